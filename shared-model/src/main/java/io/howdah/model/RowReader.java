@@ -1,0 +1,103 @@
+package io.howdah.model;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** Walks the rows of a batch. A row without columns reads as one empty field. */
+public final class RowReader {
+    private final byte[] bytes;
+    /** Where each field of the current row starts, and then where the next row does. */
+    private int[] starts = new int[16];
+
+    private int fields;
+
+    RowReader(byte[] bytes) {
+        this.bytes = bytes;
+    }
+
+    /** Moves to the next row, if there is one. */
+    public boolean next() {
+        int at = starts[fields];
+        if (at == bytes.length) {
+            return false;
+        }
+        fields = 0;
+        starts[0] = at;
+        byte b;
+        do {
+            b = bytes[at++];
+            if (b == '\t' || b == '\n') {
+                if (++fields == starts.length) {
+                    starts = Arrays.copyOf(starts, fields * 2);
+                }
+                starts[fields] = at;
+            }
+        } while (b != '\n');
+        return true;
+    }
+
+    public int fieldCount() {
+        return fields;
+    }
+
+    /** The batch's bytes, which {@link #start} and {@link #end} point into. */
+    public byte[] bytes() {
+        return bytes;
+    }
+
+    /** Where the field's escaped bytes start. */
+    public int start(int field) {
+        return starts[field];
+    }
+
+    /** Where the tab or newline after the field is. */
+    public int end(int field) {
+        return starts[field + 1] - 1;
+    }
+
+    public boolean isNull(int field) {
+        int start = starts[field];
+        return bytes[start] == '\\' && bytes[start + 1] == 'N';
+    }
+
+    public @Nullable String text(int field) {
+        return isNull(field) ? null : new String(value(field), UTF_8);
+    }
+
+    /** The UTF-8 text of a field that is not NULL. */
+    public byte[] value(int field) {
+        int end = end(field);
+        byte[] value = new byte[end - starts[field]];
+        int length = 0;
+        for (int at = starts[field]; at < end; at++) {
+            byte b = bytes[at];
+            value[length++] = b == '\\' ? unescape(bytes[++at]) : b;
+        }
+        return length == value.length ? value : Arrays.copyOf(value, length);
+    }
+
+    /** The value of an integer field that is not NULL. */
+    public long integer(int field) {
+        int at = starts[field];
+        boolean negative = bytes[at] == '-';
+        long value = 0;
+        for (int i = negative ? at + 1 : at, end = end(field); i < end; i++) {
+            value = value * 10 - (bytes[i] - '0');
+        }
+        return negative ? value : -value;
+    }
+
+    private static byte unescape(byte letter) {
+        return switch (letter) {
+            case 'b' -> '\b';
+            case 'f' -> '\f';
+            case 'n' -> '\n';
+            case 'r' -> '\r';
+            case 't' -> '\t';
+            case 'v' -> 0x0b;
+            default -> letter;
+        };
+    }
+}
