@@ -22,6 +22,7 @@
     <module>node-runtime</module>
     <module>worker-service</module>
     <module>coordinator-service</module>
+    <module>cli</module>
   </modules>
 
   <properties>

@@ -1,0 +1,60 @@
+package io.howdah.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.howdah.cli.client.ApiError;
+import io.howdah.cli.command.DownCommand;
+import io.howdah.cli.command.StatusCommand;
+import io.howdah.cli.command.TokenCommand;
+import io.howdah.cli.command.UpCommand;
+import io.howdah.cli.os.Failure;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.io.UncheckedIOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.NoSuchFileException;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.IVersionProvider;
+import picocli.CommandLine.ScopeType;
+
+@Command(
+        name = "howdah",
+        description = "Many PostgreSQL servers that answer as one database.",
+        footer = "%nThe local cluster lives in HOWDAH_HOME (default: ~/.howdah).",
+        mixinStandardHelpOptions = true,
+        versionProvider = Howdah.class,
+        scope = ScopeType.INHERIT,
+        subcommands = {UpCommand.class, DownCommand.class, StatusCommand.class, TokenCommand.class})
+public final class Howdah implements IVersionProvider {
+    public static void main(String[] arguments) {
+        // Under the C locale, Java would print every value's other characters as question marks.
+        System.setOut(new PrintStream(new FileOutputStream(FileDescriptor.out), true, UTF_8));
+        System.setErr(new PrintStream(new FileOutputStream(FileDescriptor.err), true, UTF_8));
+        System.exit(new CommandLine(new Howdah())
+                .setExpandAtFiles(false)
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .setExecutionExceptionHandler((failure, command, parsed) -> report(failure))
+                .execute(arguments));
+    }
+
+    @Override
+    public String[] getVersion() {
+        return new String[] {"howdah " + Howdah.class.getPackage().getImplementationVersion()};
+    }
+
+    private static int report(Exception failure) throws Exception {
+        String message = switch (failure instanceof UncheckedIOException wrapper ? wrapper.getCause() : failure) {
+            case Failure e -> e.getMessage();
+            case ApiError e -> e.getMessage();
+            case NoSuchFileException e -> "there is no file " + e.getFile();
+            case AccessDeniedException e -> "permission denied for " + e.getFile();
+            case IOException e -> e.toString();
+            case null, default -> throw failure;
+        };
+        System.err.println("error: " + message);
+        return 1;
+    }
+}

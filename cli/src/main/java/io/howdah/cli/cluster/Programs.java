@@ -1,0 +1,49 @@
+package io.howdah.cli.cluster;
+
+import io.howdah.cli.os.Failure;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/**
+ * Where the services' jars are, and how their JVMs start.
+ *
+ * @param javaOptions come after the defaults, and so override them
+ */
+public record Programs(Path root, List<String> javaOptions) {
+    public static Programs fromEnvironment() {
+        String options = System.getenv().getOrDefault("HOWDAH_JAVA_OPTS", "");
+        return new Programs(
+                Path.of(System.getProperty("howdah.root", ".")).toAbsolutePath(),
+                Stream.of(options.split("\\s+", -1))
+                        .filter(option -> !option.isEmpty())
+                        .toList());
+    }
+
+    List<String> command(String module, String argument) {
+        if (!Files.exists(jar(module))) {
+            throw new Failure(jar(module) + " is missing", "Build it with `mvn package`.");
+        }
+        List<String> command = new ArrayList<>();
+        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        command.addAll(List.of("-Xmx512m", "-XX:+ExitOnOutOfMemoryError", "--enable-native-access=ALL-UNNAMED"));
+        command.addAll(javaOptions);
+        command.addAll(List.of("-jar", jar(module).toString(), argument));
+        return command;
+    }
+
+    boolean builtAfter(String module, Instant moment) throws IOException {
+        try (Stream<Path> libraries = Files.list(jar(module).resolveSibling("lib"))) {
+            return Stream.concat(Stream.of(jar(module)), libraries)
+                    .anyMatch(file -> file.toFile().lastModified() > moment.toEpochMilli());
+        }
+    }
+
+    private Path jar(String module) {
+        return root.resolve(module).resolve("target").resolve(module + ".jar");
+    }
+}

@@ -1,0 +1,111 @@
+package io.howdah.cli.cluster;
+
+import io.howdah.cli.os.Daemon;
+import io.howdah.cli.os.PrivateFiles;
+import java.io.IOException;
+import java.io.StringWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.Properties;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Collectors;
+
+/** A coordinator's or a worker's JVM. Its settings hold secrets, so they go in a file and not in its arguments. */
+public final class Service {
+    private final String name;
+    private final String module;
+    private final int port;
+    private final Path directory;
+    private final Map<String, String> settings;
+    private final BooleanSupplier probe;
+    private final Programs programs;
+    private final Daemon daemon;
+
+    Service(
+            String name,
+            String module,
+            int port,
+            Path directory,
+            Map<String, String> settings,
+            BooleanSupplier probe,
+            Programs programs) {
+        this.name = name;
+        this.module = module;
+        this.port = port;
+        this.directory = directory;
+        this.settings = settings;
+        this.probe = probe;
+        this.programs = programs;
+        this.daemon = new Daemon(name, directory.resolve("service.pid"), directory.resolve("service.log"), argument());
+    }
+
+    public String name() {
+        return name;
+    }
+
+    public int port() {
+        return port;
+    }
+
+    public Path log() {
+        return daemon.log();
+    }
+
+    public OptionalLong pid() {
+        return daemon.process().stream().mapToLong(ProcessHandle::pid).findFirst();
+    }
+
+    public boolean isReady() {
+        return pid().isPresent() && probe.getAsBoolean();
+    }
+
+    /** Returns when the service is ready. One that runs is restarted only if its jars or its settings are newer. */
+    public void start() throws IOException, InterruptedException {
+        if (pid().isPresent() && isOutdated()) {
+            stop();
+        }
+        if (pid().isEmpty()) {
+            PrivateFiles.createDirectories(directory);
+            PrivateFiles.write(settingsFile(), settingsText());
+            daemon.start(programs.command(module, argument()));
+        }
+        daemon.awaitReady(probe);
+    }
+
+    public void stop() throws IOException, InterruptedException {
+        daemon.stop("TERM");
+    }
+
+    /** Ends the process with SIGKILL. */
+    public void kill() throws InterruptedException {
+        daemon.kill();
+    }
+
+    private boolean isOutdated() throws IOException {
+        return !Files.readString(settingsFile()).equals(settingsText())
+                || programs.builtAfter(module, daemon.startedAt());
+    }
+
+    private Path settingsFile() {
+        return directory.resolve("service.properties");
+    }
+
+    /** Spring splits this argument at commas, and decodes a URL that holds none. */
+    private String argument() {
+        return "--spring.config.additional-location="
+                + settingsFile().toUri().toASCIIString().replace(",", "%2C");
+    }
+
+    private String settingsText() throws IOException {
+        Properties properties = new Properties();
+        properties.putAll(settings);
+        StringWriter text = new StringWriter();
+        properties.store(text, null);
+        return text.toString()
+                .lines()
+                .filter(line -> !line.startsWith("#"))
+                .collect(Collectors.joining("\n", "# Written by `howdah up`, which overwrites it.\n", "\n"));
+    }
+}

@@ -1,0 +1,89 @@
+package io.howdah.cli.command;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.howdah.cli.client.ApiError;
+import io.howdah.cli.cluster.ClusterHome;
+import io.howdah.cli.cluster.ClusterSpec;
+import io.howdah.cli.cluster.LocalCluster;
+import io.howdah.cli.os.Failure;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(name = "up", description = "Start the local cluster, or whatever part of it does not run.")
+public final class UpCommand implements Callable<Integer> {
+    private static final int MAX_WORKERS = 32;
+
+    @Option(names = "--workers", paramLabel = "N", description = "How many workers (default: as before, or 2).")
+    private @Nullable Integer workers;
+
+    @Option(names = "--port", paramLabel = "P", description = "The REST API's port (default: as before, or 8080).")
+    private @Nullable Integer port;
+
+    @Override
+    public Integer call() throws IOException, InterruptedException {
+        if (workers != null && (workers < 1 || workers > MAX_WORKERS)) {
+            throw new Failure("--workers must be from 1 to " + MAX_WORKERS);
+        }
+        if (port != null && (port < 1 || port > 65_535)) {
+            throw new Failure("--port must be from 1 to 65535");
+        }
+        ClusterHome home = ClusterHome.fromEnvironment();
+        LocalCluster cluster;
+        Closeable lock = Clusters.lock(home);
+        try (lock) {
+            Optional<ClusterSpec> before = home.find();
+            cluster = Clusters.open(home, before.map(this::changed).orElseGet(this::created));
+            System.err.println("Starting the cluster in " + home.directory());
+            cluster.start();
+            register(cluster, before.orElse(cluster.spec()).workers().size());
+        }
+        int count = cluster.spec().workers().size();
+        System.out.printf(
+                """
+                Howdah is up, with %d %s.
+                  REST API    %3$s/v1
+                  Swagger UI  %3$s/swagger-ui.html
+                  Token       bin/howdah token
+                  SQL prompt  bin/howdah sql
+                """, count, count == 1 ? "worker" : "workers", cluster.spec().url());
+        return 0;
+    }
+
+    private ClusterSpec created() {
+        return ClusterSpec.create(
+                requireNonNullElse(port, ClusterSpec.DEFAULT_PORT),
+                requireNonNullElse(workers, ClusterSpec.DEFAULT_WORKERS));
+    }
+
+    private ClusterSpec changed(ClusterSpec before) {
+        int count = before.workers().size();
+        if (workers != null && workers < count) {
+            throw new Failure(
+                    "this cluster has " + count + " workers, and each may hold rows",
+                    "Leave out --workers, or set HOWDAH_HOME to start another cluster.");
+        }
+        return before.withPort(requireNonNullElse(port, before.port())).withWorkers(requireNonNullElse(workers, count));
+    }
+
+    /** A new worker that the coordinator refuses is forgotten, or it would fail every later {@code up}. */
+    private static void register(LocalCluster cluster, int known) throws IOException, InterruptedException {
+        List<ClusterSpec.Worker> all = cluster.spec().workers();
+        for (int i = 0; i < all.size(); i++) {
+            try {
+                cluster.register(all.get(i));
+            } catch (ApiError refusal) {
+                if (i >= known) {
+                    cluster.keepWorkers(i);
+                }
+                throw new Failure(all.get(i).name() + " could not join: " + refusal.getMessage());
+            }
+        }
+    }
+}

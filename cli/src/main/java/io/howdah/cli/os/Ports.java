@@ -1,0 +1,45 @@
+package io.howdah.cli.os;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ThreadLocalRandom;
+
+/** TCP ports on the loopback address. */
+public final class Ports {
+    public static final String HOST = "127.0.0.1";
+
+    private static final Set<Integer> HANDED_OUT = ConcurrentHashMap.newKeySet();
+
+    private Ports() {}
+
+    /** A free port below the range that the kernel lends to outgoing connections, so that it stays free. */
+    public static int pick() {
+        return ThreadLocalRandom.current()
+                .ints(1000, 20_000, 30_000)
+                .filter(port -> HANDED_OUT.add(port) && isFree(port))
+                .findFirst()
+                .orElseThrow(() -> new Failure("could not find a free port on " + HOST));
+    }
+
+    public static boolean isFree(int port) {
+        try (ServerSocket socket = new ServerSocket(port, 1, InetAddress.getByName(HOST))) {
+            return socket.isBound();
+        } catch (IOException taken) {
+            return false;
+        }
+    }
+
+    public static boolean accepts(int port) {
+        try (Socket socket = new Socket()) {
+            socket.connect(new InetSocketAddress(InetAddress.getByName(HOST), port), 1000);
+            return true;
+        } catch (IOException refused) {
+            return false;
+        }
+    }
+}

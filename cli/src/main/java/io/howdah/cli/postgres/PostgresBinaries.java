@@ -1,0 +1,127 @@
+package io.howdah.cli.postgres;
+
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import io.howdah.cli.os.Commands;
+import io.howdah.cli.os.Failure;
+import io.howdah.cli.os.Parallel;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.apache.commons.io.file.PathUtils;
+import org.jspecify.annotations.Nullable;
+
+/** Finds PostgreSQL's programs: an installed server, else conda-forge's, else the Zonky binaries. */
+public final class PostgresBinaries {
+    public static final int MAJOR = 18;
+
+    private static final String VARIABLE = "HOWDAH_POSTGRES_BIN";
+
+    private final Map<String, String> environment;
+    private final Consumer<String> progress;
+    private @Nullable Path directory;
+
+    public PostgresBinaries(Map<String, String> environment, Consumer<String> progress) {
+        this.environment = environment;
+        this.progress = progress;
+    }
+
+    /** The directory that holds {@code postgres} and {@code initdb}. The first call may download them. */
+    public synchronized Path directory() throws IOException, InterruptedException {
+        if (directory == null) {
+            directory = find();
+        }
+        return directory;
+    }
+
+    private Path find() throws IOException, InterruptedException {
+        String chosen = environment.getOrDefault(VARIABLE, "");
+        if (!chosen.isEmpty()) {
+            Path bin = Path.of(chosen).toAbsolutePath();
+            if (!isUsable(bin)) {
+                throw new Failure(
+                        VARIABLE + " is " + chosen + ", which holds no PostgreSQL " + MAJOR + " server",
+                        "Set it to the directory of postgres and initdb, or unset it to have them downloaded.");
+            }
+            return bin;
+        }
+        for (Path server : Commands.onPath("postgres", environment)) {
+            Path bin = server.toRealPath().getParent();
+            if (bin != null && isUsable(bin)) {
+                return bin;
+            }
+        }
+        Optional<Path> conda = Stream.of("micromamba", "conda")
+                .flatMap(name -> Commands.onPath(name, environment).stream())
+                .findFirst();
+        if (conda.isPresent()) {
+            try {
+                return cached("conda-forge", prefix -> installFromCondaForge(conda.get(), prefix));
+            } catch (Failure e) {
+                progress.accept("warning: " + e.getMessage());
+            }
+        }
+        return cached("zonky", prefix -> ZonkyBinaries.install(prefix, environment));
+    }
+
+    private static void installFromCondaForge(Path conda, Path prefix) throws IOException, InterruptedException {
+        Commands.run(
+                "install PostgreSQL from conda-forge",
+                List.of(
+                        conda.toString(),
+                        "create",
+                        "--yes",
+                        "--quiet",
+                        "--prefix=" + prefix,
+                        "--override-channels",
+                        "--channel=conda-forge",
+                        "postgresql=" + MAJOR));
+    }
+
+    /** Installs once for all of this user's clusters. A conda prefix cannot be renamed, so a file marks it whole. */
+    private Path cached(String source, Parallel.Action<Path> install) throws IOException, InterruptedException {
+        Path cache = Files.createDirectories(cacheDirectory());
+        Path prefix = cache.resolve("postgresql-" + MAJOR + "-" + source);
+        Path complete = prefix.resolve(".complete");
+        Path bin = prefix.resolve("bin");
+        try (FileChannel lock = FileChannel.open(cache.resolve("lock"), CREATE, WRITE)) {
+            lock.lock();
+            if (!Files.exists(complete)) {
+                progress.accept("Downloading PostgreSQL " + MAJOR + " (" + source + ") to " + prefix);
+                if (Files.exists(prefix)) {
+                    PathUtils.deleteDirectory(prefix);
+                }
+                install.run(prefix);
+                if (!isUsable(bin)) {
+                    throw new Failure(
+                            "the PostgreSQL in " + prefix + " does not run on this machine",
+                            "Install PostgreSQL " + MAJOR + " and set " + VARIABLE + ".");
+                }
+                Files.createFile(complete);
+            }
+        }
+        return bin;
+    }
+
+    private Path cacheDirectory() {
+        String cache = environment.getOrDefault("XDG_CACHE_HOME", "");
+        String home = environment.getOrDefault("HOME", System.getProperty("user.home"));
+        return (cache.isEmpty() ? Path.of(home, ".cache", "howdah") : Path.of(cache, "howdah")).toAbsolutePath();
+    }
+
+    private static boolean isUsable(Path bin) throws IOException, InterruptedException {
+        Path server = bin.resolve("postgres");
+        return Files.isExecutable(server)
+                && Files.isExecutable(bin.resolve("initdb"))
+                && Commands.attempt(List.of(server.toString(), "--version"))
+                        .output()
+                        .contains("(PostgreSQL) " + MAJOR + ".");
+    }
+}
