@@ -23,6 +23,7 @@
     <module>worker-service</module>
     <module>coordinator-service</module>
     <module>cli</module>
+    <module>e2e-tests</module>
   </modules>
 
   <properties>

@@ -1,0 +1,61 @@
+package io.howdah.e2e.harness;
+
+import io.howdah.cli.cluster.ClusterSpec.Secrets;
+import io.howdah.cli.os.Ports;
+import io.howdah.cli.postgres.HowdahDatabase;
+import io.howdah.cli.postgres.PostgresServer;
+import io.howdah.cli.postgres.ServerSpec;
+import io.howdah.model.Quote;
+import java.io.IOException;
+import java.nio.file.Path;
+
+/**
+ * A new, empty database on the run's one plain PostgreSQL. Its owner has the name and the rights of Howdah's user, so
+ * that {@code current_user} and row-level security give the same answers.
+ */
+public record OracleDatabase(ServerSpec server, String name) implements AutoCloseable {
+    public static final String USER = HowdahDatabase.USER_ROLE;
+    public static final String PASSWORD = Secrets.generate();
+
+    private static ServerSpec running;
+
+    public static OracleDatabase create() throws IOException, InterruptedException {
+        OracleDatabase database = new OracleDatabase(startOnce(), Servers.uniqueName("oracle"));
+        database.administer("CREATE DATABASE " + Quote.name(database.name) + " OWNER " + Quote.name(USER));
+        return database;
+    }
+
+    public PostgresSession connect() {
+        return new PostgresSession(server, name, USER, PASSWORD);
+    }
+
+    @Override
+    public void close() {
+        administer("DROP DATABASE " + Quote.name(name) + " WITH (FORCE)");
+    }
+
+    private void administer(String sql) {
+        try (PostgresSession admin =
+                new PostgresSession(server, "postgres", ServerSpec.SUPERUSER, server.superuserPassword())) {
+            admin.run(sql);
+        }
+    }
+
+    private static synchronized ServerSpec startOnce() throws IOException, InterruptedException {
+        if (running == null) {
+            Path directory = Servers.directory("oracle");
+            ServerSpec spec = new ServerSpec("oracle PostgreSQL", directory, Ports.pick(), 300, Secrets.generate());
+            Servers.local(spec).kill();
+            Servers.delete(directory);
+            PostgresServer postgres = Servers.create(spec);
+            Servers.atExit(() -> {
+                postgres.stop();
+                Servers.delete(directory.resolve("data"));
+            });
+            postgres.start();
+            HowdahDatabase.prepare(spec, PASSWORD, Secrets.generate());
+            running = spec;
+        }
+        return running;
+    }
+}
