@@ -1,0 +1,100 @@
+package io.howdah.coordinator.cluster;
+
+import io.howdah.model.Row;
+import io.howdah.model.SqlError;
+import io.howdah.model.SqlState;
+import io.howdah.model.Steps;
+import io.howdah.node.Node;
+import io.howdah.node.Peers;
+import io.howdah.rpc.Reply;
+import io.howdah.rpc.Sql;
+import io.howdah.rpc.WorkerServiceGrpc.WorkerServiceBlockingStub;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import org.springframework.dao.DataAccessException;
+import org.springframework.stereotype.Component;
+
+/** The servers, as this coordinator last saw them, and calls to them outside any user's transaction. */
+@Component
+public final class Cluster {
+    private static final Duration CALL_TIMEOUT = Duration.ofSeconds(10);
+
+    private final WorkerRepository repository;
+    private final Node catalog;
+    private final Peers peers;
+    private final String id;
+    private final String key;
+    private volatile List<Worker> workers;
+
+    Cluster(WorkerRepository repository, Node catalog, Peers peers) {
+        this.repository = repository;
+        this.catalog = catalog;
+        this.peers = peers;
+        Row identity = Steps.rows(catalog.administer(Steps.sql("SELECT cluster, key FROM howdah.identity", List.of())))
+                .getFirst();
+        id = identity.text(0);
+        key = identity.text(1);
+        workers = repository.findAllByOrderById();
+    }
+
+    String id() {
+        return id;
+    }
+
+    /** The secret that {@code howdah.as_system} asks for. Send it only as a bound parameter. */
+    public String key() {
+        return key;
+    }
+
+    public List<Worker> workers() {
+        return workers;
+    }
+
+    /** Reads the workers anew, since another coordinator may have changed them. */
+    public List<Worker> refresh() {
+        try {
+            workers = repository.findAllByOrderById();
+            return workers;
+        } catch (DataAccessException e) {
+            throw new SqlError(SqlState.CONNECTION_FAILURE, "the catalog is not reachable").on("catalog");
+        }
+    }
+
+    public Worker worker(Server server) {
+        return find(workers, server)
+                .or(() -> find(refresh(), server))
+                .orElseThrow(() -> new SqlError(SqlState.SERIALIZATION_FAILURE, "a worker has left the cluster"));
+    }
+
+    private static Optional<Worker> find(List<Worker> workers, Server server) {
+        return workers.stream().filter(worker -> worker.id() == server.id()).findFirst();
+    }
+
+    public String name(Server server) {
+        return server.isCatalog() ? "catalog" : worker(server).name();
+    }
+
+    /** Makes one short gRPC call. */
+    public <T> T call(Worker worker, Function<WorkerServiceBlockingStub, T> call) {
+        return peers.call(worker.name(), worker.address(), stub -> call.apply(stub.withDeadlineAfter(CALL_TIMEOUT)));
+    }
+
+    /** Runs one short statement as the system role, in a transaction of its own. It must run no user's code. */
+    public List<Row> administer(Server server, String sql, String... parameters) {
+        if (!server.isCatalog()) {
+            return administer(worker(server), sql, parameters);
+        }
+        return Steps.rows(catalog.administer(Steps.sql(sql, List.of(parameters))));
+    }
+
+    List<Row> administer(Worker worker, String sql, String... parameters) {
+        Sql statement = Steps.sql(sql, List.of(parameters));
+        Reply reply = call(worker, stub -> stub.administer(statement));
+        if (reply.hasFailure()) {
+            throw new SqlError(reply.getFailure()).on(worker.name());
+        }
+        return Steps.rows(reply);
+    }
+}

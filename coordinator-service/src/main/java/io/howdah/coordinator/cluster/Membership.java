@@ -1,0 +1,113 @@
+package io.howdah.coordinator.cluster;
+
+import io.howdah.model.Row;
+import io.howdah.model.SqlError;
+import io.howdah.model.SqlState;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.springframework.jdbc.core.simple.JdbcClient;
+import org.springframework.stereotype.Component;
+import org.springframework.transaction.support.TransactionTemplate;
+
+/** Lets workers join, once they are shown to be fit. */
+@Component
+public final class Membership {
+    /** What must be alike everywhere for a statement to mean the same on every server. */
+    private static final String TRAITS = """
+            SELECT format('PostgreSQL %s, encoding %s, collation %s/%s/%s, character classes %s',
+                current_setting('server_version_num')::int / 10000, pg_encoding_to_char(encoding),
+                datlocprovider, datcollate, datlocale, datctype)
+            FROM pg_database WHERE datname = current_database()
+            """;
+
+    private final Cluster cluster;
+    private final WorkerRepository repository;
+    private final JdbcClient jdbc;
+    private final TransactionTemplate transactions;
+
+    Membership(Cluster cluster, WorkerRepository repository, JdbcClient jdbc, TransactionTemplate transactions) {
+        this.cluster = cluster;
+        this.repository = repository;
+        this.jdbc = jdbc;
+        this.transactions = transactions;
+    }
+
+    /** Adds a worker or, if one has this name, records its new address. */
+    public Worker join(String name, String address) {
+        Worker candidate = new Worker(0, name, address, Worker.State.ACTIVE);
+        requireFit(candidate);
+        Worker joined = transactions.execute(status -> {
+            // Every transaction with DDL updates this row, so none commits beside a join.
+            long version = jdbc.sql("SELECT version FROM howdah.schema_version FOR UPDATE")
+                    .query(Long.class)
+                    .single();
+            Optional<Worker> known = repository.findByName(name);
+            return known.isPresent() ? readdress(known.get(), candidate) : add(candidate, version);
+        });
+        cluster.refresh();
+        return Objects.requireNonNull(joined);
+    }
+
+    private void requireFit(Worker candidate) {
+        String wanted = cluster.administer(Server.CATALOG, TRAITS).getFirst().text(0);
+        String found = cluster.administer(candidate, TRAITS).getFirst().text(0);
+        if (!found.equals(wanted)) {
+            throw refusal(candidate, "its database differs from the catalog's")
+                    .withDetail("It has " + found + ". The catalog has " + wanted + ".");
+        }
+        if (cluster.administer(candidate, "SHOW max_prepared_transactions")
+                        .getFirst()
+                        .integer(0)
+                == 0) {
+            throw refusal(candidate, "its PostgreSQL cannot prepare transactions")
+                    .withHint("Set max_prepared_transactions to at least howdah.connections.");
+        }
+    }
+
+    private Worker readdress(Worker known, Worker candidate) {
+        List<Row> identity = identity(candidate);
+        if (identity.isEmpty()
+                || !isOurs(identity.getFirst())
+                || identity.getFirst().integer(1) != known.id()) {
+            throw refusal(candidate, "its database is not the one that joined under this name");
+        }
+        return repository.save(new Worker(known.id(), known.name(), candidate.address(), known.state()));
+    }
+
+    private Worker add(Worker candidate, long schemaVersion) {
+        for (Row identity : identity(candidate)) {
+            // Our own mark without a worker to match was left by a join that did not commit.
+            int id = identity.integer(1);
+            if (!isOurs(identity)
+                    || id == 0
+                    || repository.findAllByOrderById().stream().anyMatch(w -> w.id() == id)) {
+                throw refusal(candidate, "its database already belongs to a cluster");
+            }
+        }
+        if (schemaVersion > 0) {
+            throw SqlError.unsupported(
+                    "a worker cannot join a cluster that already has a schema",
+                    "Add all workers before the first DDL.");
+        }
+        Worker worker = repository.save(candidate);
+        cluster.administer(worker, """
+                INSERT INTO howdah.identity VALUES ($1, $2, $3)
+                ON CONFLICT ((true)) DO UPDATE SET worker = excluded.worker
+                """, cluster.id(), Integer.toString(worker.id()), cluster.key());
+        return worker;
+    }
+
+    private List<Row> identity(Worker worker) {
+        return cluster.administer(worker, "SELECT cluster, worker FROM howdah.identity");
+    }
+
+    private boolean isOurs(Row identity) {
+        return identity.text(0).equals(cluster.id());
+    }
+
+    private static SqlError refusal(Worker worker, String reason) {
+        return new SqlError(
+                SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE, "worker \"" + worker.name() + "\" cannot join: " + reason);
+    }
+}

@@ -1,0 +1,29 @@
+package io.howdah.coordinator.session;
+
+import io.howdah.coordinator.cluster.Limits;
+import io.howdah.coordinator.schema.SchemaStatements;
+import io.howdah.coordinator.transaction.SessionState;
+import io.howdah.coordinator.transaction.Transactions;
+import org.springframework.stereotype.Component;
+
+/** Puts sessions together. One holds no connection until it has work. */
+@Component
+public final class SessionFactory {
+    private final Transactions transactions;
+    private final SchemaStatements schema;
+    private final Limits limits;
+
+    SessionFactory(Transactions transactions, SchemaStatements schema, Limits limits) {
+        this.transactions = transactions;
+        this.schema = schema;
+        this.limits = limits;
+    }
+
+    /** @param lasting whether the session outlives one request */
+    public Session open(boolean lasting) {
+        SessionState state = transactions.newSession(lasting);
+        Cursors cursors = new Cursors();
+        TransactionBlock block = new TransactionBlock(transactions, state, cursors);
+        return new Session(state, block, new Dispatcher(block, schema), limits, lasting);
+    }
+}

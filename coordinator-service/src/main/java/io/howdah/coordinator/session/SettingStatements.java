@@ -1,0 +1,161 @@
+package io.howdah.coordinator.session;
+
+import com.google.common.base.Ascii;
+import io.howdah.coordinator.catalog.ResultTypes;
+import io.howdah.coordinator.cluster.HowdahSetting;
+import io.howdah.coordinator.cluster.Server;
+import io.howdah.coordinator.result.Result;
+import io.howdah.coordinator.transaction.Characteristics;
+import io.howdah.coordinator.transaction.Characteristics.Isolation;
+import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.model.RowBatch;
+import io.howdah.model.SqlError;
+import io.howdah.model.SqlState;
+import io.howdah.model.Steps;
+import io.howdah.rpc.Reply;
+import io.howdah.sql.TokenKind;
+import io.howdah.sql.Tokens;
+import io.howdah.sql.Words;
+import java.util.List;
+import java.util.Set;
+
+/** SET, RESET and SHOW. The catalog runs them; this checks Howdah's own settings and the few that must not change. */
+final class SettingStatements {
+    private static final Set<String> TRUE = Set.of("on", "true", "yes", "1", "t", "y");
+    private static final Set<String> FALSE = Set.of("off", "false", "no", "0", "f", "n");
+
+    private final Tokens tokens;
+    private final Transaction transaction;
+    private final Words words;
+    private final String verb;
+    private final String name;
+
+    SettingStatements(Tokens tokens, Transaction transaction) {
+        this.tokens = tokens;
+        this.transaction = transaction;
+        this.words = new Words(tokens, 1);
+        if (tokens.is(0, "set") && !tokens.isAny(2, "characteristics", "authorization", ".")) {
+            words.moveTo(tokens.isAny(1, "local", "session") ? 2 : 1);
+        }
+        this.verb = tokens.text(0, words.position());
+        StringBuilder dotted = new StringBuilder(words.name());
+        while (words.accept(".")) {
+            dotted.append('.').append(words.name());
+        }
+        this.name = Ascii.toLowerCase(dotted.toString()).replaceFirst("^citus\\.", "howdah.");
+    }
+
+    Result run() {
+        if (tokens.is(0, "show")) {
+            return show();
+        }
+        switch (name) {
+            case "transaction" -> TransactionControl.setModes(words, transaction);
+            case "transaction_isolation", "transaction_read_only" -> setCharacteristic();
+            case "constraints" -> {
+                transaction.start();
+                transaction.execute(Server.CATALOG, tokens.sql());
+                transaction.onEveryWorker(tokens.sql());
+            }
+            default -> transaction.set(statement());
+        }
+        return Result.none();
+    }
+
+    private Result show() {
+        String statement = name.startsWith("howdah.") ? "SHOW " + own().sqlName() : tokens.sql();
+        // These two belong to the transaction, which need not have begun on the catalog.
+        Characteristics characteristics = transaction.characteristics();
+        if (name.equals("transaction_isolation") || name.equals("transaction")) {
+            statement = "SELECT '" + characteristics.isolation().sqlName() + "'::text AS transaction_isolation";
+        } else if (name.equals("transaction_read_only")) {
+            statement = "SELECT '" + (characteristics.readOnly() ? "on" : "off") + "'::text AS " + name;
+        }
+        String sql = statement;
+        return transaction.inspect(() -> {
+            Reply reply = transaction.call(Server.CATALOG, List.of(Steps.execute(sql)));
+            return Result.of(ResultTypes.columns(transaction, reply.getFieldsList()), RowBatch.of(reply.getRows()));
+        });
+    }
+
+    private void setCharacteristic() {
+        Characteristics current = transaction.characteristics();
+        String value = value();
+        if (name.equals("transaction_read_only")) {
+            transaction.setCharacteristics(new Characteristics(current.isolation(), isTrue(value)));
+            return;
+        }
+        for (Isolation level : Isolation.values()) {
+            if (level.sqlName().equals(value)) {
+                transaction.setCharacteristics(new Characteristics(level, current.readOnly()));
+                return;
+            }
+        }
+        throw invalid(value);
+    }
+
+    /** The statement for the catalog. */
+    private String statement() {
+        boolean resets = tokens.is(0, "reset") || tokens.is(tokens.size() - 1, "default");
+        if (name.startsWith("howdah.")) {
+            HowdahSetting setting = own();
+            String rest = resets ? tokens.text(words.position(), tokens.size()) : "TO " + validated(setting);
+            return verb + " " + setting.sqlName() + " " + rest;
+        }
+        if (name.contains(".")) {
+            transaction.session().watch(List.of(name));
+        } else if (!resets) {
+            refuseIfTheDriverWould(Ascii.toLowerCase(tokens.text(words.position(), tokens.size())));
+        }
+        return tokens.sql();
+    }
+
+    /** The driver ends a connection whose encoding or date format it cannot read. */
+    private void refuseIfTheDriverWould(String value) {
+        if (name.equals("datestyle") && value.matches("(?s).*(sql|postgres|german).*")) {
+            throw SqlError.unsupported(
+                    "DateStyle must be ISO", "Format dates with to_char(). The field order, such as DMY, can be set.");
+        }
+        if ((name.equals("client_encoding") || name.equals("names")) && !value.matches("(?s).*(utf-?8|unicode).*")) {
+            throw SqlError.unsupported("client_encoding must be UTF8", "Convert the text in the client.");
+        }
+    }
+
+    private HowdahSetting own() {
+        return HowdahSetting.named(name)
+                .orElseThrow(() -> new SqlError(
+                        SqlState.UNDEFINED_OBJECT, "unrecognized configuration parameter \"" + name + "\""));
+    }
+
+    private String validated(HowdahSetting setting) {
+        String value = value();
+        if (setting.isSwitch()) {
+            return isTrue(value) ? "'on'" : "'off'";
+        }
+        if (!setting.accepts(value)) {
+            throw invalid(value).withHint("It takes a whole number from 1 to " + setting.maximum() + ".");
+        }
+        return value;
+    }
+
+    private boolean isTrue(String value) {
+        if (!TRUE.contains(value) && !FALSE.contains(value)) {
+            throw new SqlError(SqlState.INVALID_PARAMETER_VALUE, "parameter \"" + name + "\" requires a Boolean value");
+        }
+        return TRUE.contains(value);
+    }
+
+    private String value() {
+        if (!words.accept("=")) {
+            words.expect("to");
+        }
+        int at = words.position();
+        boolean quoted = words.remaining() == 1 && tokens.kind(at) == TokenKind.STRING;
+        return Ascii.toLowerCase(quoted ? tokens.string(at) : tokens.text(at, tokens.size()));
+    }
+
+    private SqlError invalid(String value) {
+        return new SqlError(
+                SqlState.INVALID_PARAMETER_VALUE, "invalid value for parameter \"" + name + "\": \"" + value + "\"");
+    }
+}

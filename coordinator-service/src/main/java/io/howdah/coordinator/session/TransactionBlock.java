@@ -1,0 +1,122 @@
+package io.howdah.coordinator.session;
+
+import io.howdah.coordinator.transaction.Cancellation;
+import io.howdah.coordinator.transaction.SessionState;
+import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.coordinator.transaction.Transactions;
+import io.howdah.model.SqlError;
+import io.howdah.model.SqlState;
+import org.jspecify.annotations.Nullable;
+
+/** Where a session stands between BEGIN and COMMIT. Outside a block, a transaction lasts for one request. */
+final class TransactionBlock {
+    private final Transactions transactions;
+    private final SessionState state;
+    private final Cursors cursors;
+    private Cancellation cancellation = new Cancellation();
+    private @Nullable Transaction transaction;
+    private boolean explicit;
+    private boolean failed;
+
+    TransactionBlock(Transactions transactions, SessionState state, Cursors cursors) {
+        this.transactions = transactions;
+        this.state = state;
+        this.cursors = cursors;
+    }
+
+    void serve(Cancellation request) {
+        cancellation = request;
+        if (transaction != null) {
+            transaction.serve(request);
+        }
+    }
+
+    Cancellation cancellation() {
+        return cancellation;
+    }
+
+    boolean isExplicit() {
+        return explicit;
+    }
+
+    /** The transaction that the next statement runs in. {@code alone} says that no other will. */
+    Transaction forStatement(boolean alone) {
+        if (failed) {
+            throw new SqlError(
+                    SqlState.IN_FAILED_SQL_TRANSACTION,
+                    "current transaction is aborted, commands ignored until end of transaction block");
+        }
+        if (transaction == null) {
+            transaction = transactions.begin(state, alone, cancellation);
+        }
+        return transaction;
+    }
+
+    Transaction begin() {
+        Transaction begun = forStatement(false);
+        explicit = true;
+        return begun;
+    }
+
+    /** The block's transaction, failed or not. */
+    Transaction require(String command) {
+        if (!explicit || transaction == null) {
+            throw new SqlError(SqlState.NO_ACTIVE_SQL_TRANSACTION, command + " can only be used in transaction blocks");
+        }
+        return transaction;
+    }
+
+    void rollBackTo(String savepoint) {
+        Transaction open = require("ROLLBACK TO SAVEPOINT");
+        open.rollBackTo(savepoint);
+        cursors.dropRolledBack(open);
+        failed = false;
+    }
+
+    void endStatement() {
+        if (transaction != null && !failed) {
+            transaction.endStatement();
+        }
+    }
+
+    void endRequest() {
+        if (!explicit) {
+            commit();
+        }
+    }
+
+    /** As in PostgreSQL, this rolls a failed block back. */
+    void commit() {
+        Transaction ending = transaction;
+        if (failed || ending == null) {
+            rollBack();
+            return;
+        }
+        // From here on a failure ends the block.
+        explicit = false;
+        cursors.beforeCommit();
+        ending.commit();
+        cursors.afterCommit();
+        transaction = null;
+    }
+
+    void rollBack() {
+        Transaction ending = transaction;
+        transaction = null;
+        explicit = false;
+        failed = false;
+        if (ending != null) {
+            cursors.dropUncommitted();
+            ending.rollBack();
+        }
+    }
+
+    void fail() {
+        if (!explicit) {
+            rollBack();
+        } else if (!failed && transaction != null) {
+            failed = true;
+            transaction.fail();
+        }
+    }
+}

@@ -1,0 +1,18 @@
+package io.howdah.coordinator.transaction;
+
+import io.howdah.node.CommandRunner;
+import io.howdah.rpc.Command;
+import io.howdah.rpc.Reply;
+
+/** The catalog runs its commands in this process. */
+record CatalogLink(CommandRunner runner) implements Link {
+    @Override
+    public Reply call(Command command) {
+        return runner.run(command);
+    }
+
+    @Override
+    public void cancel(String transactionId) {
+        runner.cancel();
+    }
+}

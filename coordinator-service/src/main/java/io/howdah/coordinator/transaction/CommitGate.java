@@ -1,0 +1,104 @@
+package io.howdah.coordinator.transaction;
+
+import io.howdah.coordinator.cluster.Cluster;
+import io.howdah.coordinator.cluster.Server;
+import io.howdah.model.Quote;
+import io.howdah.model.Row;
+import io.howdah.model.SqlError;
+import io.howdah.model.SqlState;
+import io.howdah.model.Steps;
+import io.howdah.node.Backend;
+import io.howdah.node.Node;
+import io.howdah.rpc.Finish;
+import java.util.Collection;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+import org.springframework.stereotype.Component;
+
+/**
+ * Keeps statements from seeing part of a transaction.
+ *
+ * <p>The gate is a lock on one catalog table. Commits that span servers share it among themselves, and so do
+ * statements that take snapshots on several servers, but neither kind gets in while the other is there. Nobody waits
+ * for a user's lock while inside.
+ */
+@Component
+final class CommitGate {
+    private static final String RECORDS = "SELECT gid, workers FROM howdah.commit_record";
+
+    private final Node catalog;
+    private final Cluster cluster;
+
+    CommitGate(Node catalog, Cluster cluster) {
+        this.catalog = catalog;
+        this.cluster = cluster;
+    }
+
+    /** Takes snapshots on these servers while no commit is part-way through. */
+    void whileNoneCommits(Collection<Server> servers, Runnable takeSnapshots) {
+        try (Backend gate = catalog.system().borrow()) {
+            List<Row> unfinished = enter(gate, "SHARE", RECORDS);
+            try {
+                // A record that outlasts its committer's stay is of a commit that some worker may still lack.
+                for (Row record : unfinished) {
+                    servers.stream()
+                            .filter(server -> record.list(1).contains(Integer.toString(server.id())))
+                            .forEach(server -> finish(server, record.text(0), true));
+                }
+                takeSnapshots.run();
+            } catch (RuntimeException e) {
+                gate.execute("ROLLBACK");
+                throw e;
+            }
+            if (!unfinished.containsAll(Steps.rows(gate.execute(RECORDS, "COMMIT")))) {
+                // Only a committer that lost its hold on the gate can do this.
+                throw new SqlError(SqlState.SERIALIZATION_FAILURE, "a commit overtook this statement's snapshots")
+                        .withHint("Run the statement again.");
+            }
+        }
+    }
+
+    /** Commits while nobody takes snapshots. {@code commit} returns whether every worker has finished. */
+    void whileNoneReads(String gid, BooleanSupplier commit) {
+        try (Backend gate = catalog.system().borrow()) {
+            enter(gate, "ROW EXCLUSIVE", "SET LOCAL synchronous_commit = off");
+            boolean finished = false;
+            try {
+                finished = commit.getAsBoolean();
+            } finally {
+                leave(gate, finished ? "DELETE FROM howdah.commit_record WHERE gid = " + Quote.literal(gid) : "");
+            }
+        }
+    }
+
+    /** Deletes the record of a commit that every worker has finished. */
+    void forget(String gid) {
+        // Alone in the gate, so that a record cannot come and go while a reader is inside.
+        try (Backend gate = catalog.system().borrow()) {
+            enter(gate, "EXCLUSIVE", "DELETE FROM howdah.commit_record WHERE gid = " + Quote.literal(gid));
+            gate.execute("COMMIT");
+        }
+    }
+
+    void finish(Server worker, String gid, boolean commit) {
+        Finish finish = Finish.newBuilder().setGid(gid).setCommit(commit).build();
+        Steps.checked(cluster.call(cluster.worker(worker), stub -> stub.finishPrepared(finish)));
+    }
+
+    private static List<Row> enter(Backend gate, String mode, String then) {
+        return Steps.rows(gate.execute(
+                "BEGIN ISOLATION LEVEL READ COMMITTED",
+                // A coordinator that hangs inside must not stop the cluster.
+                "SET LOCAL idle_in_transaction_session_timeout = '15s'",
+                "LOCK howdah.commit_gate IN " + mode + " MODE",
+                then));
+    }
+
+    private static void leave(Backend gate, String first) {
+        try {
+            gate.execute(first.isEmpty() ? List.of("COMMIT") : List.of(first, "COMMIT"));
+        } catch (SqlError e) {
+            // The outcome stands. The lock ends with the connection, and recovery deletes the record.
+        }
+    }
+}

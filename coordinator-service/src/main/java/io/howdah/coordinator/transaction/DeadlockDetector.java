@@ -1,0 +1,84 @@
+package io.howdah.coordinator.transaction;
+
+import io.howdah.coordinator.cluster.Cluster;
+import io.howdah.coordinator.cluster.Server;
+import io.howdah.coordinator.cluster.Worker;
+import io.howdah.model.SqlError;
+import io.howdah.model.SqlState;
+import io.howdah.model.Steps;
+import io.howdah.node.Node;
+import io.howdah.rpc.Waits;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import org.springframework.scheduling.annotation.Scheduled;
+import org.springframework.stereotype.Component;
+
+/**
+ * Ends cycles of lock waits that no one server can see.
+ *
+ * <p>The servers are read at different moments, so only waits that were seen twice count. Every coordinator picks the
+ * same victims, and cancels those that are its own.
+ */
+@Component
+final class DeadlockDetector {
+    private static final Duration SUSPECT_AFTER = Duration.ofMillis(300);
+
+    private final Transactions transactions;
+    private final Cluster cluster;
+    private final Node catalog;
+    private WaitGraph previous = new WaitGraph(Set.of());
+
+    DeadlockDetector(Transactions transactions, Cluster cluster, Node catalog) {
+        this.transactions = transactions;
+        this.cluster = cluster;
+        this.catalog = catalog;
+    }
+
+    @Scheduled(fixedDelay = 200)
+    void detect() {
+        List<Transaction> waiting = transactions.open().stream()
+                .filter(transaction -> transaction.hasRunFor(SUSPECT_AFTER))
+                .toList();
+        WaitGraph current = waiting.isEmpty() ? new WaitGraph(Set.of()) : read();
+        Set<String> victims = current.alsoIn(previous).victims();
+        previous = current;
+        for (Transaction transaction : waiting) {
+            if (victims.contains(transaction.id())) {
+                transaction
+                        .cancellation()
+                        .cancel(new SqlError(SqlState.DEADLOCK_DETECTED, "deadlock detected")
+                                .withDetail("Transactions on several servers were waiting for each other's locks."));
+            }
+        }
+    }
+
+    private WaitGraph read() {
+        List<Worker> workers = cluster.workers();
+        List<Waits> replies = Parallel.map(
+                workers,
+                worker -> orNone(() -> cluster.call(
+                        worker,
+                        stub -> stub.withDeadlineAfter(1, TimeUnit.SECONDS).listWaits(Steps.NOTHING))),
+                () -> {});
+        Map<Server, Waits> waits = new HashMap<>();
+        for (int i = 0; i < workers.size(); i++) {
+            waits.put(workers.get(i).server(), replies.get(i));
+        }
+        waits.put(Server.CATALOG, orNone(catalog::waits));
+        return WaitGraph.join(waits);
+    }
+
+    /** A server that is down holds no lock that anyone waits for. */
+    private static Waits orNone(Supplier<Waits> read) {
+        try {
+            return read.get();
+        } catch (SqlError e) {
+            return Waits.getDefaultInstance();
+        }
+    }
+}

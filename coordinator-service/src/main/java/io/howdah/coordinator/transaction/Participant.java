@@ -1,0 +1,152 @@
+package io.howdah.coordinator.transaction;
+
+import io.howdah.coordinator.cluster.Server;
+import io.howdah.model.SqlError;
+import io.howdah.model.Steps;
+import io.howdah.node.PostgresErrors;
+import io.howdah.rpc.Command;
+import io.howdah.rpc.Failure;
+import io.howdah.rpc.Reply;
+import io.howdah.rpc.Step;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.IntSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** One server's part in a transaction. What need not happen at once is queued, and rides on the next command. */
+final class Participant {
+    final Server server;
+    final Link link;
+    /** The settings that the server has, or null if a rollback may have changed them. */
+    @Nullable
+    Map<String, String> settings;
+    /** How many of the transaction's savepoints it has. */
+    int savepoints;
+
+    boolean begun;
+    boolean keepsSnapshot;
+    boolean wrote;
+    boolean ranUserCode;
+
+    private final String name;
+    private final IntSupplier catalogPid;
+    private final List<Step> queued = new ArrayList<>();
+    /** Held while a cancel is on its way, so that it cannot hit the command after the one it was meant for. */
+    private final ReentrantLock cancelling = new ReentrantLock();
+
+    private volatile long interruptibleSince;
+    private @Nullable SqlError lost;
+
+    Participant(Server server, String name, Link link, IntSupplier catalogPid) {
+        this.server = server;
+        this.name = name;
+        this.link = link;
+        this.catalogPid = catalogPid;
+    }
+
+    void queue(Step step) {
+        queued.add(step);
+    }
+
+    void queue(String statement) {
+        queue(Steps.execute(statement));
+    }
+
+    /** Drops what was to happen inside a transaction that is ending. */
+    void dropQueued() {
+        queued.removeIf(step -> !step.hasAcquire());
+    }
+
+    boolean isLost() {
+        return lost != null;
+    }
+
+    /** Makes every later command fail with this error. */
+    void lose(SqlError error) {
+        lost = error;
+    }
+
+    /** Like {@link #call}, for work that a cancel may stop. */
+    Reply callInterruptibly(List<Step> steps, Cancellation cancellation) {
+        interruptibleSince = System.nanoTime() | 1;
+        try {
+            cancellation.check();
+            return call(steps);
+        } finally {
+            cancelling.lock();
+            interruptibleSince = 0;
+            cancelling.unlock();
+        }
+    }
+
+    Reply call(List<Step> steps) {
+        if (lost != null) {
+            throw lost;
+        }
+        Command command = command(steps);
+        return check(
+                link.call(command),
+                command.getStepsCount() > 0 && command.getSteps(0).hasAcquire());
+    }
+
+    Command command(List<Step> steps) {
+        Command command = Command.newBuilder()
+                .addAllSteps(queued)
+                .addAllSteps(steps)
+                .setCatalogPid(catalogPid.getAsInt())
+                .build();
+        queued.clear();
+        return command;
+    }
+
+    Reply check(Reply reply, boolean acquiring) {
+        if (!reply.hasFailure()) {
+            return reply;
+        }
+        Failure failure = reply.getFailure();
+        SqlError error = new SqlError(failure).on(name);
+        // A failure that names a node came from a server that this one was sending rows to.
+        if (PostgresErrors.isConnectionLoss(error)
+                || (acquiring && error.sqlState().startsWith("53"))) {
+            if (failure.getNode().isEmpty()) {
+                error = new SqlError(error.failure().toBuilder()
+                        .setMessage((server.isCatalog() ? "the catalog" : "worker \"" + name + "\"") + ": "
+                                + failure.getMessage())
+                        .build());
+            }
+            if (error.failure().getNode().equals(name)) {
+                lost = error;
+            }
+        }
+        throw error;
+    }
+
+    /** How long the running command has run, in nanoseconds; 0 if there is none that a cancel may stop. */
+    long runningFor() {
+        long since = interruptibleSince;
+        return since == 0 ? 0 : Math.max(1, System.nanoTime() - since);
+    }
+
+    /** The running command, as a value that no later one has; 0 if there is none. */
+    long running() {
+        return interruptibleSince;
+    }
+
+    /** Cancels that command, and returns whether it was still running. */
+    boolean interrupt(long command, String transactionId) {
+        cancelling.lock();
+        try {
+            if (command == 0 || interruptibleSince != command) {
+                return false;
+            }
+            link.cancel(transactionId);
+            return true;
+        } catch (SqlError unreachable) {
+            return true;
+        } finally {
+            cancelling.unlock();
+        }
+    }
+}

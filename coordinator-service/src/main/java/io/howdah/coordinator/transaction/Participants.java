@@ -1,0 +1,134 @@
+package io.howdah.coordinator.transaction;
+
+import io.howdah.coordinator.cluster.Server;
+import io.howdah.coordinator.transaction.WorkerLinks.WorkerLink;
+import io.howdah.model.SqlError;
+import io.howdah.model.Steps;
+import io.howdah.rpc.Acquire;
+import io.howdah.rpc.Release;
+import io.howdah.rpc.Reply;
+import io.howdah.rpc.Settings;
+import io.howdah.rpc.Step;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/** The connections that one transaction holds, at most one on each server. */
+final class Participants {
+    private static final Duration CANCEL_AGAIN_AFTER = Duration.ofMillis(50);
+
+    private final Transactions services;
+    private final String transactionId;
+    private final SessionState session;
+    private final Map<Server, Participant> byServer = new ConcurrentSkipListMap<>();
+
+    Participants(Transactions services, String transactionId, SessionState session) {
+        this.services = services;
+        this.transactionId = transactionId;
+        this.session = session;
+    }
+
+    Collection<Participant> all() {
+        return byServer.values();
+    }
+
+    @Nullable
+    Participant find(Server server) {
+        return byServer.get(server);
+    }
+
+    /** The server's participant, with its connection asked for but no transaction begun. */
+    Participant connect(Server server) {
+        return byServer.computeIfAbsent(server, s -> s.isCatalog() ? connectCatalog() : connectWorker(s));
+    }
+
+    private Participant connectCatalog() {
+        boolean held = session.hasLink();
+        Participant catalog = new Participant(Server.CATALOG, "catalog", session.link(), () -> 0);
+        if (!held) {
+            catalog.queue(acquire("", session.settings()));
+        }
+        return catalog;
+    }
+
+    private Participant connectWorker(Server server) {
+        var worker = services.cluster.worker(server);
+        Participant participant =
+                new Participant(server, worker.name(), services.links.open(worker), session::catalogPid);
+        participant.settings = session.workerSettings();
+        participant.queue(acquire(transactionId, session.workerSettings()));
+        return participant;
+    }
+
+    private static Step acquire(String transactionId, Map<String, String> settings) {
+        return Step.newBuilder()
+                .setAcquire(Acquire.newBuilder()
+                        .setTransactionId(transactionId)
+                        .setSettings(Settings.newBuilder().putAllValues(settings)))
+                .build();
+    }
+
+    /** Cancels the commands that are running now, again and again, since a cancel between statements is lost. */
+    void interrupt() {
+        for (Participant participant : all()) {
+            long command = participant.running();
+            Thread.startVirtualThread(() -> {
+                while (participant.interrupt(command, transactionId)) {
+                    LockSupport.parkNanos(CANCEL_AGAIN_AFTER.toNanos());
+                }
+            });
+        }
+    }
+
+    /** Rolls back what the workers still have open, and gives their connections up. */
+    void releaseWorkers(boolean await) {
+        List<CompletableFuture<Reply>> released = new ArrayList<>();
+        for (Participant participant : all()) {
+            if (participant.link instanceof WorkerLink link) {
+                byServer.remove(participant.server);
+                participant.dropQueued();
+                Step release = Step.newBuilder()
+                        .setRelease(Release.newBuilder().setReset(participant.ranUserCode))
+                        .build();
+                CompletableFuture<Reply> reply = link.finish(participant.command(List.of(release)));
+                if (await && participant.begun) {
+                    released.add(reply);
+                }
+            }
+        }
+        released.forEach(CompletableFuture::join);
+    }
+
+    /** Ends the catalog's part, and gives its connection up unless the session needs it. */
+    void releaseCatalog(boolean commit, boolean settingsTouched) {
+        Participant catalog = byServer.remove(Server.CATALOG);
+        if (catalog == null) {
+            return;
+        }
+        try {
+            List<Step> steps = new ArrayList<>();
+            if (catalog.begun) {
+                steps.add(Steps.execute(commit ? "COMMIT" : "ROLLBACK"));
+            }
+            if (settingsTouched) {
+                steps.add(session.readBack());
+            }
+            if (!commit) {
+                catalog.dropQueued();
+            }
+            Reply reply = catalog.call(steps);
+            if (settingsTouched) {
+                session.update(Steps.rows(reply));
+            }
+            session.release(settingsTouched);
+        } catch (SqlError e) {
+            session.lose(settingsTouched);
+        }
+    }
+}

@@ -1,0 +1,99 @@
+package io.howdah.coordinator.transaction;
+
+import io.howdah.coordinator.cluster.Cluster;
+import io.howdah.coordinator.cluster.Server;
+import io.howdah.coordinator.cluster.Worker;
+import io.howdah.model.Quote;
+import io.howdah.model.Row;
+import io.howdah.model.SqlError;
+import io.howdah.model.Steps;
+import io.howdah.node.Backend;
+import io.howdah.node.Node;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.scheduling.annotation.Scheduled;
+import org.springframework.stereotype.Component;
+
+/** Finishes the two-phase commits that any coordinator left part-way. */
+@Component
+final class Recovery {
+    private static final Logger LOG = LoggerFactory.getLogger(Recovery.class);
+
+    private final Cluster cluster;
+    private final Node catalog;
+    private final CommitGate gate;
+    /** A worker that hangs must not hold up the others' recovery. */
+    private final Set<Server> underWay = ConcurrentHashMap.newKeySet();
+
+    private List<Row> lastRecords = List.of();
+
+    Recovery(Cluster cluster, Node catalog, CommitGate gate) {
+        this.cluster = cluster;
+        this.catalog = catalog;
+        this.gate = gate;
+    }
+
+    @Scheduled(fixedDelay = 500)
+    void finishOrphans() {
+        attempt(() -> {
+            for (Worker worker : cluster.refresh()) {
+                if (underWay.add(worker.server())) {
+                    Thread.startVirtualThread(() -> {
+                        attempt(() -> finishOrphans(worker));
+                        underWay.remove(worker.server());
+                    });
+                }
+            }
+        });
+    }
+
+    private void finishOrphans(Worker worker) {
+        for (String gid :
+                cluster.call(worker, stub -> stub.listOrphans(Steps.NOTHING)).getGidsList()) {
+            attempt(() -> {
+                boolean commit = wasCommitted(gid);
+                gate.finish(worker.server(), gid, commit);
+                LOG.info("{} {} on {}", commit ? "Committed" : "Rolled back", gid, worker.name());
+            });
+        }
+    }
+
+    /** Inserting the same record waits for a catalog transaction that is still open, and fails if that takes long. */
+    private boolean wasCommitted(String gid) {
+        try (Backend backend = catalog.system().borrow()) {
+            return Steps.rows(backend.execute(
+                            "BEGIN ISOLATION LEVEL READ COMMITTED",
+                            "SET LOCAL lock_timeout = '200ms'",
+                            "INSERT INTO howdah.commit_record VALUES (" + Quote.literal(gid)
+                                    + ", '{}') ON CONFLICT DO NOTHING RETURNING gid",
+                            "ROLLBACK"))
+                    .isEmpty();
+        }
+    }
+
+    /** A record that is seen twice has outlasted its commit. */
+    @Scheduled(fixedDelay = 1000)
+    void retireRecords() {
+        attempt(() -> {
+            List<Row> records = cluster.administer(Server.CATALOG, "SELECT gid, workers FROM howdah.commit_record");
+            records.stream().filter(lastRecords::contains).forEach(record -> attempt(() -> retire(record)));
+            lastRecords = records;
+        });
+    }
+
+    private void retire(Row record) {
+        record.list(1).forEach(worker -> gate.finish(new Server(Integer.parseInt(worker)), record.text(0), true));
+        gate.forget(record.text(0));
+    }
+
+    private static void attempt(Runnable work) {
+        try {
+            work.run();
+        } catch (SqlError e) {
+            LOG.debug("Recovery will try again", e);
+        }
+    }
+}

@@ -1,0 +1,188 @@
+package io.howdah.coordinator.transaction;
+
+import io.howdah.coordinator.cluster.HowdahSetting;
+import io.howdah.model.Quote;
+import io.howdah.model.Row;
+import io.howdah.model.SqlError;
+import io.howdah.model.Steps;
+import io.howdah.node.CommandRunner;
+import io.howdah.node.Node;
+import io.howdah.rpc.Command;
+import io.howdah.rpc.Release;
+import io.howdah.rpc.Step;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a session keeps between transactions: its settings and, once it may have left something there, its connection
+ * to the catalog. The catalog is the authority on settings; this is a copy, read back whenever they may have changed.
+ */
+public final class SessionState implements AutoCloseable {
+    /** The row with an empty name says whether the session has temporary objects. */
+    private static final String READ_BACK = """
+            SELECT name, pg_catalog.current_setting(name, true) FROM (
+                SELECT name FROM pg_catalog.pg_settings WHERE source = 'session' AND name !~ '^transaction_(?!timeout)'
+                UNION SELECT pg_catalog.unnest($1::text[])) s
+            UNION ALL
+            SELECT '', pg_catalog.bool_or(true)::text FROM pg_catalog.pg_depend
+            WHERE refclassid = 'pg_catalog.pg_namespace'::regclass AND refobjid = pg_catalog.pg_my_temp_schema()
+            """;
+
+    /** They would end a worker's connection for being idle, or are the coordinator's to enforce. */
+    private static final Set<String> CATALOG_ONLY = Set.of(
+            "statement_timeout",
+            "transaction_timeout",
+            "idle_in_transaction_session_timeout",
+            "idle_session_timeout",
+            "default_transaction_isolation",
+            "default_transaction_read_only",
+            "default_transaction_deferrable");
+
+    private final Node catalog;
+    private final boolean lasting;
+    private final Set<String> customNames = new HashSet<>();
+    private Map<String, String> settings = Map.of();
+    private Map<String, String> workerSettings = Map.of();
+    private boolean hasTemporaryObjects;
+    private @Nullable CatalogLink link;
+    private boolean pinned;
+    private boolean lost;
+
+    SessionState(Node catalog, boolean lasting) {
+        this.catalog = catalog;
+        this.lasting = lasting;
+    }
+
+    /** The settings that the session has changed, by PostgreSQL's spelling of their names. */
+    public Map<String, String> settings() {
+        return settings;
+    }
+
+    public boolean isOn(HowdahSetting setting) {
+        return setting.valueIn(settings).equals("on");
+    }
+
+    public int number(HowdahSetting setting) {
+        return Integer.parseInt(setting.valueIn(settings));
+    }
+
+    public boolean hasTemporaryObjects() {
+        return hasTemporaryObjects;
+    }
+
+    /** PostgreSQL does not list custom settings, so only those named here are read back and reach the workers. */
+    public void watch(Collection<String> customSettings) {
+        customNames.addAll(customSettings);
+    }
+
+    Map<String, String> workerSettings() {
+        return workerSettings;
+    }
+
+    Step readBack() {
+        return Steps.query(Steps.sql(READ_BACK, List.of(Quote.array(customNames))).toBuilder()
+                .setPrepare(true)
+                .build());
+    }
+
+    void update(List<Row> readBack) {
+        Map<String, String> values = new HashMap<>();
+        for (Row row : readBack) {
+            String value = row.nullable(1);
+            if (value != null) {
+                values.put(row.text(0), value);
+            }
+        }
+        requireExactText(values);
+        hasTemporaryObjects = values.remove("") != null;
+        settings = Map.copyOf(values);
+        values.keySet().removeIf(name -> CATALOG_ONLY.contains(name) || name.startsWith("howdah."));
+        workerSettings = Map.copyOf(values);
+    }
+
+    /** Rows travel between servers as text, and statements are read by Howdah as well as by PostgreSQL. */
+    private static void requireExactText(Map<String, String> values) {
+        if (Integer.parseInt(values.getOrDefault("extra_float_digits", "1")) < 1) {
+            throw SqlError.unsupported(
+                    "extra_float_digits must be at least 1", "Round floats with round() or to_char().");
+        }
+        if ("off".equals(values.get("standard_conforming_strings"))) {
+            throw SqlError.unsupported("standard_conforming_strings must be on", "Write escapes in E'...' strings.");
+        }
+        if ("off".equals(values.get("array_nulls"))) {
+            throw SqlError.unsupported("array_nulls must be on", "Quote the element as \"NULL\".");
+        }
+    }
+
+    boolean hasLink() {
+        return link != null;
+    }
+
+    /** A new link still has to acquire its connection. */
+    CatalogLink link() {
+        if (link == null) {
+            link = new CatalogLink(catalog.newRunner());
+        }
+        return link;
+    }
+
+    int catalogPid() {
+        CatalogLink current = link;
+        return current == null ? 0 : current.runner().pid();
+    }
+
+    /** Keeps the connection: it may hold temporary tables, advisory locks or a sequence's last value. */
+    void pin() {
+        pinned = true;
+    }
+
+    boolean isPinned() {
+        return pinned && lasting;
+    }
+
+    /** Gives the connection back, unless it is pinned. */
+    void release(boolean reset) {
+        if (!isPinned()) {
+            releaseNow(reset || pinned);
+        }
+    }
+
+    /** Notes that the connection broke. If it held something of the session's, the session is over. */
+    void lose(boolean settingsUnknown) {
+        lost |= lasting && (pinned || settingsUnknown);
+        releaseNow(true);
+    }
+
+    /** Whether temporary tables, advisory locks or settings went with a broken connection. */
+    public boolean isLost() {
+        return lost;
+    }
+
+    private void releaseNow(boolean reset) {
+        if (link != null) {
+            CommandRunner runner = link.runner();
+            link = null;
+            Release.Builder release = Release.newBuilder().setReset(reset);
+            settings.keySet().stream().filter(customNames::contains).forEach(release::addCustomSettings);
+            runner.run(Command.newBuilder()
+                    .addSteps(Step.newBuilder().setRelease(release))
+                    .build());
+            runner.close();
+        }
+        pinned = false;
+        hasTemporaryObjects = false;
+    }
+
+    /** Forgets everything, as DISCARD ALL does. */
+    @Override
+    public void close() {
+        releaseNow(true);
+        settings = Map.of();
+        workerSettings = Map.of();
+    }
+}

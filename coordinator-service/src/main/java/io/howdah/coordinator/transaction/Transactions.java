@@ -1,0 +1,89 @@
+package io.howdah.coordinator.transaction;
+
+import io.howdah.coordinator.cluster.Cluster;
+import io.howdah.coordinator.cluster.Limits;
+import io.howdah.model.SqlError;
+import io.howdah.model.SqlState;
+import io.howdah.node.Node;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Collection;
+import java.util.HexFormat;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+import org.springframework.stereotype.Component;
+
+/**
+ * Starts transactions, a limited number at a time. This is the only place where one waits for capacity, and it holds
+ * no lock yet, so waiting cannot deadlock.
+ */
+@Component
+public final class Transactions {
+    private static final int CANCEL_CHECK_MILLIS = 100;
+
+    final Cluster cluster;
+    final WorkerLinks links;
+    final CommitGate gate;
+
+    private final Node catalog;
+    private final Limits limits;
+    private final Semaphore turns;
+    private final Set<Transaction> open = ConcurrentHashMap.newKeySet();
+
+    Transactions(Cluster cluster, WorkerLinks links, CommitGate gate, Node catalog, Limits limits) {
+        this.cluster = cluster;
+        this.links = links;
+        this.gate = gate;
+        this.catalog = catalog;
+        this.limits = limits;
+        this.turns = new Semaphore(limits.transactions(), true);
+    }
+
+    /** @param lasting whether the session outlives one request */
+    public SessionState newSession(boolean lasting) {
+        return new SessionState(catalog, lasting);
+    }
+
+    /** @param single whether the transaction is one statement */
+    public Transaction begin(SessionState session, boolean single, Cancellation cancellation) {
+        awaitTurn(cancellation);
+        // Ids sort by age, which the deadlock detector goes by.
+        HexFormat hex = HexFormat.of();
+        String id = hex.toHexDigits(ChronoUnit.MICROS.between(Instant.EPOCH, Instant.now()))
+                + hex.toHexDigits(ThreadLocalRandom.current().nextLong());
+        Transaction transaction = new Transaction(this, id, session, single);
+        transaction.serve(cancellation);
+        open.add(transaction);
+        return transaction;
+    }
+
+    public Collection<Transaction> open() {
+        return open;
+    }
+
+    void ended(Transaction transaction) {
+        if (open.remove(transaction)) {
+            turns.release();
+        }
+    }
+
+    private void awaitTurn(Cancellation cancellation) {
+        long deadline = System.nanoTime() + limits.transactionWait().toNanos();
+        try {
+            while (!turns.tryAcquire(CANCEL_CHECK_MILLIS, TimeUnit.MILLISECONDS)) {
+                cancellation.check();
+                if (System.nanoTime() - deadline > 0) {
+                    throw new SqlError(SqlState.TOO_MANY_CONNECTIONS, "too many transactions are open")
+                            .withHint("Try again, or raise howdah.limits.transactions from " + limits.transactions()
+                                    + ".");
+                }
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new SqlError(SqlState.QUERY_CANCELED, "the coordinator is stopping");
+        }
+    }
+}

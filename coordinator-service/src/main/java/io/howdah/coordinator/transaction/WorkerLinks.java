@@ -1,0 +1,128 @@
+package io.howdah.coordinator.transaction;
+
+import io.grpc.Status;
+import io.grpc.stub.StreamObserver;
+import io.howdah.coordinator.cluster.Cluster;
+import io.howdah.coordinator.cluster.Worker;
+import io.howdah.node.Peers;
+import io.howdah.rpc.CancelRequest;
+import io.howdah.rpc.Command;
+import io.howdah.rpc.Reply;
+import io.howdah.rpc.WorkerServiceGrpc;
+import java.util.Deque;
+import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Component;
+
+/** Keeps gRPC streams open between transactions, since a message on one costs less than a new call. */
+@Component
+final class WorkerLinks {
+    private final Cluster cluster;
+    private final Peers peers;
+    private final Map<Worker, Deque<WorkerLink>> idle = new ConcurrentHashMap<>();
+
+    WorkerLinks(Cluster cluster, Peers peers) {
+        this.cluster = cluster;
+        this.peers = peers;
+    }
+
+    WorkerLink open(Worker worker) {
+        Deque<WorkerLink> links = idle.computeIfAbsent(worker, w -> new ConcurrentLinkedDeque<>());
+        for (WorkerLink link = links.poll(); link != null; link = links.poll()) {
+            if (link.broken == null) {
+                return link;
+            }
+        }
+        return new WorkerLink(worker, links);
+    }
+
+    final class WorkerLink implements Link {
+        private final Worker worker;
+        private final Deque<WorkerLink> home;
+        private final Queue<CompletableFuture<Reply>> awaited = new ConcurrentLinkedQueue<>();
+        private final StreamObserver<Command> commands;
+        private volatile @Nullable Reply broken;
+
+        private WorkerLink(Worker worker, Deque<WorkerLink> home) {
+            this.worker = worker;
+            this.home = home;
+            commands =
+                    WorkerServiceGrpc.newStub(peers.channel(worker.address())).lease(new Replies());
+        }
+
+        @Override
+        public Reply call(Command command) {
+            return send(command).join();
+        }
+
+        /** Sends the command that releases the lease. Once that is answered, the stream serves others. */
+        CompletableFuture<Reply> finish(Command last) {
+            return send(last).thenApply(reply -> {
+                if (reply.hasFailure()) {
+                    // Ending the stream releases whatever the command did not.
+                    Thread.startVirtualThread(this::end);
+                } else {
+                    home.push(this);
+                }
+                return reply;
+            });
+        }
+
+        private synchronized void end() {
+            commands.onCompleted();
+        }
+
+        private CompletableFuture<Reply> send(Command command) {
+            CompletableFuture<Reply> reply = new CompletableFuture<>();
+            synchronized (this) {
+                awaited.add(reply);
+                if (broken == null) {
+                    commands.onNext(command);
+                }
+            }
+            failAwaited();
+            return reply;
+        }
+
+        private void failAwaited() {
+            Reply failure = broken;
+            if (failure != null) {
+                for (CompletableFuture<Reply> next = awaited.poll(); next != null; next = awaited.poll()) {
+                    next.complete(failure);
+                }
+            }
+        }
+
+        @Override
+        public void cancel(String transactionId) {
+            CancelRequest request =
+                    CancelRequest.newBuilder().setTransactionId(transactionId).build();
+            cluster.call(worker, stub -> stub.cancel(request));
+        }
+
+        private final class Replies implements StreamObserver<Reply> {
+            @Override
+            public void onNext(Reply reply) {
+                awaited.remove().complete(reply);
+            }
+
+            @Override
+            public void onError(Throwable cause) {
+                broken = Reply.newBuilder()
+                        .setFailure(Peers.unreachable(worker.name(), cause).failure())
+                        .build();
+                failAwaited();
+            }
+
+            @Override
+            public void onCompleted() {
+                onError(Status.UNAVAILABLE.withDescription("the stream ended").asRuntimeException());
+            }
+        }
+    }
+}

@@ -1,0 +1,192 @@
+package io.howdah.node;
+
+import static org.postgresql.core.QueryExecutor.QUERY_DESCRIBE_ONLY;
+import static org.postgresql.core.QueryExecutor.QUERY_FORWARD_CURSOR;
+import static org.postgresql.core.QueryExecutor.QUERY_NO_BINARY_TRANSFER;
+import static org.postgresql.core.QueryExecutor.QUERY_ONESHOT;
+import static org.postgresql.core.QueryExecutor.QUERY_SUPPRESS_BEGIN;
+
+import io.howdah.model.Row;
+import io.howdah.model.Steps;
+import io.howdah.rpc.Parameter;
+import io.howdah.rpc.Reply;
+import java.sql.Connection;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SequencedMap;
+import java.util.Set;
+import org.postgresql.copy.CopyIn;
+import org.postgresql.copy.CopyOut;
+import org.postgresql.core.BaseConnection;
+import org.postgresql.core.NativeQuery;
+import org.postgresql.core.Oid;
+import org.postgresql.core.ParameterList;
+import org.postgresql.core.Query;
+import org.postgresql.core.QueryExecutor;
+import org.postgresql.core.ResultCursor;
+import org.postgresql.core.SqlCommand;
+import org.postgresql.core.TransactionState;
+
+/**
+ * A borrowed connection. It goes beneath JDBC, which would rewrite {@code ?} and braces in users' SQL, cannot bind
+ * {@code $1}, and reports notices only when a statement has ended.
+ */
+public final class Backend implements AutoCloseable {
+    private static final int FLAGS = QUERY_SUPPRESS_BEGIN | QUERY_NO_BINARY_TRANSFER;
+    private static final int PREPARED_STATEMENTS = 256;
+
+    private final ConnectionPool pool;
+    private final Connection pooled;
+    private final BaseConnection connection;
+    private final QueryExecutor executor;
+    private final Memory memory;
+
+    /** What a connection keeps between borrowers. */
+    static final class Memory {
+        final SequencedMap<String, Query> prepared = new LinkedHashMap<>(16, 0.75f, true);
+        final Set<String> customSettings = new HashSet<>();
+        Map<String, String> settings = Map.of();
+    }
+
+    /** A statement with its parameters. */
+    record Call(String sql, List<Parameter> parameters, boolean prepare) {}
+
+    Backend(ConnectionPool pool, Connection pooled, BaseConnection connection, Memory memory) {
+        this.pool = pool;
+        this.pooled = pooled;
+        this.connection = connection;
+        this.executor = connection.getQueryExecutor();
+        this.memory = memory;
+    }
+
+    public Reply execute(String... statements) {
+        return execute(Arrays.asList(statements));
+    }
+
+    /** Runs the statements in one round trip, and returns the last rows that any of them gave. */
+    public Reply execute(List<String> statements) {
+        Query query = executor.wrap(
+                statements.stream().map(sql -> nativeQuery(sql, 0)).toList());
+        Results results = new Results();
+        PostgresErrors.run(
+                () -> executor.execute(query, query.createParameterList(), results, 0, 0, FLAGS | QUERY_ONESHOT));
+        return results.reply();
+    }
+
+    public List<Row> rows(String sql, String... parameters) {
+        Call call =
+                new Call(sql, Arrays.stream(parameters).map(Steps::parameter).toList(), true);
+        return Steps.rows(run(call, 0, new Results()).reply());
+    }
+
+    /** Fetches at most {@code fetchSize} rows, or all if it is 0. */
+    Results run(Call call, int fetchSize, Results results) {
+        Query query = call.prepare()
+                ? prepared(call)
+                : query(call.sql(), call.parameters().size());
+        int flags = FLAGS | (call.prepare() ? 0 : QUERY_ONESHOT) | (fetchSize > 0 ? QUERY_FORWARD_CURSOR : 0);
+        PostgresErrors.run(() -> {
+            ParameterList values = query.createParameterList();
+            int index = 1;
+            for (Parameter parameter : call.parameters()) {
+                if (parameter.hasText()) {
+                    values.setStringParameter(index++, parameter.getText(), Oid.UNSPECIFIED);
+                } else {
+                    values.setNull(index++, Oid.UNSPECIFIED);
+                }
+            }
+            executor.execute(query, values, results, 0, fetchSize, flags);
+        });
+        return results;
+    }
+
+    Results fetch(ResultCursor portal, int fetchSize) {
+        Results results = new Results();
+        PostgresErrors.run(() -> executor.fetch(portal, results, fetchSize, false));
+        return results;
+    }
+
+    Reply describe(String sql, List<Integer> parameterTypes) {
+        Query query = query(sql, parameterTypes.size());
+        ParameterList values = query.createParameterList();
+        Results results = new Results();
+        PostgresErrors.run(() -> {
+            for (int i = 0; i < parameterTypes.size(); i++) {
+                values.setNull(i + 1, parameterTypes.get(i));
+            }
+            executor.execute(query, values, results, 0, 0, FLAGS | QUERY_ONESHOT | QUERY_DESCRIBE_ONLY);
+        });
+        return results.reply().toBuilder()
+                .addAllParameterTypes(
+                        Arrays.stream(values.getTypeOIDs()).boxed().toList())
+                .build();
+    }
+
+    CopyOut copyOut(String sql) {
+        return PostgresErrors.call(() -> connection.getCopyAPI().copyOut(sql));
+    }
+
+    CopyIn copyIn(String sql) {
+        return PostgresErrors.call(() -> connection.getCopyAPI().copyIn(sql));
+    }
+
+    /** Interrupts the running statement. Any thread may call this. */
+    void cancel() {
+        PostgresErrors.run(connection::cancelQuery);
+    }
+
+    int pid() {
+        return executor.getBackendPID();
+    }
+
+    TransactionState state() {
+        return executor.getTransactionState();
+    }
+
+    boolean isBroken() {
+        return executor.isClosed();
+    }
+
+    Memory memory() {
+        return memory;
+    }
+
+    private Query prepared(Call call) {
+        Query query = memory.prepared.computeIfAbsent(
+                call.sql(), sql -> query(sql, call.parameters().size()));
+        if (memory.prepared.size() > PREPARED_STATEMENTS) {
+            memory.prepared.pollFirstEntry().getValue().close();
+        }
+        return query;
+    }
+
+    private Query query(String sql, int parameters) {
+        return executor.wrap(List.of(nativeQuery(sql, parameters)));
+    }
+
+    private static NativeQuery nativeQuery(String sql, int parameters) {
+        return new NativeQuery(sql, new int[parameters], false, SqlCommand.BLANK);
+    }
+
+    /** Ends the connection, and with it whatever it holds. */
+    void discard() {
+        if (isBroken()) {
+            pool.evictAll();
+        }
+        executor.abort();
+        pool.evict(pooled);
+    }
+
+    /** Returns the connection to its pool, unless it is broken or was left in a transaction. */
+    @Override
+    public void close() {
+        if (isBroken() || state() != TransactionState.IDLE) {
+            discard();
+        } else {
+            PostgresErrors.run(pooled::close);
+        }
+    }
+}

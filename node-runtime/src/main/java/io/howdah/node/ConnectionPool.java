@@ -1,0 +1,86 @@
+package io.howdah.node;
+
+import com.zaxxer.hikari.HikariConfig;
+import com.zaxxer.hikari.HikariDataSource;
+import io.howdah.model.SqlError;
+import io.howdah.model.SqlState;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import javax.sql.DataSource;
+import org.postgresql.core.BaseConnection;
+
+/** The connections of one role to one server. */
+public final class ConnectionPool implements AutoCloseable {
+    private static final Duration LONGEST_WAIT = Duration.ofSeconds(30);
+
+    private final HikariDataSource source;
+    private final Map<BaseConnection, Backend.Memory> memories = new ConcurrentHashMap<>();
+
+    /** Each of {@code defaults} is a setting's value at the start of a session, and after RESET. */
+    ConnectionPool(String url, String role, String password, int size, Map<String, String> defaults) {
+        HikariConfig config = new HikariConfig();
+        config.setPoolName(role);
+        config.setJdbcUrl(url);
+        config.setUsername(role);
+        config.setPassword(password);
+        config.setMaximumPoolSize(size);
+        config.setMinimumIdle(2);
+        config.setIdleTimeout(Duration.ofMinutes(1).toMillis());
+        // Short, so that a server that is down is noticed. A full pool is waited for in borrow().
+        config.setConnectionTimeout(Duration.ofSeconds(1).toMillis());
+        config.setValidationTimeout(Duration.ofSeconds(1).toMillis());
+        StringBuilder options = new StringBuilder();
+        defaults.forEach(
+                (name, value) -> options.append(" -c ").append(name).append('=').append(value));
+        config.addDataSourceProperty("options", options.toString().strip());
+        config.addDataSourceProperty("ApplicationName", "howdah");
+        config.addDataSourceProperty("assumeMinServerVersion", "18");
+        config.addDataSourceProperty("tcpKeepAlive", "true");
+        source = new HikariDataSource(config);
+    }
+
+    public DataSource dataSource() {
+        return source;
+    }
+
+    public Backend borrow() {
+        Instant deadline = Instant.now().plus(LONGEST_WAIT);
+        while (true) {
+            try {
+                Connection pooled = source.getConnection();
+                BaseConnection connection = pooled.unwrap(BaseConnection.class);
+                if (!memories.containsKey(connection)) {
+                    memories.keySet().removeIf(old -> old.getQueryExecutor().isClosed());
+                }
+                return new Backend(
+                        this, pooled, connection, memories.computeIfAbsent(connection, c -> new Backend.Memory()));
+            } catch (SQLException e) {
+                if (e.getCause() instanceof SQLException cause) {
+                    throw PostgresErrors.translate(cause);
+                }
+                if (source.isClosed() || Instant.now().isAfter(deadline)) {
+                    throw new SqlError(SqlState.TOO_MANY_CONNECTIONS, "no connection to PostgreSQL came free")
+                            .withHint("Try again, or raise the limit on connections.");
+                }
+            }
+        }
+    }
+
+    void evict(Connection pooled) {
+        source.evictConnection(pooled);
+    }
+
+    /** One dead connection usually means that the server restarted, and that the rest are dead too. */
+    void evictAll() {
+        source.getHikariPoolMXBean().softEvictConnections();
+    }
+
+    @Override
+    public void close() {
+        source.close();
+    }
+}

@@ -1,0 +1,305 @@
+package io.howdah.node;
+
+import io.howdah.model.Quote;
+import io.howdah.model.RowBatch;
+import io.howdah.model.SqlError;
+import io.howdah.model.SqlState;
+import io.howdah.model.Steps;
+import io.howdah.rpc.Acquire;
+import io.howdah.rpc.Command;
+import io.howdah.rpc.Open;
+import io.howdah.rpc.Release;
+import io.howdah.rpc.Reply;
+import io.howdah.rpc.Ship;
+import io.howdah.rpc.Sql;
+import io.howdah.rpc.Step;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.copy.CopyIn;
+import org.postgresql.core.TransactionState;
+
+/** One transaction's hold on one connection, with its cursors and inputs. One thread at a time runs its steps. */
+final class Lease {
+    private final Node node;
+    private final String transactionId;
+    private final SessionSettings settings;
+    private final Backend backend;
+    private final Inputs inputs;
+    private final Map<Integer, Cursor> cursors = new HashMap<>();
+    /** Statements that wait to share a round trip. */
+    private final List<String> queued = new ArrayList<>();
+    /** Keeps a cancel from reaching the connection's next user. */
+    private final ReentrantLock cancelling = new ReentrantLock();
+
+    private @Nullable CopyIn copy;
+    private @Nullable String preparedAs;
+    private boolean released;
+    private volatile boolean cancelled;
+    private volatile int catalogPid;
+
+    Lease(Node node, Acquire acquire) {
+        this.node = node;
+        this.transactionId = acquire.getTransactionId();
+        this.settings =
+                SessionSettings.borrow(node.users(), acquire.getSettings().getValuesMap());
+        this.backend = settings.backend();
+        this.inputs = new Inputs(node.scratch(), backend.pid());
+    }
+
+    /** Returns the reply of the last step that has one. */
+    Reply run(Command command, List<Step> steps) {
+        catalogPid = command.getCatalogPid();
+        cancelled = false;
+        Reply reply = Reply.getDefaultInstance();
+        try {
+            for (Step step : steps) {
+                Reply result = run(step);
+                reply = result == null ? reply : result;
+                if (reply.getStale()) {
+                    return reply;
+                }
+            }
+            return queued.isEmpty() ? reply : flush();
+        } finally {
+            queued.clear();
+            if (!released && backend.state() == TransactionState.IDLE) {
+                cursors.clear();
+                inputs.clear(false);
+            }
+        }
+    }
+
+    private @Nullable Reply run(Step step) {
+        switch (step.getKindCase()) {
+            case EXECUTE -> queued.add(step.getExecute());
+            case CONFIGURE -> queued.addAll(settings.change(step.getConfigure().getValuesMap()));
+            case PIN -> declare(step.getPin(), "SELECT howdah.open_pinned(pg_catalog.generate_series(1, 2147483647))");
+            case FORGET -> inputs.forget(step.getForget());
+            case CHECK_VERSION -> {
+                queued.add("SELECT version FROM howdah.schema_version");
+                long version = Steps.rows(flush()).getFirst().number(0);
+                return Reply.newBuilder()
+                        .setStale(version > step.getCheckVersion())
+                        .build();
+            }
+            default -> {
+                if (!queued.isEmpty()) {
+                    flush();
+                }
+                return runAlone(step);
+            }
+        }
+        return null;
+    }
+
+    private @Nullable Reply runAlone(Step step) {
+        switch (step.getKindCase()) {
+            case QUERY -> {
+                return backend.run(call(step.getQuery()), 0, new Results()).reply();
+            }
+            case DESCRIBE -> {
+                return backend.describe(
+                        step.getDescribe().getSql(), step.getDescribe().getParameterTypesList());
+            }
+            case FETCH -> {
+                return fetch(step.getFetch());
+            }
+            case SHIP -> {
+                return ship(step.getShip());
+            }
+            case COPY_END -> {
+                CopyIn ending = copying();
+                copy = null;
+                return Reply.newBuilder()
+                        .setAffected(PostgresErrors.call(ending::endCopy))
+                        .build();
+            }
+            case OPEN -> open(step.getOpen());
+            case CLOSE -> close(step.getClose());
+            case COPY_IN -> copy = backend.copyIn(step.getCopyIn());
+            case COPY_DATA -> {
+                byte[] data = step.getCopyData().toByteArray();
+                PostgresErrors.run(() -> copying().writeToCopy(data, 0, data.length));
+            }
+            case COMMIT -> end("COMMIT");
+            case PREPARE -> {
+                preparedAs = step.getPrepare();
+                node.prepared().own(step.getPrepare());
+                end("PREPARE TRANSACTION " + Quote.literal(step.getPrepare()));
+            }
+            case FINISH -> node.prepared().finish(backend, step.getFinish());
+            case RELEASE -> release(step.getRelease());
+            default -> throw new SqlError(SqlState.PROTOCOL_VIOLATION, "unexpected step " + step.getKindCase());
+        }
+        return null;
+    }
+
+    private Reply flush() {
+        abortCopy();
+        List<String> statements = List.copyOf(queued);
+        queued.clear();
+        return backend.execute(statements);
+    }
+
+    private Backend.Call call(Sql sql) {
+        return new Backend.Call(inputs.resolve(sql), sql.getParametersList(), sql.getPrepare());
+    }
+
+    private void open(Open open) {
+        int id = open.getCursor();
+        Backend.Call call = call(open.getSql());
+        switch (open.getMode()) {
+            case COPY -> cursors.put(id, new Cursor.Copy(backend, call.sql()));
+            case PORTAL ->
+                cursors.put(id, new Cursor.Portal(backend, backend.run(call, Cursor.FIRST_ROWS, new Results())));
+            case SIGNALLING -> cursors.put(id, new Cursor.Signalling(backend, call));
+            case CURSOR -> declare(id, call.sql());
+            case PINNED -> {
+                queued.add("SELECT FROM pg_catalog.set_config('howdah.pinned_query', "
+                        + Quote.literal(cursorName(id) + " " + call.sql()) + ", true)");
+                queued.add("MOVE 1 IN " + cursorName(open.getPin()));
+                cursors.put(id, new Cursor.Declared(backend, cursorName(id)));
+            }
+            case UNRECOGNIZED -> throw new SqlError(SqlState.PROTOCOL_VIOLATION, "unknown cursor mode");
+        }
+    }
+
+    private void declare(int id, String query) {
+        queued.add("DECLARE " + cursorName(id) + " NO SCROLL CURSOR FOR " + query);
+        cursors.put(id, new Cursor.Declared(backend, cursorName(id)));
+    }
+
+    private static String cursorName(int id) {
+        return "howdah_" + id;
+    }
+
+    private Reply fetch(int id) {
+        Cursor cursor = cursors.get(id);
+        if (cursor == null) {
+            throw new SqlError("34000", "the task's cursor is closed");
+        }
+        Reply batch = cursor.fetch();
+        if (batch.getDone()) {
+            cursors.remove(id);
+        }
+        return batch;
+    }
+
+    private void close(int id) {
+        Cursor cursor = cursors.remove(id);
+        if (cursor != null) {
+            cursor.close();
+        }
+    }
+
+    private Reply ship(Ship ship) {
+        Shipment shipment =
+                new Shipment(ship, (to, rows) -> node.send(to, ship.getTransactionId(), ship.getInput(), rows));
+        try {
+            Reply batch;
+            do {
+                batch = fetch(ship.getCursor());
+                shipment.add(RowBatch.of(batch.getRows()));
+                if (cancelled) {
+                    throw new SqlError(SqlState.QUERY_CANCELED, "canceling statement due to user request");
+                }
+            } while (!batch.getDone());
+            return shipment.finish();
+        } finally {
+            close(ship.getCursor());
+        }
+    }
+
+    private CopyIn copying() {
+        if (copy == null) {
+            throw new SqlError(SqlState.PROTOCOL_VIOLATION, "no COPY is in progress");
+        }
+        return copy;
+    }
+
+    /** A load that failed elsewhere leaves its COPY open here. */
+    private void abortCopy() {
+        CopyIn open = copy;
+        copy = null;
+        if (open != null && open.isActive()) {
+            PostgresErrors.run(open::cancelCopy);
+        }
+    }
+
+    private void end(String statement) {
+        if (backend.state() != TransactionState.OPEN || copy != null) {
+            throw new SqlError(SqlState.IN_FAILED_SQL_TRANSACTION, "the transaction was aborted on this server");
+        }
+        backend.execute(statement);
+    }
+
+    /** Rolls back what is open and gives the connection up. If that fails, ending the connection does the same. */
+    void release(Release release) {
+        cancelling.lock();
+        try {
+            if (released) {
+                return;
+            }
+            released = true;
+        } finally {
+            cancelling.unlock();
+        }
+        node.forget(this);
+        try {
+            abortCopy();
+            cursors.values().stream()
+                    .filter(cursor -> !(cursor instanceof Cursor.Declared))
+                    .forEach(Cursor::close);
+            if (backend.state() != TransactionState.IDLE) {
+                backend.execute("ROLLBACK");
+            }
+            if (release.getReset()) {
+                settings.reset(release.getCustomSettingsList());
+            }
+            backend.close();
+        } catch (SqlError e) {
+            backend.discard();
+        } finally {
+            inputs.clear(true);
+            if (preparedAs != null) {
+                node.prepared().disown(preparedAs);
+            }
+        }
+    }
+
+    void cancel() {
+        cancelling.lock();
+        try {
+            if (!released) {
+                cancelled = true;
+                backend.cancel();
+            }
+        } finally {
+            cancelling.unlock();
+        }
+    }
+
+    boolean isReleased() {
+        return released;
+    }
+
+    String transactionId() {
+        return transactionId;
+    }
+
+    int pid() {
+        return backend.pid();
+    }
+
+    int catalogPid() {
+        return catalogPid;
+    }
+
+    Inputs inputs() {
+        return inputs;
+    }
+}

@@ -1,0 +1,184 @@
+package io.howdah.node;
+
+import io.howdah.model.Quote;
+import io.howdah.model.RowBatch;
+import io.howdah.model.SqlError;
+import io.howdah.model.SqlState;
+import io.howdah.model.Steps;
+import io.howdah.rpc.Acquire;
+import io.howdah.rpc.Delivery;
+import io.howdah.rpc.Destination;
+import io.howdah.rpc.Input;
+import io.howdah.rpc.Reply;
+import io.howdah.rpc.Sql;
+import io.howdah.rpc.Waits;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import org.flywaydb.core.Flyway;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One PostgreSQL server and the work that runs on it. A worker serves its node over gRPC; the catalog is one too. */
+public final class Node implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Node.class);
+    private static final int SWEEP_SECONDS = 3;
+
+    private final ConnectionPool users;
+    private final ConnectionPool system;
+    private final Peers peers;
+    private final Scratch scratch;
+    private final PreparedTransactions prepared;
+    private final Map<String, Lease> leases = new ConcurrentHashMap<>();
+    private final ScheduledExecutorService sweeper =
+            Executors.newSingleThreadScheduledExecutor(Thread.ofVirtual().factory());
+
+    /**
+     * @param userConnections the most that run users' SQL
+     * @param systemConnections the most that load scratch tables and do Howdah's own work
+     * @param defaults what users' sessions find in settings that they have not set
+     */
+    public record Limits(int userConnections, int systemConnections, Map<String, String> defaults) {}
+
+    /** Connects, and brings Howdah's own schema up to date from the migrations at these class-path locations. */
+    @SuppressWarnings("FutureReturnValueIgnored") // The sweep logs its own failures.
+    public Node(PostgresAccess access, Limits limits, Peers peers, String... migrations) {
+        this.peers = peers;
+        system = new ConnectionPool(
+                access.url(),
+                access.systemRole(),
+                access.systemPassword(),
+                limits.systemConnections(),
+                // Users can create objects in public, and none may shadow what the system role calls.
+                Map.of("search_path", "pg_catalog,howdah"));
+        Flyway.configure()
+                .dataSource(system.dataSource())
+                .schemas("howdah")
+                .locations(migrations)
+                .placeholders(Map.of("user_role", Quote.name(access.userRole())))
+                .load()
+                .migrate();
+        Map<String, String> defaults = new HashMap<>(limits.defaults());
+        // Howdah reads its cursors to their ends, and stops a task whose coordinator is gone.
+        defaults.putAll(Map.of("cursor_tuple_fraction", "1", "client_connection_check_interval", "2s"));
+        users = new ConnectionPool(
+                access.url(), access.userRole(), access.userPassword(), limits.userConnections(), defaults);
+        scratch = new Scratch(system);
+        prepared = new PreparedTransactions(system);
+        prepared.adopt();
+        sweeper.scheduleWithFixedDelay(this::sweep, 0, SWEEP_SECONDS, TimeUnit.SECONDS);
+    }
+
+    public CommandRunner newRunner() {
+        return new CommandRunner(this);
+    }
+
+    public void deliver(String transactionId, Input input, RowBatch rows) {
+        Lease lease = leases.get(transactionId);
+        if (lease == null) {
+            throw new SqlError(SqlState.CONNECTION_FAILURE, "rows arrived for a transaction that has ended");
+        }
+        lease.inputs().add(input, rows);
+    }
+
+    public void cancel(String transactionId) {
+        Lease lease = leases.get(transactionId);
+        if (lease != null) {
+            lease.cancel();
+        }
+    }
+
+    /** Runs one statement as the system role. */
+    public Reply administer(Sql sql) {
+        try (Backend backend = system.borrow()) {
+            Backend.Call call = new Backend.Call(sql.getParts(0).getText(), sql.getParametersList(), sql.getPrepare());
+            return backend.run(call, 0, new Results()).reply();
+        }
+    }
+
+    public Waits waits() {
+        try (Backend backend = system.borrow()) {
+            return LockWaits.read(backend, List.copyOf(leases.values()));
+        }
+    }
+
+    public PreparedTransactions prepared() {
+        return prepared;
+    }
+
+    public ConnectionPool system() {
+        return system;
+    }
+
+    /** Puts a failure into the reply, where the caller expects it. */
+    public static Reply reply(Supplier<Reply> work) {
+        try {
+            return work.get();
+        } catch (SqlError e) {
+            return Reply.newBuilder().setFailure(e.failure()).build();
+        } catch (RuntimeException e) {
+            LOG.error("A command failed", e);
+            return Reply.newBuilder()
+                    .setFailure(new SqlError(SqlState.INTERNAL_ERROR, e.toString()).failure())
+                    .build();
+        }
+    }
+
+    Lease acquire(Acquire acquire) {
+        prepared.awaitOrphans();
+        Lease lease = new Lease(this, acquire);
+        if (!lease.transactionId().isEmpty()) {
+            leases.put(lease.transactionId(), lease);
+        }
+        return lease;
+    }
+
+    void forget(Lease lease) {
+        leases.remove(lease.transactionId(), lease);
+    }
+
+    void send(Destination to, String transactionId, Input input, RowBatch rows) {
+        if (to.getAddress().isEmpty()) {
+            deliver(transactionId, input, rows);
+            return;
+        }
+        Delivery delivery = Delivery.newBuilder()
+                .setTransactionId(transactionId)
+                .setInput(input)
+                .setRows(rows.toRows())
+                .build();
+        try {
+            Steps.checked(peers.call(to.getName(), to.getAddress(), worker -> worker.deliver(delivery)));
+        } catch (SqlError e) {
+            throw e.on(to.getName());
+        }
+    }
+
+    ConnectionPool users() {
+        return users;
+    }
+
+    Scratch scratch() {
+        return scratch;
+    }
+
+    private void sweep() {
+        try {
+            scratch.sweep();
+        } catch (SqlError e) {
+            LOG.debug("Could not sweep scratch tables", e);
+        }
+    }
+
+    @Override
+    public void close() {
+        sweeper.shutdownNow();
+        users.close();
+        system.close();
+    }
+}

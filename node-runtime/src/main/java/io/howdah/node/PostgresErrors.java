@@ -1,0 +1,67 @@
+package io.howdah.node;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.howdah.model.SqlError;
+import io.howdah.model.SqlState;
+import io.howdah.rpc.Failure;
+import java.sql.SQLException;
+import org.postgresql.util.PSQLException;
+import org.postgresql.util.ServerErrorMessage;
+
+/** Turns the driver's exceptions back into the errors that PostgreSQL sent. */
+public final class PostgresErrors {
+    private PostgresErrors() {}
+
+    public static SqlError translate(SQLException exception) {
+        String sqlState = requireNonNullElse(exception.getSQLState(), SqlState.CONNECTION_FAILURE);
+        ServerErrorMessage sent = exception instanceof PSQLException e ? e.getServerErrorMessage() : null;
+        if (sent == null) {
+            return sqlState.startsWith("08")
+                    ? new SqlError(SqlState.CONNECTION_FAILURE, "the connection to PostgreSQL failed")
+                            .withDetail(String.valueOf(exception.getMessage()))
+                    : new SqlError(sqlState, String.valueOf(exception.getMessage()));
+        }
+        return new SqlError(Failure.newBuilder()
+                .setSqlState(sqlState)
+                .setMessage(requireNonNullElse(sent.getMessage(), ""))
+                .setDetail(requireNonNullElse(sent.getDetail(), ""))
+                .setHint(requireNonNullElse(sent.getHint(), ""))
+                .setPosition(sent.getPosition())
+                .setConstraint(requireNonNullElse(sent.getConstraint(), ""))
+                .setTable(requireNonNullElse(sent.getTable(), ""))
+                .setColumn(requireNonNullElse(sent.getColumn(), ""))
+                .setContext(requireNonNullElse(sent.getWhere(), ""))
+                .build());
+    }
+
+    /** Whether the error ended the connection, so that what it was doing may or may not have happened. */
+    public static boolean isConnectionLoss(SqlError error) {
+        return (error.sqlState().startsWith("08") && !error.is(SqlState.PROTOCOL_VIOLATION))
+                || error.sqlState().startsWith("57P");
+    }
+
+    static <T> T call(Call<T> call) {
+        try {
+            return call.call();
+        } catch (SQLException e) {
+            throw translate(e);
+        }
+    }
+
+    static void run(Action action) {
+        try {
+            action.run();
+        } catch (SQLException e) {
+            throw translate(e);
+        }
+    }
+
+    interface Call<T> {
+        T call() throws SQLException;
+    }
+
+    interface Action {
+        void run() throws SQLException;
+    }
+}

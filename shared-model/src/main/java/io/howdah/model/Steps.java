@@ -1,0 +1,64 @@
+package io.howdah.model;
+
+import io.howdah.rpc.Nothing;
+import io.howdah.rpc.Open;
+import io.howdah.rpc.Parameter;
+import io.howdah.rpc.Reply;
+import io.howdah.rpc.Sql;
+import io.howdah.rpc.SqlPart;
+import io.howdah.rpc.Step;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Short ways to write the common steps of a command, and to read its reply. */
+public final class Steps {
+    public static final Nothing NOTHING = Nothing.getDefaultInstance();
+
+    private Steps() {}
+
+    public static Sql sql(String text, List<? extends @Nullable String> parameters) {
+        Sql.Builder sql = Sql.newBuilder().addParts(SqlPart.newBuilder().setText(text));
+        parameters.forEach(value -> sql.addParameters(parameter(value)));
+        return sql.build();
+    }
+
+    public static Parameter parameter(@Nullable String text) {
+        return text == null
+                ? Parameter.getDefaultInstance()
+                : Parameter.newBuilder().setText(text).build();
+    }
+
+    public static Step execute(String sql) {
+        return Step.newBuilder().setExecute(sql).build();
+    }
+
+    public static Step query(Sql sql) {
+        return Step.newBuilder().setQuery(sql).build();
+    }
+
+    public static Step open(int cursor, Open.Mode mode, Sql sql) {
+        return Step.newBuilder()
+                .setOpen(Open.newBuilder().setCursor(cursor).setMode(mode).setSql(sql))
+                .build();
+    }
+
+    public static Step fetch(int cursor) {
+        return Step.newBuilder().setFetch(cursor).build();
+    }
+
+    public static Step close(int cursor) {
+        return Step.newBuilder().setClose(cursor).build();
+    }
+
+    /** Throws the reply's failure, if it has one. */
+    public static Reply checked(Reply reply) {
+        if (reply.hasFailure()) {
+            throw new SqlError(reply.getFailure());
+        }
+        return reply;
+    }
+
+    public static List<Row> rows(Reply reply) {
+        return Row.decode(RowBatch.of(reply.getRows()));
+    }
+}

@@ -1,0 +1,86 @@
+package io.howdah.worker;
+
+import io.grpc.Status;
+import io.grpc.stub.ServerCallStreamObserver;
+import io.grpc.stub.StreamObserver;
+import io.howdah.model.RowBatch;
+import io.howdah.node.Node;
+import io.howdah.rpc.CancelRequest;
+import io.howdah.rpc.Command;
+import io.howdah.rpc.Delivery;
+import io.howdah.rpc.Finish;
+import io.howdah.rpc.Nothing;
+import io.howdah.rpc.Orphans;
+import io.howdah.rpc.Reply;
+import io.howdah.rpc.Sql;
+import io.howdah.rpc.Waits;
+import io.howdah.rpc.WorkerServiceGrpc;
+import java.util.function.Supplier;
+import org.springframework.stereotype.Service;
+
+/** Serves this worker's node to coordinators and to other workers. */
+@Service
+final class WorkerEndpoint extends WorkerServiceGrpc.WorkerServiceImplBase {
+    private final Node node;
+
+    WorkerEndpoint(Node node) {
+        this.node = node;
+    }
+
+    @Override
+    public StreamObserver<Command> lease(StreamObserver<Reply> replies) {
+        return LeaseStream.start(node.newRunner(), (ServerCallStreamObserver<Reply>) replies);
+    }
+
+    @Override
+    public void deliver(Delivery rows, StreamObserver<Reply> reply) {
+        acknowledge(reply, () -> node.deliver(rows.getTransactionId(), rows.getInput(), RowBatch.of(rows.getRows())));
+    }
+
+    @Override
+    public void cancel(CancelRequest request, StreamObserver<Reply> reply) {
+        acknowledge(reply, () -> node.cancel(request.getTransactionId()));
+    }
+
+    @Override
+    public void administer(Sql sql, StreamObserver<Reply> reply) {
+        answer(reply, () -> Node.reply(() -> node.administer(sql)));
+    }
+
+    @Override
+    public void listOrphans(Nothing request, StreamObserver<Orphans> reply) {
+        answer(
+                reply,
+                () -> Orphans.newBuilder().addAllGids(node.prepared().orphans()).build());
+    }
+
+    @Override
+    public void finishPrepared(Finish finish, StreamObserver<Reply> reply) {
+        acknowledge(reply, () -> node.prepared().finish(finish));
+    }
+
+    @Override
+    public void listWaits(Nothing request, StreamObserver<Waits> reply) {
+        answer(reply, node::waits);
+    }
+
+    private static void acknowledge(StreamObserver<Reply> reply, Runnable work) {
+        answer(
+                reply,
+                () -> Node.reply(() -> {
+                    work.run();
+                    return Reply.getDefaultInstance();
+                }));
+    }
+
+    private static <T> void answer(StreamObserver<T> reply, Supplier<T> work) {
+        Thread.startVirtualThread(() -> {
+            try {
+                reply.onNext(work.get());
+                reply.onCompleted();
+            } catch (RuntimeException e) {
+                reply.onError(Status.UNAVAILABLE.withDescription(e.getMessage()).asRuntimeException());
+            }
+        });
+    }
+}

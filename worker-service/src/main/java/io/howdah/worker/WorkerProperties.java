@@ -1,0 +1,16 @@
+package io.howdah.worker;
+
+import io.howdah.node.PostgresAccess;
+import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.util.Assert;
+
+/**
+ * @param secret what every gRPC call must carry
+ * @param connections the most transactions that run here at once, from all coordinators
+ */
+@ConfigurationProperties("howdah")
+record WorkerProperties(PostgresAccess postgres, String secret, int connections) {
+    WorkerProperties {
+        Assert.hasText(secret, "howdah.secret is not set");
+    }
+}

@@ -1,0 +1,27 @@
+spring:
+  application.name: howdah-worker
+  main:
+    banner-mode: off
+    keep-alive: true
+  grpc.server:
+    address: 127.0.0.1
+    port: 9090
+    reflection.enabled: false
+    inbound.message.max-size: 1500MB
+    keepalive:
+      time: 10s
+      timeout: 10s
+      permit:
+        time: 5s
+        without-calls: true
+    shutdown.grace-period: 2s
+
+howdah:
+  connections: 220
+  postgres:
+    user-role: howdah_user
+    system-role: howdah_system
+
+logging.level:
+  com.zaxxer.hikari: error
+  org.flywaydb: warn
