@@ -3,12 +3,43 @@ spring:
   main.banner-mode: off
   threads.virtual.enabled: true
   data.jdbc.dialect: postgresql
+  autoconfigure.exclude:
+    - org.springframework.boot.security.autoconfigure.UserDetailsServiceAutoConfiguration
+    - org.springframework.boot.webmvc.autoconfigure.error.ErrorMvcAutoConfiguration
+  servlet.multipart.enabled: false
+  mvc:
+    formcontent.filter.enabled: false
+    publish-request-handled-events: false
+    servlet.load-on-startup: 1
+  jackson:
+    deserialization.fail-on-unknown-properties: true
+    datatype.enum.fail-on-numbers-for-enums: true
+    default-property-inclusion: non_null
+    # howdah.limits.statement-size is the limit, and a numeric may have 147,455 digits.
+    factory.constraints.read:
+      max-string-length: 2147483647
+      max-number-length: 150000
 
 server:
   address: 127.0.0.1
   port: 8080
+  tomcat:
+    # Also how long a client may stall in the middle of a load or a result.
+    connection-timeout: 2m
+    max-keep-alive-requests: -1
+    # Many clients read no reply, and so see no error, until they have sent all of their body.
+    max-swallow-size: -1
 
-management.endpoint.health.probes.enabled: true
+management:
+  endpoint.health.probes.enabled: true
+  observations.enable.spring.security: false
+
+springdoc:
+  paths-to-match: /v1/**
+  writer-with-order-by-keys: true
+  swagger-ui:
+    disable-swagger-default-url: true
+    try-it-out-enabled: true
 
 howdah:
   postgres:
@@ -20,7 +51,11 @@ howdah:
     transaction-wait: 30s
     statement-size: 16MB
     statement-nesting: 1000
+  session-expiry:
+    idle: 1h
+    idle-in-transaction: 5m
 
 logging.level:
   com.zaxxer.hikari: error
   org.flywaydb: warn
+  org.springdoc: error

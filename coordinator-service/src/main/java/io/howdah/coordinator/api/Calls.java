@@ -1,0 +1,84 @@
+package io.howdah.coordinator.api;
+
+import io.howdah.coordinator.api.http.ClientConnection;
+import io.howdah.coordinator.api.http.Disconnects;
+import io.howdah.coordinator.session.OpenSessions;
+import io.howdah.coordinator.session.Role;
+import io.howdah.coordinator.session.RunningQueries;
+import io.howdah.coordinator.session.Session;
+import io.howdah.coordinator.transaction.Cancellation;
+import io.howdah.model.SqlError;
+import io.howdah.model.SqlState;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.time.Duration;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Component;
+
+/** What every call that runs SQL has: an id, a place among the running queries, a time limit and a session. */
+@Component
+final class Calls {
+    static final String QUERY_ID = "Howdah-Query-Id";
+
+    private final OpenSessions sessions;
+    private final RunningQueries queries;
+    private final Disconnects disconnects;
+
+    Calls(OpenSessions sessions, RunningQueries queries, Disconnects disconnects) {
+        this.sessions = sessions;
+        this.queries = queries;
+        this.disconnects = disconnects;
+    }
+
+    /** Close it before the reply's last byte goes out, so that the client's next call finds it gone. */
+    final class Call implements AutoCloseable {
+        private final RunningQueries.Query query;
+        private final Role caller;
+        private final ClientConnection connection;
+
+        private Call(RunningQueries.Query query, Role caller, ClientConnection connection) {
+            this.query = query;
+            this.caller = caller;
+            this.connection = connection;
+        }
+
+        Cancellation cancellation() {
+            return query.cancellation();
+        }
+
+        /** Only once the request's body has been read. */
+        void cancelIfClientLeaves() {
+            disconnects.watch(connection, () -> query.cancel("the client's disconnect"));
+        }
+
+        <T> T inSession(Function<Session, T> work) {
+            return sessions.use(query.session(), caller, cancellation(), work);
+        }
+
+        @Override
+        public void close() {
+            disconnects.forget(connection);
+            query.close();
+        }
+    }
+
+    /** @param timeoutMs none if null or zero */
+    Call start(
+            String sql,
+            Role caller,
+            @Nullable String session,
+            @Nullable Long timeoutMs,
+            HttpServletRequest request,
+            HttpServletResponse response) {
+        if (timeoutMs != null && (timeoutMs < 0 || timeoutMs > Integer.MAX_VALUE)) {
+            throw new SqlError(SqlState.INVALID_PARAMETER_VALUE, "timeoutMs must be from 0 to " + Integer.MAX_VALUE);
+        }
+        RunningQueries.Query query = queries.start(sql, session, caller);
+        if (timeoutMs != null && timeoutMs > 0) {
+            query.cancelAfter(Duration.ofMillis(timeoutMs));
+        }
+        response.setHeader(QUERY_ID, query.id());
+        return new Call(query, caller, ClientConnection.of(request));
+    }
+}

@@ -1,0 +1,35 @@
+package io.howdah.coordinator.api.format;
+
+/** Reads fields of COPY's text format in place. Each ends at a tab or a newline. */
+final class CopyText {
+    private CopyText() {}
+
+    static boolean isEnd(byte b) {
+        return b == '\t' || b == '\n';
+    }
+
+    static boolean isNull(byte[] bytes, int start) {
+        return bytes[start] == '\\' && bytes[start + 1] == 'N';
+    }
+
+    static int end(byte[] bytes, int start) {
+        int at = start;
+        while (!isEnd(bytes[at])) {
+            at++;
+        }
+        return at;
+    }
+
+    /** The byte that a backslash and this letter stand for. */
+    static int unescape(byte letter) {
+        return switch (letter) {
+            case 'b' -> '\b';
+            case 'f' -> '\f';
+            case 'n' -> '\n';
+            case 'r' -> '\r';
+            case 't' -> '\t';
+            case 'v' -> 0x0b;
+            default -> letter;
+        };
+    }
+}

@@ -1,0 +1,67 @@
+package io.howdah.coordinator.api.format;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.Arrays;
+
+/** Gathers small writes into large ones. It starts small, because most results are. */
+public final class Output {
+    private static final int MAX_BYTES = 64 * 1024;
+
+    private final Drain drain;
+    private byte[] buffer = new byte[1024];
+    private int size;
+
+    /** Where the bytes go. */
+    public interface Drain {
+        void write(byte[] bytes, int offset, int length);
+    }
+
+    public Output(Drain drain) {
+        this.drain = drain;
+    }
+
+    /** The bytes that have not been drained. */
+    public int size() {
+        return size;
+    }
+
+    public void drain() {
+        drain.write(buffer, 0, size);
+        size = 0;
+    }
+
+    public Output write(String text) {
+        byte[] bytes = text.getBytes(UTF_8);
+        write(bytes, 0, bytes.length);
+        return this;
+    }
+
+    void write(int b) {
+        if (size == buffer.length) {
+            makeRoom();
+        }
+        buffer[size++] = (byte) b;
+    }
+
+    void write(byte[] bytes, int from, int to) {
+        int at = from;
+        while (to - at > buffer.length - size) {
+            int fits = buffer.length - size;
+            System.arraycopy(bytes, at, buffer, size, fits);
+            size += fits;
+            at += fits;
+            makeRoom();
+        }
+        System.arraycopy(bytes, at, buffer, size, to - at);
+        size += to - at;
+    }
+
+    private void makeRoom() {
+        if (buffer.length < MAX_BYTES) {
+            buffer = Arrays.copyOf(buffer, 4 * buffer.length);
+        } else {
+            drain();
+        }
+    }
+}

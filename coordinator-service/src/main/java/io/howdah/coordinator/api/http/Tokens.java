@@ -1,0 +1,33 @@
+package io.howdah.coordinator.api.http;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.howdah.coordinator.session.Role;
+import java.security.MessageDigest;
+import java.util.Optional;
+import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.bind.DefaultValue;
+import org.springframework.util.Assert;
+
+/** The bearer tokens. There are no defaults. */
+@ConfigurationProperties("howdah.tokens")
+final class Tokens {
+    private final byte[] admin;
+    private final byte[] query;
+
+    Tokens(@DefaultValue("") String admin, @DefaultValue("") String query) {
+        Assert.hasText(admin, "howdah.tokens.admin is not set");
+        Assert.hasText(query, "howdah.tokens.query is not set");
+        Assert.isTrue(!admin.equals(query), "howdah.tokens.admin and howdah.tokens.query must differ");
+        this.admin = admin.strip().getBytes(UTF_8);
+        this.query = query.strip().getBytes(UTF_8);
+    }
+
+    /** Takes a time that depends only on the length of what was shown. */
+    Optional<Role> roleOf(String shown) {
+        byte[] bytes = shown.getBytes(UTF_8);
+        boolean isAdmin = MessageDigest.isEqual(bytes, admin);
+        boolean isQuery = MessageDigest.isEqual(bytes, query);
+        return isAdmin ? Optional.of(Role.ADMIN) : isQuery ? Optional.of(Role.QUERY) : Optional.empty();
+    }
+}

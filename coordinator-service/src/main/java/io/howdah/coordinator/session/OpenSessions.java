@@ -1,0 +1,171 @@
+package io.howdah.coordinator.session;
+
+import io.howdah.coordinator.cluster.Limits;
+import io.howdah.coordinator.transaction.Cancellation;
+import io.howdah.model.SqlError;
+import io.howdah.model.SqlState;
+import java.time.Duration;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.scheduling.annotation.Scheduled;
+import org.springframework.stereotype.Component;
+
+/** The sessions that last between calls: a limited number, each with one call at a time, until it idles too long. */
+@Component
+public final class OpenSessions {
+    /** The SQLSTATE for a session that is closed, has expired, never was, or is not the caller's to know of. */
+    public static final String NO_SUCH_SESSION = "08003";
+
+    private static final Logger LOG = LoggerFactory.getLogger(OpenSessions.class);
+
+    /** Long enough for a call that was cancelled, or whose client left, to end. */
+    private static final Duration TURN_WAIT = Duration.ofSeconds(2);
+
+    private final SessionFactory factory;
+    private final Limits limits;
+    private final Expiry expiry;
+    private final Semaphore places;
+    private final Map<String, Entry> open = new ConcurrentHashMap<>();
+
+    /** @param idleInTransaction the shorter time for a session that may hold locks */
+    @ConfigurationProperties("howdah.session-expiry")
+    record Expiry(Duration idle, Duration idleInTransaction) {}
+
+    private static final class Entry {
+        final String id = UUID.randomUUID().toString();
+        final Session session;
+        final Role owner;
+        /** Whoever holds this may touch the session. */
+        final Semaphore turn = new Semaphore(1);
+
+        volatile @Nullable Cancellation call;
+        volatile boolean closing;
+        long idleSince = System.nanoTime();
+
+        Entry(Session session, Role owner) {
+            this.session = session;
+            this.owner = owner;
+        }
+    }
+
+    OpenSessions(SessionFactory factory, Limits limits, Expiry expiry) {
+        this.factory = factory;
+        this.limits = limits;
+        this.expiry = expiry;
+        this.places = new Semaphore(limits.sessions());
+    }
+
+    /** Returns the new session's id. */
+    public String open(Role owner) {
+        Entry entry = new Entry(factory.open(true), owner);
+        if (!places.tryAcquire()) {
+            throw new SqlError(SqlState.TOO_MANY_CONNECTIONS, "too many sessions are open")
+                    .withHint("Close some, or raise howdah.limits.sessions from " + limits.sessions() + ".");
+        }
+        open.put(entry.id, entry);
+        return entry.id;
+    }
+
+    /** Gives the work the session with this id or, without one, a session that ends with the work. */
+    public <T> T use(@Nullable String id, Role caller, Cancellation cancellation, Function<Session, T> work) {
+        if (id == null) {
+            try (Session session = factory.open(false)) {
+                return work.apply(session);
+            }
+        }
+        Entry entry = find(id, caller);
+        if (!awaitTurn(entry)) {
+            throw new SqlError(SqlState.OBJECT_IN_USE, "the session is busy with another call")
+                    .withHint("A session serves one call at a time. Wait for that call, or open another session.");
+        }
+        try {
+            entry.call = cancellation;
+            if (entry.closing) {
+                throw noSuchSession();
+            }
+            return work.apply(entry.session);
+        } finally {
+            entry.call = null;
+            entry.idleSince = System.nanoTime();
+            endTurn(entry);
+        }
+    }
+
+    /** Cancels the session's call, if it has one, and rolls back. */
+    public void close(String id, Role caller) {
+        Entry entry = find(id, caller);
+        entry.closing = true;
+        Cancellation call = entry.call;
+        if (call != null) {
+            call.cancel(new SqlError(SqlState.QUERY_CANCELED, "canceling statement because its session was closed"));
+        }
+        // A call that takes longer to end closes the session itself.
+        if (awaitTurn(entry)) {
+            endTurn(entry);
+        }
+    }
+
+    @Scheduled(fixedRate = 1, timeUnit = TimeUnit.SECONDS)
+    void expire() {
+        for (Entry entry : open.values()) {
+            if (entry.turn.tryAcquire()) {
+                Duration allowed = entry.session.inTransaction() ? expiry.idleInTransaction() : expiry.idle();
+                if (System.nanoTime() - entry.idleSince > allowed.toNanos()) {
+                    entry.closing = true;
+                }
+                endTurn(entry);
+            }
+        }
+    }
+
+    private Entry find(String id, Role caller) {
+        Entry entry = open.get(id);
+        if (entry == null || entry.closing || !caller.covers(entry.owner)) {
+            throw noSuchSession();
+        }
+        return entry;
+    }
+
+    private static boolean awaitTurn(Entry entry) {
+        try {
+            return entry.turn.tryAcquire(TURN_WAIT.toMillis(), TimeUnit.MILLISECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            return false;
+        }
+    }
+
+    private void endTurn(Entry entry) {
+        try {
+            if (entry.closing && open.remove(entry.id, entry)) {
+                discard(entry);
+            }
+        } finally {
+            entry.turn.release();
+        }
+    }
+
+    private void discard(Entry entry) {
+        try {
+            entry.session.close();
+        } catch (SqlError e) {
+            // A server that cannot be told to roll back does so when its connection ends.
+            LOG.warn("A session did not close cleanly: {}", e.getMessage());
+        } finally {
+            places.release();
+        }
+    }
+
+    private static SqlError noSuchSession() {
+        return new SqlError(NO_SUCH_SESSION, "there is no such session")
+                .withHint("It was closed, has expired, or is on another coordinator. Open a new one.");
+    }
+}
