@@ -1,17 +1,15 @@
 package io.howdah.cli;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.howdah.cli.client.ApiError;
 import io.howdah.cli.command.DownCommand;
+import io.howdah.cli.command.LoadCommand;
+import io.howdah.cli.command.SqlCommand;
 import io.howdah.cli.command.StatusCommand;
 import io.howdah.cli.command.TokenCommand;
 import io.howdah.cli.command.UpCommand;
 import io.howdah.cli.os.Failure;
-import java.io.FileDescriptor;
-import java.io.FileOutputStream;
+import io.howdah.cli.terminal.Printable;
 import java.io.IOException;
-import java.io.PrintStream;
 import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.NoSuchFileException;
@@ -27,12 +25,16 @@ import picocli.CommandLine.ScopeType;
         mixinStandardHelpOptions = true,
         versionProvider = Howdah.class,
         scope = ScopeType.INHERIT,
-        subcommands = {UpCommand.class, DownCommand.class, StatusCommand.class, TokenCommand.class})
+        subcommands = {
+            UpCommand.class,
+            DownCommand.class,
+            StatusCommand.class,
+            TokenCommand.class,
+            SqlCommand.class,
+            LoadCommand.class
+        })
 public final class Howdah implements IVersionProvider {
     public static void main(String[] arguments) {
-        // Under the C locale, Java would print every value's other characters as question marks.
-        System.setOut(new PrintStream(new FileOutputStream(FileDescriptor.out), true, UTF_8));
-        System.setErr(new PrintStream(new FileOutputStream(FileDescriptor.err), true, UTF_8));
         System.exit(new CommandLine(new Howdah())
                 .setExpandAtFiles(false)
                 .setCaseInsensitiveEnumValuesAllowed(true)
@@ -54,7 +56,7 @@ public final class Howdah implements IVersionProvider {
             case IOException e -> e.toString();
             case null, default -> throw failure;
         };
-        System.err.println("error: " + message);
+        System.err.println("error: " + Printable.lines(String.valueOf(message)));
         return 1;
     }
 }

@@ -4,11 +4,11 @@ import static io.howdah.cli.client.ApiClient.JSON;
 
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.OutputStream;
 import java.net.http.HttpRequest;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.ObjIntConsumer;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonParser;
@@ -38,10 +38,14 @@ public record SqlSession(ApiClient api, String id) implements AutoCloseable {
         }
     }
 
-    public void runAsCsv(String sql, OutputStream out) {
+    /** Hands on the result in pieces: a buffer, and how much of it is filled. */
+    public void runAsCsv(String sql, ObjIntConsumer<byte[]> out) {
         try (InputStream body =
                 api.send(query(sql, List.of()).setHeader("Accept", "text/csv")).body()) {
-            body.transferTo(out);
+            byte[] buffer = new byte[1 << 16];
+            for (int length = body.read(buffer); length >= 0; length = body.read(buffer)) {
+                out.accept(buffer, length);
+            }
         } catch (IOException e) {
             throw api.broken(e);
         }

@@ -20,6 +20,9 @@ import picocli.CommandLine.Option;
 public final class UpCommand implements Callable<Integer> {
     private static final int MAX_WORKERS = 32;
 
+    @Option(names = "--demo", description = "Load a small TPC-H, and show a distributed query.")
+    private boolean demo;
+
     @Option(names = "--workers", paramLabel = "N", description = "How many workers (default: as before, or 2).")
     private @Nullable Integer workers;
 
@@ -43,6 +46,9 @@ public final class UpCommand implements Callable<Integer> {
             System.err.println("Starting the cluster in " + home.directory());
             cluster.start();
             register(cluster, before.orElse(cluster.spec()).workers().size());
+        }
+        if (demo) {
+            Demo.run(cluster.admin());
         }
         int count = cluster.spec().workers().size();
         System.out.printf(

@@ -23,7 +23,7 @@ public final class PostgresSession implements Session {
     private final Connection connection;
     private final Map<Integer, String> typeNames = new HashMap<>();
 
-    PostgresSession(ServerSpec server, String database, String user, String password) {
+    public PostgresSession(ServerSpec server, String database, String user, String password) {
         try {
             connection = DriverManager.getConnection(
                     server.url(database) + "?preferQueryMode=simple&socketTimeout=300", user, password);
