@@ -97,7 +97,7 @@ public final class LoadCommand implements Callable<Integer> {
                 bar.advance(Math.max(0, bytes));
             }
 
-            /** Java 21's HTTP client takes an IOException for the body's end, which would commit part of a file. */
+            // Some JDKs' HTTP clients take an IOException for the body's end, which would commit part of a file.
             @Override
             protected void handleIOException(IOException e) {
                 throw new Failure("could not read the file: " + e.getMessage());
