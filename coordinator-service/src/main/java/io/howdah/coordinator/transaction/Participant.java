@@ -75,8 +75,15 @@ final class Participant {
             cancellation.check();
             return call(steps);
         } finally {
-            cancelling.lock();
+            endInterruptible();
+        }
+    }
+
+    private void endInterruptible() {
+        cancelling.lock();
+        try {
             interruptibleSince = 0;
+        } finally {
             cancelling.unlock();
         }
     }
