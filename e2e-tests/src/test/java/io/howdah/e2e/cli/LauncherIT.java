@@ -100,7 +100,7 @@ class LauncherIT {
 
     @Test
     void namesATakenPortAndKeepsTheOldOne() throws Exception {
-        try (ServerSocket taken = new ServerSocket(0, 1, InetAddress.getByName(Ports.HOST))) {
+        try (ServerSocket taken = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             String port = Integer.toString(taken.getLocalPort());
 
             assertThat(howdah.expect(1, "up", "--port", port)).contains("port " + port, "--port");
