@@ -1,8 +1,13 @@
 package io.howdah.coordinator.schema;
 
 import io.howdah.coordinator.cluster.Server;
+import io.howdah.coordinator.reference.ReferenceChanges;
 import io.howdah.coordinator.result.Result;
 import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.model.SqlError;
+import io.howdah.model.SqlState;
+import io.howdah.rpc.Describe;
+import io.howdah.rpc.Step;
 import io.howdah.sql.Tokens;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -11,25 +16,91 @@ import org.springframework.stereotype.Component;
 /** Runs DDL, maintenance commands, DO and CALL, and the functions and clauses that place tables. */
 @Component
 public final class SchemaStatements {
+    private final ReferenceChanges references;
+    private final UserCode userCode;
+
     /** Runs a SELECT, INSERT, UPDATE or DELETE through the planner, in the same transaction. */
     public interface Planned {
         /** Returns its row count. */
         long run(String sql, List<@Nullable String> parameters);
     }
 
+    SchemaStatements(ReferenceChanges references, UserCode userCode) {
+        this.references = references;
+        this.userCode = userCode;
+    }
+
     /** Whether a statement that starts like a query belongs here: SELECT INTO, or a call that places a table. */
     public boolean claims(Tokens query) {
-        return false;
+        return Command.of(query) != Command.UNKNOWN;
     }
 
     /** Whether the statement runs outside any transaction, as VACUUM does. */
     public boolean runsOutsideTransaction(Tokens statement) {
-        return false;
+        return switch (Command.of(statement)) {
+            case VACUUM, CREATE_INDEX_CONCURRENTLY, DROP_INDEX_CONCURRENTLY -> true;
+            case REBUILD -> Maintenance.rebuildsOutside(statement);
+            case ALTER_TABLE ->
+                statement.contains("detach", "partition") && statement.is(statement.size() - 1, "concurrently");
+            default -> false;
+        };
     }
 
     public Result run(Tokens statement, List<@Nullable String> parameters, Transaction transaction, Planned planned) {
-        transaction.wrote(Server.CATALOG);
-        transaction.execute(Server.CATALOG, statement.sql());
-        return Result.none();
+        Command command = Command.of(statement);
+        Result result = Result.none();
+        switch (command) {
+            case DEFINITION -> Definitions.run(transaction, statement);
+            case ALTER_SEQUENCE -> Definitions.alterSequence(transaction, statement);
+            case CREATE_TABLE -> result = new CreateTable(transaction, statement).run(parameters, planned);
+            case SELECT_INTO -> result = selectInto(statement, parameters, transaction, planned);
+            case ALTER_TABLE -> new AlterTable(transaction, planned, statement).run();
+            case CREATE_MATERIALIZED_VIEW -> result = new MaterializedViews(transaction, planned).create(statement);
+            case REFRESH -> new MaterializedViews(transaction, planned).refresh(statement);
+            case CREATE_INDEX_CONCURRENTLY -> new ConcurrentIndexes(transaction, statement).create();
+            case DROP_INDEX_CONCURRENTLY -> new ConcurrentIndexes(transaction, statement).drop();
+            case TRUNCATE -> new Maintenance(transaction, statement).truncate();
+            case LOCK -> new Maintenance(transaction, statement).lock();
+            case ANALYZE -> new Maintenance(transaction, statement).analyze();
+            case VACUUM -> new Maintenance(transaction, statement).vacuum();
+            case REBUILD -> new Maintenance(transaction, statement).rebuild();
+            case CODE -> result = new CodeBlock(transaction, statement, parameters).run(userCode);
+            case PLACING_CALL -> result = new PlacingCalls(transaction).run(statement, parameters);
+            case UNKNOWN -> throw refusal(transaction, statement);
+        }
+        if (command.mayRunUserCode()) {
+            references.apply(transaction);
+        }
+        return result;
+    }
+
+    private static Result selectInto(
+            Tokens query, List<@Nullable String> parameters, Transaction transaction, Planned planned) {
+        transaction.requireWritable("SELECT INTO");
+        try {
+            return new CreateTable(transaction, CreateTable.fromSelectInto(query)).run(parameters, planned);
+        } catch (SqlError e) {
+            throw e.withPosition(0);
+        }
+    }
+
+    /** PostgreSQL's own error if the text is not SQL, or is not allowed there either. */
+    private static SqlError refusal(Transaction transaction, Tokens statement) {
+        // What may end the transaction cannot be tried inside one.
+        Step trial = statement.isAny(0, "prepare", "commit", "rollback", "end", "abort")
+                ? Step.newBuilder()
+                        .setDescribe(Describe.newBuilder().setSql(statement.sql()))
+                        .build()
+                : Step.newBuilder().setExecute(statement.sql()).build();
+        try {
+            transaction.inspect(() -> transaction.call(Server.CATALOG, List.of(trial)));
+        } catch (SqlError e) {
+            if (e.is(SqlState.SYNTAX_ERROR) || e.is(SqlState.INSUFFICIENT_PRIVILEGE)) {
+                return e;
+            }
+        }
+        return SqlError.unsupported(
+                statement.text(0, Math.min(2, statement.size())) + " is not supported",
+                "Roles, databases, replication and server settings are managed on each PostgreSQL server.");
     }
 }

@@ -164,8 +164,11 @@ public final class Transaction {
     }
 
     /** Runs a statement such as VACUUM, which must be outside any transaction, before this one has begun there. */
-    public void executeOutside(Server server, String statement) {
-        send(participants.connect(server), List.of(Steps.execute(statement)));
+    public void executeOutside(Collection<Server> servers, String statement) {
+        Parallel.map(
+                servers.stream().map(participants::connect).toList(),
+                participant -> send(participant, List.of(Steps.execute(statement))),
+                participants::interrupt);
     }
 
     /** Runs a statement with a small result, as the user. */

@@ -1,0 +1,82 @@
+package io.howdah.coordinator.relocation;
+
+import io.howdah.coordinator.cluster.Server;
+import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.model.Placement;
+import io.howdah.model.Quote;
+import io.howdah.model.SqlError;
+import io.howdah.model.Steps;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.springframework.stereotype.Component;
+
+/**
+ * Finishes an update of a distribution key, which has run natively on the workers where the rows were.
+ *
+ * <p>A trigger on each hashed table refuses a row whose key belongs to another worker. While that guard is off it notes
+ * the row instead, so that moving it takes no scan, whichever statement or cascade changed it.
+ */
+@Component
+public final class Relocation {
+    private static final String TABLES_WITH_STRAYS = """
+            SELECT nspname, relname FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = relnamespace
+            WHERE c.oid = ANY (ARRAY(SELECT DISTINCT relation::oid FROM howdah.stray))
+            """;
+
+    /** Comes before the update. It rides on the worker's next command. */
+    public void guardOff(Transaction transaction, Server worker) {
+        transaction.later(worker, Steps.execute("SET LOCAL howdah.rekeying = on"));
+    }
+
+    public void guardOn(Transaction transaction, Server worker) {
+        transaction.later(worker, Steps.execute("SET LOCAL howdah.rekeying = off"));
+    }
+
+    /**
+     * Moves the rows that the update left on the wrong worker, in its table and in those colocated with it. The caller
+     * holds the group's lock exclusively.
+     *
+     * @param table quoted and qualified
+     */
+    public void moveStrays(Transaction transaction, String table, Collection<Server> from) {
+        Tables tables = new Tables(transaction);
+        Map<String, List<Server>> strays = findStrays(transaction, List.copyOf(from));
+        strays.forEach((name, workers) -> {
+            Table found = tables.require(name);
+            if (!(found.placement() instanceof Placement.Hashed hashed
+                    && tables.require(table).placement() instanceof Placement.Hashed updated
+                    && hashed.group().id() == updated.group().id())) {
+                throw SqlError.unsupported(
+                        "a trigger gave a row of \"" + found.label() + "\" a distribution key of another worker",
+                        "Colocate it with the table that is updated.");
+            }
+            // A trigger may have updated the row again since it was noted.
+            String noted = "SELECT pg_catalog.currtid2(%1$s, tuple) FROM howdah.stray WHERE relation = %1$s::regclass"
+                    .formatted(Quote.literal(name));
+            new RowMover(transaction, found)
+                    .move(
+                            workers,
+                            hashed,
+                            rows -> "t.%s IN (%s) AND %s"
+                                    .formatted(rows.tuple(), noted, RowMover.isStray(hashed, "t")));
+        });
+        if (!strays.isEmpty()) {
+            transaction.callAll(from, worker -> List.of(Steps.execute("DELETE FROM howdah.stray")));
+        }
+    }
+
+    private static Map<String, List<Server>> findStrays(Transaction transaction, List<Server> workers) {
+        Map<String, List<Server>> strays = new TreeMap<>();
+        var found = transaction.inParallel(workers, worker -> transaction.query(worker, TABLES_WITH_STRAYS));
+        for (int i = 0; i < workers.size(); i++) {
+            for (var row : found.get(i)) {
+                strays.computeIfAbsent(Quote.name(row.text(0), row.text(1)), name -> new ArrayList<>())
+                        .add(workers.get(i));
+            }
+        }
+        return strays;
+    }
+}

@@ -1,0 +1,134 @@
+package io.howdah.coordinator.relocation;
+
+import io.howdah.coordinator.cluster.Server;
+import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.model.Placement;
+import io.howdah.model.Quote;
+import io.howdah.model.SqlError;
+import io.howdah.model.SqlState;
+import java.util.Collection;
+import java.util.List;
+import java.util.function.Function;
+
+/**
+ * Puts one table's rows where its placement says: they are deleted here and inserted there, in the caller's
+ * transaction, with triggers and foreign keys off. So every snapshot sees each row once. The caller keeps writers out.
+ */
+public final class RowMover {
+    private static final String REPLICATION_ROLE = "SELECT pg_catalog.set_config('session_replication_role', $1, true)";
+
+    private final Transaction transaction;
+    private final Table table;
+    private final Columns columns;
+
+    public RowMover(Transaction transaction, Table table) {
+        this.transaction = transaction;
+        this.table = table;
+        this.columns = Columns.of(transaction, table);
+    }
+
+    /** Moves all rows from these servers to the catalog. */
+    public void gather(Collection<Server> from) {
+        Transfer transfer = new Transfer(transaction, List.of(Server.CATALOG), 1);
+        onEach(
+                from,
+                (server, rows) ->
+                        transfer.toAll(server, "DELETE FROM " + rows.name() + " t RETURNING " + columns.text("t")));
+        insert(transfer);
+    }
+
+    /** Moves all rows from the catalog to the workers that own them. */
+    public void scatter(Placement.Sharded placement) {
+        move(List.of(Server.CATALOG), placement, rows -> "true");
+    }
+
+    /** Moves the rows on these servers that meet a condition on alias {@code t} to the workers that own them. */
+    public void move(Collection<Server> from, Placement.Sharded placement, Function<Unfiltered, String> condition) {
+        Transfer transfer = new Transfer(
+                transaction,
+                placement.group().shards().workers().stream().map(Server::new).toList(),
+                1);
+        onEach(from, (server, rows) -> {
+            String hash = placement instanceof Placement.Hashed hashed
+                    ? hash(hashed, "t")
+                    : "pg_catalog.hashtid(t." + rows.tuple() + ")";
+            transfer.toOwners(
+                    server,
+                    "DELETE FROM %s t WHERE %s RETURNING %s, %s"
+                            .formatted(rows.name(), condition.apply(rows), hash, columns.text("t")),
+                    placement.group().shards());
+        });
+        insert(transfer);
+    }
+
+    /** Copies all rows from the catalog to these workers. */
+    public void copyTo(List<Server> workers) {
+        Transfer transfer = new Transfer(transaction, workers, 1);
+        onEach(
+                List.of(Server.CATALOG),
+                (server, rows) ->
+                        transfer.toAll(server, "SELECT " + columns.text("t") + " FROM " + rows.name() + " t"));
+        insert(transfer);
+    }
+
+    public void deleteFrom(Collection<Server> servers) {
+        onEach(servers, (server, rows) -> transaction.execute(server, "DELETE FROM " + rows.name()));
+    }
+
+    /** Whether a row on one of these servers meets a condition on alias {@code t}. */
+    public boolean exists(Collection<Server> servers, String condition) {
+        return transaction
+                .inParallel(
+                        servers,
+                        server -> Unfiltered.use(
+                                transaction,
+                                server,
+                                table,
+                                rows -> transaction
+                                        .query(
+                                                server,
+                                                "SELECT EXISTS (SELECT FROM " + rows.name() + " t WHERE " + condition
+                                                        + ")")
+                                        .getFirst()
+                                        .flag(0)))
+                .contains(true);
+    }
+
+    /** SQL, for a worker, that tests whether a row belongs to another one. */
+    public static String isStray(Placement.Hashed placement, String row) {
+        return "NOT howdah.owns(" + placement.group().id() + ", " + hash(placement, row) + ")";
+    }
+
+    private static String hash(Placement.Hashed placement, String row) {
+        return placement.group().keyType().hashSql(row + "." + Quote.name(placement.key()));
+    }
+
+    private void insert(Transfer transfer) {
+        onEach(transfer.receivers(), (server, rows) -> {
+            // OFFSET keeps the text from being parsed once for each column.
+            long inserted = transfer.read(
+                            server,
+                            columns.insert(rows.name(), "(r)") + " FROM (SELECT c1::" + table.name() + " AS r FROM ",
+                            " i OFFSET 0) s")
+                    .getAffected();
+            if (inserted != transfer.sentTo(server)) {
+                throw new SqlError(SqlState.INTERNAL_ERROR, "rows of \"" + table.label() + "\" went missing in a move");
+            }
+        });
+    }
+
+    private interface Work {
+        void run(Server server, Unfiltered rows);
+    }
+
+    private void onEach(Collection<Server> servers, Work work) {
+        transaction.inParallel(
+                servers,
+                server -> Unfiltered.use(transaction, server, table, rows -> {
+                    transaction.asSystem(server, REPLICATION_ROLE, "replica");
+                    work.run(server, rows);
+                    // NULL resets it, so that it does not look like a setting of the session's.
+                    return transaction.asSystem(server, REPLICATION_ROLE, (String) null);
+                }));
+    }
+}

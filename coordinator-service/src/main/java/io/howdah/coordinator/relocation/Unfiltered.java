@@ -1,0 +1,33 @@
+package io.howdah.coordinator.relocation;
+
+import io.howdah.coordinator.cluster.Server;
+import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.model.Quote;
+import java.util.function.Function;
+
+/**
+ * A way to all of a table's rows on one server, whatever its row-level security says.
+ *
+ * <p>Where policies apply, that is a view owned by the system role, which exists only within this transaction. The
+ * view's owner gets past the policies, while checks and triggers still run as the user.
+ *
+ * @param name the table or the view
+ * @param tuple its column for the row's {@code ctid}
+ */
+public record Unfiltered(String name, String tuple) {
+    public static <R> R use(Transaction transaction, Server server, Table table, Function<Unfiltered, R> work) {
+        boolean filtered = transaction
+                .query(server, "SELECT pg_catalog.row_security_active($1::text)", table.name())
+                .getFirst()
+                .flag(0);
+        if (!filtered) {
+            return work.apply(new Unfiltered(table.name(), "ctid"));
+        }
+        String view = Quote.name("howdah", "rows_" + transaction.id());
+        transaction.asSystem(server, "CREATE VIEW " + view + " AS SELECT ctid AS howdah_tuple, * FROM " + table.name());
+        transaction.asSystem(server, "GRANT SELECT, INSERT, UPDATE, DELETE ON " + view + " TO SESSION_USER");
+        R result = work.apply(new Unfiltered(view, "howdah_tuple"));
+        transaction.asSystem(server, "DROP VIEW " + view);
+        return result;
+    }
+}

@@ -1,0 +1,123 @@
+package io.howdah.coordinator.schema;
+
+import io.howdah.coordinator.catalog.ResultTypes;
+import io.howdah.coordinator.cluster.Server;
+import io.howdah.coordinator.relocation.RowMover;
+import io.howdah.coordinator.relocation.Table;
+import io.howdah.coordinator.result.Result;
+import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.model.Quote;
+import io.howdah.model.Row;
+import io.howdah.model.RowBatch;
+import io.howdah.model.SqlError;
+import io.howdah.model.SqlState;
+import io.howdah.model.Steps;
+import io.howdah.rpc.Reply;
+import io.howdah.rpc.Step;
+import io.howdah.sql.Tokens;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * DO and CALL, which run on the catalog. One that changed the schema runs on the workers too, and stands only if it
+ * left them with the same schema and changed none of their rows.
+ */
+final class CodeBlock {
+    private static final String WRITES = """
+            SELECT schemaname, relname, n_tup_ins + n_tup_upd + n_tup_del FROM pg_catalog.pg_stat_xact_user_tables
+            WHERE n_tup_ins + n_tup_upd + n_tup_del > 0 AND schemaname !~ '^(howdah|howdah_scratch|pg_temp.*)$'
+            """;
+    private static final String EXISTING =
+            "SELECT array_agg(attname) FROM pg_catalog.pg_attribute WHERE attrelid = to_regclass($1) AND attnum > 0";
+
+    private final Transaction transaction;
+    private final Tokens statement;
+    private final Step call;
+
+    CodeBlock(Transaction transaction, Tokens statement, List<@Nullable String> parameters) {
+        this.transaction = transaction;
+        this.statement = statement;
+        this.call = Steps.query(Steps.sql(statement.sql(), parameters));
+    }
+
+    Result run(UserCode userCode) {
+        UserCode.Watch watch = userCode.watch(transaction);
+        Reply reply = transaction.call(Server.CATALOG, List.of(call));
+        if (watch.settle(statement.sql())) {
+            replay();
+        }
+        return reply.getReturnsRows()
+                ? Result.of(ResultTypes.columns(transaction, reply.getFieldsList()), RowBatch.of(reply.getRows()))
+                : Result.none();
+    }
+
+    private void replay() {
+        SchemaChange change = new SchemaChange(transaction, new Tokens("DO"));
+        List<Table> touched = change.check();
+        touched.stream().filter(Table::isSharded).forEach(this::refuseComputedColumns);
+        transaction.inParallel(transaction.workers(), worker -> replayOn(worker, touched));
+        change.reconcile();
+        if (!Fingerprint.matchesWorkers(transaction)) {
+            throw refusal().withDetail("It left the workers with a different schema.");
+        }
+        // A new column's default, or a USING clause, may have given each server other values.
+        for (Table table : touched.stream().filter(Table::isReference).toList()) {
+            Contents.requireAllVisible(transaction, table);
+            RowMover rows = new RowMover(transaction, table);
+            rows.deleteFrom(transaction.workers());
+            rows.copyTo(transaction.workers());
+        }
+    }
+
+    private boolean replayOn(Server worker, List<Table> touched) {
+        transaction.ranUserCode(worker);
+        Map<String, Long> before = writes(worker);
+        try {
+            transaction.call(worker, List.of(call));
+        } catch (SqlError e) {
+            boolean ofCode =
+                    e.is(SqlState.FEATURE_NOT_SUPPORTED) || e.sqlState().matches("(42|P0|2200H|23503).*");
+            throw ofCode ? refusal().withDetail(e.getMessage()) : e;
+        }
+        writes(worker).forEach((name, count) -> {
+            if (!count.equals(before.get(name))) {
+                // Of local tables, only one that the block itself created has no seal yet.
+                Table created = touched.stream()
+                        .filter(table -> table.isLocal() && table.name().equals(name))
+                        .findFirst()
+                        .orElseThrow(() -> refusal().withDetail("It wrote rows of " + name + "."));
+                new RowMover(transaction, created).deleteFrom(List.of(worker));
+            }
+        });
+        return true;
+    }
+
+    /** Each worker would fill in a new column from its own clock and sequences. */
+    private void refuseComputedColumns(Table table) {
+        List<String> existing = transaction
+                .query(transaction.workers().getFirst(), EXISTING, table.name())
+                .getFirst()
+                .list(0);
+        boolean computed = NewColumn.except(transaction, table, existing).stream()
+                .anyMatch(column -> !column.fill().canBeLeftToEachWorker());
+        if (computed && !existing.isEmpty() && Contents.mayHaveRows(transaction, table)) {
+            throw refusal().withDetail("It adds a column with a computed default to \"" + table.label() + "\".");
+        }
+    }
+
+    private Map<String, Long> writes(Server worker) {
+        Map<String, Long> writes = new HashMap<>();
+        for (Row row : transaction.query(worker, WRITES)) {
+            writes.put(Quote.name(row.text(0), row.text(1)), row.number(2));
+        }
+        return writes;
+    }
+
+    private static SqlError refusal() {
+        return SqlError.unsupported(
+                "the workers cannot repeat this code's changes to the schema",
+                "Keep DDL apart from code that reads or writes rows, or send the DDL by itself.");
+    }
+}

@@ -1,0 +1,47 @@
+package io.howdah.coordinator.schema;
+
+import io.howdah.coordinator.cluster.Server;
+import io.howdah.coordinator.relocation.RowMover;
+import io.howdah.coordinator.relocation.Table;
+import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.model.SqlError;
+import java.util.List;
+
+/** Whether a locked table has rows. A transaction that keeps its snapshot may not see them all. */
+final class Contents {
+    private static final String HAS_PAGES = """
+            SELECT pg_relation_size($1::regclass) > 0
+                OR EXISTS (SELECT FROM pg_partition_tree($1::regclass) WHERE pg_relation_size(relid) > 0)
+            """;
+
+    private Contents() {}
+
+    /** The servers that between them have each row once. */
+    static List<Server> holders(Transaction transaction, Table table) {
+        return table.isSharded() ? transaction.workers() : List.of(Server.CATALOG);
+    }
+
+    static boolean mayHaveRows(Transaction transaction, Table table) {
+        List<Server> holders = holders(transaction, table);
+        if (!transaction.characteristics().isolation().keepsSnapshot()) {
+            return new RowMover(transaction, table).exists(holders, "true");
+        }
+        return transaction
+                .inParallel(
+                        holders,
+                        server -> transaction
+                                .query(server, HAS_PAGES, table.name())
+                                .getFirst()
+                                .flag(0))
+                .contains(true);
+    }
+
+    /** Comes before work that must reach every row, since those committed after the snapshot would be left behind. */
+    static void requireAllVisible(Transaction transaction, Table table) {
+        if (transaction.characteristics().isolation().keepsSnapshot() && mayHaveRows(transaction, table)) {
+            throw SqlError.unsupported(
+                    "this change to \"" + table.label() + "\" must see all of its rows, and this transaction may not",
+                    "Run it in READ COMMITTED.");
+        }
+    }
+}

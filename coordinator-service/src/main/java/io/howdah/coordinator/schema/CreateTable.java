@@ -1,0 +1,163 @@
+package io.howdah.coordinator.schema;
+
+import io.howdah.coordinator.cluster.Server;
+import io.howdah.coordinator.relocation.Table;
+import io.howdah.coordinator.relocation.Tables;
+import io.howdah.coordinator.result.Result;
+import io.howdah.coordinator.schema.Distribution.ByKey;
+import io.howdah.coordinator.schema.SchemaStatements.Planned;
+import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.model.Quote;
+import io.howdah.model.SqlError;
+import io.howdah.model.Steps;
+import io.howdah.sql.Tokens;
+import io.howdah.sql.Words;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** CREATE TABLE with its DISTRIBUTED clause, CREATE TABLE AS and SELECT INTO. */
+final class CreateTable {
+    private final Transaction transaction;
+    private final Tokens statement;
+    private final NewRelation relation;
+    private final Optional<Distribution> distribution;
+
+    CreateTable(Transaction transaction, Tokens written) {
+        this.transaction = transaction;
+        int clause = distributedClause(written);
+        if (clause < 0) {
+            this.statement = written;
+            this.distribution = Optional.empty();
+        } else {
+            Words words = new Words(written, clause + 1);
+            this.distribution = Optional.of(distribution(words));
+            this.statement = new Tokens(Syntax.without(written, clause, words.position()));
+        }
+        this.relation = new NewRelation(statement);
+    }
+
+    /** Where a SELECT has its INTO, or -1. */
+    static int intoClause(Tokens query) {
+        int select = 0;
+        while (query.is(select, "(")) {
+            select++;
+        }
+        for (int i = select; i < query.size(); i = query.skip(i)) {
+            if (query.is(i, "into") && !query.isAny(i - 1, "as", ".")) {
+                return query.isAny(i - 1, "insert", "merge") && !query.isAny(i - 2, "as", ".") ? -1 : i;
+            }
+        }
+        return -1;
+    }
+
+    /** The CREATE TABLE AS that means the same as a SELECT INTO. */
+    static Tokens fromSelectInto(Tokens query) {
+        int into = intoClause(query);
+        int at = into + 1;
+        while (query.isAny(at, "global", "local", "temp", "temporary", "unlogged")
+                && query.isName(at + 1)
+                && !query.is(at + 1, "from")) {
+            at++;
+        }
+        int name = Syntax.after(query, at, "table");
+        int end = Syntax.afterName(query, name);
+        return new Tokens("CREATE %s TABLE %s AS %s"
+                .formatted(query.text(into + 1, at), query.text(name, end), Syntax.without(query, into, end)));
+    }
+
+    Result run(List<@Nullable String> parameters, Planned planned) {
+        if (!relation.hasQuery() && distribution.isEmpty()) {
+            Definitions.run(transaction, statement);
+            return Result.none();
+        }
+        boolean existed = relation.find(transaction).isPresent();
+        if (relation.hasQuery()) {
+            createFromQuery(parameters, existed);
+        } else {
+            Definitions.run(transaction, statement);
+        }
+        if (existed) {
+            return Result.none();
+        }
+        Table table = relation.find(transaction).orElseThrow();
+        distribution.ifPresent(wanted -> new Placer(transaction).distribute(table, wanted));
+        return relation.hasQuery() && relation.withData()
+                ? Result.count(fill(table, parameters, planned))
+                : Result.none();
+    }
+
+    /** The workers get the columns without the query, which may use parameters and temporary tables. */
+    private void createFromQuery(List<@Nullable String> parameters, boolean existed) {
+        if (new Tokens(relation.query()).is(0, "execute")) {
+            throw SqlError.unsupported("CREATE TABLE AS EXECUTE is not supported", "Write the query itself after AS.");
+        }
+        SchemaChange change = new SchemaChange(transaction, new Tokens(relation.head()));
+        transaction.call(Server.CATALOG, List.of(Steps.query(Steps.sql(relation.withNoData(), parameters))));
+        Table table = relation.find(transaction).orElseThrow();
+        if (table.temporary()) {
+            Temporary.changed(transaction);
+        } else if (!existed) {
+            String columns = NewRelation.columns(transaction, table).stream()
+                    .map(column -> "NULL::" + column.type() + column.collation() + " AS " + column.name())
+                    .collect(Collectors.joining(", "));
+            change.finish(List.of(relation.head() + " SELECT " + columns + " WITH NO DATA"));
+        }
+    }
+
+    private long fill(Table table, List<@Nullable String> parameters, Planned planned) {
+        if (!Syntax.names(new Tokens(relation.query())).contains(table.label())) {
+            return insert(table, parameters, planned);
+        }
+        // The query may mean another table of that name, which the new one would hide.
+        Table hidden = rename(table, "howdah_new_" + table.oid());
+        long count = insert(hidden, parameters, planned);
+        rename(hidden, table.label());
+        return count;
+    }
+
+    private long insert(Table table, List<@Nullable String> parameters, Planned planned) {
+        try {
+            return planned.run(NewRelation.insert(table.name(), relation.query()), parameters);
+        } catch (SqlError e) {
+            throw e.withPosition(0);
+        }
+    }
+
+    private Table rename(Table table, String name) {
+        String rename = "ALTER TABLE " + table.name() + " RENAME TO " + Quote.name(name);
+        transaction.execute(Server.CATALOG, rename);
+        if (!table.temporary()) {
+            transaction.callAll(transaction.workers(), worker -> List.of(Steps.execute(rename)));
+        }
+        return new Tables(transaction).require(table.oid());
+    }
+
+    private static int distributedClause(Tokens statement) {
+        for (int i = Command.objectKind(statement) + 2; i < statement.size(); i = statement.skip(i)) {
+            if (statement.is(i, "distributed") && statement.isAny(i + 1, "by", "randomly", "replicated")) {
+                return i;
+            }
+        }
+        return -1;
+    }
+
+    private static Distribution distribution(Words words) {
+        if (words.accept("randomly")) {
+            return new Distribution.Randomly();
+        }
+        if (words.accept("replicated")) {
+            return new Distribution.Replicated();
+        }
+        words.expect("by", "(");
+        String column = words.name();
+        if (words.peek(",")) {
+            throw SqlError.unsupported(
+                    "a table is distributed by one column", "Choose the one that its queries filter and join on most.");
+        }
+        words.expect(")");
+        return new ByKey(column, ByKey.DEFAULT, OptionalInt.empty());
+    }
+}

@@ -1,0 +1,86 @@
+package io.howdah.coordinator.schema;
+
+import io.howdah.coordinator.cluster.Server;
+import io.howdah.coordinator.relocation.Table;
+import io.howdah.coordinator.relocation.Tables;
+import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.model.SqlError;
+import io.howdah.model.SqlState;
+import io.howdah.sql.Tokens;
+import java.util.List;
+
+/** DDL that needs no rewriting, but may be meant for the catalog alone. */
+final class Definitions {
+    private static final String KEYED_BY_ENUM = """
+            EXISTS (SELECT FROM pg_attribute
+                WHERE (attrelid, attnum) = (c.oid, p.key_column) AND pg_basetype(atttypid) = to_regtype($1))
+            """;
+
+    private Definitions() {}
+
+    static void run(Transaction transaction, Tokens statement) {
+        if (Temporary.isDeclared(statement)) {
+            Temporary.run(transaction, statement);
+        } else if (Temporary.mayConcern(transaction, statement)) {
+            besideTemporaryObjects(transaction, statement);
+        } else {
+            if (statement.matches(0, "alter", "type") && statement.contains("rename", "value")) {
+                refuseRenamingKeys(transaction, Syntax.name(statement, 2));
+            }
+            SchemaChange.everywhere(transaction, statement);
+        }
+    }
+
+    /** Only the catalog draws from a sequence, so the workers need just its name and its owner. */
+    static void alterSequence(Transaction transaction, Tokens statement) {
+        int name = Syntax.after(statement, 2, "if", "exists");
+        int options = Syntax.afterName(statement, name);
+        int ownedBy = statement.find(options, statement.size(), "owned", "by");
+        if (statement.isAny(options, "rename", "set", "owner") || options == name) {
+            run(transaction, statement);
+        } else if (ownedBy == statement.size()
+                || new Tables(transaction)
+                        .named(Syntax.name(statement, name))
+                        .filter(Table::temporary)
+                        .isPresent()) {
+            transaction.wrote(Server.CATALOG);
+            transaction.execute(Server.CATALOG, statement.sql());
+        } else {
+            SchemaChange change = new SchemaChange(transaction, statement);
+            transaction.execute(Server.CATALOG, statement.sql());
+            change.finish(List.of(statement.text(0, options) + " OWNED BY " + Syntax.name(statement, ownedBy + 2)));
+        }
+    }
+
+    /** Whether a view is temporary, say, only PostgreSQL can tell. So the statement is judged by what it has changed. */
+    private static void besideTemporaryObjects(Transaction transaction, Tokens statement) {
+        TableList dropped = TableList.ofDrop(statement);
+        String onWorkers = dropped.without(transaction, Table::temporary).orElse("");
+        SchemaChange change = new SchemaChange(transaction, statement);
+        transaction.execute(Server.CATALOG, statement.sql());
+        Temporary.changed(transaction);
+        if (onWorkers.isEmpty() || Fingerprint.matchesAWorker(transaction)) {
+            return;
+        }
+        SqlError refusal = SqlError.unsupported(
+                "a permanent object cannot be defined in terms of a temporary one", "Drop the temporary object first.");
+        try {
+            change.finish(List.of(onWorkers));
+        } catch (SqlError e) {
+            boolean missing = e.is(SqlState.UNDEFINED_TABLE) || e.is(SqlState.UNDEFINED_OBJECT);
+            throw missing ? refusal.withDetail(e.getMessage()) : e;
+        }
+        if (!Fingerprint.matchesWorkers(transaction)) {
+            throw refusal;
+        }
+    }
+
+    /** An enum hashes by its label. */
+    private static void refuseRenamingKeys(Transaction transaction, String type) {
+        for (Table table : new Tables(transaction).where(KEYED_BY_ENUM, type)) {
+            throw SqlError.unsupported(
+                    "cannot rename a value of the type that \"" + table.label() + "\" is distributed by",
+                    "Call undistribute_table('" + table.label() + "') first.");
+        }
+    }
+}

@@ -1,0 +1,54 @@
+package io.howdah.coordinator.schema;
+
+import io.howdah.coordinator.cluster.Server;
+import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.model.SqlError;
+import io.howdah.model.SqlState;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Compares the users' permanent objects on the catalog with those on the workers, as this transaction sees them. */
+final class Fingerprint {
+    private static final String DIGEST =
+            "SELECT count(*), sum(hashtextextended(object COLLATE \"C\", 0)) FROM howdah.schema_objects() object";
+    private static final int ATTEMPTS = 100;
+
+    private Fingerprint() {}
+
+    static boolean matchesWorkers(Transaction transaction) {
+        return matches(transaction, transaction.workers());
+    }
+
+    /** Enough where the workers have not been sent anything that could make them differ among themselves. */
+    static boolean matchesAWorker(Transaction transaction) {
+        return matches(transaction, transaction.workers().stream().limit(1).toList());
+    }
+
+    private static boolean matches(Transaction transaction, List<Server> workers) {
+        List<Server> servers = new ArrayList<>(List.of(Server.CATALOG));
+        servers.addAll(workers);
+        for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
+            long version = committedVersion(transaction);
+            transaction.underGate(workers, () -> {});
+            if (transaction.inParallel(servers, server -> transaction.query(server, DIGEST)).stream()
+                            .distinct()
+                            .count()
+                    == 1) {
+                return true;
+            }
+            // Otherwise the difference may be another transaction's DDL, which committed between the readings.
+            if (committedVersion(transaction) == version) {
+                return false;
+            }
+        }
+        throw new SqlError(SqlState.SERIALIZATION_FAILURE, "other transactions keep changing the schema");
+    }
+
+    private static long committedVersion(Transaction transaction) {
+        return transaction
+                .cluster()
+                .administer(Server.CATALOG, "SELECT version FROM howdah.schema_version")
+                .getFirst()
+                .number(0);
+    }
+}

@@ -1,0 +1,113 @@
+package io.howdah.coordinator.schema;
+
+import io.howdah.coordinator.cluster.Server;
+import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.model.ColocationGroup;
+import io.howdah.model.KeyType;
+import io.howdah.model.Quote;
+import io.howdah.model.Row;
+import io.howdah.model.ShardMap;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+
+/** Creates and drops colocation groups, and tells each worker which of their shards it owns. */
+final class Groups {
+    private static final String DEFAULT =
+            "SELECT id, owners FROM howdah.colocation_group WHERE is_default AND key_type = $1 AND cardinality(owners) = $2";
+    /** A default group stays, since another transaction may be about to use it. */
+    private static final String UNUSED = """
+            SELECT id FROM howdah.colocation_group g
+            WHERE NOT is_default AND NOT EXISTS (SELECT FROM howdah.placement WHERE colocation_group = g.id)
+            """;
+    /** The id is drawn on another connection, so that the session's {@code lastval()} stays the user's. */
+    private static final String INSERT = """
+            INSERT INTO howdah.colocation_group OVERRIDING SYSTEM VALUE
+            VALUES ($4::integer, $1, $2::integer[], $3::boolean) ON CONFLICT DO NOTHING
+            """;
+
+    private static final String NEXT_ID = "SELECT nextval(pg_get_serial_sequence('howdah.colocation_group', 'id'))";
+
+    private final Transaction transaction;
+
+    Groups(Transaction transaction) {
+        this.transaction = transaction;
+    }
+
+    /** The group that tables with this key type and shard count share. */
+    ColocationGroup shared(KeyType keyType, int shardCount) {
+        return findShared(keyType, shardCount)
+                .or(() -> create(keyType, even(shardCount), true))
+                .or(() -> findShared(keyType, shardCount))
+                .orElseThrow();
+    }
+
+    ColocationGroup separate(KeyType keyType, int shardCount) {
+        return create(keyType, even(shardCount), false).orElseThrow();
+    }
+
+    ColocationGroup copyOf(ColocationGroup group) {
+        return create(group.keyType(), group.shards(), false).orElseThrow();
+    }
+
+    void dropUnused() {
+        List<String> unused = transaction.query(Server.CATALOG, UNUSED).stream()
+                .map(row -> row.text(0))
+                .toList();
+        if (!unused.isEmpty()) {
+            String ids = Quote.array(unused);
+            transaction.asSystem(
+                    Server.CATALOG, "DELETE FROM howdah.colocation_group WHERE id = ANY ($1::integer[])", ids);
+            transaction.inParallel(
+                    transaction.workers(),
+                    worker -> transaction.asSystem(
+                            worker,
+                            "DELETE FROM howdah.owned_shards WHERE colocation_group = ANY ($1::integer[])",
+                            ids));
+        }
+    }
+
+    private Optional<ColocationGroup> findShared(KeyType keyType, int shardCount) {
+        return transaction.query(Server.CATALOG, DEFAULT, keyType.name(), Integer.toString(shardCount)).stream()
+                .findFirst()
+                .map(row -> new ColocationGroup(row.integer(0), keyType, owners(row)));
+    }
+
+    /** Is empty if another transaction has just created the same default group. */
+    private Optional<ColocationGroup> create(KeyType keyType, ShardMap shards, boolean isDefault) {
+        int id = transaction
+                .cluster()
+                .administer(Server.CATALOG, NEXT_ID)
+                .getFirst()
+                .integer(0);
+        long created = transaction.asSystem(
+                Server.CATALOG,
+                INSERT,
+                keyType.name(),
+                Quote.array(shards.owners().stream().map(String::valueOf).toList()),
+                Boolean.toString(isDefault),
+                Integer.toString(id));
+        if (created == 0) {
+            return Optional.empty();
+        }
+        transaction.inParallel(
+                transaction.workers(),
+                worker -> transaction.asSystem(
+                        worker,
+                        "INSERT INTO howdah.owned_shards VALUES ($1::integer, $2::varbit)",
+                        Integer.toString(id),
+                        shards.owners().stream()
+                                .map(owner -> owner == worker.id() ? "1" : "0")
+                                .collect(Collectors.joining())));
+        return Optional.of(new ColocationGroup(id, keyType, shards));
+    }
+
+    private ShardMap even(int shardCount) {
+        return ShardMap.even(
+                shardCount, transaction.workers().stream().map(Server::id).toList());
+    }
+
+    private static ShardMap owners(Row row) {
+        return new ShardMap(row.list(1).stream().map(Integer::valueOf).toList());
+    }
+}

@@ -1,0 +1,182 @@
+package io.howdah.coordinator.schema;
+
+import io.howdah.coordinator.cluster.Server;
+import io.howdah.coordinator.relocation.RowMover;
+import io.howdah.coordinator.relocation.Table;
+import io.howdah.coordinator.relocation.Tables;
+import io.howdah.coordinator.schema.ForeignKey.Standing;
+import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.model.Placement;
+import io.howdah.model.Quote;
+import io.howdah.model.Row;
+import io.howdah.model.Steps;
+import io.howdah.rpc.Step;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * Gives tables what their placements call for on each server: a seal where they have no rows, Howdah's triggers, and
+ * only those of the user's triggers and foreign keys that belong there.
+ */
+final class Guards {
+    /** Starts the name of each of Howdah's triggers and policies. */
+    static final String PREFIX = "howdah_";
+
+    /** For each table: its enabled triggers, whether one of them can change a new row, and its enforced foreign keys. */
+    private static final String IN_FORCE = """
+            SELECT relation,
+                ARRAY(SELECT tgname FROM pg_trigger WHERE tgrelid = relation AND tgenabled <> 'D' AND NOT tgisinternal),
+                EXISTS (SELECT FROM pg_trigger WHERE tgrelid = relation AND tgtype & 3 = 3 AND tgtype & 20 <> 0),
+                ARRAY(SELECT conname FROM pg_constraint WHERE conrelid = relation AND contype = 'f' AND conenforced)
+            FROM unnest($1::oid[]) relation
+            """;
+
+    private static final String ALL_WRITES = "INSERT OR UPDATE OR DELETE OR TRUNCATE";
+
+    private final Transaction transaction;
+    private final List<Table> tables;
+
+    Guards(Transaction transaction, List<Table> tables) {
+        this.transaction = transaction;
+        this.tables = tables;
+    }
+
+    void restore() {
+        List<Step> catalog = new ArrayList<>();
+        List<Step> worker = new ArrayList<>(List.of(call("disable_catalog_objects")));
+        if (!tables.isEmpty()) {
+            Map<Long, Row> inForce = transaction.query(Server.CATALOG, IN_FORCE, Tables.ids(tables)).stream()
+                    .collect(Collectors.toMap(row -> row.number(0), row -> row));
+            List<ForeignKey> keys = ForeignKeys.around(transaction, tables);
+            Reach declared = tables.stream().anyMatch(Table::isSharded) ? Reach.ofDeclared(transaction) : Reach.NOTHING;
+            for (Table table : tables) {
+                Row facts = Objects.requireNonNull(inForce.get(table.oid()));
+                catalog.addAll(onCatalog(table, keys));
+                worker.addAll(onWorker(table, facts, facts.flag(2) || declared.includes(table)));
+            }
+            transaction.call(Server.CATALOG, catalog);
+        }
+        transaction.callAll(transaction.workers(), server -> worker);
+    }
+
+    /** Takes Howdah's triggers off a table, since they would keep its key from changing type. */
+    static String dropTriggers(Table table) {
+        return keepTriggers(table, Map.of()).getExecute();
+    }
+
+    /** Turns the user's triggers off on a worker, until the next {@link #restore}. */
+    static String pauseTriggers(Table table) {
+        return ("SELECT howdah.keep_in_force(%1$s, '{}', ARRAY(SELECT conname::text FROM pg_catalog.pg_constraint"
+                        + " WHERE conrelid = %1$s::regclass AND conenforced))")
+                .formatted(Quote.literal(table.name()));
+    }
+
+    private static List<Step> onCatalog(Table table, List<ForeignKey> keys) {
+        Map<String, String> triggers = new TreeMap<>();
+        if (!table.isLocal()) {
+            triggers.put(
+                    "truncate",
+                    refusing(
+                            table,
+                            "TRUNCATE",
+                            "a function, trigger or DO block cannot truncate %s, which is not local",
+                            "Send the TRUNCATE by itself."));
+        }
+        if (table.isReference()) {
+            triggers.put(
+                    "capture",
+                    "AFTER INSERT OR UPDATE OR DELETE ON " + table.name()
+                            + " FOR EACH ROW EXECUTE FUNCTION howdah.capture_change()");
+        }
+        if (keys.stream()
+                .anyMatch(
+                        key -> key.child().root() == table.oid() && key.standing() == Standing.WHILE_CHILD_IS_EMPTY)) {
+            triggers.put(
+                    "hold",
+                    refusing(
+                            table,
+                            "INSERT",
+                            "local table %s cannot take rows while it has a foreign key to a distributed table",
+                            "Distribute it too, or drop the foreign key."));
+        }
+        return table.isSharded()
+                ? List.of(call("seal", table.name(), "distributed"), keepTriggers(table, triggers))
+                : List.of(keepTriggers(table, triggers));
+    }
+
+    private static List<Step> onWorker(Table table, Row inForce, boolean watched) {
+        List<Step> steps = new ArrayList<>();
+        if (table.isLocal()) {
+            steps.add(call("seal", table.name(), "local"));
+        }
+        // Triggers run where rows are written first, and so do a reference table's foreign keys.
+        steps.add(call(
+                "keep_in_force",
+                table.name(),
+                Quote.array(table.isSharded() ? inForce.list(1) : List.of()),
+                Quote.array(table.isReference() ? List.of() : inForce.list(3))));
+        Map<String, String> triggers = new TreeMap<>();
+        if (table.isReference()) {
+            triggers.put(
+                    "copy",
+                    refusing(
+                            table,
+                            ALL_WRITES,
+                            "code that runs on a worker cannot write reference table %s",
+                            "Write it in a statement of its own."));
+        } else {
+            triggers.put(
+                    "truncate",
+                    refusing(
+                            table,
+                            "TRUNCATE",
+                            "code that runs on a worker cannot truncate %s",
+                            "Send the TRUNCATE by itself."));
+        }
+        if (table.placement() instanceof Placement.Hashed hashed && !table.isPartitioned()) {
+            triggers.putAll(keyGuards(table, hashed, watched));
+        }
+        steps.add(keepTriggers(table, triggers));
+        return steps;
+    }
+
+    /**
+     * Hashing each new row would double the cost of an insert, so it is done only where the planner has not routed the
+     * row: in a trigger, in an update that moves it between partitions, and wherever the table is {@code watched}.
+     */
+    private static Map<String, String> keyGuards(Table table, Placement.Hashed placement, boolean watched) {
+        String stray = RowMover.isStray(placement, "NEW");
+        String unrouted =
+                "(pg_catalog.pg_trigger_depth() > 0 OR pg_catalog.current_setting('howdah.rekeying', true) = 'on')";
+        String key = Quote.name(placement.key());
+        String definition = "AFTER %s ON %s FOR EACH ROW WHEN (%s) EXECUTE FUNCTION howdah.catch_stray()";
+        return Map.of(
+                "new_key",
+                definition.formatted(
+                        "INSERT", table.name(), watched ? stray : "CASE WHEN " + unrouted + " THEN " + stray + " END"),
+                "changed_key",
+                definition.formatted(watched ? "UPDATE" : "UPDATE OF " + key, table.name(), stray));
+    }
+
+    private static String refusing(Table table, String events, String message, String hint) {
+        return "BEFORE %s ON %s EXECUTE FUNCTION howdah.refuse_write(%s, %s)"
+                .formatted(events, table.name(), Quote.literal(message), Quote.literal(hint));
+    }
+
+    private static Step keepTriggers(Table table, Map<String, String> triggers) {
+        List<String> names =
+                triggers.keySet().stream().map(name -> PREFIX + name).toList();
+        return call("keep_triggers", table.name(), Quote.array(names), Quote.array(triggers.values()));
+    }
+
+    private static Step call(String function, String... arguments) {
+        return Steps.execute(Stream.of(arguments)
+                .map(Quote::literal)
+                .collect(Collectors.joining(", ", "SELECT howdah." + function + "(", ")")));
+    }
+}

@@ -1,0 +1,107 @@
+package io.howdah.coordinator.schema;
+
+import io.howdah.coordinator.cluster.Server;
+import io.howdah.coordinator.relocation.Table;
+import io.howdah.coordinator.relocation.Tables;
+import io.howdah.coordinator.schema.NewColumn.Fill;
+import io.howdah.coordinator.schema.SchemaStatements.Planned;
+import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.model.Quote;
+import io.howdah.model.Steps;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Gives the rows on the workers the values in one statement's new columns that one PostgreSQL would give them. */
+final class NewColumns {
+    private final Transaction transaction;
+    private final Table table;
+    private final List<NewColumn> columns;
+    /** Those that the workers add with a stand-in for their default. */
+    private final List<NewColumn> substituted = new ArrayList<>();
+
+    NewColumns(Transaction transaction, Table table, List<NewColumn> columns) {
+        this.transaction = transaction;
+        this.table = table;
+        this.columns = columns;
+    }
+
+    boolean differByServer() {
+        return columns.stream().anyMatch(column -> column.fill().isPerRow());
+    }
+
+    AlterAction forWorkers(AlterAction action) {
+        Optional<NewColumn> added = action.addedColumn()
+                .flatMap(name -> columns.stream()
+                        .filter(column -> column.name().equals(name))
+                        .findFirst());
+        if (added.isEmpty()) {
+            return action;
+        }
+        NewColumn column = added.orElseThrow();
+        if (column.fill() == Fill.ONCE) {
+            substituted.add(column);
+            String value = transaction
+                    .query(Server.CATALOG, "SELECT (" + column.expression() + ")::" + column.type())
+                    .getFirst()
+                    .nullable(0);
+            return action.withDefault(Quote.literal(value));
+        }
+        // A serial or identity column comes with a sequence that can still give the worker's rows values for now.
+        boolean ownSequence = !action.hasDefault()
+                && (column.ownDefault() || column.expression().isEmpty());
+        if (needsBackfill(column) && !ownSequence) {
+            substituted.add(column);
+            return action.withDefault("NULL").nullable();
+        }
+        return action;
+    }
+
+    /** The statements that follow the rewritten actions. */
+    List<String> restoreDefaults() {
+        return substituted.stream()
+                .map(column -> "ALTER TABLE " + table.name() + " ALTER " + Quote.name(column.name())
+                        + (column.ownDefault() ? " SET DEFAULT " + column.expression() : " DROP DEFAULT"))
+                .toList();
+    }
+
+    /** Returns whether there was anything to do, which leaves the table to be reconciled again. */
+    boolean backfill(Planned planned) {
+        List<NewColumn> wanting = columns.stream().filter(this::needsBackfill).toList();
+        if (wanting.isEmpty()) {
+            return false;
+        }
+        Contents.requireAllVisible(transaction, table);
+        if (Contents.mayHaveRows(transaction, table)) {
+            // Adding a column fires no trigger, and no policy hides rows from it.
+            RowSecurity security = RowSecurity.of(transaction, table);
+            onWorkers(Stream.concat(
+                    new Tables(transaction).tree(table).stream().map(Guards::pauseTriggers),
+                    Stream.of(security.unforced().set())));
+            new Restrictions(transaction).lift(table);
+            planned.run(
+                    wanting.stream()
+                            .map(column -> Quote.name(column.name()) + " = DEFAULT")
+                            .collect(Collectors.joining(", ", "UPDATE " + table.name() + " SET ", "")),
+                    List.of());
+            onWorkers(Stream.of(security.set()));
+        }
+        onWorkers(wanting.stream()
+                .filter(substituted::contains)
+                .flatMap(column -> column.notNull().stream()
+                        .map(name -> "ALTER TABLE %s ADD CONSTRAINT %s NOT NULL %s"
+                                .formatted(table.name(), Quote.name(name), Quote.name(column.name())))));
+        return true;
+    }
+
+    private boolean needsBackfill(NewColumn column) {
+        return table.isSharded() && column.fill() == Fill.FROM_CATALOG;
+    }
+
+    private void onWorkers(Stream<String> statements) {
+        var steps = statements.map(Steps::execute).toList();
+        transaction.callAll(transaction.workers(), worker -> steps);
+    }
+}

@@ -1,0 +1,217 @@
+package io.howdah.coordinator.schema;
+
+import io.howdah.coordinator.cluster.Server;
+import io.howdah.coordinator.relocation.Table;
+import io.howdah.coordinator.relocation.Tables;
+import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.model.Quote;
+import io.howdah.model.Row;
+import io.howdah.model.SqlError;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+
+/**
+ * Fills {@code howdah.restriction}: what no statement may do to a table, because a worker would get it wrong. These
+ * are refused when they are tried and not when they are defined, since a later statement may lift them, as
+ * {@code declare_shard_local} does.
+ */
+final class Restrictions {
+    /** The users' code that workers run for a table, when they run it, and the functions and relations that it uses. */
+    private static final String HOOKS = """
+            WITH t AS MATERIALIZED (SELECT * FROM howdah.placed_table), hook (root, relation, class, object, what, name, operations) AS (
+                SELECT root, relation, g.tableoid, g.oid, 'trigger', tgname, ARRAY[
+                    CASE WHEN tgtype & 4 <> 0 THEN 'INSERT' END, CASE WHEN tgtype & 8 <> 0 THEN 'DELETE' END,
+                    CASE WHEN tgtype & 16 <> 0 OR relation <> root THEN 'UPDATE' END]
+                FROM t JOIN pg_trigger g ON tgrelid = relation
+                WHERE kind <> 'reference' AND NOT tgisinternal AND tgenabled <> 'D' AND NOT starts_with(tgname, 'howdah_')
+                UNION ALL
+                SELECT root, relation, p.tableoid, p.oid, 'policy', polname, CASE polcmd
+                    WHEN 'a' THEN '{INSERT}' WHEN 'w' THEN '{UPDATE}' WHEN 'd' THEN '{DELETE}'
+                    ELSE '{SELECT,INSERT,UPDATE,DELETE}'::text[] END
+                FROM t JOIN pg_policy p ON polrelid = relation WHERE NOT starts_with(polname, 'howdah_')
+                UNION ALL
+                SELECT root, relation, c.tableoid, c.oid, 'constraint', conname, '{INSERT,UPDATE}'
+                FROM t JOIN pg_constraint c ON conrelid = relation WHERE contype = 'c' AND conenforced
+                UNION ALL
+                SELECT root, relation, c.tableoid, c.oid, 'constraint', conname, '{INSERT,UPDATE}'
+                FROM pg_constraint c JOIN pg_attribute ON atttypid = contypid JOIN t ON relation = attrelid
+                WHERE contype = 'c' AND contypid >= 16384
+                UNION ALL
+                SELECT root, relation, d.tableoid, d.oid, 'generated column', attname, '{INSERT,UPDATE}'
+                FROM t JOIN pg_attrdef d ON adrelid = relation JOIN pg_attribute ON (attrelid, attnum) = (adrelid, adnum)
+                WHERE attgenerated <> ''
+            )
+            SELECT root, relation, (SELECT relname FROM pg_class WHERE oid = root), what, name, array_remove(operations, NULL),
+                array_agg(refobjid) FILTER (WHERE refclassid = 'pg_proc'::regclass),
+                array_agg(refobjid) FILTER (WHERE refclassid = 'pg_class'::regclass)
+            FROM hook JOIN pg_depend ON (classid, objid) = (class, object)
+            WHERE deptype = 'n' AND (refclassid = 'pg_proc'::regclass OR refclassid = 'pg_class'::regclass AND refobjid <> relation)
+            GROUP BY root, relation, what, name, operations ORDER BY what, name, relation
+            """;
+
+    /** Rows move with triggers off, and PostgreSQL checks a deferrable constraint in one. */
+    private static final String IMMOVABLE = """
+            SELECT root, CASE WHEN condeferrable THEN 'deferrable' ELSE 'NOT VALID' END || ' constraint "' || conname || '"'
+            FROM howdah.placed_table JOIN pg_constraint ON conrelid = relation
+            WHERE kind = 'hashed' AND conenforced AND (condeferrable OR contype IN ('c', 'n') AND NOT convalidated)
+            ORDER BY conname
+            """;
+
+    /** A restriction on a partitioned table holds for each of its partitions. */
+    private static final String STORE = """
+            WITH wanted AS (
+                SELECT coalesce(p.relation, r.root)::regclass AS relation, operation, message, hint
+                FROM unnest($1::oid[], $2::text[], $3::text[], $4::text[]) r (root, operation, message, hint)
+                LEFT JOIN howdah.placed_table p USING (root)
+            ), lifted AS (
+                DELETE FROM howdah.restriction WHERE ctid IN (
+                    SELECT ctid FROM howdah.restriction r WHERE NOT EXISTS (
+                        SELECT FROM wanted w
+                        WHERE (w.relation, w.operation, w.message, w.hint) = (r.relation, r.operation, r.message, r.hint))
+                    FOR UPDATE SKIP LOCKED)
+            )
+            INSERT INTO howdah.restriction TABLE wanted EXCEPT TABLE howdah.restriction
+            """;
+
+    private record Target(long root, String operation) {}
+
+    private record Reason(String message, String hint) {}
+
+    private final Transaction transaction;
+    private final Map<Target, Reason> found = new LinkedHashMap<>();
+
+    Restrictions(Transaction transaction) {
+        this.transaction = transaction;
+    }
+
+    void refresh() {
+        List<ForeignKey> keys = ForeignKeys.all(transaction);
+        findHooks();
+        followActions(keys.stream().filter(ForeignKey::isSound).toList());
+        findKeyUpdates(keys);
+        findUnsound(keys);
+        transaction.asSystem(
+                Server.CATALOG,
+                STORE,
+                column(entry -> Long.toString(entry.getKey().root)),
+                column(entry -> entry.getKey().operation),
+                column(entry -> entry.getValue().message),
+                column(entry -> entry.getValue().hint));
+    }
+
+    /** Lets Howdah's own statements at a table, until the next {@link #refresh}. */
+    void lift(Table table) {
+        transaction.asSystem(Server.CATALOG, "DELETE FROM howdah.restriction WHERE relation = $1::oid", table.id());
+    }
+
+    private void findHooks() {
+        ReachFinder finder = new ReachFinder(transaction, true);
+        for (Row hook : transaction.query(Server.CATALOG, HOOKS)) {
+            Reach reach = finder.from(hook.list(6), hook.list(7));
+            reach.hazard()
+                    .filter(hazard -> !hook.text(3).equals("policy") || policiesApply(hook.number(1)))
+                    .map(hazard -> "%s \"%s\" of \"%s\" %s".formatted(hook.text(3), hook.text(4), hook.text(2), hazard))
+                    .ifPresent(message -> hook.list(5)
+                            .forEach(operation -> add(hook.number(0), operation, new Reason(message, reach.remedy()))));
+        }
+    }
+
+    private boolean policiesApply(long table) {
+        try {
+            return transaction.attempt(() -> RowSecurity.of(transaction, new Tables(transaction).require(table))
+                    .applies());
+        } catch (SqlError e) {
+            // Another transaction is renaming or dropping the table, and refreshes its restrictions.
+            transaction.cancellation().check();
+            return true;
+        }
+    }
+
+    /** A foreign key's action writes the child, so what is refused there is refused where the action starts. */
+    private void followActions(List<ForeignKey> keys) {
+        int before;
+        do {
+            before = found.size();
+            for (ForeignKey key : keys) {
+                if (writesChild(key.onDelete())) {
+                    inherit(key, key.onDelete() == 'c' ? "DELETE" : "UPDATE", "DELETE");
+                }
+                if (writesChild(key.onUpdate())) {
+                    inherit(key, "UPDATE", "UPDATE");
+                }
+            }
+        } while (found.size() > before);
+    }
+
+    private static boolean writesChild(char action) {
+        return action != 'a' && action != 'r';
+    }
+
+    private void inherit(ForeignKey key, String onChild, String onParent) {
+        Reason reason = found.get(new Target(key.child().root(), onChild));
+        if (reason != null) {
+            add(key.parent().root(), onParent, reason);
+        }
+    }
+
+    /** A key is updated on the row's old worker, along with all that cascades from it, and then those rows move. */
+    private void findKeyUpdates(List<ForeignKey> keys) {
+        List<ForeignKey> colocated = keys.stream().filter(ForeignKey::colocated).toList();
+        String refused = "cannot update a distribution key, because of ";
+        String hint = "Insert the row with its new key, and delete the old one.";
+        for (Row constraint : transaction.query(Server.CATALOG, IMMOVABLE)) {
+            for (long start : cascadingTo(constraint.number(0), colocated)) {
+                add(start, "UPDATE KEY", new Reason(refused + constraint.text(1), hint));
+            }
+        }
+        for (ForeignKey key : colocated) {
+            Reason reason = new Reason(refused + "foreign key \"" + key.name() + "\"", hint);
+            add(key.child().root(), "UPDATE KEY", reason);
+            // The child's new parent is on this worker only if the same cascade changed it.
+            Set<Long> starts = cascadingTo(key.child().root(), colocated);
+            starts.removeAll(cascadingTo(key.parent().root(), colocated));
+            starts.forEach(start -> add(start, "UPDATE KEY", reason));
+        }
+    }
+
+    /** The table, and those whose key updates cascade to it. */
+    private static Set<Long> cascadingTo(long table, List<ForeignKey> keys) {
+        Set<Long> tables = new HashSet<>(Set.of(table));
+        int before;
+        do {
+            before = tables.size();
+            for (ForeignKey key : keys) {
+                if (writesChild(key.onUpdate()) && tables.contains(key.child().root())) {
+                    tables.add(key.parent().root());
+                }
+            }
+        } while (tables.size() > before);
+        return tables;
+    }
+
+    private void findUnsound(List<ForeignKey> keys) {
+        List<ForeignKey> unsound = keys.stream().filter(key -> !key.isSound()).toList();
+        List<ForeignKey> unsettled = unsound.isEmpty() ? List.of() : ForeignKeys.unsettled(transaction);
+        for (ForeignKey key : unsound) {
+            Reason reason = new Reason(key.problem(), key.remedy());
+            add(key.child().root(), "INSERT", reason);
+            if (unsettled.contains(key)) {
+                add(key.child().root(), "UPDATE", reason);
+                add(key.parent().root(), "UPDATE", reason);
+                add(key.parent().root(), "DELETE", reason);
+            }
+        }
+    }
+
+    private void add(long root, String operation, Reason reason) {
+        found.putIfAbsent(new Target(root, operation), reason);
+    }
+
+    private String column(Function<Map.Entry<Target, Reason>, String> value) {
+        return Quote.array(found.entrySet().stream().map(value).toList());
+    }
+}

@@ -1,0 +1,43 @@
+package io.howdah.coordinator.schema;
+
+import io.howdah.coordinator.cluster.Server;
+import io.howdah.coordinator.relocation.Table;
+import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.model.Quote;
+import io.howdah.model.Row;
+
+/** A table's row-security flags as the user set them. Only a server that has its rows knows them. */
+record RowSecurity(Table table, boolean enabled, boolean forced) {
+    static RowSecurity of(Transaction transaction, Table table) {
+        Server holder = Contents.holders(transaction, table).getFirst();
+        Row flags = transaction
+                .query(
+                        holder,
+                        "SELECT relrowsecurity, relforcerowsecurity FROM pg_catalog.pg_class WHERE oid = $1::regclass",
+                        table.name())
+                .getFirst();
+        return new RowSecurity(table, flags.flag(0), flags.flag(1));
+    }
+
+    /** Users own their tables, so policies hold only where they are forced. */
+    boolean applies() {
+        return enabled && forced;
+    }
+
+    RowSecurity unforced() {
+        return new RowSecurity(table, enabled, false);
+    }
+
+    String set() {
+        return call("set_row_security");
+    }
+
+    /** The statement that turns a shell into a table with these flags. */
+    String unseal() {
+        return call("unseal");
+    }
+
+    private String call(String function) {
+        return "SELECT howdah.%s(%s, %b, %b)".formatted(function, Quote.literal(table.name()), enabled, forced);
+    }
+}

@@ -1,0 +1,116 @@
+package io.howdah.coordinator.schema;
+
+import io.howdah.coordinator.cluster.Server;
+import io.howdah.coordinator.reference.ReferenceChanges;
+import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.model.Row;
+import io.howdah.model.SqlError;
+import io.howdah.model.Steps;
+import java.util.List;
+import java.util.Objects;
+import org.springframework.stereotype.Component;
+
+/** Brackets a statement that runs users' functions or triggers on the catalog, and deals with what they did there. */
+@Component
+public final class UserCode {
+    /**
+     * Counts this transaction's writes to the system catalogs of the schema, and to those of roles and their settings.
+     * The third column changes with a placed table's row-security flags or triggers, which differ between servers.
+     */
+    private static final String TRACES = """
+            WITH written AS (
+                SELECT shared, name, pg_stat_get_xact_tuples_updated(name) AS updates,
+                    pg_stat_get_xact_tuples_inserted(name) + pg_stat_get_xact_tuples_updated(name)
+                        + pg_stat_get_xact_tuples_deleted(name) AS writes
+                FROM (SELECT false, unnest('{pg_class,pg_attribute,pg_attrdef,pg_constraint,pg_depend,pg_enum,pg_namespace,
+                        pg_policy,pg_proc,pg_rewrite,pg_trigger,pg_type,pg_extension,pg_ts_config_map,pg_ts_dict}'::regclass[])
+                      UNION ALL SELECT true, unnest('{pg_authid,pg_auth_members,pg_db_role_setting}'::regclass[])) c (shared, name)
+            )
+            SELECT sum(writes) FILTER (WHERE NOT shared), sum(writes) FILTER (WHERE shared),
+                CASE WHEN sum(updates) FILTER (WHERE name IN ('pg_class'::regclass, 'pg_trigger'::regclass)) > 0 THEN (
+                    SELECT sum(hashtid(ctid)) FROM (
+                        SELECT ctid, xmin, oid FROM pg_class UNION ALL SELECT ctid, xmin, tgrelid FROM pg_trigger) c
+                    WHERE CASE WHEN oid IN (SELECT relation FROM howdah.placed_table) THEN howdah.is_own(xmin) END) END,
+                pg_current_xact_id_if_assigned() IS NOT NULL
+            FROM written
+            """;
+
+    /** PostgreSQL does not list custom settings, so their names are looked for in the code. OID 2078 is set_config. */
+    private static final String CUSTOM_SETTINGS = """
+            SELECT DISTINCT lower(coalesce(found[1], found[2])) FROM (
+                SELECT CASE WHEN prosqlbody IS NULL THEN prosrc
+                    WHEN prosqlbody::text LIKE '%:funcid 2078 %' THEN pg_get_function_sqlbody(oid) END
+                FROM pg_proc WHERE oid >= 16384 AND pg_has_role(proowner, 'USAGE')
+                UNION ALL SELECT $1) code (body),
+                regexp_matches(body, '''(\\w+(?:\\.\\w+)+)''|\\m(?:set|local|session)\\s+"?(\\w+(?:\\.\\w+)+)', 'gi') found
+            WHERE body ILIKE '%set%' AND (found[2] IS NOT NULL OR body ILIKE '%set_config%')
+              AND coalesce(found[1], found[2]) ~ '^[[:alpha:]_]'
+            """;
+
+    private final ReferenceChanges references;
+
+    UserCode(ReferenceChanges references) {
+        this.references = references;
+    }
+
+    /** Comes before the statement. */
+    public Watch watch(Transaction transaction) {
+        return new Watch(transaction);
+    }
+
+    /** One statement that is being watched. */
+    public final class Watch {
+        private final Transaction transaction;
+        private final Row before;
+
+        private Watch(Transaction transaction) {
+            this.transaction = transaction;
+            transaction.ranUserCode(Server.CATALOG);
+            this.before = query(TRACES).getFirst();
+        }
+
+        /** Comes after the statement's last row. */
+        public void finish() {
+            if (settle("")) {
+                throw SqlError.unsupported(
+                        "a function or trigger cannot change the schema",
+                        "Send the DDL by itself, or in a DO block or a procedure.");
+            }
+            references.apply(transaction);
+        }
+
+        /**
+         * Reads back the settings, and returns whether permanent objects have changed.
+         *
+         * @param code what ran besides stored functions
+         */
+        boolean settle(String code) {
+            Row after = query(TRACES).getFirst();
+            if (after.number(1) != before.number(1)) {
+                throw SqlError.unsupported(
+                        "roles and their settings cannot be changed through Howdah", "Use SET in each session.");
+            }
+            if (after.flag(3)) {
+                transaction.wrote(Server.CATALOG);
+            }
+            transaction
+                    .session()
+                    .watch(query(CUSTOM_SETTINGS, code).stream()
+                            .map(row -> row.text(0))
+                            .toList());
+            transaction.readSettings();
+            // Temporary tables write the system catalogs too.
+            return after.number(0) != before.number(0)
+                    && (!Objects.equals(after.nullable(2), before.nullable(2))
+                            || !Fingerprint.matchesAWorker(transaction));
+        }
+
+        private List<Row> query(String sql, String... parameters) {
+            return Steps.rows(transaction.call(
+                    Server.CATALOG,
+                    List.of(Steps.query(Steps.sql(sql, List.of(parameters)).toBuilder()
+                            .setPrepare(true)
+                            .build()))));
+        }
+    }
+}
