@@ -23,6 +23,7 @@
     <module>worker-service</module>
     <module>coordinator-service</module>
     <module>cli</module>
+    <module>openapi</module>
     <module>e2e-tests</module>
   </modules>
 

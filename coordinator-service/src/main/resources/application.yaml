@@ -35,6 +35,7 @@ management:
   observations.enable.spring.security: false
 
 springdoc:
+  api-docs.version: openapi_3_0
   paths-to-match: /v1/**
   writer-with-order-by-keys: true
   swagger-ui:

@@ -69,7 +69,8 @@ public final class CsvEncoder implements Encoder {
         while (!CopyText.isEnd(b) && b != ',' && b != '"' && b != '\\' && !(b == ';' && spreadsheet)) {
             b = bytes[++at];
         }
-        if (CopyText.isEnd(b) && at > start && !markAsText) {
+        // Without quotes, a row of spaces would read as an empty one.
+        if (CopyText.isEnd(b) && at > start && bytes[start] != ' ' && !markAsText) {
             out.write(bytes, start, at);
             return at;
         }

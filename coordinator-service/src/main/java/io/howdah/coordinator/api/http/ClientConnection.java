@@ -7,10 +7,17 @@ import org.apache.catalina.connector.Request;
 import org.apache.catalina.connector.Response;
 import org.apache.catalina.valves.ValveBase;
 import org.apache.coyote.ActionCode;
+import org.apache.coyote.Processor;
+import org.apache.coyote.http11.Http11NioProtocol;
+import org.apache.coyote.http11.Http11Processor;
+import org.apache.tomcat.util.net.AbstractEndpoint.Handler.SocketState;
+import org.apache.tomcat.util.net.SocketWrapperBase;
 
 /** The two things about a request's connection that the servlet API hides. Valid only while the request runs. */
 public final class ClientConnection {
     private static final String ATTRIBUTE = ClientConnection.class.getName();
+    /** A place among a request's notes that Tomcat does not use. */
+    private static final int SOCKET_NOTE = 20;
 
     private final org.apache.coyote.Request request;
 
@@ -24,14 +31,34 @@ public final class ClientConnection {
 
     /** Whether the client has hung up. Any one thread may ask, once the request's body has been read. */
     boolean isClosed() {
-        // Tomcat reads without blocking, and reports the end of the stream as one byte. A pipelined request has more.
-        request.action(ActionCode.AVAILABLE, true);
-        return request.getAvailable() == 1;
+        try {
+            // This reads without blocking, and leaves a pipelined request in the socket's buffer.
+            if (request.getNote(SOCKET_NOTE) instanceof SocketWrapperBase<?> socket) {
+                socket.isReadyForRead();
+            }
+            return false;
+        } catch (IOException endOfStream) {
+            return true;
+        }
     }
 
     /** Ends the connection without the response's last chunk, so that the client sees it fail. */
     public void abort() {
         request.action(ActionCode.CLOSE_NOW, null);
+    }
+
+    /** Tomcat's usual protocol, but with each request's socket in reach. */
+    public static final class Protocol extends Http11NioProtocol {
+        @Override
+        protected Processor createProcessor() {
+            return new Http11Processor(this, getAdapter()) {
+                @Override
+                public SocketState service(SocketWrapperBase<?> socket) throws IOException {
+                    getRequest().setNote(SOCKET_NOTE, socket);
+                    return super.service(socket);
+                }
+            };
+        }
     }
 
     /** Gives each request its connection. */

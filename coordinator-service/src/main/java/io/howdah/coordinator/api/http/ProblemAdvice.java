@@ -7,6 +7,7 @@ import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.NestedExceptionUtils;
 import org.springframework.http.HttpStatus;
@@ -57,6 +58,7 @@ final class ProblemAdvice {
                 yield problem;
             }
             case ErrorResponse e -> fromFramework(e);
+            case UncheckedIOException e when e.getCause() instanceof IOException cause -> describe(cause);
             case IOException e -> Problems.describe(HttpStatus.BAD_REQUEST, "the request broke off: " + e.getMessage());
             default -> Problems.describe(thrown);
         };

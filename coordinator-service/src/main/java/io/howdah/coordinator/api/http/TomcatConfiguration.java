@@ -20,6 +20,7 @@ class TomcatConfiguration {
     @Bean
     WebServerFactoryCustomizer<TomcatServletWebServerFactory> valves() {
         return factory -> {
+            factory.setProtocol(ClientConnection.Protocol.class.getName());
             factory.addContextValves(new ClientConnection.Valve());
             factory.addContextCustomizers(
                     context -> context.getParent().getPipeline().addValve(new ProblemReport()));

@@ -1,0 +1,76 @@
+package io.howdah.coordinator.load;
+
+import io.howdah.coordinator.cluster.Server;
+import io.howdah.coordinator.load.read.Column;
+import io.howdah.coordinator.load.read.LineError;
+import io.howdah.coordinator.load.read.Rows;
+import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.model.Quote;
+import io.howdah.model.Steps;
+import io.howdah.rpc.Step;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/**
+ * One load's COPY on each server that gets rows. Each lasts for the whole load, because a foreign key is checked at
+ * its end, and a row may refer to a later one.
+ */
+final class Copies implements AutoCloseable {
+    private static final String NOTICE_LEVEL = "client_min_messages";
+
+    private final Transaction transaction;
+    private final String sql;
+    private final List<Column> columns;
+    private final Map<Integer, Copy> byServer = new HashMap<>();
+
+    Copies(Transaction transaction, Target target, List<Column> columns) {
+        this.transaction = transaction;
+        this.columns = columns;
+        this.sql = "COPY " + target.sql() + " ("
+                + Quote.names(columns.stream().map(Column::name).toList()) + ") FROM STDIN (DEFAULT "
+                + Quote.literal(Rows.DEFAULT) + ")";
+    }
+
+    Copy to(int serverId) {
+        Copy copy = byServer.get(serverId);
+        if (copy == null) {
+            Server server = new Server(serverId);
+            transaction.access(List.of(server));
+            transaction.wrote(server);
+            // A trigger's notices would fill the socket while the driver is writing, and stop both sides for good.
+            transaction.later(server, sendNoticesFrom("error"));
+            copy = new Copy(transaction, server, sql, columns);
+            byServer.put(serverId, copy);
+        }
+        return copy;
+    }
+
+    /** Returns how many rows were stored, or throws the error that is first in the file. */
+    long finish() {
+        byServer.values().forEach(Copy::end);
+        RuntimeException first = byServer.values().stream()
+                .flatMap(copy -> Stream.ofNullable(copy.await()))
+                .min(Comparator.comparing(error -> error instanceof LineError at ? at.line() : Long.MAX_VALUE))
+                .orElse(null);
+        if (first != null) {
+            throw first;
+        }
+        Step restore = sendNoticesFrom(transaction.session().settings().getOrDefault(NOTICE_LEVEL, "notice"));
+        byServer.keySet().forEach(id -> transaction.later(new Server(id), restore));
+        return byServer.values().stream().mapToLong(Copy::stored).sum();
+    }
+
+    private static Step sendNoticesFrom(String level) {
+        return Steps.execute("SET LOCAL " + NOTICE_LEVEL + " = " + Quote.literal(level));
+    }
+
+    /** Leaves no thread behind. Rolling back ends a COPY that is still open. */
+    @Override
+    public void close() {
+        byServer.values().forEach(Copy::abandon);
+        byServer.values().forEach(Copy::close);
+    }
+}
