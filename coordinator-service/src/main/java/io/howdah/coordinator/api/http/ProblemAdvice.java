@@ -1,5 +1,6 @@
 package io.howdah.coordinator.api.http;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
@@ -46,7 +47,10 @@ final class ProblemAdvice {
             case HttpMessageNotReadableException e -> Problems.describe(unreadable(e));
             case MethodArgumentTypeMismatchException e -> invalid(e.getName(), e.getValue());
             case BindException e
-            when e.getFieldError() instanceof FieldError field -> invalid(field.getField(), field.getRejectedValue());
+            when e.hasFieldErrors() -> {
+                FieldError field = e.getFieldErrors().getFirst();
+                yield invalid(field.getField(), field.getRejectedValue());
+            }
             case HttpMediaTypeException e -> {
                 ProblemDetail problem = fromFramework(e);
                 problem.setProperty("hint", "This call's media types are " + e.getSupportedMediaTypes() + ".");
@@ -58,7 +62,7 @@ final class ProblemAdvice {
                 yield problem;
             }
             case ErrorResponse e -> fromFramework(e);
-            case UncheckedIOException e when e.getCause() instanceof IOException cause -> describe(cause);
+            case UncheckedIOException e -> describe(requireNonNull(e.getCause()));
             case IOException e -> Problems.describe(HttpStatus.BAD_REQUEST, "the request broke off: " + e.getMessage());
             default -> Problems.describe(thrown);
         };
