@@ -53,7 +53,7 @@ final class Copies implements AutoCloseable {
         byServer.values().forEach(Copy::end);
         RuntimeException first = byServer.values().stream()
                 .flatMap(copy -> Stream.ofNullable(copy.await()))
-                .min(Comparator.comparing(error -> error instanceof LineError at ? at.line() : Long.MAX_VALUE))
+                .min(Comparator.comparingLong(error -> error instanceof LineError at ? at.line() : Long.MAX_VALUE))
                 .orElse(null);
         if (first != null) {
             throw first;

@@ -197,7 +197,7 @@ final class CsvHead {
             Reading row = fitting.isEmpty()
                     ? Collections.max(
                             readings,
-                            Comparator.comparing(reading -> reading.cells().size()))
+                            Comparator.comparingInt(reading -> reading.cells().size()))
                     : only(typed.isEmpty() ? fitting : typed);
             dialect = row.dialect();
             if (!fitting.isEmpty() && row.cells().size() > fields.size()) {

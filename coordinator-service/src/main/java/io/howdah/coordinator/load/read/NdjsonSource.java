@@ -11,7 +11,6 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
@@ -38,7 +37,7 @@ final class NdjsonSource implements RowSource {
     private final int skip;
     private final List<Column> columns = new ArrayList<>();
     /** The places in {@link #columns} of those that may have a key. */
-    private final Map<Column, Integer> places = new IdentityHashMap<>();
+    private final IdentityHashMap<Column, Integer> places = new IdentityHashMap<>();
 
     private @Nullable Rows last;
     private long line;
