@@ -20,7 +20,6 @@ public record KeyType(String name) {
     public static final KeyType UUID = new KeyType("uuid");
     public static final KeyType ENUM = new KeyType("anyenum");
 
-    private static final Pattern PLAIN_INTEGER = Pattern.compile("-?[0-9]{1,18}");
     private static final Pattern PLAIN_UUID = Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
 
     /** The family of a type that is not a domain, as {@code format_type} spells it without a modifier. */
@@ -55,7 +54,7 @@ public record KeyType(String name) {
         if (text == null) {
             return OptionalInt.of(ShardMap.NULL_HASH);
         }
-        if (equals(INTEGER) && PLAIN_INTEGER.matcher(text).matches()) {
+        if (equals(INTEGER) && isPlainInteger(text)) {
             return OptionalInt.of(JenkinsHash.of(Long.parseLong(text)));
         }
         if (equals(TEXT) || equals(ENUM)) {
@@ -65,5 +64,16 @@ public record KeyType(String name) {
             return OptionalInt.of(JenkinsHash.of(HexFormat.of().parseHex(text.replace("-", ""))));
         }
         return OptionalInt.empty();
+    }
+
+    /** A load asks for each row, where a pattern took an eighth of the coordinator's time. */
+    private static boolean isPlainInteger(String text) {
+        int start = text.startsWith("-") ? 1 : 0;
+        for (int at = start; at < text.length(); at++) {
+            if (text.charAt(at) < '0' || text.charAt(at) > '9') {
+                return false;
+            }
+        }
+        return text.length() > start && text.length() - start <= 18;
     }
 }

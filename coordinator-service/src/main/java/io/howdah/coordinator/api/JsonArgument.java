@@ -3,6 +3,8 @@ package io.howdah.coordinator.api;
 import io.howdah.coordinator.json.JsonValue;
 import io.howdah.coordinator.result.ResultColumn;
 import io.howdah.coordinator.session.Request;
+import io.howdah.model.SqlError;
+import io.howdah.model.SqlState;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonParser;
@@ -13,6 +15,11 @@ import tools.jackson.databind.annotation.JsonDeserialize;
 /** An element of {@code params}. */
 @JsonDeserialize(using = JsonArgument.Reader.class)
 record JsonArgument(JsonValue value) implements Request.Argument {
+    /** PostgreSQL's limit. */
+    private static final int MAX_PARAMETERS = 65_535;
+
+    private static final JsonArgument NULL = new JsonArgument(new JsonValue.Null());
+
     @Override
     public @Nullable String text(ResultColumn.Shape type) {
         return value.text(type);
@@ -26,12 +33,19 @@ record JsonArgument(JsonValue value) implements Request.Argument {
     static final class Reader extends ValueDeserializer<JsonArgument> {
         @Override
         public JsonArgument deserialize(JsonParser parser, DeserializationContext context) {
-            return new JsonArgument(JsonValue.read(parser));
+            JsonValue value = JsonValue.read(parser);
+            if (parser.streamReadContext().getEntryCount() > MAX_PARAMETERS) {
+                throw new SqlError(
+                                SqlState.PROGRAM_LIMIT_EXCEEDED,
+                                "there are more than " + MAX_PARAMETERS + " parameters")
+                        .withHint("Send many values as one array, as in \"id = ANY ($1)\".");
+            }
+            return new JsonArgument(value);
         }
 
         @Override
         public JsonArgument getNullValue(DeserializationContext context) {
-            return new JsonArgument(new JsonValue.Null());
+            return NULL;
         }
     }
 }

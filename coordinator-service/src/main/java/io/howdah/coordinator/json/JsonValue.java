@@ -4,51 +4,82 @@ import io.howdah.coordinator.result.ResultColumn.ArrayOf;
 import io.howdah.coordinator.result.ResultColumn.Scalar;
 import io.howdah.coordinator.result.ResultColumn.Shape;
 import io.howdah.model.SqlError;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
+import tools.jackson.core.ObjectReadContext;
+import tools.jackson.core.StreamReadConstraints;
 import tools.jackson.core.io.JsonStringEncoder;
+import tools.jackson.core.json.JsonFactory;
 
-/** A JSON value on its way to PostgreSQL. Unlike a Jackson tree, it keeps every number as it was written. */
+/**
+ * A JSON value on its way to PostgreSQL. It is kept as text: a tree would respell numbers, and take many times the
+ * memory of a long array.
+ */
 public sealed interface JsonValue {
-    record Null() implements JsonValue {}
+    /** Whoever reads the text has limited its size. */
+    JsonFactory FACTORY = JsonFactory.builder()
+            .streamReadConstraints(StreamReadConstraints.builder()
+                    .maxStringLength(Integer.MAX_VALUE)
+                    .maxNumberLength(Integer.MAX_VALUE)
+                    .build())
+            .build();
+
+    record Null() implements JsonValue {
+        @Override
+        public String json() {
+            return "null";
+        }
+    }
 
     /** A number, true or false. */
-    record Literal(String text) implements JsonValue {}
+    record Literal(String json) implements JsonValue {}
 
-    record Text(String text) implements JsonValue {}
+    record Text(String text) implements JsonValue {
+        @Override
+        public String json() {
+            StringBuilder json = new StringBuilder("\"");
+            JsonStringEncoder.getInstance().quoteAsString(text, json);
+            return json.append('"').toString();
+        }
+    }
 
-    record Array(List<JsonValue> elements) implements JsonValue {}
+    record Array(String json) implements JsonValue {}
 
-    record Members(List<Member> members) implements JsonValue {}
+    record Members(String json) implements JsonValue {}
 
-    record Member(String name, JsonValue value) {}
+    String json();
+
+    static JsonParser parser(String json) {
+        return FACTORY.createParser(ObjectReadContext.empty(), json);
+    }
 
     /** Reads the value that starts at the parser's current token. */
     static JsonValue read(JsonParser parser) {
         return switch (parser.currentToken()) {
             case VALUE_NULL -> new Null();
             case VALUE_STRING -> new Text(requireUnicode(parser.getString()));
-            case START_ARRAY -> {
-                List<JsonValue> elements = new ArrayList<>();
-                while (parser.nextToken() != JsonToken.END_ARRAY) {
-                    elements.add(read(parser));
-                }
-                yield new Array(elements);
-            }
-            case START_OBJECT -> {
-                List<Member> members = new ArrayList<>();
-                for (String name = parser.nextName(); name != null; name = parser.nextName()) {
-                    parser.nextToken();
-                    members.add(new Member(requireUnicode(name), read(parser)));
-                }
-                yield new Members(members);
-            }
+            case START_ARRAY -> new Array(copy(parser, new StringBuilder()).toString());
+            case START_OBJECT -> new Members(copy(parser, new StringBuilder()).toString());
             default -> new Literal(parser.getString());
         };
+    }
+
+    private static StringBuilder copy(JsonParser parser, StringBuilder json) {
+        if (!parser.currentToken().isStructStart()) {
+            return json.append(read(parser).json());
+        }
+        json.append(parser.getString());
+        for (String comma = ""; !parser.nextToken().isStructEnd(); comma = ",") {
+            json.append(comma);
+            if (parser.hasToken(JsonToken.PROPERTY_NAME)) {
+                json.append(new Text(requireUnicode(parser.currentName())).json())
+                        .append(':');
+                parser.nextToken();
+            }
+            copy(parser, json);
+        }
+        return json.append(parser.getString());
     }
 
     /** JSON can spell half of a surrogate pair, which encoding would silently turn into a question mark. */
@@ -69,61 +100,36 @@ public sealed interface JsonValue {
     default @Nullable String text(Shape type) {
         return switch (this) {
             case Null() -> null;
-            case Literal(String text) -> text;
             case Text(String text) -> text;
-            case Array array
-            when !isJson(type) ->
-                arrayText(array, type instanceof ArrayOf of ? of : new ArrayOf(new Scalar("text"), ','));
+            case Array(String json)
+            when !isJson(type) -> {
+                try (JsonParser parser = parser(json)) {
+                    parser.nextToken();
+                    StringBuilder text = new StringBuilder();
+                    appendArray(parser, type instanceof ArrayOf of ? of : new ArrayOf(new Scalar("text"), ','), text);
+                    yield text.toString();
+                }
+            }
             default -> json();
         };
     }
 
-    default String json() {
-        StringBuilder json = new StringBuilder();
-        appendJson(json);
-        return json.toString();
-    }
-
-    private void appendJson(StringBuilder json) {
-        switch (this) {
-            case Null() -> json.append("null");
-            case Literal(String text) -> json.append(text);
-            case Text(String text) -> appendString(text, json);
-            case Array(List<JsonValue> elements) -> {
-                json.append('[');
-                for (int i = 0; i < elements.size(); i++) {
-                    elements.get(i).appendJson(json.append(i == 0 ? "" : ","));
-                }
-                json.append(']');
+    private static void appendArray(JsonParser parser, ArrayOf type, StringBuilder text) {
+        boolean ofJson = isJson(type.element());
+        text.append('{');
+        for (boolean first = true; parser.nextToken() != JsonToken.END_ARRAY; first = false) {
+            if (!first) {
+                text.append(type.delimiter());
             }
-            case Members(List<Member> members) -> {
-                json.append('{');
-                for (int i = 0; i < members.size(); i++) {
-                    appendString(members.get(i).name(), json.append(i == 0 ? "" : ","));
-                    members.get(i).value().appendJson(json.append(':'));
-                }
-                json.append('}');
+            if (parser.hasToken(JsonToken.START_ARRAY) && !ofJson) {
+                appendArray(parser, type, text);
+                continue;
             }
+            JsonValue element = read(parser);
+            String value = ofJson && element instanceof Text ? element.json() : element.text(type.element());
+            text.append(
+                    value == null ? "NULL" : '"' + value.replace("\\", "\\\\").replace("\"", "\\\"") + '"');
         }
-    }
-
-    private static void appendString(String text, StringBuilder json) {
-        JsonStringEncoder.getInstance().quoteAsString(text, json.append('"'));
-        json.append('"');
-    }
-
-    private static String arrayText(Array array, ArrayOf type) {
-        return array.elements().stream()
-                .map(element -> elementText(element, type))
-                .collect(Collectors.joining(String.valueOf(type.delimiter()), "{", "}"));
-    }
-
-    private static String elementText(JsonValue element, ArrayOf type) {
-        boolean json = isJson(type.element());
-        if (element instanceof Array dimension && !json) {
-            return arrayText(dimension, type);
-        }
-        String text = json && element instanceof Text ? element.json() : element.text(type.element());
-        return text == null ? "NULL" : '"' + text.replace("\\", "\\\\").replace("\"", "\\\"") + '"';
+        text.append('}');
     }
 }

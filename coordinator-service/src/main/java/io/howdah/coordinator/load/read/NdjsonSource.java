@@ -16,20 +16,9 @@ import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
-import tools.jackson.core.ObjectReadContext;
-import tools.jackson.core.StreamReadConstraints;
-import tools.jackson.core.json.JsonFactory;
 
 /** The rows of a file with one JSON object in each line. A column without a key gets its default. */
 final class NdjsonSource implements RowSource {
-    /** FileText has the limit. */
-    private static final JsonFactory JSON = JsonFactory.builder()
-            .streamReadConstraints(StreamReadConstraints.builder()
-                    .maxStringLength(Integer.MAX_VALUE)
-                    .maxNumberLength(Integer.MAX_VALUE)
-                    .build())
-            .build();
-
     private final FileText text;
     private final BufferedReader lines;
     private final ColumnNames names;
@@ -104,7 +93,7 @@ final class NdjsonSource implements RowSource {
             throw text.unreadable();
         }
         @Nullable JsonValue[] values = new JsonValue[columns.size()];
-        try (JsonParser parser = JSON.createParser(ObjectReadContext.empty(), object)) {
+        try (JsonParser parser = JsonValue.parser(object)) {
             if (parser.nextToken() != JsonToken.START_OBJECT) {
                 throw notOneObject();
             }
