@@ -152,7 +152,7 @@ SELECT relation, mode FROM pg_locks
 WHERE pid = pg_backend_pid() AND locktype = 'relation' AND mode NOT IN ('AccessShareLock', 'RowShareLock', 'RowExclusiveLock');
 GRANT SELECT ON howdah.locked_relation TO ${user_role};
 
--- Leaves a worker's new and altered sequences with no value to give, and its materialized views unreadable.
+-- Leaves the sequences that it has touched on a worker with no value to give, and the materialized views unreadable.
 CREATE FUNCTION howdah.disable_catalog_objects() RETURNS void LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     item record;
@@ -160,7 +160,7 @@ BEGIN
     FOR item IN
         SELECT c.oid::regclass AS name, c.relkind, s.seqcycle, CASE WHEN s.seqincrement > 0 THEN s.seqmax ELSE s.seqmin END AS last
         FROM pg_class c LEFT JOIN pg_sequence s ON s.seqrelid = c.oid
-        WHERE c.oid = ANY (ARRAY(SELECT relation FROM howdah.locked_relation))
+        WHERE c.oid = ANY (ARRAY(SELECT relation FROM pg_locks WHERE pid = pg_backend_pid() AND mode <> 'AccessShareLock'))
           AND (c.relkind = 'S' OR (c.relkind = 'm' AND c.relispopulated)) AND pg_has_role(c.relowner, 'USAGE')
     LOOP
         IF item.relkind = 'm' THEN

@@ -20,50 +20,18 @@ import java.util.stream.Collectors;
  * have for the user's statement.
  */
 final class NetChange {
-    /** Follows each row from its first version to its last. No ctid is reused while its transaction runs. */
-    private static final String COLLAPSE = """
-            WITH RECURSIVE change AS NOT MATERIALIZED (
-                SELECT * FROM howdah.reference_change WHERE transaction = pg_current_xact_id() AND relation = %s
-            ), chain AS (
-                SELECT old_row, new_tuple, new_row, false AS last FROM change
-                WHERE old_tuple IS NULL
-                   OR old_tuple IN (SELECT old_tuple FROM change EXCEPT SELECT new_tuple FROM change)
-                UNION ALL
-                SELECT chain.old_row, next.new_tuple,
-                    CASE WHEN next.old_tuple IS NULL THEN chain.new_row ELSE next.new_row END, next.old_tuple IS NULL
-                FROM chain
-                LEFT JOIN LATERAL (SELECT * FROM change WHERE old_tuple = chain.new_tuple LIMIT 1) next ON true
-                WHERE NOT chain.last
-            )
-            SELECT old_row, new_row FROM chain WHERE last AND old_row IS DISTINCT FROM new_row
-            """;
-
     /** The columns of a unique key without NULLs, and the groups of the distributed tables that refer to the table. */
     private static final String KEY_AND_REFERRERS = """
             SELECT (
                 SELECT array_agg(attname) FROM pg_index
                 JOIN pg_attribute ON attrelid = indrelid AND attnum = ANY (indkey[:indnkeyatts - 1])
                 WHERE indrelid = $1 AND indisunique AND indisvalid AND indimmediate AND NOT indisexclusion
-                  AND indpred IS NULL AND indexprs IS NULL AND 0 = ALL (ARRAY(
-                    SELECT (NOT opcdefault OR opcnamespace <> 'pg_catalog'::regnamespace)::integer
-                    FROM pg_opclass WHERE oid = ANY (indclass)))
+                  AND indpred IS NULL AND indexprs IS NULL AND NOT EXISTS (
+                    SELECT FROM pg_opclass WHERE oid = ANY (indclass) AND NOT (opcdefault AND pg_opclass_is_visible(oid)))
                 GROUP BY indexrelid, indisprimary HAVING bool_and(attnotnull) ORDER BY indisprimary DESC LIMIT 1
             ), ARRAY(
                 SELECT DISTINCT colocation_group FROM pg_constraint JOIN howdah.placed_table ON relation = conrelid
                 WHERE confrelid = $1 AND conenforced AND colocation_group IS NOT NULL ORDER BY 1)
-            """;
-
-    /** The subqueries at the end run the three writes in that order. */
-    private static final String APPLY = """
-            i), found AS MATERIALIZED (%s
-            ), deleted AS (
-                DELETE FROM %s t USING found WHERE t.%s = found.tuple AND %s RETURNING 1
-            ), updated AS (%s
-            ), inserted AS (
-                %s FROM change WHERE %s RETURNING 1
-            )
-            SELECT (SELECT count(*) FROM change WHERE has_old) - (SELECT count(*) FROM deleted)
-                - (SELECT count(*) FROM updated WHERE exact), (SELECT count(*) FROM inserted)
             """;
 
     private final Transaction transaction;
@@ -84,10 +52,30 @@ final class NetChange {
 
     void apply() {
         Transfer transfer = new Transfer(transaction, transaction.workers(), 2);
-        transfer.toAll(Server.CATALOG, COLLAPSE.formatted(table.id()));
+        transfer.toAll(Server.CATALOG, collapsed());
         transaction.inParallel(
                 transfer.receivers(),
                 worker -> Unfiltered.use(transaction, worker, table, rows -> apply(transfer, worker, rows)));
+    }
+
+    /** Follows each row from its first version to its last. No ctid is reused while its transaction runs. */
+    private String collapsed() {
+        return """
+            WITH RECURSIVE change AS NOT MATERIALIZED (
+                SELECT * FROM howdah.reference_change WHERE transaction = pg_current_xact_id() AND relation = %s
+            ), chain AS (
+                SELECT old_row, new_tuple, new_row, false AS last FROM change
+                WHERE old_tuple IS NULL
+                   OR old_tuple IN (SELECT old_tuple FROM change EXCEPT SELECT new_tuple FROM change)
+                UNION ALL
+                SELECT chain.old_row, next.new_tuple,
+                    CASE WHEN next.old_tuple IS NULL THEN chain.new_row ELSE next.new_row END, next.old_tuple IS NULL
+                FROM chain
+                LEFT JOIN LATERAL (SELECT * FROM change WHERE old_tuple = chain.new_tuple LIMIT 1) next ON true
+                WHERE NOT chain.last
+            )
+            SELECT old_row, new_row FROM chain WHERE last AND old_row IS DISTINCT FROM new_row
+            """.formatted(table.id());
     }
 
     private boolean apply(Transfer transfer, Server worker, Unfiltered rows) {
@@ -106,7 +94,7 @@ final class NetChange {
                     .getFirst()
                     .number(0);
         } catch (SqlError e) {
-            throw isOwnConflict(e) ? notInOneStep().withDetail(e.getMessage()) : e;
+            throw isOwnConflict(e) ? notInOneStep().withDetail(e.failure().getMessage()) : e;
         }
         if (missed != 0) {
             throw key.isEmpty() ? concurrentTwin() : notInOneStep();
@@ -131,14 +119,25 @@ final class NetChange {
                                 columns.text("t"),
                                 columns.text("(found.new_row)"))
                 : "SELECT true AS exact WHERE false";
-        return APPLY.formatted(
-                key.isEmpty() ? findByText(rows) : findByKey(rows),
-                rows.name(),
-                rows.tuple(),
-                referringGroups.isEmpty() ? "true" : "NOT found.has_new",
-                update,
-                columns.insert(rows.name(), "(new_row)"),
-                referringGroups.isEmpty() ? "has_new" : "NOT has_old");
+        // The subqueries at the end run the three writes in that order.
+        return """
+            i), found AS MATERIALIZED (%s
+            ), deleted AS (
+                DELETE FROM %s t USING found WHERE t.%s = found.tuple AND %s RETURNING 1
+            ), updated AS (%s
+            ), inserted AS (
+                %s FROM change WHERE %s RETURNING 1
+            )
+            SELECT (SELECT count(*) FROM change WHERE has_old) - (SELECT count(*) FROM deleted)
+                - (SELECT count(*) FROM updated WHERE exact), (SELECT count(*) FROM inserted)
+            """.formatted(
+                        key.isEmpty() ? findByText(rows) : findByKey(rows),
+                        rows.name(),
+                        rows.tuple(),
+                        referringGroups.isEmpty() ? "true" : "NOT found.has_new",
+                        update,
+                        columns.insert(rows.name(), "(new_row)"),
+                        referringGroups.isEmpty() ? "has_new" : "NOT has_old");
     }
 
     private String findByKey(Unfiltered rows) {

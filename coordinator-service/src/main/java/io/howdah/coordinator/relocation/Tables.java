@@ -20,16 +20,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Looks relations up on the catalog, with the transaction's own changes and no cache. */
 public final class Tables {
-    private static final String LOOK_UP = """
-            SELECT c.oid, n.nspname, c.relname, c.relkind, c.relpersistence = 't', c.relispartition,
-                p.kind, p.key_name, g.id, g.key_type, g.owners
-            FROM pg_catalog.pg_class c
-            JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
-            LEFT JOIN LATERAL (SELECT * FROM howdah.placed_table WHERE relation = c.oid OFFSET 0) p ON true
-            LEFT JOIN howdah.colocation_group g ON g.id = p.colocation_group
-            WHERE %s ORDER BY c.oid
-            """;
-
     private final Transaction transaction;
 
     public Tables(Transaction transaction) {
@@ -60,7 +50,15 @@ public final class Tables {
     /** @param condition on {@code c}, the relation's {@code pg_class} row, and {@code p}, its placement */
     public List<Table> where(String condition, @Nullable String... parameters) {
         Map<Integer, ColocationGroup> groups = new HashMap<>();
-        return transaction.query(Server.CATALOG, LOOK_UP.formatted(condition), parameters).stream()
+        return transaction.query(Server.CATALOG, """
+            SELECT c.oid, n.nspname, c.relname, c.relkind, c.relpersistence = 't', c.relispartition,
+                p.kind, p.key_name, g.id, g.key_type, g.owners
+            FROM pg_catalog.pg_class c
+            JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
+            LEFT JOIN LATERAL (SELECT * FROM howdah.placed_table WHERE relation = c.oid OFFSET 0) p ON true
+            LEFT JOIN howdah.colocation_group g ON g.id = p.colocation_group
+            WHERE %s ORDER BY c.oid
+            """.formatted(condition), parameters).stream()
                 .map(row -> new Table(
                         row.number(0),
                         Quote.name(row.text(1), row.text(2)),

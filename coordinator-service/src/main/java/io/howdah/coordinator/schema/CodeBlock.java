@@ -54,14 +54,14 @@ final class CodeBlock {
     }
 
     private void replay() {
-        SchemaChange change = new SchemaChange(transaction, new Tokens("DO"));
+        SchemaChange change = new SchemaChange(transaction, statement);
         List<Table> touched = change.check();
         touched.stream().filter(Table::isSharded).forEach(this::refuseComputedColumns);
         transaction.inParallel(transaction.workers(), worker -> replayOn(worker, touched));
-        change.reconcile();
         if (!Fingerprint.matchesWorkers(transaction)) {
             throw refusal().withDetail("It left the workers with a different schema.");
         }
+        change.reconcile();
         // A new column's default, or a USING clause, may have given each server other values.
         for (Table table : touched.stream().filter(Table::isReference).toList()) {
             Contents.requireAllVisible(transaction, table);
@@ -79,7 +79,7 @@ final class CodeBlock {
         } catch (SqlError e) {
             boolean ofCode =
                     e.is(SqlState.FEATURE_NOT_SUPPORTED) || e.sqlState().matches("(42|P0|2200H|23503).*");
-            throw ofCode ? refusal().withDetail(e.getMessage()) : e;
+            throw ofCode ? refusal().withDetail(e.failure().getMessage()) : e;
         }
         writes(worker).forEach((name, count) -> {
             if (!count.equals(before.get(name))) {

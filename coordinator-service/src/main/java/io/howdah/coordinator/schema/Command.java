@@ -55,7 +55,7 @@ enum Command {
     /** Whether users' triggers or functions may run on the catalog, other than through the planner. */
     boolean mayRunUserCode() {
         return switch (this) {
-            case ALTER_TABLE, REFRESH, TRUNCATE, CODE, PLACING_CALL -> true;
+            case ALTER_TABLE, REFRESH, TRUNCATE, CODE -> true;
             default -> false;
         };
     }

@@ -68,7 +68,7 @@ final class Definitions {
             change.finish(List.of(onWorkers));
         } catch (SqlError e) {
             boolean missing = e.is(SqlState.UNDEFINED_TABLE) || e.is(SqlState.UNDEFINED_OBJECT);
-            throw missing ? refusal.withDetail(e.getMessage()) : e;
+            throw missing ? refusal.withDetail(e.failure().getMessage()) : e;
         }
         if (!Fingerprint.matchesWorkers(transaction)) {
             throw refusal;

@@ -13,18 +13,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads foreign keys from the catalog, and refuses those that no one server can enforce. */
 final class ForeignKeys {
-    private static final String LOOK_UP = """
-            SELECT conname, coalesce(c.root, conrelid), (SELECT relname FROM pg_class WHERE oid = conrelid), c.kind,
-                coalesce(p.root, confrelid), (SELECT relname FROM pg_class WHERE oid = confrelid), p.kind,
-                c.colocation_group = p.colocation_group
-                    AND (c.key_column, p.key_column) IN (SELECT * FROM unnest(conkey, confkey)),
-                confupdtype, confdeltype
-            FROM pg_constraint
-            LEFT JOIN LATERAL (SELECT * FROM howdah.placed_table WHERE relation = conrelid OFFSET 0) c ON true
-            LEFT JOIN LATERAL (SELECT * FROM howdah.placed_table WHERE relation = confrelid OFFSET 0) p ON true
-            WHERE contype = 'f' AND conenforced AND conparentid = 0 AND (%s) ORDER BY conname, conrelid
-            """;
-
     private ForeignKeys() {}
 
     static List<ForeignKey> all(Transaction transaction) {
@@ -66,7 +54,17 @@ final class ForeignKeys {
     }
 
     private static List<ForeignKey> where(Transaction transaction, String condition, String... parameters) {
-        return transaction.query(Server.CATALOG, LOOK_UP.formatted(condition), parameters).stream()
+        return transaction.query(Server.CATALOG, """
+            SELECT conname, coalesce(c.root, conrelid), (SELECT relname FROM pg_class WHERE oid = conrelid), c.kind,
+                coalesce(p.root, confrelid), (SELECT relname FROM pg_class WHERE oid = confrelid), p.kind,
+                c.colocation_group = p.colocation_group
+                    AND (c.key_column, p.key_column) IN (SELECT * FROM unnest(conkey, confkey)),
+                confupdtype, confdeltype
+            FROM pg_constraint
+            LEFT JOIN LATERAL (SELECT * FROM howdah.placed_table WHERE relation = conrelid OFFSET 0) c ON true
+            LEFT JOIN LATERAL (SELECT * FROM howdah.placed_table WHERE relation = confrelid OFFSET 0) p ON true
+            WHERE contype = 'f' AND conenforced AND conparentid = 0 AND (%s) ORDER BY conname, conrelid
+            """.formatted(condition), parameters).stream()
                 .map(row -> new ForeignKey(
                         row.text(0),
                         end(row, 1),

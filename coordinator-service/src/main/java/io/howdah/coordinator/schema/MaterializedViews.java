@@ -22,12 +22,6 @@ import java.util.stream.Collectors;
  */
 final class MaterializedViews {
     private static final String FEED = "pg_temp.howdah_feed";
-    /** OFFSET keeps the query from being planned when its branch is ruled out. */
-    private static final String TWO_BRANCHES = """
-            SELECT * FROM (SELECT * FROM (%s
-            ) howdah_query (%s) OFFSET 0) howdah_own WHERE NOT howdah.is_fed()
-            UNION ALL SELECT * FROM howdah.fed_rows() howdah_fed (%s) WHERE howdah.is_fed()""";
-
     private final Transaction transaction;
     private final Planned planned;
 
@@ -51,12 +45,16 @@ final class MaterializedViews {
             throw SqlError.unsupported("a materialized view must have a column", "Select one.");
         }
         transaction.execute(Server.CATALOG, "DROP MATERIALIZED VIEW " + plain.name());
-        String query = TWO_BRANCHES.formatted(
-                relation.query(),
-                columns.stream().map(Column::name).collect(Collectors.joining(", ")),
-                columns.stream()
-                        .map(column -> column.name() + " " + column.type() + column.collation())
-                        .collect(Collectors.joining(", ")));
+        // OFFSET keeps the query from being planned when its branch is ruled out.
+        String query = """
+            SELECT * FROM (SELECT * FROM (%s
+            ) howdah_query (%s) OFFSET 0) howdah_own WHERE NOT howdah.is_fed()
+            UNION ALL SELECT * FROM howdah.fed_rows() howdah_fed (%s) WHERE howdah.is_fed()""".formatted(
+                        relation.query(),
+                        columns.stream().map(Column::name).collect(Collectors.joining(", ")),
+                        columns.stream()
+                                .map(column -> column.name() + " " + column.type() + column.collation())
+                                .collect(Collectors.joining(", ")));
         String create = relation.head() + " " + query + " WITH NO DATA";
         SchemaChange change = new SchemaChange(transaction, new Tokens(relation.head()));
         transaction.execute(Server.CATALOG, create);

@@ -75,7 +75,7 @@ final class Partitions {
     }
 
     private static boolean isPlacedAlike(Placement one, Placement other) {
-        return one instanceof Placement.Random a && other instanceof Placement.Random b
+        return (one instanceof Placement.Random a && other instanceof Placement.Random b)
                 ? b.group().shards().workers().containsAll(a.group().shards().workers())
                 : one.equals(other);
     }

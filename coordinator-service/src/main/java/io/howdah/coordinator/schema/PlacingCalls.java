@@ -53,8 +53,9 @@ final class PlacingCalls {
                 && (!query.is(i - 1, ".") || query.is(i - 2, "howdah"));
     }
 
-    Result run(Tokens query, List<@Nullable String> parameters) {
+    Result run(Tokens query, List<@Nullable String> parameters, UserCode userCode) {
         transaction.wrote(Server.CATALOG);
+        UserCode.Watch watch = userCode.watch(transaction);
         Reply reply;
         try {
             reply = transaction.call(
@@ -67,6 +68,7 @@ final class PlacingCalls {
         }
         List<Row> requests = transaction.query(Server.CATALOG, REQUESTS);
         transaction.execute(Server.CATALOG, "SET LOCAL howdah.requests = ''");
+        watch.finish();
         requests.forEach(request -> carryOut(request.list(0)));
         return Result.of(ResultTypes.columns(transaction, reply.getFieldsList()), RowBatch.of(reply.getRows()));
     }

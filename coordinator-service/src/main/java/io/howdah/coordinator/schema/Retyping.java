@@ -1,5 +1,6 @@
 package io.howdah.coordinator.schema;
 
+import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.relocation.RowMover;
 import io.howdah.coordinator.relocation.Table;
 import io.howdah.coordinator.relocation.Tables;
@@ -20,6 +21,11 @@ final class Retyping {
     private static final List<String> OF_ONE_SERVER = List.of(
             "now", "transaction_timestamp", "statement_timestamp", "nextval", "pg_current_xact_id", "txid_current");
 
+    private static final String UNREPEATABLE = """
+            SELECT FROM pg_catalog.pg_proc WHERE proname = ANY ($1::name[])
+            AND (provolatile = 'v' OR provolatile = 's' AND pronamespace <> 'pg_catalog'::regnamespace)
+            """;
+
     private final Transaction transaction;
     private final Table table;
     private final List<AlterAction> actions;
@@ -30,8 +36,15 @@ final class Retyping {
         this.actions = actions;
     }
 
+    /** Whether a USING clause may give other values on another server. */
     boolean computesValues() {
-        return actions.stream().anyMatch(action -> action.using().isPresent());
+        return actions.stream()
+                .flatMap(action -> action.using().stream())
+                .map(Tokens::new)
+                .anyMatch(using -> isOfOneServer(using)
+                        || !transaction
+                                .query(Server.CATALOG, UNREPEATABLE, Quote.array(Syntax.names(using)))
+                                .isEmpty());
     }
 
     /** Comes after the catalog. */
@@ -69,15 +82,17 @@ final class Retyping {
     }
 
     private void checkUsing(String expression) {
-        Tokens tokens = new Tokens(expression);
         Reach reach = new ReachFinder(transaction, true).fromCallsIn(expression);
-        boolean ofOneServer = OF_ONE_SERVER.stream().anyMatch(name -> tokens.contains(name, "("))
-                || CLOCK_KEYWORDS.stream().anyMatch(tokens::contains);
-        if (ofOneServer || reach.hazard().isPresent()) {
+        if (isOfOneServer(new Tokens(expression)) || reach.hazard().isPresent()) {
             throw SqlError.unsupported(
                     "the workers cannot evaluate this USING expression for \"" + table.label() + "\"",
                     "Add a column of the new type, and fill it with an UPDATE.");
         }
+    }
+
+    private static boolean isOfOneServer(Tokens expression) {
+        return OF_ONE_SERVER.stream().anyMatch(name -> expression.contains(name, "("))
+                || CLOCK_KEYWORDS.stream().anyMatch(expression::contains);
     }
 
     private Optional<Placement.Hashed> retypedKey() {

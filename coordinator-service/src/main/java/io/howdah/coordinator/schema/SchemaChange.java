@@ -11,6 +11,7 @@ import io.howdah.model.Steps;
 import io.howdah.sql.Tokens;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.IntStream;
 
 /**
  * One DDL statement's way through the cluster. The caller runs it on the catalog; then it is checked, runs on the
@@ -63,7 +64,7 @@ final class SchemaChange {
     /** Refuses what the workers could not uphold. Returns the tables that the statement may have changed. */
     List<Table> check() {
         boolean reachesFurther =
-                statement.contains("cascade") || statement.isAny(0, "do", "call") || Syntax.hasEscapedName(statement);
+                dropsDependents() || statement.isAny(0, "do", "call") || Syntax.hasEscapedName(statement);
         Tables tables = new Tables(transaction);
         touched = reachesFurther ? tables.where(LOCKED) : tables.where(LOCKED + NAMED, Quote.array(names));
         new Reconciler(transaction).check(touched);
@@ -81,6 +82,11 @@ final class SchemaChange {
 
     void reconcile() {
         new Reconciler(transaction).reconcile(touched);
+    }
+
+    private boolean dropsDependents() {
+        return IntStream.range(0, statement.size())
+                .anyMatch(i -> statement.is(i, "cascade") && !statement.is(i - 2, "on"));
     }
 
     private void refuseReservedNames() {

@@ -6,6 +6,7 @@ import io.howdah.coordinator.result.Result;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
+import io.howdah.model.Steps;
 import io.howdah.rpc.Describe;
 import io.howdah.rpc.Step;
 import io.howdah.sql.Tokens;
@@ -65,7 +66,7 @@ public final class SchemaStatements {
             case VACUUM -> new Maintenance(transaction, statement).vacuum();
             case REBUILD -> new Maintenance(transaction, statement).rebuild();
             case CODE -> result = new CodeBlock(transaction, statement, parameters).run(userCode);
-            case PLACING_CALL -> result = new PlacingCalls(transaction).run(statement, parameters);
+            case PLACING_CALL -> result = new PlacingCalls(transaction).run(statement, parameters, userCode);
             case UNKNOWN -> throw refusal(transaction, statement);
         }
         if (command.mayRunUserCode()) {
@@ -86,12 +87,12 @@ public final class SchemaStatements {
 
     /** PostgreSQL's own error if the text is not SQL, or is not allowed there either. */
     private static SqlError refusal(Transaction transaction, Tokens statement) {
-        // What may end the transaction cannot be tried inside one.
-        Step trial = statement.isAny(0, "prepare", "commit", "rollback", "end", "abort")
-                ? Step.newBuilder()
+        // Only what a rollback undoes is run. The rest is just parsed.
+        Step trial = statement.isAny(0, "create", "alter", "drop", "grant", "revoke", "comment", "checkpoint")
+                ? Steps.execute(statement.sql())
+                : Step.newBuilder()
                         .setDescribe(Describe.newBuilder().setSql(statement.sql()))
-                        .build()
-                : Step.newBuilder().setExecute(statement.sql()).build();
+                        .build();
         try {
             transaction.inspect(() -> transaction.call(Server.CATALOG, List.of(trial)));
         } catch (SqlError e) {
