@@ -71,3 +71,86 @@ CREATE AGGREGATE howdah.comoments(double precision, double precision) (
     COMBINEFUNC = float8_regr_combine, PARALLEL = SAFE);
 CREATE AGGREGATE howdah.merge_comoments(double precision[]) (
     SFUNC = float8_regr_combine, STYPE = double precision[], INITCOND = '{0,0,0,0,0,0}');
+
+-- The variance, or its root, from exact sums. It rounds as PostgreSQL's own aggregates do.
+CREATE FUNCTION howdah.spread(n numeric, total numeric, squares numeric, population boolean, root boolean)
+RETURNS numeric LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE SET search_path = pg_catalog AS $$
+DECLARE
+    divisor numeric := n * CASE WHEN population THEN n ELSE n - 1 END;
+    excess numeric := n * squares - total * total;
+    variance numeric;
+BEGIN
+    IF divisor = 0 THEN
+        RETURN NULL;
+    ELSIF excess <= 0 THEN
+        RETURN 0;
+    END IF;
+    variance := excess / divisor;
+    IF root AND variance <> 'NaN' THEN
+        RETURN round(sqrt(round(variance, scale(variance) + 30)), scale(variance));
+    END IF;
+    RETURN variance;
+END $$;
+
+-- Makes a ctid unique among workers. No page has as many as 300 rows.
+CREATE FUNCTION howdah.row_id(place tid, worker integer) RETURNS tid LANGUAGE sql IMMUTABLE PARALLEL SAFE
+RETURN ('(' || (place::text::point)[0]::bigint::text || ',' || ((place::text::point)[1]::integer + 300 * (worker - 1))::text || ')')::tid;
+
+-- Locks the newest versions of the rows at these places. Returns a row for each that is no longer there: with the
+-- place of its newest version, or with NULL if it was deleted, skipped, or already changed by this transaction.
+CREATE FUNCTION howdah.lock_rows(relations bigint[], places tid[], strength text, waiting text)
+RETURNS TABLE (relation bigint, place tid, newest tid) LANGUAGE plpgsql STRICT AS $$
+DECLARE
+    wanted tid[];
+    locking text;
+    tried tid;
+    locked tid;
+    maker bigint;
+    own bigint;
+BEGIN
+    FOR relation, wanted IN
+        SELECT r, pg_catalog.array_agg(DISTINCT p)
+        FROM ROWS FROM (pg_catalog.unnest(relations), pg_catalog.unnest(places)) given(r, p) GROUP BY r ORDER BY r
+    LOOP
+        locking := pg_catalog.format('SELECT ctid, xmin::text::bigint FROM ONLY %s WHERE ctid = ANY ($1) FOR %s %s',
+            relation::oid::regclass, strength, waiting);
+        FOR place IN EXECUTE 'SELECT pg_catalog.unnest($1) EXCEPT SELECT ctid FROM (' || locking || ') held' USING wanted LOOP
+            newest := place;
+            LOOP
+                tried := newest;
+                newest := pg_catalog.currtid2(relation::oid::regclass::text, tried);
+                IF newest = tried THEN
+                    newest := NULL;
+                    EXIT;
+                END IF;
+                EXECUTE locking INTO locked, maker USING ARRAY[newest];
+                CONTINUE WHEN locked IS NULL;
+                -- A visible version whose maker is still running is this transaction's own. xmin lacks the epoch.
+                own := pg_catalog.pg_current_xact_id()::text::bigint;
+                maker := own + ((maker - own + 2147483648) & 4294967295) - 2147483648;
+                newest := CASE WHEN pg_catalog.pg_xact_status(maker::text::xid8) <> 'in progress' THEN locked END;
+                EXIT;
+            END LOOP;
+            RETURN NEXT;
+        END LOOP;
+    END LOOP;
+END $$;
+
+CREATE FUNCTION howdah.check_option(holds boolean, view_name text) RETURNS boolean LANGUAGE plpgsql AS $$
+BEGIN
+    IF holds IS NOT TRUE THEN
+        RAISE with_check_option_violation
+            USING MESSAGE = pg_catalog.format('new row violates check option for view "%s"', view_name);
+    END IF;
+    RETURN true;
+END $$;
+
+-- A key that was taken from an array. It has no subscript if another array of the batch was longer.
+CREATE FUNCTION howdah.batch_key(key anyelement, subscript integer) RETURNS anyelement LANGUAGE plpgsql AS $$
+BEGIN
+    IF subscript IS NULL THEN
+        RAISE data_exception USING MESSAGE = 'a batch has more results than keys',
+            HINT = 'Make the function return one element for each that it is given.';
+    END IF;
+    RETURN key;
+END $$;

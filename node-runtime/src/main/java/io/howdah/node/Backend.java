@@ -22,7 +22,6 @@ import org.postgresql.copy.CopyIn;
 import org.postgresql.copy.CopyOut;
 import org.postgresql.core.BaseConnection;
 import org.postgresql.core.NativeQuery;
-import org.postgresql.core.Oid;
 import org.postgresql.core.ParameterList;
 import org.postgresql.core.Query;
 import org.postgresql.core.QueryExecutor;
@@ -93,9 +92,9 @@ public final class Backend implements AutoCloseable {
             int index = 1;
             for (Parameter parameter : call.parameters()) {
                 if (parameter.hasText()) {
-                    values.setStringParameter(index++, parameter.getText(), Oid.UNSPECIFIED);
+                    values.setStringParameter(index++, parameter.getText(), parameter.getType());
                 } else {
-                    values.setNull(index++, Oid.UNSPECIFIED);
+                    values.setNull(index++, parameter.getType());
                 }
             }
             executor.execute(query, values, results, 0, fetchSize, flags);

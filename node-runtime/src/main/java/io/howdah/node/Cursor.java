@@ -21,6 +21,11 @@ sealed interface Cursor {
     /** Gives up the rows that are left. */
     void close();
 
+    /** Whether the connection can do nothing else until this is closed. */
+    default boolean holdsConnection() {
+        return this instanceof Copy || (this instanceof Signalling write && !write.started.isDone());
+    }
+
     /** How many rows would fill a batch, if they are like the last ones. */
     private static int nextSize(Reply last) {
         long rows = last.getRows().getCount();

@@ -78,6 +78,10 @@ final class Lease {
             case EXECUTE -> queued.add(step.getExecute());
             case CONFIGURE -> queued.addAll(settings.change(step.getConfigure().getValuesMap()));
             case PIN -> declare(step.getPin(), "SELECT howdah.open_pinned(pg_catalog.generate_series(1, 2147483647))");
+            case DELIVER ->
+                inputs.add(
+                        step.getDeliver().getInput(),
+                        RowBatch.of(step.getDeliver().getRows()));
             case FORGET -> inputs.forget(step.getForget());
             case CHECK_VERSION -> {
                 queued.add("SELECT version FROM howdah.schema_version");
@@ -140,6 +144,11 @@ final class Lease {
 
     private Reply flush() {
         abortCopy();
+        // A statement that failed on another server leaves its task running here.
+        List<Integer> running = cursors.keySet().stream()
+                .filter(id -> cursors.get(id).holdsConnection())
+                .toList();
+        running.forEach(this::close);
         List<String> statements = List.copyOf(queued);
         queued.clear();
         return backend.execute(statements);
@@ -197,8 +206,13 @@ final class Lease {
     }
 
     private Reply ship(Ship ship) {
-        Shipment shipment =
-                new Shipment(ship, (to, rows) -> node.send(to, ship.getTransactionId(), ship.getInput(), rows));
+        Shipment shipment = new Shipment(ship, (to, rows) -> {
+            if (to.getAddress().isEmpty()) {
+                inputs.add(ship.getInput(), rows);
+            } else {
+                node.send(to, ship.getTransactionId(), ship.getInput(), rows);
+            }
+        });
         try {
             Reply batch;
             do {
@@ -208,7 +222,11 @@ final class Lease {
                     throw new SqlError(SqlState.QUERY_CANCELED, "canceling statement due to user request");
                 }
             } while (!batch.getDone());
-            return shipment.finish();
+            Reply totals = shipment.finish();
+            // A write that returns nothing has only its command tag to count by.
+            return batch.getReturnsRows() || totals.getAffected() > 0
+                    ? totals
+                    : totals.toBuilder().setAffected(batch.getAffected()).build();
         } finally {
             close(ship.getCursor());
         }

@@ -31,9 +31,10 @@ final class LockWaits {
         Waits.Builder waits = Waits.newBuilder();
         Map<Integer, String> transactions = new HashMap<>();
         for (Lease lease : leases) {
-            transactions.put(lease.pid(), lease.transactionId());
+            String id = PreparedTransactions.withoutLane(lease.transactionId());
+            transactions.put(lease.pid(), id);
             if (lease.catalogPid() != 0) {
-                waits.putCatalogPids(lease.catalogPid(), lease.transactionId());
+                waits.putCatalogPids(lease.catalogPid(), id);
             }
         }
         for (Row edge : backend.rows(EDGES)) {
@@ -43,7 +44,7 @@ final class LockWaits {
                     .setHolder(
                             gid == null
                                     ? party(transactions, edge.integer(1))
-                                    : gid.replace(PreparedTransactions.PREFIX, ""));
+                                    : PreparedTransactions.withoutLane(gid).replace(PreparedTransactions.PREFIX, ""));
         }
         return waits.build();
     }

@@ -143,10 +143,6 @@ public final class Node implements AutoCloseable {
     }
 
     void send(Destination to, String transactionId, Input input, RowBatch rows) {
-        if (to.getAddress().isEmpty()) {
-            deliver(transactionId, input, rows);
-            return;
-        }
         Delivery delivery = Delivery.newBuilder()
                 .setTransactionId(transactionId)
                 .setInput(input)

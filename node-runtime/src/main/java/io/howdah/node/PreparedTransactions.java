@@ -1,6 +1,7 @@
 package io.howdah.node;
 
 import io.howdah.model.Quote;
+import io.howdah.model.Row;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
 import io.howdah.rpc.Finish;
@@ -73,9 +74,17 @@ public final class PreparedTransactions {
         }
     }
 
+    /** The transaction that a lease or a prepared transaction is of. A transaction's further lanes add a suffix. */
+    public static String withoutLane(String id) {
+        return id.replaceFirst("[.][0-9]+$", "");
+    }
+
     public void finish(Finish finish) {
         try (Backend backend = system.borrow()) {
             finish(backend, finish);
+            for (Row lane : backend.rows("SELECT gid FROM pg_prepared_xacts WHERE gid ^@ $1", finish.getGid() + ".")) {
+                finish(backend, finish.toBuilder().setGid(lane.text(0)).build());
+            }
         }
     }
 

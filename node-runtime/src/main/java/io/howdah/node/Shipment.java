@@ -14,21 +14,22 @@ import java.util.Map;
 import java.util.function.BiConsumer;
 
 /** Deals one task's rows out to the servers that read them. Sending blocks, which slows the task to their pace. */
-final class Shipment {
+public final class Shipment {
     private final Ship ship;
     private final ShardMap shards;
     private final BiConsumer<Destination, RowBatch> sender;
     private final Map<Integer, RowWriter> pending = new HashMap<>();
     private final Reply.Builder totals = Reply.newBuilder().setDone(true);
 
-    Shipment(Ship ship, BiConsumer<Destination, RowBatch> sender) {
+    public Shipment(Ship ship, BiConsumer<Destination, RowBatch> sender) {
         this.ship = ship;
         this.shards = new ShardMap(ship.getOwnersList());
         this.sender = sender;
         ship.getDestinationsList().forEach(to -> pending.put(to.getWorker(), new RowWriter()));
     }
 
-    void add(RowBatch batch) {
+    public void add(RowBatch batch) {
+        totals.setAffected(totals.getAffected() + batch.count());
         if (ship.getRoute() == Ship.Route.ALL) {
             pending.values().forEach(rows -> rows.lines(batch.bytes(), batch.count()));
         } else {
@@ -45,7 +46,7 @@ final class Shipment {
         send(RowWriter.BATCH_BYTES);
     }
 
-    Reply finish() {
+    public Reply finish() {
         send(1);
         return totals.build();
     }

@@ -10,6 +10,7 @@ public final class Tokens {
     private static final TokenKind[] KINDS = TokenKind.values();
 
     private final String sql;
+    private final boolean ignoreCase;
     private byte[] kinds = new byte[32];
     private int[] starts = new int[32];
     private int[] ends = new int[32];
@@ -21,7 +22,17 @@ public final class Tokens {
     public record Range(int from, int to) {}
 
     public Tokens(String sql) {
+        this(sql, true);
+    }
+
+    /** For SQL that PostgreSQL wrote, where the case of a word tells a keyword from a name. */
+    public static Tokens caseSensitive(String sql) {
+        return new Tokens(sql, false);
+    }
+
+    private Tokens(String sql, boolean ignoreCase) {
         this.sql = sql;
+        this.ignoreCase = ignoreCase;
         Lexer lexer = new Lexer(sql);
         for (TokenKind kind = lexer.next(); kind != TokenKind.NONE; kind = lexer.next()) {
             if (size == kinds.length) {
@@ -92,7 +103,7 @@ public final class Tokens {
         return i >= 0
                 && i < size
                 && ends[i] - starts[i] == text.length()
-                && sql.regionMatches(true, starts[i], text, 0, text.length());
+                && sql.regionMatches(ignoreCase, starts[i], text, 0, text.length());
     }
 
     public boolean isAny(int i, String... texts) {

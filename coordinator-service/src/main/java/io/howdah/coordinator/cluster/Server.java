@@ -1,15 +1,28 @@
 package io.howdah.coordinator.cluster;
 
-/** The catalog, or a worker. Servers are ordered by id, and locks on several are taken in that order. */
-public record Server(int id) implements Comparable<Server> {
+/**
+ * The catalog, or a worker. Servers are ordered by id, and locks on several are taken in that order.
+ *
+ * @param lane 0, unless a statement runs tasks side by side on the worker, each on a connection of its own
+ */
+public record Server(int id, int lane) implements Comparable<Server> {
     public static final Server CATALOG = new Server(0);
+
+    public Server(int id) {
+        this(id, 0);
+    }
 
     public boolean isCatalog() {
         return id == 0;
     }
 
+    /** What a transaction's id is on this lane. */
+    public String label(String transactionId) {
+        return lane == 0 ? transactionId : transactionId + "." + lane;
+    }
+
     @Override
     public int compareTo(Server other) {
-        return Integer.compare(id, other.id);
+        return id == other.id ? Integer.compare(lane, other.lane) : Integer.compare(id, other.id);
     }
 }

@@ -24,6 +24,15 @@ public interface Result extends AutoCloseable {
     @Override
     void close();
 
+    /** Reads it to its end without keeping the rows, and returns its row count. */
+    default long drain() {
+        RowBatch batch;
+        do {
+            batch = next();
+        } while (batch != null);
+        return rowCount();
+    }
+
     static Result none() {
         return count(0);
     }

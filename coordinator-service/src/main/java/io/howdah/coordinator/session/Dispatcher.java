@@ -1,27 +1,28 @@
 package io.howdah.coordinator.session;
 
-import io.howdah.coordinator.catalog.ResultTypes;
 import io.howdah.coordinator.cluster.Server;
+import io.howdah.coordinator.query.Argument;
+import io.howdah.coordinator.query.QueryEngine;
 import io.howdah.coordinator.result.Result;
 import io.howdah.coordinator.result.ResultColumn;
 import io.howdah.coordinator.schema.SchemaStatements;
 import io.howdah.coordinator.transaction.Transaction;
-import io.howdah.model.RowBatch;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
-import io.howdah.model.Steps;
-import io.howdah.rpc.Reply;
 import io.howdah.sql.Tokens;
+import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Hands each statement to what runs its kind. */
 final class Dispatcher {
     private final TransactionBlock block;
+    private final QueryEngine queries;
     private final SchemaStatements schema;
 
-    Dispatcher(TransactionBlock block, SchemaStatements schema) {
+    Dispatcher(TransactionBlock block, QueryEngine queries, SchemaStatements schema) {
         this.block = block;
+        this.queries = queries;
         this.schema = schema;
     }
 
@@ -35,36 +36,50 @@ final class Dispatcher {
         if (tokens.isAny(0, "set", "reset", "show")) {
             return new SettingStatements(tokens, transaction).run();
         }
-        List<@Nullable String> parameters = statement.arguments().stream()
-                .<@Nullable String>map(argument -> argument.text(new ResultColumn.Scalar("text")))
+        List<Argument> arguments = statement.arguments().stream()
+                .map(argument -> new Argument(0, argument::text))
                 .toList();
-        boolean query =
-                tokens.isAny(0, "select", "with", "values", "table", "insert", "update", "delete", "merge", "(");
-        if (query && !schema.claims(tokens)) {
+        if (QueryEngine.handles(tokens) && !schema.claims(tokens)) {
             transaction.start();
-            return onCatalog(tokens.sql(), parameters, transaction);
+            return queries.run(transaction, tokens, arguments, false);
         }
-        if (!schema.runsOutsideTransaction(tokens)) {
-            if (!tokens.is(0, "lock")) {
-                transaction.start();
-            }
-        } else if (!transaction.isSingle()) {
-            throw new SqlError(
-                    SqlState.ACTIVE_SQL_TRANSACTION, tokens.text(0) + " cannot run inside a transaction block");
+        if (tokens.is(0, "copy")) {
+            throw SqlError.unsupported(
+                    "COPY is not supported",
+                    "Load rows with POST /v1/tables/{table}/rows, and export them with a query that accepts text/csv.");
         }
-        return schema.run(
-                tokens,
-                parameters,
-                transaction,
-                (sql, values) -> onCatalog(sql, values, transaction).rowCount());
+        if (tokens.is(0, "listen")) {
+            throw SqlError.unsupported(
+                    "LISTEN is not supported", "A session has no channel to be notified on. Poll a table.");
+        }
+        if (tokens.isAny(0, "notify", "unlisten")) {
+            transaction.start();
+            transaction.wrote(Server.CATALOG);
+            transaction.execute(Server.CATALOG, tokens.sql());
+            return Result.none();
+        }
+        return changeSchema(tokens, arguments, transaction);
     }
 
-    private static Result onCatalog(String sql, List<@Nullable String> parameters, Transaction transaction) {
-        transaction.wrote(Server.CATALOG);
-        Reply reply = transaction.call(Server.CATALOG, List.of(Steps.query(Steps.sql(sql, parameters))));
-        return reply.getReturnsRows()
-                ? Result.of(ResultTypes.columns(transaction, reply.getFieldsList()), RowBatch.of(reply.getRows()))
-                : Result.count(reply.getAffected());
+    private Result changeSchema(Tokens tokens, List<Argument> arguments, Transaction transaction) {
+        if (schema.runsOutsideTransaction(tokens)) {
+            if (!transaction.isSingle()) {
+                throw new SqlError(
+                        SqlState.ACTIVE_SQL_TRANSACTION, tokens.text(0) + " cannot run inside a transaction block");
+            }
+        } else if (!tokens.is(0, "lock")) {
+            transaction.start();
+        }
+        List<@Nullable String> parameters = new ArrayList<>();
+        arguments.forEach(argument -> parameters.add(argument.text().apply(new ResultColumn.Scalar("text"))));
+        return schema.run(tokens, parameters, transaction, (sql, values) -> {
+            transaction.becomeCompound();
+            List<Argument> given = new ArrayList<>();
+            values.forEach(value -> given.add(Argument.of(value)));
+            try (Result result = queries.run(transaction, new Tokens(sql), given, false)) {
+                return result.drain();
+            }
+        });
     }
 
     void discard() {}

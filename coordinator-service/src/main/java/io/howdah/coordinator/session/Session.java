@@ -104,9 +104,7 @@ public final class Session implements AutoCloseable {
                 if (i == parts.size() - 1) {
                     deliver(result, scope != Scope.IN_BATCH, sink);
                 } else {
-                    while (result.next() != null) {
-                        // Only the last statement's rows are returned.
-                    }
+                    result.drain();
                     block.endStatement();
                 }
             } catch (SqlError e) {

@@ -1,6 +1,7 @@
 package io.howdah.coordinator.session;
 
 import io.howdah.coordinator.cluster.Limits;
+import io.howdah.coordinator.query.QueryEngine;
 import io.howdah.coordinator.schema.SchemaStatements;
 import io.howdah.coordinator.transaction.SessionState;
 import io.howdah.coordinator.transaction.Transactions;
@@ -10,11 +11,13 @@ import org.springframework.stereotype.Component;
 @Component
 public final class SessionFactory {
     private final Transactions transactions;
+    private final QueryEngine queries;
     private final SchemaStatements schema;
     private final Limits limits;
 
-    SessionFactory(Transactions transactions, SchemaStatements schema, Limits limits) {
+    SessionFactory(Transactions transactions, QueryEngine queries, SchemaStatements schema, Limits limits) {
         this.transactions = transactions;
+        this.queries = queries;
         this.schema = schema;
         this.limits = limits;
     }
@@ -24,6 +27,6 @@ public final class SessionFactory {
         SessionState state = transactions.newSession(lasting);
         Cursors cursors = new Cursors();
         TransactionBlock block = new TransactionBlock(transactions, state, cursors);
-        return new Session(state, block, new Dispatcher(block, schema), limits, lasting);
+        return new Session(state, block, new Dispatcher(block, queries, schema), limits, lasting);
     }
 }

@@ -59,8 +59,10 @@ final class Commit {
                         .toList()));
         try {
             // With synchronous_commit off a prepare is still flushed, so the user's setting cannot undo one.
-            Step prepare = Step.newBuilder().setPrepare(gid).build();
-            transaction.callAll(workers.stream().map(w -> w.server).toList(), server -> List.of(prepare));
+            transaction.callAll(
+                    workers.stream().map(w -> w.server).toList(),
+                    server -> List.of(
+                            Step.newBuilder().setPrepare(server.label(gid)).build()));
             gate.whileNoneReads(gid, () -> {
                 decide(catalog);
                 return finish(workers, true);
@@ -92,12 +94,14 @@ final class Commit {
 
     /** Returns whether all finished. Recovery finishes the rest. */
     private boolean finish(List<Participant> workers, boolean commit) {
-        Step finish = Step.newBuilder()
-                .setFinish(Finish.newBuilder().setGid(gid).setCommit(commit))
-                .build();
         return !Parallel.map(
                         workers,
                         worker -> {
+                            Step finish = Step.newBuilder()
+                                    .setFinish(Finish.newBuilder()
+                                            .setGid(worker.server.label(gid))
+                                            .setCommit(commit))
+                                    .build();
                             try {
                                 // A worker that never got to prepare still has its transaction open.
                                 worker.call(commit ? List.of(finish) : List.of(Steps.execute("ROLLBACK"), finish));

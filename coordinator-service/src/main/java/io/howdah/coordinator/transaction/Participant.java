@@ -148,7 +148,7 @@ final class Participant {
             if (command == 0 || interruptibleSince != command) {
                 return false;
             }
-            link.cancel(transactionId);
+            link.cancel(server.label(transactionId));
             return true;
         } catch (SqlError unreachable) {
             return true;

@@ -62,7 +62,7 @@ final class Participants {
         Participant participant =
                 new Participant(server, worker.name(), services.links.open(worker), session::catalogPid);
         participant.settings = session.workerSettings();
-        participant.queue(acquire(transactionId, session.workerSettings()));
+        participant.queue(acquire(server.label(transactionId), session.workerSettings()));
         return participant;
     }
 

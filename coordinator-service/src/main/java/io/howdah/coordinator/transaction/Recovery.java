@@ -9,6 +9,7 @@ import io.howdah.model.SqlError;
 import io.howdah.model.Steps;
 import io.howdah.node.Backend;
 import io.howdah.node.Node;
+import io.howdah.node.PreparedTransactions;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -54,7 +55,7 @@ final class Recovery {
         for (String gid :
                 cluster.call(worker, stub -> stub.listOrphans(Steps.NOTHING)).getGidsList()) {
             attempt(() -> {
-                boolean commit = wasCommitted(gid);
+                boolean commit = wasCommitted(PreparedTransactions.withoutLane(gid));
                 gate.finish(worker.server(), gid, commit);
                 LOG.info("{} {} on {}", commit ? "Committed" : "Rolled back", gid, worker.name());
             });

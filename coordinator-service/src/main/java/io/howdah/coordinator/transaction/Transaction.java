@@ -43,7 +43,6 @@ public final class Transaction {
     private final SessionState session;
     private final Participants participants;
     private final Savepoints savepoints;
-    private final boolean single;
     private final AtomicInteger ids = new AtomicInteger();
     /** SET statements that came before the transaction began on the catalog. */
     private final List<String> preamble = new ArrayList<>();
@@ -51,9 +50,13 @@ public final class Transaction {
     private final List<String> workerPreamble = new ArrayList<>();
 
     private final Map<String, Runnable> commitChecks = new LinkedHashMap<>();
+    private final Set<Object> notes = new HashSet<>();
     private final Set<Server> accessed = new HashSet<>();
     private volatile Cancellation cancellation = new Cancellation();
     private Characteristics characteristics;
+    private long snapshotVersion;
+    private long raisedVersion;
+    private boolean single;
     private boolean started;
     private boolean readsOnlyOnWorkers;
     private boolean catalogGuarded;
@@ -93,6 +96,25 @@ public final class Transaction {
 
     /** Whether it is one statement, which can be tried again from the start. */
     public boolean isSingle() {
+        return single;
+    }
+
+    /** Notes that the one statement runs others on its way. */
+    public void becomeCompound() {
+        single = false;
+    }
+
+    /** Undoes everything, so that the transaction's one statement can start again. Returns false if it has several. */
+    public boolean restart() {
+        if (single) {
+            participants.releaseWorkers(true);
+            participants.releaseCatalog(false, settingsTouched);
+            started = false;
+            readsOnlyOnWorkers = false;
+            catalogGuarded = false;
+            accessed.clear();
+            start();
+        }
         return single;
     }
 
@@ -197,32 +219,39 @@ public final class Transaction {
         session.link().runner().deliver(input, rows);
     }
 
-    /** Runs work on the catalog and undoes it. A failure in it leaves the transaction as it was. */
-    public <T> T inspect(Supplier<T> work) {
-        Participant catalog = participants.connect(Server.CATALOG);
-        boolean nested = catalog.begun;
-        boolean outer = inspecting;
-        if (nested) {
-            savepoints.catchUp(catalog);
-            catalog.queue("SAVEPOINT howdah_inspect");
-        } else {
-            catalog.queue(new Characteristics(Isolation.READ_COMMITTED, false).begin());
-            preamble.forEach(catalog::queue);
-            catalog.begun = true;
+    /** Runs work on a server and undoes it. A failure in it leaves the transaction as it was. */
+    public <T> T inspect(Server server, Supplier<T> work) {
+        Participant participant = participants.connect(server);
+        boolean nested = participant.begun;
+        if (!nested) {
+            participant.queue(new Characteristics(Isolation.READ_COMMITTED, false).begin());
+            (server.isCatalog() ? preamble : List.<String>of()).forEach(participant::queue);
+            participant.begun = true;
         }
+        int savepointsBefore = participant.savepoints;
+        boolean outer = inspecting;
         inspecting = true;
+        join(server).queue("SAVEPOINT howdah_inspect");
         try {
             return work.get();
         } finally {
             inspecting = outer;
-            catalog.begun = nested;
-            catalog.call(
+            participant.begun = nested;
+            if (!nested) {
+                participant.savepoints = savepointsBefore;
+                participant.settings = null;
+            }
+            participant.call(
                     nested
                             ? List.of(
                                     Steps.execute("ROLLBACK TO howdah_inspect"),
                                     Steps.execute("RELEASE howdah_inspect"))
                             : List.of(Steps.execute("ROLLBACK")));
         }
+    }
+
+    public <T> T inspect(Supplier<T> work) {
+        return inspect(Server.CATALOG, work);
     }
 
     /** Begins on the server if need be, and brings it up to date. */
@@ -295,6 +324,25 @@ public final class Transaction {
 
     public boolean hasChangedSchema() {
         return workersAtSchemaChange != null;
+    }
+
+    /** The schema version that the next statement will see, unless another coordinator has just raised it. */
+    public long schemaVersion() {
+        return characteristics.isolation().keepsSnapshot() ? snapshotVersion : services.schemaVersion.get();
+    }
+
+    public long readSchemaVersion() {
+        snapshotVersion = Steps.rows(
+                        call(Server.CATALOG, List.of(Steps.execute("SELECT version FROM howdah.schema_version"))))
+                .getFirst()
+                .number(0);
+        services.schemaVersion.accumulateAndGet(snapshotVersion, Math::max);
+        return snapshotVersion;
+    }
+
+    /** Whether this is the first time that the transaction notes this fact. */
+    public boolean noteOnce(Object fact) {
+        return notes.add(fact);
     }
 
     /** Runs a check just before the commit, once for each name. */
@@ -401,9 +449,10 @@ public final class Transaction {
         started = true;
         if (characteristics.isolation() == Isolation.REPEATABLE_READ) {
             snapshotEveryServer();
-        } else if (!single || !preamble.isEmpty()) {
-            // The catalog's clock is the transaction's.
-            call(Server.CATALOG, List.of());
+        }
+        if (!single || !preamble.isEmpty() || characteristics.isolation().keepsSnapshot()) {
+            // This also starts the catalog's clock, which is the transaction's.
+            readSchemaVersion();
         }
         endStatement();
         return true;
@@ -506,12 +555,18 @@ public final class Transaction {
             rollBack();
             throw e;
         }
+        if (hasChangedSchema()) {
+            services.schemaVersion.accumulateAndGet(raisedVersion, Math::max);
+        }
         end(true);
     }
 
     private void raiseSchemaVersion() {
         String raise = "UPDATE howdah.schema_version SET version = version + 1";
         asSystem(Server.CATALOG, raise);
+        raisedVersion = query(Server.CATALOG, "SELECT version FROM howdah.schema_version")
+                .getFirst()
+                .number(0);
         cluster().refresh();
         if (!workers().equals(workersAtSchemaChange)) {
             throw new SqlError(

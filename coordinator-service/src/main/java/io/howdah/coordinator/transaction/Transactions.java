@@ -14,6 +14,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import org.springframework.stereotype.Component;
 
 /**
@@ -27,6 +28,8 @@ public final class Transactions {
     final Cluster cluster;
     final WorkerLinks links;
     final CommitGate gate;
+    /** The highest that this coordinator has seen committed. */
+    final AtomicLong schemaVersion = new AtomicLong();
 
     private final Node catalog;
     private final Limits limits;

@@ -1,0 +1,144 @@
+package io.howdah.coordinator.catalog;
+
+import io.howdah.coordinator.sql.Relation;
+import io.howdah.coordinator.sql.Relation.Attribute;
+import io.howdah.coordinator.sql.ValueType;
+import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.model.ColocationGroup;
+import io.howdah.model.KeyType;
+import io.howdah.model.Placement;
+import io.howdah.model.Quote;
+import io.howdah.model.Row;
+import io.howdah.model.ShardMap;
+import io.howdah.model.SqlError;
+import io.howdah.model.SqlState;
+import io.howdah.rpc.Failure;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+
+/** Reads what the planner needs to know of a table or a view. */
+public final class RelationReader {
+    private static final String RELATION = """
+            SELECT c.oid, n.nspname, c.relkind, p.kind, g.id, g.key_type, g.owners, key.attname,
+                c.relkind = 'v' AND EXISTS (
+                    WITH RECURSIVE reached(oid) AS (
+                        SELECT c.oid
+                        UNION
+                        SELECT d.refobjid
+                        FROM reached
+                        JOIN pg_class v ON v.oid = reached.oid AND v.relkind = 'v'
+                        JOIN pg_rewrite r ON r.ev_class = v.oid
+                        JOIN pg_depend d ON d.classid = 'pg_rewrite'::regclass AND d.objid = r.oid
+                            AND d.refclassid = 'pg_class'::regclass)
+                    SELECT FROM reached
+                    JOIN howdah.placement ON relation = coalesce(pg_partition_root(reached.oid), reached.oid)),
+                EXISTS (SELECT FROM pg_options_to_table(c.reloptions) WHERE option_name = 'security_barrier' AND option_value::boolean),
+                coalesce((SELECT option_value FROM pg_options_to_table(c.reloptions) WHERE option_name = 'check_option'), 'none'),
+                EXISTS (SELECT FROM pg_rewrite WHERE ev_class = c.oid AND ev_type <> '1'),
+                -- A partition or a table that a cascade reaches may have the trigger.
+                EXISTS (
+                    SELECT FROM pg_trigger t JOIN pg_proc f ON f.oid = t.tgfoid
+                    WHERE NOT t.tgisinternal AND f.pronamespace <> 'howdah'::regnamespace
+                      AND (t.tgrelid = c.oid OR c.relkind = 'p' OR EXISTS (SELECT FROM pg_constraint WHERE confrelid = c.oid))),
+                ARRAY(SELECT unnest(ARRAY[operation, message, hint]) FROM howdah.restriction
+                      WHERE relation IN (c.oid, pg_partition_root(c.oid)))
+            FROM pg_class c
+            JOIN pg_namespace n ON n.oid = c.relnamespace
+            LEFT JOIN howdah.placement p ON p.relation = coalesce(pg_partition_root(c.oid), c.oid)
+            LEFT JOIN howdah.colocation_group g ON g.id = p.colocation_group
+            LEFT JOIN pg_attribute key ON key.attrelid = p.relation AND key.attnum = p.key_column
+            WHERE c.oid = to_regclass($1)
+            """;
+
+    /** Arrays, ranges and composites have no operator class of their own. That is as well, since an enum in one hashes by OID. */
+    static final String ATTRIBUTES = """
+            SELECT a.attname, format_type(b.oid, -1),
+                CASE WHEN o.collprovider <> 'd' THEN o.oid::regcollation::text ELSE '' END,
+                CASE WHEN b.oid <> a.atttypid THEN format_type(a.atttypid, -1) ELSE '' END,
+                o.collisdeterministic IS NOT FALSE AND b.oid <> 'oid'::regtype AND (b.typtype = 'e' OR b.oid = 'varchar'::regtype OR EXISTS (
+                    SELECT FROM pg_opclass c JOIN pg_am m ON m.oid = c.opcmethod
+                    WHERE c.opcintype = b.oid AND c.opcdefault AND m.amname = 'hash')),
+                b.typtype = 'e',
+                b.oid IN ('text'::regtype, 'varchar'::regtype) AND CASE o.collprovider
+                    WHEN 'd' THEN (SELECT datlocprovider = 'b' OR (datlocprovider = 'c' AND datcollate IN ('C', 'POSIX'))
+                                   FROM pg_database WHERE datname = current_database())
+                    WHEN 'c' THEN o.collcollate IN ('C', 'POSIX')
+                    ELSE o.collprovider = 'b' END,
+                format_type(b.oid, (
+                    WITH RECURSIVE up(type, modifier) AS (
+                        SELECT a.atttypid, a.atttypmod
+                        UNION ALL
+                        SELECT typbasetype, typtypmod FROM up JOIN pg_type ON oid = up.type AND typtype = 'd')
+                    SELECT max(modifier) FROM up)),
+                CASE WHEN a.attidentity <> '' THEN format('nextval(%L::regclass)', pg_get_serial_sequence(
+                         coalesce(pg_partition_root(a.attrelid), a.attrelid)::regclass::text, a.attname))
+                     WHEN a.attgenerated = '' THEN coalesce(pg_get_expr(d.adbin, d.adrelid), pg_get_expr(t.typdefaultbin, 0)) END,
+                a.attidentity <> '', a.attgenerated <> ''
+            FROM pg_attribute a
+            JOIN pg_type t ON t.oid = a.atttypid
+            JOIN pg_type b ON b.oid = pg_basetype(a.atttypid)
+            LEFT JOIN pg_collation o ON o.oid = a.attcollation
+            LEFT JOIN pg_attrdef d ON d.adrelid = a.attrelid AND d.adnum = a.attnum
+            WHERE a.attrelid = to_regclass($1) AND a.attnum > 0 AND NOT a.attisdropped
+            ORDER BY a.attnum
+            """;
+
+    private RelationReader() {}
+
+    /** A name without a schema is built in, or temporary. */
+    public static Relation read(Transaction transaction, String schema, String name) {
+        String given = schema.isEmpty() ? Quote.name(name) : Quote.name(schema, name);
+        List<Row> found = Canonical.lookUp(transaction, List.of(), RELATION, given);
+        if (found.isEmpty()) {
+            throw new SqlError(SqlState.UNDEFINED_TABLE, "relation \"" + name + "\" does not exist");
+        }
+        Row row = found.getFirst();
+        String kind = row.text(2);
+        boolean rewritten = row.flag(11) || (kind.equals("v") && row.flag(12));
+        Relation.View view = row.flag(8)
+                ? new Relation.View(
+                        row.flag(9), Relation.CheckOption.valueOf(row.text(10).toUpperCase(Locale.ROOT)), rewritten)
+                : null;
+        return new Relation(
+                name,
+                Quote.name(row.text(1), name),
+                placement(row),
+                Canonical.lookUp(transaction, List.of(), ATTRIBUTES, given).stream()
+                        .map(RelationReader::attribute)
+                        .toList(),
+                view,
+                rewritten || (kind.equals("v") && !schema.isEmpty() && !schema.equals("information_schema")),
+                !schema.isEmpty() && (kind.equals("r") || kind.equals("p")),
+                row.flag(12),
+                restrictions(row.list(13)));
+    }
+
+    private static Placement placement(Row row) {
+        String kind = row.nullable(3);
+        if (kind == null || kind.equals("reference")) {
+            return kind == null ? new Placement.Local() : new Placement.Reference();
+        }
+        ShardMap shards =
+                new ShardMap(row.list(6).stream().map(Integer::valueOf).toList());
+        ColocationGroup group = new ColocationGroup(row.integer(4), new KeyType(row.text(5)), shards);
+        return kind.equals("hashed") ? new Placement.Hashed(group, row.text(7)) : new Placement.Random(group);
+    }
+
+    static Attribute attribute(Row row) {
+        KeyType keyType = row.flag(4) ? KeyType.of(row.text(1), row.flag(5)) : null;
+        ValueType type = new ValueType(row.text(1), row.text(2), row.text(3), keyType, row.flag(6));
+        return new Attribute(row.text(0), type, row.text(7), row.nullable(8), row.flag(9), row.flag(10));
+    }
+
+    private static Map<Relation.Operation, Failure> restrictions(List<String> triples) {
+        Map<Relation.Operation, Failure> restrictions = new EnumMap<>(Relation.Operation.class);
+        for (int i = 0; i < triples.size(); i += 3) {
+            restrictions.put(
+                    Relation.Operation.valueOf(triples.get(i).replace(' ', '_')),
+                    SqlError.unsupported(triples.get(i + 1), triples.get(i + 2)).failure());
+        }
+        return restrictions;
+    }
+}

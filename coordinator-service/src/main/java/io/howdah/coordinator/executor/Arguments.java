@@ -1,0 +1,75 @@
+package io.howdah.coordinator.executor;
+
+import io.howdah.coordinator.sql.Template;
+import io.howdah.model.Quote;
+import io.howdah.model.Steps;
+import io.howdah.rpc.Input;
+import io.howdah.rpc.Sql;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
+
+/** The values of a plan's parameters, as PostgreSQL's text. */
+public final class Arguments {
+    private final Map<Integer, @Nullable String> values = new HashMap<>();
+    private int count;
+
+    public Arguments(List<@Nullable String> given) {
+        addAll(given);
+    }
+
+    /** Gives values to the next parameters. */
+    void addAll(List<@Nullable String> more) {
+        more.forEach(value -> values.put(++count, value));
+    }
+
+    void set(int number, String value) {
+        values.put(number, value);
+    }
+
+    @Nullable
+    String get(int number) {
+        return values.get(number);
+    }
+
+    /** The value as a constant or, if it is not known yet, as something of its type that PostgreSQL cannot see into. */
+    public String literal(Template.Parameter parameter) {
+        return values.containsKey(parameter.number())
+                ? "(" + Quote.literal(values.get(parameter.number())) + "::" + parameter.type() + ")"
+                : "COALESCE((SELECT NULL::" + parameter.type() + "))";
+    }
+
+    /** With the values written in, for COPY and DECLARE, which take no parameters. */
+    Sql written(Template template, IntFunction<Input> inputs) {
+        Sql.Builder sql = Sql.newBuilder();
+        StringBuilder text = new StringBuilder();
+        for (Template.Part part : template.parts()) {
+            switch (part) {
+                case Template.Text(String piece) -> text.append(piece);
+                case Template.Parameter parameter -> text.append(literal(parameter));
+                case Template.Input(int id) -> {
+                    sql.addPartsBuilder().setText(text.toString());
+                    sql.addPartsBuilder().setInput(inputs.apply(id));
+                    text.setLength(0);
+                }
+            }
+        }
+        sql.addPartsBuilder().setText(text.toString());
+        return sql.build();
+    }
+
+    /** With the values bound, so that PostgreSQL can keep its plan. The version keeps it from keeping one too long. */
+    Sql bound(Template template, long schemaVersion) {
+        Map<Integer, Integer> positions = new LinkedHashMap<>();
+        String text = template.render(
+                parameter -> "($" + positions.computeIfAbsent(parameter.number(), n -> positions.size() + 1) + "::"
+                        + parameter.type() + ")");
+        Sql.Builder sql = Sql.newBuilder().setPrepare(true);
+        sql.addPartsBuilder().setText(text + " /* " + schemaVersion + " */");
+        positions.keySet().forEach(number -> sql.addParameters(Steps.parameter(values.get(number))));
+        return sql.build();
+    }
+}

@@ -1,0 +1,98 @@
+package io.howdah.coordinator.executor;
+
+import io.howdah.coordinator.cluster.Server;
+import io.howdah.coordinator.plan.Plan;
+import io.howdah.coordinator.plan.Sites;
+import io.howdah.coordinator.plan.Stage;
+import io.howdah.coordinator.sql.Relation;
+import io.howdah.model.GroupLock;
+import io.howdah.model.Placement;
+import io.howdah.model.Steps;
+import io.howdah.rpc.Reply;
+import io.howdah.rpc.Step;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeSet;
+
+/**
+ * What a statement does on a server before its first task there: lock its tables, and check that its plan is current.
+ *
+ * <p>One that needs several servers enters the catalog first, as DDL does. So the two queue there and cannot deadlock
+ * on the workers, and the catalog's check holds for all.
+ */
+final class Entry {
+    private final Run run;
+    private final Plan.Stages plan;
+    private final SortedSet<String> read = new TreeSet<>();
+    private final SortedSet<String> written = new TreeSet<>();
+    private final SortedSet<Integer> groups = new TreeSet<>();
+    private final Set<String> onWorkers = new HashSet<>();
+    private final Set<Server> entered = new HashSet<>();
+    private boolean checked;
+
+    Entry(Run run, Plan.Stages plan) {
+        this.run = run;
+        this.plan = plan;
+        for (Stage stage : plan.stages()) {
+            stage.tables().stream().filter(Relation::lockable).forEach(table -> read.add(table.sql()));
+            Stage.Target target = stage.target();
+            if (target != null && target.relation().lockable()) {
+                (stage.role() == Stage.Role.LOCK ? read : written)
+                        .add(target.relation().sql());
+            }
+            if (target != null && target.relation().placement() instanceof Placement.Sharded sharded) {
+                groups.add(sharded.group().id());
+            }
+            if (!(stage.sites() instanceof Sites.Catalog)) {
+                stage.tables().forEach(table -> onWorkers.add(table.sql()));
+                if (target != null) {
+                    onWorkers.add(target.relation().sql());
+                }
+            }
+        }
+        read.removeAll(written);
+    }
+
+    void catalog() {
+        check(run.transaction().call(Server.CATALOG, steps(Server.CATALOG)));
+    }
+
+    /** The steps that must come before the server's next task; none, once it has had them. */
+    List<Step> steps(Server server) {
+        List<Step> steps = new ArrayList<>();
+        if (!entered.add(server)) {
+            return steps;
+        }
+        lock(server, written, "ROW EXCLUSIVE", steps);
+        lock(server, read, "ACCESS SHARE", steps);
+        if (server.isCatalog()) {
+            plan.groupLocks().forEach(lock -> steps.add(Steps.execute(lock.sql())));
+        } else {
+            groups.forEach(group -> steps.add(Steps.execute(new GroupLock(group, false).sql())));
+        }
+        if (!checked) {
+            checked = true;
+            steps.add(Step.newBuilder().setCheckVersion(run.schemaVersion()).build());
+        }
+        return steps;
+    }
+
+    static Reply check(Reply reply) {
+        if (reply.getStale()) {
+            throw new StalePlan();
+        }
+        return reply;
+    }
+
+    private void lock(Server server, Set<String> tables, String mode, List<Step> steps) {
+        List<String> there = tables.stream()
+                .filter(table -> server.isCatalog() || onWorkers.contains(table))
+                .toList();
+        if (!there.isEmpty()) {
+            steps.add(Steps.execute("LOCK " + String.join(", ", there) + " IN " + mode + " MODE"));
+        }
+    }
+}

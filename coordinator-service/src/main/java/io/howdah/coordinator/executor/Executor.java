@@ -1,0 +1,160 @@
+package io.howdah.coordinator.executor;
+
+import io.howdah.coordinator.cluster.Server;
+import io.howdah.coordinator.plan.Output;
+import io.howdah.coordinator.plan.Plan;
+import io.howdah.coordinator.plan.Sites;
+import io.howdah.coordinator.plan.Stage;
+import io.howdah.coordinator.relocation.Relocation;
+import io.howdah.coordinator.result.Result;
+import io.howdah.coordinator.result.ResultColumn;
+import io.howdah.coordinator.sql.Template;
+import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.model.Quote;
+import io.howdah.model.SqlError;
+import io.howdah.model.SqlState;
+import io.howdah.model.Steps;
+import io.howdah.rpc.Open;
+import io.howdah.rpc.Reply;
+import io.howdah.rpc.Sql;
+import io.howdah.rpc.Step;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Objects;
+import org.springframework.stereotype.Component;
+
+/** Runs plans. When it returns, a statement's writes are done, and its rows are ready to be read. */
+@Component
+public final class Executor {
+    /** Each try keeps the row locks of the one before, so it takes new rows changing every time to run out. */
+    private static final int MOST_TRIES = 10;
+
+    private static final String SEQUENCE_EXHAUSTED = "2200H";
+
+    private final Relocation relocation;
+
+    Executor(Relocation relocation) {
+        this.relocation = relocation;
+    }
+
+    /**
+     * @param text the user's own statement and parameters, for a plan that leaves it to the catalog
+     * @throws StalePlan before anything has changed
+     */
+    public Result run(Run run, Plan plan, Sql text, List<ResultColumn> columns) {
+        Plan.Effects effects = plan.effects();
+        if (!effects.command().isEmpty()) {
+            run.transaction().requireWritable(effects.command());
+        }
+        evaluateSessionValues(run, plan);
+        try {
+            StagedRun.Outcome outcome = run(run, choose(run, plan.body()), effects, text);
+            return new RunningResult(run, columns, outcome, !effects.command().isEmpty() || effects.writesCatalog());
+        } catch (SqlError e) {
+            throw explained(e);
+        }
+    }
+
+    public void evaluateSessionValues(Run run, Plan plan) {
+        if (plan.sessionValues() != null) {
+            run.arguments().addAll(run.evaluate(plan.sessionValues()).getFirst().values());
+        }
+    }
+
+    /** Settles what the values of the keys decide. */
+    public Plan.Body choose(Run run, Plan.Body body) {
+        if (body instanceof Plan.Routed routed) {
+            return routed.otherwise() == null || run.owners(routed.keys()).size() == 1
+                    ? routed.whole()
+                    : routed.otherwise();
+        }
+        return body;
+    }
+
+    private StagedRun.Outcome run(Run run, Plan.Body body, Plan.Effects effects, Sql text) {
+        return switch (body) {
+            case Plan.OnCatalog catalog -> onCatalog(run, text, effects);
+            case Plan.Stages stages -> untilSettled(run, stages, effects);
+            case Plan.Optimistic(Plan.Stages direct, Plan.Stages ordered) -> {
+                try {
+                    yield withoutWaiting(run, direct);
+                } catch (SqlError e) {
+                    if (!e.is(SqlState.LOCK_NOT_AVAILABLE)) {
+                        throw e;
+                    }
+                    yield untilSettled(run, ordered, effects);
+                }
+            }
+            case Plan.Routed routed -> throw new IllegalStateException("the route was not chosen");
+        };
+    }
+
+    private static StagedRun.Outcome onCatalog(Run run, Sql text, Plan.Effects effects) {
+        Transaction transaction = run.transaction();
+        transaction.access(List.of(Server.CATALOG));
+        int cursor = transaction.nextId();
+        List<Step> steps = new ArrayList<>(
+                List.of(Step.newBuilder().setCheckVersion(run.schemaVersion()).build()));
+        steps.add(Steps.open(cursor, run.interleaved() ? Open.Mode.CURSOR : Open.Mode.PORTAL, text));
+        if (!run.interleaved()) {
+            steps.add(Steps.fetch(cursor));
+        }
+        Reply first = Entry.check(transaction.call(Server.CATALOG, steps));
+        if (!run.interleaved() && !first.getReturnsRows()) {
+            return new StagedRun.Outcome(null, first.getAffected());
+        }
+        Output.Client all = new Output.Client(0, 0, null);
+        Stage stage = new Stage(Stage.Role.READ, new Sites.Catalog(), Template.of(""), all, List.of(), true, null);
+        Tasks tasks = new Tasks(run, stage, cursor, false);
+        tasks.add(Server.CATALOG, run.interleaved() ? null : first);
+        return new StagedRun.Outcome(new ClientRows(run, tasks, all, ClientRows.Limits.of(run, all)), 0);
+    }
+
+    /** Workers that wait side by side can deadlock where one PostgreSQL would not, so this gives up at once instead. */
+    private StagedRun.Outcome withoutWaiting(Run run, Plan.Stages plan) {
+        Transaction transaction = run.transaction();
+        StagedRun staged = new StagedRun(run, plan, relocation, true).enter();
+        Collection<Server> workers = staged.enterWorkers();
+        String usual = transaction.session().settings().get("lock_timeout");
+        return transaction.attempt(() -> {
+            workers.forEach(worker -> transaction.later(worker, Steps.execute("SET LOCAL lock_timeout = '1ms'")));
+            StagedRun.Outcome outcome = staged.run();
+            workers.forEach(worker -> transaction.later(
+                    worker,
+                    Steps.execute("SET LOCAL lock_timeout = " + (usual == null ? "DEFAULT" : Quote.literal(usual)))));
+            return outcome;
+        });
+    }
+
+    /** Starts again, with new snapshots, while rows change in ways that the values computed for them did not foresee. */
+    private StagedRun.Outcome untilSettled(Run run, Plan.Stages plan, Plan.Effects effects) {
+        List<Stage> stages = plan.stages();
+        boolean writesBeforeRecheck = stages.stream()
+                .dropWhile(stage -> stage.role() != Stage.Role.APPLY && stage.role() != Stage.Role.APPLY_IN_ORDER)
+                .anyMatch(stage -> stage.role() == Stage.Role.RECHECK);
+        for (int tries = 1; ; tries++) {
+            StagedRun staged = new StagedRun(run, plan, relocation, effects.runsUserCode()).enter();
+            try {
+                return writesBeforeRecheck ? run.transaction().attempt(staged::run) : staged.run();
+            } catch (SqlError e) {
+                if (tries == MOST_TRIES || !Objects.equals(e.getMessage(), StagedRun.ROW_CHANGED)) {
+                    throw e;
+                }
+            }
+        }
+    }
+
+    /** A place in a task's SQL means nothing to the user. */
+    static SqlError explained(SqlError error) {
+        String node = error.failure().getNode();
+        if (error.is(SEQUENCE_EXHAUSTED) && !node.isEmpty() && !node.equals("catalog")) {
+            return SqlError.unsupported(
+                            "a trigger or function on a worker cannot draw from a sequence",
+                            "Make the sequence the default of a column of the statement's own table, or use a UUID.")
+                    .withDetail(error.failure().getContext())
+                    .on(node);
+        }
+        return error.withPosition(0);
+    }
+}

@@ -1,0 +1,119 @@
+package io.howdah.coordinator.executor;
+
+import io.howdah.coordinator.plan.Output.MergeKey;
+import io.howdah.model.RowBatch;
+import io.howdah.model.RowReader;
+import io.howdah.model.RowWriter;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.PriorityQueue;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Merges sorted streams with a heap, while they are still arriving. */
+final class HeapMerge implements Rows {
+    private final Tasks tasks;
+    private final List<Order> orders;
+    private final PriorityQueue<Head> heap = new PriorityQueue<>(this::compare);
+    private final RowWriter merged = new RowWriter();
+    private boolean started;
+    /** The stream whose batch ran out. Nothing more can be sent until its next one is here. */
+    private @Nullable Head starved;
+
+    private record Order(int column, Function<byte[], TextOrder.Key> key, boolean descending, boolean nullsFirst) {}
+
+    private HeapMerge(Tasks tasks, List<Order> orders) {
+        this.tasks = tasks;
+        this.orders = orders;
+    }
+
+    /** Empty if Java cannot compare one of the keys. */
+    static Optional<Rows> of(Tasks tasks, List<MergeKey> keys) {
+        List<Order> orders = new ArrayList<>();
+        for (MergeKey key : keys) {
+            Optional<Function<byte[], TextOrder.Key>> order = TextOrder.of(key.type());
+            String direction = key.direction();
+            if (order.isEmpty() || direction.startsWith("USING")) {
+                return Optional.empty();
+            }
+            boolean descending = direction.startsWith("DESC");
+            orders.add(new Order(
+                    key.column(),
+                    order.get(),
+                    descending,
+                    direction.contains("NULLS") ? direction.endsWith("FIRST") : descending));
+        }
+        return Optional.of(new HeapMerge(tasks, orders));
+    }
+
+    @Override
+    public @Nullable RowBatch next() {
+        if (!started) {
+            started = true;
+            List<Optional<RowBatch>> first = tasks.fetchAll();
+            for (int i = 0; i < first.size(); i++) {
+                new Head(i).start(first.get(i).orElse(null));
+            }
+        }
+        if (starved != null) {
+            starved.start(tasks.each().get(starved.stream).next());
+            starved = null;
+        }
+        while (!merged.isFull() && starved == null && !heap.isEmpty()) {
+            Head head = heap.remove();
+            merged.fields(head.row, 0, head.row.fieldCount()).endRow();
+            if (!head.advance() && !tasks.each().get(head.stream).isDone()) {
+                starved = head;
+            }
+        }
+        return merged.rows() == 0 ? null : merged.take();
+    }
+
+    private int compare(Head first, Head second) {
+        for (int i = 0; i < orders.size(); i++) {
+            Order order = orders.get(i);
+            TextOrder.Key a = first.keys[i];
+            TextOrder.Key b = second.keys[i];
+            int result;
+            if (a == null || b == null) {
+                result = Boolean.compare(a == null, b == null) * (order.nullsFirst() ? -1 : 1);
+            } else {
+                result = order.descending() ? b.compareTo(a) : a.compareTo(b);
+            }
+            if (result != 0) {
+                return result;
+            }
+        }
+        return Integer.compare(first.stream, second.stream);
+    }
+
+    private final class Head {
+        private final int stream;
+        private final TextOrder.@Nullable Key[] keys = new TextOrder.Key[orders.size()];
+        private RowReader row = RowBatch.EMPTY.reader();
+
+        Head(int stream) {
+            this.stream = stream;
+        }
+
+        void start(@Nullable RowBatch batch) {
+            if (batch != null) {
+                row = batch.reader();
+                advance();
+            }
+        }
+
+        /** Puts the batch's next row on the heap, if it has one. */
+        boolean advance() {
+            if (!row.next()) {
+                return false;
+            }
+            for (int i = 0; i < keys.length; i++) {
+                Order order = orders.get(i);
+                keys[i] = row.isNull(order.column()) ? null : order.key().apply(row.value(order.column()));
+            }
+            return heap.add(this);
+        }
+    }
+}

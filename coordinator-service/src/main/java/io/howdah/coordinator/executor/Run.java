@@ -1,0 +1,58 @@
+package io.howdah.coordinator.executor;
+
+import io.howdah.coordinator.cluster.Server;
+import io.howdah.coordinator.plan.Keys;
+import io.howdah.coordinator.sql.Template;
+import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.model.Row;
+import java.util.List;
+import java.util.OptionalInt;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One run of a plan.
+ *
+ * @param schemaVersion the version that the plan is for
+ * @param interleaved whether other statements may run before all of the rows are read, as with a cursor
+ */
+public record Run(Transaction transaction, Arguments arguments, long schemaVersion, boolean interleaved, Tally tally) {
+    /** The workers that own the keys. With no key at all, any one worker can say that there are no rows. */
+    public SortedSet<Server> owners(List<Keys> all) {
+        SortedSet<Server> owners = new TreeSet<>();
+        for (Keys keys : all) {
+            hashes(keys)
+                    .forEach(hash -> owners.add(new Server(keys.group().shards().ownerOf(hash))));
+        }
+        if (owners.isEmpty()) {
+            owners.add(new Server(all.getFirst().group().shards().owners().getFirst()));
+        }
+        return owners;
+    }
+
+    private List<Integer> hashes(Keys keys) {
+        if (keys.values() != null) {
+            List<OptionalInt> hashes = keys.values().stream()
+                    .map(value -> keys.group().keyType().hash(text(value)))
+                    .toList();
+            if (hashes.stream().allMatch(OptionalInt::isPresent)) {
+                return hashes.stream().map(OptionalInt::getAsInt).toList();
+            }
+        }
+        return evaluate(keys.hashes()).stream().map(row -> row.integer(0)).toList();
+    }
+
+    @Nullable
+    String text(Keys.Value value) {
+        return switch (value) {
+            case Keys.Constant constant -> constant.text();
+            case Keys.Argument(int number) -> arguments.get(number);
+        };
+    }
+
+    /** Has the catalog answer a query that reads no table. */
+    List<Row> evaluate(Template query) {
+        return transaction.query(Server.CATALOG, query.render(arguments::literal));
+    }
+}

@@ -1,0 +1,69 @@
+package io.howdah.coordinator.executor;
+
+import io.howdah.coordinator.result.QueryStats;
+import io.howdah.coordinator.result.Result;
+import io.howdah.coordinator.result.ResultColumn;
+import io.howdah.model.RowBatch;
+import io.howdah.model.SqlError;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The result of a plan whose last tasks may still be running. */
+final class RunningResult implements Result {
+    private final Run run;
+    private final List<ResultColumn> columns;
+    private final boolean wrote;
+    private @Nullable ClientRows rows;
+    private long count;
+
+    RunningResult(Run run, List<ResultColumn> columns, StagedRun.Outcome outcome, boolean wrote) {
+        this.run = run;
+        this.columns = columns;
+        this.wrote = wrote;
+        this.rows = outcome.rows();
+        this.count = rows == null ? outcome.affected() : 0;
+    }
+
+    @Override
+    public List<ResultColumn> columns() {
+        return columns;
+    }
+
+    @Override
+    public @Nullable RowBatch next() {
+        try {
+            RowBatch batch = rows == null ? null : rows.next();
+            if (batch == null) {
+                close();
+            } else {
+                count += batch.count();
+            }
+            return batch;
+        } catch (SqlError e) {
+            throw Executor.explained(e);
+        }
+    }
+
+    @Override
+    public long rowCount() {
+        return count;
+    }
+
+    @Override
+    public QueryStats stats() {
+        return run.tally().stats();
+    }
+
+    @Override
+    public boolean wrote() {
+        return wrote;
+    }
+
+    @Override
+    public void close() {
+        if (rows != null) {
+            rows.close();
+            rows = null;
+        }
+    }
+}

@@ -1,0 +1,208 @@
+package io.howdah.coordinator.executor;
+
+import io.howdah.coordinator.cluster.Server;
+import io.howdah.coordinator.plan.Output;
+import io.howdah.coordinator.plan.Plan;
+import io.howdah.coordinator.plan.Sites;
+import io.howdah.coordinator.plan.Stage;
+import io.howdah.coordinator.plan.Stage.Role;
+import io.howdah.coordinator.plan.Step;
+import io.howdah.coordinator.relocation.Relocation;
+import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.model.GroupLock;
+import io.howdah.model.Placement;
+import io.howdah.model.SqlError;
+import io.howdah.model.SqlState;
+import io.howdah.model.Steps;
+import java.util.Collection;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Runs a plan's stages, one after another, and leaves the last one's rows to be read. */
+final class StagedRun {
+    static final String ROW_CHANGED = "could not serialize access due to concurrent updates of the same rows";
+
+    private final Run run;
+    private final Transaction transaction;
+    private final Plan.Stages plan;
+    private final List<Stage> stages;
+    private final Relocation relocation;
+    private final Entry entry;
+    private final Exchange exchange;
+    private final Snapshots snapshots;
+    private final Map<Stage, SortedSet<Server>> fixedSites = new IdentityHashMap<>();
+    private @Nullable ClientRows rows;
+    private long affected;
+
+    /** What a run leaves: rows to read, or else a count. */
+    record Outcome(@Nullable ClientRows rows, long affected) {}
+
+    /** @param mayWriteElsewhere whether users' code on the catalog may change reference tables */
+    StagedRun(Run run, Plan.Stages plan, Relocation relocation, boolean mayWriteElsewhere) {
+        this.run = run;
+        this.transaction = run.transaction();
+        this.plan = plan;
+        this.stages = plan.stages();
+        this.relocation = relocation;
+        this.entry = new Entry(run, plan);
+        this.exchange = new Exchange(run);
+        this.snapshots = new Snapshots(
+                transaction, !mayWriteElsewhere && stages.stream().allMatch(stage -> stage.role() == Role.READ));
+    }
+
+    /** Locks what the statement needs, and takes its snapshots. */
+    StagedRun enter() {
+        if (snapshots.readsOnly()) {
+            transaction.readsOnlyOnWorkers();
+        }
+        SortedSet<Server> servers = new TreeSet<>();
+        SortedSet<Server> readers = new TreeSet<>();
+        for (Stage stage : stages) {
+            if (!(stage.sites() instanceof Sites.Receivers)) {
+                servers.addAll(sites(stage));
+                readers.addAll(stage.role() == Role.READ && stage.needsSnapshot() ? sites(stage) : List.of());
+            }
+        }
+        boolean oneTask =
+                stages.size() == 1 && servers.size() == 1 && !(stages.getFirst().sites() instanceof Sites.Shards);
+        transaction.access(readers);
+        if (!oneTask || !plan.groupLocks().isEmpty()) {
+            entry.catalog();
+        }
+        long reads = stages.stream()
+                .filter(stage -> stage.role() == Role.READ && stage.needsSnapshot())
+                .count();
+        // The places of candidates are only good while their snapshot keeps old versions from being pruned.
+        boolean locks = stages.stream().anyMatch(stage -> stage.role() == Role.LOCK);
+        boolean readsFirst = reads == 1
+                && stages.stream().takeWhile(stage -> stage.role() == Role.READ).anyMatch(Stage::needsSnapshot);
+        if (readers.size() > 1 || locks || (reads > 0 && !readsFirst)) {
+            snapshots.take(readers, entry);
+        }
+        return this;
+    }
+
+    /** Enters the workers too, so that only the stage's own row locks are left to wait for. */
+    Collection<Server> enterWorkers() {
+        SortedSet<Server> workers = sites(stages.getLast());
+        transaction.callAll(workers, entry::steps).forEach(Entry::check);
+        return workers;
+    }
+
+    Outcome run() {
+        try {
+            for (Step step : plan.steps()) {
+                switch (step) {
+                    case Stage stage -> run(stage);
+                    case Step.Repeat repeat -> repeat(repeat);
+                }
+            }
+            return new Outcome(rows, affected);
+        } finally {
+            snapshots.release();
+            exchange.forgetAll();
+        }
+    }
+
+    private void repeat(Step.Repeat repeat) {
+        String limit = run.arguments().get(repeat.wanted());
+        long wanted = limit == null ? Long.MAX_VALUE : Long.parseLong(limit);
+        for (long tried = wanted; ; ) {
+            run.arguments().set(repeat.tried(), Long.toString(tried));
+            repeat.stages().forEach(this::run);
+            long missing = wanted - exchange.rows(repeat.locked());
+            if (missing <= 0 || exchange.rows(repeat.candidates()) < tried) {
+                return;
+            }
+            tried += missing;
+        }
+    }
+
+    private void run(Stage stage) {
+        SortedSet<Server> sites = sites(stage);
+        if (stage.role() != Role.READ) {
+            transaction.access(sites);
+        }
+        ClientRows.Limits limits =
+                stage.output() instanceof Output.Client client ? ClientRows.Limits.of(run, client) : null;
+        Stage.Target target = stage.target();
+        boolean movesKeys = target != null && target.movesKeys() && !sites.isEmpty();
+        if (target != null && movesKeys) {
+            beforeKeyUpdate(target, sites);
+        }
+        StageRunner runner = new StageRunner(run, entry, exchange, snapshots, stage, sites);
+        Tasks tasks = runner.run(destinations(stage));
+        if (tasks != null && limits != null && stage.output() instanceof Output.Client client) {
+            rows = new ClientRows(run, tasks, client, limits);
+        }
+        if (stage.role() == Role.RECHECK && runner.affected() > 0) {
+            throw new SqlError(SqlState.SERIALIZATION_FAILURE, ROW_CHANGED);
+        }
+        if (target != null && target.counted()) {
+            affected += runner.affected();
+        }
+        if (target != null && movesKeys) {
+            relocation.moveStrays(transaction, target.relation().sql(), sites);
+            sites.forEach(server -> relocation.guardOn(transaction, server));
+        }
+    }
+
+    private void beforeKeyUpdate(Stage.Target target, SortedSet<Server> sites) {
+        if (target.relation().placement() instanceof Placement.Hashed hashed) {
+            // A second update could bring a row back to a key that a routed write is waiting for, under a new identity.
+            GroupLock lock = new GroupLock(hashed.group().id(), true);
+            if (!transaction.noteOnce(lock)) {
+                transaction.workers().forEach(worker -> transaction.call(worker, List.of(Steps.execute(lock.sql()))));
+            }
+        }
+        sites.forEach(server -> relocation.guardOff(transaction, server));
+    }
+
+    private SortedSet<Server> sites(Stage stage) {
+        if (stage.sites() instanceof Sites.Receivers(int input)) {
+            return exchange.receivers(input);
+        }
+        return fixedSites.computeIfAbsent(stage, fixed -> switch (fixed.sites()) {
+            case Sites.Owners owners -> run.owners(owners.keys());
+            case Sites.Workers workers -> servers(workers.ids());
+            case Sites.Shards shards -> servers(shards.map().workers());
+            default -> new TreeSet<>(List.of(Server.CATALOG));
+        });
+    }
+
+    private SortedSet<Server> destinations(Stage stage) {
+        if (!(stage.output() instanceof Output.Send send)) {
+            return new TreeSet<>();
+        }
+        return switch (send.route()) {
+            case Output.Keep keep -> new TreeSet<>();
+            case Output.ByHash byHash -> servers(byHash.shards().workers());
+            case Output.ToOwner toOwner -> new TreeSet<>(transaction.workers());
+            case Output.Broadcast broadcast -> readers(send.input());
+            case Output.ToOne toOne ->
+                new TreeSet<>(List.of(readers(send.input()).first()));
+        };
+    }
+
+    /** The servers that may run a stage that reads the input. */
+    private SortedSet<Server> readers(int input) {
+        SortedSet<Server> readers = new TreeSet<>();
+        for (Stage stage : stages) {
+            if (stage.sql().inputs().contains(input)) {
+                boolean known = !(stage.sites() instanceof Sites.Receivers);
+                // Only rows that are locked on the catalog are broadcast to stages that run where rows arrive.
+                readers.addAll(known ? sites(stage) : List.of(Server.CATALOG));
+            }
+        }
+        return readers;
+    }
+
+    private static SortedSet<Server> servers(Collection<Integer> ids) {
+        return ids.stream().map(Server::new).collect(Collectors.toCollection(TreeSet::new));
+    }
+}

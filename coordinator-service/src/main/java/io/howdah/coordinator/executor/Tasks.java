@@ -1,0 +1,150 @@
+package io.howdah.coordinator.executor;
+
+import io.howdah.coordinator.cluster.Server;
+import io.howdah.coordinator.plan.Stage;
+import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.model.RowBatch;
+import io.howdah.model.Steps;
+import io.howdah.rpc.Reply;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/** The open cursors of one stage, whose rows the coordinator reads. As {@link Rows}, it takes them in turns. */
+final class Tasks implements Rows {
+    private final Run run;
+    private final Stage stage;
+    private final int cursor;
+    /** Whether the next batch may be on its way while the transaction does something else. */
+    private final boolean readsAhead;
+
+    private final List<Task> tasks = new ArrayList<>();
+    private final Deque<RowBatch> arrived = new ArrayDeque<>();
+    private final AtomicReference<@Nullable RuntimeException> firstFailure = new AtomicReference<>();
+
+    Tasks(Run run, Stage stage, int cursor, boolean readsAhead) {
+        this.run = run;
+        this.stage = stage;
+        this.cursor = cursor;
+        this.readsAhead = readsAhead;
+    }
+
+    /** @param first the reply to a fetch that came with the opening; null if there was none */
+    void add(Server server, @Nullable Reply first) {
+        tasks.add(new Task(server, first));
+    }
+
+    List<Task> each() {
+        return tasks;
+    }
+
+    @Override
+    public @Nullable RowBatch next() {
+        if (arrived.isEmpty()) {
+            fetchAll().forEach(batch -> batch.ifPresent(arrived::add));
+        }
+        return arrived.poll();
+    }
+
+    /** The next batch of every task, fetched side by side. */
+    List<Optional<RowBatch>> fetchAll() {
+        if (tasks.size() > 1) {
+            tasks.forEach(Task::request);
+        }
+        return tasks.stream().map(task -> Optional.ofNullable(task.next())).toList();
+    }
+
+    /** Stops the tasks that have rows left. */
+    void close() {
+        Transaction transaction = run.transaction();
+        if (readsAhead && tasks.stream().anyMatch(task -> task.pending != null && !task.pending.isDone())) {
+            transaction.interrupt();
+        }
+        for (Task task : tasks) {
+            if (task.pending != null) {
+                task.pending.handle((reply, failure) -> true).join();
+            }
+            if (!task.done) {
+                task.done = true;
+                transaction.later(task.server, Steps.close(cursor));
+            }
+        }
+    }
+
+    final class Task implements Rows {
+        private final Server server;
+        private @Nullable CompletableFuture<Reply> pending;
+        private boolean done;
+
+        private Task(Server server, @Nullable Reply first) {
+            this.server = server;
+            this.pending = first == null ? null : CompletableFuture.completedFuture(first);
+        }
+
+        @Override
+        public @Nullable RowBatch next() {
+            while (!done) {
+                long start = System.nanoTime();
+                Reply reply = take();
+                done = reply.getDone();
+                RowBatch batch = RowBatch.of(reply.getRows());
+                run.tally()
+                        .add(
+                                stage,
+                                new Tally.StageTotals(
+                                        0, batch.count(), batch.bytes().length, System.nanoTime() - start));
+                run.tally().toCoordinator(server.isCatalog() ? 0 : batch.count());
+                if (readsAhead) {
+                    request();
+                }
+                if (batch.count() > 0) {
+                    return batch;
+                }
+            }
+            return null;
+        }
+
+        boolean isDone() {
+            return done;
+        }
+
+        private void request() {
+            if (pending != null || done) {
+                return;
+            }
+            CompletableFuture<Reply> reply = new CompletableFuture<>();
+            pending = reply;
+            Thread.startVirtualThread(() -> {
+                try {
+                    reply.complete(fetch());
+                } catch (RuntimeException | Error e) {
+                    if (e instanceof RuntimeException failure && firstFailure.compareAndSet(null, failure)) {
+                        run.transaction().interrupt();
+                    }
+                    reply.completeExceptionally(e);
+                }
+            });
+        }
+
+        private Reply fetch() {
+            return run.transaction().call(server, List.of(Steps.fetch(cursor)));
+        }
+
+        private Reply take() {
+            CompletableFuture<Reply> requested = pending;
+            pending = null;
+            try {
+                return requested == null ? fetch() : requested.join();
+            } catch (CompletionException e) {
+                RuntimeException first = firstFailure.get();
+                throw first == null ? e : first;
+            }
+        }
+    }
+}

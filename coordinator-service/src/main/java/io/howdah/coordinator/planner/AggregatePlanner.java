@@ -1,0 +1,73 @@
+package io.howdah.coordinator.planner;
+
+import io.howdah.coordinator.sql.Expr;
+import io.howdah.coordinator.sql.Query.Grouping;
+import io.howdah.coordinator.sql.Query.Select;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+
+/**
+ * Plans a grouped block. If groups span workers, each worker aggregates its part, and a second stage combines them.
+ *
+ * <pre>
+ * SELECT k, avg(x) FROM t GROUP BY k
+ *   becomes
+ * SELECT k, sum(s) / sum(n) FROM moved(SELECT k, sum(x) s, count(x) n FROM t GROUP BY k) GROUP BY k
+ * </pre>
+ */
+final class AggregatePlanner {
+    private static final String WHY = "the groups are not on the distribution key";
+
+    private final Planning planning;
+
+    AggregatePlanner(Planning planning) {
+        this.planning = planning;
+    }
+
+    Planned plan(Select select, Placed rows) {
+        Grouping grouping = Objects.requireNonNull(select.grouping());
+        List<Expr> keys = select.outputs().subList(0, grouping.keys());
+        // With grouping sets, no key is sure to be in every set.
+        List<Expr> commonKeys = grouping.sets() == null ? keys : List.of();
+        if (rows.locus().groupsBy(commonKeys)) {
+            return whole(select, rows, commonKeys);
+        }
+        TwoStageAggregates split = new TwoStageAggregates(planning, rows, keys);
+        Optional<Expr> unsplittable = split.addAll(select.outputs().subList(keys.size(), select.width()));
+        if (unsplittable.isPresent()) {
+            String name = unsplittable.get() instanceof Expr.Call call
+                    ? call.routine().sql()
+                    : "an aggregate";
+            return whole(
+                    select,
+                    planning.bringTogether(rows, commonKeys, name + "() needs all rows of its group"),
+                    commonKeys);
+        }
+        boolean manyGroups = !commonKeys.isEmpty() && planning.sizes.groups(rows, commonKeys) > Sizes.FEW_ROWS;
+        List<Expr> distinct = split.distinctArguments();
+        if (!manyGroups
+                && distinct.size() == 1
+                && !rows.locus().groupsBy(distinct)
+                && planning.types.keyType(distinct.getFirst(), rows) != null
+                && planning.sizes.groups(rows, Placed.concat(keys, distinct)) > Sizes.FEW_ROWS) {
+            // With equal values on one worker, each can count its own.
+            Placed moved = planning.bringTogether(rows, distinct, "DISTINCT is not on the distribution key");
+            if (moved.locus().isOnWorkers()) {
+                return plan(select.withSource(moved.from(), moved.filters()), moved);
+            }
+        }
+        Placed partial = split.firstStage();
+        List<Expr> outputs = split.secondStage(StageBuilder.columns(partial));
+        List<Expr> outputKeys = outputs.subList(0, commonKeys.size());
+        Placed moved = manyGroups ? planning.bringTogether(partial, outputKeys, WHY) : planning.gather(partial, WHY);
+        return whole(select.withOutputs(outputs), moved, outputKeys);
+    }
+
+    private static Planned whole(Select select, Placed rows, List<Expr> keys) {
+        Locus locus = rows.locus() instanceof Locus.OnCatalog
+                ? Locus.CATALOG
+                : rows.locus().project(keys);
+        return new Planned(select.withSource(rows.from(), rows.filters()), locus);
+    }
+}

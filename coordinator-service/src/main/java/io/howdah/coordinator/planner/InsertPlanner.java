@@ -1,0 +1,209 @@
+package io.howdah.coordinator.planner;
+
+import io.howdah.coordinator.plan.Keys;
+import io.howdah.coordinator.plan.Output;
+import io.howdah.coordinator.plan.Sites;
+import io.howdah.coordinator.plan.Stage;
+import io.howdah.coordinator.planner.WritePlanner.Ready;
+import io.howdah.coordinator.sql.Contents;
+import io.howdah.coordinator.sql.Expr;
+import io.howdah.coordinator.sql.Expr.Column;
+import io.howdah.coordinator.sql.From;
+import io.howdah.coordinator.sql.Query;
+import io.howdah.coordinator.sql.Query.Select;
+import io.howdah.coordinator.sql.Relation;
+import io.howdah.coordinator.sql.Rewriter;
+import io.howdah.coordinator.sql.Write;
+import io.howdah.model.ColocationGroup;
+import io.howdah.model.Placement;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Plans INSERT: its rows are computed like any query's, and then sent to the workers that own their keys. */
+final class InsertPlanner {
+    static final Expr ANY_HASH = Expr.of("(pg_catalog.random() * 4294967295 - 2147483648)::integer");
+
+    private final Planning planning;
+
+    InsertPlanner(Planning planning) {
+        this.planning = planning;
+    }
+
+    /** The keys of all rows that it inserts, if they are constants. */
+    Optional<Keys> keys(Write.Insert insert) {
+        return insert.target().relation().placement() instanceof Placement.Hashed hashed
+                ? keysOf(
+                        insert.target().relation(),
+                        hashed.group(),
+                        planning.facts.about(insert.source(), keyPosition(insert)))
+                : Optional.empty();
+    }
+
+    static Optional<Keys> keysOf(Relation table, ColocationGroup group, KeyFacts.@Nullable Fact fact) {
+        if (fact == null || !fact.type().equals(group.keyType())) {
+            return Optional.empty();
+        }
+        String stored = table.key().orElseThrow().storedType();
+        List<Expr> values = storesAsGiven(table)
+                ? fact.values()
+                : fact.values().stream()
+                        .<Expr>map(value -> new Expr.Cast(value, stored))
+                        .toList();
+        return storesAsGiven(table) || fact.arrays().isEmpty()
+                ? Optional.of(KeyValues.of(group, new KeyFacts.Fact(fact.type(), values, fact.arrays())))
+                : Optional.empty();
+    }
+
+    /** Whether a value of the key's type is stored unchanged. A modifier may round it, or trim its spaces. */
+    private static boolean storesAsGiven(Relation table) {
+        return !table.key().orElseThrow().storedType().contains("(");
+    }
+
+    static int keyPosition(Write.Insert insert) {
+        return keyPosition(insert.target().relation(), insert.fields());
+    }
+
+    static int keyPosition(Relation table, List<Write.Field> fields) {
+        return IntStream.range(0, fields.size())
+                .filter(i ->
+                        table.key().filter(fields.get(i).attribute()::equals).isPresent())
+                .findFirst()
+                .orElseThrow(() -> Refusals.generatedKey(table));
+    }
+
+    /** The hash of a value as the table will store it. */
+    static Expr storedHash(Relation table, ColocationGroup group, Expr value) {
+        return Planning.hash(new Expr.Cast(value, table.key().orElseThrow().storedType()), group.keyType());
+    }
+
+    /** Whether each worker can run the statement as it stands, because its source rows are where they belong. */
+    boolean isColocated(Write.Insert insert) {
+        Planning trial = planning.again(Planning.Mode.NORMAL);
+        Planned source = new QueryPlanner(trial).plan(insert.source());
+        return !trial.hasMoves() && isInPlace(insert, source) && hasSimpleTail(insert);
+    }
+
+    /** Whether ON CONFLICT and RETURNING need nothing that a worker lacks. */
+    static boolean hasSimpleTail(Write.Insert insert) {
+        Contents tail = Contents.of(new Write.Insert(
+                insert.target(),
+                insert.fields(),
+                new Select(List.of(), null, List.of()),
+                insert.onConflict(),
+                insert.returning()));
+        return !tail.needsCatalog()
+                && tail.tables().stream()
+                        .allMatch(table -> table.relation().placement() instanceof Placement.Reference);
+    }
+
+    private boolean isInPlace(Write.Insert insert, Planned source) {
+        Relation table = insert.target().relation();
+        return switch (table.placement()) {
+            case Placement.Random random ->
+                source.locus().isOnWorkers()
+                        && random.group().shards().workers().containsAll(planning.catalog.workers());
+            case Placement.Hashed hashed ->
+                source.locus() instanceof Locus.Hashed from
+                        && from.group().id() == hashed.group().id()
+                        && from.keys().contains(new Expr.Ordinal(keyPosition(insert)))
+                        && keepsKey(table, source.query());
+            default -> false;
+        };
+    }
+
+    /** A key that already has the column's type and modifier is not changed by storing it. */
+    private static boolean keepsKey(Relation table, Query source) {
+        String stored = table.key().orElseThrow().storedType();
+        Contents contents = Contents.of(source);
+        return storesAsGiven(table)
+                || (contents.moved().isEmpty()
+                        && contents.tables().stream()
+                                .flatMap(read -> read.relation().key().stream())
+                                .allMatch(key -> key.storedType().equals(stored)));
+    }
+
+    Ready plan(Write.Insert insert) {
+        Relation table = insert.target().relation();
+        Planned source = new QueryPlanner(planning).plan(insert.source());
+        boolean ordered = table.isSharded()
+                && !insert.returning().isEmpty()
+                && !source.locus().isOnWorkers()
+                && !(insert.source() instanceof Query.Values values
+                        && values.rows().size() == 1);
+        Placed rows = planning.place(source, "new");
+        int width = insert.fields().size();
+        if (ordered) {
+            Select numbered = rows.select(
+                    Placed.concat(StageBuilder.columns(rows), List.of(Expr.of("pg_catalog.row_number() OVER ()"))));
+            rows = planning.place(new Planned(numbered, source.locus()), "numbered");
+        }
+        List<Column> columns = StageBuilder.columns(rows);
+        Placed sent = send(insert, source, rows);
+
+        // RETURNING cannot see the source, so a setting carries each row's number past the insert.
+        List<Expr> numbering = ordered
+                ? List.of(
+                        Expr.of("pg_catalog.set_config('howdah.row', (?)::text, true) IS NOT NULL", columns.getLast()))
+                : List.of();
+        Write.OnConflict conflict = insert.onConflict() == null ? null : placed(insert.onConflict(), table);
+        Write.Insert placed = new Write.Insert(
+                insert.target(),
+                insert.fields(),
+                sent.filter(numbering).select(columns.subList(0, width)),
+                conflict,
+                insert.returning());
+        Sites sites = new Sites.Receivers(((From.Moved) sent.from()).id());
+        if (!table.isSharded()) {
+            sites = new Sites.Catalog();
+        } else if (Contents.of(placed.withReturning(List.of())).moved().size() > 1) {
+            sites = new Sites.Workers(planning.catalog.workers());
+        }
+        return new Ready(
+                placed,
+                conflict == null ? Stage.Role.APPLY : Stage.Role.APPLY_IN_ORDER,
+                sites,
+                ordered ? Expr.of("pg_catalog.current_setting('howdah.row')::bigint") : null);
+    }
+
+    private Placed send(Write.Insert insert, Planned source, Placed rows) {
+        Relation table = insert.target().relation();
+        StageBuilder stages = planning.stages;
+        if (isInPlace(insert, source)) {
+            return stages.send(rows, new Output.Keep(), null, "the source is colocated with the target");
+        }
+        return switch (table.placement()) {
+            case Placement.Hashed hashed ->
+                stages.send(
+                        rows,
+                        new Output.ByHash(hashed.group().shards()),
+                        storedHash(
+                                table,
+                                hashed.group(),
+                                StageBuilder.columns(rows).get(keyPosition(insert))),
+                        "each new row goes to the owner of its key");
+            case Placement.Random random ->
+                stages.send(
+                        rows,
+                        new Output.ByHash(random.group().shards()),
+                        ANY_HASH,
+                        "new rows are spread over the workers");
+            default -> stages.send(rows, new Output.Broadcast(), null, "the target is written on the catalog");
+        };
+    }
+
+    private Write.OnConflict placed(Write.OnConflict conflict, Relation table) {
+        List<Expr> exprs = Placed.concat(
+                conflict.where(),
+                conflict.assignments().stream().map(Write.Assignment::value).toList());
+        String why = SubqueryPlanner.whyCatalog(exprs);
+        if (why != null && table.isSharded()) {
+            throw Refusals.catalogFunctionOnConflict(why);
+        }
+        Rewriter subqueries =
+                Localizer.beside(planning, table.isSharded() ? Locus.STREWN : Locus.CATALOG, "ON CONFLICT reads it");
+        return new Write.OnConflict(
+                conflict.arbiter(), subqueries.assignments(conflict.assignments()), subqueries.exprs(conflict.where()));
+    }
+}

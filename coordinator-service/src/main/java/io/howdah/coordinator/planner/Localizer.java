@@ -1,0 +1,219 @@
+package io.howdah.coordinator.planner;
+
+import io.howdah.coordinator.planner.Locus.Hashed;
+import io.howdah.coordinator.planner.Predicates.Equality;
+import io.howdah.coordinator.sql.Contents;
+import io.howdah.coordinator.sql.Expr;
+import io.howdah.coordinator.sql.Expr.Column;
+import io.howdah.coordinator.sql.Expr.SubLink;
+import io.howdah.coordinator.sql.From;
+import io.howdah.coordinator.sql.Query;
+import io.howdah.coordinator.sql.Query.Finish;
+import io.howdah.coordinator.sql.Query.Select;
+import io.howdah.coordinator.sql.Rewriter;
+import io.howdah.model.KeyType;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * Rewrites subqueries so that one server can evaluate them whole for each of its outer rows.
+ *
+ * <p>An anchor is an expression known to equal the outer row's key. A relation that is looked up by an anchor needs
+ * only the share that hashes to this worker. Any other is sent here whole, after its own filters.
+ */
+final class Localizer extends Rewriter {
+    private final Planning planning;
+    private final Locus home;
+    private final Set<Expr> anchors;
+    private final String why;
+    /** Whether the subquery runs anew for each outer row, and so needs indexes. PostgreSQL joins an EXISTS instead. */
+    private final boolean repeated;
+
+    private Localizer(Planning planning, Locus home, Set<Expr> anchors, String why, boolean repeated) {
+        this.planning = planning;
+        this.home = home;
+        this.anchors = anchors;
+        this.why = why;
+        this.repeated = repeated;
+    }
+
+    static Localizer onCatalog(Planning planning, String why) {
+        return beside(planning, Locus.CATALOG, why);
+    }
+
+    static Localizer beside(Planning planning, Locus home, String why) {
+        Set<Expr> anchors = new HashSet<>();
+        if (home instanceof Hashed hashed) {
+            anchors.addAll(hashed.keys());
+            anchors.addAll(hashed.looseKeys());
+        }
+        return new Localizer(planning, home, anchors, why, true);
+    }
+
+    @Override
+    public Expr expr(Expr expr) {
+        if (!(expr instanceof SubLink link)) {
+            return super.expr(expr);
+        }
+        Query query = standsAlone(link.query())
+                ? whole(link.query(), link.kind())
+                : new Localizer(planning, home, anchors, why, link.kind() != SubLink.Kind.EXISTS).inside(link.query());
+        return new SubLink(link.kind(), exprs(link.test()), link.operator(), query);
+    }
+
+    @Override
+    public Query query(Query query) {
+        return query instanceof Query.Values || !standsAlone(query) ? inside(query) : whole(query, SubLink.Kind.ARRAY);
+    }
+
+    private boolean standsAlone(Query query) {
+        Contents contents = Contents.of(query);
+        return !contents.isCorrelated() && (planning.mode != Planning.Mode.GATHER || contents.locksRows());
+    }
+
+    /** Plans a subquery on its own, and brings as much of its result as its use needs. */
+    private Query whole(Query query, SubLink.Kind use) {
+        Planned planned = new QueryPlanner(planning).plan(query);
+        if (home instanceof Locus.OnCatalog && !planned.locus().isOnWorkers()) {
+            return planned.query();
+        }
+        Placed rows = planning.place(planned, "sub");
+        if (planned.locus().isOnWorkers() || use == SubLink.Kind.EXISTS) {
+            Select needed = rows.select(use == SubLink.Kind.EXISTS ? List.of() : StageBuilder.columns(rows));
+            rows = planning.place(
+                    new Planned(
+                            needed.withFinish(enough(rows, use)),
+                            planned.locus().project(List.of())),
+                    "sub");
+        }
+        Placed brought = planning.broadcast(rows, List.of(), why);
+        return brought.from() instanceof From.Moved ? brought.select(StageBuilder.columns(rows)) : planned.query();
+    }
+
+    private Finish enough(Placed rows, SubLink.Kind use) {
+        return switch (use) {
+            case EXISTS ->
+                rows.locus() instanceof Locus.Replicated
+                        ? Finish.NONE
+                        : Finish.NONE.withLimit(null, new Expr.Text("1"));
+            // A second row is an error.
+            case SCALAR -> Finish.NONE.withLimit(null, new Expr.Text("2"));
+            case QUANTIFIED ->
+                StageBuilder.columns(rows).stream().allMatch(column -> planning.types.keyType(column, rows) != null)
+                        ? Finish.DISTINCT
+                        : Finish.NONE;
+            case ARRAY -> Finish.NONE;
+        };
+    }
+
+    /** Keeps the query's own shape, and moves only what it reads. */
+    Query inside(Query query) {
+        if (query instanceof Query.With with && with.ctes().stream().anyMatch(cte -> !(cte.body() instanceof Query))) {
+            throw Refusals.recursiveWrite();
+        }
+        if (!(query instanceof Select select)) {
+            return super.query(query);
+        }
+        if (!select.locks().isEmpty()) {
+            throw Refusals.correlatedLock();
+        }
+        From from = select.from();
+        if (from == null) {
+            return super.query(select);
+        }
+        List<Expr> conditions = Placed.concat(select.where(), Predicates.holdingIn(from));
+        Localizer block = following(conditions, from);
+        return block.ownExprs(select).withSource(block.item(from, conditions), block.exprs(select.where()));
+    }
+
+    /** With the anchors that these equalities add. */
+    private Localizer following(List<Expr> conditions, From from) {
+        if (!(home instanceof Hashed hashed)) {
+            return this;
+        }
+        Set<Expr> all = new HashSet<>(anchors);
+        for (boolean changed = true; changed; ) {
+            changed = false;
+            for (Equality equality : Predicates.equalities(conditions)) {
+                if (all.contains(equality.left()) && !all.contains(equality.right())) {
+                    KeyType type = Contents.leaves(from).stream()
+                            .filter(leaf -> Predicates.isOver(equality.right(), Set.of(leaf.alias())))
+                            .findFirst()
+                            .map(leaf -> planning.types.keyType(equality.right(), new Placed(leaf, home)))
+                            .orElse(null);
+                    changed |= hashed.group().keyType().equals(type) && all.add(equality.right());
+                }
+            }
+        }
+        return new Localizer(planning, home, all, why, repeated);
+    }
+
+    /** @param conditions those that the item's rows must meet to matter */
+    private From item(From from, List<Expr> conditions) {
+        if (from instanceof From.Join join) {
+            if (join.type() == From.Join.Type.INNER) {
+                return new From.Join(
+                        join.type(), item(join.left(), conditions), item(join.right(), conditions), exprs(join.on()));
+            }
+            boolean full = join.type() == From.Join.Type.FULL;
+            List<Expr> left = full ? Predicates.holdingIn(join.left()) : conditions;
+            List<Expr> right = Placed.concat(Predicates.holdingIn(join.right()), full ? List.of() : join.on());
+            Localizer nullable = following(right, join.right());
+            return new From.Join(
+                    join.type(),
+                    following(left, join.left()).item(join.left(), left),
+                    nullable.item(join.right(), right),
+                    nullable.exprs(join.on()));
+        }
+        boolean alone = from instanceof From.Derived derived
+                ? standsAlone(derived.query())
+                : !Contents.of(from).isCorrelated();
+        return alone && !(from instanceof From.Function) ? leaf(from, conditions) : from(from);
+    }
+
+    private From leaf(From leaf, List<Expr> conditions) {
+        List<Expr> filters = ownFilters(leaf, conditions);
+        Placed rows = new JoinPlanner(planning).plan(leaf, filters);
+        if (home instanceof Locus.OnCatalog && !rows.locus().isOnWorkers()) {
+            return rows.from();
+        }
+        Set<String> aliases = rows.aliases();
+        List<Column> index = !repeated
+                ? List.of()
+                : Predicates.equalities(conditions).stream()
+                        .filter(e -> Contents.of(e.right()).isCorrelated()
+                                && !Contents.of(e.right()).uses(aliases))
+                        .<Column>mapMulti((e, columns) -> {
+                            if (e.left() instanceof Column column && aliases.contains(column.alias())) {
+                                columns.accept(column);
+                            }
+                        })
+                        .distinct()
+                        .toList();
+        if (home instanceof Hashed hashed && rows.locus().isOnWorkers()) {
+            List<Expr> own = anchors.stream()
+                    .filter(anchor -> Predicates.isOver(anchor, aliases))
+                    .toList();
+            if (rows.locus() instanceof Hashed other
+                    && other.group().id() == hashed.group().id()
+                    && own.stream().anyMatch(other::joinsOn)) {
+                return rows.from();
+            }
+            if (!own.isEmpty()) {
+                return planning.repartition(rows, own.getFirst(), hashed.group(), index, why)
+                        .from();
+            }
+        }
+        return planning.broadcast(rows, index, why).from();
+    }
+
+    /** The conditions on one item alone that can be applied early, as well as where they stand. */
+    static List<Expr> ownFilters(From leaf, List<Expr> conditions) {
+        Set<String> aliases = Contents.aliases(leaf);
+        return conditions.stream()
+                .filter(condition -> Predicates.isOver(condition, aliases)
+                        && Contents.of(condition).isPlain())
+                .toList();
+    }
+}

@@ -1,0 +1,10 @@
+package io.howdah.coordinator.planner;
+
+/**
+ * What a plan depends on besides the statement and the schema.
+ *
+ * @param parameters how many the statement has
+ * @param shardLocalInserts whether INSERT ... SELECT may form its groups and windows shard by shard
+ * @param hasVolatileFunctions whether users have defined any, as a trigger, default or check might call
+ */
+public record Options(int parameters, boolean sortedMerge, boolean shardLocalInserts, boolean hasVolatileFunctions) {}

@@ -1,0 +1,164 @@
+package io.howdah.coordinator.planner;
+
+import io.howdah.coordinator.plan.Keys;
+import io.howdah.coordinator.plan.Output;
+import io.howdah.coordinator.plan.Plan;
+import io.howdah.coordinator.plan.Sites;
+import io.howdah.coordinator.plan.Stage;
+import io.howdah.coordinator.planner.WritePlanner.Ready;
+import io.howdah.coordinator.sql.Aliases;
+import io.howdah.coordinator.sql.Contents;
+import io.howdah.coordinator.sql.Expr;
+import io.howdah.coordinator.sql.From;
+import io.howdah.coordinator.sql.Query;
+import io.howdah.coordinator.sql.Statement;
+import io.howdah.coordinator.sql.Write;
+import io.howdah.coordinator.sql.parser.StatementParser;
+import io.howdah.model.Placement;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Turns canonical SQL into a plan. It takes the first of these that is right: leave the statement to the catalog, route
+ * it whole to one worker, or cut it into stages that keep as much as they can where the rows are.
+ */
+public final class Planner {
+    /** Tells the worker that the statement has its snapshot. As a subquery, it runs once, before anything else. */
+    private static final Expr SIGNAL = Expr.of("(SELECT howdah.signal())");
+
+    private final Statement statement;
+    private final Planning planning;
+
+    private Planner(Statement statement, Planning planning) {
+        this.statement = statement;
+        this.planning = planning;
+    }
+
+    public static Plan plan(String canonical, Catalog catalog, Options options) {
+        Aliases aliases = new Aliases();
+        Statement parsed = StatementParser.parse(canonical, catalog, aliases);
+        Contents contents = Contents.of(parsed);
+        StatementEffects.enforceRestrictions(contents);
+        Plan.Effects effects = StatementEffects.of(contents, options);
+        if (contents.tables().stream().noneMatch(table -> table.relation().isSharded())
+                && contents.writes().stream()
+                        .noneMatch(write -> write.target().relation().isSharded())) {
+            return new Plan(null, new Plan.OnCatalog(), effects);
+        }
+        SessionValues sessionValues = new SessionValues(catalog, options.parameters());
+        Statement statement = sessionValues.statement(PruneColumns.apply(parsed));
+        Plan.Body body = new Planner(
+                        statement,
+                        new Planning(statement, catalog, aliases, options, sessionValues, Planning.Mode.NORMAL))
+                .body();
+        return new Plan(sessionValues.query(), body, effects);
+    }
+
+    private Plan.Body body() {
+        String note = "";
+        if (planning.options.shardLocalInserts()
+                && statement instanceof Write.Insert insert
+                && !(insert.source() instanceof Query.Values)) {
+            ShardBatchPlanner batches = new ShardBatchPlanner(planning, insert);
+            Optional<String> obstacle = batches.obstacle();
+            if (obstacle.isEmpty()) {
+                return direct(signalling(batches.plan()), "");
+            }
+            note = "Not run shard by shard: " + obstacle.get();
+        }
+        List<Keys> keys = new Router(planning).keys(statement);
+        if (keys == null) {
+            return spanning(note);
+        }
+        boolean alwaysOneWorker = keys.size() == 1
+                && keys.getFirst().values() != null
+                && keys.getFirst().values().size() == 1;
+        return new Plan.Routed(keys, whole(new Sites.Owners(keys), note), alwaysOneWorker ? null : spanning(note));
+    }
+
+    private Plan.Stages whole(Sites owner, String note) {
+        if (statement instanceof Write write) {
+            return direct(new Ready(write, Stage.Role.DIRECT, owner, null), note);
+        }
+        Planning whole = planning.again(Planning.Mode.NORMAL);
+        Stage.Role role = Contents.of(statement).locksRows() ? Stage.Role.DIRECT : Stage.Role.READ;
+        whole.stages.add(
+                statement,
+                new StageBuilder.Parts(role, owner, new Output.Client(((Query) statement).width(), 0, null), null));
+        return whole.stages.build(note);
+    }
+
+    private Plan.Body spanning(String note) {
+        try {
+            if (statement instanceof Write.Insert insert && new InsertPlanner(planning).isColocated(insert)) {
+                Ready ready = new Ready(
+                        insert, Stage.Role.DIRECT, planning.stages.sites(insert.source(), Locus.STREWN), null);
+                // With ON CONFLICT it may wait for rows, and must then visit the workers in order.
+                Plan.Stages direct = direct(signalling(ready), note);
+                return insert.onConflict() == null
+                        ? direct
+                        : new Plan.Optimistic(direct, staged(Planning.Mode.NORMAL, note));
+            }
+            if (statement instanceof Write.Change change && new ChangePlanner(planning).isColocated(change)) {
+                Ready ready = new Ready(change, Stage.Role.DIRECT, planning.stages.sites(change, Locus.STREWN), null);
+                return new Plan.Optimistic(direct(signalling(ready), note), staged(Planning.Mode.NORMAL, note));
+            }
+            return staged(Planning.Mode.NORMAL, note);
+        } catch (Types.Unstorable e) {
+            try {
+                return staged(Planning.Mode.GATHER, note);
+            } catch (Types.Unstorable again) {
+                throw Refusals.unstorable();
+            }
+        }
+    }
+
+    private Plan.Stages direct(Ready ready, String note) {
+        Planning direct = planning.again(Planning.Mode.NORMAL);
+        boolean spans =
+                ready.write() instanceof Write.Change change && change.where().contains(SIGNAL);
+        if (spans && ready.write().target().relation().placement() instanceof Placement.Hashed hashed) {
+            direct.stages.lockGroup(hashed.group().id(), false);
+        }
+        new WritePlanner(direct).asStatement(ready);
+        return direct.stages.build(note);
+    }
+
+    private Ready signalling(Ready ready) {
+        Write write = ready.write();
+        if (write instanceof Write.Change change) {
+            write = new Write.Change(
+                    change.target(),
+                    change.assignments(),
+                    change.from(),
+                    Placed.concat(List.of(SIGNAL), change.where()),
+                    change.returning());
+        } else if (write instanceof Write.Insert insert) {
+            From.Derived rows = planning.aliases.derive(insert.source(), "rows");
+            write = new Write.Insert(
+                    insert.target(),
+                    insert.fields(),
+                    new Query.Select(rows.columns(), rows, List.of(SIGNAL)),
+                    insert.onConflict(),
+                    insert.returning());
+        }
+        return new Ready(write, ready.role(), ready.sites(), null);
+    }
+
+    private Plan.Stages staged(Planning.Mode mode, String note) {
+        Planning staged = planning.again(mode);
+        QueryPlanner queries = new QueryPlanner(staged);
+        Statement body =
+                statement instanceof Statement.WriteWith with ? queries.withCtes(with.ctes(), with.write()) : statement;
+        if (body instanceof Query query) {
+            Planned planned = queries.plan(query, true);
+            staged.stages.read(
+                    planned,
+                    new Output.Client(query.width(), planned.query().width() - query.width(), planned.merge()));
+        } else {
+            WritePlanner writes = new WritePlanner(staged);
+            writes.asStatement(writes.prepare((Write) body));
+        }
+        return staged.stages.build(note);
+    }
+}

@@ -1,0 +1,225 @@
+package io.howdah.coordinator.planner;
+
+import io.howdah.coordinator.plan.Output;
+import io.howdah.coordinator.sql.Aliases;
+import io.howdah.coordinator.sql.Contents;
+import io.howdah.coordinator.sql.Expr;
+import io.howdah.coordinator.sql.Expr.Column;
+import io.howdah.coordinator.sql.From;
+import io.howdah.coordinator.sql.Query;
+import io.howdah.coordinator.sql.Statement;
+import io.howdah.model.ColocationGroup;
+import io.howdah.model.KeyType;
+import io.howdah.model.Placement;
+import io.howdah.model.ShardMap;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** One attempt to plan a statement: what its rules share, and the moves that they have decided on. */
+final class Planning {
+    private static final Set<String> ORDER_BLIND_AGGREGATES =
+            Set.of("count", "sum", "avg", "min", "max", "bool_and", "bool_or", "every", "GROUPING");
+
+    final Catalog catalog;
+    final Aliases aliases;
+    final Options options;
+    final Mode mode;
+    final Types types;
+    final Sizes sizes;
+    final KeyFacts facts;
+    final SessionValues sessionValues;
+    final StageBuilder stages;
+
+    private final Statement statement;
+    private final Set<Column> columns;
+    private final Set<String> rekeyed = new HashSet<>();
+    private final List<ColocationGroup> groups = new ArrayList<>();
+    private final Map<Integer, Motion> motions = new HashMap<>();
+
+    enum Mode {
+        NORMAL,
+        /** Only tables move, and to the catalog. Their columns can always be stored, so this always works. */
+        GATHER,
+        /** Groups, windows and DISTINCT are formed wherever their rows are. */
+        SHARD_LOCAL
+    }
+
+    /**
+     * How rows get from one stage to another.
+     *
+     * @param address what decides each row's destination, if the route needs that
+     * @param index the columns that the reader looks rows up by
+     */
+    record Motion(
+            Locus source, Output.Route route, @Nullable Expr address, List<Column> index, String why) {}
+
+    Planning(
+            Statement statement,
+            Catalog catalog,
+            Aliases aliases,
+            Options options,
+            SessionValues sessionValues,
+            Mode mode) {
+        this.statement = statement;
+        this.catalog = catalog;
+        this.aliases = aliases;
+        this.options = options;
+        this.sessionValues = sessionValues;
+        this.mode = mode;
+        Contents contents = Contents.of(statement);
+        this.columns = contents.columns();
+        this.types = new Types(catalog);
+        this.sizes = new Sizes(catalog, columns);
+        this.facts = new KeyFacts(statement, types);
+        this.stages = new StageBuilder(this);
+        contents.writes().forEach(write -> noteGroup(write.target().table()));
+        contents.tables().forEach(this::noteGroup);
+        contents.writes().stream()
+                .filter(WritePlanner::changesKey)
+                .forEach(write -> rekeyed.add(write.target().table().alias()));
+    }
+
+    private void noteGroup(From.Table table) {
+        if (table.relation().placement() instanceof Placement.Hashed hashed) {
+            groups.add(hashed.group());
+        }
+    }
+
+    /** A fresh attempt at the same statement. */
+    Planning again(Mode other) {
+        return new Planning(statement, catalog, aliases, options, sessionValues, other);
+    }
+
+    Locus locusOf(From.Table table) {
+        return switch (table.relation().placement()) {
+            case Placement.Local local -> Locus.CATALOG;
+            case Placement.Reference reference -> usesSystemColumns(table) ? Locus.CATALOG : Locus.REPLICATED;
+            case Placement.Random random -> Locus.STREWN;
+            case Placement.Hashed hashed ->
+                new Locus.Hashed(hashed.group(), Set.of(table.key().orElseThrow()), Set.of());
+        };
+    }
+
+    /** Each copy of a reference table has its own ctid and xmin. */
+    private boolean usesSystemColumns(From.Table table) {
+        return stages.isAddressed(table.alias())
+                || columns.stream()
+                        .anyMatch(column -> column.alias().equals(table.alias())
+                                && column.form() != Column.Form.WHOLE_ROW
+                                && table.relation().attribute(column.name()).isEmpty());
+    }
+
+    /** Whether the statement's write to this target may change its distribution key. */
+    boolean movesKeys(From.Table target) {
+        return rekeyed.contains(target.alias());
+    }
+
+    boolean hasMoves() {
+        return !motions.isEmpty();
+    }
+
+    Motion motion(From.Moved moved) {
+        return Objects.requireNonNull(motions.get(moved.id()));
+    }
+
+    From.Moved move(Placed rows, Output.Route route, @Nullable Expr address, List<Column> index, String why) {
+        int id = motions.size() + 1;
+        motions.put(id, new Motion(rows.locus(), route, address, index, why));
+        return new From.Moved(
+                id,
+                rows.from(),
+                Placed.concat(rows.filters(), rows.implied()).stream()
+                        .distinct()
+                        .toList());
+    }
+
+    /** Makes all of the rows available on whichever servers come to read them. */
+    Placed broadcast(Placed rows, List<Column> index, String why) {
+        if (rows.locus() instanceof Locus.Replicated && isRepeatable(rows)) {
+            return rows;
+        }
+        return new Placed(move(rows, new Output.Broadcast(), null, index, why), Locus.REPLICATED);
+    }
+
+    Placed gather(Placed rows, String why) {
+        return switch (rows.locus()) {
+            case Locus.OnCatalog there -> rows;
+            case Locus.Replicated anywhere -> rows.at(Locus.CATALOG);
+            default -> broadcast(rows, List.of(), why).at(Locus.CATALOG);
+        };
+    }
+
+    Placed repartition(Placed rows, Expr key, ColocationGroup group, List<Column> index, String why) {
+        From moved = move(rows, new Output.ByHash(group.shards()), hash(key, group.keyType()), index, why);
+        return new Placed(moved, new Locus.Hashed(group, Set.of(Predicates.bare(key)), Set.of()));
+    }
+
+    static Expr hash(Expr key, KeyType type) {
+        // No type's name holds a NUL, so it can mark the places where the key goes.
+        String[] texts = type.hashSql("\0").split("\0", -1);
+        List<Expr> parts = new ArrayList<>(List.of(new Expr.Text(texts[0])));
+        for (int i = 1; i < texts.length; i++) {
+            parts.addAll(List.of(key, new Expr.Text(texts[i])));
+        }
+        return new Expr.Phrase(parts);
+    }
+
+    /** A group to repartition by: one of the statement's own if possible, since a later join may then need no move. */
+    ColocationGroup groupFor(KeyType type) {
+        return groups.stream()
+                .filter(group -> group.keyType().equals(type))
+                .findFirst()
+                .orElseGet(() -> {
+                    List<Integer> workers = catalog.workers();
+                    groups.add(new ColocationGroup(-1 - groups.size(), type, ShardMap.even(workers.size(), workers)));
+                    return groups.getLast();
+                });
+    }
+
+    /** Repartitions by whichever of the expressions can be hashed, or gathers if none can. */
+    Placed bringTogether(Placed rows, List<Expr> by, String why) {
+        Expr key = null;
+        KeyType type = null;
+        for (Expr candidate : by) {
+            KeyType found = Contents.of(candidate).isCorrelated() ? types.keyType(candidate, rows) : null;
+            if (found != null && (type == null || (found.equals(KeyType.INTEGER) && !type.equals(found)))) {
+                key = candidate;
+                type = found;
+            }
+        }
+        return key == null || type == null ? gather(rows, why) : repartition(rows, key, groupFor(type), List.of(), why);
+    }
+
+    Placed place(Planned planned, String alias) {
+        return planned.as(aliases.derive(planned.query(), alias));
+    }
+
+    /** The one row of a SELECT without FROM. */
+    From.Derived oneRow() {
+        return aliases.derive(new Query.Select(List.of(), null, List.of()), "one");
+    }
+
+    /** Whether every server that computes the rows gets the same ones, whatever order it stores its copies in. */
+    private static boolean isRepeatable(Placed rows) {
+        Contents contents = Contents.of(rows.select(List.of()));
+        return !contents.isVolatile()
+                && contents.tables().stream().allMatch(table -> table.sample() == null)
+                && contents.blocks().stream().allMatch(Planning::picksNoRow)
+                && contents.calls().stream()
+                        .allMatch(call -> call.window() == null
+                                && (!call.isAggregate()
+                                        || ORDER_BLIND_AGGREGATES.contains(
+                                                call.routine().sql())));
+    }
+
+    private static boolean picksNoRow(Query.Select block) {
+        List<Expr> distinctOn = block.finish().distinctOn();
+        return !block.finish().limits() && (distinctOn == null || distinctOn.isEmpty());
+    }
+}

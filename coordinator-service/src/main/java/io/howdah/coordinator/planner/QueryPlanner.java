@@ -1,0 +1,151 @@
+package io.howdah.coordinator.planner;
+
+import io.howdah.coordinator.plan.Output;
+import io.howdah.coordinator.sql.Contents;
+import io.howdah.coordinator.sql.Expr;
+import io.howdah.coordinator.sql.From;
+import io.howdah.coordinator.sql.Query;
+import io.howdah.coordinator.sql.Query.Select;
+import io.howdah.coordinator.sql.Rewriter;
+import io.howdah.coordinator.sql.Statement;
+import io.howdah.coordinator.sql.Write;
+import io.howdah.model.SqlError;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Plans a query that uses no column from outside itself, from its tables upwards. */
+final class QueryPlanner {
+    private final Planning planning;
+
+    QueryPlanner(Planning planning) {
+        this.planning = planning;
+    }
+
+    Planned plan(Query query) {
+        return plan(query, false);
+    }
+
+    /** @param top whether its rows go straight to the client, so that the coordinator can merge them */
+    Planned plan(Query query, boolean top) {
+        if (query instanceof Query.With with && !isRecursive(with.ctes())) {
+            return plan((Query) withCtes(with.ctes(), with.body()), top);
+        }
+        if (query instanceof Select select && !select.locks().isEmpty()) {
+            return new RowLockPlanner(planning).plan(select);
+        }
+        if (planning.mode == Planning.Mode.GATHER || query instanceof Query.With) {
+            String why =
+                    query instanceof Query.With ? "the query is recursive" : "a value has no type that can be stored";
+            return new Planned(Localizer.onCatalog(planning, why).inside(query), Locus.CATALOG);
+        }
+        return switch (query) {
+            case Select select -> select(select, top);
+            case Query.SetOperation operation -> new SetOperationPlanner(planning).plan(operation);
+            default -> values(query);
+        };
+    }
+
+    static boolean isRecursive(List<Query.Cte> ctes) {
+        return ctes.stream().anyMatch(cte -> Contents.of(cte.body()).free().contains(cte.name()));
+    }
+
+    /** Gives each common table expression a stage, and returns the body with inputs in place of its references. */
+    Statement withCtes(List<Query.Cte> ctes, Statement body) {
+        List<Query.Cte> rest = new ArrayList<>(ctes);
+        Statement statement = body;
+        while (!rest.isEmpty()) {
+            Query.Cte cte = rest.removeFirst();
+            if (cte.body() instanceof Query
+                    && !Contents.of(statement).free().contains(cte.name())
+                    && rest.stream()
+                            .noneMatch(later -> Contents.of(later.body()).free().contains(cte.name()))) {
+                continue;
+            }
+            Planned rows = switch (cte.body()) {
+                case Query query -> stored(isRecursive(List.of(cte)) ? whole(cte) : query);
+                case Write write -> new WritePlanner(planning).asCte(write);
+                case Statement.WriteWith with ->
+                    new WritePlanner(planning).asCte((Write) withCtes(with.ctes(), with.write()));
+            };
+            Rewriter substitution = new Rewriter() {
+                @Override
+                public From from(From from) {
+                    return from instanceof From.CteReference reference
+                                    && reference.name().equals(cte.name())
+                            ? new From.Derived(rows.query(), reference.alias(), reference.columns(), false)
+                            : super.from(from);
+                }
+            };
+            rest.replaceAll(substitution::cte);
+            statement = substitution.statement(statement);
+        }
+        return statement;
+    }
+
+    /** All rows of a recursive query that a write reads. */
+    private Query whole(Query.Cte cte) {
+        if (!cte.clauses().isEmpty()) {
+            throw SqlError.unsupported(
+                    "SEARCH and CYCLE are not supported in a write to or from a distributed table",
+                    "Put the recursive query inside a subquery.");
+        }
+        String alias = planning.aliases.fresh("all");
+        List<Expr.Column> columns = cte.columns().stream()
+                .map(name -> new Expr.Column(alias, name, null))
+                .toList();
+        return new Query.With(
+                List.of(cte), true, new Select(columns, new From.CteReference(cte.name(), alias, columns), List.of()));
+    }
+
+    private Planned stored(Query query) {
+        Placed rows = planning.place(plan(query), "shared");
+        Placed kept = planning.stages.send(
+                rows.locus().isOnWorkers() ? rows : planning.gather(rows, ""),
+                new Output.Keep(),
+                null,
+                "it is computed once and read more than once");
+        List<Expr> columns = List.copyOf(StageBuilder.columns(kept));
+        return new Planned(kept.select(columns), kept.locus().project(columns));
+    }
+
+    private Planned select(Select select, boolean top) {
+        From from = select.from() == null ? planning.oneRow() : select.from();
+        Placed rows = new JoinPlanner(planning).plan(from, select.where());
+        List<Expr> own = select.ownExprs();
+        SubqueryPlanner subqueries = new SubqueryPlanner(planning);
+        List<Expr.Window> windows = select.windows();
+        rows = subqueries.prepare(rows, own, windows.isEmpty());
+        if (planning.mode != Planning.Mode.SHARD_LOCAL) {
+            rows = forWindows(rows, windows);
+        }
+        Select placed = subqueries.beside(rows).ownExprs(select).withSource(rows.from(), rows.filters());
+        if (planning.mode == Planning.Mode.SHARD_LOCAL) {
+            return new Planned(placed, rows.locus().project(placed.outputs()));
+        }
+        return select.grouping() == null
+                ? new FinishPlanner(planning).plan(placed, rows, top)
+                : new AggregatePlanner(planning).plan(placed, rows);
+    }
+
+    /** Each partition of each window must be on one server. */
+    private Placed forWindows(Placed rows, List<Expr.Window> windows) {
+        if (windows.stream().allMatch(window -> rows.locus().groupsBy(window.partition()))) {
+            return rows;
+        }
+        List<Expr> shared = windows.getFirst().partition().stream()
+                .filter(key ->
+                        windows.stream().allMatch(window -> window.partition().contains(key)))
+                .toList();
+        return planning.bringTogether(rows, shared, "a window is not partitioned by the distribution key");
+    }
+
+    private Planned values(Query values) {
+        Contents contents = Contents.of(values);
+        Placed home = new Placed(planning.oneRow(), contents.needsCatalog() ? Locus.CATALOG : Locus.REPLICATED);
+        return new Planned(
+                contents.hasSubLink()
+                        ? new SubqueryPlanner(planning).beside(home).query(values)
+                        : values,
+                home.locus());
+    }
+}

@@ -1,0 +1,69 @@
+package io.howdah.coordinator.planner;
+
+import io.howdah.coordinator.sql.Relation;
+import io.howdah.model.SqlError;
+
+/** Everything that the planner refuses. */
+final class Refusals {
+    private Refusals() {}
+
+    static SqlError sampleSize() {
+        return SqlError.unsupported(
+                "a TABLESAMPLE size must be a constant in a distributed query",
+                "Compute it first, and pass it as a parameter.");
+    }
+
+    static SqlError recursiveWrite() {
+        return SqlError.unsupported(
+                "a recursive query and a write cannot share a WITH clause in a distributed query",
+                "Put the recursive query in a subquery with a WITH of its own.");
+    }
+
+    static SqlError correlatedLock() {
+        return SqlError.unsupported(
+                "a subquery that uses outer columns cannot lock rows on several workers",
+                "Filter on the distribution key, or write the subquery as a join.");
+    }
+
+    static SqlError nestedLocks() {
+        return SqlError.unsupported(
+                "a LIMIT over rows that another LIMIT locks is not supported on several workers",
+                "Lock the inner rows in a statement of their own.");
+    }
+
+    static SqlError lockLimit() {
+        return SqlError.unsupported(
+                "locking rows on several workers needs a constant LIMIT, without WITH TIES",
+                "Compute the limit first, and pass it as a parameter.");
+    }
+
+    static SqlError keyChangeOnConflict(Relation table) {
+        return SqlError.unsupported(
+                "ON CONFLICT DO UPDATE cannot change the distribution column of \"" + table.name() + "\"",
+                "Change the column with an UPDATE.");
+    }
+
+    static SqlError generatedKey(Relation table) {
+        return SqlError.unsupported(
+                "rows cannot be routed by the generated distribution column of \"" + table.name() + "\"",
+                "Distribute the table by a plain column.");
+    }
+
+    static SqlError catalogFunctionOnConflict(String why) {
+        return SqlError.unsupported(
+                "ON CONFLICT DO UPDATE runs on the workers, but " + why,
+                "Compute the value in the inserted row and use EXCLUDED, or declare the function IMMUTABLE.");
+    }
+
+    static SqlError volatileMergeCondition() {
+        return SqlError.unsupported(
+                "a WHEN condition cannot be volatile in a MERGE that spans workers",
+                "Compute the value in the source query.");
+    }
+
+    static SqlError unstorable() {
+        return SqlError.unsupported(
+                "this write needs a value of an anonymous record type on another server",
+                "Cast the value to a named type, or to text.");
+    }
+}

@@ -1,0 +1,96 @@
+package io.howdah.coordinator.planner;
+
+import io.howdah.coordinator.sql.Contents;
+import io.howdah.coordinator.sql.Expr;
+import io.howdah.coordinator.sql.Query;
+import io.howdah.coordinator.sql.Rewriter;
+import io.howdah.coordinator.sql.Routine;
+import io.howdah.coordinator.sql.Routine.Reach;
+import io.howdah.coordinator.sql.SqlWriter;
+import io.howdah.coordinator.sql.Template;
+import io.howdah.coordinator.sql.ValueType;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Has the catalog evaluate, once, what only it can and what is the same for every row.
+ *
+ * <pre>
+ * placed > now()        becomes   placed > $3
+ * price > threshold()   becomes   price > (SELECT threshold())
+ * </pre>
+ *
+ * A function that may read tables becomes a subquery, so that it sees the statement's snapshot.
+ */
+final class SessionValues extends Rewriter {
+    private final Types types;
+    private final int given;
+    private final List<Expr> values = new ArrayList<>();
+    private int reserved;
+
+    /** @param given how many parameters the statement has of its own */
+    SessionValues(Catalog catalog, int given) {
+        this.types = new Types(catalog);
+        this.given = given;
+    }
+
+    @Override
+    public Expr expr(Expr original) {
+        Expr expr = super.expr(original);
+        Reach reach = switch (expr) {
+            case Expr.Call call
+            when call.routine().kind() == Routine.Kind.SCALAR
+                    && call.window() == null
+                    && Contents.of(call.arguments()).isConstant() ->
+                call.routine().reach();
+            case Expr.CatalogOnly only when Contents.of(only.value()).isConstant() -> only.reach();
+            default -> Reach.PURE;
+        };
+        if (reach != Reach.SESSION && (reach != Reach.CATALOG || expr instanceof Expr.CatalogOnly)) {
+            return expr;
+        }
+        Optional<ValueType> type =
+                types.of(expr, null).filter(known -> known.domain().isEmpty());
+        if (type.isEmpty()) {
+            return expr;
+        }
+        // COALESCE keeps ANY from taking the subquery for its own.
+        return reach == Reach.SESSION
+                ? add(expr, type.get().sql())
+                : new Expr.Call(
+                        Routine.scalar("COALESCE"),
+                        new Expr.SubLink(Expr.SubLink.Kind.SCALAR, new Query.Select(List.of(expr), null, List.of())));
+    }
+
+    /** A parameter with the value of a constant, which may itself use such parameters. */
+    Expr.Parameter add(Expr value, String type) {
+        Expr whole = expanded(value);
+        if (!values.contains(whole)) {
+            values.add(whole);
+        }
+        return new Expr.Parameter(given + values.indexOf(whole) + 1, type);
+    }
+
+    /** A parameter whose value the executor sets. Their numbers count down, to stay clear of the others. */
+    Expr.Parameter reserve(String type) {
+        return new Expr.Parameter(--reserved, type);
+    }
+
+    private Expr expanded(Expr value) {
+        return new Rewriter() {
+            @Override
+            public Expr expr(Expr expr) {
+                return expr instanceof Expr.Parameter parameter && parameter.number() > given
+                        ? values.get(parameter.number() - given - 1)
+                        : super.expr(expr);
+            }
+        }.expr(value);
+    }
+
+    @Nullable
+    Template query() {
+        return values.isEmpty() ? null : SqlWriter.whole(new Query.Select(values, null, List.of()));
+    }
+}

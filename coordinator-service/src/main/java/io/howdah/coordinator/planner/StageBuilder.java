@@ -1,0 +1,196 @@
+package io.howdah.coordinator.planner;
+
+import io.howdah.coordinator.plan.Keys;
+import io.howdah.coordinator.plan.Output;
+import io.howdah.coordinator.plan.Plan;
+import io.howdah.coordinator.plan.Sites;
+import io.howdah.coordinator.plan.Stage;
+import io.howdah.coordinator.plan.Step;
+import io.howdah.coordinator.sql.Contents;
+import io.howdah.coordinator.sql.Expr;
+import io.howdah.coordinator.sql.Expr.Column;
+import io.howdah.coordinator.sql.From;
+import io.howdah.coordinator.sql.Query;
+import io.howdah.coordinator.sql.Routine;
+import io.howdah.coordinator.sql.SqlWriter;
+import io.howdah.coordinator.sql.Statement;
+import io.howdah.coordinator.sql.ValueType;
+import io.howdah.model.GroupLock;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Cuts a planned tree into stages at its moved items. Each sends just the columns that its reader uses. */
+final class StageBuilder {
+    private final Planning planning;
+    private final List<Step> steps = new ArrayList<>();
+    private final Map<Integer, List<Column>> built = new HashMap<>();
+    private final Map<Integer, Locus> stored = new HashMap<>();
+    private final Map<Integer, Boolean> groupLocks = new TreeMap<>();
+    private final Set<String> addressed = new HashSet<>();
+
+    StageBuilder(Planning planning) {
+        this.planning = planning;
+    }
+
+    /** The columns of a placed subquery. */
+    static List<Column> columns(Placed rows) {
+        return ((From.Derived) Contents.leaves(rows.from()).getFirst()).columns();
+    }
+
+    /** The columns that say where a table's row is. A reference table's rows are then read on the catalog. */
+    List<Column> address(From.Table table) {
+        addressed.add(table.alias());
+        return List.of(
+                Column.of(table.alias(), Column.Form.SERVER),
+                Column.of(table.alias(), Column.Form.TABLE_OID),
+                Column.of(table.alias(), Column.Form.TID));
+    }
+
+    boolean isAddressed(String alias) {
+        return addressed.contains(alias);
+    }
+
+    void lockGroup(int group, boolean exclusive) {
+        groupLocks.merge(group, exclusive, Boolean::logicalOr);
+    }
+
+    /** Adds the stage for a placed subquery now, with all of its columns, so that several later ones can read it. */
+    Placed send(Placed rows, Output.Route route, @Nullable Expr address, String why) {
+        From.Moved moved = planning.move(rows, route, address, List.of(), why);
+        produce(moved, columns(rows));
+        return stored(
+                moved,
+                route instanceof Output.Keep
+                        ? rows.locus()
+                        : route instanceof Output.Broadcast ? Locus.CATALOG : Locus.STREWN);
+    }
+
+    /**
+     * Adds a stage whose rows stay where they are.
+     *
+     * @param shape a subquery with the types of the statement's outputs
+     */
+    Placed keep(Statement statement, From.Derived shape, Locus locus, Function<Output, Parts> parts) {
+        From.Moved moved = planning.move(new Placed(shape, locus), new Output.Keep(), null, List.of(), "");
+        built.put(moved.id(), shape.columns());
+        Parts stage = parts.apply(
+                new Output.Send(moved.id(), stored(shape.columns(), shape), List.of(), new Output.Keep(), ""));
+        add(statement, stage);
+        return stored(moved, locus);
+    }
+
+    /** What a stage is, besides its statement. */
+    record Parts(Stage.Role role, Sites sites, Output output, Stage.@Nullable Target target) {}
+
+    private Placed stored(From.Moved moved, Locus locus) {
+        stored.put(moved.id(), locus);
+        return new Placed(moved, locus);
+    }
+
+    Locus locusOf(From.Moved input) {
+        return Objects.requireNonNull(stored.get(input.id()));
+    }
+
+    void read(Planned planned, Output output) {
+        add(planned.query(), new Parts(Stage.Role.READ, sites(planned.query(), planned.locus()), output, null));
+    }
+
+    void add(Statement statement, Parts parts) {
+        Contents contents = Contents.of(statement);
+        Map<Integer, List<Column>> inputs = new HashMap<>();
+        for (From.Moved moved : contents.moved()) {
+            if (!built.containsKey(moved.id())) {
+                Set<String> aliases = Contents.aliases(moved);
+                produce(
+                        moved,
+                        contents.columns().stream()
+                                .filter(column -> aliases.contains(column.alias()))
+                                .toList());
+            }
+            inputs.put(moved.id(), built.get(moved.id()));
+        }
+        steps.add(new Stage(
+                parts.role(),
+                parts.sites(),
+                SqlWriter.stage(statement, inputs),
+                parts.output(),
+                contents.tables().stream().map(From.Table::relation).distinct().toList(),
+                !contents.tables().isEmpty() || contents.has(Routine.Reach.CATALOG),
+                parts.target()));
+    }
+
+    private void produce(From.Moved moved, List<Column> columns) {
+        Planning.Motion motion = planning.motion(moved);
+        built.put(moved.id(), columns);
+        List<Expr> outputs = new ArrayList<>(columns.isEmpty() ? List.of(Expr.TRUE) : columns);
+        if (motion.address() != null) {
+            outputs.addFirst(motion.address());
+        }
+        List<Integer> index = motion.index().stream()
+                .map(columns::indexOf)
+                .filter(position -> position >= 0)
+                .toList();
+        read(
+                new Planned(new Query.Select(outputs, moved.source(), moved.where()), motion.source()),
+                new Output.Send(moved.id(), stored(columns, moved.source()), index, motion.route(), motion.why()));
+    }
+
+    /** COPY cannot tell a row without columns from one empty string, so such a row gets a column. */
+    private List<ValueType> stored(List<Column> columns, From source) {
+        return columns.isEmpty() ? List.of(ValueType.BOOLEAN) : planning.types.toStore(columns, source);
+    }
+
+    /** A worker is left out if none of its rows matter and no rows are sent to it. */
+    Sites sites(Statement statement, Locus locus) {
+        if (!locus.isOnWorkers()) {
+            return new Sites.Catalog();
+        }
+        Sites all = new Sites.Workers(planning.catalog.workers());
+        Contents contents = Contents.of(statement);
+        if (contents.moved().stream()
+                .anyMatch(moved -> !(planning.motion(moved).route() instanceof Output.Broadcast))) {
+            return all;
+        }
+        List<From.Table> tables = new ArrayList<>(contents.tables());
+        contents.writes().forEach(write -> tables.add(write.target().table()));
+        List<Optional<Keys>> keys = tables.stream()
+                .filter(table -> table.relation().isSharded())
+                .map(planning.facts::keys)
+                .toList();
+        return keys.isEmpty() || keys.contains(Optional.<Keys>empty())
+                ? all
+                : new Sites.Owners(
+                        keys.stream().flatMap(Optional::stream).distinct().toList());
+    }
+
+    int size() {
+        return steps.size();
+    }
+
+    /** Makes the stages from this one on a loop. */
+    void repeatFrom(int first, Function<List<Stage>, Step.Repeat> loop) {
+        List<Step> body = steps.subList(first, steps.size());
+        if (body.stream().anyMatch(Step.Repeat.class::isInstance)) {
+            throw Refusals.nestedLocks();
+        }
+        Step.Repeat repeat = loop.apply(body.stream().map(Stage.class::cast).toList());
+        body.clear();
+        steps.add(repeat);
+    }
+
+    Plan.Stages build(String note) {
+        List<GroupLock> locks = groupLocks.entrySet().stream()
+                .map(lock -> new GroupLock(lock.getKey(), lock.getValue()))
+                .toList();
+        return new Plan.Stages(List.copyOf(steps), locks, note);
+    }
+}

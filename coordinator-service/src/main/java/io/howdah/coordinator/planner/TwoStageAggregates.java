@@ -1,0 +1,217 @@
+package io.howdah.coordinator.planner;
+
+import io.howdah.coordinator.sql.Contents;
+import io.howdah.coordinator.sql.Expr;
+import io.howdah.coordinator.sql.Expr.Call;
+import io.howdah.coordinator.sql.Expr.Column;
+import io.howdah.coordinator.sql.Query;
+import io.howdah.coordinator.sql.Rewriter;
+import io.howdah.coordinator.sql.Routine;
+import io.howdah.coordinator.sql.ValueType;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Splits aggregates into a part for each worker and a formula over those parts that gives PostgreSQL's own digits. */
+final class TwoStageAggregates {
+    private static final Set<String> OWN_COMBINERS = Set.of(
+            "min",
+            "max",
+            "bool_and",
+            "bool_or",
+            "every",
+            "bit_and",
+            "bit_or",
+            "bit_xor",
+            "any_value",
+            "range_agg",
+            "range_intersect_agg");
+    private static final Set<String> EXACT = Set.of("smallint", "integer", "bigint", "numeric");
+    private static final Set<String> FLOATS = Set.of("real", "double precision");
+    private static final Set<String> SPREADS =
+            Set.of("variance", "var_samp", "var_pop", "stddev", "stddev_samp", "stddev_pop");
+    private static final Set<String> REGRESSIONS = Set.of(
+            "corr",
+            "covar_pop",
+            "covar_samp",
+            "regr_avgx",
+            "regr_avgy",
+            "regr_intercept",
+            "regr_r2",
+            "regr_slope",
+            "regr_sxx",
+            "regr_sxy",
+            "regr_syy");
+
+    private final Planning planning;
+    private final Placed rows;
+    private final List<Expr> keys;
+    /** What DISTINCT aggregates need the first stage to group by as well. */
+    private final List<Expr> distinct = new ArrayList<>();
+
+    private final List<Expr> parts = new ArrayList<>();
+    /** Formulas over the keys, the distinct values and the parts themselves, which stand for their columns. */
+    private final List<Expr> formulas = new ArrayList<>();
+
+    TwoStageAggregates(Planning planning, Placed rows, List<Expr> keys) {
+        this.planning = planning;
+        this.rows = rows;
+        this.keys = keys;
+    }
+
+    /** Returns the first that cannot be split. */
+    Optional<Expr> addAll(List<Expr> aggregates) {
+        for (Expr aggregate : aggregates) {
+            Expr formula = aggregate instanceof Call call ? split(call) : aggregate;
+            if (formula == null) {
+                return Optional.of(aggregate);
+            }
+            formulas.add(formula);
+        }
+        return Optional.empty();
+    }
+
+    List<Expr> distinctArguments() {
+        return distinct;
+    }
+
+    Placed firstStage() {
+        List<Expr> grouped = Placed.concat(keys, distinct);
+        Query.Select select =
+                rows.select(Placed.concat(grouped, parts)).withGrouping(new Query.Grouping(grouped.size(), null));
+        return planning.place(new Planned(select, Locus.STREWN), "partial");
+    }
+
+    /** The keys and the aggregates, over the first stage's columns. */
+    List<Expr> secondStage(List<Column> columns) {
+        List<Expr> sources = Placed.concat(Placed.concat(keys, distinct), parts);
+        Map<Expr, Expr> names = new HashMap<>();
+        for (int i = 0; i < sources.size(); i++) {
+            names.put(sources.get(i), columns.get(i));
+        }
+        List<Expr> outputs = new ArrayList<>(columns.subList(0, keys.size()));
+        // A constant key must not take the place of an equal constant in a formula.
+        Map<Expr, Expr> variables = new HashMap<>(names);
+        variables.keySet().removeIf(source -> Contents.of(source).isConstant());
+        formulas.forEach(formula ->
+                outputs.add(Rewriter.replacing(formula instanceof Call call && call.is("GROUPING") ? names : variables)
+                        .expr(formula)));
+        return outputs;
+    }
+
+    private @Nullable Expr split(Call call) {
+        String name = call.routine().sql();
+        if (call.is("GROUPING")) {
+            return call;
+        }
+        if (call.distinct() && !(Set.of("count", "sum", "avg").contains(name) && isLocallyDistinct(call))) {
+            return overDistinctValues(call);
+        }
+        if (call.order() != null) {
+            return null;
+        }
+        if (OWN_COMBINERS.contains(name)) {
+            return new Call(call.routine(), part(call));
+        }
+        if (name.equals("count") || name.equals("regr_count")) {
+            return Expr.of("COALESCE(?, 0)::bigint", total(call));
+        }
+        if (REGRESSIONS.contains(name)) {
+            return Expr.of(
+                    "pg_catalog.float8_" + name + "(howdah.merge_comoments(?))",
+                    part(like(call, "howdah.comoments", call.arguments())));
+        }
+        if (!name.equals("sum") && !name.equals("avg") && !SPREADS.contains(name)) {
+            return null;
+        }
+        Expr value = call.arguments().getFirst();
+        String type = planning.types.of(value, rows.from()).map(ValueType::sql).orElse("");
+        if (name.equals("sum")) {
+            return type.equals("smallint") || type.equals("integer")
+                    ? new Expr.Cast(total(call), "bigint")
+                    : total(call);
+        }
+        // The formulas below evaluate the argument more than once.
+        return Contents.of(call).isVolatile()
+                ? null
+                : name.equals("avg") ? average(call, value, type) : spread(call, value, type);
+    }
+
+    private @Nullable Expr average(Call call, Expr value, String type) {
+        if (!EXACT.contains(type) && !FLOATS.contains(type) && !type.equals("interval")) {
+            return null;
+        }
+        Expr sum = total(
+                like(call, "sum", List.of(type.equals("real") ? new Expr.Cast(value, "double precision") : value)));
+        Expr count = total(like(call, "count", List.of(value)));
+        return new Expr.Binary("/", sum, EXACT.contains(type) ? count : new Expr.Cast(count, "double precision"));
+    }
+
+    private @Nullable Expr spread(Call call, Expr value, String type) {
+        String name = call.routine().sql();
+        boolean population = name.endsWith("_pop");
+        boolean root = name.startsWith("stddev");
+        if (FLOATS.contains(type)) {
+            return Expr.of(
+                    "pg_catalog.float8_" + (root ? "stddev" : "var") + (population ? "_pop" : "_samp")
+                            + "(howdah.merge_moments(?))",
+                    part(like(call, "howdah.moments", List.of(value))));
+        }
+        if (!EXACT.contains(type)) {
+            return null;
+        }
+        Expr exact = new Expr.Cast(value, "numeric");
+        return Expr.of(
+                "howdah.spread(?, ?, ?, " + population + ", " + root + ")",
+                total(like(call, "count", List.of(value))),
+                total(like(call, "sum", List.of(value))),
+                total(like(call, "sum", List.of(new Expr.Binary("*", exact, exact)))));
+    }
+
+    /** Whether equal values are on one worker. The aggregates that this is asked for ignore NULLs. */
+    private boolean isLocallyDistinct(Call call) {
+        return rows.locus() instanceof Locus.Hashed hashed
+                && hashed.joinsOn(call.arguments().getFirst());
+    }
+
+    private @Nullable Expr overDistinctValues(Call call) {
+        List<Expr> inputs = new ArrayList<>(call.arguments());
+        if (call.filter() != null) {
+            inputs.add(call.filter());
+        }
+        for (Expr input : inputs) {
+            Contents contents = Contents.of(input);
+            if (contents.isVolatile() || contents.hasSubLink() || isArgumentSyntax(input)) {
+                return null;
+            }
+            if (!contents.isConstant() && !keys.contains(input) && !distinct.contains(input)) {
+                distinct.add(input);
+            }
+        }
+        return call;
+    }
+
+    private static boolean isArgumentSyntax(Expr argument) {
+        return argument instanceof Expr.Phrase phrase
+                && phrase.parts().getFirst().equals(new Expr.Text("VARIADIC"));
+    }
+
+    private static Call like(Call call, String aggregate, List<Expr> arguments) {
+        return new Call(Routine.aggregate(aggregate), call.distinct(), arguments, null, false, call.filter(), null);
+    }
+
+    private Expr total(Call call) {
+        return new Call(Routine.aggregate("sum"), part(call));
+    }
+
+    private Expr part(Call call) {
+        if (!parts.contains(call)) {
+            parts.add(call);
+        }
+        return call;
+    }
+}

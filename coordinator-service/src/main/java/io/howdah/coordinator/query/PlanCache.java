@@ -1,0 +1,96 @@
+package io.howdah.coordinator.query;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import io.howdah.coordinator.catalog.SchemaFacts;
+import io.howdah.coordinator.cluster.Server;
+import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.sql.Tokens;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import org.springframework.stereotype.Component;
+
+/** Keeps plans, so that a statement that was seen before does not touch the catalog. */
+@Component
+final class PlanCache {
+    private static final long MOST_CHARACTERS = 4_000_000;
+    private static final int LONGEST_STATEMENT = 100_000;
+    /** Tables grow, so a plan's estimates are not trusted for ever. */
+    private static final Duration LIFETIME = Duration.ofMinutes(2);
+
+    /** Empty for a shape whose literals must stay as they are written. */
+    private final Cache<Key, Optional<Prepared>> plans = Caffeine.newBuilder()
+            .maximumWeight(MOST_CHARACTERS)
+            .weigher((Key key, Optional<Prepared> plan) -> 1000 + key.sql().length())
+            .expireAfterWrite(LIFETIME)
+            .build();
+
+    private final Cache<Long, SchemaFacts> facts =
+            Caffeine.newBuilder().maximumSize(4).build();
+
+    /** The settings decide what names and literals mean, and which plans are allowed. */
+    private record Key(
+            long schemaVersion,
+            int workers,
+            String sql,
+            List<Integer> ownTypes,
+            List<Integer> types,
+            Map<String, String> settings) {}
+
+    /** A plan, and the values that it takes after the statement's own parameters. */
+    record Found(Prepared prepared, List<String> literals) {}
+
+    Found find(Transaction transaction, Tokens tokens, List<Argument> arguments) {
+        // What only this session can see must not be shared, nor may its names be taken for the ones that others mean.
+        boolean shared =
+                !transaction.hasChangedSchema() && !transaction.session().hasTemporaryObjects();
+        boolean readsClock = Shape.readsClock(tokens);
+        if (readsClock) {
+            transaction.call(Server.CATALOG, List.of());
+        }
+        Shape exact = Shape.asWritten(tokens);
+        if (!shared || readsClock || tokens.sql().length() > LONGEST_STATEMENT) {
+            return new Found(
+                    new Preparer(transaction, exact, arguments)
+                            .prepare(version -> shared ? facts(version) : new SchemaFacts()),
+                    List.of());
+        }
+        Shape shape = Shape.of(tokens, arguments.size());
+        Optional<Prepared> prepared = find(transaction, shape, arguments);
+        return prepared.isPresent()
+                ? new Found(prepared.get(), shape.values())
+                : new Found(find(transaction, exact, arguments).orElseThrow(), List.of());
+    }
+
+    private Optional<Prepared> find(Transaction transaction, Shape shape, List<Argument> arguments) {
+        Map<String, String> settings = transaction.session().settings().entrySet().stream()
+                .filter(setting ->
+                        !setting.getKey().contains(".") || setting.getKey().startsWith("howdah."))
+                .filter(setting -> !setting.getKey().endsWith("_timeout")
+                        && !setting.getKey().equals("application_name"))
+                .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
+        List<Integer> ownTypes = arguments.stream().map(Argument::type).toList();
+        int workers = transaction.cluster().workers().size();
+        Optional<Prepared> found = plans.getIfPresent(
+                new Key(transaction.schemaVersion(), workers, shape.sql(), ownTypes, shape.types(), settings));
+        if (found != null) {
+            return found;
+        }
+        Optional<Prepared> made;
+        try {
+            made = Optional.of(new Preparer(transaction, shape, arguments).prepare(this::facts));
+        } catch (Preparer.Misshapen e) {
+            made = Optional.empty();
+        }
+        long version = made.map(Prepared::schemaVersion).orElse(transaction.schemaVersion());
+        plans.put(new Key(version, workers, shape.sql(), ownTypes, shape.types(), settings), made);
+        return made;
+    }
+
+    private SchemaFacts facts(long version) {
+        return facts.get(version, v -> new SchemaFacts());
+    }
+}

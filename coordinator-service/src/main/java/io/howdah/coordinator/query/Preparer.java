@@ -1,0 +1,130 @@
+package io.howdah.coordinator.query;
+
+import io.howdah.coordinator.catalog.Canonical;
+import io.howdah.coordinator.catalog.LiveCatalog;
+import io.howdah.coordinator.catalog.ResultTypes;
+import io.howdah.coordinator.catalog.SchemaFacts;
+import io.howdah.coordinator.cluster.HowdahSetting;
+import io.howdah.coordinator.cluster.Server;
+import io.howdah.coordinator.executor.Arguments;
+import io.howdah.coordinator.executor.StalePlan;
+import io.howdah.coordinator.plan.Plan;
+import io.howdah.coordinator.planner.Options;
+import io.howdah.coordinator.planner.Planner;
+import io.howdah.coordinator.transaction.SessionState;
+import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.model.SqlError;
+import io.howdah.model.SqlState;
+import io.howdah.rpc.Describe;
+import io.howdah.rpc.Reply;
+import io.howdah.rpc.Step;
+import io.howdah.sql.TokenKind;
+import io.howdah.sql.Tokens;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.LongFunction;
+import org.jspecify.annotations.Nullable;
+
+/** Plans one statement: PostgreSQL describes it and makes it canonical, and the planner does the rest. */
+final class Preparer {
+    private static final int INTERVAL = 1186;
+
+    private final Transaction transaction;
+    private final Shape shape;
+    private final List<Argument> arguments;
+
+    /** The literals that were made parameters do not mean what they did. */
+    static final class Misshapen extends RuntimeException {
+        private static final long serialVersionUID = 1L;
+    }
+
+    Preparer(Transaction transaction, Shape shape, List<Argument> arguments) {
+        this.transaction = transaction;
+        this.shape = shape;
+        this.arguments = arguments;
+    }
+
+    /** @param facts what is known of each schema version */
+    Prepared prepare(LongFunction<SchemaFacts> facts) {
+        return transaction.inspect(() -> {
+            long version = transaction.readSchemaVersion();
+            Reply described = describe();
+            Map<Integer, ResultTypes.Type> names = ResultTypes.lookUp(transaction, described.getParameterTypesList());
+            List<ResultTypes.Type> types = described.getParameterTypesList().stream()
+                    .map(oid -> Objects.requireNonNull(names.get(oid)))
+                    .toList();
+            List<ResultTypes.Type> own = types.subList(0, arguments.size());
+
+            List<@Nullable String> samples = new ArrayList<>(Argument.texts(arguments, own));
+            samples.addAll(shape.values());
+            SchemaFacts known = facts.apply(version);
+            LiveCatalog catalog = new LiveCatalog(transaction, known, new Arguments(samples)::literal);
+            SessionState session = transaction.session();
+            Options options = new Options(
+                    types.size(),
+                    session.isOn(HowdahSetting.ENABLE_SORTED_MERGE),
+                    session.isOn(HowdahSetting.ALLOW_UNSAFE_INSERT_SELECT_PUSHDOWN),
+                    catalog.hasVolatileFunctions());
+            Plan plan = Planner.plan(canonical(types), catalog, options);
+            Prepared prepared =
+                    new Prepared(plan, version, ResultTypes.columns(transaction, described.getFieldsList()), own);
+            if (transaction.readSchemaVersion() != version) {
+                throw new StalePlan();
+            }
+            known.addAll(catalog.learned());
+            return prepared;
+        });
+    }
+
+    /** This gives PostgreSQL's own errors, and the result's names and types. */
+    private Reply describe() {
+        List<Integer> types = new ArrayList<>();
+        arguments.forEach(argument -> types.add(argument.type()));
+        types.addAll(shape.types());
+        Step step = Step.newBuilder()
+                .setDescribe(Describe.newBuilder().setSql(shape.sql()).addAllParameterTypes(types))
+                .build();
+        Reply described;
+        try {
+            described = transaction.call(Server.CATALOG, List.of(step));
+        } catch (SqlError e) {
+            throw shape.values().isEmpty() || !isAboutText(e) ? e : new Misshapen();
+        }
+        // An interval literal is read with its column's fields in mind, and a parameter is not.
+        if (described
+                .getParameterTypesList()
+                .subList(arguments.size(), types.size())
+                .contains(INTERVAL)) {
+            throw new Misshapen();
+        }
+        return described;
+    }
+
+    private String canonical(List<ResultTypes.Type> types) {
+        Tokens tokens = new Tokens(shape.sql());
+        StringBuilder sql = new StringBuilder();
+        int copied = 0;
+        for (int i = 0; i < tokens.size(); i++) {
+            if (tokens.kind(i) == TokenKind.PARAMETER) {
+                int number = Integer.parseInt(tokens.text(i).substring(1));
+                sql.append(tokens.sql(), copied, tokens.start(i));
+                sql.append("(howdah.parameter(" + number + ", NULL::"
+                        + types.get(number - 1).sql() + "))");
+                copied = tokens.end(i);
+            }
+        }
+        try {
+            return Canonical.of(
+                    transaction,
+                    sql.append(tokens.sql(), copied, tokens.sql().length()).toString());
+        } catch (SqlError e) {
+            throw shape.values().isEmpty() || !isAboutText(e) ? e.withPosition(0) : new Misshapen();
+        }
+    }
+
+    private static boolean isAboutText(SqlError error) {
+        return error.sqlState().matches("(0A|22|3F|42).*") || error.is(SqlState.STATEMENT_TOO_COMPLEX);
+    }
+}

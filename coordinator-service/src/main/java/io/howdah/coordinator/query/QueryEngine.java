@@ -1,0 +1,156 @@
+package io.howdah.coordinator.query;
+
+import io.howdah.coordinator.catalog.ResultTypes;
+import io.howdah.coordinator.cluster.Server;
+import io.howdah.coordinator.executor.Arguments;
+import io.howdah.coordinator.executor.Executor;
+import io.howdah.coordinator.executor.Run;
+import io.howdah.coordinator.executor.StalePlan;
+import io.howdah.coordinator.executor.Tally;
+import io.howdah.coordinator.result.Result;
+import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.model.Quote;
+import io.howdah.model.SqlError;
+import io.howdah.model.SqlState;
+import io.howdah.model.Steps;
+import io.howdah.rpc.Sql;
+import io.howdah.sql.TokenKind;
+import io.howdah.sql.Tokens;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Component;
+
+/** Answers SELECT, INSERT, UPDATE, DELETE and MERGE. */
+@Component
+public final class QueryEngine {
+    private static final int MOST_PLANS = 5;
+    private static final int MOST_PARAMETERS = 65_535;
+
+    private final PlanCache plans;
+    private final Executor executor;
+    private final CatalogEffects effects;
+
+    /**
+     * A statement with its plan and its values.
+     *
+     * @param text what the user sent
+     */
+    public record Bound(Prepared prepared, Run run, Sql text) {}
+
+    QueryEngine(PlanCache plans, Executor executor, CatalogEffects effects) {
+        this.plans = plans;
+        this.executor = executor;
+        this.effects = effects;
+    }
+
+    public static boolean handles(Tokens tokens) {
+        return tokens.isAny(0, "select", "with", "values", "table", "insert", "update", "delete", "merge", "(");
+    }
+
+    /** @param interleaved whether other statements may run before all of the rows are read, as with a cursor */
+    public Result run(Transaction transaction, Tokens tokens, List<Argument> arguments, boolean interleaved) {
+        return withPlan(transaction, tokens, arguments, interleaved, bound -> execute(bound, tokens));
+    }
+
+    public Result execute(Bound bound, Tokens tokens) {
+        Prepared prepared = bound.prepared();
+        return effects.around(
+                bound, tokens, () -> executor.run(bound.run(), prepared.plan(), bound.text(), prepared.columns()));
+    }
+
+    /** Gives the statement's plan to {@code use}, and a new one if that finds that the schema has changed. */
+    public <T> T withPlan(
+            Transaction transaction,
+            Tokens tokens,
+            List<Argument> arguments,
+            boolean interleaved,
+            Function<Bound, T> use) {
+        requireArguments(tokens, arguments.size());
+        for (int tries = 1; tries <= MOST_PLANS; tries++) {
+            try {
+                PlanCache.Found found = plans.find(transaction, tokens, arguments);
+                Bound bound = bind(transaction, tokens, arguments, found, interleaved);
+                try {
+                    return use.apply(bound);
+                } catch (SqlError e) {
+                    // Locking a table that has been dropped fails before the plan's version can be checked.
+                    if (!e.sqlState().matches("42P01|3F000")
+                            || !e.failure().getContext().isEmpty()
+                            || !transaction.restart()) {
+                        throw e;
+                    }
+                    if (transaction.inspect(transaction::readSchemaVersion)
+                            == found.prepared().schemaVersion()) {
+                        throw e;
+                    }
+                }
+            } catch (StalePlan e) {
+                transaction.restart();
+                transaction.inspect(transaction::readSchemaVersion);
+            }
+        }
+        throw new SqlError(SqlState.SERIALIZATION_FAILURE, "the schema kept changing while the statement was planned");
+    }
+
+    private static Bound bind(
+            Transaction transaction,
+            Tokens tokens,
+            List<Argument> arguments,
+            PlanCache.Found found,
+            boolean interleaved) {
+        List<ResultTypes.Type> types = found.prepared().parameters();
+        List<@Nullable String> own = Argument.texts(arguments, types);
+        for (int i = 0; i < own.size(); i++) {
+            String value = own.get(i);
+            if (value != null
+                    && types.get(i).name().matches("_?(date|time|ts).*")
+                    && Shape.CLOCK_WORD.matcher(value).find()) {
+                // Each worker would read its own clock.
+                own.set(
+                        i,
+                        transaction
+                                .query(
+                                        Server.CATALOG,
+                                        "SELECT " + Quote.literal(value) + "::"
+                                                + types.get(i).sql())
+                                .getFirst()
+                                .text(0));
+            }
+        }
+        List<@Nullable String> all = new ArrayList<>(own);
+        all.addAll(found.literals());
+        Run run = new Run(transaction, new Arguments(all), found.prepared().schemaVersion(), interleaved, new Tally());
+        Sql.Builder text = Steps.sql(tokens.sql(), own).toBuilder();
+        for (int i = 0; i < own.size(); i++) {
+            text.getParametersBuilder(i).setType(arguments.get(i).type());
+        }
+        return new Bound(found.prepared(), run, text.build());
+    }
+
+    private static void requireArguments(Tokens tokens, int given) {
+        if (given > MOST_PARAMETERS) {
+            throw new SqlError(
+                    SqlState.PROGRAM_LIMIT_EXCEEDED, "a statement can have at most " + MOST_PARAMETERS + " parameters");
+        }
+        long needed = 0;
+        for (int i = 0; i < tokens.size(); i++) {
+            if (tokens.kind(i) == TokenKind.PARAMETER) {
+                String number = tokens.text(i).substring(1);
+                long value = number.length() > 9 ? Long.MAX_VALUE : Long.parseLong(number);
+                if (value > given) {
+                    throw new SqlError("42P02", "there is no parameter $" + number)
+                            .withHint("The request has " + given + " parameters.")
+                            .withPosition(tokens.sql().codePointCount(0, tokens.start(i)) + 1);
+                }
+                needed = Math.max(needed, value);
+            }
+        }
+        if (needed < given && tokens.size() > 0) {
+            throw new SqlError(
+                    SqlState.PROTOCOL_VIOLATION,
+                    "the request has " + given + " parameters, but the statement takes " + needed);
+        }
+    }
+}

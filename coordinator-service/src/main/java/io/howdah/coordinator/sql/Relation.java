@@ -1,0 +1,72 @@
+package io.howdah.coordinator.sql;
+
+import io.howdah.model.Placement;
+import io.howdah.rpc.Failure;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table or a view.
+ *
+ * @param sql its quoted and qualified name
+ * @param view null unless it is a view over a table that is not local
+ * @param opaque whether it is a view, or has rules, that the planner does not look into
+ * @param lockable whether LOCK TABLE takes it
+ * @param hasTriggers whether a write to it may run a user's trigger
+ * @param restrictions the error for each operation that is refused
+ */
+public record Relation(
+        String name,
+        String sql,
+        Placement placement,
+        List<Attribute> attributes,
+        @Nullable View view,
+        boolean opaque,
+        boolean lockable,
+        boolean hasTriggers,
+        Map<Operation, Failure> restrictions) {
+
+    /**
+     * @param storedType its type with any modifier, as values are coerced to it
+     * @param defaultSql its default or, for an identity, the call that draws its next value
+     */
+    public record Attribute(
+            String name,
+            ValueType type,
+            String storedType,
+            @Nullable String defaultSql,
+            boolean identity,
+            boolean generated) {}
+
+    /** @param rewritten whether writes to it go to INSTEAD OF triggers or rules */
+    public record View(boolean securityBarrier, CheckOption checkOption, boolean rewritten) {}
+
+    public enum CheckOption {
+        NONE,
+        LOCAL,
+        CASCADED
+    }
+
+    public enum Operation {
+        SELECT,
+        INSERT,
+        UPDATE,
+        DELETE,
+        UPDATE_KEY
+    }
+
+    public Optional<Attribute> attribute(String attributeName) {
+        return attributes.stream().filter(a -> a.name().equals(attributeName)).findFirst();
+    }
+
+    public boolean isSharded() {
+        return placement instanceof Placement.Sharded;
+    }
+
+    /** Its distribution column, if it is hashed. */
+    public Optional<Attribute> key() {
+        return placement instanceof Placement.Hashed hashed ? attribute(hashed.key()) : Optional.empty();
+    }
+}

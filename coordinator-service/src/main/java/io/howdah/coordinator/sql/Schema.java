@@ -1,0 +1,14 @@
+package io.howdah.coordinator.sql;
+
+/** What the parser asks about the names in canonical SQL. A name without a schema is built in, or temporary. */
+public interface Schema {
+    Relation relation(String schema, String name);
+
+    /** The canonical SQL of the query that a view stands for. */
+    String definition(Relation view);
+
+    Routine routine(String schema, String name);
+
+    /** Whether every operator of this name that users defined is immutable. */
+    boolean isImmutableOperator(String schema, String name);
+}

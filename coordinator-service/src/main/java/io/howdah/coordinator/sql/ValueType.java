@@ -1,0 +1,30 @@
+package io.howdah.coordinator.sql;
+
+import io.howdah.model.KeyType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The type of a column or an expression.
+ *
+ * @param sql its name with no modifier implied; for a domain, its base type's
+ * @param collation empty for the database's own
+ * @param domain empty if it is none
+ * @param keyType null unless equal values hash alike on every server
+ * @param bytewise whether it is text that sorts by its bytes
+ */
+public record ValueType(
+        String sql,
+        String collation,
+        String domain,
+        @Nullable KeyType keyType,
+        boolean bytewise) {
+    public static final ValueType INTEGER = builtIn("integer", KeyType.INTEGER);
+    public static final ValueType BIGINT = builtIn("bigint", KeyType.INTEGER);
+    public static final ValueType BOOLEAN = builtIn("boolean", null);
+    public static final ValueType TID = builtIn("tid", new KeyType("tid"));
+    public static final ValueType REGCLASS = builtIn("regclass", null);
+
+    private static ValueType builtIn(String sql, @Nullable KeyType keyType) {
+        return new ValueType(sql, "", "", keyType, false);
+    }
+}

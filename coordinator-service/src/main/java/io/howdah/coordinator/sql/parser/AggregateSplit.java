@@ -1,0 +1,163 @@
+package io.howdah.coordinator.sql.parser;
+
+import io.howdah.coordinator.sql.Contents;
+import io.howdah.coordinator.sql.Expr;
+import io.howdah.coordinator.sql.Expr.Column;
+import io.howdah.coordinator.sql.From;
+import io.howdah.coordinator.sql.Query;
+import io.howdah.coordinator.sql.Query.Select;
+import io.howdah.coordinator.sql.Rewriter;
+import io.howdah.coordinator.sql.Routine;
+import io.howdah.sql.Tokens;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/**
+ * Gives a block's aggregation a block of its own, so that what follows it is planned like any other SELECT.
+ *
+ * <pre>
+ * SELECT k, sum(x) / 2 FROM t GROUP BY k HAVING count(*) > 1
+ *   becomes
+ * SELECT c1, c2 / 2 FROM (SELECT k, sum(x), count(*) FROM t GROUP BY 1) groups(c1, c2, c3) WHERE c3 > 1
+ * </pre>
+ */
+final class AggregateSplit {
+    private static final Routine ANY_VALUE = Routine.aggregate("any_value");
+
+    private final Source source;
+    private final Select select;
+    private final Set<String> aliases;
+    /** The keys, and then the aggregates. */
+    private final List<Expr> outputs = new ArrayList<>();
+
+    private String groupBy = "";
+    private boolean hasSets;
+    private boolean hasAggregate;
+
+    AggregateSplit(Source source, Select select) {
+        this.source = source;
+        this.select = select;
+        this.aliases = select.from() == null ? Set.of() : Contents.aliases(select.from());
+    }
+
+    void groupBy(int from, int to, ExpressionParser expressions) {
+        boolean distinct = source.tokens().is(from, "DISTINCT");
+        groupBy = (distinct ? "DISTINCT " : "")
+                + items(source.tokens().split(distinct ? from + 1 : from, to), expressions);
+    }
+
+    private String items(List<Tokens.Range> items, ExpressionParser expressions) {
+        return items.stream().map(item -> item(item, expressions)).collect(Collectors.joining(", "));
+    }
+
+    private String item(Tokens.Range item, ExpressionParser expressions) {
+        Tokens tokens = source.tokens();
+        int open = item.from()
+                + (tokens.isAny(item.from(), "ROLLUP", "CUBE") ? 1 : tokens.is(item.from() + 1, "SETS") ? 2 : 0);
+        boolean list = tokens.is(open, "(")
+                && tokens.skip(open) == item.to()
+                && !source.opensQuery(open)
+                && source.inside(open).size() != 1;
+        if (open > item.from() || list) {
+            hasSets = true;
+            return tokens.text(item.from(), open) + "(" + items(source.inside(open), expressions) + ")";
+        }
+        Expr key = expressions.parse(item);
+        if (key instanceof Expr.Cast(Expr.Text constant, String type)
+                && select.outputs().contains(constant)) {
+            key = constant;
+        }
+        return Integer.toString(position(key) + 1);
+    }
+
+    /** @param grouped whether the block has GROUP BY or HAVING */
+    Select apply(List<Expr> having, boolean grouped) {
+        int keys = outputs.size();
+        String alias = source.aliases().fresh("groups");
+        Substitution substitution = new Substitution(alias, keys);
+        Select upper = substitution.ownExprs(select);
+        List<Expr> where = substitution.exprs(having);
+        if (!grouped && !hasAggregate) {
+            return select;
+        }
+        Select lower = new Select(outputs, select.from(), select.where())
+                .withGrouping(new Query.Grouping(keys, hasSets ? groupBy : null));
+        List<Column> columns = new ArrayList<>();
+        for (int i = 0; i < outputs.size(); i++) {
+            columns.add(column(alias, i));
+        }
+        return upper.withSource(new From.Derived(lower, alias, columns, false), where);
+    }
+
+    private int position(Expr output) {
+        if (!outputs.contains(output)) {
+            outputs.add(output);
+        }
+        return outputs.indexOf(output);
+    }
+
+    private Column column(String alias, int position) {
+        return new Column(alias, "c" + (position + 1), outputs.get(position) instanceof Column key ? key.type() : null);
+    }
+
+    private final class Substitution extends Rewriter {
+        private final String alias;
+        private final List<Expr> keys;
+        /** The aliases of the subqueries that the walk is inside. */
+        private final Set<String> inner = new HashSet<>();
+
+        private int depth;
+
+        Substitution(String alias, int keys) {
+            this.alias = alias;
+            // A constant is the same with or without grouping, unless a grouping set makes it NULL.
+            this.keys = outputs.subList(0, keys).stream()
+                    .filter(key -> hasSets || !Contents.of(key).isConstant())
+                    .toList();
+        }
+
+        @Override
+        public Expr expr(Expr expr) {
+            if (keys.contains(expr)
+                    && (isWhole(expr)
+                            || Contents.of(expr).uses(aliases)
+                            || Contents.of(expr).isVolatile())) {
+                return column(alias, position(expr));
+            }
+            if (expr instanceof Expr.Call call && call.isAggregate() && belongsHere(call)) {
+                hasAggregate = true;
+                return column(alias, position(call));
+            }
+            if (expr instanceof Column column && aliases.contains(column.alias())) {
+                // PostgreSQL allows it because it depends on a primary key, which moved rows do not have.
+                return column(alias, position(new Expr.Call(ANY_VALUE, column)));
+            }
+            return super.expr(expr);
+        }
+
+        @SuppressWarnings("ReferenceEquality") // An equal constant inside a larger output is not the key.
+        private boolean isWhole(Expr expr) {
+            return depth == 0 && select.outputs().stream().anyMatch(output -> output == expr);
+        }
+
+        /** An aggregate belongs to the innermost block whose columns it uses. */
+        private boolean belongsHere(Expr.Call call) {
+            Contents contents = Contents.of(call);
+            return contents.isCorrelated() ? contents.uses(aliases) && !contents.uses(inner) : depth == 0;
+        }
+
+        @Override
+        public Query query(Query query) {
+            if (query instanceof Select block && block.from() != null) {
+                inner.addAll(Contents.aliases(block.from()));
+            }
+            depth++;
+            Query rewritten = super.query(query);
+            depth--;
+            return rewritten;
+        }
+    }
+}

@@ -1,0 +1,243 @@
+package io.howdah.coordinator.sql.parser;
+
+import io.howdah.coordinator.sql.Expr;
+import io.howdah.coordinator.sql.Expr.Column;
+import io.howdah.coordinator.sql.Expr.Column.Form;
+import io.howdah.coordinator.sql.From;
+import io.howdah.coordinator.sql.Query;
+import io.howdah.coordinator.sql.Relation;
+import io.howdah.coordinator.sql.Routine;
+import io.howdah.coordinator.sql.parser.Scope.Binding;
+import io.howdah.model.Placement;
+import io.howdah.model.Quote;
+import io.howdah.sql.Tokens;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Optional;
+import java.util.SequencedMap;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Parses a FROM clause, and binds its names in the block's scope. Views become the queries that they stand for. */
+final class FromParser {
+    private static final Routine COALESCE = Routine.scalar("COALESCE");
+
+    private final Source source;
+    private final Tokens tokens;
+    private final Scope scope;
+
+    private record Item(From from, Binding binding) {}
+
+    FromParser(Source source, Scope scope) {
+        this.source = source;
+        this.tokens = source.tokens();
+        this.scope = scope;
+    }
+
+    /** Null if the clause is absent. */
+    @Nullable
+    From parse(int from, int to) {
+        From all = null;
+        for (Tokens.Range range : tokens.split(from, to)) {
+            all = From.cross(all, item(range.from(), range.to()).from());
+        }
+        return all;
+    }
+
+    private Item item(int start, int to) {
+        int from = tokens.is(start, "LATERAL") ? start + 1 : start;
+        if (source.opensQuery(from)) {
+            int alias = tokens.skip(from);
+            QueryParser.Parsed parsed = new QueryParser(source, scope).parse(from + 1, alias - 1);
+            return derived(parsed.query(), tokens.name(alias), renamed(parsed.names(), alias + 1, to), false);
+        }
+        if (tokens.is(from, "(")) {
+            int alias = tokens.skip(from);
+            // PostgreSQL sometimes doubles the brackets of a join that has an alias.
+            Item join = tokens.skip(from + 1) == alias - 1 ? item(from + 1, alias - 1) : join(from + 1, alias - 1);
+            return alias < to ? aliased(join, alias, to) : join;
+        }
+        int name = tokens.is(from, "ONLY") ? from + 1 : from;
+        int nameEnd = tokens.is(name + 1, ".") ? name + 3 : name + 1;
+        boolean keyword = Character.isUpperCase(tokens.text(name).charAt(0));
+        return keyword || tokens.is(nameEnd, "(") ? function(from, to) : relation(name, nameEnd, to, name > from);
+    }
+
+    private Item relation(int name, int nameEnd, int end, boolean only) {
+        int to = tokens.find(nameEnd, end, "TABLESAMPLE");
+        String alias = tokens.name(nameEnd < to ? nameEnd : nameEnd - 1);
+        boolean qualified = nameEnd > name + 1;
+        Optional<Scope.CteBinding> cte = qualified ? Optional.empty() : scope.cte(tokens.name(name));
+        if (cte.isPresent()) {
+            return cte(cte.get(), alias, renamed(cte.get().columns(), nameEnd + 1, to));
+        }
+        Relation relation = source.schema().relation(qualified ? tokens.name(name) : "", tokens.name(nameEnd - 1));
+        List<String> ownNames =
+                relation.attributes().stream().map(Relation.Attribute::name).toList();
+        List<String> names = renamed(ownNames, nameEnd + 1, to);
+        if (relation.view() != null) {
+            Query query = QueryParser.view(source, relation);
+            From.Derived view = source.aliases()
+                    .derive(query, alias, ownNames, relation.view().securityBarrier());
+            return bound(alias, view, binding(view.alias(), names, view.columns(), null));
+        }
+        // The method's name is followed by a space, so it does not read as a call.
+        Expr sample = to < end ? new ExpressionParser(source, scope).phrase(to + 1, end) : null;
+        From.Table table = new From.Table(relation, source.aliases().fresh(alias), only, sample);
+        return bound(alias, table, binding(table, names));
+    }
+
+    static Binding binding(From.Table table, List<String> names) {
+        List<Column> columns =
+                table.relation().attributes().stream().map(table::column).toList();
+        return binding(table.alias(), names, columns, name -> systemColumn(table, name));
+    }
+
+    private static Expr systemColumn(From.Table table, String name) {
+        boolean sharded = table.relation().isSharded();
+        if (sharded && name.equals("ctid")) {
+            return Column.of(table.alias(), Form.ROW_ID);
+        }
+        if (name.equals("tableoid") && !(table.relation().placement() instanceof Placement.Local)) {
+            return new Expr.CatalogOnly(
+                    new Expr.Cast(Column.of(table.alias(), Form.TABLE_NAME), "oid"), Routine.Reach.CATALOG);
+        }
+        return new Column(table.alias(), name, null);
+    }
+
+    private Item cte(Scope.CteBinding cte, String alias, List<String> names) {
+        if (cte.inline() != null) {
+            return derived(cte.inline().query(), alias, names, false);
+        }
+        String fresh = source.aliases().fresh(alias);
+        List<Column> columns =
+                names.stream().map(name -> new Column(fresh, name, null)).toList();
+        return bound(alias, new From.CteReference(cte.name(), fresh, columns), binding(fresh, names, columns, null));
+    }
+
+    private Item derived(Query query, String alias, List<String> names, boolean barrier) {
+        From.Derived derived = source.aliases().derive(query, alias, names, barrier);
+        return bound(alias, derived, binding(derived.alias(), names, derived.columns(), null));
+    }
+
+    private Item function(int from, int to) {
+        // The alias is last, or just before the last bracket.
+        int last = from;
+        while (tokens.skip(last) < to) {
+            last = tokens.skip(last);
+        }
+        int alias = tokens.is(last, "(") ? last - 1 : last;
+        Expr call = new ExpressionParser(source, scope).phrase(from, alias);
+        String fresh = source.aliases().fresh(tokens.name(alias));
+        List<String> names = alias < last ? source.names(last) : List.of();
+        List<Column> columns =
+                names.stream().map(name -> new Column(fresh, name, null)).toList();
+        return bound(
+                tokens.name(alias),
+                new From.Function(call, fresh, tokens.text(alias + 1, to)),
+                binding(fresh, names, columns, names.isEmpty() ? name -> new Column(fresh, name, null) : null));
+    }
+
+    private Item join(int from, int to) {
+        int keyword = source.first(from, to, "JOIN", "CROSS JOIN", "LEFT JOIN", "RIGHT JOIN", "FULL JOIN");
+        if (keyword == to) {
+            throw source.unknownSyntax(from);
+        }
+        String kind = tokens.text(keyword);
+        int condition = source.first(keyword, to, "ON", "USING");
+        Item left = item(from, keyword);
+        Item right = item(keyword + (kind.equals("JOIN") ? 1 : 2), condition);
+        SequencedMap<String, Expr> columns = new LinkedHashMap<>();
+        List<Expr> on = tokens.is(condition, "USING")
+                ? using(condition + 1, kind, left.binding(), right.binding(), columns)
+                : new ExpressionParser(source, scope).conditions(condition + 1, to);
+        if (tokens.is(condition, "USING") && tokens.is(tokens.skip(condition + 1), "AS")) {
+            scope.bind(tokens.name(to - 1), joined(new LinkedHashMap<>(columns), null));
+        }
+        // Sides may share a name. That is no clash while nothing uses it, and canonical SQL renames one if anything
+        // does.
+        for (Binding side : List.of(left.binding(), right.binding())) {
+            List<String> merged = tokens.is(condition, "USING") ? source.names(condition + 1) : List.of();
+            side.columns().forEach((name, value) -> {
+                if (!merged.contains(name)) {
+                    columns.put(columns.containsKey(name) ? name + " " + columns.size() : name, value);
+                }
+            });
+        }
+        From.Join join = switch (kind) {
+            case "LEFT" -> new From.Join(From.Join.Type.LEFT, left.from(), right.from(), on);
+            case "RIGHT" -> new From.Join(From.Join.Type.LEFT, right.from(), left.from(), on);
+            case "FULL" -> new From.Join(From.Join.Type.FULL, left.from(), right.from(), on);
+            default -> new From.Join(From.Join.Type.INNER, left.from(), right.from(), on);
+        };
+        Binding open = left.binding().columns().isEmpty() ? left.binding() : right.binding();
+        return new Item(join, joined(columns, open.others()));
+    }
+
+    /** Turns USING into equalities, and adds the columns that it merges. */
+    private List<Expr> using(int list, String kind, Binding left, Binding right, SequencedMap<String, Expr> merged) {
+        List<Expr> on = new ArrayList<>();
+        for (String name : source.names(list)) {
+            Expr first = left.column(name).orElseThrow(() -> source.unknownSyntax(list));
+            Expr second = right.column(name).orElseThrow(() -> source.unknownSyntax(list));
+            on.add(new Expr.Binary("=", first, second));
+            Expr kept = kind.equals("RIGHT") ? second : first;
+            boolean sameType = first instanceof Column a
+                    && second instanceof Column b
+                    && a.type() != null
+                    && a.type().equals(b.type());
+            // COALESCE also gives the merged column the type that the sides have in common.
+            Expr value = sameType && !kind.equals("FULL")
+                    ? kept
+                    : new Expr.Call(COALESCE, kept, kind.equals("RIGHT") ? first : second);
+            merged.put(name, value);
+            scope.bindBare(name, value);
+        }
+        return on;
+    }
+
+    private Item aliased(Item join, int alias, int to) {
+        Binding inner = join.binding();
+        List<String> names = renamed(List.copyOf(inner.columns().keySet()), alias + 1, to);
+        Binding binding = joined(zip(names, List.copyOf(inner.columns().values())), inner.others());
+        return bound(tokens.name(alias), join.from(), binding);
+    }
+
+    /** A join has no row of its own to refer to, so its whole row is built from its columns. */
+    private static Binding joined(SequencedMap<String, Expr> columns, @Nullable Function<String, Expr> others) {
+        return new Binding("", columns, row(columns), others);
+    }
+
+    static Expr row(SequencedMap<String, Expr> columns) {
+        return Expr.of(
+                "(SELECT howdah_row FROM (SELECT ?) AS howdah_row(?))",
+                Expr.commas(List.copyOf(columns.values())),
+                new Expr.Text(Quote.names(columns.keySet())));
+    }
+
+    /** The item's own names, with the first replaced by those in the list at this place, if there is one. */
+    private List<String> renamed(List<String> own, int list, int to) {
+        List<String> names = new ArrayList<>(list < to ? source.names(list) : List.of());
+        names.addAll(own.subList(Math.min(names.size(), own.size()), own.size()));
+        return names;
+    }
+
+    private static Binding binding(
+            String alias, List<String> names, List<Column> columns, @Nullable Function<String, Expr> others) {
+        return new Binding(alias, zip(names, columns), Column.of(alias, Form.WHOLE_ROW), others);
+    }
+
+    static SequencedMap<String, Expr> zip(List<String> names, List<? extends Expr> values) {
+        SequencedMap<String, Expr> columns = new LinkedHashMap<>();
+        for (int i = 0; i < Math.min(names.size(), values.size()); i++) {
+            columns.put(names.get(i), values.get(i));
+        }
+        return columns;
+    }
+
+    private Item bound(String alias, From from, Binding binding) {
+        scope.bind(alias, binding);
+        return new Item(from, binding);
+    }
+}

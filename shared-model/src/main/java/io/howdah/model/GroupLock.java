@@ -1,0 +1,17 @@
+package io.howdah.model;
+
+/**
+ * Keeps writers from rows that are being relocated, since a relocated row looks deleted to a writer with an older
+ * snapshot. Each lock lasts until its transaction ends, and is taken before the statement's snapshots.
+ *
+ * <p>On the catalog, an UPDATE, DELETE or row lock that spans workers takes it shared, and a key update takes it
+ * exclusively. On a worker, every write takes it shared.
+ */
+public record GroupLock(int group, boolean exclusive) {
+    /** "HOWD", to stay clear of users' advisory locks. */
+    private static final int CLASS = 0x484f5744;
+
+    public String sql() {
+        return "SELECT pg_catalog.pg_advisory_xact_lock" + (exclusive ? "(" : "_shared(") + CLASS + ", " + group + ")";
+    }
+}
