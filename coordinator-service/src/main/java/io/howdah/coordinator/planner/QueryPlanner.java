@@ -109,10 +109,11 @@ final class QueryPlanner {
     }
 
     private Planned select(Select select, boolean top) {
-        From from = select.from() == null ? planning.oneRow() : select.from();
-        Placed rows = new JoinPlanner(planning).plan(from, select.where());
-        List<Expr> own = select.ownExprs();
         SubqueryPlanner subqueries = new SubqueryPlanner(planning);
+        Placed rows = select.from() == null
+                ? subqueries.filter(new Placed(planning.oneRow(), Locus.REPLICATED), select.where())
+                : new JoinPlanner(planning).plan(select.from(), select.where());
+        List<Expr> own = select.ownExprs();
         List<Expr.Window> windows = select.windows();
         rows = subqueries.prepare(rows, own, windows.isEmpty());
         if (planning.mode != Planning.Mode.SHARD_LOCAL) {

@@ -99,6 +99,7 @@ final class SettingStatements {
         boolean resets = tokens.is(0, "reset") || tokens.is(tokens.size() - 1, "default");
         if (name.startsWith("howdah.")) {
             HowdahSetting setting = own();
+            transaction.session().watch(List.of(name));
             String rest = resets ? tokens.text(words.position(), tokens.size()) : "TO " + validated(setting);
             return verb + " " + setting.sqlName() + " " + rest;
         }
