@@ -24,6 +24,8 @@ SELECT count(DISTINCT id), max(id), count(DISTINCT ident), max(ident), count(DIS
   count(*) FILTER (WHERE state = 'old') FROM items;
 INSERT INTO items (shop, n, ticket) VALUES (1, 1001, NULL);
 UPDATE items SET state = 'x';
+INSERT INTO items (shop, n, ident) VALUES (1, 1001, 1);
+UPDATE items SET ident = 1;
 ALTER TABLE items DROP CONSTRAINT ticketed;
 DROP TRIGGER refuse ON items;
 

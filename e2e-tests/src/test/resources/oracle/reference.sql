@@ -57,6 +57,12 @@ DELETE FROM colors WHERE color = 'RED';
 DELETE FROM colors WHERE color = 'GREEN';
 SELECT color, shade, count(*) FROM cars LEFT JOIN colors USING (color) GROUP BY 1, 2 ORDER BY 1;
 
+CREATE TABLE makes (id int GENERATED ALWAYS AS IDENTITY PRIMARY KEY) DISTRIBUTED REPLICATED;
+INSERT INTO makes DEFAULT VALUES;
+ALTER TABLE cars ADD make int DEFAULT 1 REFERENCES makes ON UPDATE CASCADE;
+UPDATE makes SET id = DEFAULT;
+SELECT make, count(*) FROM cars JOIN makes m ON m.id = make GROUP BY 1;
+
 -- A write that waited finds the other's row on the workers as well.
 1: BEGIN;
 1: UPDATE colors SET shade = shade + 1;

@@ -6,6 +6,7 @@ import io.howdah.coordinator.relocation.Table;
 import io.howdah.coordinator.relocation.Transfer;
 import io.howdah.coordinator.relocation.Unfiltered;
 import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.model.GroupLock;
 import io.howdah.model.Quote;
 import io.howdah.model.Row;
 import io.howdah.model.SqlError;
@@ -13,6 +14,7 @@ import io.howdah.model.SqlState;
 import io.howdah.model.Steps;
 import java.util.List;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * What the captured changes to one reference table add up to: each row as it was and as it is. Each worker applies that
@@ -38,7 +40,7 @@ final class NetChange {
     private final Table table;
     private final Columns columns;
     private final List<String> key;
-    private final List<String> referringGroups;
+    private final List<Integer> referringGroups;
 
     NetChange(Transaction transaction, Table table) {
         this.transaction = transaction;
@@ -47,7 +49,12 @@ final class NetChange {
         Row facts =
                 transaction.query(Server.CATALOG, KEY_AND_REFERRERS, table.id()).getFirst();
         this.key = facts.list(0);
-        this.referringGroups = facts.list(1);
+        this.referringGroups = facts.list(1).stream().map(Integer::valueOf).toList();
+    }
+
+    /** A cascade writes distributed tables on every worker, and so must keep their rows from moving meanwhile. */
+    Stream<GroupLock> locks() {
+        return referringGroups.stream().map(group -> new GroupLock(group, false));
     }
 
     void apply() {
@@ -97,7 +104,7 @@ final class NetChange {
             throw isOwnConflict(e) ? notInOneStep().withDetail(e.failure().getMessage()) : e;
         }
         if (missed != 0) {
-            throw key.isEmpty() ? concurrentTwin() : notInOneStep();
+            throw concurrentChange();
         }
         transaction.later(worker, Steps.execute("SET LOCAL howdah.maintaining = off"));
         return true;
@@ -108,36 +115,31 @@ final class NetChange {
      * keys would take that for a delete is it updated.
      */
     private String statement(Unfiltered rows) {
-        boolean inPlace = !referringGroups.isEmpty() && !columns.assignable().isEmpty();
+        boolean inPlace = !referringGroups.isEmpty();
         String update = inPlace
-                ? "UPDATE %s t SET (%s) = ROW(%s) FROM found WHERE t.%s = found.tuple AND found.has_new RETURNING %s = %s AS exact"
+                ? "UPDATE %s t SET (%s) = ROW(%s) FROM found WHERE t.%s = found.tuple AND found.has_new RETURNING 1"
                         .formatted(
                                 rows.name(),
-                                Quote.names(columns.assignable()),
-                                Columns.fields("(found.new_row)", columns.assignable()),
-                                rows.tuple(),
-                                columns.text("t"),
-                                columns.text("(found.new_row)"))
-                : "SELECT true AS exact WHERE false";
+                                Quote.names(columns.stored()),
+                                Columns.fields("(found.new_row)", columns.stored()),
+                                rows.tuple())
+                : "SELECT WHERE false";
         // The subqueries at the end run the three writes in that order.
         return """
-            i), found AS MATERIALIZED (%s
-            ), deleted AS (
-                DELETE FROM %s t USING found WHERE t.%s = found.tuple AND %s RETURNING 1
-            ), updated AS (%s
-            ), inserted AS (
-                %s FROM change WHERE %s RETURNING 1
-            )
-            SELECT (SELECT count(*) FROM change WHERE has_old) - (SELECT count(*) FROM deleted)
-                - (SELECT count(*) FROM updated WHERE exact), (SELECT count(*) FROM inserted)
-            """.formatted(
+                i), found AS MATERIALIZED (%s
+                ), deleted AS (DELETE FROM %s t USING found WHERE t.%s = found.tuple AND %s RETURNING 1
+                ), updated AS (%s
+                ), inserted AS (%s FROM change WHERE %s RETURNING 1)
+                SELECT (SELECT count(*) FROM change WHERE has_old) - (SELECT count(*) FROM deleted)
+                    - (SELECT count(*) FROM updated), (SELECT count(*) FROM inserted)
+                """.formatted(
                         key.isEmpty() ? findByText(rows) : findByKey(rows),
                         rows.name(),
                         rows.tuple(),
-                        referringGroups.isEmpty() ? "true" : "NOT found.has_new",
+                        inPlace ? "NOT found.has_new" : "true",
                         update,
                         columns.insert(rows.name(), "(new_row)"),
-                        referringGroups.isEmpty() ? "has_new" : "NOT has_old");
+                        inPlace ? "NOT has_old" : "has_new");
     }
 
     private String findByKey(Unfiltered rows) {
@@ -169,13 +171,14 @@ final class NetChange {
     private SqlError notInOneStep() {
         return SqlError.unsupported(
                 "the workers cannot repeat this change to reference table \"" + table.label() + "\"",
-                "Exchange unique values in separate statements, and keep the values of a GENERATED ALWAYS identity.");
+                "Exchange unique values in separate statements.");
     }
 
-    private SqlError concurrentTwin() {
+    /** Without a key, two transactions that changed equal rows on the catalog may pick the same one on a worker. */
+    private SqlError concurrentChange() {
         return new SqlError(
                         SqlState.SERIALIZATION_FAILURE,
-                        "another transaction changed an identical row of reference table \"" + table.label() + "\"")
-                .withHint("Run the transaction again, or give the table a primary key.");
+                        "another transaction changed the same row of reference table \"" + table.label() + "\"")
+                .withHint("Run the transaction again.");
     }
 }

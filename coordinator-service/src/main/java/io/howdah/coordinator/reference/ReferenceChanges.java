@@ -1,12 +1,13 @@
 package io.howdah.coordinator.reference;
 
 import io.howdah.coordinator.cluster.Server;
-import io.howdah.coordinator.relocation.Table;
 import io.howdah.coordinator.relocation.Tables;
 import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.model.GroupLock;
 import io.howdah.model.Quote;
 import io.howdah.model.Steps;
 import io.howdah.rpc.Step;
+import java.util.Comparator;
 import java.util.List;
 import org.springframework.stereotype.Component;
 
@@ -36,11 +37,27 @@ public final class ReferenceChanges {
             return;
         }
         transaction.wrote(Server.CATALOG);
+        List<NetChange> changes = new Tables(transaction)
+                .where("c.oid = ANY ($1)", Quote.array(changed)).stream()
+                        .map(table -> new NetChange(transaction, table))
+                        .toList();
+        lock(transaction, changes);
         // An earlier writer of these rows lets go of them on the catalog before it has committed on the workers.
         transaction.underGate(transaction.workers(), () -> {});
-        for (Table table : new Tables(transaction).where("c.oid = ANY ($1)", Quote.array(changed))) {
-            new NetChange(transaction, table).apply();
-        }
+        changes.forEach(NetChange::apply);
         transaction.execute(Server.CATALOG, "DELETE FROM " + OWN);
+    }
+
+    private static void lock(Transaction transaction, List<NetChange> changes) {
+        String[] locks = changes.stream()
+                .flatMap(NetChange::locks)
+                .distinct()
+                .sorted(Comparator.comparing(GroupLock::group))
+                .map(GroupLock::sql)
+                .toArray(String[]::new);
+        if (locks.length > 0) {
+            transaction.execute(Server.CATALOG, locks);
+            transaction.workers().forEach(worker -> transaction.execute(worker, locks));
+        }
     }
 }

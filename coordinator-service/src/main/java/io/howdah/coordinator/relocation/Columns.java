@@ -12,18 +12,17 @@ import java.util.stream.Collectors;
  * A table's columns, and the SQL that turns its rows into text and back. A row travels as one value of the table's own
  * row type, so that no column's type needs to be spelled.
  *
- * @param stored those that an INSERT gives values for
- * @param assignable those that an UPDATE may set
+ * @param stored those that are not generated
  */
-public record Columns(List<String> all, List<String> stored, List<String> assignable) {
+public record Columns(List<String> all, List<String> stored) {
     private static final String LOOK_UP = """
-            SELECT attname, attgenerated = '', attgenerated = '' AND attidentity <> 'a' FROM pg_catalog.pg_attribute
+            SELECT attname, attgenerated = '' FROM pg_catalog.pg_attribute
             WHERE attrelid = $1 AND attnum > 0 AND NOT attisdropped ORDER BY attnum
             """;
 
     public static Columns of(Transaction transaction, Table table) {
         List<Row> rows = transaction.query(Server.CATALOG, LOOK_UP, table.id());
-        return new Columns(names(rows, row -> true), names(rows, row -> row.flag(1)), names(rows, row -> row.flag(2)));
+        return new Columns(names(rows, row -> true), names(rows, row -> row.flag(1)));
     }
 
     private static List<String> names(List<Row> rows, Predicate<Row> wanted) {

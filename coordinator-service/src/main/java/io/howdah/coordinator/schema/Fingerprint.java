@@ -2,6 +2,7 @@ package io.howdah.coordinator.schema;
 
 import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.model.Quote;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
 import java.util.ArrayList;
@@ -10,7 +11,12 @@ import java.util.List;
 /** Compares the users' permanent objects on the catalog with those on the workers, as this transaction sees them. */
 final class Fingerprint {
     private static final String DIGEST =
-            "SELECT count(*), sum(hashtextextended(object COLLATE \"C\", 0)) FROM howdah.schema_objects() object";
+            "SELECT count(*), sum(hashtextextended(object COLLATE \"C\", 0)) FROM howdah.schema_objects($1) object";
+    private static final String LOCKED_TABLES = """
+            SELECT array_agg(DISTINCT format('%I.%I', nspname, relname)) FROM howdah.locked_relation
+            LEFT JOIN pg_index ON indexrelid = relation
+            JOIN pg_class c ON c.oid = coalesce(indrelid, relation) JOIN pg_namespace n ON n.oid = relnamespace
+            """;
     private static final int ATTEMPTS = 100;
 
     private Fingerprint() {}
@@ -27,10 +33,12 @@ final class Fingerprint {
     private static boolean matches(Transaction transaction, List<Server> workers) {
         List<Server> servers = new ArrayList<>(List.of(Server.CATALOG));
         servers.addAll(workers);
+        String locked = Quote.array(
+                transaction.query(Server.CATALOG, LOCKED_TABLES).getFirst().list(0));
         for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
             long version = committedVersion(transaction);
             transaction.underGate(workers, () -> {});
-            if (transaction.inParallel(servers, server -> transaction.query(server, DIGEST)).stream()
+            if (transaction.inParallel(servers, server -> transaction.query(server, DIGEST, locked)).stream()
                             .distinct()
                             .count()
                     == 1) {

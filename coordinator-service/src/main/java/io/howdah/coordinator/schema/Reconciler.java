@@ -33,7 +33,10 @@ final class Reconciler {
         transaction.asSystem(Server.CATALOG, FORGET);
         new Groups(transaction).dropUnused();
         new Guards(transaction, touched).restore();
-        new Restrictions(transaction).refresh();
+        // A lone statement is followed by nothing but its commit.
+        if (!transaction.isSingle()) {
+            new Restrictions(transaction).refresh();
+        }
         transaction.beforeCommit("schema", this::beforeCommit);
     }
 

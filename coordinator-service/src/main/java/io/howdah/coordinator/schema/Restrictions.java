@@ -22,42 +22,45 @@ import java.util.function.Function;
 final class Restrictions {
     /** The users' code that workers run for a table, when they run it, and the functions and relations that it uses. */
     private static final String HOOKS = """
-            WITH t AS MATERIALIZED (SELECT * FROM howdah.placed_table), hook (root, relation, class, object, what, name, operations) AS (
-                SELECT root, relation, g.tableoid, g.oid, 'trigger', tgname, ARRAY[
+            WITH hook (relation, class, object, what, name, operations) AS (
+                SELECT tgrelid, tableoid, oid, 'trigger', tgname, ARRAY[
                     CASE WHEN tgtype & 4 <> 0 THEN 'INSERT' END, CASE WHEN tgtype & 8 <> 0 THEN 'DELETE' END,
-                    CASE WHEN tgtype & 16 <> 0 OR relation <> root THEN 'UPDATE' END]
-                FROM t JOIN pg_trigger g ON tgrelid = relation
-                WHERE kind <> 'reference' AND NOT tgisinternal AND tgenabled <> 'D' AND NOT starts_with(tgname, 'howdah_')
+                    CASE WHEN tgtype & 16 <> 0 OR pg_partition_root(tgrelid) IS NOT NULL THEN 'UPDATE' END]
+                FROM pg_trigger WHERE NOT tgisinternal AND tgenabled <> 'D' AND NOT starts_with(tgname, 'howdah_')
                 UNION ALL
-                SELECT root, relation, p.tableoid, p.oid, 'policy', polname, CASE polcmd
+                SELECT polrelid, tableoid, oid, 'policy', polname, CASE polcmd
                     WHEN 'a' THEN '{INSERT}' WHEN 'w' THEN '{UPDATE}' WHEN 'd' THEN '{DELETE}'
                     ELSE '{SELECT,INSERT,UPDATE,DELETE}'::text[] END
-                FROM t JOIN pg_policy p ON polrelid = relation WHERE NOT starts_with(polname, 'howdah_')
+                FROM pg_policy WHERE NOT starts_with(polname, 'howdah_')
                 UNION ALL
-                SELECT root, relation, c.tableoid, c.oid, 'constraint', conname, '{INSERT,UPDATE}'
-                FROM t JOIN pg_constraint c ON conrelid = relation WHERE contype = 'c' AND conenforced
+                SELECT coalesce(refs.objid, conrelid), c.tableoid, c.oid, 'constraint', conname, '{INSERT,UPDATE}'
+                FROM pg_constraint c LEFT JOIN LATERAL (
+                    SELECT objid FROM pg_depend
+                    WHERE (refclassid, refobjid, classid) = ('pg_type'::regclass, contypid, 'pg_class'::regclass) OFFSET 0) refs ON true
+                WHERE contype = 'c' AND conenforced
                 UNION ALL
-                SELECT root, relation, c.tableoid, c.oid, 'constraint', conname, '{INSERT,UPDATE}'
-                FROM pg_constraint c JOIN pg_attribute ON atttypid = contypid JOIN t ON relation = attrelid
-                WHERE contype = 'c' AND contypid >= 16384
-                UNION ALL
-                SELECT root, relation, d.tableoid, d.oid, 'generated column', attname, '{INSERT,UPDATE}'
-                FROM t JOIN pg_attrdef d ON adrelid = relation JOIN pg_attribute ON (attrelid, attnum) = (adrelid, adnum)
-                WHERE attgenerated <> ''
+                SELECT adrelid, tableoid, oid, 'generated column', attname, '{INSERT,UPDATE}' FROM pg_attrdef, LATERAL (
+                    SELECT attname FROM pg_attribute WHERE (attrelid, attnum) = (adrelid, adnum) AND attgenerated <> '' OFFSET 0) a
             )
-            SELECT root, relation, (SELECT relname FROM pg_class WHERE oid = root), what, name, array_remove(operations, NULL),
-                array_agg(refobjid) FILTER (WHERE refclassid = 'pg_proc'::regclass),
-                array_agg(refobjid) FILTER (WHERE refclassid = 'pg_class'::regclass)
-            FROM hook JOIN pg_depend ON (classid, objid) = (class, object)
-            WHERE deptype = 'n' AND (refclassid = 'pg_proc'::regclass OR refclassid = 'pg_class'::regclass AND refobjid <> relation)
-            GROUP BY root, relation, what, name, operations ORDER BY what, name, relation
+            SELECT root, hook.relation, (SELECT relname FROM pg_class WHERE oid = root), what, name,
+                array_remove(operations, NULL), functions, relations
+            FROM hook, LATERAL (
+                SELECT array_agg(refobjid) FILTER (WHERE refclassid = 'pg_proc'::regclass) AS functions,
+                    array_agg(refobjid) FILTER (WHERE refclassid = 'pg_class'::regclass AND refobjid <> relation) AS relations
+                FROM pg_depend WHERE (classid, objid) = (class, object) AND deptype = 'n') used,
+                LATERAL (
+                    SELECT root FROM howdah.placed_table p
+                    WHERE p.relation = hook.relation AND coalesce(functions, relations) IS NOT NULL
+                      AND (kind <> 'reference' OR what = 'policy') OFFSET 0) placed
+            ORDER BY what, name, hook.relation
             """;
 
     /** Rows move with triggers off, and PostgreSQL checks a deferrable constraint in one. */
     private static final String IMMOVABLE = """
             SELECT root, CASE WHEN condeferrable THEN 'deferrable' ELSE 'NOT VALID' END || ' constraint "' || conname || '"'
-            FROM howdah.placed_table JOIN pg_constraint ON conrelid = relation
-            WHERE kind = 'hashed' AND conenforced AND (condeferrable OR contype IN ('c', 'n') AND NOT convalidated)
+            FROM pg_constraint,
+                LATERAL (SELECT root FROM howdah.placed_table WHERE relation = conrelid AND kind = 'hashed' OFFSET 0) placed
+            WHERE conenforced AND (condeferrable OR contype IN ('c', 'n') AND NOT convalidated)
             ORDER BY conname
             """;
 
