@@ -34,7 +34,8 @@ public final class LiveCatalog implements Catalog {
     /** The C functions of trusted extensions read no tables, but for tablefunc's. An aggregate is as volatile as its parts. */
     private static final String ROUTINE = """
             SELECT bool_or(p.prokind = 'a'), bool_or(p.proretset), max(part.provolatile::text),
-                bool_and(coalesce(x.extname <> 'tablefunc' AND l.lanname = 'c', false)), bool_and(x.extname IN ('uuid-ossp', 'pgcrypto'))
+                bool_and(coalesce(x.extname <> 'tablefunc' AND l.lanname = 'c', false)), bool_and(x.extname IN ('uuid-ossp', 'pgcrypto')),
+                bool_and(EXISTS (SELECT FROM howdah.shard_local WHERE function = p.oid AND digest = howdah.body_digest(p.oid)))
             FROM pg_proc p
             JOIN pg_language l ON l.oid = p.prolang
             LEFT JOIN pg_aggregate a ON a.aggfnoid = p.oid AND p.pronamespace <> 'pg_catalog'::regnamespace
@@ -99,6 +100,8 @@ public final class LiveCatalog implements Catalog {
             reach = schema.isEmpty() ? Reach.PURE : Reach.CATALOG_VOLATILE;
         } else if (schema.startsWith("pg_temp")) {
             reach = Reach.CATALOG_VOLATILE;
+        } else if (row.flag(5)) {
+            reach = Reach.SHARD_LOCAL;
         } else if (volatility.equals("i")) {
             reach = Reach.PURE;
         } else if (schema.isEmpty()) {

@@ -105,7 +105,8 @@ public final class Executor {
             return new StagedRun.Outcome(null, first.getAffected());
         }
         Output.Client all = new Output.Client(0, 0, null);
-        Stage stage = new Stage(Stage.Role.READ, new Sites.Catalog(), Template.of(""), all, List.of(), true, null);
+        Stage stage =
+                new Stage(Stage.Role.READ, new Sites.Catalog(), Template.of(""), all, List.of(), true, false, null);
         Tasks tasks = new Tasks(run, stage, cursor, false);
         tasks.add(Server.CATALOG, run.interleaved() ? null : first);
         return new StagedRun.Outcome(new ClientRows(run, tasks, all, ClientRows.Limits.of(run, all)), 0);

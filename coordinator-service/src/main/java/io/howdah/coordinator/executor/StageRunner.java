@@ -96,10 +96,12 @@ final class StageRunner {
                         servers.values().stream()
                                 .mapToInt(ranges -> Math.max(1, ranges.size()))
                                 .sum());
-        if (stage.role() != Role.READ && stage.role() != Role.REREAD && stage.role() != Role.RECHECK) {
+        if (stage.callsShardLocal()
+                || (stage.role() != Role.READ && stage.role() != Role.REREAD && stage.role() != Role.RECHECK)) {
             servers().forEach(transaction::wrote);
         }
-        if (stage.target() != null && stage.target().relation().hasTriggers()) {
+        if (stage.callsShardLocal()
+                || (stage.target() != null && stage.target().relation().hasTriggers())) {
             servers().stream().filter(server -> !server.isCatalog()).forEach(transaction::ranUserCode);
         }
         Tasks tasks = null;

@@ -52,7 +52,9 @@ final class StagedRun {
         this.entry = new Entry(run, plan);
         this.exchange = new Exchange(run);
         this.snapshots = new Snapshots(
-                transaction, !mayWriteElsewhere && stages.stream().allMatch(stage -> stage.role() == Role.READ));
+                transaction,
+                !mayWriteElsewhere
+                        && stages.stream().allMatch(stage -> stage.role() == Role.READ && !stage.callsShardLocal()));
     }
 
     /** Locks what the statement needs, and takes its snapshots. */

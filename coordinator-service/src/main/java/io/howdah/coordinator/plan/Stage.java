@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param tables the tables that it reads
  * @param needsSnapshot whether it reads anything but inputs
+ * @param callsShardLocal whether it calls a function that may change rows on its worker
  * @param target the table that it changes, or whose rows it locks
  */
 public record Stage(
@@ -19,6 +20,7 @@ public record Stage(
         Output output,
         List<Relation> tables,
         boolean needsSnapshot,
+        boolean callsShardLocal,
         @Nullable Target target)
         implements Step {
     public enum Role {

@@ -78,6 +78,7 @@ final class ChangePlanner {
         List<Write.When> whens = new ArrayList<>();
         List<Column> insertedKeys = new ArrayList<>();
         List<Expr> earlier = new ArrayList<>();
+        List<Expr> acting = new ArrayList<>(List.of(new Expr.Text("false")));
         for (Write.When when : merge.whens()) {
             Expr kind = switch (when.match()) {
                 case MATCHED ->
@@ -92,6 +93,9 @@ final class ChangePlanner {
             // CASE keeps a condition from being evaluated for rows that never reach it.
             Expr reached = Expr.all(Placed.concat(List.of(kind), earlier));
             Expr applies = Expr.of("CASE WHEN ? THEN ? END", reached, Expr.all(when.condition()));
+            if (when.action() != Write.Action.DO_NOTHING) {
+                acting.add(applies);
+            }
             carried.onlyWhen(List.of(reached));
             List<Expr> condition = Placed.concat(List.of(carried.carry(kind)), carried.exprs(when.condition()));
             carried.onlyWhen(List.of(applies));
@@ -105,7 +109,11 @@ final class ChangePlanner {
             earlier.add(Expr.of("(CASE WHEN ? THEN ? END IS NOT TRUE)", kind, Expr.all(when.condition())));
         }
         List<Expr> returning = carried.returned(merge.returning());
-        Select pairs = new Select(List.of(), WriteRows.join(merge, From.cross(merge.source(), marker)), List.of());
+        // A row that no clause acts on is neither locked nor waited for.
+        Select pairs = new Select(
+                List.of(),
+                WriteRows.join(merge, From.cross(merge.source(), marker)),
+                List.of(new Expr.Junction(Expr.Connective.OR, acting)));
         LockedRows locked =
                 lock(merge, carried, pairs, rows -> addressed(merge.target().relation(), rows, insertedKeys));
         return new Ready(

@@ -61,6 +61,12 @@ final class Refusals {
                 "Compute the value in the source query.");
     }
 
+    static SqlError shardLocalAfterMove() {
+        return SqlError.unsupported(
+                "a shard-local function cannot be called for rows that have left their worker",
+                "Call it in a subquery over just its table and those colocated with it.");
+    }
+
     static SqlError unstorable() {
         return SqlError.unsupported(
                 "this write needs a value of an anonymous record type on another server",

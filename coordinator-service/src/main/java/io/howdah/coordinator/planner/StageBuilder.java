@@ -118,6 +118,10 @@ final class StageBuilder {
             }
             inputs.put(moved.id(), built.get(moved.id()));
         }
+        boolean shardLocal = contents.has(Routine.Reach.SHARD_LOCAL) && !(parts.sites() instanceof Sites.Catalog);
+        if (shardLocal && parts.target() == null && !inputs.isEmpty()) {
+            throw Refusals.shardLocalAfterMove();
+        }
         steps.add(new Stage(
                 parts.role(),
                 parts.sites(),
@@ -125,6 +129,7 @@ final class StageBuilder {
                 parts.output(),
                 contents.tables().stream().map(From.Table::relation).distinct().toList(),
                 !contents.tables().isEmpty() || contents.has(Routine.Reach.CATALOG),
+                shardLocal,
                 parts.target()));
     }
 

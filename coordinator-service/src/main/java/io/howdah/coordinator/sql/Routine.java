@@ -18,6 +18,8 @@ public record Routine(String sql, Kind kind, Reach reach) {
         PURE,
         /** Any server may run it, but each call may differ, as with random(). */
         VOLATILE,
+        /** It was declared to touch only rows with the key of the row that it is called for. */
+        SHARD_LOCAL,
         /** It reads the session or the transaction, as now() does, and so only the catalog knows its value. */
         SESSION,
         /** It may read tables, and keeps its value for a statement. */
@@ -28,11 +30,11 @@ public record Routine(String sql, Kind kind, Reach reach) {
         CATALOG_VOLATILE;
 
         public boolean needsCatalog() {
-            return this != PURE && this != VOLATILE;
+            return this != PURE && this != VOLATILE && this != SHARD_LOCAL;
         }
 
         public boolean isVolatile() {
-            return this == VOLATILE || this == SEQUENCE || this == CATALOG_VOLATILE;
+            return this == VOLATILE || this == SHARD_LOCAL || this == SEQUENCE || this == CATALOG_VOLATILE;
         }
     }
 

@@ -60,7 +60,9 @@ record WriteTarget(
                 resolve(source, base, alias, name > from + 1, cascaded || view.checkOption() == CheckOption.CASCADED);
 
         Scope scope = new Scope(null);
-        scope.bind(tokens.name(nameEnd < where ? nameEnd : nameEnd - 1), inner.renamed(definition.names(nameEnd + 1)));
+        scope.bind(
+                tokens.name(nameEnd < where ? nameEnd : nameEnd - 1),
+                inner.renamed(nameEnd < where ? definition.names(nameEnd + 1) : List.of()));
         List<Expr> outputs = new QueryParser(definition, scope).outputs(1, from, new ArrayList<>());
         List<Expr> conditions = new ExpressionParser(definition, scope).conditions(where + 1, end);
 
