@@ -1,6 +1,7 @@
 package io.howdah.cli;
 
 import io.howdah.cli.client.ApiError;
+import io.howdah.cli.command.BenchCommand;
 import io.howdah.cli.command.DownCommand;
 import io.howdah.cli.command.LoadCommand;
 import io.howdah.cli.command.SqlCommand;
@@ -31,7 +32,8 @@ import picocli.CommandLine.ScopeType;
             StatusCommand.class,
             TokenCommand.class,
             SqlCommand.class,
-            LoadCommand.class
+            LoadCommand.class,
+            BenchCommand.class
         })
 public final class Howdah implements IVersionProvider {
     public static void main(String[] arguments) {

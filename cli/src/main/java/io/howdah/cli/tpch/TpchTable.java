@@ -51,7 +51,7 @@ public enum TpchTable {
     }
 
     /** The statement that hashes this table on its key, or makes it a reference table. */
-    String distribution() {
+    public String distribution() {
         String table = Quote.literal(tableName());
         return key == null
                 ? "SELECT create_reference_table(" + table + ")"
