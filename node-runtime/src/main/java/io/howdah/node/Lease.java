@@ -244,6 +244,8 @@ final class Lease {
         CopyIn open = copy;
         copy = null;
         if (open != null && open.isActive()) {
+            // A backend that waits for a lock would not read that the COPY has failed.
+            backend.cancel();
             PostgresErrors.run(open::cancelCopy);
         }
     }

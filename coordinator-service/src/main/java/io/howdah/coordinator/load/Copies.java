@@ -26,10 +26,10 @@ final class Copies implements AutoCloseable {
     private final List<Column> columns;
     private final Map<Integer, Copy> byServer = new HashMap<>();
 
-    Copies(Transaction transaction, Target target, List<Column> columns) {
+    Copies(Transaction transaction, String table, List<Column> columns) {
         this.transaction = transaction;
         this.columns = columns;
-        this.sql = "COPY " + target.sql() + " ("
+        this.sql = "COPY " + table + " ("
                 + Quote.names(columns.stream().map(Column::name).toList()) + ") FROM STDIN (DEFAULT "
                 + Quote.literal(Rows.DEFAULT) + ")";
     }
@@ -38,8 +38,6 @@ final class Copies implements AutoCloseable {
         Copy copy = byServer.get(serverId);
         if (copy == null) {
             Server server = new Server(serverId);
-            transaction.access(List.of(server));
-            transaction.wrote(server);
             // A trigger's notices would fill the socket while the driver is writing, and stop both sides for good.
             transaction.later(server, sendNoticesFrom("error"));
             copy = new Copy(transaction, server, sql, columns);

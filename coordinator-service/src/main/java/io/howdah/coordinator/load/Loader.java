@@ -5,6 +5,7 @@ import io.howdah.coordinator.load.read.LoadOptions;
 import io.howdah.coordinator.load.read.RowSource;
 import io.howdah.coordinator.load.read.Rows;
 import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.coordinator.write.TableWrites;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -13,10 +14,12 @@ import org.springframework.stereotype.Component;
 /** Streams a file into a table as one statement: this thread parses and routes, while one for each server COPYs. */
 @Component
 public final class Loader {
+    private final TableWrites tables;
     private final int rowLimit;
 
-    Loader(Limits limits) {
-        rowLimit = Math.toIntExact(limits.statementSize().toBytes());
+    Loader(TableWrites tables, Limits limits) {
+        this.tables = tables;
+        this.rowLimit = Math.toIntExact(limits.statementSize().toBytes());
     }
 
     /** @param skippedLines titles and empty rows */
@@ -24,20 +27,20 @@ public final class Loader {
 
     /** @param table a bare name or schema.table, as SQL spells it */
     public Loaded load(Transaction transaction, String table, LoadOptions options, InputStream body) {
-        transaction.requireWritable("COPY FROM");
-        Target target = Target.open(transaction, table);
+        TableWrites.Table opened = tables.open(transaction, table);
+        Target target = Target.of(transaction, opened);
         CatalogDefaults defaults = new CatalogDefaults(transaction, target);
         try {
             RowSource source = RowSource.open(body, options, target.columns(), defaults.required(), rowLimit);
-            Router router = new Router(transaction, target, source.columns());
+            Router router = new Router(transaction, target.relation(), source.columns());
             long rowCount;
-            try (Copies copies = new Copies(transaction, target, source.columns())) {
+            try (Copies copies = new Copies(transaction, target.relation().sql(), source.columns())) {
                 for (Rows rows = source.next(); rows != null; rows = source.next()) {
                     router.route(defaults.fill(rows, source.columns()), copies);
                 }
                 rowCount = copies.finish();
             }
-            target.finish();
+            opened.finish().run();
             return new Loaded(rowCount, source.skippedLines());
         } catch (IOException e) {
             throw new UncheckedIOException(e);

@@ -3,6 +3,7 @@ package io.howdah.coordinator.load;
 import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.load.read.Column;
 import io.howdah.coordinator.load.read.Rows;
+import io.howdah.coordinator.sql.Relation;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.model.KeyType;
 import io.howdah.model.Placement;
@@ -19,19 +20,19 @@ import java.util.concurrent.ThreadLocalRandom;
 /** Sends each row to the server that the table's placement has for it. */
 final class Router {
     private final Transaction transaction;
-    private final Target target;
+    private final Relation table;
     private final List<Column> columns;
     /** Starts anywhere, so that many small loads spread too. */
     private long turn = ThreadLocalRandom.current().nextInt(Integer.MAX_VALUE);
 
-    Router(Transaction transaction, Target target, List<Column> columns) {
+    Router(Transaction transaction, Relation table, List<Column> columns) {
         this.transaction = transaction;
-        this.target = target;
+        this.table = table;
         this.columns = columns;
     }
 
     void route(Rows rows, Copies copies) {
-        switch (target.placement()) {
+        switch (table.placement()) {
             case Placement.Local() -> copies.to(Server.CATALOG.id()).addAll(rows);
             case Placement.Reference() -> copies.to(Server.CATALOG.id()).addAll(rows);
             case Placement.Random random -> {
@@ -58,9 +59,10 @@ final class Router {
             return hashes;
         }
         KeyType keyType = placement.group().keyType();
-        String type = Objects.requireNonNull(target.types().get(columns.get(field)));
+        Relation.Attribute column = table.key().orElseThrow();
+        String type = column.storedType();
         // A modifier can change a value as it is stored: varchar(3) cuts spaces off the end.
-        boolean mayChange = target.keyHasModifier();
+        boolean mayChange = !type.equals(column.type().sql());
         List<Integer> unsure = new ArrayList<>();
         List<String> keys = new ArrayList<>();
         for (int row = 0; row < hashes.length; row++) {

@@ -1,58 +1,60 @@
 package io.howdah.coordinator.load;
 
+import static java.util.Objects.requireNonNull;
+
 import io.howdah.coordinator.catalog.ResultTypes;
 import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.load.read.Column;
+import io.howdah.coordinator.sql.Relation;
 import io.howdah.coordinator.transaction.Transaction;
-import io.howdah.model.Placement;
+import io.howdah.coordinator.write.TableWrites;
 import io.howdah.model.Row;
-import io.howdah.model.SqlError;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 
 /**
  * The table of a load.
  *
- * @param sql its name as SQL spells it
- * @param catalogDefaults for each column whose default only the catalog may evaluate, the expression
+ * @param catalogDefaults SQL for each default that is not left to the server that stores the row
  */
-record Target(
-        String sql,
-        Placement placement,
-        List<Column> columns,
-        Map<Column, String> types,
-        Map<Column, String> catalogDefaults) {
-    static Target open(Transaction transaction, String name) {
-        String sql = transaction
-                .query(Server.CATALOG, "SELECT $1::regclass", name)
-                .getFirst()
-                .text(0);
-        if (!transaction
-                .query(Server.CATALOG, "SELECT FROM howdah.placement WHERE relation = $1::regclass", sql)
-                .isEmpty()) {
-            throw SqlError.unsupported("only a local table can be loaded", "Load it, then distribute it.");
+record Target(Relation relation, List<Column> columns, Map<Column, String> catalogDefaults) {
+    private static final String COLUMNS = """
+            SELECT attname, atttypid, attnotnull FROM pg_catalog.pg_attribute
+            WHERE attrelid = $1::pg_catalog.regclass AND attnum > 0 AND NOT attisdropped ORDER BY attnum
+            """;
+
+    static Target of(Transaction transaction, TableWrites.Table table) {
+        Relation relation = table.relation();
+        List<Row> rows = transaction.query(Server.CATALOG, COLUMNS, relation.sql());
+        Map<Integer, ResultTypes.Type> types =
+                ResultTypes.lookUp(transaction, rows.stream().map(Target::type).toList());
+        List<Column> columns = new ArrayList<>();
+        Map<Column, String> catalogDefaults = new HashMap<>();
+        for (Row row : rows) {
+            Relation.Attribute attribute = relation.attribute(row.text(0)).orElseThrow();
+            Column column = new Column(
+                    attribute.name(),
+                    requireNonNull(types.get(type(row))).shape(),
+                    !row.flag(2),
+                    attribute.defaultSql() != null,
+                    attribute.generated());
+            columns.add(column);
+            boolean isKey = relation.key().filter(attribute::equals).isPresent();
+            if (column.hasDefault()
+                    && relation.isSharded()
+                    && (isKey || table.catalogDefaults().contains(column.name()))) {
+                // A cast to the type with its modifier would cut a value that COPY refuses as too long.
+                catalogDefaults.put(
+                        column,
+                        "(" + attribute.defaultSql() + ")::" + attribute.type().sql());
+            }
         }
-        List<Row> rows = transaction.query(Server.CATALOG, """
-                SELECT attname, atttypid, NOT attnotnull, atthasdef OR attidentity <> '', attgenerated <> ''
-                FROM pg_catalog.pg_attribute WHERE attrelid = $1::regclass AND attnum > 0 AND NOT attisdropped ORDER BY attnum
-                """, sql);
-        Map<Integer, ResultTypes.Type> types = ResultTypes.lookUp(
-                transaction, rows.stream().map(row -> (int) row.number(1)).toList());
-        List<Column> columns = rows.stream()
-                .map(row -> new Column(
-                        row.text(0),
-                        Objects.requireNonNull(types.get((int) row.number(1))).shape(),
-                        row.flag(2),
-                        row.flag(3),
-                        row.flag(4)))
-                .toList();
-        return new Target(sql, new Placement.Local(), columns, Map.of(), Map.of());
+        return new Target(relation, columns, catalogDefaults);
     }
 
-    boolean keyHasModifier() {
-        return false;
+    private static int type(Row column) {
+        return (int) column.number(1);
     }
-
-    void finish() {}
 }

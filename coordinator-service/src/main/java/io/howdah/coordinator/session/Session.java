@@ -52,7 +52,10 @@ public final class Session implements AutoCloseable {
         return serve(cancellation, () -> {
             Transaction transaction = block.forStatement(false);
             transaction.start();
-            T result = work.apply(transaction);
+            T result;
+            try (StatementTimer timer = StatementTimer.start(state, cancellation)) {
+                result = work.apply(transaction);
+            }
             transaction.endStatement();
             block.endRequest();
             return result;
