@@ -21,6 +21,19 @@ public final class Arguments {
         addAll(given);
     }
 
+    /** A copy in which the first so many have no value. */
+    Arguments without(int unknown) {
+        Arguments copy = new Arguments(List.of());
+        copy.count = count;
+        copy.values.putAll(values);
+        copy.values.keySet().removeIf(number -> number <= unknown);
+        return copy;
+    }
+
+    boolean has(int number) {
+        return values.containsKey(number);
+    }
+
     /** Gives values to the next parameters. */
     void addAll(List<@Nullable String> more) {
         more.forEach(value -> values.put(++count, value));

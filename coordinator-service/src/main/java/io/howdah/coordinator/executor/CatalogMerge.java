@@ -18,7 +18,7 @@ import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
 /** Merges sorted streams by keys that only PostgreSQL can compare. It orders the streams' heads, a batch at a time. */
-final class CatalogMerge implements Rows {
+final class CatalogMerge implements SortedRows {
     private final Transaction transaction;
     private final Tasks tasks;
     private final List<MergeKey> keys;
@@ -40,7 +40,7 @@ final class CatalogMerge implements Rows {
             return null;
         }
         RowWriter merged = new RowWriter();
-        for (Row next : order()) {
+        for (Row next : ask(heads, "SELECT stream FROM %s ORDER BY %s, stream")) {
             int stream = next.integer(0);
             merged.lines(heads.get(stream).remove().row().bytes(), 1);
             // The stream's next row might come before any of those that are left.
@@ -49,6 +49,15 @@ final class CatalogMerge implements Rows {
             }
         }
         return merged.take();
+    }
+
+    @Override
+    public int ties(RowBatch rows) {
+        Deque<Waiting> stream = new ArrayDeque<>();
+        split(rows, stream);
+        String query = "SELECT pg_catalog.count(*) FROM (SELECT pg_catalog.rank() OVER w FROM %s"
+                + " WINDOW w AS (ORDER BY %s)) ranked WHERE rank = 1";
+        return ask(List.of(stream), query).getFirst().integer(0);
     }
 
     private void refill() {
@@ -78,11 +87,11 @@ final class CatalogMerge implements Rows {
         }
     }
 
-    /** The stream that each row comes from, in merged order. */
-    private List<Row> order() {
+    /** Runs a query with places for a table of these rows' streams and keys, and for their ORDER BY list. */
+    private List<Row> ask(List<Deque<Waiting>> waiting, String query) {
         List<String> streams = new ArrayList<>();
-        for (int stream = 0; stream < heads.size(); stream++) {
-            streams.addAll(Collections.nCopies(heads.get(stream).size(), Integer.toString(stream)));
+        for (int stream = 0; stream < waiting.size(); stream++) {
+            streams.addAll(Collections.nCopies(waiting.get(stream).size(), Integer.toString(stream)));
         }
         List<String> arrays = new ArrayList<>(List.of(Quote.array(streams)));
         StringJoiner columns = new StringJoiner(", ").add("pg_catalog.unnest($1::integer[]) AS stream");
@@ -90,7 +99,7 @@ final class CatalogMerge implements Rows {
         for (int i = 0; i < keys.size(); i++) {
             int position = i;
             List<@Nullable String> values = new ArrayList<>();
-            heads.forEach(head -> head.forEach(row -> values.add(row.keys().get(position))));
+            waiting.forEach(head -> head.forEach(row -> values.add(row.keys().get(position))));
             arrays.add(Quote.array(values));
             columns.add("pg_catalog.unnest($" + arrays.size() + "::text[]) AS k" + i);
             MergeKey key = keys.get(i);
@@ -101,7 +110,7 @@ final class CatalogMerge implements Rows {
         }
         return transaction.query(
                 Server.CATALOG,
-                "SELECT stream FROM (SELECT " + columns + ") heads ORDER BY " + order + ", stream",
+                query.formatted("(SELECT " + columns + ") heads", order),
                 arrays.toArray(String[]::new));
     }
 }

@@ -18,6 +18,11 @@ final class ClientRows implements Rows {
     private final Output.Client output;
     private final Rows source;
     private final @Nullable Spool spool;
+    private final boolean withTies;
+
+    /** The last row within the limit, for as long as more may tie with it. */
+    private @Nullable RowBatch lastCounted;
+
     private long toSkip;
     private long toSend;
     private long spoolPosition = -1;
@@ -28,18 +33,35 @@ final class ClientRows implements Rows {
         this.toSkip = limits.offset();
         this.toSend = limits.count();
         Output.Merge merge = output.merge();
-        boolean sorted =
-                merge != null && !merge.keys().isEmpty() && tasks.each().size() > 1;
-        this.source = merge != null && sorted
-                ? HeapMerge.of(tasks, merge.keys())
-                        .orElseGet(() -> new CatalogMerge(run.transaction(), tasks, merge.keys()))
-                : tasks;
-        boolean asked = merge != null && sorted && merge.asked();
-        boolean eager = asked && !run.transaction().session().isOn(HowdahSetting.ENABLE_STREAMING_SORTED_MERGE);
-        this.spool = eager ? new Spool() : null;
-        if (asked) {
-            run.tally().merged(eager ? QueryStats.Merge.EAGER : QueryStats.Merge.STREAMING);
+        this.source = merge == null || !isSorted(merge, tasks.each().size())
+                ? tasks
+                : HeapMerge.canCompare(merge.keys())
+                        ? new HeapMerge(tasks, merge.keys())
+                        : new CatalogMerge(run.transaction(), tasks, merge.keys());
+        this.withTies =
+                merge != null && merge.limits() != null && merge.limits().withTies();
+        if (withTies && toSend > 0 && !(source instanceof SortedRows)) {
+            // A lone task has stopped after the ties itself.
+            toSend = Long.MAX_VALUE;
         }
+        QueryStats.Merge how = merge(run, output, tasks.each().size());
+        this.spool = how == QueryStats.Merge.EAGER ? new Spool() : null;
+        run.tally().merged(how);
+    }
+
+    /** The merge that the user is told of. One that only restores the order of their own rows is not. */
+    static QueryStats.Merge merge(Run run, Output.Client output, int tasks) {
+        Output.Merge merge = output.merge();
+        if (merge == null || !merge.asked() || !isSorted(merge, tasks)) {
+            return QueryStats.Merge.NONE;
+        }
+        return run.transaction().session().isOn(HowdahSetting.ENABLE_STREAMING_SORTED_MERGE)
+                ? QueryStats.Merge.STREAMING
+                : QueryStats.Merge.EAGER;
+    }
+
+    private static boolean isSorted(Output.Merge merge, int tasks) {
+        return !merge.keys().isEmpty() && tasks > 1;
     }
 
     record Limits(long offset, long count) {
@@ -89,13 +111,13 @@ final class ClientRows implements Rows {
     }
 
     private @Nullable RowBatch nextLimited() {
-        while (toSend > 0) {
+        while (wantsMore()) {
             RowBatch batch = source.next();
             if (batch == null) {
                 return null;
             }
             RowBatch kept = cut(batch);
-            if (toSend == 0) {
+            if (!wantsMore()) {
                 tasks.close();
             }
             if (kept.count() > 0) {
@@ -105,21 +127,51 @@ final class ClientRows implements Rows {
         return null;
     }
 
+    private boolean wantsMore() {
+        return toSend > 0 || lastCounted != null;
+    }
+
     private RowBatch cut(RowBatch batch) {
-        if (toSkip == 0 && toSend >= batch.count() && output.hidden() == 0) {
+        if (toSkip == 0 && toSend > batch.count() && output.hidden() == 0) {
             toSend -= batch.count();
             return batch;
         }
         RowWriter kept = new RowWriter();
-        for (RowReader row = batch.reader(); toSend > 0 && row.next(); ) {
+        RowReader row = batch.reader();
+        while (toSend > 0 && row.next()) {
             if (toSkip > 0) {
                 toSkip--;
             } else {
                 kept.fields(row, 0, output.width()).endRow();
-                toSend--;
+                if (--toSend == 0 && withTies) {
+                    lastCounted = new RowWriter()
+                            .fields(row, 0, row.fieldCount())
+                            .endRow()
+                            .take();
+                }
             }
         }
+        if (lastCounted != null && source instanceof SortedRows sorted) {
+            keepTies(sorted, lastCounted, row, kept);
+        }
         return kept.take();
+    }
+
+    /** Keeps those of the reader's remaining rows that tie with the last one within the limit. */
+    private void keepTies(SortedRows sorted, RowBatch last, RowReader rest, RowWriter kept) {
+        RowWriter writer = new RowWriter().lines(last.bytes(), 1);
+        while (rest.next()) {
+            writer.fields(rest, 0, rest.fieldCount()).endRow();
+        }
+        RowBatch candidates = writer.take();
+        int ties = sorted.ties(candidates);
+        RowReader row = candidates.reader();
+        for (int i = 0; i < ties && row.next(); i++) {
+            if (i > 0) {
+                kept.fields(row, 0, output.width()).endRow();
+            }
+        }
+        lastCounted = ties == candidates.count() ? last : null;
     }
 
     void close() {

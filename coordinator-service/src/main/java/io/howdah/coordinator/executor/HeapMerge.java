@@ -4,7 +4,6 @@ import io.howdah.coordinator.plan.Output.MergeKey;
 import io.howdah.model.RowBatch;
 import io.howdah.model.RowReader;
 import io.howdah.model.RowWriter;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.PriorityQueue;
@@ -12,7 +11,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Merges sorted streams with a heap, while they are still arriving. */
-final class HeapMerge implements Rows {
+final class HeapMerge implements SortedRows {
     private final Tasks tasks;
     private final List<Order> orders;
     private final PriorityQueue<Head> heap = new PriorityQueue<>(this::compare);
@@ -23,28 +22,26 @@ final class HeapMerge implements Rows {
 
     private record Order(int column, Function<byte[], TextOrder.Key> key, boolean descending, boolean nullsFirst) {}
 
-    private HeapMerge(Tasks tasks, List<Order> orders) {
+    /** For keys that it {@link #canCompare}. */
+    HeapMerge(Tasks tasks, List<MergeKey> keys) {
         this.tasks = tasks;
-        this.orders = orders;
+        this.orders = keys.stream().map(HeapMerge::order).toList();
     }
 
-    /** Empty if Java cannot compare one of the keys. */
-    static Optional<Rows> of(Tasks tasks, List<MergeKey> keys) {
-        List<Order> orders = new ArrayList<>();
-        for (MergeKey key : keys) {
-            Optional<Function<byte[], TextOrder.Key>> order = TextOrder.of(key.type());
-            String direction = key.direction();
-            if (order.isEmpty() || direction.startsWith("USING")) {
-                return Optional.empty();
-            }
-            boolean descending = direction.startsWith("DESC");
-            orders.add(new Order(
-                    key.column(),
-                    order.get(),
-                    descending,
-                    direction.contains("NULLS") ? direction.endsWith("FIRST") : descending));
-        }
-        return Optional.of(new HeapMerge(tasks, orders));
+    static boolean canCompare(List<MergeKey> keys) {
+        return keys.stream()
+                .allMatch(key ->
+                        TextOrder.of(key.type()).isPresent() && !key.direction().startsWith("USING"));
+    }
+
+    private static Order order(MergeKey key) {
+        String direction = key.direction();
+        boolean descending = direction.startsWith("DESC");
+        return new Order(
+                key.column(),
+                TextOrder.of(key.type()).orElseThrow(),
+                descending,
+                direction.contains("NULLS") ? direction.endsWith("FIRST") : descending);
     }
 
     @Override
@@ -70,11 +67,38 @@ final class HeapMerge implements Rows {
         return merged.rows() == 0 ? null : merged.take();
     }
 
+    @Override
+    public int ties(RowBatch rows) {
+        RowReader row = rows.reader();
+        TextOrder.@Nullable Key[] first = new TextOrder.Key[orders.size()];
+        TextOrder.@Nullable Key[] other = new TextOrder.Key[orders.size()];
+        int ties = 0;
+        for (; row.next(); ties++) {
+            readKeys(row, ties == 0 ? first : other);
+            if (ties > 0 && compareKeys(first, other) != 0) {
+                break;
+            }
+        }
+        return ties;
+    }
+
+    private void readKeys(RowReader row, TextOrder.@Nullable Key[] keys) {
+        for (int i = 0; i < keys.length; i++) {
+            Order order = orders.get(i);
+            keys[i] = row.isNull(order.column()) ? null : order.key().apply(row.value(order.column()));
+        }
+    }
+
     private int compare(Head first, Head second) {
+        int result = compareKeys(first.keys, second.keys);
+        return result != 0 ? result : Integer.compare(first.stream, second.stream);
+    }
+
+    private int compareKeys(TextOrder.@Nullable Key[] first, TextOrder.@Nullable Key[] second) {
         for (int i = 0; i < orders.size(); i++) {
             Order order = orders.get(i);
-            TextOrder.Key a = first.keys[i];
-            TextOrder.Key b = second.keys[i];
+            TextOrder.Key a = first[i];
+            TextOrder.Key b = second[i];
             int result;
             if (a == null || b == null) {
                 result = Boolean.compare(a == null, b == null) * (order.nullsFirst() ? -1 : 1);
@@ -85,7 +109,7 @@ final class HeapMerge implements Rows {
                 return result;
             }
         }
-        return Integer.compare(first.stream, second.stream);
+        return 0;
     }
 
     private final class Head {
@@ -109,10 +133,7 @@ final class HeapMerge implements Rows {
             if (!row.next()) {
                 return false;
             }
-            for (int i = 0; i < keys.length; i++) {
-                Order order = orders.get(i);
-                keys[i] = row.isNull(order.column()) ? null : order.key().apply(row.value(order.column()));
-            }
+            readKeys(row, keys);
             return heap.add(this);
         }
     }

@@ -108,8 +108,10 @@ final class StageRunner {
         switch (stage.output()) {
             case Output.Client client ->
                 tasks = open(!run.interleaved() && transaction.isSingle() && snapshots.readsOnly());
-            case Output.None none ->
+            case Output.None none -> {
                 start(server -> Exchange.drain(cursor)).values().forEach(reply -> affected += reply.getAffected());
+                run.tally().add(stage, new Tally.StageTotals(0, affected, 0, 0));
+            }
             case Output.Send send -> send(send, destinations);
         }
         run.tally().add(stage, new Tally.StageTotals(0, 0, 0, System.nanoTime() - start));

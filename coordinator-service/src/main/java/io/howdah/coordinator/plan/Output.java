@@ -51,5 +51,5 @@ public sealed interface Output {
     record MergeKey(int column, ValueType type, String direction) {}
 
     /** @param query gives the offset and the count, for when they are not {@code values} */
-    record Limits(@Nullable List<Keys.Value> values, Template query) {}
+    record Limits(@Nullable List<Keys.Value> values, Template query, boolean withTies) {}
 }

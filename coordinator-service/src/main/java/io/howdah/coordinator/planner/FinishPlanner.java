@@ -142,7 +142,6 @@ final class FinishPlanner {
 
     private boolean canMerge(Finish finish) {
         return hasConstantLimits(finish)
-                && !finish.withTies()
                 && (planning.options.sortedMerge() || finish.order().isEmpty());
     }
 
@@ -159,8 +158,8 @@ final class FinishPlanner {
         List<Expr> limits = limits(finish).stream()
                 .<Expr>map(limit -> new Expr.Cast(limit, "bigint"))
                 .toList();
-        Output.Limits given =
-                new Output.Limits(KeyValues.simple(limits), SqlWriter.whole(new Select(limits, null, List.of())));
+        Output.Limits given = new Output.Limits(
+                KeyValues.simple(limits), SqlWriter.whole(new Select(limits, null, List.of())), finish.withTies());
         return new Output.Merge(keys, finish.limits() ? given : null, true);
     }
 

@@ -1,5 +1,6 @@
 package io.howdah.coordinator.query;
 
+import com.google.common.primitives.Ints;
 import io.howdah.coordinator.catalog.ResultTypes;
 import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.executor.Arguments;
@@ -7,7 +8,9 @@ import io.howdah.coordinator.executor.Executor;
 import io.howdah.coordinator.executor.Run;
 import io.howdah.coordinator.executor.StalePlan;
 import io.howdah.coordinator.executor.Tally;
+import io.howdah.coordinator.plan.Plan;
 import io.howdah.coordinator.result.Result;
+import io.howdah.coordinator.result.ResultColumn;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.model.Quote;
 import io.howdah.model.SqlError;
@@ -19,6 +22,7 @@ import io.howdah.sql.Tokens;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
@@ -37,7 +41,17 @@ public final class QueryEngine {
      *
      * @param text what the user sent
      */
-    public record Bound(Prepared prepared, Run run, Sql text) {}
+    public record Bound(Prepared prepared, Run run, Sql text) {
+        /** For a statement that is left to the catalog: the command, such as EXPLAIN, that holds it after these words. */
+        public Bound within(String command, List<ResultColumn> columns) {
+            Sql.Builder whole = text.toBuilder();
+            whole.getPartsBuilder(0).setText(command + " " + text.getParts(0).getText());
+            return new Bound(
+                    new Prepared(prepared.plan(), prepared.schemaVersion(), columns, prepared.parameters()),
+                    new Run(run.transaction(), run.arguments(), run.schemaVersion(), false, run.tally()),
+                    whole.build());
+        }
+    }
 
     QueryEngine(PlanCache plans, Executor executor, CatalogEffects effects) {
         this.plans = plans;
@@ -46,7 +60,30 @@ public final class QueryEngine {
     }
 
     public static boolean handles(Tokens tokens) {
-        return tokens.isAny(0, "select", "with", "values", "table", "insert", "update", "delete", "merge", "(");
+        return startsAt(tokens, 0);
+    }
+
+    /** Whether a statement of these kinds starts at this token. */
+    public static boolean startsAt(Tokens tokens, int at) {
+        return tokens.isAny(at, "select", "with", "values", "table", "insert", "update", "delete", "merge", "(");
+    }
+
+    /** The highest parameter number in the statement, of those that a statement can have. */
+    public static int parameterCount(Tokens tokens) {
+        return IntStream.range(0, tokens.size())
+                .filter(i -> tokens.kind(i) == TokenKind.PARAMETER)
+                .mapToObj(i -> Ints.tryParse(tokens.text(i).substring(1)))
+                .filter(number -> number != null && number <= MOST_PARAMETERS)
+                .reduce(0, Math::max);
+    }
+
+    /** Has the catalog run a command, such as FETCH, that is never planned but may call any of the users' functions. */
+    public Result onCatalog(Transaction transaction, Tokens tokens) {
+        Plan plan = new Plan(null, new Plan.OnCatalog(), new Plan.Effects("", false, false, false, true));
+        List<ResultColumn> columns =
+                Description.of(transaction, tokens.sql(), List.of()).columns();
+        Prepared anyVersion = new Prepared(plan, Long.MAX_VALUE, columns, List.of());
+        return execute(bind(transaction, tokens, List.of(), new PlanCache.Found(anyVersion, List.of()), false), tokens);
     }
 
     /** @param interleaved whether other statements may run before all of the rows are read, as with a cursor */

@@ -1,13 +1,94 @@
 package io.howdah.coordinator.session;
 
 import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.model.SqlError;
+import io.howdah.model.SqlState;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
+/** A session's cursors by name, and what the ends of transactions and savepoints do to them. */
 final class Cursors {
-    void dropRolledBack(Transaction transaction) {}
+    /** Each may keep a few batches in memory, and a temporary file. */
+    private static final int MOST = 100;
 
-    void beforeCommit() {}
+    /** The depth of a cursor that has outlived its transaction. */
+    private static final int HELD = -1;
 
-    void afterCommit() {}
+    private final Map<String, Open> open = new LinkedHashMap<>();
 
-    void dropUncommitted() {}
+    private static final class Open {
+        final Cursor cursor;
+        final boolean holdable;
+        /** How many savepoints it was declared inside of, and still is. */
+        int depth;
+
+        Open(Cursor cursor, boolean holdable, int depth) {
+            this.cursor = cursor;
+            this.holdable = holdable;
+            this.depth = depth;
+        }
+    }
+
+    @Nullable
+    Cursor find(String name) {
+        Open found = open.get(name);
+        return found == null ? null : found.cursor;
+    }
+
+    void requireRoom() {
+        if (open.size() >= MOST) {
+            throw new SqlError(SqlState.PROGRAM_LIMIT_EXCEEDED, "a session can have at most " + MOST + " cursors")
+                    .withHint("CLOSE those that it has finished with.");
+        }
+    }
+
+    void add(String name, Cursor cursor, boolean holdable, Transaction transaction) {
+        open.put(name, new Open(cursor, holdable, transaction.savepointDepth()));
+    }
+
+    /** Returns whether there was one. */
+    boolean close(String name) {
+        Open found = open.remove(name);
+        if (found != null) {
+            found.cursor.close();
+        }
+        return found != null;
+    }
+
+    void closeAll() {
+        closeIf(cursor -> true);
+    }
+
+    /** What was declared inside a released savepoint now belongs to the one around it. */
+    void afterRelease(Transaction transaction) {
+        open.values().forEach(cursor -> cursor.depth = Math.min(cursor.depth, transaction.savepointDepth()));
+    }
+
+    /** Closes those that were declared since the last savepoint or, if there is none, in the transaction. */
+    void dropRolledBack(Transaction transaction) {
+        closeIf(cursor -> cursor.depth >= transaction.savepointDepth());
+    }
+
+    /** This must come while the transaction is open: tasks can only be read or stopped inside it. */
+    void beforeCommit() {
+        closeIf(cursor -> cursor.depth != HELD && (!cursor.holdable || cursor.cursor.hasFailed()));
+        open.values().forEach(cursor -> cursor.cursor.hold());
+    }
+
+    void afterCommit() {
+        open.values().forEach(cursor -> cursor.depth = HELD);
+    }
+
+    void dropUncommitted() {
+        closeIf(cursor -> cursor.depth != HELD);
+    }
+
+    private void closeIf(Predicate<Open> ends) {
+        List<Open> ending = open.values().stream().filter(ends).toList();
+        open.values().removeAll(ending);
+        ending.forEach(cursor -> cursor.cursor.close());
+    }
 }

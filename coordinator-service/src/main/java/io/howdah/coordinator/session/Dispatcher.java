@@ -1,6 +1,8 @@
 package io.howdah.coordinator.session;
 
 import io.howdah.coordinator.cluster.Server;
+import io.howdah.coordinator.explain.ExplainOptions;
+import io.howdah.coordinator.explain.Explainer;
 import io.howdah.coordinator.query.Argument;
 import io.howdah.coordinator.query.QueryEngine;
 import io.howdah.coordinator.result.Result;
@@ -10,6 +12,7 @@ import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
 import io.howdah.sql.Tokens;
+import io.howdah.sql.Words;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -19,11 +22,22 @@ final class Dispatcher {
     private final TransactionBlock block;
     private final QueryEngine queries;
     private final SchemaStatements schema;
+    private final Explainer explainer;
+    private final CursorStatements cursors;
+    private final PreparedStatements prepared;
 
-    Dispatcher(TransactionBlock block, QueryEngine queries, SchemaStatements schema) {
+    Dispatcher(
+            TransactionBlock block,
+            Cursors cursors,
+            QueryEngine queries,
+            SchemaStatements schema,
+            Explainer explainer) {
         this.block = block;
         this.queries = queries;
         this.schema = schema;
+        this.explainer = explainer;
+        this.cursors = new CursorStatements(cursors, queries);
+        this.prepared = new PreparedStatements(queries);
     }
 
     Result run(Statement statement) {
@@ -36,12 +50,21 @@ final class Dispatcher {
         if (tokens.isAny(0, "set", "reset", "show")) {
             return new SettingStatements(tokens, transaction).run();
         }
-        List<Argument> arguments = statement.arguments().stream()
-                .map(argument -> new Argument(0, argument::text))
-                .toList();
-        if (QueryEngine.handles(tokens) && !schema.claims(tokens)) {
+        if (CursorStatements.handles(tokens)) {
+            return cursors.run(statement, transaction);
+        }
+        if (tokens.isAny(0, "prepare", "deallocate", "discard")) {
+            return manage(statement, transaction);
+        }
+        if (tokens.is(0, "explain")) {
+            return explain(statement, transaction);
+        }
+        if (tokens.is(0, "execute") || (QueryEngine.handles(tokens) && !schema.claims(tokens))) {
             transaction.start();
-            return queries.run(transaction, tokens, arguments, false);
+            PreparedStatements.Call call = resolve(statement, transaction);
+            return tokens.is(0, "execute") && schema.claims(call.tokens())
+                    ? changeSchema(call.tokens(), call.arguments(), transaction)
+                    : queries.run(transaction, call.tokens(), call.arguments(), false);
         }
         if (tokens.is(0, "copy")) {
             throw SqlError.unsupported(
@@ -58,7 +81,58 @@ final class Dispatcher {
             transaction.execute(Server.CATALOG, tokens.sql());
             return Result.none();
         }
-        return changeSchema(tokens, arguments, transaction);
+        return changeSchema(tokens, statement.untypedArguments(), transaction);
+    }
+
+    /** The query or write that a statement is or, if it is an EXECUTE, stands for. */
+    private PreparedStatements.Call resolve(Statement statement, Transaction transaction) {
+        PreparedStatements.Call call = statement.tokens().is(0, "execute")
+                ? prepared.call(statement, transaction)
+                : new PreparedStatements.Call(statement.tokens(), statement.untypedArguments());
+        if (call.tokens().contains("where", "current", "of")) {
+            throw SqlError.unsupported(
+                    "WHERE CURRENT OF is not supported", "Fetch the row's primary key, and name the row by that.");
+        }
+        return call;
+    }
+
+    private Result explain(Statement statement, Transaction transaction) {
+        ExplainOptions options = ExplainOptions.parse(statement.tokens());
+        Statement subject = statement.from(options.end());
+        transaction.start();
+        if (subject.tokens().is(0, "declare")) {
+            subject = CursorStatements.checked(subject, transaction).query();
+        }
+        PreparedStatements.Call call = resolve(subject, transaction);
+        Tokens tokens = call.tokens();
+        if (!QueryEngine.handles(tokens) && !tokens.isAny(0, "create", "refresh")) {
+            throw new Words(tokens, 0).syntaxError();
+        }
+        if (!QueryEngine.handles(tokens) || schema.claims(tokens)) {
+            throw SqlError.unsupported(
+                    "a statement that changes the schema cannot be explained", "Explain its query alone.");
+        }
+        return explainer.explain(transaction, options, tokens, call.arguments());
+    }
+
+    /** PREPARE, DEALLOCATE and DISCARD. */
+    private Result manage(Statement statement, Transaction transaction) {
+        Tokens tokens = statement.tokens();
+        if (tokens.is(0, "prepare")) {
+            transaction.start();
+            prepared.prepare(statement, transaction);
+        } else if (tokens.is(0, "deallocate")) {
+            prepared.deallocate(tokens);
+        } else if (!tokens.is(1, "all") || tokens.size() > 2) {
+            transaction.start();
+            return queries.onCatalog(transaction, tokens);
+        } else if (transaction.isSingle()) {
+            prepared.clear();
+            block.discard();
+        } else {
+            throw new SqlError(SqlState.ACTIVE_SQL_TRANSACTION, "DISCARD ALL cannot run inside a transaction block");
+        }
+        return Result.none();
     }
 
     private Result changeSchema(Tokens tokens, List<Argument> arguments, Transaction transaction) {
@@ -81,6 +155,4 @@ final class Dispatcher {
             }
         });
     }
-
-    void discard() {}
 }

@@ -187,8 +187,6 @@ public final class Session implements AutoCloseable {
     /** Rolls back what is open. */
     @Override
     public void close() {
-        block.rollBack();
-        dispatcher.discard();
-        state.close();
+        block.discard();
     }
 }

@@ -1,6 +1,7 @@
 package io.howdah.coordinator.session;
 
 import io.howdah.coordinator.cluster.Limits;
+import io.howdah.coordinator.explain.Explainer;
 import io.howdah.coordinator.query.QueryEngine;
 import io.howdah.coordinator.schema.SchemaStatements;
 import io.howdah.coordinator.transaction.SessionState;
@@ -13,12 +14,19 @@ public final class SessionFactory {
     private final Transactions transactions;
     private final QueryEngine queries;
     private final SchemaStatements schema;
+    private final Explainer explainer;
     private final Limits limits;
 
-    SessionFactory(Transactions transactions, QueryEngine queries, SchemaStatements schema, Limits limits) {
+    SessionFactory(
+            Transactions transactions,
+            QueryEngine queries,
+            SchemaStatements schema,
+            Explainer explainer,
+            Limits limits) {
         this.transactions = transactions;
         this.queries = queries;
         this.schema = schema;
+        this.explainer = explainer;
         this.limits = limits;
     }
 
@@ -27,6 +35,6 @@ public final class SessionFactory {
         SessionState state = transactions.newSession(lasting);
         Cursors cursors = new Cursors();
         TransactionBlock block = new TransactionBlock(transactions, state, cursors);
-        return new Session(state, block, new Dispatcher(block, queries, schema), limits, lasting);
+        return new Session(state, block, new Dispatcher(block, cursors, queries, schema, explainer), limits, lasting);
     }
 }

@@ -73,6 +73,20 @@ final class TransactionBlock {
         failed = false;
     }
 
+    void release(String savepoint) {
+        require("RELEASE SAVEPOINT");
+        Transaction open = forStatement(false);
+        open.release(savepoint);
+        cursors.afterRelease(open);
+    }
+
+    /** Leaves the session as a new one is. */
+    void discard() {
+        rollBack();
+        cursors.closeAll();
+        state.close();
+    }
+
     void endStatement() {
         if (transaction != null && !failed) {
             transaction.endStatement();
@@ -116,6 +130,7 @@ final class TransactionBlock {
             rollBack();
         } else if (!failed && transaction != null) {
             failed = true;
+            cursors.dropRolledBack(transaction);
             transaction.fail();
         }
     }

@@ -48,11 +48,7 @@ final class TransactionControl {
                 block.require("SAVEPOINT");
                 block.forStatement(false).savepoint(name);
             }
-            case "release" -> {
-                String name = savepointName(words);
-                block.require("RELEASE SAVEPOINT");
-                block.forStatement(false).release(name);
-            }
+            case "release" -> block.release(savepointName(words));
             default -> {
                 skipNoise(words);
                 if (tokens.is(0, "rollback") && words.accept("to")) {

@@ -18,6 +18,10 @@ final class Savepoints {
         return names.isEmpty();
     }
 
+    int depth() {
+        return names.size();
+    }
+
     void clear() {
         names.clear();
     }

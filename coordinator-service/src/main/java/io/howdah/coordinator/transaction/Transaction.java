@@ -488,6 +488,11 @@ public final class Transaction {
         savepoints.add(name);
     }
 
+    /** How many savepoints are open. */
+    public int savepointDepth() {
+        return savepoints.depth();
+    }
+
     public void release(String savepoint) {
         savepoints.release(savepoint);
     }

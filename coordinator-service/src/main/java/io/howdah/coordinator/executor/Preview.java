@@ -1,0 +1,121 @@
+package io.howdah.coordinator.executor;
+
+import io.howdah.coordinator.cluster.HowdahSetting;
+import io.howdah.coordinator.cluster.Server;
+import io.howdah.coordinator.plan.Output;
+import io.howdah.coordinator.plan.Plan;
+import io.howdah.coordinator.plan.Sites;
+import io.howdah.coordinator.plan.Stage;
+import io.howdah.coordinator.result.QueryStats;
+import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.model.Steps;
+import io.howdah.rpc.Sql;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.List;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import java.util.function.IntFunction;
+
+/** Says where a plan's stages would run and what they would be sent, without running any. */
+public final class Preview {
+    private final Run run;
+    private final Transaction transaction;
+    private final List<Stage> stages;
+    private final boolean generic;
+    private final Exchange exchange;
+
+    /** @param exact false if rows or parameters will decide which of the servers run it, so that these are the most */
+    public record Placing(SortedSet<Server> servers, int tasks, boolean exact) {}
+
+    /** @param generic whether the values of the statement's own parameters are unknown */
+    public Preview(Run run, Plan.Stages plan, boolean generic) {
+        this.run = run;
+        this.transaction = run.transaction();
+        this.stages = plan.stages();
+        this.generic = generic;
+        this.exchange = new Exchange(run);
+        for (Stage stage : stages) {
+            if (stage.output() instanceof Output.Send send) {
+                exchange.declare(send);
+            }
+        }
+    }
+
+    /** A run whose values can be added to without touching the given one's. It lacks the first {@code unknown}. */
+    public static Run trial(Run run, int unknown) {
+        return new Run(run.transaction(), run.arguments().without(unknown), run.schemaVersion(), false, new Tally());
+    }
+
+    public Placing placing(Stage stage) {
+        return switch (stage.sites()) {
+            case Sites.Catalog catalog -> oneEach(List.of(Server.CATALOG), true);
+            case Sites.Workers workers -> oneEach(servers(workers.ids()), true);
+            case Sites.Owners owners ->
+                generic ? oneEach(transaction.workers(), false) : oneEach(run.owners(owners.keys()), true);
+            case Sites.Receivers(int input) -> oneEach(receivers(input), false);
+            case Sites.Shards shards -> {
+                int most = transaction.session().number(HowdahSetting.MAX_TASKS_PER_WORKER);
+                int tasks = shards.map().workers().stream()
+                        .mapToInt(worker -> Math.min(
+                                most, Collections.frequency(shards.map().owners(), worker)))
+                        .sum();
+                yield new Placing(new TreeSet<>(servers(shards.map().workers())), tasks, true);
+            }
+        };
+    }
+
+    private Collection<Server> receivers(int input) {
+        for (Stage stage : stages) {
+            if (stage.output() instanceof Output.Send send && send.input() == input) {
+                return switch (send.route()) {
+                    case Output.Keep keep -> placing(stage).servers();
+                    case Output.ByHash byHash -> servers(byHash.shards().workers());
+                    case Output.ToOwner toOwner -> transaction.workers();
+                    case Output.Broadcast broadcast -> List.of(Server.CATALOG);
+                    case Output.ToOne toOne -> List.of(Server.CATALOG);
+                };
+            }
+        }
+        throw new IllegalStateException("no stage fills input " + input);
+    }
+
+    /** The stage's SQL for a reader: with the values that are known, and the given names for its inputs. */
+    public String sql(Stage stage, IntFunction<String> inputs) {
+        Arguments arguments = run.arguments();
+        return stage.sql()
+                .render(
+                        parameter -> arguments.has(parameter.number())
+                                ? arguments.literal(parameter)
+                                : "($" + parameter.number() + "::" + parameter.type() + ")",
+                        inputs);
+    }
+
+    /** The lines that a server gives for this EXPLAIN command and the stage's SQL, whose inputs it finds empty. */
+    public List<String> explain(Stage stage, Server server, String command) {
+        Sql sql = run.arguments().written(stage.sql().wrap(command + " ", ""), exchange::input);
+        return transaction
+                .inspect(server, () -> Steps.rows(transaction.call(server, List.of(Steps.query(sql)))))
+                .stream()
+                .map(row -> row.text(0))
+                .toList();
+    }
+
+    /** How the rows of so many tasks would become one result. */
+    public QueryStats.Merge merge(Output.Client output, int tasks) {
+        return ClientRows.merge(run, output, tasks);
+    }
+
+    /** Whether the coordinator compares these keys itself, and so does not ask the catalog. */
+    public static boolean comparesInJava(Output.Merge merge) {
+        return HeapMerge.canCompare(merge.keys());
+    }
+
+    private static Placing oneEach(Collection<Server> servers, boolean exact) {
+        return new Placing(new TreeSet<>(servers), servers.size(), exact);
+    }
+
+    private static List<Server> servers(Collection<Integer> ids) {
+        return ids.stream().map(Server::new).toList();
+    }
+}

@@ -1,0 +1,134 @@
+package io.howdah.coordinator.session;
+
+import io.howdah.coordinator.cluster.Server;
+import io.howdah.coordinator.plan.Plan;
+import io.howdah.coordinator.query.Argument;
+import io.howdah.coordinator.query.Description;
+import io.howdah.coordinator.query.QueryEngine;
+import io.howdah.coordinator.result.Result;
+import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.model.SqlError;
+import io.howdah.model.SqlState;
+import io.howdah.sql.Tokens;
+import io.howdah.sql.Words;
+import java.util.Collections;
+import java.util.List;
+import java.util.regex.Pattern;
+
+/**
+ * DECLARE, FETCH, MOVE and CLOSE. A name that the session does not know is the catalog's to find: functions open
+ * cursors there, and so does a DECLARE that needs no worker.
+ */
+final class CursorStatements {
+    /** The cursors that tasks are read through. */
+    private static final Pattern RESERVED = Pattern.compile("howdah_[0-9]+");
+
+    private static final String DUPLICATE_CURSOR = "42P03";
+
+    private final Cursors cursors;
+    private final QueryEngine queries;
+
+    CursorStatements(Cursors cursors, QueryEngine queries) {
+        this.cursors = cursors;
+        this.queries = queries;
+    }
+
+    static boolean handles(Tokens tokens) {
+        return tokens.isAny(0, "declare", "fetch", "move", "close");
+    }
+
+    Result run(Statement statement, Transaction transaction) {
+        Tokens tokens = statement.tokens();
+        if (tokens.is(0, "declare")) {
+            declare(statement, transaction);
+        } else if (tokens.is(0, "close")) {
+            close(tokens, transaction);
+        } else {
+            return fetchOrMove(tokens, transaction);
+        }
+        return Result.none();
+    }
+
+    /** Parses a DECLARE, and has PostgreSQL refuse what no cursor can be declared for. */
+    static Declaration checked(Statement statement, Transaction transaction) {
+        Declaration declaration = Declaration.parse(statement);
+        Tokens tokens = statement.tokens();
+        Description.of(transaction, tokens.sql(), Collections.nCopies(QueryEngine.parameterCount(tokens), 0));
+        return declaration;
+    }
+
+    private void declare(Statement statement, Transaction transaction) {
+        transaction.start();
+        Declaration declaration = checked(statement, transaction);
+        if (!declaration.holdable() && transaction.isSingle()) {
+            throw new SqlError(
+                    SqlState.NO_ACTIVE_SQL_TRANSACTION, "DECLARE CURSOR can only be used in transaction blocks");
+        }
+        if (declaration.binary()) {
+            throw SqlError.unsupported("BINARY cursors are not supported", "Results are text. Leave BINARY out.");
+        }
+        requireFree(declaration.name(), transaction);
+        cursors.requireRoom();
+        Tokens query = declaration.query().tokens();
+        List<Argument> arguments = statement.untypedArguments();
+        queries.withPlan(transaction, query, arguments, true, bound -> {
+            // The catalog would finish a held cursor's query inside its commit, too late to follow up what that did.
+            if (bound.prepared().plan().body() instanceof Plan.OnCatalog && !declaration.holdable()) {
+                try (Result declared = queries.execute(bound.within(declaration.head(), List.of()), query)) {
+                    declared.drain();
+                }
+            } else {
+                Cursor cursor = new Cursor(declaration.name(), queries.execute(bound, query), declaration.scrolls());
+                cursors.add(declaration.name(), cursor, declaration.holdable(), transaction);
+            }
+            return true;
+        });
+    }
+
+    private void requireFree(String name, Transaction transaction) {
+        if (cursors.find(unreserved(name)) != null
+                || !transaction
+                        .inspect(() -> transaction.query(
+                                Server.CATALOG, "SELECT 1 FROM pg_catalog.pg_cursors WHERE name = $1", name))
+                        .isEmpty()) {
+            throw new SqlError(DUPLICATE_CURSOR, "cursor \"" + name + "\" already exists");
+        }
+    }
+
+    private Result fetchOrMove(Tokens tokens, Transaction transaction) {
+        Words words = new Words(tokens, 1);
+        Motion motion = Motion.parse(tokens, words);
+        Cursor cursor = cursors.find(lastName(words));
+        if (cursor == null) {
+            transaction.start();
+            return queries.onCatalog(transaction, tokens);
+        }
+        return tokens.is(0, "fetch") ? cursor.fetch(motion) : Result.count(cursor.move(motion));
+    }
+
+    private void close(Tokens tokens, Transaction transaction) {
+        Words words = new Words(tokens, 1);
+        if (words.accept("all")) {
+            words.expectEnd();
+            cursors.closeAll();
+        } else if (cursors.close(lastName(words))) {
+            return;
+        }
+        transaction.start();
+        transaction.execute(Server.CATALOG, tokens.sql());
+    }
+
+    private static String lastName(Words words) {
+        String name = words.name();
+        words.expectEnd();
+        return unreserved(name);
+    }
+
+    private static String unreserved(String name) {
+        if (RESERVED.matcher(name).matches()) {
+            throw new SqlError(SqlState.RESERVED_NAME, "the cursor name \"" + name + "\" is reserved")
+                    .withHint("Choose one that does not start with \"howdah_\".");
+        }
+        return name;
+    }
+}

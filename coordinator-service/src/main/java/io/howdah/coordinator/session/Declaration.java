@@ -1,0 +1,34 @@
+package io.howdah.coordinator.session;
+
+import io.howdah.sql.Tokens;
+import io.howdah.sql.Words;
+
+/**
+ * A DECLARE statement, which PostgreSQL is left to check.
+ *
+ * @param head its text before the query
+ */
+record Declaration(String name, boolean binary, boolean scrolls, boolean holdable, String head, Statement query) {
+    static Declaration parse(Statement statement) {
+        Tokens tokens = statement.tokens();
+        Words words = new Words(tokens, 1);
+        String name = words.name();
+        int cursor = tokens.find(2, tokens.size(), "cursor");
+        words.moveTo(cursor);
+        words.expect("cursor");
+        boolean holdable = words.accept("with", "hold");
+        if (!holdable) {
+            words.accept("without", "hold");
+        }
+        words.expect("for");
+        int query = words.position();
+        boolean locks = tokens.isAny(tokens.find(query, tokens.size(), "for") + 1, "update", "share", "no", "key");
+        return new Declaration(
+                name,
+                tokens.find(2, cursor, "binary") < cursor,
+                !locks && tokens.find(2, cursor, "no") == cursor,
+                holdable,
+                tokens.text(0, query),
+                statement.from(query));
+    }
+}
