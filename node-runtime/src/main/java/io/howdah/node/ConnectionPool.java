@@ -5,10 +5,12 @@ import com.zaxxer.hikari.HikariDataSource;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
 import java.sql.Connection;
+import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
+import java.util.Properties;
 import java.util.concurrent.ConcurrentHashMap;
 import javax.sql.DataSource;
 import org.postgresql.core.BaseConnection;
@@ -33,10 +35,12 @@ public final class ConnectionPool implements AutoCloseable {
         // Short, so that a server that is down is noticed. A full pool is waited for in borrow().
         config.setConnectionTimeout(Duration.ofSeconds(1).toMillis());
         config.setValidationTimeout(Duration.ofSeconds(1).toMillis());
-        StringBuilder options = new StringBuilder();
+        // The server must free the locks of a host that has vanished, where the system's default takes hours.
+        StringBuilder options =
+                new StringBuilder("-c tcp_keepalives_idle=10 -c tcp_keepalives_interval=5 -c tcp_keepalives_count=3");
         defaults.forEach(
                 (name, value) -> options.append(" -c ").append(name).append('=').append(value));
-        config.addDataSourceProperty("options", options.toString().strip());
+        config.addDataSourceProperty("options", options.toString());
         config.addDataSourceProperty("ApplicationName", "howdah");
         config.addDataSourceProperty("assumeMinServerVersion", "18");
         config.addDataSourceProperty("tcpKeepAlive", "true");
@@ -59,8 +63,8 @@ public final class ConnectionPool implements AutoCloseable {
                 return new Backend(
                         this, pooled, connection, memories.computeIfAbsent(connection, c -> new Backend.Memory()));
             } catch (SQLException e) {
-                if (e.getCause() instanceof SQLException cause) {
-                    throw PostgresErrors.translate(cause);
+                if (e.getCause() instanceof SQLException) {
+                    requireServer();
                 }
                 if (source.isClosed() || Instant.now().isAfter(deadline)) {
                     throw new SqlError(SqlState.TOO_MANY_CONNECTIONS, "no connection to PostgreSQL came free")
@@ -68,6 +72,14 @@ public final class ConnectionPool implements AutoCloseable {
                 }
             }
         }
+    }
+
+    /** The pool reports its last failure for seconds after the server is back, while it waits to try again. */
+    private void requireServer() {
+        Properties login = new Properties();
+        login.putAll(Map.of("user", source.getUsername(), "password", source.getPassword(), "loginTimeout", "10"));
+        PostgresErrors.run(
+                () -> DriverManager.getConnection(source.getJdbcUrl(), login).close());
     }
 
     void evict(Connection pooled) {

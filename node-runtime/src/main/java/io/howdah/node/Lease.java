@@ -66,7 +66,9 @@ final class Lease {
             return queued.isEmpty() ? reply : flush();
         } finally {
             queued.clear();
-            if (!released && backend.state() == TransactionState.IDLE) {
+            // Asking for the state would wait for a write that is still running, and with it the commit gate.
+            boolean busy = cursors.values().stream().anyMatch(Cursor::holdsConnection);
+            if (!released && !busy && backend.state() == TransactionState.IDLE) {
                 cursors.clear();
                 inputs.clear(false);
             }
@@ -281,7 +283,7 @@ final class Lease {
                 settings.reset(release.getCustomSettingsList());
             }
             backend.close();
-        } catch (SqlError e) {
+        } catch (RuntimeException e) {
             backend.discard();
         } finally {
             inputs.clear(true);

@@ -31,10 +31,9 @@ final class LockWaits {
         Waits.Builder waits = Waits.newBuilder();
         Map<Integer, String> transactions = new HashMap<>();
         for (Lease lease : leases) {
-            String id = PreparedTransactions.withoutLane(lease.transactionId());
-            transactions.put(lease.pid(), id);
+            transactions.put(lease.pid(), lease.transactionId());
             if (lease.catalogPid() != 0) {
-                waits.putCatalogPids(lease.catalogPid(), id);
+                waits.putCatalogPids(lease.catalogPid(), PreparedTransactions.withoutLane(lease.transactionId()));
             }
         }
         for (Row edge : backend.rows(EDGES)) {
@@ -44,7 +43,7 @@ final class LockWaits {
                     .setHolder(
                             gid == null
                                     ? party(transactions, edge.integer(1))
-                                    : PreparedTransactions.withoutLane(gid).replace(PreparedTransactions.PREFIX, ""));
+                                    : gid.replace(PreparedTransactions.PREFIX, ""));
         }
         return waits.build();
     }

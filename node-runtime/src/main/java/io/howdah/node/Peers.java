@@ -13,6 +13,7 @@ import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
 import io.howdah.rpc.WorkerServiceGrpc;
 import io.howdah.rpc.WorkerServiceGrpc.WorkerServiceBlockingStub;
+import io.netty.channel.ChannelOption;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
@@ -65,6 +66,9 @@ public final class Peers implements AutoCloseable {
                 .maxInboundMessageSize(Integer.MAX_VALUE)
                 .keepAliveTime(10, TimeUnit.SECONDS)
                 .keepAliveTimeout(10, TimeUnit.SECONDS)
+                // A call does not count until its connection is made, which a worker that hangs never lets it be.
+                .keepAliveWithoutCalls(true)
+                .withOption(ChannelOption.CONNECT_TIMEOUT_MILLIS, 5000)
                 .disableRetry()
                 .build();
     }

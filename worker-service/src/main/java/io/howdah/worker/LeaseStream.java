@@ -2,19 +2,26 @@ package io.howdah.worker;
 
 import io.grpc.stub.ServerCallStreamObserver;
 import io.grpc.stub.StreamObserver;
+import io.howdah.model.SqlError;
 import io.howdah.node.CommandRunner;
 import io.howdah.rpc.Command;
 import io.howdah.rpc.Reply;
+import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.locks.LockSupport;
 
 /** Runs one stream's commands in order on a thread of its own, and rolls back when the stream ends. */
 final class LeaseStream implements StreamObserver<Command> {
+    private static final Duration CANCEL_AGAIN_AFTER = Duration.ofMillis(100);
+
     private final CommandRunner runner;
     private final ServerCallStreamObserver<Reply> replies;
     /** An empty element ends the stream. */
     private final BlockingQueue<Optional<Command>> commands = new LinkedBlockingQueue<>();
+
+    private volatile boolean ended;
 
     private LeaseStream(CommandRunner runner, ServerCallStreamObserver<Reply> replies) {
         this.runner = runner;
@@ -37,6 +44,8 @@ final class LeaseStream implements StreamObserver<Command> {
             replies.onCompleted();
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
+        } finally {
+            ended = true;
         }
     }
 
@@ -48,7 +57,19 @@ final class LeaseStream implements StreamObserver<Command> {
     @Override
     public void onError(Throwable cause) {
         commands.add(Optional.empty());
-        Thread.startVirtualThread(runner::cancel);
+        Thread.startVirtualThread(this::cancelUntilEnded);
+    }
+
+    /** A cancel that comes between two statements is lost, and the second may wait for a lock for ever. */
+    private void cancelUntilEnded() {
+        while (!ended) {
+            try {
+                runner.cancel();
+            } catch (SqlError connectionGone) {
+                return;
+            }
+            LockSupport.parkNanos(CANCEL_AGAIN_AFTER.toNanos());
+        }
     }
 
     @Override

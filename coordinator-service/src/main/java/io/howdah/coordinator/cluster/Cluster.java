@@ -15,6 +15,7 @@ import java.util.Optional;
 import java.util.function.Function;
 import org.springframework.dao.DataAccessException;
 import org.springframework.stereotype.Component;
+import org.springframework.transaction.TransactionException;
 
 /** The servers, as this coordinator last saw them, and calls to them outside any user's transaction. */
 @Component
@@ -57,7 +58,7 @@ public final class Cluster {
         try {
             workers = repository.findAllByOrderById();
             return workers;
-        } catch (DataAccessException e) {
+        } catch (DataAccessException | TransactionException e) {
             throw new SqlError(SqlState.CONNECTION_FAILURE, "the catalog is not reachable").on("catalog");
         }
     }

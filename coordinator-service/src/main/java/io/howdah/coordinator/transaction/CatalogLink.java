@@ -12,6 +12,11 @@ record CatalogLink(CommandRunner runner) implements Link {
     }
 
     @Override
+    public boolean isBroken() {
+        return false;
+    }
+
+    @Override
     public void cancel(String transactionId) {
         runner.cancel();
     }

@@ -5,7 +5,6 @@ import io.howdah.model.Quote;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
 import io.howdah.model.Steps;
-import io.howdah.node.PostgresErrors;
 import io.howdah.node.PreparedTransactions;
 import io.howdah.rpc.Finish;
 import io.howdah.rpc.Step;
@@ -19,13 +18,16 @@ import java.util.List;
  * waiting on it whether the transaction is still under way.
  */
 final class Commit {
+    private static final String IDLE_IN_TRANSACTION_TIMEOUT = "25P03";
     private static final Step COMMIT =
             Step.newBuilder().setCommit(Steps.NOTHING).build();
+    private static final Step ROLLBACK = Steps.execute("ROLLBACK");
 
     private final Transaction transaction;
     private final CommitGate gate;
     private final List<Participant> writers;
     private final String gid;
+    private boolean mayHaveCommitted;
 
     Commit(Transaction transaction, CommitGate gate, List<Participant> writers) {
         this.transaction = transaction;
@@ -50,6 +52,8 @@ final class Commit {
         catalog.queue("SET CONSTRAINTS ALL IMMEDIATE");
         catalog.queue(
                 "SELECT pg_catalog.set_config('synchronous_commit', 'on', true) WHERE pg_catalog.current_setting('synchronous_commit') = 'off'");
+        // Recovery finds the backend by this name, if this coordinator hangs before it decides.
+        catalog.queue("SET LOCAL application_name = " + Quote.literal(gid));
         transaction.asSystem(
                 Server.CATALOG,
                 "INSERT INTO howdah.commit_record VALUES ($1, $2::integer[])",
@@ -68,7 +72,7 @@ final class Commit {
                 return finish(workers, true);
             });
         } catch (SqlError e) {
-            if (!e.is(SqlState.TRANSACTION_RESOLUTION_UNKNOWN)) {
+            if (!mayHaveCommitted) {
                 finish(workers, false);
             }
             throw e;
@@ -76,12 +80,14 @@ final class Commit {
     }
 
     private void decide(Participant participant) {
-        boolean lostBefore = participant.isLost();
+        mayHaveCommitted = !participant.isLost();
         try {
             transaction.call(participant.server, List.of(COMMIT));
             participant.begun = false;
         } catch (SqlError e) {
-            if (lostBefore || !PostgresErrors.isConnectionLoss(e)) {
+            // Any error can be a dying server's last, so only a connection that lives on shows that the commit failed.
+            if (!mayHaveCommitted || e.is(IDLE_IN_TRANSACTION_TIMEOUT) || rollsBack(participant)) {
+                mayHaveCommitted = false;
                 throw e;
             }
             throw new SqlError(
@@ -92,26 +98,38 @@ final class Commit {
         }
     }
 
+    private static boolean rollsBack(Participant participant) {
+        participant.dropQueued();
+        return succeeds(() -> participant.call(List.of(ROLLBACK)));
+    }
+
     /** Returns whether all finished. Recovery finishes the rest. */
     private boolean finish(List<Participant> workers, boolean commit) {
-        return !Parallel.map(
-                        workers,
-                        worker -> {
-                            Step finish = Step.newBuilder()
-                                    .setFinish(Finish.newBuilder()
-                                            .setGid(worker.server.label(gid))
-                                            .setCommit(commit))
-                                    .build();
-                            try {
-                                // A worker that never got to prepare still has its transaction open.
-                                worker.call(commit ? List.of(finish) : List.of(Steps.execute("ROLLBACK"), finish));
-                                worker.begun = false;
-                                return true;
-                            } catch (SqlError e) {
-                                return false;
-                            }
-                        },
-                        () -> {})
+        return !Parallel.map(workers, worker -> finish(worker, commit), () -> {})
                 .contains(false);
+    }
+
+    private boolean finish(Participant worker, boolean commit) {
+        String name = worker.server.label(gid);
+        Step finish = Step.newBuilder()
+                .setFinish(Finish.newBuilder().setGid(name).setCommit(commit))
+                .build();
+        worker.dropQueued();
+        // A worker that never got to prepare still has its transaction open.
+        if (succeeds(() -> worker.call(commit ? List.of(finish) : List.of(ROLLBACK, finish)))) {
+            worker.begun = false;
+            return true;
+        }
+        // The worker may be well, and not yet know that this connection is not. It would serve the old rows.
+        return commit && succeeds(() -> gate.finish(worker.server, name, true));
+    }
+
+    private static boolean succeeds(Runnable work) {
+        try {
+            work.run();
+            return true;
+        } catch (SqlError e) {
+            return false;
+        }
     }
 }

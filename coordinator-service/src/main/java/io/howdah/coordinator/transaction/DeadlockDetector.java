@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.stereotype.Component;
 
@@ -41,19 +42,16 @@ final class DeadlockDetector {
 
     @Scheduled(fixedDelay = 200)
     void detect() {
-        List<Transaction> waiting = transactions.open().stream()
+        // By the time the graph is read, a transaction may be serving its next request.
+        Map<String, Cancellation> waiting = transactions.open().stream()
                 .filter(transaction -> transaction.hasRunFor(SUSPECT_AFTER))
-                .toList();
+                .collect(Collectors.toMap(Transaction::id, Transaction::cancellation));
         WaitGraph current = waiting.isEmpty() ? new WaitGraph(Set.of()) : read();
-        Set<String> victims = current.alsoIn(previous).victims();
+        waiting.keySet().retainAll(current.alsoIn(previous).victims());
         previous = current;
-        for (Transaction transaction : waiting) {
-            if (victims.contains(transaction.id())) {
-                transaction
-                        .cancellation()
-                        .cancel(new SqlError(SqlState.DEADLOCK_DETECTED, "deadlock detected")
-                                .withDetail("Transactions on several servers were waiting for each other's locks."));
-            }
+        for (Cancellation victim : waiting.values()) {
+            victim.cancel(new SqlError(SqlState.DEADLOCK_DETECTED, "deadlock detected")
+                    .withDetail("Transactions on several servers were waiting for each other's locks."));
         }
     }
 

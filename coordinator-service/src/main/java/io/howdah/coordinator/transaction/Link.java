@@ -8,6 +8,9 @@ sealed interface Link permits CatalogLink, WorkerLinks.WorkerLink {
     /** Sends a command and waits for its reply, which carries any failure. */
     Reply call(Command command);
 
+    /** Whether it is known, without asking, that no command can get through. */
+    boolean isBroken();
+
     /** Interrupts the running command. Returns once the server has been told. */
     void cancel(String transactionId);
 }

@@ -2,6 +2,7 @@ package io.howdah.coordinator.transaction;
 
 import io.howdah.coordinator.cluster.Server;
 import io.howdah.model.SqlError;
+import io.howdah.model.SqlState;
 import io.howdah.model.Steps;
 import io.howdah.node.PostgresErrors;
 import io.howdah.rpc.Command;
@@ -59,8 +60,15 @@ final class Participant {
         queued.removeIf(step -> !step.hasAcquire());
     }
 
+    /** Drops what a rollback to this savepoint would undo, since it could fail first, or wait for a lock. */
+    void dropQueuedAfter(String savepoint) {
+        int unsent = queued.lastIndexOf(Steps.execute("SAVEPOINT " + savepoint));
+        queued.subList(unsent + 1, queued.size()).removeIf(step -> !step.hasClose() && !step.hasForget());
+    }
+
+    /** Whether it is known that no command can reach the server. */
     boolean isLost() {
-        return lost != null;
+        return lost != null || link.isBroken();
     }
 
     /** Makes every later command fail with this error. */
@@ -74,6 +82,12 @@ final class Participant {
         try {
             cancellation.check();
             return call(steps);
+        } catch (SqlError e) {
+            if (e.is(SqlState.QUERY_CANCELED)) {
+                // The server says only that it was cancelled, and not why.
+                cancellation.check();
+            }
+            throw e;
         } finally {
             endInterruptible();
         }

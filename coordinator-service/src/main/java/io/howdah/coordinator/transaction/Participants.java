@@ -38,6 +38,11 @@ final class Participants {
         return byServer.values();
     }
 
+    /** Those that have a say in the commit. */
+    List<Participant> writers() {
+        return all().stream().filter(participant -> participant.wrote).toList();
+    }
+
     @Nullable
     Participant find(Server server) {
         return byServer.get(server);

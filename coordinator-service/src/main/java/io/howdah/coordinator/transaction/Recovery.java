@@ -23,6 +23,15 @@ import org.springframework.stereotype.Component;
 final class Recovery {
     private static final Logger LOG = LoggerFactory.getLogger(Recovery.class);
 
+    /**
+     * A coordinator that hangs, or whose host is gone, leaves its catalog transaction open and so its commit undecided.
+     * Ending that connection decides it.
+     */
+    private static final String END_STALLED_COMMIT = """
+            SELECT pg_terminate_backend(pid) FROM pg_stat_activity
+            WHERE application_name = $1 AND state = 'idle in transaction' AND state_change < now() - interval '3 s'
+            """;
+
     private final Cluster cluster;
     private final Node catalog;
     private final CommitGate gate;
@@ -43,8 +52,11 @@ final class Recovery {
             for (Worker worker : cluster.refresh()) {
                 if (underWay.add(worker.server())) {
                     Thread.startVirtualThread(() -> {
-                        attempt(() -> finishOrphans(worker));
-                        underWay.remove(worker.server());
+                        try {
+                            attempt(() -> finishOrphans(worker));
+                        } finally {
+                            underWay.remove(worker.server());
+                        }
                     });
                 }
             }
@@ -55,7 +67,9 @@ final class Recovery {
         for (String gid :
                 cluster.call(worker, stub -> stub.listOrphans(Steps.NOTHING)).getGidsList()) {
             attempt(() -> {
-                boolean commit = wasCommitted(PreparedTransactions.withoutLane(gid));
+                String record = PreparedTransactions.withoutLane(gid);
+                cluster.administer(Server.CATALOG, END_STALLED_COMMIT, record);
+                boolean commit = wasCommitted(record);
                 gate.finish(worker.server(), gid, commit);
                 LOG.info("{} {} on {}", commit ? "Committed" : "Rolled back", gid, worker.name());
             });

@@ -64,6 +64,7 @@ final class Savepoints {
                 participant -> {
                     participant.savepoints = level + 1;
                     participant.settings = null;
+                    participant.dropQueuedAfter(sqlName(level));
                     return participant.call(List.of(Steps.execute("ROLLBACK TO " + sqlName(level))));
                 },
                 () -> {});

@@ -154,7 +154,7 @@ public final class SessionState implements AutoCloseable {
 
     /** Notes that the connection broke. If it held something of the session's, the session is over. */
     void lose(boolean settingsUnknown) {
-        lost |= lasting && (pinned || settingsUnknown);
+        lost |= lasting && catalogPid() != 0 && (pinned || settingsUnknown);
         releaseNow(true);
     }
 

@@ -3,7 +3,6 @@ package io.howdah.coordinator.transaction;
 import io.howdah.coordinator.cluster.Cluster;
 import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.cluster.Worker;
-import io.howdah.coordinator.transaction.Characteristics.Isolation;
 import io.howdah.model.Quote;
 import io.howdah.model.Row;
 import io.howdah.model.RowBatch;
@@ -12,10 +11,8 @@ import io.howdah.model.SqlState;
 import io.howdah.model.Steps;
 import io.howdah.rpc.Input;
 import io.howdah.rpc.Reply;
-import io.howdah.rpc.Settings;
 import io.howdah.rpc.Step;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashSet;
@@ -26,7 +23,6 @@ import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,34 +31,21 @@ import org.jspecify.annotations.Nullable;
  * <p>One thread drives it. Others may only send commands to different servers, as {@link #callAll} does.
  */
 public final class Transaction {
-    private static final String READ_ONLY_SAVEPOINT = "howdah_read_only";
-    private static final Step TAKE_SNAPSHOT = Steps.execute("SELECT 1");
-
     private final Transactions services;
     private final String id;
     private final SessionState session;
     private final Participants participants;
     private final Savepoints savepoints;
+    private final Enlistment enlistment;
+    private final SettingChanges settings;
+    private final SchemaVersion schema;
+    private final Visibility visibility;
     private final AtomicInteger ids = new AtomicInteger();
-    /** SET statements that came before the transaction began on the catalog. */
-    private final List<String> preamble = new ArrayList<>();
-    /** Statements that each worker must run before its first work. */
-    private final List<String> workerPreamble = new ArrayList<>();
-
     private final Map<String, Runnable> commitChecks = new LinkedHashMap<>();
     private final Set<Object> notes = new HashSet<>();
-    private final Set<Server> accessed = new HashSet<>();
     private volatile Cancellation cancellation = new Cancellation();
-    private Characteristics characteristics;
-    private long snapshotVersion;
-    private long raisedVersion;
     private boolean single;
     private boolean started;
-    private boolean readsOnlyOnWorkers;
-    private boolean catalogGuarded;
-    private boolean inspecting;
-    private boolean settingsTouched;
-    private @Nullable List<Server> workersAtSchemaChange;
 
     Transaction(Transactions services, String id, SessionState session, boolean single) {
         this.services = services;
@@ -71,7 +54,10 @@ public final class Transaction {
         this.single = single;
         this.participants = new Participants(services, id, session);
         this.savepoints = new Savepoints(participants);
-        this.characteristics = Characteristics.defaults(session.settings());
+        this.enlistment = new Enlistment(session, participants, savepoints);
+        this.settings = new SettingChanges(this, participants, savepoints, enlistment);
+        this.schema = new SchemaVersion(this, services.schemaVersion);
+        this.visibility = new Visibility(this);
     }
 
     public String id() {
@@ -91,7 +77,7 @@ public final class Transaction {
     }
 
     public Characteristics characteristics() {
-        return characteristics;
+        return enlistment.characteristics();
     }
 
     /** Whether it is one statement, which can be tried again from the start. */
@@ -108,11 +94,10 @@ public final class Transaction {
     public boolean restart() {
         if (single) {
             participants.releaseWorkers(true);
-            participants.releaseCatalog(false, settingsTouched);
+            participants.releaseCatalog(false, settings.any());
             started = false;
-            readsOnlyOnWorkers = false;
-            catalogGuarded = false;
-            accessed.clear();
+            enlistment.readsOnlyOnWorkers = false;
+            enlistment.rolledBack();
             start();
         }
         return single;
@@ -144,18 +129,7 @@ public final class Transaction {
     // Commands
 
     public Reply call(Server server, List<Step> steps) {
-        return send(join(server), steps);
-    }
-
-    private Reply send(Participant participant, List<Step> steps) {
-        try {
-            return participant.callInterruptibly(steps, cancellation);
-        } catch (SqlError e) {
-            if (e.is(SqlState.QUERY_CANCELED)) {
-                cancellation.check();
-            }
-            throw e;
-        }
+        return join(server).callInterruptibly(steps, cancellation);
     }
 
     /** Sends each server its steps, all at once. The first failure cancels the rest. */
@@ -189,7 +163,7 @@ public final class Transaction {
     public void executeOutside(Collection<Server> servers, String statement) {
         Parallel.map(
                 servers.stream().map(participants::connect).toList(),
-                participant -> send(participant, List.of(Steps.execute(statement))),
+                participant -> participant.callInterruptibly(List.of(Steps.execute(statement)), cancellation),
                 participants::interrupt);
     }
 
@@ -221,71 +195,15 @@ public final class Transaction {
 
     /** Runs work on a server and undoes it. A failure in it leaves the transaction as it was. */
     public <T> T inspect(Server server, Supplier<T> work) {
-        Participant participant = participants.connect(server);
-        boolean nested = participant.begun;
-        if (!nested) {
-            participant.queue(new Characteristics(Isolation.READ_COMMITTED, false).begin());
-            (server.isCatalog() ? preamble : List.<String>of()).forEach(participant::queue);
-            participant.begun = true;
-        }
-        int savepointsBefore = participant.savepoints;
-        boolean outer = inspecting;
-        inspecting = true;
-        join(server).queue("SAVEPOINT howdah_inspect");
-        try {
-            return work.get();
-        } finally {
-            inspecting = outer;
-            participant.begun = nested;
-            if (!nested) {
-                participant.savepoints = savepointsBefore;
-                participant.settings = null;
-            }
-            participant.call(
-                    nested
-                            ? List.of(
-                                    Steps.execute("ROLLBACK TO howdah_inspect"),
-                                    Steps.execute("RELEASE howdah_inspect"))
-                            : List.of(Steps.execute("ROLLBACK")));
-        }
+        return enlistment.inspect(server, work);
     }
 
     public <T> T inspect(Supplier<T> work) {
         return inspect(Server.CATALOG, work);
     }
 
-    /** Begins on the server if need be, and brings it up to date. */
     Participant join(Server server) {
-        Participant participant = participants.connect(server);
-        if (!participant.begun) {
-            begin(participant);
-        }
-        savepoints.catchUp(participant);
-        if (!server.isCatalog() && !session.workerSettings().equals(participant.settings)) {
-            participant.settings = session.workerSettings();
-            participant.queue(Step.newBuilder()
-                    .setConfigure(Settings.newBuilder().putAllValues(session.workerSettings()))
-                    .build());
-        }
-        if (server.isCatalog() && characteristics.readOnly() && !inspecting && !catalogGuarded) {
-            // Planning creates a procedure, so on the catalog only each statement is read-only.
-            catalogGuarded = true;
-            participant.queue("SAVEPOINT " + READ_ONLY_SAVEPOINT);
-            participant.queue("SET TRANSACTION READ ONLY");
-        }
-        return participant;
-    }
-
-    private void begin(Participant participant) {
-        boolean catalog = participant.server.isCatalog();
-        Isolation isolation = characteristics.isolation();
-        if (!catalog && readsOnlyOnWorkers && !isolation.keepsSnapshot()) {
-            isolation = Isolation.REPEATABLE_READ;
-        }
-        participant.begun = true;
-        participant.keepsSnapshot = isolation.keepsSnapshot();
-        participant.queue(new Characteristics(isolation, !catalog && characteristics.readOnly()).begin());
-        (catalog ? preamble : workerPreamble).forEach(participant::queue);
+        return enlistment.join(server);
     }
 
     // What statements declare
@@ -297,7 +215,7 @@ public final class Transaction {
 
     /** Refuses a command such as INSERT in a read-only transaction, as PostgreSQL does. */
     public void requireWritable(String command) {
-        if (characteristics.readOnly()) {
+        if (characteristics().readOnly()) {
             throw new SqlError(
                     SqlState.READ_ONLY_SQL_TRANSACTION, "cannot execute " + command + " in a read-only transaction");
         }
@@ -316,28 +234,20 @@ public final class Transaction {
      * the transaction shares no plans.
      */
     public void changesSchema() {
-        if (workersAtSchemaChange == null) {
-            cluster().refresh();
-            workersAtSchemaChange = workers();
-        }
+        schema.change();
     }
 
     public boolean hasChangedSchema() {
-        return workersAtSchemaChange != null;
+        return schema.hasChanged();
     }
 
     /** The schema version that the next statement will see, unless another coordinator has just raised it. */
     public long schemaVersion() {
-        return characteristics.isolation().keepsSnapshot() ? snapshotVersion : services.schemaVersion.get();
+        return schema.expected();
     }
 
     public long readSchemaVersion() {
-        snapshotVersion = Steps.rows(
-                        call(Server.CATALOG, List.of(Steps.execute("SELECT version FROM howdah.schema_version"))))
-                .getFirst()
-                .number(0);
-        services.schemaVersion.accumulateAndGet(snapshotVersion, Math::max);
-        return snapshotVersion;
+        return schema.read();
     }
 
     /** Whether this is the first time that the transaction notes this fact. */
@@ -352,21 +262,12 @@ public final class Transaction {
 
     /** The statement is about to read or write rows on these servers. */
     public void access(Collection<Server> servers) {
-        if (characteristics.isolation() == Isolation.SERIALIZABLE) {
-            if (Stream.concat(accessed.stream(), servers.stream()).distinct().count() > 1) {
-                throw SqlError.unsupported(
-                        "a SERIALIZABLE transaction cannot span servers",
-                        "Keep it to rows with one distribution key, or use REPEATABLE READ.");
-            }
-            accessed.addAll(servers);
-            // Even a reader must commit for PostgreSQL to vouch for what it read.
-            servers.forEach(this::wrote);
-        }
+        visibility.access(servers);
     }
 
     /** Lets a lone statement that changes nothing on the workers keep one snapshot on each. */
     public void readsOnlyOnWorkers() {
-        readsOnlyOnWorkers = single;
+        enlistment.readsOnlyOnWorkers = single;
     }
 
     /** Whether all of the transaction's statements on the server share one snapshot. */
@@ -381,62 +282,23 @@ public final class Transaction {
 
     // Settings
 
-    /** Runs a SET or RESET. Before the first query it must take no snapshot, so it is tried, and replayed later. */
+    /** Runs a SET or RESET. */
     public void set(String statement) {
-        Runnable run = () -> {
-            execute(Server.CATALOG, statement);
-            readSettings();
-        };
-        if (started || isBegunOnCatalog()) {
-            start();
-            run.run();
-        } else {
-            inspect(() -> {
-                run.run();
-                return true;
-            });
-            preamble.add(statement);
-        }
+        settings.set(statement, started);
     }
 
     /** Reads the session's settings from the catalog, after something that may have changed them. */
     public void readSettings() {
-        settingsTouched = true;
-        session.update(Steps.rows(call(Server.CATALOG, List.of(session.readBack()))));
+        settings.read();
     }
 
     /** Runs a statement such as SET CONSTRAINTS on the workers now, and on those that join later. */
     public void onEveryWorker(String statement) {
-        List<Server> begun = participants.all().stream()
-                .filter(participant -> participant.begun && !participant.server.isCatalog())
-                .map(participant -> participant.server)
-                .toList();
-        callAll(savepoints.isEmpty() ? begun : workers(), server -> List.of(Steps.execute(statement)));
-        if (savepoints.isEmpty()) {
-            workerPreamble.add(statement);
-        }
+        settings.onEveryWorker(statement);
     }
 
     public void setCharacteristics(Characteristics wanted) {
-        boolean fixed = started || isBegunOnCatalog();
-        if (fixed && wanted.isolation() != characteristics.isolation()) {
-            throw new SqlError(
-                    SqlState.ACTIVE_SQL_TRANSACTION, "SET TRANSACTION ISOLATION LEVEL must be called before any query");
-        }
-        if (fixed && characteristics.readOnly() && !wanted.readOnly()) {
-            throw new SqlError(
-                    SqlState.ACTIVE_SQL_TRANSACTION, "transaction read-write mode must be set before any query");
-        }
-        if (wanted.readOnly() && !characteristics.readOnly() && !savepoints.isEmpty()) {
-            throw SqlError.unsupported(
-                    "a transaction cannot become read-only after a savepoint", "Start it with BEGIN READ ONLY.");
-        }
-        characteristics = wanted;
-    }
-
-    private boolean isBegunOnCatalog() {
-        Participant catalog = participants.find(Server.CATALOG);
-        return catalog != null && catalog.begun;
+        enlistment.setCharacteristics(wanted, started);
     }
 
     // Statement and transaction boundaries
@@ -447,10 +309,10 @@ public final class Transaction {
             return false;
         }
         started = true;
-        if (characteristics.isolation() == Isolation.REPEATABLE_READ) {
-            snapshotEveryServer();
-        }
-        if (!single || !preamble.isEmpty() || characteristics.isolation().keepsSnapshot()) {
+        visibility.start();
+        if (!single
+                || !enlistment.catalogPreamble.isEmpty()
+                || characteristics().isolation().keepsSnapshot()) {
             // This also starts the catalog's clock, which is the transaction's.
             readSchemaVersion();
         }
@@ -458,29 +320,8 @@ public final class Transaction {
         return true;
     }
 
-    /** A worker that is down fails only the statements that need it. */
-    private void snapshotEveryServer() {
-        List<Server> servers = new ArrayList<>(List.of(Server.CATALOG));
-        call(Server.CATALOG, List.of());
-        List<Server> workers = workers();
-        List<Boolean> reached = inParallel(workers, worker -> {
-            try {
-                call(worker, List.of());
-            } catch (SqlError e) {
-                cancellation.check();
-                join(worker).lose(e);
-            }
-            return !join(worker).isLost();
-        });
-        workers.stream().filter(worker -> reached.get(workers.indexOf(worker))).forEach(servers::add);
-        underGate(servers, () -> callAll(servers, server -> List.of(TAKE_SNAPSHOT)));
-    }
-
     public void endStatement() {
-        if (catalogGuarded) {
-            catalogGuarded = false;
-            participants.connect(Server.CATALOG).call(List.of(Steps.execute("RELEASE " + READ_ONLY_SAVEPOINT)));
-        }
+        enlistment.endStatement();
     }
 
     public void savepoint(String name) {
@@ -503,10 +344,8 @@ public final class Transaction {
     }
 
     private void afterPartialRollback() {
-        catalogGuarded = false;
-        if (settingsTouched) {
-            session.update(Steps.rows(participants.connect(Server.CATALOG).call(List.of(session.readBack()))));
-        }
+        enlistment.rolledBack();
+        settings.afterPartialRollback();
     }
 
     /** Runs work that is undone if it fails, and then leaves the transaction usable. */
@@ -516,7 +355,7 @@ public final class Transaction {
         T result;
         try {
             result = work.get();
-        } catch (SqlError e) {
+        } catch (RuntimeException e) {
             rollBackTo("");
             savepoints.release("");
             throw e;
@@ -541,43 +380,20 @@ public final class Transaction {
 
     public void commit() {
         try {
-            if (!preamble.isEmpty()) {
+            if (!enlistment.catalogPreamble.isEmpty()) {
                 start();
             }
             commitChecks.values().forEach(Runnable::run);
             endStatement();
-            // What follows is Howdah's own work, even in a transaction that has made itself read-only.
-            characteristics = new Characteristics(characteristics.isolation(), false);
-            if (hasChangedSchema()) {
-                raiseSchemaVersion();
-            }
-            new Commit(
-                            this,
-                            services.gate,
-                            participants.all().stream().filter(p -> p.wrote).toList())
-                    .run();
+            enlistment.allowWrites();
+            schema.beforeCommit();
+            new Commit(this, services.gate, participants.writers()).run();
         } catch (RuntimeException e) {
             rollBack();
             throw e;
         }
-        if (hasChangedSchema()) {
-            services.schemaVersion.accumulateAndGet(raisedVersion, Math::max);
-        }
+        schema.afterCommit();
         end(true);
-    }
-
-    private void raiseSchemaVersion() {
-        String raise = "UPDATE howdah.schema_version SET version = version + 1";
-        asSystem(Server.CATALOG, raise);
-        raisedVersion = query(Server.CATALOG, "SELECT version FROM howdah.schema_version")
-                .getFirst()
-                .number(0);
-        cluster().refresh();
-        if (!workers().equals(workersAtSchemaChange)) {
-            throw new SqlError(
-                    SqlState.SERIALIZATION_FAILURE, "the workers changed while the schema was being changed");
-        }
-        inParallel(workers(), worker -> asSystem(worker, raise));
     }
 
     /** Does nothing if the transaction has ended. */
@@ -588,8 +404,8 @@ public final class Transaction {
     private void end(boolean committed) {
         try {
             // Nobody can tell when a lone reader's locks go, so the reply does not wait for that.
-            participants.releaseWorkers(!(committed && readsOnlyOnWorkers));
-            participants.releaseCatalog(committed, settingsTouched);
+            participants.releaseWorkers(!(committed && enlistment.readsOnlyOnWorkers));
+            participants.releaseCatalog(committed, settings.any());
         } finally {
             services.ended(this);
         }

@@ -1,6 +1,7 @@
 package io.howdah.coordinator.transaction;
 
 import io.howdah.coordinator.cluster.Server;
+import io.howdah.node.PreparedTransactions;
 import io.howdah.rpc.Wait;
 import io.howdah.rpc.Waits;
 import java.util.ArrayDeque;
@@ -17,10 +18,24 @@ import java.util.stream.Collectors;
 record WaitGraph(Set<Edge> edges) {
     private static final String BARE_BACKEND = "pid:";
 
-    record Edge(Server server, String waiter, String holder) {}
+    /** A wait of one backend for another. A transaction has several backends on a server if it has lanes there. */
+    record Edge(Server server, String waiter, String holder) {
+        String waitingTransaction() {
+            return PreparedTransactions.withoutLane(waiter);
+        }
 
-    /** Somewhere along a path of waits, and whether the path has left its first server. */
-    private record Visit(String party, boolean crossed) {}
+        String holdingTransaction() {
+            return PreparedTransactions.withoutLane(holder);
+        }
+
+        /** Whether one PostgreSQL can tell that this wait leads to the next. */
+        boolean leadsVisiblyTo(Edge next) {
+            return server.equals(next.server) && holder.equals(next.waiter);
+        }
+    }
+
+    /** The last wait of a path, and whether the path has a step that no server can see. */
+    private record Visit(Edge last, boolean hidden) {}
 
     static WaitGraph join(Map<Server, Waits> servers) {
         Map<String, String> onCatalog = new HashMap<>();
@@ -46,9 +61,9 @@ record WaitGraph(Set<Edge> edges) {
         return new WaitGraph(edges.stream().filter(other.edges::contains).collect(Collectors.toSet()));
     }
 
-    /** The youngest transaction of each cycle that spans servers. PostgreSQL ends the cycles within one. */
+    /** The youngest transaction of each cycle that no server can see. PostgreSQL ends the others. */
     Set<String> victims() {
-        Map<String, List<Edge>> waits = edges.stream().collect(Collectors.groupingBy(Edge::waiter));
+        Map<String, List<Edge>> waits = edges.stream().collect(Collectors.groupingBy(Edge::waitingTransaction));
         List<String> youngestFirst = waits.keySet().stream()
                 .filter(party -> !party.startsWith(BARE_BACKEND))
                 .sorted(Comparator.reverseOrder())
@@ -65,17 +80,17 @@ record WaitGraph(Set<Edge> edges) {
 
     private static boolean leadsBack(Edge first, Map<String, List<Edge>> waits) {
         Set<Visit> seen = new HashSet<>();
-        Deque<Visit> next = new ArrayDeque<>(List.of(new Visit(first.holder(), false)));
+        Deque<Visit> next = new ArrayDeque<>(List.of(new Visit(first, false)));
         while (!next.isEmpty()) {
             Visit visit = next.pop();
-            if (visit.party().equals(first.waiter())) {
-                if (visit.crossed()) {
+            Edge last = visit.last();
+            if (last.holdingTransaction().equals(first.waitingTransaction())) {
+                if (visit.hidden() || !last.leadsVisiblyTo(first)) {
                     return true;
                 }
             } else if (seen.add(visit)) {
-                for (Edge edge : waits.getOrDefault(visit.party(), List.of())) {
-                    next.push(new Visit(
-                            edge.holder(), visit.crossed() || !edge.server().equals(first.server())));
+                for (Edge edge : waits.getOrDefault(last.holdingTransaction(), List.of())) {
+                    next.push(new Visit(edge, visit.hidden() || !last.leadsVisiblyTo(edge)));
                 }
             }
         }

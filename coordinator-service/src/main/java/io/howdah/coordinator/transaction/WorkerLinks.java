@@ -99,6 +99,11 @@ final class WorkerLinks {
         }
 
         @Override
+        public boolean isBroken() {
+            return broken != null;
+        }
+
+        @Override
         public void cancel(String transactionId) {
             CancelRequest request =
                     CancelRequest.newBuilder().setTransactionId(transactionId).build();
