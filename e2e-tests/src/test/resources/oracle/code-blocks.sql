@@ -7,6 +7,9 @@ DO $$ BEGIN IF NOT EXISTS (SELECT FROM information_schema.columns WHERE table_sc
   ALTER TABLE posts ADD mood mood DEFAULT 'calm'; END IF; END $$;
 SELECT mood, count(*) FROM posts GROUP BY 1;
 DO $$ BEGIN ALTER TABLE posts ADD CONSTRAINT small CHECK (id < 20); END $$;
+DO $$ BEGIN CREATE INDEX by_mood ON posts (mood); END $$;
+DO $$ BEGIN DROP INDEX by_mood; END $$;
+CREATE INDEX by_mood ON posts (mood);
 CREATE VIEW some_posts AS SELECT id FROM posts WHERE id < 3;
 DO $$ BEGIN CREATE OR REPLACE VIEW some_posts AS SELECT id FROM posts WHERE id < 9; END $$;
 SELECT count(*) FROM some_posts;

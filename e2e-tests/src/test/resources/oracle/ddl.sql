@@ -106,12 +106,25 @@ LOCK items;
 2: CREATE TABLE yours (id int) DISTRIBUTED BY (id);
 1: COMMIT;
 
+-- Names that only PostgreSQL can read, and DDL that reaches a key from afar.
+CREATE TABLE U&"d\0061ta" (id int) DISTRIBUTED BY (id);
+INSERT INTO data VALUES (1), (2), (3);
+CREATE TYPE pair AS (a int, b int);
+CREATE TABLE pairs OF pair DISTRIBUTED BY (a);
+-- refuse: 0A000
+ALTER TYPE pair DROP ATTRIBUTE a CASCADE;
+-- refuse: 0A000
+ALTER TYPE pair ALTER ATTRIBUTE a TYPE text CASCADE;
+
 CREATE TABEL typo (id int);
 CREATE ROLE intruder;
 ALTER TABLE nothing ADD id int;
 ALTER TABLE IF EXISTS nothing ADD id int;
 ALTER TABLE items ADD;
 TRUNCATE;
+LOCK;
+CREATE TABLE broken AS SELECT (;
+CREATE INDEX CONCURRENTLY ON items (nothing);
 -- refuse: 0A000
 ALTER ROLE CURRENT_USER SET work_mem = '1GB';
 -- refuse: 0A000

@@ -1,12 +1,15 @@
 package io.howdah.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import io.howdah.e2e.harness.HowdahSession;
+import io.howdah.e2e.harness.LockWaits;
 import io.howdah.e2e.harness.PostgresSession;
 import io.howdah.e2e.harness.TestCluster;
 import java.io.IOException;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -56,7 +59,20 @@ class PlacementIT {
     }
 
     @Test
-    void theSessionsShardCountIsUsedAndItsGroupGoesWithItsLastTable() {
+void twoTransactionsEachDeleteTheirOwnOfEqualRows() throws Exception {
+session.run("CREATE TABLE r AS SELECT 1 AS id FROM generate_series(1, 3) DISTRIBUTED REPLICATED");
+String deleteOne = "DELETE FROM r WHERE ctid = (SELECT ctid FROM r LIMIT 1 FOR UPDATE SKIP LOCKED)";
+try (HowdahSession second = cluster.session().inSchema(session.schema()); LockWaits waits = LockWaits.on(cluster)) { session.run("BEGIN; " + deleteOne);
+CompletableFuture<?> waiting = CompletableFuture.runAsync(() -> second.run(deleteOne));
+await().until(() -> !waits.lasting().isEmpty());
+session.run("COMMIT");
+waiting.get();
+}
+
+assertThat(onEachServer("SELECT count(*) FROM r")).containsOnly(List.of("1"));
+}
+
+@Test void theSessionsShardCountIsUsedAndItsGroupGoesWithItsLastTable() {
         session.run("SET howdah.shard_count = 37");
         session.run("CREATE TABLE a (k int); CREATE TABLE b (k bigint)");
         session.run("SELECT create_distributed_table('a', 'k', 'none'), create_distributed_table('b', 'k', 'a')");

@@ -4,8 +4,7 @@ import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.relocation.Table;
 import io.howdah.coordinator.relocation.Tables;
 import io.howdah.coordinator.transaction.Transaction;
-import io.howdah.model.SqlError;
-import io.howdah.model.SqlState;
+
 import io.howdah.model.Steps;
 import io.howdah.sql.Tokens;
 import java.util.List;
@@ -65,7 +64,8 @@ final class Maintenance {
 
     void lock() {
         if (transaction.isSingle()) {
-            throw new SqlError(SqlState.NO_ACTIVE_SQL_TRANSACTION, "LOCK TABLE can only be used in transaction blocks");
+            // PostgreSQL refuses it there.
+transaction.executeOutside(List.of(Server.CATALOG), statement.sql());
         }
         transaction.execute(Server.CATALOG, statement.sql());
         // A look-up would take the transaction's snapshot, which LOCK is often there to come before.

@@ -21,7 +21,7 @@ record Reach(Map<Long, String> tables, boolean dynamic, Optional<String> catalog
     static Reach ofDeclared(Transaction transaction) {
         List<String> functions = transaction.query(Server.CATALOG, """
                         SELECT oid FROM howdah.shard_local JOIN pg_catalog.pg_proc ON oid = function
-                        WHERE prorettype <> 'trigger'::regtype AND provolatile = 'v'
+                        WHERE prorettype <> 'trigger'::regtype
                         """).stream()
                 .map(row -> row.text(0))
                 .toList();
