@@ -106,9 +106,9 @@ LOCK items;
 2: CREATE TABLE yours (id int) DISTRIBUTED BY (id);
 1: COMMIT;
 
--- Names that only PostgreSQL can read, and DDL that reaches a key from afar.
-CREATE TABLE U&"d\0061ta" (id int) DISTRIBUTED BY (id);
-INSERT INTO data VALUES (1), (2), (3);
+-- refuse: 0A000
+ALTER TABLE U&"it\0065ms" ADD position serial;
+-- DDL that reaches a key from afar.
 CREATE TYPE pair AS (a int, b int);
 CREATE TABLE pairs OF pair DISTRIBUTED BY (a);
 -- refuse: 0A000

@@ -59,20 +59,23 @@ class PlacementIT {
     }
 
     @Test
-void twoTransactionsEachDeleteTheirOwnOfEqualRows() throws Exception {
-session.run("CREATE TABLE r AS SELECT 1 AS id FROM generate_series(1, 3) DISTRIBUTED REPLICATED");
-String deleteOne = "DELETE FROM r WHERE ctid = (SELECT ctid FROM r LIMIT 1 FOR UPDATE SKIP LOCKED)";
-try (HowdahSession second = cluster.session().inSchema(session.schema()); LockWaits waits = LockWaits.on(cluster)) { session.run("BEGIN; " + deleteOne);
-CompletableFuture<?> waiting = CompletableFuture.runAsync(() -> second.run(deleteOne));
-await().until(() -> !waits.lasting().isEmpty());
-session.run("COMMIT");
-waiting.get();
-}
+    void twoTransactionsEachDeleteTheirOwnOfEqualRows() throws Exception {
+        session.run("CREATE TABLE r AS SELECT 1 AS id FROM generate_series(1, 3) DISTRIBUTED REPLICATED");
+        String deleteOne = "DELETE FROM r WHERE ctid = (SELECT ctid FROM r LIMIT 1 FOR UPDATE SKIP LOCKED)";
+        try (HowdahSession second = cluster.session().inSchema(session.schema());
+                LockWaits waits = LockWaits.on(cluster)) {
+            session.run("BEGIN; " + deleteOne);
+            CompletableFuture<?> waiting = CompletableFuture.runAsync(() -> second.run(deleteOne));
+            await().until(() -> !waits.lasting().isEmpty());
+            session.run("COMMIT");
+            waiting.get();
+        }
 
-assertThat(onEachServer("SELECT count(*) FROM r")).containsOnly(List.of("1"));
-}
+        assertThat(onEachServer("SELECT count(*) FROM r")).containsOnly(List.of("1"));
+    }
 
-@Test void theSessionsShardCountIsUsedAndItsGroupGoesWithItsLastTable() {
+    @Test
+    void theSessionsShardCountIsUsedAndItsGroupGoesWithItsLastTable() {
         session.run("SET howdah.shard_count = 37");
         session.run("CREATE TABLE a (k int); CREATE TABLE b (k bigint)");
         session.run("SELECT create_distributed_table('a', 'k', 'none'), create_distributed_table('b', 'k', 'a')");

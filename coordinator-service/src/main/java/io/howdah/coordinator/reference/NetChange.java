@@ -58,20 +58,20 @@ final class NetChange {
     }
 
     /**
- * Without a key, two transactions that changed equal rows on the catalog could pick the same one on a worker. So they
- * take turns. The rows share a bounded number of locks.
- */
-void lockEqualRows() {
-if (key.isEmpty()) {
-transaction.query(Server.CATALOG, """
+     * Without a key, two transactions that changed equal rows on the catalog could pick the same one on a worker. So they
+     * take turns. The rows share a bounded number of locks.
+     */
+    void lockEqualRows() {
+        if (key.isEmpty()) {
+            transaction.query(Server.CATALOG, """
                     SELECT count(pg_advisory_xact_lock(hashtext('howdah.equal_rows') # $1::oid::integer, bucket)) FROM (
                         SELECT DISTINCT hashtext(old_row) & 127 AS bucket FROM howdah.reference_change
                         WHERE transaction = pg_current_xact_id() AND relation = $1::oid ORDER BY 1) buckets
                     """, table.id());
-}
-}
+        }
+    }
 
-void apply() {
+    void apply() {
         Transfer transfer = new Transfer(transaction, transaction.workers(), 2);
         transfer.toAll(Server.CATALOG, collapsed());
         transaction.inParallel(
@@ -189,7 +189,7 @@ void apply() {
     }
 
     /** A SERIALIZABLE transaction's snapshot on a worker may be of another moment than that on the catalog. */
-private SqlError concurrentChange() {
+    private SqlError concurrentChange() {
         return new SqlError(
                         SqlState.SERIALIZATION_FAILURE,
                         "another transaction changed the same row of reference table \"" + table.label() + "\"")

@@ -42,8 +42,8 @@ public final class ReferenceChanges {
                         .map(table -> new NetChange(transaction, table))
                         .toList();
         lock(transaction, changes);
-changes.forEach(NetChange::lockEqualRows);
-// An earlier writer of these rows lets go of them on the catalog before it has committed on the workers.
+        changes.forEach(NetChange::lockEqualRows);
+        // An earlier writer of these rows lets go of them on the catalog before it has committed on the workers.
         transaction.underGate(transaction.workers(), () -> {});
         changes.forEach(NetChange::apply);
         transaction.execute(Server.CATALOG, "DELETE FROM " + OWN);

@@ -4,7 +4,6 @@ import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.relocation.Table;
 import io.howdah.coordinator.relocation.Tables;
 import io.howdah.coordinator.transaction.Transaction;
-
 import io.howdah.model.Steps;
 import io.howdah.sql.Tokens;
 import java.util.List;
@@ -65,7 +64,7 @@ final class Maintenance {
     void lock() {
         if (transaction.isSingle()) {
             // PostgreSQL refuses it there.
-transaction.executeOutside(List.of(Server.CATALOG), statement.sql());
+            transaction.executeOutside(List.of(Server.CATALOG), statement.sql());
         }
         transaction.execute(Server.CATALOG, statement.sql());
         // A look-up would take the transaction's snapshot, which LOCK is often there to come before.

@@ -63,8 +63,7 @@ final class SchemaChange {
 
     /** Refuses what the workers could not uphold. Returns the tables that the statement may have changed. */
     List<Table> check() {
-        boolean reachesFurther =
-                dropsDependents() || statement.isAny(0, "do", "call") || Syntax.hasEscapedName(statement);
+        boolean reachesFurther = dropsDependents() || statement.isAny(0, "do", "call");
         Tables tables = new Tables(transaction);
         touched = reachesFurther ? tables.where(LOCKED) : tables.where(LOCKED + NAMED, Quote.array(names));
         new Reconciler(transaction).check(touched);

@@ -49,6 +49,10 @@ public final class SchemaStatements {
 
     public Result run(Tokens statement, List<@Nullable String> parameters, Transaction transaction, Planned planned) {
         Command command = Command.of(statement);
+        if (Syntax.hasEscapedName(statement)) {
+            throw SqlError.unsupported(
+                    "a name in this statement cannot have Unicode escapes", "Write its characters in double quotes.");
+        }
         Result result = Result.none();
         switch (command) {
             case DEFINITION -> Definitions.run(transaction, statement);
