@@ -124,6 +124,17 @@ public final class LiveCatalog implements Catalog {
         return remembered(Boolean.class, () -> lookUp(sql, schema, name).flag(0), "operator", schema, name);
     }
 
+    @Override
+    public boolean hasMutableCastTo(String type) {
+        String sql = """
+                SELECT ARRAY(
+                    SELECT format_type(c.casttarget, NULL)
+                    FROM pg_cast c JOIN pg_proc f ON f.oid = c.castfunc JOIN pg_language l ON l.oid = f.prolang
+                    WHERE c.oid >= 16384 AND f.provolatile <> 'i' AND l.lanname NOT IN ('c', 'internal'))
+                """;
+        return remembered(List.class, () -> lookUp(sql).list(0), "casts").contains(type);
+    }
+
     /** Whether users have written any function that can change something. */
     public boolean hasVolatileFunctions() {
         String sql = """

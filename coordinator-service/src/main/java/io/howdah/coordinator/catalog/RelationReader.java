@@ -54,9 +54,10 @@ public final class RelationReader {
 
     /** Arrays, ranges and composites have no operator class of their own. That is as well, since an enum in one hashes by OID. */
     static final String ATTRIBUTES = """
-            SELECT a.attname, format_type(b.oid, -1),
+            SELECT a.attname, CASE WHEN b.typnamespace = pg_my_temp_schema() THEN 'pg_temp.' ELSE '' END || format_type(b.oid, -1),
                 CASE WHEN o.collprovider <> 'd' THEN o.oid::regcollation::text ELSE '' END,
-                CASE WHEN b.oid <> a.atttypid THEN format_type(a.atttypid, -1) ELSE '' END,
+                CASE WHEN b.oid = a.atttypid THEN ''
+                     ELSE CASE WHEN t.typnamespace = pg_my_temp_schema() THEN 'pg_temp.' ELSE '' END || format_type(t.oid, -1) END,
                 o.collisdeterministic IS NOT FALSE AND b.oid <> 'oid'::regtype AND (b.typtype = 'e' OR b.oid = 'varchar'::regtype OR EXISTS (
                     SELECT FROM pg_opclass c JOIN pg_am m ON m.oid = c.opcmethod
                     WHERE c.opcintype = b.oid AND c.opcdefault AND m.amname = 'hash')),

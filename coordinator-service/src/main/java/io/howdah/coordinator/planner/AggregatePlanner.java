@@ -25,28 +25,28 @@ final class AggregatePlanner {
         this.planning = planning;
     }
 
+    /** The block's own subqueries are planned last, once it is settled where its rows are. */
     Planned plan(Select select, Placed rows) {
+        SubqueryPlanner subqueries = new SubqueryPlanner(planning);
         Grouping grouping = Objects.requireNonNull(select.grouping());
         List<Expr> keys = select.outputs().subList(0, grouping.keys());
-        // With grouping sets, no key is sure to be in every set.
-        List<Expr> commonKeys = grouping.sets() == null ? keys : List.of();
+        List<Expr> commonKeys = keys.subList(0, grouping.common());
         if (rows.locus().groupsBy(commonKeys)) {
-            return whole(select, rows, commonKeys);
+            return whole(subqueries.over(rows, select), rows, commonKeys);
         }
-        TwoStageAggregates split = new TwoStageAggregates(planning, rows, keys);
-        Optional<Expr> unsplittable = split.addAll(select.outputs().subList(keys.size(), select.width()));
+        TwoStageAggregates trial = new TwoStageAggregates(planning, rows, select);
+        Optional<Expr> unsplittable = trial.unsplittable();
         if (unsplittable.isPresent()) {
             String name = unsplittable.get() instanceof Expr.Call call
                     ? call.routine().sql()
                     : "an aggregate";
-            return whole(
-                    select,
-                    planning.bringTogether(rows, commonKeys, name + "() needs all rows of its group"),
-                    commonKeys);
+            Placed together = planning.bringTogether(rows, commonKeys, name + "() needs all rows of its group");
+            return whole(subqueries.over(together, select), together, commonKeys);
         }
         boolean manyGroups = !commonKeys.isEmpty() && planning.sizes.groups(rows, commonKeys) > Sizes.FEW_ROWS;
-        List<Expr> distinct = split.distinctArguments();
+        List<Expr> distinct = trial.distinctArguments();
         if (!manyGroups
+                && grouping.sets() == null
                 && distinct.size() == 1
                 && !rows.locus().groupsBy(distinct)
                 && planning.types.keyType(distinct.getFirst(), rows) != null
@@ -54,9 +54,10 @@ final class AggregatePlanner {
             // With equal values on one worker, each can count its own.
             Placed moved = planning.bringTogether(rows, distinct, "DISTINCT is not on the distribution key");
             if (moved.locus().isOnWorkers()) {
-                return plan(select.withSource(moved.from(), moved.filters()), moved);
+                return plan(select, moved);
             }
         }
+        TwoStageAggregates split = new TwoStageAggregates(planning, rows, subqueries.over(rows, select));
         Placed partial = split.firstStage();
         List<Expr> outputs = split.secondStage(StageBuilder.columns(partial));
         List<Expr> outputKeys = outputs.subList(0, commonKeys.size());

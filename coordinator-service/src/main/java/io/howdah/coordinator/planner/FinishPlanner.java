@@ -31,12 +31,12 @@ final class FinishPlanner {
         this.planning = planning;
     }
 
-    Planned plan(Select select, Placed rows, boolean top) {
+    Planned plan(Select select, Placed rows, QueryPlanner.Reader reader) {
         Finish finish = select.finish();
         Locus locus = rows.locus();
+        boolean sorted = !finish.order().isEmpty() && reader != QueryPlanner.Reader.UNORDERED;
         if (!locus.isOnWorkers()) {
-            boolean ordered =
-                    locus instanceof Locus.OnCatalog && !finish.order().isEmpty();
+            boolean ordered = locus instanceof Locus.OnCatalog && sorted;
             return new Planned(select, ordered ? new Locus.OnCatalog(true) : locus);
         }
         List<Expr> distinctOn = finish.distinctOn();
@@ -44,7 +44,7 @@ final class FinishPlanner {
                 ? select.outputs()
                 : distinctOn.stream().map(select::resolve).toList();
         boolean spansWorkers = distinctOn != null && !locus.groupsBy(distinctBy);
-        if (!spansWorkers && finish.order().isEmpty() && !finish.limits()) {
+        if (!spansWorkers && !sorted && keepsEveryRow(finish)) {
             return new Planned(select, locus.project(select.outputs()));
         }
 
@@ -62,7 +62,7 @@ final class FinishPlanner {
         Select wide = select.withOutputs(outputs);
         Expr enough = enoughRows(finish);
         Finish partial = numbered.withLimit(null, enough);
-        if (top && !spansWorkers && canMerge(finish)) {
+        if (reader == QueryPlanner.Reader.CLIENT && !spansWorkers && canMerge(finish)) {
             return new Planned(wide.withFinish(partial), Locus.STREWN, merge(wide, numbered));
         }
         boolean sorts = enough != null || (distinctOn != null && !distinctOn.isEmpty());
@@ -83,7 +83,13 @@ final class FinishPlanner {
                     first,
                     spansWorkers ? "DISTINCT is not on the distribution key" : "an order or a limit spans all workers");
         }
-        return plan(second.withSource(moved.from(), List.of()), moved, top);
+        return plan(second.withSource(moved.from(), List.of()), moved, reader);
+    }
+
+    /** A bare OFFSET 0 is how ORMs ask for no offset, and how users keep PostgreSQL from merging a subquery. */
+    private static boolean keepsEveryRow(Finish finish) {
+        return finish.count() == null
+                && (finish.offset() == null || finish.offset().equals(new Expr.Text("0")));
     }
 
     private boolean isMany(Placed rows, List<Expr> distinctBy) {

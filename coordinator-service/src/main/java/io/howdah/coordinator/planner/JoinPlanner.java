@@ -59,22 +59,27 @@ final class JoinPlanner {
     }
 
     private static void flatten(From from, List<From> items, List<Expr> conditions) {
-        if (from instanceof From.Join join && join.type() == Type.INNER) {
+        From reduced = from instanceof From.Join join ? ReduceOuterJoins.apply(join, conditions) : from;
+        if (reduced instanceof From.Join join && join.type() == Type.INNER) {
+            conditions.addAll(join.on());
             flatten(join.left(), items, conditions);
             flatten(join.right(), items, conditions);
-            conditions.addAll(join.on());
         } else {
-            items.add(from);
+            items.add(reduced);
         }
     }
 
     private Placed item(From item, List<Expr> filters) {
         return switch (item) {
             case From.Table table -> {
-                if (table.sample() != null && !Predicates.travels(table.sample())) {
+                Placed rows = new Placed(table, planning.locusOf(table));
+                if (table.sample() != null
+                        && !(rows.locus() instanceof Locus.OnCatalog)
+                        && SubqueryPlanner.whyCatalog(List.of(table.sample())) != null) {
                     throw Refusals.sampleSize();
                 }
-                yield new Placed(table, filters, planning.facts.implied(table), planning.locusOf(table));
+                yield new Placed(
+                        subqueries.beside(rows).from(table), filters, planning.facts.implied(table), rows.locus());
             }
             case From.Derived derived -> derived(derived, filters);
             case From.Join join -> outerJoin(join, filters);
@@ -99,7 +104,10 @@ final class JoinPlanner {
                 derived = filtered;
             }
         }
-        return new QueryPlanner(planning).plan(derived.query()).as(derived).filter(outside);
+        return new QueryPlanner(planning)
+                .plan(derived.query(), planning.readerOf(derived))
+                .as(derived)
+                .filter(outside);
     }
 
     private Placed outerJoin(From.Join join, List<Expr> filters) {

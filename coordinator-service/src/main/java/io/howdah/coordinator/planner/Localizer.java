@@ -74,7 +74,8 @@ final class Localizer extends Rewriter {
 
     /** Plans a subquery on its own, and brings as much of its result as its use needs. */
     private Query whole(Query query, SubLink.Kind use) {
-        Planned planned = new QueryPlanner(planning).plan(query);
+        Planned planned = new QueryPlanner(planning)
+                .plan(query, use == SubLink.Kind.ARRAY ? QueryPlanner.Reader.ORDERED : QueryPlanner.Reader.UNORDERED);
         if (home instanceof Locus.OnCatalog && !planned.locus().isOnWorkers()) {
             return planned.query();
         }
@@ -149,6 +150,15 @@ final class Localizer extends Rewriter {
         return new Localizer(planning, home, all, why, repeated);
     }
 
+    /** Leaving out a row of this side makes a row of NULLs, in which only a column is sure not to equal the key. */
+    private Localizer asNullable(From side) {
+        Set<String> aliases = Contents.aliases(side);
+        Set<Expr> kept = new HashSet<>(anchors);
+        kept.removeIf(
+                anchor -> !(anchor instanceof Column) && Contents.of(anchor).uses(aliases));
+        return new Localizer(planning, home, kept, why, repeated);
+    }
+
     /** @param conditions those that the item's rows must meet to matter */
     private From item(From from, List<Expr> conditions) {
         if (from instanceof From.Join join) {
@@ -159,16 +169,23 @@ final class Localizer extends Rewriter {
             boolean full = join.type() == From.Join.Type.FULL;
             List<Expr> left = full ? Predicates.holdingIn(join.left()) : conditions;
             List<Expr> right = Placed.concat(Predicates.holdingIn(join.right()), full ? List.of() : join.on());
-            Localizer nullable = following(right, join.right());
+            Localizer nullable = asNullable(join.right()).following(right, join.right());
             return new From.Join(
                     join.type(),
-                    following(left, join.left()).item(join.left(), left),
+                    (full ? asNullable(join.left()) : this)
+                            .following(left, join.left())
+                            .item(join.left(), left),
                     nullable.item(join.right(), right),
                     nullable.exprs(join.on()));
         }
         boolean alone = from instanceof From.Derived derived
                 ? standsAlone(derived.query())
                 : !Contents.of(from).isCorrelated();
+        if (!alone
+                && from instanceof From.Table table
+                && !(planning.locusOf(table) instanceof Locus.OnCatalog && home instanceof Locus.OnCatalog)) {
+            throw Refusals.sampleSize();
+        }
         return alone && !(from instanceof From.Function) ? leaf(from, conditions) : from(from);
     }
 

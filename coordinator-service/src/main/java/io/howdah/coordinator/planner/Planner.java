@@ -15,6 +15,8 @@ import io.howdah.coordinator.sql.Statement;
 import io.howdah.coordinator.sql.Write;
 import io.howdah.coordinator.sql.parser.StatementParser;
 import io.howdah.model.Placement;
+import io.howdah.model.SqlError;
+import io.howdah.model.SqlState;
 import java.util.List;
 import java.util.Optional;
 
@@ -36,7 +38,16 @@ public final class Planner {
 
     public static Plan plan(String canonical, Catalog catalog, Options options) {
         Aliases aliases = new Aliases();
-        Statement parsed = StatementParser.parse(canonical, catalog, aliases);
+        Statement parsed;
+        try {
+            parsed = StatementParser.parse(canonical, catalog, aliases);
+        } catch (SqlError | StackOverflowError e) {
+            boolean unreadable = !(e instanceof SqlError error) || error.is(SqlState.FEATURE_NOT_SUPPORTED);
+            if (unreadable && !UnreadStatements.needsWorkers(canonical, catalog)) {
+                return UnreadStatements.PLAN;
+            }
+            throw e;
+        }
         Contents contents = Contents.of(parsed);
         StatementEffects.enforceRestrictions(contents);
         Plan.Effects effects = StatementEffects.of(contents, options);
@@ -151,7 +162,7 @@ public final class Planner {
         Statement body =
                 statement instanceof Statement.WriteWith with ? queries.withCtes(with.ctes(), with.write()) : statement;
         if (body instanceof Query query) {
-            Planned planned = queries.plan(query, true);
+            Planned planned = queries.plan(query, QueryPlanner.Reader.CLIENT);
             staged.stages.read(
                     planned,
                     new Output.Client(query.width(), planned.query().width() - query.width(), planned.merge()));

@@ -23,8 +23,6 @@ import org.jspecify.annotations.Nullable;
 
 /** One attempt to plan a statement: what its rules share, and the moves that they have decided on. */
 final class Planning {
-    private static final Set<String> ORDER_BLIND_AGGREGATES =
-            Set.of("count", "sum", "avg", "min", "max", "bool_and", "bool_or", "every", "GROUPING");
 
     final Catalog catalog;
     final Aliases aliases;
@@ -38,6 +36,7 @@ final class Planning {
 
     private final Statement statement;
     private final Set<Column> columns;
+    private final Set<String> unordered;
     private final Set<String> rekeyed = new HashSet<>();
     private final List<ColocationGroup> groups = new ArrayList<>();
     private final Map<Integer, Motion> motions = new HashMap<>();
@@ -74,6 +73,7 @@ final class Planning {
         this.mode = mode;
         Contents contents = Contents.of(statement);
         this.columns = contents.columns();
+        this.unordered = IgnoredOrders.aliasesIn(statement);
         this.types = new Types(catalog);
         this.sizes = new Sizes(catalog, columns);
         this.facts = new KeyFacts(statement, types);
@@ -118,6 +118,10 @@ final class Planning {
     /** Whether the statement's write to this target may change its distribution key. */
     boolean movesKeys(From.Table target) {
         return rekeyed.contains(target.alias());
+    }
+
+    QueryPlanner.Reader readerOf(From.Derived derived) {
+        return unordered.contains(derived.alias()) ? QueryPlanner.Reader.UNORDERED : QueryPlanner.Reader.ORDERED;
     }
 
     boolean hasMoves() {
@@ -212,10 +216,8 @@ final class Planning {
                 && contents.tables().stream().allMatch(table -> table.sample() == null)
                 && contents.blocks().stream().allMatch(Planning::picksNoRow)
                 && contents.calls().stream()
-                        .allMatch(call -> call.window() == null
-                                && (!call.isAggregate()
-                                        || ORDER_BLIND_AGGREGATES.contains(
-                                                call.routine().sql())));
+                        .allMatch(
+                                call -> call.window() == null && (!call.isAggregate() || IgnoredOrders.isBlind(call)));
     }
 
     private static boolean picksNoRow(Query.Select block) {

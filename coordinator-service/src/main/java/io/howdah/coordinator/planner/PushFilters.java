@@ -93,7 +93,7 @@ final class PushFilters {
                 && !contents.returnsSet()
                 && contents.calls().stream().allMatch(call -> call.window() == null)
                 && !select.finish().limits()
-                && (grouping == null || (grouping.sets() == null && output < grouping.keys()))
+                && (grouping == null || output < grouping.common())
                 && (distinctOn == null
                         || distinctOn.isEmpty()
                         || distinctOn.stream().map(select::resolve).anyMatch(value::equals))

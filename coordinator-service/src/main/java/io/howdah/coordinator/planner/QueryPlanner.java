@@ -17,29 +17,42 @@ import java.util.List;
 final class QueryPlanner {
     private final Planning planning;
 
+    /** What takes a query's rows. */
+    enum Reader {
+        /** The coordinator, which can merge sorted streams. */
+        CLIENT,
+        /** Another query, which may see their order. */
+        ORDERED,
+        /** Another query, which cannot. */
+        UNORDERED
+    }
+
     QueryPlanner(Planning planning) {
         this.planning = planning;
     }
 
     Planned plan(Query query) {
-        return plan(query, false);
+        return plan(query, Reader.ORDERED);
     }
 
-    /** @param top whether its rows go straight to the client, so that the coordinator can merge them */
-    Planned plan(Query query, boolean top) {
-        if (query instanceof Query.With with && !isRecursive(with.ctes())) {
-            return plan((Query) withCtes(with.ctes(), with.body()), top);
+    Planned plan(Query query, Reader reader) {
+        // Rows that only the catalog can hold are not stored between stages.
+        boolean gathers = planning.mode == Planning.Mode.GATHER
+                && Contents.of(query).writes().isEmpty();
+        if (query instanceof Query.With with && !isRecursive(with.ctes()) && !gathers) {
+            return plan((Query) withCtes(with.ctes(), with.body()), reader);
         }
         if (query instanceof Select select && !select.locks().isEmpty()) {
             return new RowLockPlanner(planning).plan(select);
         }
         if (planning.mode == Planning.Mode.GATHER || query instanceof Query.With) {
-            String why =
-                    query instanceof Query.With ? "the query is recursive" : "a value has no type that can be stored";
+            String why = planning.mode == Planning.Mode.GATHER
+                    ? "a value has no type that can be stored"
+                    : "the query is recursive";
             return new Planned(Localizer.onCatalog(planning, why).inside(query), Locus.CATALOG);
         }
         return switch (query) {
-            case Select select -> select(select, top);
+            case Select select -> select(select, reader);
             case Query.SetOperation operation -> new SetOperationPlanner(planning).plan(operation);
             default -> values(query);
         };
@@ -108,7 +121,7 @@ final class QueryPlanner {
         return new Planned(kept.select(columns), kept.locus().project(columns));
     }
 
-    private Planned select(Select select, boolean top) {
+    private Planned select(Select select, Reader reader) {
         SubqueryPlanner subqueries = new SubqueryPlanner(planning);
         Placed rows = select.from() == null
                 ? subqueries.filter(new Placed(planning.oneRow(), Locus.REPLICATED), select.where())
@@ -118,14 +131,20 @@ final class QueryPlanner {
         rows = subqueries.prepare(rows, own, windows.isEmpty());
         if (planning.mode != Planning.Mode.SHARD_LOCAL) {
             rows = forWindows(rows, windows);
+            List<Expr> distinctOn = select.finish().distinctOn();
+            if (distinctOn != null && !distinctOn.isEmpty() && Contents.of(own).returnsSet()) {
+                // PostgreSQL may expand the sets after DISTINCT ON, so that must not be applied twice.
+                rows = planning.gather(rows, "DISTINCT ON is combined with a function that returns a set");
+            }
         }
-        Select placed = subqueries.beside(rows).ownExprs(select).withSource(rows.from(), rows.filters());
+        if (select.grouping() != null && planning.mode != Planning.Mode.SHARD_LOCAL) {
+            return new AggregatePlanner(planning).plan(select, rows);
+        }
+        Select placed = subqueries.over(rows, select);
         if (planning.mode == Planning.Mode.SHARD_LOCAL) {
             return new Planned(placed, rows.locus().project(placed.outputs()));
         }
-        return select.grouping() == null
-                ? new FinishPlanner(planning).plan(placed, rows, top)
-                : new AggregatePlanner(planning).plan(placed, rows);
+        return new FinishPlanner(planning).plan(placed, rows, reader);
     }
 
     /** Each partition of each window must be on one server. */

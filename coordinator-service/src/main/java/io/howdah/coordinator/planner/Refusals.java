@@ -9,7 +9,7 @@ final class Refusals {
 
     static SqlError sampleSize() {
         return SqlError.unsupported(
-                "a TABLESAMPLE size must be a constant in a distributed query",
+                "a TABLESAMPLE size cannot depend on other rows or on the catalog in a distributed query",
                 "Compute it first, and pass it as a parameter.");
     }
 

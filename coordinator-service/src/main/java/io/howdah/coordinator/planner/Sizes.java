@@ -62,7 +62,7 @@ final class Sizes {
 
     /** How many different values of these expressions one worker has. */
     double groups(Placed placed, List<Expr> keys) {
-        return estimate(placed.select(keys).withGrouping(new Query.Grouping(keys.size(), null)), false)
+        return estimate(placed.select(keys).withGrouping(new Query.Grouping(keys.size())), false)
                 .orElse(FEW_ROWS);
     }
 

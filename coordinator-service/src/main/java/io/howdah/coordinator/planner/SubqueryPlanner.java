@@ -37,6 +37,11 @@ final class SubqueryPlanner {
         return Localizer.beside(planning, rows.locus(), WHY);
     }
 
+    /** The block over these rows, which must not move again before its own subqueries are evaluated. */
+    Query.Select over(Placed rows, Query.Select block) {
+        return beside(rows).ownExprs(block).withSource(rows.from(), rows.filters());
+    }
+
     Placed filter(Placed input, List<Expr> conditions) {
         // Conditions that need no move come first, so that less moves for the others.
         List<Expr> rest = new ArrayList<>(conditions);
@@ -159,7 +164,8 @@ final class SubqueryPlanner {
         }
         for (int i = 0; i < link.test().size(); i++) {
             if (hashed.joinsOn(link.test().get(i))) {
-                Placed inner = planning.place(new QueryPlanner(planning).plan(link.query()), "sub");
+                Placed inner = planning.place(
+                        new QueryPlanner(planning).plan(link.query(), QueryPlanner.Reader.UNORDERED), "sub");
                 List<Expr.Column> columns = StageBuilder.columns(inner);
                 if (inner.locus().isOnWorkers()
                         && hashed.group().keyType().equals(planning.types.keyType(columns.get(i), inner))) {

@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -57,22 +58,33 @@ final class TwoStageAggregates {
     /** Formulas over the keys, the distinct values and the parts themselves, which stand for their columns. */
     private final List<Expr> formulas = new ArrayList<>();
 
-    TwoStageAggregates(Planning planning, Placed rows, List<Expr> keys) {
+    /** Whether the second stage combines several groups of one worker, which may have values in common. */
+    private final boolean regroups;
+
+    private @Nullable Expr unsplittable;
+
+    TwoStageAggregates(Planning planning, Placed rows, Query.Select select) {
+        Query.Grouping grouping = Objects.requireNonNull(select.grouping());
+        List<Expr> aggregates = select.outputs().subList(grouping.keys(), select.width());
         this.planning = planning;
         this.rows = rows;
-        this.keys = keys;
-    }
-
-    /** Returns the first that cannot be split. */
-    Optional<Expr> addAll(List<Expr> aggregates) {
+        this.keys = select.outputs().subList(0, grouping.keys());
+        this.regroups = grouping.sets() != null
+                || aggregates.stream()
+                        .anyMatch(each -> each instanceof Call call && call.distinct() && !isLocallyDistinct(call));
         for (Expr aggregate : aggregates) {
             Expr formula = aggregate instanceof Call call ? split(call) : aggregate;
             if (formula == null) {
-                return Optional.of(aggregate);
+                unsplittable = aggregate;
+                break;
             }
             formulas.add(formula);
         }
-        return Optional.empty();
+    }
+
+    /** The first that cannot be split. If there is one, there are no stages. */
+    Optional<Expr> unsplittable() {
+        return Optional.ofNullable(unsplittable);
     }
 
     List<Expr> distinctArguments() {
@@ -82,7 +94,7 @@ final class TwoStageAggregates {
     Placed firstStage() {
         List<Expr> grouped = Placed.concat(keys, distinct);
         Query.Select select =
-                rows.select(Placed.concat(grouped, parts)).withGrouping(new Query.Grouping(grouped.size(), null));
+                rows.select(Placed.concat(grouped, parts)).withGrouping(new Query.Grouping(grouped.size()));
         return planning.place(new Planned(select, Locus.STREWN), "partial");
     }
 
@@ -108,7 +120,7 @@ final class TwoStageAggregates {
         if (call.is("GROUPING")) {
             return call;
         }
-        if (call.distinct() && !(Set.of("count", "sum", "avg").contains(name) && isLocallyDistinct(call))) {
+        if (call.distinct() && (regroups || !isLocallyDistinct(call))) {
             return overDistinctValues(call);
         }
         if (call.order() != null) {
@@ -172,9 +184,10 @@ final class TwoStageAggregates {
                 total(like(call, "sum", List.of(new Expr.Binary("*", exact, exact)))));
     }
 
-    /** Whether equal values are on one worker. The aggregates that this is asked for ignore NULLs. */
+    /** Whether each worker can take its own values, since equal ones are on one worker and NULLs are ignored. */
     private boolean isLocallyDistinct(Call call) {
-        return rows.locus() instanceof Locus.Hashed hashed
+        return Set.of("count", "sum", "avg").contains(call.routine().sql())
+                && rows.locus() instanceof Locus.Hashed hashed
                 && hashed.joinsOn(call.arguments().getFirst());
     }
 

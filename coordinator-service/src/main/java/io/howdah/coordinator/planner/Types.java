@@ -18,7 +18,7 @@ final class Types {
     private final Catalog catalog;
     private final Map<Expr, Optional<ValueType>> asked = new HashMap<>();
 
-    /** A value that must move has a type that no table can hold. */
+    /** A value that must move has a type that no table can hold, or that only the catalog has. */
     static final class Unstorable extends RuntimeException {
         private static final long serialVersionUID = 1L;
     }
@@ -40,7 +40,8 @@ final class Types {
     /** The family that a plain expression hashes in; null if there is none. */
     @Nullable
     KeyType keyType(Expr expr, Placed rows) {
-        return Contents.of(expr).isPlain()
+        Contents contents = Contents.of(expr);
+        return contents.isPlain() && !contents.returnsSet()
                 ? of(Predicates.bare(expr), rows.from()).map(ValueType::keyType).orElse(null)
                 : null;
     }
@@ -60,7 +61,8 @@ final class Types {
             }
         }
         return values.stream()
-                .map(value -> of(value, from).orElseThrow(Unstorable::new))
+                .map(value ->
+                        of(value, from).filter(type -> !type.isTemporary()).orElseThrow(Unstorable::new))
                 .toList();
     }
 

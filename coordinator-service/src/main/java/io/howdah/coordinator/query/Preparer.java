@@ -11,6 +11,7 @@ import io.howdah.coordinator.executor.StalePlan;
 import io.howdah.coordinator.plan.Plan;
 import io.howdah.coordinator.planner.Options;
 import io.howdah.coordinator.planner.Planner;
+import io.howdah.coordinator.planner.UnreadStatements;
 import io.howdah.coordinator.transaction.SessionState;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.model.SqlError;
@@ -18,7 +19,6 @@ import io.howdah.model.SqlState;
 import io.howdah.rpc.Describe;
 import io.howdah.rpc.Reply;
 import io.howdah.rpc.Step;
-import io.howdah.sql.TokenKind;
 import io.howdah.sql.Tokens;
 import java.util.ArrayList;
 import java.util.List;
@@ -67,7 +67,7 @@ final class Preparer {
                     session.isOn(HowdahSetting.ENABLE_SORTED_MERGE),
                     session.isOn(HowdahSetting.ALLOW_UNSAFE_INSERT_SELECT_PUSHDOWN),
                     catalog.hasVolatileFunctions());
-            Plan plan = Planner.plan(canonical(types), catalog, options);
+            Plan plan = plan(types, catalog, options);
             Prepared prepared =
                     new Prepared(plan, version, ResultTypes.columns(transaction, described.getFieldsList()), own);
             if (transaction.readSchemaVersion() != version) {
@@ -102,26 +102,21 @@ final class Preparer {
         return described;
     }
 
-    private String canonical(List<ResultTypes.Type> types) {
-        Tokens tokens = new Tokens(shape.sql());
-        StringBuilder sql = new StringBuilder();
-        int copied = 0;
-        for (int i = 0; i < tokens.size(); i++) {
-            if (tokens.kind(i) == TokenKind.PARAMETER) {
-                int number = Integer.parseInt(tokens.text(i).substring(1));
-                sql.append(tokens.sql(), copied, tokens.start(i));
-                sql.append("(howdah.parameter(" + number + ", NULL::"
-                        + types.get(number - 1).sql() + "))");
-                copied = tokens.end(i);
-            }
-        }
+    private Plan plan(List<ResultTypes.Type> types, LiveCatalog catalog, Options options) {
+        String canonical;
         try {
-            return Canonical.of(
-                    transaction,
-                    sql.append(tokens.sql(), copied, tokens.sql().length()).toString());
+            canonical = Canonical.of(transaction, Respelling.of(new Tokens(shape.sql()), types));
         } catch (SqlError e) {
-            throw shape.values().isEmpty() || !isAboutText(e) ? e.withPosition(0) : new Misshapen();
+            if (!shape.values().isEmpty() && isAboutText(e)) {
+                throw new Misshapen();
+            }
+            // PostgreSQL has described it, so this is a limit of procedures and not of the statement.
+            if (e.is(SqlState.FEATURE_NOT_SUPPORTED)) {
+                return UnreadStatements.PLAN;
+            }
+            throw e.withPosition(0);
         }
+        return Planner.plan(canonical, catalog, options);
     }
 
     private static boolean isAboutText(SqlError error) {

@@ -29,7 +29,9 @@ import org.springframework.stereotype.Component;
 /** Answers SELECT, INSERT, UPDATE, DELETE and MERGE. */
 @Component
 public final class QueryEngine {
-    private static final int MOST_PLANS = 5;
+    /** Each retry follows another session's DDL, and a migration commits many in a row. */
+    private static final int MOST_PLANS = 50;
+
     private static final int MOST_PARAMETERS = 65_535;
 
     private final PlanCache plans;

@@ -123,9 +123,14 @@ public sealed interface Query extends Statement {
 
     /**
      * @param keys how many of the first outputs are keys
+     * @param common how many of the first keys are in every grouping set
      * @param sets the GROUP BY clause, by output numbers, if it has grouping sets
      */
-    record Grouping(int keys, @Nullable String sets) {}
+    record Grouping(int keys, int common, @Nullable String sets) {
+        public Grouping(int keys) {
+            this(keys, keys, null);
+        }
+    }
 
     /**
      * What is done to a block's rows last.

@@ -11,4 +11,7 @@ public interface Schema {
 
     /** Whether every operator of this name that users defined is immutable. */
     boolean isImmutableOperator(String schema, String name);
+
+    /** Whether users have defined a cast to this type by a function that may read tables. */
+    boolean hasMutableCastTo(String type);
 }

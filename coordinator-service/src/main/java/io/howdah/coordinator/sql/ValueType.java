@@ -24,6 +24,11 @@ public record ValueType(
     public static final ValueType TID = builtIn("tid", new KeyType("tid"));
     public static final ValueType REGCLASS = builtIn("regclass", null);
 
+    /** Only the session's own catalog connection knows such a type. */
+    public boolean isTemporary() {
+        return sql.startsWith("pg_temp.") || domain.startsWith("pg_temp.");
+    }
+
     private static ValueType builtIn(String sql, @Nullable KeyType keyType) {
         return new ValueType(sql, "", "", keyType, false);
     }

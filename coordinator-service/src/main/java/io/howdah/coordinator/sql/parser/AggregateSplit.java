@@ -12,7 +12,9 @@ import io.howdah.sql.Tokens;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /**
@@ -34,6 +36,7 @@ final class AggregateSplit {
     private final List<Expr> outputs = new ArrayList<>();
 
     private String groupBy = "";
+    private int common;
     private boolean hasSets;
     private boolean hasAggregate;
 
@@ -43,29 +46,42 @@ final class AggregateSplit {
         this.aliases = select.from() == null ? Set.of() : Contents.aliases(select.from());
     }
 
-    void groupBy(int from, int to, ExpressionParser expressions) {
+    void groupBy(int from, int to, Function<Tokens.Range, Expr> expressions) {
         boolean distinct = source.tokens().is(from, "DISTINCT");
-        groupBy = (distinct ? "DISTINCT " : "")
-                + items(source.tokens().split(distinct ? from + 1 : from, to), expressions);
+        Map<Boolean, List<Tokens.Range>> items = source.tokens().split(distinct ? from + 1 : from, to).stream()
+                .collect(Collectors.partitioningBy(this::isSet));
+        String plain = items(items.getOrDefault(false, List.of()), expressions);
+        common = outputs.size();
+        String rest = items(items.getOrDefault(true, List.of()), expressions);
+        hasSets = !rest.isEmpty();
+        groupBy = (distinct ? "DISTINCT " : "") + plain + (plain.isEmpty() ? "" : ", ") + rest;
     }
 
-    private String items(List<Tokens.Range> items, ExpressionParser expressions) {
+    private int bracket(Tokens.Range item) {
+        Tokens tokens = source.tokens();
+        return item.from()
+                + (tokens.isAny(item.from(), "ROLLUP", "CUBE") ? 1 : tokens.is(item.from() + 1, "SETS") ? 2 : 0);
+    }
+
+    private boolean isSet(Tokens.Range item) {
+        int open = bracket(item);
+        return open > item.from()
+                || (source.tokens().is(open, "(")
+                        && source.tokens().skip(open) == item.to()
+                        && !source.opensQuery(open)
+                        && source.inside(open).size() != 1);
+    }
+
+    private String items(List<Tokens.Range> items, Function<Tokens.Range, Expr> expressions) {
         return items.stream().map(item -> item(item, expressions)).collect(Collectors.joining(", "));
     }
 
-    private String item(Tokens.Range item, ExpressionParser expressions) {
-        Tokens tokens = source.tokens();
-        int open = item.from()
-                + (tokens.isAny(item.from(), "ROLLUP", "CUBE") ? 1 : tokens.is(item.from() + 1, "SETS") ? 2 : 0);
-        boolean list = tokens.is(open, "(")
-                && tokens.skip(open) == item.to()
-                && !source.opensQuery(open)
-                && source.inside(open).size() != 1;
-        if (open > item.from() || list) {
-            hasSets = true;
-            return tokens.text(item.from(), open) + "(" + items(source.inside(open), expressions) + ")";
+    private String item(Tokens.Range item, Function<Tokens.Range, Expr> expressions) {
+        if (isSet(item)) {
+            int open = bracket(item);
+            return source.tokens().text(item.from(), open) + "(" + items(source.inside(open), expressions) + ")";
         }
-        Expr key = expressions.parse(item);
+        Expr key = expressions.apply(item);
         if (key instanceof Expr.Cast(Expr.Text constant, String type)
                 && select.outputs().contains(constant)) {
             key = constant;
@@ -73,18 +89,22 @@ final class AggregateSplit {
         return Integer.toString(position(key) + 1);
     }
 
-    /** @param grouped whether the block has GROUP BY or HAVING */
-    Select apply(List<Expr> having, boolean grouped) {
+    /**
+     * @param unusedWindows an aggregate in one still makes the block a grouped one
+     * @param grouped whether the block has GROUP BY or HAVING
+     */
+    Select apply(List<Expr> having, List<Expr> unusedWindows, boolean grouped) {
         int keys = outputs.size();
         String alias = source.aliases().fresh("groups");
         Substitution substitution = new Substitution(alias, keys);
         Select upper = substitution.ownExprs(select);
         List<Expr> where = substitution.exprs(having);
+        substitution.exprs(unusedWindows);
         if (!grouped && !hasAggregate) {
             return select;
         }
         Select lower = new Select(outputs, select.from(), select.where())
-                .withGrouping(new Query.Grouping(keys, hasSets ? groupBy : null));
+                .withGrouping(new Query.Grouping(keys, common, hasSets ? groupBy : null));
         List<Column> columns = new ArrayList<>();
         for (int i = 0; i < outputs.size(); i++) {
             columns.add(column(alias, i));

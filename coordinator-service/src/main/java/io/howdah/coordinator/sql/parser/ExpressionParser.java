@@ -7,6 +7,7 @@ import io.howdah.coordinator.sql.Expr.Text;
 import io.howdah.coordinator.sql.Query;
 import io.howdah.coordinator.sql.Routine;
 import io.howdah.coordinator.sql.Routine.Reach;
+import io.howdah.model.SqlError;
 import io.howdah.sql.TokenKind;
 import io.howdah.sql.Tokens;
 import io.howdah.sql.Tokens.Range;
@@ -14,6 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -39,8 +41,10 @@ final class ExpressionParser {
             "CURRENT_SCHEMA");
     private static final Set<String> AGGREGATE_KEYWORDS = Set.of("GROUPING", "JSON_ARRAYAGG", "JSON_OBJECTAGG");
     /** Their values are OIDs, which differ between servers. Text search configurations are only ever used by name. */
-    private static final String OID_TYPES =
-            "(oid|reg(class|collation|namespace|oper|operator|proc|procedure|role|type))(\\[])?";
+    private static final Pattern OID_TYPES =
+            Pattern.compile("(oid|reg(class|collation|namespace|oper|operator|proc|procedure|role|type))(\\[])?");
+
+    private static final Pattern CLOCK_WORD = Pattern.compile("(?i)now|today|tomorrow|yesterday");
 
     private final Source source;
     private final Tokens tokens;
@@ -104,14 +108,25 @@ final class ExpressionParser {
         while (true) {
             if (tokens.is(at, "::")) {
                 String type = type(at + 1);
-                Expr cast = new Expr.Cast(unwrap(item), type);
-                item = type.matches(OID_TYPES) ? new Expr.CatalogOnly(cast, Reach.CATALOG) : cast;
+                item = cast(unwrap(item), type);
             } else if (tokens.isAny(at, "[", ".") && touches(at)) {
                 item = new Phrase(List.of(OPEN, unwrap(item), CLOSE, path()));
             } else {
                 return item;
             }
         }
+    }
+
+    private Expr cast(Expr value, String type) {
+        Expr cast = new Expr.Cast(value, type);
+        if (OID_TYPES.matcher(type).matches()
+                || (!(value instanceof Text) && source.schema().hasMutableCastTo(type))) {
+            return new Expr.CatalogOnly(cast, Reach.CATALOG);
+        }
+        boolean readsClock = value instanceof Expr.Cast(Text(String literal), String from)
+                && (type.equals("date") || type.startsWith("time"))
+                && CLOCK_WORD.matcher(literal).find();
+        return readsClock ? new Expr.CatalogOnly(cast, Reach.SESSION) : cast;
     }
 
     /** The subscripts and field names from this place on. */
@@ -169,6 +184,12 @@ final class ExpressionParser {
         if (end == start + 1) {
             // A field of EXTRACT and the name of an argument look like columns.
             boolean label = tokens.is(start - 2, "EXTRACT") || tokens.is(end, "=>") || isKeyword(start);
+            if (!label && scope.isAmbiguous(tokens.name(start))) {
+                throw SqlError.unsupported(
+                        "a subquery cannot merge column " + tokens.text(start)
+                                + " with USING inside a join that does so with an alias",
+                        "Write one of the joins with ON.");
+            }
             found = label ? Optional.empty() : scope.bare(tokens.name(start));
         } else if (tokens.is(start + 2, "*")) {
             found = scope.alias(tokens.name(start)).map(Scope.Binding::wholeRow);
@@ -315,6 +336,12 @@ final class ExpressionParser {
                 && !source.opensQuery(from)
                 && source.inside(from).size() > 1;
         List<Expr> test = row ? list(source.inside(from)) : List.of(parse(from, operator));
+        if (tokens.is(operator, "OPERATOR")
+                && !source.schema().isImmutableOperator(tokens.name(operator + 2), tokens.text(operator + 4))) {
+            test = test.stream()
+                    .<Expr>map(value -> new Expr.CatalogOnly(value, Reach.CATALOG_VOLATILE))
+                    .toList();
+        }
         return new SubLink(SubLink.Kind.QUANTIFIED, test, tokens.text(operator, keyword + 1), subquery(keyword + 1));
     }
 

@@ -14,14 +14,18 @@ import io.howdah.sql.Tokens;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.SequencedMap;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Parses a FROM clause, and binds its names in the block's scope. Views become the queries that they stand for. */
 final class FromParser {
     private static final Routine COALESCE = Routine.scalar("COALESCE");
+    /** Keeps a join's repeated column name apart. No name holds a NUL. */
+    private static final String REPEATED = "\0";
 
     private final Source source;
     private final Tokens tokens;
@@ -50,7 +54,7 @@ final class FromParser {
         if (source.opensQuery(from)) {
             int alias = tokens.skip(from);
             QueryParser.Parsed parsed = new QueryParser(source, scope).parse(from + 1, alias - 1);
-            return derived(parsed.query(), tokens.name(alias), renamed(parsed.names(), alias + 1, to), false);
+            return derived(parsed.query(), tokens.name(alias), renamed(parsed.names(), alias + 1, to), parsed.names());
         }
         if (tokens.is(from, "(")) {
             int alias = tokens.skip(from);
@@ -80,7 +84,10 @@ final class FromParser {
             Query query = QueryParser.view(source, relation);
             From.Derived view = source.aliases()
                     .derive(query, alias, ownNames, relation.view().securityBarrier());
-            return bound(alias, view, binding(view.alias(), names, view.columns(), null));
+            return bound(
+                    alias,
+                    view,
+                    new Binding(view.alias(), zip(names, view.columns()), WholeRows.ofView(view, relation), null));
         }
         // The method's name is followed by a space, so it does not read as a call.
         Expr sample = to < end ? new ExpressionParser(source, scope).phrase(to + 1, end) : null;
@@ -108,34 +115,53 @@ final class FromParser {
 
     private Item cte(Scope.CteBinding cte, String alias, List<String> names) {
         if (cte.inline() != null) {
-            return derived(cte.inline().query(), alias, names, false);
+            return derived(cte.inline().query(), alias, names, cte.columns());
         }
         String fresh = source.aliases().fresh(alias);
-        List<Column> columns =
-                names.stream().map(name -> new Column(fresh, name, null)).toList();
-        return bound(alias, new From.CteReference(cte.name(), fresh, columns), binding(fresh, names, columns, null));
+        int own = cte.columns().size();
+        List<Column> columns = Stream.concat(names.stream().limit(own), cte.added().stream())
+                .map(name -> new Column(fresh, name, null))
+                .toList();
+        From.CteReference reference = new From.CteReference(cte.name(), fresh, columns.subList(0, own));
+        List<String> all = Stream.concat(names.stream(), cte.added().stream().skip(names.size() - own))
+                .toList();
+        return bound(alias, reference, binding(reference, all, cte.columns(), columns));
     }
 
-    private Item derived(Query query, String alias, List<String> names, boolean barrier) {
-        From.Derived derived = source.aliases().derive(query, alias, names, barrier);
-        return bound(alias, derived, binding(derived.alias(), names, derived.columns(), null));
+    private Item derived(Query query, String alias, List<String> names, List<String> own) {
+        From.Derived derived = source.aliases().derive(query, alias, names, false);
+        return bound(alias, derived, binding(derived, names, own, derived.columns()));
+    }
+
+    private static Binding binding(From.Named item, List<String> names, List<String> own, List<Column> columns) {
+        List<String> fields = WholeRows.fieldNames(names, own);
+        return fields.equals(names)
+                ? binding(item.alias(), names, columns, null)
+                : new Binding(item.alias(), zip(names, columns), WholeRows.built(item, fields, columns), null);
     }
 
     private Item function(int from, int to) {
+        if (tokens.isAny(from, "JSON_TABLE", "XMLTABLE") && tokens.skip(from + 1) == to) {
+            return function(from, to, tokens.text(from).toLowerCase(Locale.ROOT), to, to);
+        }
         // The alias is last, or just before the last bracket.
         int last = from;
         while (tokens.skip(last) < to) {
             last = tokens.skip(last);
         }
         int alias = tokens.is(last, "(") ? last - 1 : last;
-        Expr call = new ExpressionParser(source, scope).phrase(from, alias);
-        String fresh = source.aliases().fresh(tokens.name(alias));
-        List<String> names = alias < last ? source.names(last) : List.of();
+        return function(from, alias, tokens.name(alias), alias + 1, to);
+    }
+
+    private Item function(int from, int callEnd, String alias, int list, int to) {
+        Expr call = new ExpressionParser(source, scope).phrase(from, callEnd);
+        String fresh = source.aliases().fresh(alias);
+        List<String> names = list < to ? source.names(list) : List.of();
         List<Column> columns =
                 names.stream().map(name -> new Column(fresh, name, null)).toList();
         return bound(
-                tokens.name(alias),
-                new From.Function(call, fresh, tokens.text(alias + 1, to)),
+                alias,
+                new From.Function(call, fresh, list < to ? tokens.text(list, to) : ""),
                 binding(fresh, names, columns, names.isEmpty() ? name -> new Column(fresh, name, null) : null));
     }
 
@@ -154,6 +180,7 @@ final class FromParser {
                 : new ExpressionParser(source, scope).conditions(condition + 1, to);
         if (tokens.is(condition, "USING") && tokens.is(tokens.skip(condition + 1), "AS")) {
             scope.bind(tokens.name(to - 1), joined(new LinkedHashMap<>(columns), null));
+            scope.noteMergedWithAlias(columns.keySet());
         }
         // Sides may share a name. That is no clash while nothing uses it, and canonical SQL renames one if anything
         // does.
@@ -161,7 +188,7 @@ final class FromParser {
             List<String> merged = tokens.is(condition, "USING") ? source.names(condition + 1) : List.of();
             side.columns().forEach((name, value) -> {
                 if (!merged.contains(name)) {
-                    columns.put(columns.containsKey(name) ? name + " " + columns.size() : name, value);
+                    columns.put(columns.containsKey(name) ? name + REPEATED + columns.size() : name, value);
                 }
             });
         }
@@ -200,7 +227,15 @@ final class FromParser {
     private Item aliased(Item join, int alias, int to) {
         Binding inner = join.binding();
         List<String> names = renamed(List.copyOf(inner.columns().keySet()), alias + 1, to);
-        Binding binding = joined(zip(names, List.copyOf(inner.columns().values())), inner.others());
+        List<Expr> values = List.copyOf(inner.columns().values());
+        List<String> own = inner.columns().keySet().stream()
+                .map(name -> name.split(REPEATED, -1)[0])
+                .toList();
+        Binding binding = new Binding(
+                "",
+                zip(names, values),
+                WholeRows.built(join.from(), WholeRows.fieldNames(names, own), values),
+                inner.others());
         return bound(tokens.name(alias), join.from(), binding);
     }
 

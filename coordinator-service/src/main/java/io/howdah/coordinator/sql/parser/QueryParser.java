@@ -128,9 +128,18 @@ final class QueryParser {
 
         AggregateSplit split = new AggregateSplit(source, select);
         if (group < having) {
-            split.groupBy(group + 2, having, expressions);
+            // A subquery gets new aliases each time that it is parsed, so a key is taken from the outputs if it is
+            // there.
+            split.groupBy(group + 2, having, item -> {
+                int output = outputTexts.indexOf(bare(item.from(), item.to()));
+                return output < 0 ? expressions.parse(item) : outputs.get(output);
+            });
         }
-        return new Parsed(split.apply(expressions.conditions(having + 1, window), group < window), names);
+        List<Expr> unusedWindows = window < finishStart && select.windows().isEmpty()
+                ? List.of(expressions.phrase(window + 1, finishStart))
+                : List.of();
+        return new Parsed(
+                split.apply(expressions.conditions(having + 1, window), unusedWindows, group < window), names);
     }
 
     /** Parses a select list or a RETURNING list, and adds its names. */

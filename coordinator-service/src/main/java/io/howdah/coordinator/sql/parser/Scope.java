@@ -3,11 +3,14 @@ package io.howdah.coordinator.sql.parser;
 import io.howdah.coordinator.sql.Expr;
 import io.howdah.coordinator.sql.Query;
 import io.howdah.sql.Tokens;
+import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.SequencedMap;
+import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -16,6 +19,7 @@ final class Scope {
     private final @Nullable Scope parent;
     private final Map<String, Binding> aliases = new HashMap<>();
     private final Map<String, Expr> bareNames = new HashMap<>();
+    private final Set<String> mergedWithAlias = new HashSet<>();
     private final Map<String, CteBinding> ctes = new HashMap<>();
     private final Map<String, Tokens.Range> windows = new HashMap<>();
 
@@ -36,9 +40,17 @@ final class Scope {
         }
     }
 
-    /** A common table expression. {@code inline} gives its query anew; if null, it is read by {@code name}. */
+    /**
+     * A common table expression.
+     *
+     * @param added the columns that SEARCH and CYCLE add, which an alias cannot rename
+     * @param inline gives its query anew; if null, it is read by {@code name}
+     */
     record CteBinding(
-            String name, List<String> columns, @Nullable Inline inline) {}
+            String name,
+            List<String> columns,
+            List<String> added,
+            @Nullable Inline inline) {}
 
     interface Inline {
         Query query();
@@ -61,6 +73,22 @@ final class Scope {
 
     void bindBare(String name, Expr value) {
         bareNames.put(name, value);
+    }
+
+    void noteMergedWithAlias(Collection<String> names) {
+        mergedWithAlias.addAll(names);
+    }
+
+    /** With {@code USING (k) AS j}, a subquery can use {@code j.k} beside a k of its own. PostgreSQL prints both as k. */
+    boolean isAmbiguous(String name) {
+        boolean bound = false;
+        for (Scope scope = this; scope != null; scope = scope.parent) {
+            if (bound && scope.mergedWithAlias.contains(name)) {
+                return true;
+            }
+            bound |= scope.bareNames.containsKey(name);
+        }
+        return false;
     }
 
     void bindCte(String name, CteBinding binding) {

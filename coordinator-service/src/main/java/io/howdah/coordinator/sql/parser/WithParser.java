@@ -78,6 +78,7 @@ final class WithParser {
                     new Scope.CteBinding(
                             name,
                             columns,
+                            List.of(),
                             () -> unused.isEmpty()
                                     ? new QueryParser(source, before)
                                             .parse(body.from(), body.to())
@@ -85,7 +86,7 @@ final class WithParser {
                                     : unused.pop()));
         } else {
             String fresh = source.aliases().fresh(name);
-            scope.bindCte(name, new Scope.CteBinding(fresh, columns, null));
+            scope.bindCte(name, new Scope.CteBinding(fresh, columns, List.of(), null));
             kept.add(new Query.Cte(fresh, columns, parsed.statement(), ""));
         }
     }
@@ -106,18 +107,29 @@ final class WithParser {
                 new QueryParser(source, scope)
                         .parse(body.from() + inset, union == body.from() ? body.to() : union - inset)
                         .names());
-        List<String> visible = new ArrayList<>(columns);
+        List<String> added = new ArrayList<>();
         for (int at = definition.close(); at < definition.end(); at++) {
             if (tokens.isAny(at, "SET", "USING")) {
-                visible.add(tokens.name(at + 1));
+                added.add(tokens.name(at + 1));
             }
         }
         String fresh = source.aliases().fresh(name);
-        scope.bindCte(name, new Scope.CteBinding(fresh, columns, null));
+        scope.bindCte(name, new Scope.CteBinding(fresh, columns, added, null));
         Statement query =
                 new QueryParser(source, scope).parse(body.from(), body.to()).query();
-        scope.bindCte(name, new Scope.CteBinding(fresh, visible, null));
-        kept.add(new Query.Cte(fresh, columns, query, tokens.text(definition.close() + 1, definition.end())));
+
+        kept.add(new Query.Cte(fresh, columns, query, clauses(definition.close() + 1, definition.end())));
+    }
+
+    /** PostgreSQL prints the marks of a CYCLE clause with casts, but reads only {@code type 'value'} there. */
+    private String clauses(int from, int to) {
+        int cast = tokens.find(from, to, "::");
+        if (cast == to) {
+            return tokens.text(from, to);
+        }
+        int end = source.first(cast, to, "DEFAULT", "USING");
+        return String.join(
+                " ", tokens.text(from, cast - 1), tokens.text(cast + 1, end), tokens.text(cast - 1), clauses(end, to));
     }
 
     private List<String> columns(Definition definition, List<String> own) {
