@@ -21,6 +21,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 class TpchIT {
     private static final double SCALE = 0.1;
+    private static final int SCALAR_SUBQUERY_ROWS = 2;
 
     private static final Map<TpchTable, Long> loaded = new EnumMap<>(TpchTable.class);
     private static final Map<TpchTable, Long> copied = new EnumMap<>(TpchTable.class);
@@ -79,8 +80,12 @@ class TpchIT {
         Answer.Rows wanted = oracle.run(Tpch.query(number));
         assertThat(wanted.firstColumn()).isNotEmpty().doesNotContainNull();
 
-        assertThat(howdah.attempt(Tpch.query(number)).differenceFrom(wanted, true))
-                .isEmpty();
+        Answer.Rows got = howdah.run(Tpch.query(number));
+
+        assertThat(got.differenceFrom(wanted, true)).isEmpty();
+        // A worker may send a partial group or a candidate for each row of the answer, but not the rows behind them.
+        assertThat(got.stat("rowsToCoordinator"))
+                .isLessThanOrEqualTo(cluster.workers().size() * (got.rowCount() + SCALAR_SUBQUERY_ROWS));
     }
 
     static IntStream queries() {
