@@ -26,7 +26,10 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-@Command(name = "bench", description = "Compare the local cluster with one PostgreSQL of the same build and settings.")
+@Command(
+        name = "bench",
+        description = "Compare the local cluster with one PostgreSQL of the same build and settings.",
+        subcommands = {BenchMergeCommand.class, BenchBatchesCommand.class})
 public final class BenchCommand implements Callable<Integer> {
     private static final int CONNECTIONS = 900;
 
