@@ -208,6 +208,28 @@ BEGIN
     END;
 END $$;
 
+-- What stands for now() and its kin in the workers' functions and defaults: the time that the coordinator sent.
+CREATE FUNCTION howdah.now() RETURNS timestamptz LANGUAGE sql STABLE PARALLEL SAFE
+RETURN coalesce(nullif(current_setting('howdah.now', true), '')::timestamptz, pg_catalog.now());
+CREATE FUNCTION howdah.statement_timestamp() RETURNS timestamptz LANGUAGE sql STABLE PARALLEL SAFE
+RETURN coalesce(nullif(current_setting('howdah.statement_time', true), '')::timestamptz, pg_catalog.statement_timestamp());
+CREATE FUNCTION howdah.transaction_timestamp() RETURNS timestamptz LANGUAGE sql STABLE PARALLEL SAFE RETURN howdah.now();
+CREATE FUNCTION howdah."current_date"() RETURNS date LANGUAGE sql STABLE PARALLEL SAFE RETURN howdah.now()::date;
+CREATE FUNCTION howdah."current_timestamp"(digits integer DEFAULT 6) RETURNS timestamptz LANGUAGE sql STABLE PARALLEL SAFE
+RETURN pg_catalog.timestamptz(howdah.now(), digits);
+CREATE FUNCTION howdah."localtimestamp"(digits integer DEFAULT 6) RETURNS timestamp LANGUAGE sql STABLE PARALLEL SAFE
+RETURN pg_catalog."timestamp"(howdah.now()::timestamp, digits);
+CREATE FUNCTION howdah."current_time"(digits integer DEFAULT 6) RETURNS timetz LANGUAGE sql STABLE PARALLEL SAFE
+RETURN pg_catalog.timetz(howdah.now()::timetz, digits);
+CREATE FUNCTION howdah."localtime"(digits integer DEFAULT 6) RETURNS time LANGUAGE sql STABLE PARALLEL SAFE
+RETURN pg_catalog."time"(howdah.now()::time, digits);
+
+-- A definition as it reads on every server, whichever way it spells those.
+CREATE FUNCTION howdah.without_clock(definition text) RETURNS text LANGUAGE sql IMMUTABLE
+RETURN regexp_replace(definition,
+    '(howdah[.]|pg_catalog[.])?"?(now|(transaction|statement)_timestamp|current_date|(current_|local)time(stamp)?)"?(\s*[(]\s*[)])?',
+    'now', 'gi');
+
 -- The users' permanent objects, in words that are the same on every server. Expressions are spelled out only where
 -- this transaction wrote them, since that locks their tables. Only the tables in `indexed` have their indexes listed,
 -- since CONCURRENTLY adds one to the servers in turn.
@@ -229,7 +251,7 @@ SELECT concat('column ', ROW(r.name, attname, format_type(atttypid, atttypmod), 
     attidentity <> '', attgenerated, atthasdef))
 FROM relation r JOIN pg_attribute ON attrelid = r.oid WHERE attnum > 0 AND NOT attisdropped AND relkind NOT IN ('i', 'I', 'S')
 UNION ALL
-SELECT concat('default ', ROW(r.name, CASE WHEN howdah.is_own(d.xmin) THEN pg_get_expr(adbin, adrelid) END))
+SELECT concat('default ', ROW(r.name, CASE WHEN howdah.is_own(d.xmin) THEN howdah.without_clock(pg_get_expr(adbin, adrelid)) END))
 FROM relation r JOIN pg_attrdef d ON adrelid = r.oid
 UNION ALL
 SELECT concat('index ', ROW(r.name, CASE WHEN howdah.is_own(i.xmin) THEN pg_get_indexdef(indexrelid) END))
@@ -260,8 +282,8 @@ SELECT concat('type ', ROW(nspname, typname, typtype, typbasetype::regtype, typd
     ARRAY(SELECT enumlabel FROM pg_enum WHERE enumtypid = t.oid ORDER BY enumsortorder)))
 FROM pg_type t JOIN space ON space.oid = typnamespace WHERE typrelid = 0 AND typelem = 0
 UNION ALL
-SELECT concat('function ', ROW(p.oid::regprocedure, prorettype::regtype, md5(prosrc), provolatile, proisstrict, prosecdef,
-    proparallel, proconfig, CASE WHEN prosqlbody IS NOT NULL AND howdah.is_own(p.xmin) THEN pg_get_function_sqlbody(p.oid) END))
+SELECT concat('function ', ROW(p.oid::regprocedure, prorettype::regtype, md5(howdah.without_clock(prosrc)), provolatile, proisstrict, prosecdef,
+    proparallel, proconfig, CASE WHEN prosqlbody IS NOT NULL AND howdah.is_own(p.xmin) THEN howdah.without_clock(pg_get_function_sqlbody(p.oid)) END))
 FROM pg_proc p JOIN space ON space.oid = pronamespace
 UNION ALL SELECT concat('extension ', ROW(extname, extversion)) FROM pg_extension
 UNION ALL SELECT concat('operator ', o.oid::regoperator) FROM pg_operator o JOIN space ON space.oid = oprnamespace

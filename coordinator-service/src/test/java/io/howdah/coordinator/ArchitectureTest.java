@@ -15,7 +15,10 @@ class ArchitectureTest {
 
     @Test
     void packagesHaveNoCycles() {
-        slices().matching("io.howdah.coordinator.(*)..").should().beFreeOfCycles().check(CLASSES);
+        slices().matching("io.howdah.coordinator.(*)..")
+                .should()
+                .beFreeOfCycles()
+                .check(CLASSES);
     }
 
     @Test
@@ -26,7 +29,12 @@ class ArchitectureTest {
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage(
-                        "org.springframework..", "java.sql..", "org.postgresql..", "io.grpc..", "io.howdah.node..", "..coordinator.transaction..")
+                        "org.springframework..",
+                        "java.sql..",
+                        "org.postgresql..",
+                        "io.grpc..",
+                        "io.howdah.node..",
+                        "..coordinator.transaction..")
                 .check(CLASSES);
     }
 

@@ -8,7 +8,8 @@ import java.util.Random;
 import org.junit.jupiter.api.Test;
 
 class RowBatchTest {
-    private static final List<String> PIECES = List.of("\\", "N", "\t", "\n", "\r", ".", "a", "é", "😀", "\"", ",", " ", "NULL");
+    private static final List<String> PIECES =
+            List.of("\\", "N", "\t", "\n", "\r", ".", "a", "é", "😀", "\"", ",", " ", "NULL");
 
     @Test
     void anyValuesReadBackAsTheyWereWritten() {

@@ -23,7 +23,9 @@ class ScriptTest {
                 "CREATE FUNCTION f() RETURNS int BEGIN ATOMIC SELECT CASE WHEN true THEN 1 END; SELECT t.end FROM t; END"
             })
     void aSemicolonInsideAStatementDoesNotEndIt(String statement) {
-        assertThat(Script.split(statement + "; END")).extracting(Script.Part::sql).containsExactly(statement, "END");
+        assertThat(Script.split(statement + "; END"))
+                .extracting(Script.Part::sql)
+                .containsExactly(statement, "END");
     }
 
     @Test
@@ -37,6 +39,7 @@ class ScriptTest {
         Tokens tokens = new Tokens("a=-1e-3 AND b@-2");
 
         assertThat(tokens.size()).isEqualTo(8);
-        assertThat(tokens.matches(0, "a", "=", "-", "1e-3", "and", "b", "@-", "2")).isTrue();
+        assertThat(tokens.matches(0, "a", "=", "-", "1e-3", "and", "b", "@-", "2"))
+                .isTrue();
     }
 }

@@ -33,6 +33,7 @@ final class Reconciler {
         transaction.asSystem(Server.CATALOG, FORGET);
         new Groups(transaction).dropUnused();
         new Guards(transaction, touched).restore();
+        WorkerClock.install(transaction);
         // A lone statement is followed by nothing but its commit.
         if (!transaction.isSingle()) {
             new Restrictions(transaction).refresh();

@@ -45,6 +45,7 @@ public final class Transaction {
     private final Set<Object> notes = new HashSet<>();
     private volatile Cancellation cancellation = new Cancellation();
     private boolean single;
+    private volatile @Nullable Row clock;
     private boolean started;
 
     Transaction(Transactions services, String id, SessionState session, boolean single) {
@@ -221,12 +222,25 @@ public final class Transaction {
         }
     }
 
-    /** Users' code ran on the server, and may have left state on the connection. */
+    /** Users' code is about to run on the server. It may ask the time, and leave state on the connection. */
     public void ranUserCode(Server server) {
         join(server).ranUserCode = true;
         if (server.isCatalog()) {
             session.pin();
+        } else {
+            Row clock = clock();
+            later(server, Steps.execute("SET LOCAL howdah.now = " + Quote.literal(clock.text(0))));
+            later(server, Steps.execute("SET LOCAL howdah.statement_time = " + Quote.literal(clock.text(1))));
         }
+    }
+
+    /** When the transaction and its present statement began, by the catalog's clock. Tasks may ask side by side. */
+    private synchronized Row clock() {
+        if (clock == null) {
+            clock = query(Server.CATALOG, "SELECT pg_catalog.now(), pg_catalog.statement_timestamp()")
+                    .getFirst();
+        }
+        return clock;
     }
 
     /**
@@ -321,6 +335,7 @@ public final class Transaction {
     }
 
     public void endStatement() {
+        clock = null;
         enlistment.endStatement();
     }
 

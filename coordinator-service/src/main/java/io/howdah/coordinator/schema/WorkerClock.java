@@ -1,0 +1,74 @@
+package io.howdah.coordinator.schema;
+
+import io.howdah.coordinator.cluster.Server;
+import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.model.Quote;
+import io.howdah.model.Row;
+import io.howdah.model.Steps;
+import io.howdah.rpc.Step;
+import io.howdah.sql.Tokens;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Makes triggers and defaults on the workers tell the transaction's one time. A worker's own {@code now()} is when the
+ * transaction reached it, so in the workers' copies each such call becomes one that reads the catalog's time.
+ */
+final class WorkerClock {
+    /** For each function or default that this transaction wrote: the statement that defines it, and any quoted body. */
+    private static final String DEFINITIONS = """
+            SELECT pg_catalog.pg_get_functiondef(p.oid), p.prosrc
+            FROM pg_catalog.pg_proc p JOIN pg_catalog.pg_language l ON l.oid = p.prolang
+            WHERE p.oid >= 16384 AND l.lanname IN ('sql', 'plpgsql') AND p.provolatile <> 'i' AND howdah.is_own(p.xmin)
+              AND pg_catalog.pg_has_role(p.proowner, 'USAGE')
+            UNION ALL
+            SELECT pg_catalog.format('ALTER TABLE ONLY %s ALTER %I SET DEFAULT %s',
+                d.adrelid::pg_catalog.regclass, a.attname, pg_catalog.pg_get_expr(d.adbin, d.adrelid)), ''
+            FROM pg_catalog.pg_attrdef d JOIN pg_catalog.pg_attribute a ON a.attrelid = d.adrelid AND a.attnum = d.adnum
+            WHERE a.attgenerated = '' AND howdah.is_own(d.xmin)
+            """;
+
+    private WorkerClock() {}
+
+    static void install(Transaction transaction) {
+        List<Server> workers = transaction.workers();
+        List<Step> changes = new ArrayList<>();
+        for (Row row : workers.isEmpty() ? List.<Row>of() : transaction.query(workers.getFirst(), DEFINITIONS)) {
+            String definition = rewrite(row.text(0));
+            int body = definition.lastIndexOf(row.text(1));
+            definition = definition.substring(0, body)
+                    + rewrite(row.text(1))
+                    + definition.substring(body + row.text(1).length());
+            if (!definition.equals(row.text(0))) {
+                changes.add(Steps.execute(definition));
+            }
+        }
+        if (!changes.isEmpty()) {
+            // The body was checked when it was defined, or the user asked that it not be.
+            changes.addFirst(Steps.execute("SET LOCAL check_function_bodies = off"));
+            transaction.callAll(workers, worker -> changes);
+        }
+    }
+
+    private static String rewrite(String sql) {
+        Tokens tokens = new Tokens(sql);
+        StringBuilder rewritten = new StringBuilder();
+        int copied = 0;
+        for (int i = 0; i < tokens.size(); i++) {
+            boolean call = tokens.isAny(i, "now", "transaction_timestamp", "statement_timestamp")
+                    && tokens.matches(i + 1, "(", ")");
+            boolean keyword =
+                    tokens.isAny(i, "current_date", "current_time", "current_timestamp", "localtime", "localtimestamp");
+            int first = call && tokens.matches(i - 2, "pg_catalog", ".") ? i - 2 : i;
+            if ((call || keyword) && !tokens.isAny(first - 1, ".", "as")) {
+                rewritten
+                        .append(sql, copied, tokens.start(first))
+                        .append("howdah.")
+                        .append(Quote.name(tokens.name(i)));
+                rewritten.append(tokens.is(i + 1, "(") ? "" : "()");
+                copied = tokens.end(i);
+            }
+        }
+        return rewritten.append(sql, copied, sql.length()).toString();
+    }
+}
