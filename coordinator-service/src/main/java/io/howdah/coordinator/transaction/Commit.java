@@ -67,7 +67,7 @@ final class Commit {
                     workers.stream().map(w -> w.server).toList(),
                     server -> List.of(
                             Step.newBuilder().setPrepare(server.label(gid)).build()));
-            gate.whileNoneReads(gid, () -> {
+            gate.whileNoneReads(gid, transaction.cancellation(), () -> {
                 decide(catalog);
                 return finish(workers, true);
             });

@@ -9,10 +9,13 @@ import io.howdah.model.SqlState;
 import io.howdah.model.Steps;
 import io.howdah.node.Backend;
 import io.howdah.node.Node;
+import io.howdah.node.PostgresErrors;
 import io.howdah.rpc.Finish;
+import io.howdah.rpc.Reply;
 import java.util.Collection;
 import java.util.List;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import org.springframework.stereotype.Component;
 
 /**
@@ -35,9 +38,9 @@ final class CommitGate {
     }
 
     /** Takes snapshots on these servers while no commit is part-way through. */
-    void whileNoneCommits(Collection<Server> servers, Runnable takeSnapshots) {
-        try (Backend gate = catalog.system().borrow()) {
-            List<Row> unfinished = enter(gate, "SHARE", RECORDS);
+    void whileNoneCommits(Collection<Server> servers, Cancellation cancellation, Runnable takeSnapshots) {
+        withConnection(gate -> {
+            List<Row> unfinished = enter(gate, "SHARE", RECORDS, cancellation);
             try {
                 // A record that outlasts its committer's stay is of a commit that some worker may still lack.
                 for (Row record : unfinished) {
@@ -55,43 +58,71 @@ final class CommitGate {
                 throw new SqlError(SqlState.SERIALIZATION_FAILURE, "a commit overtook this statement's snapshots")
                         .withHint("Run the statement again.");
             }
-        }
+        });
     }
 
     /** Commits while nobody takes snapshots. {@code commit} returns whether every worker has finished. */
-    void whileNoneReads(String gid, BooleanSupplier commit) {
-        try (Backend gate = catalog.system().borrow()) {
-            enter(gate, "ROW EXCLUSIVE", "SET LOCAL synchronous_commit = off");
+    void whileNoneReads(String gid, Cancellation cancellation, BooleanSupplier commit) {
+        withConnection(gate -> {
+            enter(gate, "ROW EXCLUSIVE", "SET LOCAL synchronous_commit = off", cancellation);
             boolean finished = false;
             try {
                 finished = commit.getAsBoolean();
             } finally {
                 leave(gate, finished ? "DELETE FROM howdah.commit_record WHERE gid = " + Quote.literal(gid) : "");
             }
-        }
+        });
     }
 
     /** Deletes the record of a commit that every worker has finished. */
     void forget(String gid) {
         // Alone in the gate, so that a record cannot come and go while a reader is inside.
-        try (Backend gate = catalog.system().borrow()) {
-            enter(gate, "EXCLUSIVE", "DELETE FROM howdah.commit_record WHERE gid = " + Quote.literal(gid));
+        withConnection(gate -> {
+            enter(
+                    gate,
+                    "EXCLUSIVE",
+                    "DELETE FROM howdah.commit_record WHERE gid = " + Quote.literal(gid),
+                    new Cancellation());
             gate.execute("COMMIT");
-        }
+        });
     }
 
     void finish(Server worker, String gid, boolean commit) {
         Finish finish = Finish.newBuilder().setGid(gid).setCommit(commit).build();
-        Steps.checked(cluster.call(cluster.worker(worker), stub -> stub.finishPrepared(finish)));
+        Reply reply = cluster.call(cluster.worker(worker), stub -> stub.finishPrepared(finish));
+        if (reply.hasFailure()) {
+            throw new SqlError(reply.getFailure()).on(cluster.name(worker));
+        }
     }
 
-    private static List<Row> enter(Backend gate, String mode, String then) {
-        return Steps.rows(gate.execute(
-                "BEGIN ISOLATION LEVEL READ COMMITTED",
-                // A coordinator that hangs inside must not stop the cluster.
-                "SET LOCAL idle_in_transaction_session_timeout = '15s'",
-                "LOCK howdah.commit_gate IN " + mode + " MODE",
-                then));
+    /** The gate stays shut for long only when a process hangs inside, and then a waiter must still heed a cancel. */
+    private static List<Row> enter(Backend gate, String mode, String then, Cancellation cancellation) {
+        while (true) {
+            try {
+                return Steps.rows(gate.execute(
+                        "BEGIN ISOLATION LEVEL READ COMMITTED",
+                        // A coordinator that hangs inside must not stop the cluster.
+                        "SET LOCAL idle_in_transaction_session_timeout = '15s'",
+                        "SET LOCAL lock_timeout = '1s'",
+                        "LOCK howdah.commit_gate IN " + mode + " MODE",
+                        then));
+            } catch (SqlError e) {
+                if (!e.is(SqlState.LOCK_NOT_AVAILABLE)) {
+                    throw e;
+                }
+                gate.execute("ROLLBACK");
+                cancellation.check();
+            }
+        }
+    }
+
+    /** A failure of the gate's own connection must name the catalog, as one of the transaction's does. */
+    private void withConnection(Consumer<Backend> work) {
+        try (Backend gate = catalog.system().borrow()) {
+            work.accept(gate);
+        } catch (SqlError e) {
+            throw PostgresErrors.isConnectionLoss(e) ? e.on("catalog") : e;
+        }
     }
 
     private static void leave(Backend gate, String first) {

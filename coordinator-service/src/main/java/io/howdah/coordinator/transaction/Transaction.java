@@ -291,7 +291,7 @@ public final class Transaction {
 
     /** Takes snapshots on these servers at a moment when no commit is part-way through. */
     public void underGate(Collection<Server> servers, Runnable takeSnapshots) {
-        services.gate.whileNoneCommits(servers, takeSnapshots);
+        services.gate.whileNoneCommits(servers, cancellation, takeSnapshots);
     }
 
     // Settings
