@@ -1,0 +1,113 @@
+package io.howdah.e2e.transaction;
+
+import static io.howdah.e2e.transaction.Background.eventually;
+import static io.howdah.e2e.transaction.Background.inBackground;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.howdah.cli.client.ApiClient;
+import io.howdah.cli.client.ApiError;
+import io.howdah.cli.os.Failure;
+import io.howdah.e2e.harness.HowdahSession;
+import io.howdah.e2e.harness.TestCluster;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+
+/** Transfers, sums and key updates through two coordinators, while one process after another is killed. */
+class BankIT {
+    private static final Duration LENGTH = Duration.ofSeconds(Long.getLong("bank.seconds", 20));
+    private static final long SEED = Long.getLong("bank.seed", 1);
+    private static final int CLIENTS = 6;
+    private static final int FEWEST_KILLS = 3;
+
+    private final Bank bank = new Bank();
+    private final AtomicBoolean stop = new AtomicBoolean();
+
+    @Test
+    @Timeout(value = 1, unit = TimeUnit.DAYS)
+    void noSumIsWrongAndNoTransferIsLostOrDoubled() throws Exception {
+        TestCluster cluster = TestCluster.killable();
+        try (Accounts accounts = new Accounts(cluster);
+                TestCluster.Coordinator second = cluster.startCoordinator()) {
+            accounts.run(Bank.SCHEMA);
+            List<CompletableFuture<Boolean>> clients = IntStream.range(0, CLIENTS)
+                    .mapToObj(i -> inBackground(() -> serve(
+                            i % 2 == 0 ? cluster.admin() : second.admin(),
+                            accounts.schema,
+                            new Random(SEED * 100 + i))))
+                    .toList();
+            try {
+                killAtRandom(cluster, second);
+            } finally {
+                stop.set(true);
+                cluster.restart();
+                clients.forEach(CompletableFuture::join);
+            }
+            accounts.awaitNothingLeftOfAnyCommit();
+            try {
+                bank.verify(accounts);
+            } finally {
+                System.out.println("Bank, seed " + SEED + ": " + bank.counts());
+            }
+        }
+    }
+
+    private void killAtRandom(TestCluster cluster, TestCluster.Coordinator second) throws Exception {
+        Random random = new Random(SEED);
+        List<String> victims = new ArrayList<>();
+        long start = System.nanoTime();
+        for (int kills = 0; kills < FEWEST_KILLS || System.nanoTime() - start < LENGTH.toNanos(); kills++) {
+            if (victims.isEmpty()) {
+                victims.addAll(List.of("coordinator", "second coordinator"));
+                victims.addAll(cluster.workers());
+                cluster.servers().forEach(server -> victims.add(server + " PostgreSQL"));
+                Collections.shuffle(victims, random);
+            }
+            awaitTransfers(5 + random.nextInt(40));
+            String victim = victims.removeLast();
+            if (victim.equals("second coordinator")) {
+                second.service().kill();
+            } else if (victim.endsWith(" PostgreSQL")) {
+                cluster.postgres(victim.replace(" PostgreSQL", "")).kill();
+            } else {
+                cluster.service(victim).kill();
+            }
+            bank.count("kills of " + victim);
+            cluster.restart();
+            second.service().start();
+        }
+        awaitTransfers(5);
+    }
+
+    /** Moments are counted in transfers, so that a slow machine is tested as hard as a fast one. */
+    private void awaitTransfers(int more) {
+        int wanted = bank.transfers() + more;
+        eventually().until(() -> bank.transfers() >= wanted || !bank.wrongs.isEmpty());
+        assertThat(bank.wrongs).isEmpty();
+    }
+
+    private boolean serve(ApiClient coordinator, String schema, Random random) {
+        while (!stop.get()) {
+            try (HowdahSession session = new HowdahSession(coordinator)) {
+                bank.run(session, "SET search_path = " + schema);
+                while (!stop.get()) {
+                    bank.act(session, random);
+                }
+            } catch (Failure | ApiError refused) {
+                LockSupport.parkNanos(Duration.ofMillis(200).toNanos());
+            } catch (AssertionError e) {
+                bank.wrongs.add(e.getMessage());
+            }
+        }
+        return true;
+    }
+}

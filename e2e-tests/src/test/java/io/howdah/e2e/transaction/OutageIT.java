@@ -1,0 +1,106 @@
+package io.howdah.e2e.transaction;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.howdah.cli.client.ApiClient;
+import io.howdah.e2e.harness.Answer;
+import io.howdah.e2e.harness.HowdahSession;
+import io.howdah.e2e.harness.TestCluster;
+import java.util.List;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** What works while a server is down, and when it is back. */
+class OutageIT {
+    private TestCluster cluster;
+    private Accounts accounts;
+
+    @BeforeEach
+    void createAccounts() throws Exception {
+        cluster = TestCluster.killable();
+        accounts = new Accounts(cluster);
+    }
+
+    @AfterEach
+    void dropAccounts() throws Exception {
+        cluster.restart();
+        assertThat(accounts.firstAnswer(Accounts.SUM)).isEqualTo(Accounts.TOTAL);
+        accounts.close();
+    }
+
+    @Test
+    void withoutAWorkersPostgresOnlyWhatNeedsItFails() throws Exception {
+        cluster.postgres("worker-2").kill();
+        assertOnlyTheSecondWorkerIsMissing(cluster.admin());
+    }
+
+    @Test
+    void withoutAWorkerOnlyWhatNeedsItFailsEvenOnANewCoordinator() throws Exception {
+        try (HowdahSession doomed = accounts.session()) {
+            doomed.run("BEGIN; " + accounts.transfer());
+            cluster.service("worker-2").kill();
+            assertNamesTheSecondWorker(doomed.fail("COMMIT"));
+        }
+        assertOnlyTheSecondWorkerIsMissing(cluster.admin());
+        try (TestCluster.Coordinator second = cluster.startCoordinator()) {
+            assertOnlyTheSecondWorkerIsMissing(second.admin());
+        }
+    }
+
+    private void assertOnlyTheSecondWorkerIsMissing(ApiClient coordinator) {
+        try (HowdahSession session = new HowdahSession(coordinator).inSchema(accounts.schema)) {
+            session.run(accounts.add("worker-1", 0));
+            assertThat(session.run(accounts.balanceOn("worker-1")).value()).isEqualTo("100");
+            for (String statement : List.of(
+                    Accounts.SUM, accounts.balanceOn("worker-2"), accounts.transfer(), "CREATE TABLE more (i int)")) {
+                assertNamesTheSecondWorker(session.fail(statement));
+            }
+            session.run("BEGIN ISOLATION LEVEL REPEATABLE READ");
+            assertThat(session.run(accounts.balanceOn("worker-1")).value()).isEqualTo("100");
+            assertNamesTheSecondWorker(session.fail(Accounts.SUM));
+        }
+    }
+
+    private static void assertNamesTheSecondWorker(Answer.Failed failed) {
+        assertThat(failed.sqlState()).isEqualTo("08006");
+        assertThat(failed.message()).contains("worker-2");
+        assertThat(failed.problem().path("node").asString()).isEqualTo("worker-2");
+    }
+
+    @Test
+    void aSessionOutlivesTheCatalogUnlessItKeptSomethingThere() throws Exception {
+        try (HowdahSession plain = accounts.session();
+                HowdahSession pinned = accounts.session()) {
+            plain.run("SET app.tenant = 'a'");
+            plain.run(accounts.balanceOn("worker-1"));
+            pinned.run("CREATE TEMP TABLE mine (i int)");
+
+            cluster.postgres("catalog").kill();
+            assertThat(plain.run(accounts.balanceOn("worker-1")).value()).isEqualTo("100");
+            assertThat(plain.fail(Accounts.SUM).message()).contains("catalog");
+            cluster.restart();
+
+            assertThat(accounts.firstAnswer(Accounts.SUM)).isEqualTo(Accounts.TOTAL);
+            assertThat(plain.run("SHOW app.tenant").value()).isEqualTo("a");
+            assertThat(pinned.fail("TABLE mine").sqlState()).isEqualTo("08006");
+            assertThat(pinned.fail("SELECT 1").message()).contains("the session lost its connection");
+        }
+    }
+
+    @Test
+    void scratchTablesGoWithTheirReaderEvenInACrash() throws Exception {
+        String scratch = "pg_class WHERE relnamespace = 'howdah_scratch'::regnamespace";
+        String join = "SELECT count(*) FROM big a JOIN big b ON b.id = a.next";
+        try (HowdahSession session = accounts.session()) {
+            session.run(
+                    "CREATE TABLE big AS SELECT g AS id, g + 1 AS next FROM generate_series(1, 6000) g DISTRIBUTED BY (id)");
+            assertThat(session.run("BEGIN; " + join).value()).isEqualTo("5999");
+            cluster.workers().forEach(worker -> accounts.awaitSome(worker, scratch));
+            cluster.service("worker-2").kill();
+            cluster.postgres("worker-2").kill();
+        }
+        cluster.restart();
+        cluster.workers().forEach(worker -> accounts.awaitNone(worker, scratch));
+    }
+}
