@@ -22,8 +22,9 @@ public final class PostgresErrors {
                             .withDetail(String.valueOf(exception.getMessage()))
                     : new SqlError(sqlState, String.valueOf(exception.getMessage()));
         }
+        // That a server is stopping or starting does not end the client's session, as these states would say.
         return new SqlError(Failure.newBuilder()
-                .setSqlState(sqlState)
+                .setSqlState(sqlState.matches("57P0[123]") ? SqlState.CONNECTION_FAILURE : sqlState)
                 .setMessage(requireNonNullElse(sent.getMessage(), ""))
                 .setDetail(requireNonNullElse(sent.getDetail(), ""))
                 .setHint(requireNonNullElse(sent.getHint(), ""))

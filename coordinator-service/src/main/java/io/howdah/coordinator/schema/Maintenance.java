@@ -70,6 +70,10 @@ final class Maintenance {
         // A look-up would take the transaction's snapshot, which LOCK is often there to come before.
         boolean mayLookUp = !transaction.characteristics().isolation().keepsSnapshot()
                 || transaction.session().hasTemporaryObjects();
+        if (mayLookUp) {
+            // If it must, then every server's snapshot is taken with it.
+            transaction.start();
+        }
         Optional<String> onWorkers = mayLookUp
                 ? TableList.at(statement, Syntax.after(statement, 1, "table"), "in", "nowait")
                         .without(transaction, table -> table.temporary() || (table.isTable() && table.isLocal()))

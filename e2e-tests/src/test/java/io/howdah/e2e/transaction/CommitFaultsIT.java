@@ -52,8 +52,9 @@ class CommitFaultsIT {
         cluster = TestCluster.killable();
         accounts = new Accounts(cluster);
         accounts.run("""
+                CREATE TABLE turnstile (id int PRIMARY KEY) DISTRIBUTED REPLICATED;
                 CREATE FUNCTION pause() RETURNS trigger LANGUAGE plpgsql AS
-                  'BEGIN PERFORM pg_advisory_xact_lock_shared(5); RETURN NULL; END';
+                  'BEGIN PERFORM FROM turnstile; RETURN NULL; END';
                 CREATE CONSTRAINT TRIGGER pause AFTER UPDATE ON accounts INITIALLY DEFERRED
                   FOR EACH ROW EXECUTE FUNCTION pause()
                 """);
@@ -97,7 +98,7 @@ class CommitFaultsIT {
 
         Hold hold = switch (step) {
             case RECORDING -> Hold.lock(accounts, "catalog", "LOCK howdah.commit_record IN SHARE MODE");
-            case PREPARING -> Hold.lock(accounts, "worker-2", "SELECT pg_advisory_xact_lock(5)");
+            case PREPARING -> Hold.lock(accounts, "worker-2", "LOCK " + accounts.schema + ".turnstile");
             case PREPARED, FINISHING -> Hold.gate(accounts);
             case DECIDING -> Hold.durableCommits(accounts, "catalog");
         };

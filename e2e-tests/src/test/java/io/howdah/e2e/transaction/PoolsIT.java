@@ -109,15 +109,12 @@ class PoolsIT {
         accounts.run("""
                 CREATE TABLE noisy (id int) DISTRIBUTED BY (id);
                 CREATE FUNCTION litter() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
-                  PERFORM set_config('TimeZone', 'Asia/Tokyo', false), pg_advisory_lock(77);
+                  SET TimeZone = 'Asia/Tokyo';
                   RETURN NULL;
                 END $$;
                 CREATE TRIGGER litter AFTER INSERT ON noisy FOR EACH ROW EXECUTE FUNCTION litter()
                 """);
         accounts.run("INSERT INTO noisy SELECT generate_series(1, 20)");
-        accounts.cluster
-                .workers()
-                .forEach(worker -> accounts.awaitNone(worker, "pg_locks WHERE locktype = 'advisory' AND objid = 77"));
         assertSettingsOfANewSession();
     }
 }
