@@ -79,11 +79,18 @@ public final class PreparedTransactions {
         return id.replaceFirst("[.][0-9]+$", "");
     }
 
+    /** Finishes a transaction with all of its lanes. */
     public void finish(Finish finish) {
         try (Backend backend = system.borrow()) {
-            finish(backend, finish);
-            for (Row lane : backend.rows("SELECT gid FROM pg_prepared_xacts WHERE gid ^@ $1", finish.getGid() + ".")) {
-                finish(backend, finish.toBuilder().setGid(lane.text(0)).build());
+            for (Row lane : backend.rows(
+                    "SELECT gid, owner FROM pg_prepared_xacts WHERE gid = $1 OR gid ^@ ($1 || '.')", finish.getGid())) {
+                // Only the role that prepared it may finish it. Being a member of that role is not enough.
+                backend.execute("SET ROLE " + Quote.name(lane.text(1)));
+                try {
+                    finish(backend, finish.toBuilder().setGid(lane.text(0)).build());
+                } finally {
+                    backend.execute("RESET ROLE");
+                }
             }
         }
     }

@@ -1,5 +1,8 @@
 package io.howdah.coordinator.transaction;
 
+import org.slf4j.event.Level;
+import io.howdah.node.PostgresErrors;
+import io.howdah.model.SqlState;
 import io.howdah.coordinator.cluster.Cluster;
 import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.cluster.Worker;
@@ -108,7 +111,8 @@ final class Recovery {
         try {
             work.run();
         } catch (SqlError e) {
-            LOG.debug("Recovery will try again", e);
+            boolean passing = PostgresErrors.isConnectionLoss(e) || e.is(SqlState.LOCK_NOT_AVAILABLE);
+            LOG.atLevel(passing ? Level.DEBUG : Level.WARN).log("Recovery will try again: {}", e.getMessage());
         }
     }
 }
