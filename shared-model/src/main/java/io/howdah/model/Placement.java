@@ -8,6 +8,9 @@ public sealed interface Placement {
     /** On every server. The catalog's copy is written first. */
     record Reference() implements Placement {}
 
+    /** On servers outside the cluster, which are only read. */
+    record Foreign() implements Placement {}
+
     /** Each row on one worker. */
     sealed interface Sharded extends Placement {
         ColocationGroup group();

@@ -1,5 +1,6 @@
 package io.howdah.worker;
 
+import io.howdah.model.PasswordCipher;
 import io.howdah.node.Node;
 import io.howdah.node.Peers;
 import java.util.Map;
@@ -23,6 +24,11 @@ public class WorkerApplication {
     @Bean
     Peers peers(WorkerProperties properties) {
         return new Peers(properties.secret());
+    }
+
+    @Bean
+    PasswordCipher passwords(WorkerProperties properties) {
+        return new PasswordCipher(properties.secret());
     }
 
     @Bean

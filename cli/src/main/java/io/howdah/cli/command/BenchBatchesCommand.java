@@ -1,11 +1,11 @@
 package io.howdah.cli.command;
 
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Option;
 import io.howdah.cli.bench.BatchesBenchmark;
 import io.howdah.cli.os.Failure;
 import java.io.IOException;
 import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 
 @Command(
         name = "batches",

@@ -1,7 +1,5 @@
 package io.howdah.cli.command;
 
-import picocli.CommandLine.Command;
-import picocli.CommandLine.Option;
 import io.howdah.cli.bench.MergeBenchmark;
 import io.howdah.cli.cluster.ClusterHome;
 import io.howdah.cli.cluster.LocalCluster;
@@ -9,6 +7,8 @@ import io.howdah.cli.os.Failure;
 import java.io.IOException;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 
 @Command(
         name = "merge",

@@ -22,13 +22,20 @@ import org.jspecify.annotations.Nullable;
 public final class PostgresBinaries {
     public static final int MAJOR = 18;
 
-    private static final String VARIABLE = "HOWDAH_POSTGRES_BIN";
-
+    private final int major;
+    private final String variable;
     private final Map<String, String> environment;
     private final Consumer<String> progress;
     private @Nullable Path directory;
 
     public PostgresBinaries(Map<String, String> environment, Consumer<String> progress) {
+        this(MAJOR, environment, progress);
+    }
+
+    /** Another major version has a variable of its own, such as HOWDAH_POSTGRES_13_BIN. */
+    public PostgresBinaries(int major, Map<String, String> environment, Consumer<String> progress) {
+        this.major = major;
+        this.variable = major == MAJOR ? "HOWDAH_POSTGRES_BIN" : "HOWDAH_POSTGRES_" + major + "_BIN";
         this.environment = environment;
         this.progress = progress;
     }
@@ -42,12 +49,12 @@ public final class PostgresBinaries {
     }
 
     private Path find() throws IOException, InterruptedException {
-        String chosen = environment.getOrDefault(VARIABLE, "");
+        String chosen = environment.getOrDefault(variable, "");
         if (!chosen.isEmpty()) {
             Path bin = Path.of(chosen).toAbsolutePath();
             if (!isUsable(bin)) {
                 throw new Failure(
-                        VARIABLE + " is " + chosen + ", which holds no PostgreSQL " + MAJOR + " server",
+                        variable + " is " + chosen + ", which holds no PostgreSQL " + major + " server",
                         "Set it to the directory of postgres and initdb, or unset it to have them downloaded.");
             }
             return bin;
@@ -68,10 +75,10 @@ public final class PostgresBinaries {
                 progress.accept("warning: " + e.getMessage());
             }
         }
-        return cached("zonky", prefix -> ZonkyBinaries.install(prefix, environment));
+        return cached("zonky", prefix -> ZonkyBinaries.install(major, prefix, environment));
     }
 
-    private static void installFromCondaForge(Path conda, Path prefix) throws IOException, InterruptedException {
+    private void installFromCondaForge(Path conda, Path prefix) throws IOException, InterruptedException {
         Commands.run(
                 "install PostgreSQL from conda-forge",
                 List.of(
@@ -82,19 +89,19 @@ public final class PostgresBinaries {
                         "--prefix=" + prefix,
                         "--override-channels",
                         "--channel=conda-forge",
-                        "postgresql=" + MAJOR));
+                        "postgresql=" + major));
     }
 
     /** Installs once for all of this user's clusters. A conda prefix cannot be renamed, so a file marks it whole. */
     private Path cached(String source, Parallel.Action<Path> install) throws IOException, InterruptedException {
         Path cache = Files.createDirectories(cacheDirectory());
-        Path prefix = cache.resolve("postgresql-" + MAJOR + "-" + source);
+        Path prefix = cache.resolve("postgresql-" + major + "-" + source);
         Path complete = prefix.resolve(".complete");
         Path bin = prefix.resolve("bin");
         try (FileChannel lock = FileChannel.open(cache.resolve("lock"), CREATE, WRITE)) {
             lock.lock();
             if (!Files.exists(complete)) {
-                progress.accept("Downloading PostgreSQL " + MAJOR + " (" + source + ") to " + prefix);
+                progress.accept("Downloading PostgreSQL " + major + " (" + source + ") to " + prefix);
                 if (Files.exists(prefix)) {
                     PathUtils.deleteDirectory(prefix);
                 }
@@ -102,7 +109,7 @@ public final class PostgresBinaries {
                 if (!isUsable(bin)) {
                     throw new Failure(
                             "the PostgreSQL in " + prefix + " does not run on this machine",
-                            "Install PostgreSQL " + MAJOR + " and set " + VARIABLE + ".");
+                            "Install PostgreSQL " + major + " and set " + variable + ".");
                 }
                 Files.createFile(complete);
             }
@@ -116,12 +123,12 @@ public final class PostgresBinaries {
         return (cache.isEmpty() ? Path.of(home, ".cache", "howdah") : Path.of(cache, "howdah")).toAbsolutePath();
     }
 
-    private static boolean isUsable(Path bin) throws IOException, InterruptedException {
+    private boolean isUsable(Path bin) throws IOException, InterruptedException {
         Path server = bin.resolve("postgres");
         return Files.isExecutable(server)
                 && Files.isExecutable(bin.resolve("initdb"))
                 && Commands.attempt(List.of(server.toString(), "--version"))
                         .output()
-                        .contains("(PostgreSQL) " + MAJOR + ".");
+                        .contains("(PostgreSQL) " + major + ".");
     }
 }

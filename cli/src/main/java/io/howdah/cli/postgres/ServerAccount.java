@@ -13,19 +13,19 @@ import java.util.stream.Stream;
  * Who PostgreSQL runs as. It refuses root, so root runs it as {@code nobody}, with one capability that lets it pass
  * through root's private directories. Anyone else runs it as themselves.
  */
-final class ServerAccount {
+public final class ServerAccount {
     private static final int NOBODY = 65_534;
 
     private ServerAccount() {}
 
-    static void own(Path directory) throws IOException {
+    public static void own(Path directory) throws IOException {
         if (isRoot()) {
             Files.setAttribute(directory, "unix:uid", NOBODY);
             Files.setAttribute(directory, "unix:gid", NOBODY);
         }
     }
 
-    static List<String> running(List<String> command) throws IOException, InterruptedException {
+    public static List<String> running(List<String> command) throws IOException, InterruptedException {
         if (!isRoot()) {
             return command;
         }

@@ -21,6 +21,7 @@ import org.springframework.context.annotation.Configuration;
 class ApiDescription {
     static final String SQL = "SQL";
     static final String CLUSTER = "Cluster";
+    static final String FOREIGN = "Foreign segments";
     static final String SESSION = "The id of the session to run in.";
     static final String TIMEOUT = "Cancels the call after this many milliseconds.";
 

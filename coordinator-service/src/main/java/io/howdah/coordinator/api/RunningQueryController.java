@@ -3,6 +3,7 @@ package io.howdah.coordinator.api;
 import static org.springframework.http.MediaType.APPLICATION_JSON_VALUE;
 
 import io.howdah.coordinator.api.http.Refusal;
+import io.howdah.coordinator.foreign.ForeignStatements;
 import io.howdah.coordinator.session.Role;
 import io.howdah.coordinator.session.RunningQueries;
 import io.howdah.model.SqlError;
@@ -44,7 +45,10 @@ final class RunningQueryController {
             Instant startedAt,
             long elapsedMs) {
         static RunningQuery of(RunningQueries.Query query) {
-            int[] shown = query.sql().codePoints().limit(SHOWN_CHARACTERS).toArray();
+            int[] shown = ForeignStatements.withoutPasswords(query.sql())
+                    .codePoints()
+                    .limit(SHOWN_CHARACTERS)
+                    .toArray();
             return new RunningQuery(
                     query.id(),
                     new String(shown, 0, shown.length),

@@ -2,6 +2,7 @@ package io.howdah.coordinator.catalog;
 
 import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.planner.Catalog;
+import io.howdah.coordinator.sql.ForeignTable;
 import io.howdah.coordinator.sql.Query;
 import io.howdah.coordinator.sql.Relation;
 import io.howdah.coordinator.sql.Routine;
@@ -144,6 +145,12 @@ public final class LiveCatalog implements Catalog {
                       AND p.pronamespace <> 'howdah'::regnamespace)
                 """;
         return remembered(Boolean.class, () -> lookUp(sql).flag(0), "volatile");
+    }
+
+    @Override
+    public ForeignTable foreignTable(Relation table) {
+        return remembered(
+                ForeignTable.class, () -> ForeignTableReader.read(transaction, table), "foreign", table.sql());
     }
 
     @Override

@@ -121,6 +121,9 @@ public final class RelationReader {
         if (kind == null || kind.equals("reference")) {
             return kind == null ? new Placement.Local() : new Placement.Reference();
         }
+        if (kind.equals("foreign")) {
+            return new Placement.Foreign();
+        }
         ShardMap shards =
                 new ShardMap(row.list(6).stream().map(Integer::valueOf).toList());
         ColocationGroup group = new ColocationGroup(row.integer(4), new KeyType(row.text(5)), shards);

@@ -1,5 +1,6 @@
 package io.howdah.coordinator.cluster;
 
+import io.howdah.model.PasswordCipher;
 import io.howdah.node.Node;
 import io.howdah.node.Peers;
 import io.howdah.node.PostgresAccess;
@@ -23,6 +24,11 @@ class CatalogConfiguration {
     @Bean
     Peers peers(Access access) {
         return new Peers(access.secret());
+    }
+
+    @Bean
+    PasswordCipher passwords(Access access) {
+        return new PasswordCipher(access.secret());
     }
 
     /** The pools hold all that the limits let in, so nobody who has a lock ever waits for a connection. */

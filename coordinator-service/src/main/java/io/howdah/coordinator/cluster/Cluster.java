@@ -1,5 +1,6 @@
 package io.howdah.coordinator.cluster;
 
+import io.grpc.Channel;
 import io.howdah.model.Row;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
@@ -75,6 +76,10 @@ public final class Cluster {
 
     public String name(Server server) {
         return server.isCatalog() ? "catalog" : worker(server).name();
+    }
+
+    public Channel channel(Worker worker) {
+        return peers.channel(worker.address());
     }
 
     /** Makes one short gRPC call. */

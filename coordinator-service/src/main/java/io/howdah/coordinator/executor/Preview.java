@@ -7,13 +7,16 @@ import io.howdah.coordinator.plan.Plan;
 import io.howdah.coordinator.plan.Sites;
 import io.howdah.coordinator.plan.Stage;
 import io.howdah.coordinator.result.QueryStats;
+import io.howdah.coordinator.sql.Template;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.model.Steps;
 import io.howdah.rpc.Sql;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
+import java.util.SortedMap;
 import java.util.SortedSet;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.IntFunction;
 
@@ -54,6 +57,11 @@ public final class Preview {
             case Sites.Owners owners ->
                 generic ? oneEach(transaction.workers(), false) : oneEach(run.owners(owners.keys()), true);
             case Sites.Receivers(int input) -> oneEach(receivers(input), false);
+            case Sites.Segments segments ->
+                new Placing(
+                        new TreeSet<>(transaction.workers()),
+                        scans(segments).size(),
+                        !generic || segments.chosen() == null);
             case Sites.Shards shards -> {
                 int most = transaction.session().number(HowdahSetting.MAX_TASKS_PER_WORKER);
                 int tasks = shards.map().workers().stream()
@@ -82,13 +90,29 @@ public final class Preview {
 
     /** The stage's SQL for a reader: with the values that are known, and the given names for its inputs. */
     public String sql(Stage stage, IntFunction<String> inputs) {
+        return sql(stage.sql(), inputs);
+    }
+
+    /** The SQL for each foreign segment that the stage would read, by the name of its server. */
+    public SortedMap<String, String> segments(Stage stage) {
+        SortedMap<String, String> sql = new TreeMap<>();
+        if (stage.sites() instanceof Sites.Segments segments) {
+            scans(segments).forEach(scan -> sql.put(scan.server(), sql(scan.sql(), Integer::toString)));
+        }
+        return sql;
+    }
+
+    private List<Sites.Scan> scans(Sites.Segments segments) {
+        return generic ? segments.scans() : run.scans(segments);
+    }
+
+    private String sql(Template template, IntFunction<String> inputs) {
         Arguments arguments = run.arguments();
-        return stage.sql()
-                .render(
-                        parameter -> arguments.has(parameter.number())
-                                ? arguments.literal(parameter)
-                                : "($" + parameter.number() + "::" + parameter.type() + ")",
-                        inputs);
+        return template.render(
+                parameter -> arguments.has(parameter.number())
+                        ? arguments.literal(parameter)
+                        : "($" + parameter.number() + "::" + parameter.type() + ")",
+                inputs);
     }
 
     /** The lines that a server gives for this EXPLAIN command and the stage's SQL, whose inputs it finds empty. */

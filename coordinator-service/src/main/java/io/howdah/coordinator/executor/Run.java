@@ -2,13 +2,16 @@ package io.howdah.coordinator.executor;
 
 import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.plan.Keys;
+import io.howdah.coordinator.plan.Sites;
 import io.howdah.coordinator.sql.Template;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.model.Row;
 import java.util.List;
 import java.util.OptionalInt;
+import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,6 +32,18 @@ public record Run(Transaction transaction, Arguments arguments, long schemaVersi
             owners.add(new Server(all.getFirst().group().shards().owners().getFirst()));
         }
         return owners;
+    }
+
+    /** The scans of those segments that the conditions on their names leave. */
+    public List<Sites.Scan> scans(Sites.Segments segments) {
+        if (segments.chosen() == null) {
+            return segments.scans();
+        }
+        Set<String> chosen =
+                evaluate(segments.chosen()).stream().map(row -> row.text(0)).collect(Collectors.toSet());
+        return segments.scans().stream()
+                .filter(scan -> chosen.contains(scan.server()))
+                .toList();
     }
 
     private List<Integer> hashes(Keys keys) {

@@ -35,6 +35,7 @@ final class StagedRun {
     private final Entry entry;
     private final Exchange exchange;
     private final Snapshots snapshots;
+    private final SegmentStages segments;
     private final Map<Stage, SortedSet<Server>> fixedSites = new IdentityHashMap<>();
     private @Nullable ClientRows rows;
     private long affected;
@@ -51,6 +52,7 @@ final class StagedRun {
         this.relocation = relocation;
         this.entry = new Entry(run, plan);
         this.exchange = new Exchange(run);
+        this.segments = new SegmentStages(run, stages);
         this.snapshots = new Snapshots(
                 transaction,
                 !mayWriteElsewhere
@@ -106,6 +108,9 @@ final class StagedRun {
             }
             return new Outcome(rows, affected);
         } finally {
+            if (rows == null || !(stages.getLast().sites() instanceof Sites.Segments)) {
+                segments.close();
+            }
             snapshots.release();
             exchange.forgetAll();
         }
@@ -138,7 +143,9 @@ final class StagedRun {
             beforeKeyUpdate(target, sites);
         }
         StageRunner runner = new StageRunner(run, entry, exchange, snapshots, stage, sites);
-        Tasks tasks = runner.run(destinations(stage));
+        Tasks tasks = stage.sites() instanceof Sites.Segments
+                ? segments.run(stage, exchange, entry)
+                : runner.run(destinations(stage));
         if (tasks != null && limits != null && stage.output() instanceof Output.Client client) {
             rows = new ClientRows(run, tasks, client, limits);
         }
@@ -173,6 +180,7 @@ final class StagedRun {
             case Sites.Owners owners -> run.owners(owners.keys());
             case Sites.Workers workers -> servers(workers.ids());
             case Sites.Shards shards -> servers(shards.map().workers());
+            case Sites.Segments foreign -> new TreeSet<>();
             default -> new TreeSet<>(List.of(Server.CATALOG));
         });
     }

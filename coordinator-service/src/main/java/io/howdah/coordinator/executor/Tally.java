@@ -17,6 +17,8 @@ public final class Tally {
     private int tasks;
     private long rowsToCoordinator;
     private long rowsShuffled;
+    private int segments;
+    private long rowsFromSegments;
     private QueryStats.Merge merge = QueryStats.Merge.NONE;
 
     /** What one stage did: the rows and bytes that it gave, and how long it took. */
@@ -45,6 +47,14 @@ public final class Tally {
         rowsShuffled += rows;
     }
 
+    synchronized void readSegments(int count) {
+        segments = count;
+    }
+
+    synchronized void fromSegments(long rows) {
+        rowsFromSegments += rows;
+    }
+
     synchronized void merged(QueryStats.Merge how) {
         merge = how;
     }
@@ -54,6 +64,7 @@ public final class Tally {
     }
 
     public synchronized QueryStats stats() {
-        return new QueryStats(workers.size(), tasks, rowsToCoordinator, rowsShuffled, merge, 0, 0);
+        return new QueryStats(
+                workers.size(), tasks, rowsToCoordinator, rowsShuffled, merge, segments, rowsFromSegments);
     }
 }

@@ -14,6 +14,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The open cursors of one stage, whose rows the coordinator reads. As {@link Rows}, it takes them in turns. */
@@ -28,6 +29,8 @@ final class Tasks implements Rows {
     private final Deque<RowBatch> arrived = new ArrayDeque<>();
     private final AtomicReference<@Nullable RuntimeException> firstFailure = new AtomicReference<>();
 
+    private Runnable beforeClose = () -> {};
+
     Tasks(Run run, Stage stage, int cursor, boolean readsAhead) {
         this.run = run;
         this.stage = stage;
@@ -37,7 +40,16 @@ final class Tasks implements Rows {
 
     /** @param first the reply to a fetch that came with the opening; null if there was none */
     void add(Server server, @Nullable Reply first) {
-        tasks.add(new Task(server, first));
+        tasks.add(new Task(server, first, null));
+    }
+
+    /** Adds a task whose rows come from a foreign segment, by way of this worker, and not from a cursor. */
+    void add(Server worker, Reply first, Supplier<Reply> segment) {
+        tasks.add(new Task(worker, first, segment));
+    }
+
+    void beforeClose(Runnable stopSegments) {
+        beforeClose = stopSegments;
     }
 
     List<Task> each() {
@@ -62,6 +74,7 @@ final class Tasks implements Rows {
 
     /** Stops the tasks that have rows left. */
     void close() {
+        beforeClose.run();
         Transaction transaction = run.transaction();
         if (readsAhead && tasks.stream().anyMatch(task -> task.pending != null && !task.pending.isDone())) {
             transaction.interrupt();
@@ -70,7 +83,7 @@ final class Tasks implements Rows {
             if (task.pending != null) {
                 task.pending.handle((reply, failure) -> true).join();
             }
-            if (!task.done) {
+            if (!task.done && task.segment == null) {
                 task.done = true;
                 transaction.later(task.server, Steps.close(cursor));
             }
@@ -79,10 +92,12 @@ final class Tasks implements Rows {
 
     final class Task implements Rows {
         private final Server server;
+        private final @Nullable Supplier<Reply> segment;
         private @Nullable CompletableFuture<Reply> pending;
         private boolean done;
 
-        private Task(Server server, @Nullable Reply first) {
+        private Task(Server server, @Nullable Reply first, @Nullable Supplier<Reply> segment) {
+            this.segment = segment;
             this.server = server;
             this.pending = first == null ? null : CompletableFuture.completedFuture(first);
         }
@@ -133,7 +148,7 @@ final class Tasks implements Rows {
         }
 
         private Reply fetch() {
-            return run.transaction().call(server, List.of(Steps.fetch(cursor)));
+            return segment != null ? segment.get() : run.transaction().call(server, List.of(Steps.fetch(cursor)));
         }
 
         private Reply take() {

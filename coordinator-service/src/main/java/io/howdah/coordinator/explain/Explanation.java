@@ -2,6 +2,7 @@ package io.howdah.coordinator.explain;
 
 import com.google.common.base.Ascii;
 import java.util.List;
+import java.util.SortedMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,6 +25,7 @@ record Explanation(
      * @param exact false if fewer of the servers may turn out to run it
      * @param inputs the stages whose rows it reads
      * @param repeats whether it runs again until enough rows are locked
+     * @param segments the SQL for each foreign segment that it reads, in place of {@code sql}
      */
     record Part(
             int id,
@@ -34,6 +36,7 @@ record Explanation(
             List<Integer> inputs,
             boolean repeats,
             String sql,
+            SortedMap<String, String> segments,
             Flow output,
             @Nullable Sort sort,
             @Nullable ServerPlan plan,

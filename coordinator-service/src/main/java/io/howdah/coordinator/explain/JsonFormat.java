@@ -38,7 +38,11 @@ final class JsonFormat {
         stage.servers().forEach(json.putArray("Servers")::add);
         json.put("Tasks", stage.tasks()).put("Exact", stage.exact()).put("Repeats", stage.repeats());
         stage.inputs().forEach(json.putArray("Inputs")::add);
-        json.put("SQL", stage.sql());
+        if (stage.sql().isEmpty()) {
+            stage.segments().forEach(json.putObject("Segment SQL")::put);
+        } else {
+            json.put("SQL", stage.sql());
+        }
         ObjectNode output = json.putObject("Output");
         output.put("Movement", Explanation.label(stage.output().movement()));
         stage.output().readers().forEach(output.putArray("Readers")::add);

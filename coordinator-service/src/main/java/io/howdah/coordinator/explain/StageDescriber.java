@@ -23,6 +23,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.SortedMap;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -50,7 +51,10 @@ final class StageDescriber {
             if (stages.get(i).output() instanceof Output.Send send) {
                 producers.put(send.input(), i + 1);
             }
-            serverPlans.add(options.showsServerPlans() ? serverPlan(i) : null);
+            serverPlans.add(
+                    options.showsServerPlans() && !(stages.get(i).sites() instanceof Sites.Segments)
+                            ? serverPlan(i)
+                            : null);
         }
     }
 
@@ -67,17 +71,22 @@ final class StageDescriber {
         Stage stage = stages.get(index);
         Preview.Placing placing = placings.get(index);
         String sql = preview.sql(stage, input -> "stage_" + producers.get(input));
+        SortedMap<String, String> segments = preview.segments(stage);
+        boolean foreign = stage.sites() instanceof Sites.Segments;
         return new Part(
                 index + 1,
-                role(stage),
-                placing.servers().stream().map(this::name).toList(),
+                foreign ? "read segments" : role(stage),
+                foreign
+                        ? List.copyOf(segments.keySet())
+                        : placing.servers().stream().map(this::name).toList(),
                 placing.tasks(),
                 placing.exact(),
                 stage.sql().inputs().stream().map(producers::get).sorted().toList(),
                 plan.steps().stream()
                         .anyMatch(step -> step instanceof Step.Repeat repeat
                                 && repeat.stages().contains(stage)),
-                sql,
+                foreign ? "" : sql,
+                segments,
                 flow(stage),
                 sort(stage, placing, sql),
                 serverPlans.get(index),

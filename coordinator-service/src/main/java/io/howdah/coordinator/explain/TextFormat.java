@@ -34,7 +34,7 @@ final class TextFormat {
     private static String title(Part stage) {
         return "Stage " + stage.id() + ": " + stage.role() + ", "
                 + (stage.exact() ? "" : "up to ") + stage.tasks() + (stage.tasks() == 1 ? " task" : " tasks")
-                + " on " + String.join(", ", stage.servers())
+                + (stage.servers().isEmpty() ? "" : " on ") + String.join(", ", stage.servers())
                 + (stage.repeats() ? ", repeated until enough rows are locked" : "");
     }
 
@@ -45,7 +45,10 @@ final class TextFormat {
             details.add("Actual: tasks=" + actual.tasks() + " rows=" + actual.rows() + " bytes=" + actual.bytes()
                     + (actual.millis() == null ? "" : " time=" + time(actual.millis())));
         }
-        details.add("SQL: " + stage.sql());
+        if (!stage.sql().isEmpty()) {
+            details.add("SQL: " + stage.sql());
+        }
+        stage.segments().forEach((server, sql) -> details.add("SQL on " + server + ": " + sql));
         Explanation.Flow output = stage.output();
         if (output.movement() != Explanation.Movement.NONE) {
             details.add("Rows: " + output.movement().phrase + readers(output));

@@ -35,6 +35,7 @@ final class Router {
         switch (table.placement()) {
             case Placement.Local() -> copies.to(Server.CATALOG.id()).addAll(rows);
             case Placement.Reference() -> copies.to(Server.CATALOG.id()).addAll(rows);
+            case Placement.Foreign() -> throw new IllegalStateException("a foreign table takes no rows");
             case Placement.Random random -> {
                 List<Integer> workers = List.copyOf(random.group().shards().workers());
                 for (int row = 0; row < rows.count(); row++) {

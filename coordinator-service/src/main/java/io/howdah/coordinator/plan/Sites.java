@@ -1,7 +1,10 @@
 package io.howdah.coordinator.plan;
 
+import io.howdah.coordinator.sql.Template;
 import io.howdah.model.ShardMap;
+import io.howdah.rpc.SegmentTable;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The servers that a stage runs on. */
 public sealed interface Sites {
@@ -17,4 +20,14 @@ public sealed interface Sites {
 
     /** Several tasks on each worker, each over one of the ranges of shards that the given parameter lists. */
     record Shards(ShardMap map, int parameter) implements Sites {}
+
+    /**
+     * Foreign servers, each read by some worker. The stage's own SQL is only the first of theirs.
+     *
+     * @param chosen a query for the names of those that may have rows; null if all may
+     */
+    record Segments(List<Scan> scans, @Nullable Template chosen) implements Sites {}
+
+    /** What one foreign server runs, and the tables that this reads there. */
+    record Scan(String server, Template sql, List<SegmentTable> tables, boolean countsCharacters) {}
 }

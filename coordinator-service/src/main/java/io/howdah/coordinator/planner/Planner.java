@@ -51,7 +51,9 @@ public final class Planner {
         Contents contents = Contents.of(parsed);
         StatementEffects.enforceRestrictions(contents);
         Plan.Effects effects = StatementEffects.of(contents, options);
-        if (contents.tables().stream().noneMatch(table -> table.relation().isSharded())
+        if (!RemoteFinder.readsSegments(contents)
+                && contents.tables().stream()
+                        .noneMatch(table -> table.relation().isSharded())
                 && contents.writes().stream()
                         .noneMatch(write -> write.target().relation().isSharded())) {
             return new Plan(null, new Plan.OnCatalog(), effects);
@@ -66,6 +68,9 @@ public final class Planner {
     }
 
     private Plan.Body body() {
+        if (RemoteFinder.readsSegments(Contents.of(statement))) {
+            return fromSegments();
+        }
         String note = "";
         if (planning.options.shardLocalInserts()
                 && statement instanceof Write.Insert insert
@@ -116,11 +121,23 @@ public final class Planner {
             }
             return staged(Planning.Mode.NORMAL, note);
         } catch (Types.Unstorable e) {
-            try {
-                return staged(Planning.Mode.GATHER, note);
-            } catch (Types.Unstorable again) {
-                throw Refusals.unstorable();
-            }
+            return gathered(note);
+        }
+    }
+
+    private Plan.Stages fromSegments() {
+        try {
+            return staged(Planning.Mode.NORMAL, "");
+        } catch (Types.Unstorable e) {
+            return gathered("");
+        }
+    }
+
+    private Plan.Stages gathered(String note) {
+        try {
+            return staged(Planning.Mode.GATHER, note);
+        } catch (Types.Unstorable again) {
+            throw Refusals.unstorable();
         }
     }
 
@@ -159,8 +176,15 @@ public final class Planner {
     private Plan.Stages staged(Planning.Mode mode, String note) {
         Planning staged = planning.again(mode);
         QueryPlanner queries = new QueryPlanner(staged);
-        Statement body =
-                statement instanceof Statement.WriteWith with ? queries.withCtes(with.ctes(), with.write()) : statement;
+        Statement rest = statement;
+        if (RemoteFinder.readsSegments(Contents.of(statement))) {
+            SegmentPlanner segments = new SegmentPlanner(staged);
+            if (segments.streams(statement)) {
+                return staged.stages.build(note);
+            }
+            rest = segments.carve(statement);
+        }
+        Statement body = rest instanceof Statement.WriteWith with ? queries.withCtes(with.ctes(), with.write()) : rest;
         if (body instanceof Query query) {
             Planned planned = queries.plan(query, QueryPlanner.Reader.CLIENT);
             staged.stages.read(

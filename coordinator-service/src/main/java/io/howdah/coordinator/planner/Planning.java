@@ -101,6 +101,7 @@ final class Planning {
             case Placement.Local local -> Locus.CATALOG;
             case Placement.Reference reference -> usesSystemColumns(table) ? Locus.CATALOG : Locus.REPLICATED;
             case Placement.Random random -> Locus.STREWN;
+            case Placement.Foreign foreign -> throw new IllegalStateException("its segments are read first");
             case Placement.Hashed hashed ->
                 new Locus.Hashed(hashed.group(), Set.of(table.key().orElseThrow()), Set.of());
         };

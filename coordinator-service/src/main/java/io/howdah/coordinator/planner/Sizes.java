@@ -92,7 +92,8 @@ final class Sizes {
         }.query(query);
         boolean sharded = tables.stream().anyMatch(table -> table.relation().isSharded());
         boolean local = tables.stream().anyMatch(table -> table.relation().placement() instanceof Placement.Local);
-        if ((sharded && local) || Contents.of(query).isCorrelated()) {
+        boolean foreign = tables.stream().anyMatch(table -> table.relation().isForeign());
+        if ((sharded && local) || foreign || Contents.of(query).isCorrelated()) {
             return OptionalDouble.empty();
         }
         return catalog.rows(query, sharded).stream()

@@ -88,6 +88,19 @@ final class StageBuilder {
         return stored(moved, locus);
     }
 
+    /** Adds a stage that was made elsewhere, and that fills this input with these columns. */
+    void supply(From.Moved input, List<Column> columns, Locus locus, Function<Output, Stage> stage) {
+        Planning.Motion motion = planning.motion(input);
+        built.put(input.id(), columns);
+        stored.put(input.id(), locus);
+        add(stage.apply(
+                new Output.Send(input.id(), stored(columns, input.source()), List.of(), motion.route(), motion.why())));
+    }
+
+    void add(Stage stage) {
+        steps.add(stage);
+    }
+
     /** What a stage is, besides its statement. */
     record Parts(Stage.Role role, Sites sites, Output output, Stage.@Nullable Target target) {}
 

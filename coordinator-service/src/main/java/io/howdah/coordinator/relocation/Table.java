@@ -33,6 +33,10 @@ public record Table(
         return placement instanceof Placement.Sharded;
     }
 
+    public boolean isForeign() {
+        return placement instanceof Placement.Foreign;
+    }
+
     /** The OID as a parameter. */
     public String id() {
         return Long.toString(oid);

@@ -80,6 +80,9 @@ public final class Tables {
         if (kind == null) {
             return new Placement.Local();
         }
+        if (kind.equals("foreign")) {
+            return new Placement.Foreign();
+        }
         if (kind.equals("reference")) {
             return new Placement.Reference();
         }

@@ -104,15 +104,15 @@ final class Guards {
                             "local table %s cannot take rows while it has a foreign key to a distributed table",
                             "Distribute it too, or drop the foreign key."));
         }
-        return table.isSharded()
+        return table.isSharded() || table.isForeign()
                 ? List.of(call("seal", table.name(), "distributed"), keepTriggers(table, triggers))
                 : List.of(keepTriggers(table, triggers));
     }
 
     private static List<Step> onWorker(Table table, Row inForce, boolean watched) {
         List<Step> steps = new ArrayList<>();
-        if (table.isLocal()) {
-            steps.add(call("seal", table.name(), "local"));
+        if (table.isLocal() || table.isForeign()) {
+            steps.add(call("seal", table.name(), table.isLocal() ? "local" : "distributed"));
         }
         // Triggers run where rows are written first, and so do a reference table's foreign keys.
         steps.add(call(

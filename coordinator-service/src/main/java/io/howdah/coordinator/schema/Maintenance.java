@@ -4,6 +4,7 @@ import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.relocation.Table;
 import io.howdah.coordinator.relocation.Tables;
 import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.model.SqlError;
 import io.howdah.model.Steps;
 import io.howdah.sql.Tokens;
 import java.util.List;
@@ -37,7 +38,14 @@ final class Maintenance {
         WorkerLocks locks = new WorkerLocks(transaction, Syntax.names(statement));
         transaction.execute(Server.CATALOG, maintaining(statement.sql()));
         // CASCADE may lead from a local table to others.
-        if (new Tables(transaction).where(EXCLUSIVELY_LOCKED).isEmpty()) {
+        List<Table> locked = new Tables(transaction).where(EXCLUSIVELY_LOCKED);
+        for (Table table : locked) {
+            if (table.isForeign() && Syntax.names(statement).contains(table.label())) {
+                throw SqlError.unsupported(
+                        "cannot truncate foreign table \"" + table.label() + "\"", "Write to its segments directly.");
+            }
+        }
+        if (locked.isEmpty()) {
             return;
         }
         Tokens keepingSequences = statement;

@@ -81,6 +81,7 @@ final class Placer {
         String kind = switch (placement) {
             case Placement.Hashed hashed -> "hashed";
             case Placement.Random random -> "random";
+            case Placement.Foreign foreign -> "foreign";
             default -> "reference";
         };
         transaction.asSystem(
@@ -115,7 +116,7 @@ final class Placer {
 
     /** Returns the table as it is once nobody else can change it. */
     private Table lock(Table table) {
-        if (!table.isTable()) {
+        if (!table.isTable() || table.isForeign()) {
             throw new SqlError(SqlState.WRONG_OBJECT_TYPE, "\"" + table.label() + "\" is not a table");
         }
         if (table.temporary()) {

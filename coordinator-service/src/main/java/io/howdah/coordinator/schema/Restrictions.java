@@ -97,6 +97,7 @@ final class Restrictions {
         followActions(keys.stream().filter(ForeignKey::isSound).toList());
         findKeyUpdates(keys);
         findUnsound(keys);
+        findForeign();
         transaction.asSystem(
                 Server.CATALOG,
                 STORE,
@@ -194,6 +195,15 @@ final class Restrictions {
             }
         } while (tables.size() > before);
         return tables;
+    }
+
+    private void findForeign() {
+        for (Table table : new Tables(transaction)
+                .where("c.oid IN (SELECT relation FROM howdah.placement WHERE kind = 'foreign')")) {
+            Reason reason = new Reason(
+                    "cannot write to foreign table \"" + table.label() + "\"", "Write to its segments directly.");
+            List.of("INSERT", "UPDATE", "DELETE").forEach(operation -> add(table.oid(), operation, reason));
+        }
     }
 
     private void findUnsound(List<ForeignKey> keys) {

@@ -16,6 +16,16 @@ import java.util.stream.Collectors;
  * gives the table's name and one more for its message.
  */
 enum TableRules {
+    ON_FOREIGN_TABLE(
+            """
+            SELECT relname, what FROM t, LATERAL (
+                SELECT 'an index or a key' FROM pg_index WHERE indrelid = relation
+                UNION ALL SELECT 'a foreign key' FROM pg_constraint WHERE conrelid = relation AND contype = 'f'
+                UNION ALL SELECT 'a trigger' FROM pg_trigger WHERE tgrelid = relation AND NOT starts_with(tgname, 'howdah_')
+                UNION ALL SELECT 'a policy' FROM pg_policy WHERE polrelid = relation AND NOT starts_with(polname, 'howdah_')
+                UNION ALL SELECT 'a column named ' || attname FROM pg_attribute
+                    WHERE attrelid = relation AND attname = 'gp_foreign_server') found (what)
+            WHERE kind = 'foreign'""", "foreign table \"%s\" cannot have %s", "Its rows are its segments', and Howdah only reads them."),
     KEY_DROPPED(
             "SELECT relname, '' FROM t WHERE kind = 'hashed' AND key_name IS NULL",
             "cannot drop the distribution column of \"%s\"",

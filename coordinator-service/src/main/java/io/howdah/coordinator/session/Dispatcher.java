@@ -3,6 +3,8 @@ package io.howdah.coordinator.session;
 import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.explain.ExplainOptions;
 import io.howdah.coordinator.explain.Explainer;
+import io.howdah.coordinator.foreign.ForeignStatements;
+import io.howdah.coordinator.foreign.ServerColumn;
 import io.howdah.coordinator.query.Argument;
 import io.howdah.coordinator.query.QueryEngine;
 import io.howdah.coordinator.result.Result;
@@ -25,13 +27,19 @@ final class Dispatcher {
     private final Explainer explainer;
     private final CursorStatements cursors;
     private final PreparedStatements prepared;
+    private final ForeignStatements foreign;
+    private final Role owner;
 
     Dispatcher(
             TransactionBlock block,
             Cursors cursors,
             QueryEngine queries,
             SchemaStatements schema,
-            Explainer explainer) {
+            Explainer explainer,
+            ForeignStatements foreign,
+            Role owner) {
+        this.foreign = foreign;
+        this.owner = owner;
         this.block = block;
         this.queries = queries;
         this.schema = schema;
@@ -50,6 +58,17 @@ final class Dispatcher {
         if (tokens.isAny(0, "set", "reset", "show")) {
             return new SettingStatements(tokens, transaction).run();
         }
+        if (foreign.handles(tokens, transaction)) {
+            foreign.run(tokens, transaction, owner == Role.ADMIN);
+            return Result.none();
+        }
+        return run(
+                new Statement(ServerColumn.resolve(transaction, tokens), statement.arguments(), statement.alone()),
+                transaction);
+    }
+
+    private Result run(Statement statement, Transaction transaction) {
+        Tokens tokens = statement.tokens();
         if (CursorStatements.handles(tokens)) {
             return cursors.run(statement, transaction);
         }

@@ -65,7 +65,7 @@ public final class OpenSessions {
 
     /** Returns the new session's id. */
     public String open(Role owner) {
-        Entry entry = new Entry(factory.open(true), owner);
+        Entry entry = new Entry(factory.open(true, owner), owner);
         if (!places.tryAcquire()) {
             throw new SqlError(SqlState.TOO_MANY_CONNECTIONS, "too many sessions are open")
                     .withHint("Close some, or raise howdah.limits.sessions from " + limits.sessions() + ".");
@@ -77,7 +77,7 @@ public final class OpenSessions {
     /** Gives the work the session with this id or, without one, a session that ends with the work. */
     public <T> T use(@Nullable String id, Role caller, Cancellation cancellation, Function<Session, T> work) {
         if (id == null) {
-            try (Session session = factory.open(false)) {
+            try (Session session = factory.open(false, caller)) {
                 return work.apply(session);
             }
         }

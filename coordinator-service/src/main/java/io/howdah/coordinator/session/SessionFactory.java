@@ -2,6 +2,7 @@ package io.howdah.coordinator.session;
 
 import io.howdah.coordinator.cluster.Limits;
 import io.howdah.coordinator.explain.Explainer;
+import io.howdah.coordinator.foreign.ForeignStatements;
 import io.howdah.coordinator.query.QueryEngine;
 import io.howdah.coordinator.schema.SchemaStatements;
 import io.howdah.coordinator.transaction.SessionState;
@@ -15,6 +16,7 @@ public final class SessionFactory {
     private final QueryEngine queries;
     private final SchemaStatements schema;
     private final Explainer explainer;
+    private final ForeignStatements foreign;
     private final Limits limits;
 
     SessionFactory(
@@ -22,7 +24,9 @@ public final class SessionFactory {
             QueryEngine queries,
             SchemaStatements schema,
             Explainer explainer,
+            ForeignStatements foreign,
             Limits limits) {
+        this.foreign = foreign;
         this.transactions = transactions;
         this.queries = queries;
         this.schema = schema;
@@ -31,10 +35,15 @@ public final class SessionFactory {
     }
 
     /** @param lasting whether the session outlives one request */
-    public Session open(boolean lasting) {
+    public Session open(boolean lasting, Role owner) {
         SessionState state = transactions.newSession(lasting);
         Cursors cursors = new Cursors();
         TransactionBlock block = new TransactionBlock(transactions, state, cursors);
-        return new Session(state, block, new Dispatcher(block, cursors, queries, schema, explainer), limits, lasting);
+        return new Session(
+                state,
+                block,
+                new Dispatcher(block, cursors, queries, schema, explainer, foreign, owner),
+                limits,
+                lasting);
     }
 }

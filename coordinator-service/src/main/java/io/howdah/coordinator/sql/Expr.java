@@ -25,6 +25,8 @@ public sealed interface Expr {
             ROW_ID,
             /** A sharded row's table, in a type that travels by name. */
             TABLE_NAME,
+            /** The name of the server that a foreign table's row is on. */
+            FOREIGN_SERVER,
             /** With the two below, where a row version is: on which server, in which table, and at which place. */
             SERVER,
             TABLE_OID,
@@ -37,7 +39,7 @@ public sealed interface Expr {
 
         public static Column of(String alias, Form form) {
             ValueType type = switch (form) {
-                case PLAIN, WHOLE_ROW -> null;
+                case PLAIN, WHOLE_ROW, FOREIGN_SERVER -> null;
                 case ROW_ID, TID -> ValueType.TID;
                 case TABLE_NAME -> ValueType.REGCLASS;
                 case SERVER -> ValueType.INTEGER;

@@ -65,6 +65,10 @@ public record Relation(
         return placement instanceof Placement.Sharded;
     }
 
+    public boolean isForeign() {
+        return placement instanceof Placement.Foreign;
+    }
+
     /** Its distribution column, if it is hashed. */
     public Optional<Attribute> key() {
         return placement instanceof Placement.Hashed hashed ? attribute(hashed.key()) : Optional.empty();

@@ -242,6 +242,7 @@ public final class SqlWriter {
             case WHOLE_ROW -> "COALESCE(" + alias + ".*)";
             case ROW_ID -> "howdah.row_id(" + alias + ".ctid, " + SERVER + ")";
             case TABLE_NAME -> alias + ".tableoid::pg_catalog.regclass";
+            case FOREIGN_SERVER -> "howdah." + ForeignTable.SERVER_COLUMN + "(" + alias + ".tableoid)";
             case SERVER -> SERVER;
             case TABLE_OID -> alias + ".tableoid::bigint";
             case TID -> alias + ".ctid";

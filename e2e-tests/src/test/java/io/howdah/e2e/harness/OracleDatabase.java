@@ -8,6 +8,7 @@ import io.howdah.cli.postgres.ServerSpec;
 import io.howdah.model.Quote;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 
 /**
  * A new, empty database on the run's one plain PostgreSQL. Its owner has the name and the rights of Howdah's user, so
@@ -20,8 +21,28 @@ public record OracleDatabase(ServerSpec server, String name) implements AutoClos
     private static ServerSpec running;
 
     public static OracleDatabase create() throws IOException, InterruptedException {
-        OracleDatabase database = new OracleDatabase(startOnce(), Servers.uniqueName("oracle"));
-        database.administer("CREATE DATABASE " + Quote.name(database.name) + " OWNER " + Quote.name(USER));
+        return create(startOnce(), "");
+    }
+
+    /** A database to stand for a foreign segment. Two of the three differ from the cluster in all that they can. */
+    public static OracleDatabase forSegment(String name) throws IOException, InterruptedException {
+        return switch (name) {
+            case "east" -> create(OlderPostgres.startOnce(), " TEMPLATE template0 ENCODING 'WIN1252'");
+            case "west" -> {
+                OracleDatabase west = create(startOnce(), " TEMPLATE template0 LOCALE_PROVIDER icu ICU_LOCALE 'en-US'");
+                for (String setting :
+                        List.of("TimeZone = 'Asia/Tokyo'", "IntervalStyle = sql_standard", "extra_float_digits = -3")) {
+                    west.administer("ALTER DATABASE " + Quote.name(west.name) + " SET " + setting);
+                }
+                yield west;
+            }
+            default -> create();
+        };
+    }
+
+    private static OracleDatabase create(ServerSpec server, String options) {
+        OracleDatabase database = new OracleDatabase(server, Servers.uniqueName("oracle"));
+        database.administer("CREATE DATABASE " + Quote.name(database.name) + " OWNER " + Quote.name(USER) + options);
         return database;
     }
 

@@ -167,7 +167,7 @@ public final class OracleRun implements AutoCloseable {
 
     private OracleDatabase remote(String name) throws IOException, InterruptedException {
         if (!remotes.containsKey(name)) {
-            remotes.put(name, OracleDatabase.create());
+            remotes.put(name, OracleDatabase.forSegment(name));
         }
         return remotes.get(name);
     }

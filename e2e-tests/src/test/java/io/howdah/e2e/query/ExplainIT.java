@@ -6,8 +6,6 @@ import io.howdah.cli.client.Column;
 import io.howdah.e2e.harness.Answer;
 import io.howdah.e2e.harness.HowdahSession;
 import io.howdah.e2e.harness.TestCluster;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
 import java.io.IOException;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;

@@ -7,8 +7,6 @@ import io.howdah.e2e.harness.OracleDatabase;
 import io.howdah.e2e.harness.PostgresSession;
 import io.howdah.e2e.harness.TestCluster;
 import io.howdah.model.Quote;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.time.LocalDate;

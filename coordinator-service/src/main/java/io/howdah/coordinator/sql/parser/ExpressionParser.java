@@ -4,6 +4,7 @@ import io.howdah.coordinator.sql.Expr;
 import io.howdah.coordinator.sql.Expr.Phrase;
 import io.howdah.coordinator.sql.Expr.SubLink;
 import io.howdah.coordinator.sql.Expr.Text;
+import io.howdah.coordinator.sql.ForeignTable;
 import io.howdah.coordinator.sql.Query;
 import io.howdah.coordinator.sql.Routine;
 import io.howdah.coordinator.sql.Routine.Reach;
@@ -222,6 +223,14 @@ final class ExpressionParser {
             int cast = tokens.find(open + 1, end, "::");
             return endingAt(
                     end, new Expr.Parameter(Integer.parseInt(tokens.text(open + 1)), tokens.text(cast + 1, end - 1)));
+        }
+        if (tokens.matches(start, "howdah", ".", ForeignTable.SERVER_COLUMN)
+                && tokens.matches(open + 2, ".", "tableoid", ")")) {
+            return endingAt(
+                    end,
+                    scope.alias(tokens.name(open + 1))
+                            .flatMap(table -> table.column(ForeignTable.SERVER_COLUMN))
+                            .orElseThrow(() -> source.unknownSyntax(start)));
         }
         if (source.opensQuery(open)) {
             throw source.unknownSyntax(start);

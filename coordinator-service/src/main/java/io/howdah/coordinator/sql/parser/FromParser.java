@@ -3,6 +3,7 @@ package io.howdah.coordinator.sql.parser;
 import io.howdah.coordinator.sql.Expr;
 import io.howdah.coordinator.sql.Expr.Column;
 import io.howdah.coordinator.sql.Expr.Column.Form;
+import io.howdah.coordinator.sql.ForeignTable;
 import io.howdah.coordinator.sql.From;
 import io.howdah.coordinator.sql.Query;
 import io.howdah.coordinator.sql.Relation;
@@ -10,6 +11,7 @@ import io.howdah.coordinator.sql.Routine;
 import io.howdah.coordinator.sql.parser.Scope.Binding;
 import io.howdah.model.Placement;
 import io.howdah.model.Quote;
+import io.howdah.model.SqlError;
 import io.howdah.sql.Tokens;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -102,6 +104,14 @@ final class FromParser {
     }
 
     private static Expr systemColumn(From.Table table, String name) {
+        if (table.relation().isForeign() && !name.equals("tableoid")) {
+            if (!name.equals(ForeignTable.SERVER_COLUMN)) {
+                throw SqlError.unsupported(
+                        "a foreign table has no system column \"" + name + "\"",
+                        "Read it through a view on each segment.");
+            }
+            return Column.of(table.alias(), Form.FOREIGN_SERVER);
+        }
         boolean sharded = table.relation().isSharded();
         if (sharded && name.equals("ctid")) {
             return Column.of(table.alias(), Form.ROW_ID);

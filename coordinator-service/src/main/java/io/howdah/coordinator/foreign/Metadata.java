@@ -1,0 +1,51 @@
+package io.howdah.coordinator.foreign;
+
+import io.howdah.coordinator.cluster.Server;
+import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.model.Row;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import tools.jackson.core.type.TypeReference;
+import tools.jackson.databind.json.JsonMapper;
+
+/** Reads and writes the catalog's rows about foreign servers and tables, in the user's transaction. */
+final class Metadata {
+    private static final JsonMapper JSON = new JsonMapper();
+
+    private final Transaction transaction;
+
+    Metadata(Transaction transaction) {
+        this.transaction = transaction;
+    }
+
+    /** Comes before a change reads anything. Changes are rare, so they simply take turns; queries do not wait. */
+    void beginChange(String command) {
+        transaction.requireWritable(command);
+        transaction.asSystem(Server.CATALOG, "LOCK howdah.foreign_server IN SHARE ROW EXCLUSIVE MODE");
+        transaction.changesSchema();
+    }
+
+    /** Its parameters arrive as text. Returns whether it changed a row. */
+    boolean write(String sql, String... parameters) {
+        return transaction.asSystem(Server.CATALOG, sql, parameters) > 0;
+    }
+
+    List<Row> read(String sql, String... parameters) {
+        return transaction.query(Server.CATALOG, sql, parameters);
+    }
+
+    /** The options that a query gives, if it gives a row. */
+    Optional<Map<String, String>> options(String sql, String... parameters) {
+        return read(sql, parameters).stream().findFirst().map(row -> parse(row.text(0)));
+    }
+
+    static Map<String, String> parse(String options) {
+        return JSON.readValue(options, new TypeReference<TreeMap<String, String>>() {});
+    }
+
+    static String json(Map<String, String> options) {
+        return JSON.writeValueAsString(options);
+    }
+}
