@@ -18,6 +18,7 @@ spring:
 
 howdah:
   connections: 220
+  pg-dump: pg_dump
   postgres:
     user-role: howdah_user
     system-role: howdah_system

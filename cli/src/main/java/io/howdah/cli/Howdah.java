@@ -2,12 +2,22 @@ package io.howdah.cli;
 
 import io.howdah.cli.client.ApiError;
 import io.howdah.cli.command.BenchCommand;
+import io.howdah.cli.command.DistributeCommand;
 import io.howdah.cli.command.DownCommand;
+import io.howdah.cli.command.GroupsCommand;
+import io.howdah.cli.command.JobsCommand;
 import io.howdah.cli.command.LoadCommand;
+import io.howdah.cli.command.MoveCommand;
+import io.howdah.cli.command.RebalanceCommand;
+import io.howdah.cli.command.ShardsCommand;
 import io.howdah.cli.command.SqlCommand;
 import io.howdah.cli.command.StatusCommand;
+import io.howdah.cli.command.TablesCommand;
 import io.howdah.cli.command.TokenCommand;
+import io.howdah.cli.command.TransactionsCommand;
 import io.howdah.cli.command.UpCommand;
+import io.howdah.cli.command.VerifyCommand;
+import io.howdah.cli.command.WorkersCommand;
 import io.howdah.cli.os.Failure;
 import io.howdah.cli.terminal.Printable;
 import java.io.IOException;
@@ -33,6 +43,16 @@ import picocli.CommandLine.ScopeType;
             TokenCommand.class,
             SqlCommand.class,
             LoadCommand.class,
+            WorkersCommand.class,
+            TablesCommand.class,
+            ShardsCommand.class,
+            GroupsCommand.class,
+            DistributeCommand.class,
+            MoveCommand.class,
+            RebalanceCommand.class,
+            JobsCommand.class,
+            TransactionsCommand.class,
+            VerifyCommand.class,
             BenchCommand.class
         })
 public final class Howdah implements IVersionProvider {

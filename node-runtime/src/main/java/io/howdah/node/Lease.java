@@ -89,7 +89,7 @@ final class Lease {
                 queued.add("SELECT version FROM howdah.schema_version");
                 long version = Steps.rows(flush()).getFirst().number(0);
                 return Reply.newBuilder()
-                        .setStale(version > step.getCheckVersion())
+                        .setStale(version != step.getCheckVersion())
                         .build();
             }
             default -> {

@@ -3,6 +3,7 @@ package io.howdah.model;
 import java.util.List;
 import java.util.SortedSet;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** The id of the worker that owns each shard. A shard is one of equal ranges of a key's 32-bit hash. */
@@ -29,12 +30,22 @@ public record ShardMap(List<Integer> owners) {
         return (int) (((hash + (1L << 31)) * owners.size()) >> 32);
     }
 
+    /** The lowest hash of a shard, or one more than the highest of all for the shard count. */
+    public long firstHash(int shard) {
+        return Math.ceilDiv((long) shard << 32, owners.size()) - (1L << 31);
+    }
+
     public int ownerOf(int hash) {
         return owners.get(shardOf(hash));
     }
 
     public SortedSet<Integer> workers() {
         return new TreeSet<>(owners);
+    }
+
+    /** A bit string with a 1 for each shard that the worker owns. */
+    public String bitsOf(int worker) {
+        return owners.stream().map(owner -> owner == worker ? "1" : "0").collect(Collectors.joining());
     }
 
     /** SQL for {@link #shardOf}. */

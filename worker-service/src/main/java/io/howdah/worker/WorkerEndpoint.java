@@ -12,6 +12,7 @@ import io.howdah.rpc.Finish;
 import io.howdah.rpc.Nothing;
 import io.howdah.rpc.Orphans;
 import io.howdah.rpc.Reply;
+import io.howdah.rpc.SchemaDump;
 import io.howdah.rpc.Sql;
 import io.howdah.rpc.Waits;
 import io.howdah.rpc.WorkerServiceGrpc;
@@ -22,9 +23,11 @@ import org.springframework.stereotype.Service;
 @Service
 final class WorkerEndpoint extends WorkerServiceGrpc.WorkerServiceImplBase {
     private final Node node;
+    private final SchemaDumper dumper;
 
-    WorkerEndpoint(Node node) {
+    WorkerEndpoint(Node node, SchemaDumper dumper) {
         this.node = node;
+        this.dumper = dumper;
     }
 
     @Override
@@ -62,6 +65,11 @@ final class WorkerEndpoint extends WorkerServiceGrpc.WorkerServiceImplBase {
     @Override
     public void listWaits(Nothing request, StreamObserver<Waits> reply) {
         answer(reply, node::waits);
+    }
+
+    @Override
+    public void dumpSchema(Nothing request, StreamObserver<SchemaDump> reply) {
+        answer(reply, dumper::dump);
     }
 
     private static void acknowledge(StreamObserver<Reply> reply, Runnable work) {

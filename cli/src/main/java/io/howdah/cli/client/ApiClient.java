@@ -132,7 +132,8 @@ public record ApiClient(URI url, String token) {
         }
     }
 
-    private static String encode(String text) {
+    /** Makes text fit for a path segment or a query parameter. */
+    public static String encode(String text) {
         return URLEncoder.encode(text, UTF_8).replace("+", "%20");
     }
 }

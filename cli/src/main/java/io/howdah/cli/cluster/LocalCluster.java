@@ -3,6 +3,8 @@ package io.howdah.cli.cluster;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.howdah.cli.client.ApiClient;
+import io.howdah.cli.client.ApiError;
+import io.howdah.cli.client.RemoteJob;
 import io.howdah.cli.os.Failure;
 import io.howdah.cli.os.Parallel;
 import io.howdah.cli.os.Ports;
@@ -19,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.function.Function;
+import tools.jackson.databind.JsonNode;
 
 /** A coordinator and its workers on this machine, each with its PostgreSQL. */
 public final class LocalCluster {
@@ -74,13 +77,28 @@ public final class LocalCluster {
         Parallel.each(nodes, node -> {
             node.postgres().start();
             HowdahDatabase.prepare(node.postgres().spec(), secrets.userPassword(), secrets.systemPassword());
+            node.postgres().pgDump().ifPresent(path -> node.service().setDefault("howdah.pg-dump", path.toString()));
             node.service().start();
         });
     }
 
-    /** Tells the coordinator where a worker is. It may be told again. */
+    /** Tells the coordinator where a worker is, and waits until it is a member. It may be told again. */
     public void register(ClusterSpec.Worker worker) {
-        admin().post("/v1/workers", Map.of("name", worker.name(), "address", worker.address()));
+        JsonNode reply = admin().post("/v1/workers", Map.of("name", worker.name(), "address", worker.address()));
+        if (reply.has("progress")) {
+            new RemoteJob(admin(), reply).await(progress -> {});
+        }
+    }
+
+    /** Takes a worker out of the cluster, unless it is out. The coordinator refuses if it holds shards. */
+    public void unregister(ClusterSpec.Worker worker) {
+        try {
+            admin().delete("/v1/workers/" + worker.name());
+        } catch (ApiError e) {
+            if (e.status() != 404) {
+                throw e;
+            }
+        }
     }
 
     public void stop() throws IOException, InterruptedException {

@@ -74,6 +74,11 @@ public final class Service {
         daemon.awaitReady(probe);
     }
 
+    /** Gives a setting, from the next start on, a value unless it has one. */
+    void setDefault(String setting, String value) {
+        settings.putIfAbsent(setting, value);
+    }
+
     public void stop() throws IOException, InterruptedException {
         daemon.stop("TERM");
     }

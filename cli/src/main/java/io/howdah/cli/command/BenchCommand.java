@@ -29,7 +29,7 @@ import picocli.CommandLine.Option;
 @Command(
         name = "bench",
         description = "Compare the local cluster with one PostgreSQL of the same build and settings.",
-        subcommands = {BenchMergeCommand.class, BenchBatchesCommand.class})
+        subcommands = {BenchMergeCommand.class, BenchBatchesCommand.class, BenchMoveCommand.class})
 public final class BenchCommand implements Callable<Integer> {
     private static final int CONNECTIONS = 900;
 

@@ -45,6 +45,7 @@ public final class UpCommand implements Callable<Integer> {
             cluster = Clusters.open(home, before.map(this::changed).orElseGet(this::created));
             System.err.println("Starting the cluster in " + home.directory());
             cluster.start();
+            cluster = withoutSurplus(home, cluster);
             register(cluster, before.orElse(cluster.spec()).workers().size());
         }
         if (demo) {
@@ -70,12 +71,27 @@ public final class UpCommand implements Callable<Integer> {
 
     private ClusterSpec changed(ClusterSpec before) {
         int count = before.workers().size();
-        if (workers != null && workers < count) {
-            throw new Failure(
-                    "this cluster has " + count + " workers, and each may hold rows",
-                    "Leave out --workers, or set HOWDAH_HOME to start another cluster.");
+        return before.withPort(requireNonNullElse(port, before.port()))
+                .withWorkers(Math.max(count, requireNonNullElse(workers, count)));
+    }
+
+    /** Removes the last workers if fewer are wanted. Only the coordinator knows whether they hold rows. */
+    private LocalCluster withoutSurplus(ClusterHome home, LocalCluster cluster)
+            throws IOException, InterruptedException {
+        int count = cluster.spec().workers().size();
+        if (workers == null || workers == count) {
+            return cluster;
         }
-        return before.withPort(requireNonNullElse(port, before.port())).withWorkers(requireNonNullElse(workers, count));
+        for (ClusterSpec.Worker worker : cluster.spec().workers().subList(workers, count)) {
+            try {
+                cluster.unregister(worker);
+            } catch (ApiError refusal) {
+                throw new Failure("this cluster has " + count + " workers, and " + worker.name() + " cannot leave: "
+                        + refusal.getMessage());
+            }
+        }
+        cluster.keepWorkers(workers);
+        return Clusters.open(home, home.read());
     }
 
     /** A new worker that the coordinator refuses is forgotten, or it would fail every later {@code up}. */
@@ -83,9 +99,13 @@ public final class UpCommand implements Callable<Integer> {
         List<ClusterSpec.Worker> all = cluster.spec().workers();
         for (int i = 0; i < all.size(); i++) {
             try {
+                if (i >= known) {
+                    System.err.println("Adding " + all.get(i).name() + ". `howdah rebalance` will give it shards.");
+                }
                 cluster.register(all.get(i));
             } catch (ApiError refusal) {
                 if (i >= known) {
+                    cluster.unregister(all.get(i));
                     cluster.keepWorkers(i);
                 }
                 throw new Failure(all.get(i).name() + " could not join: " + refusal.getMessage());

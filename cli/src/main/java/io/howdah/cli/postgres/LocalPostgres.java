@@ -9,6 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalLong;
 import org.apache.commons.io.file.PathUtils;
 
@@ -52,6 +53,11 @@ public final class LocalPostgres implements PostgresServer {
                     bin.resolve("postgres").toString(), "-D", data.toString(), "-p", Integer.toString(spec.port()))));
         }
         postmaster.awaitReady(spec::answers);
+    }
+
+    @Override
+    public Optional<Path> pgDump() throws IOException, InterruptedException {
+        return Optional.of(binaries.directory().resolve("pg_dump")).filter(Files::isExecutable);
     }
 
     @Override

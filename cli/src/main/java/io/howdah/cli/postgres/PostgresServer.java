@@ -1,6 +1,8 @@
 package io.howdah.cli.postgres;
 
 import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Optional;
 import java.util.OptionalLong;
 
 /** A PostgreSQL server whose data survives a stop and a kill. The launcher runs processes; tests may run containers. */
@@ -12,6 +14,11 @@ public interface PostgresServer {
 
     /** Creates the server if it is new, starts it unless it runs, and returns when it answers. */
     void start() throws IOException, InterruptedException;
+
+    /** The pg_dump that came with the server, if this machine has it. */
+    default Optional<Path> pgDump() throws IOException, InterruptedException {
+        return Optional.empty();
+    }
 
     void stop() throws IOException, InterruptedException;
 

@@ -3,7 +3,7 @@ package io.howdah.cli.terminal;
 import java.io.IOException;
 import java.util.Locale;
 
-/** A line on standard error that shows how many bytes are done. It is drawn only on a terminal. */
+/** A line on standard error that shows how much is done. It is drawn only on a terminal. */
 public final class ProgressBar implements AutoCloseable {
     private static final int WIDTH = 30;
     private static final long REDRAW_NANOS = 100_000_000;
@@ -28,8 +28,17 @@ public final class ProgressBar implements AutoCloseable {
             double megabytes = done / 1e6;
             double seconds = Math.max(now - start, REDRAW_NANOS) / 1e9;
             System.err.print(ERASE_LINE
-                    + bar()
+                    + bar(done, total)
                     + String.format(Locale.ROOT, "%.1f MB, %.1f MB/s", megabytes, megabytes / seconds));
+        }
+    }
+
+    /** Shows work that is counted elsewhere, and not in bytes. */
+    public synchronized void show(long part, long whole, String text) {
+        if (visible) {
+            // A line that wraps could not be erased.
+            String line = bar(part, whole) + Printable.line(text);
+            System.err.print(ERASE_LINE + "\033[?7l" + line + "\033[?7h");
         }
     }
 
@@ -41,7 +50,7 @@ public final class ProgressBar implements AutoCloseable {
         }
     }
 
-    private String bar() {
+    private static String bar(long done, long total) {
         if (total == 0) {
             return "";
         }

@@ -22,6 +22,9 @@ class ApiDescription {
     static final String SQL = "SQL";
     static final String CLUSTER = "Cluster";
     static final String FOREIGN = "Foreign segments";
+    static final String TABLES = "Tables and shards";
+    static final String JOBS = "Jobs";
+    static final String ESTIMATE = "Estimated from a sample of live rows. Indexes are not counted.";
     static final String SESSION = "The id of the session to run in.";
     static final String TIMEOUT = "Cancels the call after this many milliseconds.";
 

@@ -1,10 +1,13 @@
 package io.howdah.coordinator.api;
 
+import io.howdah.coordinator.api.http.Refusal;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
 import jakarta.servlet.http.HttpServletRequest;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpStatus;
 
 /** Checks on a request that binding does not make. */
 final class Require {
@@ -15,6 +18,15 @@ final class Require {
             throw new SqlError(SqlState.PROTOCOL_VIOLATION, "field \"" + name + "\" is required");
         }
         return value;
+    }
+
+    /** What a path names. */
+    static <T> T found(Optional<T> thing, String kind, Object name) {
+        return thing.orElseThrow(() -> new Refusal(
+                HttpStatus.NOT_FOUND,
+                new SqlError(
+                        kind.equals("table") ? SqlState.UNDEFINED_TABLE : SqlState.UNDEFINED_OBJECT,
+                        kind + " \"" + name + "\" does not exist")));
     }
 
     /** A misspelt parameter must not pass for one that was left out. */

@@ -2,20 +2,40 @@ package io.howdah.coordinator.api;
 
 import static org.springframework.http.MediaType.APPLICATION_JSON_VALUE;
 
+import io.howdah.coordinator.admin.Workers;
 import io.howdah.coordinator.cluster.Cluster;
-import io.howdah.coordinator.cluster.Membership;
 import io.howdah.coordinator.cluster.Worker;
+import io.howdah.coordinator.inventory.Group;
+import io.howdah.coordinator.inventory.Inventory;
+import io.howdah.coordinator.inventory.Size;
+import io.howdah.coordinator.inventory.Survey;
+import io.howdah.coordinator.job.Chores;
+import io.howdah.coordinator.job.Job;
+import io.howdah.coordinator.job.Jobs;
+import io.howdah.coordinator.move.DrainJob;
+import io.howdah.coordinator.transaction.Parallel;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
 import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.Parameter;
+import io.swagger.v3.oas.annotations.media.Content;
 import io.swagger.v3.oas.annotations.media.Schema;
+import io.swagger.v3.oas.annotations.responses.ApiResponse;
 import io.swagger.v3.oas.annotations.tags.Tag;
+import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpStatus;
+import org.springframework.http.ResponseEntity;
+import org.springframework.web.bind.annotation.DeleteMapping;
 import org.springframework.web.bind.annotation.GetMapping;
+import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestBody;
 import org.springframework.web.bind.annotation.RequestMapping;
+import org.springframework.web.bind.annotation.ResponseStatus;
 import org.springframework.web.bind.annotation.RestController;
 
 @Tag(name = ApiDescription.CLUSTER)
@@ -28,11 +48,17 @@ final class WorkerController {
     private static final String ADDRESS = "^([A-Za-z0-9._-]+|\\[[0-9A-Fa-f:.]+\\]):[0-9]{1,5}$";
 
     private final Cluster cluster;
-    private final Membership membership;
+    private final Workers workers;
+    private final Chores chores;
+    private final Jobs jobs;
+    private final DrainJob drain;
 
-    WorkerController(Cluster cluster, Membership membership) {
+    WorkerController(Cluster cluster, Workers workers, Chores chores, Jobs jobs, DrainJob drain) {
         this.cluster = cluster;
-        this.membership = membership;
+        this.workers = workers;
+        this.chores = chores;
+        this.jobs = jobs;
+        this.drain = drain;
     }
 
     @Schema(requiredProperties = {"name", "address"})
@@ -45,26 +71,73 @@ final class WorkerController {
 
     @Schema(name = "Worker")
     record WorkerView(
-            String name,
-            String address,
-            @Schema(example = "active") String state) {
-        static WorkerView of(Worker worker) {
+            @Schema(example = "worker-1") String name,
+            @Schema(example = "127.0.0.1:9091") String address,
+
+            @Schema(
+                    allowableValues = {"joining", "active", "draining", "drained"},
+                    example = "active")
+            String state,
+
+            @Schema(description = "Whether it and its PostgreSQL answer.") @Nullable
+            Boolean reachable,
+
+            @Schema(description = "In all colocation groups.", example = "512")
+            int shards,
+
+            @Schema(description = ApiDescription.ESTIMATE) @Nullable
+            Long rows,
+
+            @Schema(description = ApiDescription.ESTIMATE) @Nullable
+            Long bytes) {
+        static WorkerView of(Worker worker, List<Group> groups, @Nullable Boolean reachable, @Nullable Size size) {
+            int shards = groups.stream()
+                    .mapToInt(group -> group.shardsOf(worker.id()).size())
+                    .sum();
+            String state = worker.state() == Worker.State.DRAINING && shards == 0
+                    ? "drained"
+                    : worker.state().name().toLowerCase(Locale.ROOT);
             return new WorkerView(
-                    worker.name(), worker.address(), worker.state().name().toLowerCase(Locale.ROOT));
+                    worker.name(),
+                    worker.address(),
+                    state,
+                    reachable,
+                    shards,
+                    size == null ? null : size.rows(),
+                    size == null ? null : size.bytes());
         }
     }
 
     @Operation(summary = "List the workers")
     @GetMapping
     Items<WorkerView> listWorkers() {
-        return new Items<>(cluster.refresh().stream().map(WorkerView::of).toList());
+        List<Group> groups = groups();
+        Survey survey = new Survey(cluster);
+        Map<Integer, Size> sizes = survey.byWorker(groups);
+        return new Items<>(Parallel.map(
+                cluster.refresh(),
+                worker -> {
+                    boolean reachable = isReachable(worker);
+                    return WorkerView.of(
+                            worker, groups, reachable, reachable ? sizes.getOrDefault(worker.id(), Size.ZERO) : null);
+                },
+                () -> {}));
     }
 
     @Operation(
             summary = "Add a worker",
-            description = "For a name that is known, records its new address. Needs the admin token.")
+            description =
+                    "It gets no shards until a rebalance. For a name that is known, this records its new address.")
+    @ApiResponse(
+            responseCode = "200",
+            description = "It is a member.",
+            content = @Content(schema = @Schema(implementation = WorkerView.class)))
+    @ApiResponse(
+            responseCode = "202",
+            description = "A job gives it the schema and the reference tables.",
+            content = @Content(schema = @Schema(implementation = Job.class)))
     @PostMapping(consumes = APPLICATION_JSON_VALUE)
-    WorkerView addWorker(@RequestBody NewWorker worker) {
+    ResponseEntity<?> addWorker(@RequestBody NewWorker worker) {
         String name = Require.field("name", worker.name());
         String address = Require.field("address", worker.address());
         if (!name.matches(NAME)) {
@@ -74,6 +147,53 @@ final class WorkerController {
         if (!address.matches(ADDRESS) || Integer.parseInt(address.substring(address.lastIndexOf(':') + 1)) > 65_535) {
             throw new SqlError(SqlState.INVALID_PARAMETER_VALUE, "a worker's address must be host:port");
         }
-        return WorkerView.of(membership.join(name, address));
+        Optional<Job> join = workers.add(name, address);
+        return join.isPresent()
+                ? ResponseEntity.accepted().body(join.get())
+                : ResponseEntity.ok(WorkerView.of(find(name), groups(), true, null));
+    }
+
+    @Operation(summary = "Drain a worker", description = "Moves all of its shards to the others. It gets no new ones.")
+    @PostMapping("/{name}/drain")
+    @ResponseStatus(HttpStatus.ACCEPTED)
+    Job drainWorker(@Parameter(example = "worker-3") @PathVariable String name) {
+        DrainJob.check(find(name), cluster.workers());
+        return jobs.submitOnce(drain, new DrainJob.Request(name));
+    }
+
+    @Operation(summary = "Let a drained worker take shards again")
+    @DeleteMapping("/{name}/drain")
+    @ResponseStatus(HttpStatus.NO_CONTENT)
+    void undrainWorker(@Parameter(example = "worker-3") @PathVariable String name) {
+        workers.undrain(find(name).name());
+    }
+
+    @Operation(summary = "Remove a worker", description = "It must hold no shards, and need not be running.")
+    @DeleteMapping("/{name}")
+    @ResponseStatus(HttpStatus.NO_CONTENT)
+    void removeWorker(@Parameter(example = "worker-3") @PathVariable String name) {
+        workers.remove(find(name).name());
+    }
+
+    private Worker find(String name) {
+        return Require.found(
+                cluster.refresh().stream()
+                        .filter(worker -> worker.name().equals(name))
+                        .findFirst(),
+                "worker",
+                name);
+    }
+
+    private List<Group> groups() {
+        return chores.run(chore -> new Inventory(chore.transaction()).groups());
+    }
+
+    private boolean isReachable(Worker worker) {
+        try {
+            cluster.administer(worker.server(), "SELECT");
+            return true;
+        } catch (SqlError e) {
+            return false;
+        }
     }
 }

@@ -155,7 +155,7 @@ public final class LiveCatalog implements Catalog {
 
     @Override
     public List<Integer> workers() {
-        return transaction.workers().stream().map(Server::id).toList();
+        return transaction.plannedWorkers().stream().map(Server::id).toList();
     }
 
     @Override

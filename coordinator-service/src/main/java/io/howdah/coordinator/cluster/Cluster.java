@@ -13,6 +13,7 @@ import io.howdah.rpc.WorkerServiceGrpc.WorkerServiceBlockingStub;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Function;
 import org.springframework.dao.DataAccessException;
 import org.springframework.stereotype.Component;
@@ -28,7 +29,9 @@ public final class Cluster {
     private final Peers peers;
     private final String id;
     private final String key;
-    private volatile List<Worker> workers;
+    private final ReentrantLock refreshing = new ReentrantLock();
+    private volatile List<Worker> known;
+    private volatile List<Worker> members;
 
     Cluster(WorkerRepository repository, Node catalog, Peers peers) {
         this.repository = repository;
@@ -38,7 +41,8 @@ public final class Cluster {
                 .getFirst();
         id = identity.text(0);
         key = identity.text(1);
-        workers = repository.findAllByOrderById();
+        known = repository.findAllByOrderById();
+        members = membersOf(known);
     }
 
     String id() {
@@ -50,22 +54,34 @@ public final class Cluster {
         return key;
     }
 
+    /** The workers that have the schema. */
     public List<Worker> workers() {
-        return workers;
+        return members;
     }
 
-    /** Reads the workers anew, since another coordinator may have changed them. */
+    /** Reads the workers anew, since another coordinator may have changed them. Returns joining ones too. */
     public List<Worker> refresh() {
+        // Otherwise an older reading could replace a newer one.
+        refreshing.lock();
         try {
-            workers = repository.findAllByOrderById();
-            return workers;
+            known = repository.findAllByOrderById();
+            members = membersOf(known);
+            return known;
         } catch (DataAccessException | TransactionException e) {
             throw new SqlError(SqlState.CONNECTION_FAILURE, "the catalog is not reachable").on("catalog");
+        } finally {
+            refreshing.unlock();
         }
     }
 
+    private static List<Worker> membersOf(List<Worker> workers) {
+        return workers.stream()
+                .filter(worker -> worker.state() != Worker.State.JOINING)
+                .toList();
+    }
+
     public Worker worker(Server server) {
-        return find(workers, server)
+        return find(known, server)
                 .or(() -> find(refresh(), server))
                 .orElseThrow(() -> new SqlError(SqlState.SERIALIZATION_FAILURE, "a worker has left the cluster"));
     }

@@ -10,7 +10,7 @@ import org.springframework.jdbc.core.simple.JdbcClient;
 import org.springframework.stereotype.Component;
 import org.springframework.transaction.support.TransactionTemplate;
 
-/** Lets workers join, once they are shown to be fit. */
+/** Records workers, once they are shown to be fit. */
 @Component
 public final class Membership {
     /** What must be alike everywhere for a statement to mean the same on every server. */
@@ -20,6 +20,14 @@ public final class Membership {
                 datlocprovider, datcollate, datlocale, datctype)
             FROM pg_database WHERE datname = current_database()
             """;
+
+    /** Whether a database has anything beyond what a new one has. */
+    public static final String HAS_SCHEMA = """
+            SELECT EXISTS (
+              SELECT FROM howdah.schema_objects('{}') o WHERE o <> 'schema public' AND o NOT LIKE 'extension (plpgsql,%')
+            """;
+
+    private static final String HAS_SHARDS = "SELECT EXISTS (SELECT FROM howdah.shard)";
 
     private final Cluster cluster;
     private final WorkerRepository repository;
@@ -33,17 +41,15 @@ public final class Membership {
         this.transactions = transactions;
     }
 
-    /** Adds a worker or, if one has this name, records its new address. */
-    public Worker join(String name, String address) {
-        Worker candidate = new Worker(0, name, address, Worker.State.ACTIVE);
+    /** Adds a worker as joining or, if one has this name, records its new address. */
+    public Worker register(String name, String address) {
+        Worker candidate = new Worker(0, name, address, Worker.State.JOINING);
         requireFit(candidate);
         Worker joined = transactions.execute(status -> {
-            // Every transaction with DDL updates this row, so none commits beside a join.
-            long version = jdbc.sql("SELECT version FROM howdah.schema_version FOR UPDATE")
-                    .query(Long.class)
-                    .single();
+            // One at a time, so that a database cannot come in under two names.
+            jdbc.sql("LOCK howdah.worker IN SHARE UPDATE EXCLUSIVE MODE").update();
             Optional<Worker> known = repository.findByName(name);
-            return known.isPresent() ? readdress(known.get(), candidate) : add(candidate, version);
+            return known.isPresent() ? readdress(known.get(), candidate) : add(candidate);
         });
         cluster.refresh();
         return Objects.requireNonNull(joined);
@@ -72,12 +78,18 @@ public final class Membership {
                 || identity.getFirst().integer(1) != known.id()) {
             throw refusal(candidate, "its database is not the one that joined under this name");
         }
-        return repository.save(new Worker(known.id(), known.name(), candidate.address(), known.state()));
+        if (!known.address().equals(candidate.address())) {
+            jdbc.sql("UPDATE howdah.worker SET address = ? WHERE id = ?")
+                    .params(candidate.address(), known.id())
+                    .update();
+        }
+        return new Worker(known.id(), known.name(), candidate.address(), known.state());
     }
 
-    private Worker add(Worker candidate, long schemaVersion) {
-        for (Row identity : identity(candidate)) {
-            // Our own mark without a worker to match was left by a join that did not commit.
+    private Worker add(Worker candidate) {
+        List<Row> marks = identity(candidate);
+        for (Row identity : marks) {
+            // Our own mark without a worker to match was left by a removal, or by a join that did not commit.
             int id = identity.integer(1);
             if (!isOurs(identity)
                     || id == 0
@@ -85,10 +97,15 @@ public final class Membership {
                 throw refusal(candidate, "its database already belongs to a cluster");
             }
         }
-        if (schemaVersion > 0) {
-            throw SqlError.unsupported(
-                    "a worker cannot join a cluster that already has a schema",
-                    "Add all workers before the first DDL.");
+        // Joining replaces the database's schema, which must cost nobody any rows.
+        if (cluster.administer(candidate, marks.isEmpty() ? HAS_SCHEMA : HAS_SHARDS)
+                .getFirst()
+                .flag(0)) {
+            throw refusal(
+                    candidate,
+                    marks.isEmpty()
+                            ? "its database is not empty"
+                            : "it holds shards that the catalog does not know of");
         }
         Worker worker = repository.save(candidate);
         cluster.administer(worker, """

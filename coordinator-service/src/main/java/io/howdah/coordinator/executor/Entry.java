@@ -5,8 +5,10 @@ import io.howdah.coordinator.plan.Plan;
 import io.howdah.coordinator.plan.Sites;
 import io.howdah.coordinator.plan.Stage;
 import io.howdah.coordinator.sql.Relation;
+import io.howdah.coordinator.transaction.Characteristics;
 import io.howdah.model.GroupLock;
 import io.howdah.model.Placement;
+import io.howdah.model.ShardLock;
 import io.howdah.model.Steps;
 import io.howdah.rpc.Reply;
 import io.howdah.rpc.Step;
@@ -31,11 +33,13 @@ final class Entry {
     private final SortedSet<Integer> groups = new TreeSet<>();
     private final Set<String> onWorkers = new HashSet<>();
     private final Set<Server> entered = new HashSet<>();
+    private final List<ShardLock> shardLocks;
     private boolean checked;
 
     Entry(Run run, Plan.Stages plan) {
         this.run = run;
         this.plan = plan;
+        this.shardLocks = ShardLocks.of(run, plan);
         for (Stage stage : plan.stages()) {
             stage.tables().stream().filter(Relation::lockable).forEach(table -> read.add(table.sql()));
             Stage.Target target = stage.target();
@@ -73,11 +77,28 @@ final class Entry {
         } else {
             groups.forEach(group -> steps.add(Steps.execute(new GroupLock(group, false).sql())));
         }
+        Characteristics mode = run.transaction().characteristics();
+        boolean oldSnapshot = !server.isCatalog() && mode.isolation().keepsSnapshot() && !mode.readOnly();
+        shardLocks.forEach(lock -> lock.forWriter(oldSnapshot).forEach(sql -> steps.add(Steps.execute(sql))));
         if (!checked) {
             checked = true;
-            steps.add(Step.newBuilder().setCheckVersion(run.schemaVersion()).build());
+            steps.add(versionCheck());
         }
         return steps;
+    }
+
+    /** No lock keeps shards from moving under a read, so its plan is checked again once it has its snapshot. */
+    Step versionCheck() {
+        return Step.newBuilder().setCheckVersion(run.schemaVersion()).build();
+    }
+
+    /** Whether the plan is one read, whose task takes its own snapshot on this worker after {@link #steps}. */
+    boolean needsSecondCheck(Server server) {
+        return shardLocks.isEmpty()
+                && plan.stages().size() == 1
+                && plan.stages().getFirst().role() == Stage.Role.READ
+                && !server.isCatalog()
+                && !run.transaction().keepsSnapshot(server);
     }
 
     static Reply check(Reply reply) {

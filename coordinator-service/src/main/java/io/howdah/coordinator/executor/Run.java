@@ -46,6 +46,10 @@ public record Run(Transaction transaction, Arguments arguments, long schemaVersi
                 .toList();
     }
 
+    List<Integer> shards(Keys keys) {
+        return hashes(keys).stream().map(keys.group().shards()::shardOf).toList();
+    }
+
     private List<Integer> hashes(Keys keys) {
         if (keys.values() != null) {
             List<OptionalInt> hashes = keys.values().stream()

@@ -1,8 +1,10 @@
 package io.howdah.coordinator.executor;
 
 import io.howdah.coordinator.cluster.Server;
+import io.howdah.coordinator.transaction.Characteristics.Isolation;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.model.Steps;
+import io.howdah.rpc.Reply;
 import io.howdah.rpc.Step;
 import java.util.Collection;
 import java.util.HashSet;
@@ -34,20 +36,37 @@ final class Snapshots {
             }
         }
         Step pinning = Step.newBuilder().setPin(pin).build();
-        if (readers.size() < 2 || transaction.characteristics().isolation().keepsSnapshot()) {
+        Isolation isolation = transaction.characteristics().isolation();
+        if (isolation == Isolation.REPEATABLE_READ || readers.stream().allMatch(Server::isCatalog)) {
             for (Server server : pinned) {
                 entry.steps(server).forEach(step -> transaction.later(server, step));
                 transaction.later(server, pinning);
             }
             return;
         }
+        // The check takes the snapshot where nothing is pinned, and shows that the plan's map is the snapshot's.
+        Runnable take = () -> {
+            List<Reply> replies = transaction.callAll(
+                    readers,
+                    server -> pinned.contains(server)
+                            ? List.of(pinning, entry.versionCheck())
+                            : List.of(entry.versionCheck()));
+            if (replies.stream().anyMatch(Reply::getStale)) {
+                release();
+                throw new StalePlan();
+            }
+        };
+        if (readers.size() < 2 || isolation.keepsSnapshot()) {
+            for (Server server : readers) {
+                entry.steps(server).forEach(step -> transaction.later(server, step));
+            }
+            take.run();
+            return;
+        }
         // Nobody may wait for a lock or a connection inside the gate.
         transaction.callAll(
                 readers.stream().filter(server -> !server.isCatalog()).toList(), entry::steps);
-        transaction.underGate(
-                readers,
-                () -> transaction.callAll(
-                        readers, server -> List.of(pinned.contains(server) ? pinning : Steps.execute("SELECT 1"))));
+        transaction.underGate(readers, take);
     }
 
     /** Whether a write that takes its own snapshots on these servers must start inside the gate. */

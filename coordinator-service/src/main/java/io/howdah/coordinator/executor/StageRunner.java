@@ -165,6 +165,9 @@ final class StageRunner {
             if (!signals) {
                 all.add(openStep(server, false));
             }
+            if (!snapshots.isPinned(server) && entry.needsSecondCheck(server)) {
+                all.add(entry.versionCheck());
+            }
             Step last = then.apply(server);
             if (last != null) {
                 all.add(last);
@@ -177,6 +180,9 @@ final class StageRunner {
                         .map(server -> transaction.call(server, steps.apply(server)))
                         .toList()
                 : transaction.callAll(order, steps);
+        if (replies.stream().anyMatch(Reply::getStale)) {
+            order.forEach(server -> transaction.later(server, Steps.close(cursor)));
+        }
         Map<Server, Reply> byServer = new TreeMap<>();
         IntStream.range(0, order.size()).forEach(i -> byServer.put(order.get(i), Entry.check(replies.get(i))));
         return byServer;

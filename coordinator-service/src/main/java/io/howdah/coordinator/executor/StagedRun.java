@@ -85,7 +85,9 @@ final class StagedRun {
         boolean locks = stages.stream().anyMatch(stage -> stage.role() == Role.LOCK);
         boolean readsFirst = reads == 1
                 && stages.stream().takeWhile(stage -> stage.role() == Role.READ).anyMatch(Stage::needsSnapshot);
-        if (readers.size() > 1 || locks || (reads > 0 && !readsFirst)) {
+        boolean checksItself = oneTask && stages.getFirst().output() instanceof Output.Client;
+        boolean readsShards = !checksItself && readers.stream().anyMatch(server -> !server.isCatalog());
+        if (readsShards || locks || (reads > 0 && !readsFirst)) {
             snapshots.take(readers, entry);
         }
         return this;

@@ -34,7 +34,6 @@ final class PlanCache {
     /** The settings decide what names and literals mean, and which plans are allowed. */
     private record Key(
             long schemaVersion,
-            int workers,
             String sql,
             List<Integer> ownTypes,
             List<Integer> types,
@@ -73,9 +72,9 @@ final class PlanCache {
                         && !setting.getKey().equals("application_name"))
                 .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
         List<Integer> ownTypes = arguments.stream().map(Argument::type).toList();
-        int workers = transaction.cluster().workers().size();
+
         Optional<Prepared> found = plans.getIfPresent(
-                new Key(transaction.schemaVersion(), workers, shape.sql(), ownTypes, shape.types(), settings));
+                new Key(transaction.schemaVersion(), shape.sql(), ownTypes, shape.types(), settings));
         if (found != null) {
             return found;
         }
@@ -86,7 +85,7 @@ final class PlanCache {
             made = Optional.empty();
         }
         long version = made.map(Prepared::schemaVersion).orElse(transaction.schemaVersion());
-        plans.put(new Key(version, workers, shape.sql(), ownTypes, shape.types(), settings), made);
+        plans.put(new Key(version, shape.sql(), ownTypes, shape.types(), settings), made);
         return made;
     }
 

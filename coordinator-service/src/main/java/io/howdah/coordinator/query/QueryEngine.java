@@ -19,8 +19,10 @@ import io.howdah.model.Steps;
 import io.howdah.rpc.Sql;
 import io.howdah.sql.TokenKind;
 import io.howdah.sql.Tokens;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -32,6 +34,8 @@ public final class QueryEngine {
     /** Each retry follows another session's DDL, and a migration commits many in a row. */
     private static final int MOST_PLANS = 50;
 
+    private static final int PLANS_BESIDE_MOVES = 3;
+    private static final Duration RECOVERY_PAUSE = Duration.ofMillis(100);
     private static final int MOST_PARAMETERS = 65_535;
 
     private final PlanCache plans;
@@ -107,6 +111,7 @@ public final class QueryEngine {
             boolean interleaved,
             Function<Bound, T> use) {
         requireArguments(tokens, arguments.size());
+        long version = -1;
         for (int tries = 1; tries <= MOST_PLANS; tries++) {
             try {
                 PlanCache.Found found = plans.find(transaction, tokens, arguments);
@@ -127,10 +132,25 @@ public final class QueryEngine {
                 }
             } catch (StalePlan e) {
                 transaction.restart();
-                transaction.inspect(transaction::readSchemaVersion);
+                version = catchUp(transaction, tries, version);
             }
         }
         throw new SqlError(SqlState.SERIALIZATION_FAILURE, "the schema kept changing while the statement was planned");
+    }
+
+    /** Readies the transaction to plan again, and returns the schema version that it will plan for. */
+    private static long catchUp(Transaction transaction, int tries, long lastVersion) {
+        boolean keepsSnapshot = transaction.characteristics().isolation().keepsSnapshot();
+        if (tries >= PLANS_BESIDE_MOVES && !keepsSnapshot) {
+            // The steps of a rebalance must not overtake a statement for ever.
+            transaction.holdLayout();
+        }
+        long version = transaction.inspect(transaction::readSchemaVersion);
+        if (version == lastVersion && !keepsSnapshot) {
+            // The plan was current, so a worker lacks a commit until recovery gets to it.
+            LockSupport.parkNanos(RECOVERY_PAUSE.toNanos());
+        }
+        return version;
     }
 
     private static Bound bind(

@@ -41,6 +41,8 @@ public final class ReferenceChanges {
                 .where("c.oid = ANY ($1)", Quote.array(changed)).stream()
                         .map(table -> new NetChange(transaction, table))
                         .toList();
+        // A worker may have joined while the statement waited for its table.
+        transaction.cluster().refresh();
         lock(transaction, changes);
         changes.forEach(NetChange::lockEqualRows);
         // An earlier writer of these rows lets go of them on the catalog before it has committed on the workers.

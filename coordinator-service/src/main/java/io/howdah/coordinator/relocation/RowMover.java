@@ -42,8 +42,8 @@ public final class RowMover {
         move(List.of(Server.CATALOG), placement, rows -> "true");
     }
 
-    /** Moves the rows on these servers that meet a condition on alias {@code t} to the workers that own them. */
-    public void move(Collection<Server> from, Placement.Sharded placement, Function<Unfiltered, String> condition) {
+    /** Moves the rows on these servers that meet a condition on alias {@code t} to their owners, and counts them. */
+    public long move(Collection<Server> from, Placement.Sharded placement, Function<Unfiltered, String> condition) {
         Transfer transfer = new Transfer(
                 transaction,
                 placement.group().shards().workers().stream().map(Server::new).toList(),
@@ -59,6 +59,7 @@ public final class RowMover {
                     placement.group().shards());
         });
         insert(transfer);
+        return transfer.receivers().stream().mapToLong(transfer::sentTo).sum();
     }
 
     /** Copies all rows from the catalog to these workers. */

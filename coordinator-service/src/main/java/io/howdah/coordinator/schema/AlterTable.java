@@ -48,7 +48,9 @@ final class AlterTable {
         } else if (found.filter(Table::isTable).isEmpty() || actions.isEmpty()) {
             SchemaChange.everywhere(transaction, statement);
         } else if (Partitions.concerns(actions.getFirst())) {
-            new Partitions(transaction, found.orElseThrow(), statement, actions.getFirst()).run();
+            // A partition is dealt out by its parent's map, which must be read once no shard can move.
+            transaction.holdLayout();
+            new Partitions(transaction, tables.require(found.orElseThrow().oid()), statement, actions.getFirst()).run();
         } else if (addsColumns() && actions.stream().anyMatch(AlterAction::followsNewColumns)) {
             inTwoStatements();
         } else {

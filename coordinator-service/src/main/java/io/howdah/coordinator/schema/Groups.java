@@ -1,6 +1,7 @@
 package io.howdah.coordinator.schema;
 
 import io.howdah.coordinator.cluster.Server;
+import io.howdah.coordinator.cluster.Worker;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.model.ColocationGroup;
 import io.howdah.model.KeyType;
@@ -9,7 +10,6 @@ import io.howdah.model.Row;
 import io.howdah.model.ShardMap;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Collectors;
 
 /** Creates and drops colocation groups, and tells each worker which of their shards it owns. */
 final class Groups {
@@ -96,15 +96,17 @@ final class Groups {
                         worker,
                         "INSERT INTO howdah.owned_shards VALUES ($1::integer, $2::varbit)",
                         Integer.toString(id),
-                        shards.owners().stream()
-                                .map(owner -> owner == worker.id() ? "1" : "0")
-                                .collect(Collectors.joining())));
+                        shards.bitsOf(worker.id())));
         return Optional.of(new ColocationGroup(id, keyType, shards));
     }
 
     private ShardMap even(int shardCount) {
         return ShardMap.even(
-                shardCount, transaction.workers().stream().map(Server::id).toList());
+                shardCount,
+                transaction.cluster().workers().stream()
+                        .filter(Worker::takesShards)
+                        .map(Worker::id)
+                        .toList());
     }
 
     private static ShardMap owners(Row row) {

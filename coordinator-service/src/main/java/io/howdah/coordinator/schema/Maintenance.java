@@ -48,6 +48,7 @@ final class Maintenance {
         if (locked.isEmpty()) {
             return;
         }
+        transaction.noticeWorkers();
         Tokens keepingSequences = statement;
         int restart = statement.find(0, statement.size(), "restart", "identity");
         if (restart < statement.size()) {

@@ -115,7 +115,7 @@ final class Placer {
     }
 
     /** Returns the table as it is once nobody else can change it. */
-    private Table lock(Table table) {
+    Table lock(Table table) {
         if (!table.isTable() || table.isForeign()) {
             throw new SqlError(SqlState.WRONG_OBJECT_TYPE, "\"" + table.label() + "\" is not a table");
         }
@@ -151,11 +151,11 @@ final class Placer {
         transaction.callAll(servers, server -> statements);
     }
 
-    private List<Table> affected(Table table) {
+    List<Table> affected(Table table) {
         return tables.where(WITH_CHILDREN, Tables.ids(tables.tree(table)));
     }
 
-    private ColocationGroup group(Table table, ByKey request) {
+    ColocationGroup group(Table table, ByKey request) {
         int shardCount = request.shardCount().orElseGet(this::defaultShardCount);
         if (!HowdahSetting.SHARD_COUNT.accepts(Integer.toString(shardCount))) {
             throw new SqlError(
@@ -189,7 +189,7 @@ final class Placer {
         return group;
     }
 
-    private void requireKeyType(Table table, String column, ColocationGroup group) {
+    void requireKeyType(Table table, String column, ColocationGroup group) {
         if (!Keys.typeOf(transaction, table, column).equals(group.keyType())) {
             throw new SqlError(
                     SqlState.DATATYPE_MISMATCH,

@@ -1,6 +1,7 @@
 package io.howdah.coordinator.transaction;
 
 import io.howdah.coordinator.cluster.Server;
+import io.howdah.model.Row;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
 import io.howdah.model.Steps;
@@ -10,7 +11,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The version of the schema that one transaction sees, and raises on every server if it changes the schema. */
 final class SchemaVersion {
-    private static final String READ = "SELECT version FROM howdah.schema_version";
+    private static final String READ = """
+            SELECT version, ARRAY(SELECT id FROM howdah.worker WHERE state <> 'JOINING' ORDER BY id) FROM howdah.schema_version
+            """;
     private static final String RAISE = "UPDATE howdah.schema_version SET version = version + 1";
 
     private final Transaction transaction;
@@ -18,6 +21,7 @@ final class SchemaVersion {
     private long lastRead;
     private long raised;
     private @Nullable List<Server> workersAtChange;
+    private @Nullable List<Server> workersLastRead;
 
     /** @param highestCommitted the highest that this coordinator has seen committed */
     SchemaVersion(Transaction transaction, AtomicLong highestCommitted) {
@@ -30,9 +34,21 @@ final class SchemaVersion {
     }
 
     long read() {
-        lastRead = query();
+        Row row = query();
+        lastRead = row.number(0);
+        workersLastRead = row.list(1).stream()
+                .map(worker -> new Server(Integer.parseInt(worker)))
+                .toList();
+        if (lastRead > highestCommitted.get()) {
+            // A shard's new owner must take no write while the old one would still answer for it.
+            transaction.noticeWorkers();
+        }
         highestCommitted.accumulateAndGet(lastRead, Math::max);
         return lastRead;
+    }
+
+    List<Server> workers() {
+        return workersLastRead == null ? transaction.workers() : workersLastRead;
     }
 
     void change() {
@@ -51,7 +67,7 @@ final class SchemaVersion {
             return;
         }
         transaction.asSystem(Server.CATALOG, RAISE);
-        raised = query();
+        raised = query().number(0);
         transaction.cluster().refresh();
         if (!transaction.workers().equals(workersAtChange)) {
             throw new SqlError(
@@ -64,9 +80,8 @@ final class SchemaVersion {
         highestCommitted.accumulateAndGet(raised, Math::max);
     }
 
-    private long query() {
+    private Row query() {
         return Steps.rows(transaction.call(Server.CATALOG, List.of(Steps.execute(READ))))
-                .getFirst()
-                .number(0);
+                .getFirst();
     }
 }

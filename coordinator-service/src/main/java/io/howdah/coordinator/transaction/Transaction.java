@@ -3,9 +3,12 @@ package io.howdah.coordinator.transaction;
 import io.howdah.coordinator.cluster.Cluster;
 import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.cluster.Worker;
+import io.howdah.coordinator.transaction.Characteristics.Isolation;
+import io.howdah.model.LayoutLock;
 import io.howdah.model.Quote;
 import io.howdah.model.Row;
 import io.howdah.model.RowBatch;
+import io.howdah.model.ShardLock;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
 import io.howdah.model.Steps;
@@ -43,6 +46,8 @@ public final class Transaction {
     private final AtomicInteger ids = new AtomicInteger();
     private final Map<String, Runnable> commitChecks = new LinkedHashMap<>();
     private final Set<Object> notes = new HashSet<>();
+    private final Set<ShardLock> shardLocks = new HashSet<>();
+
     private volatile Cancellation cancellation = new Cancellation();
     private boolean single;
     private volatile @Nullable Row clock;
@@ -75,6 +80,36 @@ public final class Transaction {
 
     public List<Server> workers() {
         return cluster().workers().stream().map(Worker::server).toList();
+    }
+
+    /** The workers of the schema version that was last read. An old snapshot must not take in one that joined later. */
+    public List<Server> plannedWorkers() {
+        return schema.workers();
+    }
+
+    /** Catches up with any change of workers or of shards that the catalog has committed. */
+    public void noticeWorkers() {
+        // The workers commit after the catalog, and before the gate opens.
+        underGate(List.of(), () -> {});
+        cluster().refresh();
+    }
+
+    /** Keeps workers from joining or leaving, and shards from moving, until the transaction ends. */
+    public void holdLayout() {
+        execute(Server.CATALOG, LayoutLock.SHARED);
+        noticeWorkers();
+    }
+
+    /** Notes a lock on some shards, unless the transaction would then hold more than so many. Returns whether it did. */
+    public boolean noteShardLock(ShardLock lock, int most) {
+        int held = shardLocks.stream().mapToInt(other -> other.shards().size()).sum();
+        return shardLocks.contains(lock) || (held + lock.shards().size() <= most && shardLocks.add(lock));
+    }
+
+    List<String> serverNames() {
+        return participants.all().stream()
+                .map(participant -> cluster().name(participant.server))
+                .toList();
     }
 
     public Characteristics characteristics() {
@@ -248,6 +283,11 @@ public final class Transaction {
      * the transaction shares no plans.
      */
     public void changesSchema() {
+        // What runs outside a transaction can hold no lock, and has only the check at its commit.
+        Participant catalog = participants.find(Server.CATALOG);
+        if (catalog != null && catalog.begun) {
+            holdLayout();
+        }
         schema.change();
     }
 
@@ -329,6 +369,13 @@ public final class Transaction {
                 || characteristics().isolation().keepsSnapshot()) {
             // This also starts the catalog's clock, which is the transaction's.
             readSchemaVersion();
+        }
+        if (characteristics().isolation() == Isolation.REPEATABLE_READ) {
+            plannedWorkers().stream()
+                    .filter(worker -> participants.find(worker) == null)
+                    .forEach(worker -> join(worker)
+                            .lose(new SqlError(
+                                    SqlState.SERIALIZATION_FAILURE, "a worker joined while the snapshots were taken")));
         }
         endStatement();
         return true;

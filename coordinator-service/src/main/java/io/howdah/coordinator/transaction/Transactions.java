@@ -24,6 +24,7 @@ import org.springframework.stereotype.Component;
 @Component
 public final class Transactions {
     private static final int CANCEL_CHECK_MILLIS = 100;
+    private static final String YIELDING = "y";
 
     final Cluster cluster;
     final WorkerLinks links;
@@ -52,10 +53,29 @@ public final class Transactions {
 
     /** @param single whether the transaction is one statement */
     public Transaction begin(SessionState session, boolean single, Cancellation cancellation) {
+        return begin("", session, single, cancellation);
+    }
+
+    /** Begins a transaction of Howdah's own. Its id sorts as the youngest, so a deadlock costs no user's transaction. */
+    public Transaction beginYielding(SessionState session, Cancellation cancellation) {
+        return begin(YIELDING, session, false, cancellation);
+    }
+
+    static boolean isId(String text) {
+        return text.matches(YIELDING + "?\\p{XDigit}{32}");
+    }
+
+    static Instant startOf(String id) {
+        int start = id.startsWith(YIELDING) ? YIELDING.length() : 0;
+        return Instant.EPOCH.plus(HexFormat.fromHexDigitsToLong(id, start, start + 16), ChronoUnit.MICROS);
+    }
+
+    private Transaction begin(String prefix, SessionState session, boolean single, Cancellation cancellation) {
         awaitTurn(cancellation);
         // Ids sort by age, which the deadlock detector goes by.
         HexFormat hex = HexFormat.of();
-        String id = hex.toHexDigits(ChronoUnit.MICROS.between(Instant.EPOCH, Instant.now()))
+        String id = prefix
+                + hex.toHexDigits(ChronoUnit.MICROS.between(Instant.EPOCH, Instant.now()))
                 + hex.toHexDigits(ThreadLocalRandom.current().nextLong());
         Transaction transaction = new Transaction(this, id, session, single);
         transaction.serve(cancellation);

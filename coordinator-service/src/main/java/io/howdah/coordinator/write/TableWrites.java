@@ -12,6 +12,7 @@ import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.model.GroupLock;
 import io.howdah.model.Placement;
 import io.howdah.model.Row;
+import io.howdah.model.ShardLock;
 import io.howdah.model.SqlError;
 import io.howdah.model.Steps;
 import io.howdah.rpc.Failure;
@@ -53,6 +54,18 @@ public final class TableWrites {
         }
         LiveCatalog catalog = new LiveCatalog(transaction, new SchemaFacts(), parameter -> "NULL");
         Relation relation = catalog.relation(found.text(0), found.text(1));
+        if (relation.placement() instanceof Placement.Sharded sharded) {
+            // The map may change until the lock is had, so it is read again.
+            transaction.execute(
+                    Server.CATALOG,
+                    ShardLock.anyShard(sharded.group().id()).forWriter(false).toArray(String[]::new));
+            catalog = new LiveCatalog(transaction, new SchemaFacts(), parameter -> "NULL");
+            relation = catalog.relation(found.text(0), found.text(1));
+        }
+        return ready(transaction, catalog, relation);
+    }
+
+    private Table ready(Transaction transaction, LiveCatalog catalog, Relation relation) {
         Failure refusal = relation.restrictions().get(Relation.Operation.INSERT);
         if (refusal != null) {
             throw new SqlError(refusal);
@@ -70,6 +83,9 @@ public final class TableWrites {
             for (Server worker : servers) {
                 transaction.later(
                         worker, Steps.execute(new GroupLock(sharded.group().id(), false).sql()));
+                ShardLock.anyShard(sharded.group().id())
+                        .forWriter(transaction.characteristics().isolation().keepsSnapshot())
+                        .forEach(sql -> transaction.later(worker, Steps.execute(sql)));
             }
         }
         transaction.access(servers);

@@ -1,0 +1,53 @@
+package io.howdah.coordinator.admin;
+
+import io.howdah.coordinator.cluster.Server;
+import io.howdah.coordinator.job.Chore;
+import io.howdah.coordinator.job.JobKind;
+import io.howdah.coordinator.job.JobRun;
+import io.howdah.coordinator.relocation.Table;
+import io.howdah.coordinator.schema.Redistribution;
+import io.howdah.coordinator.transaction.Transaction;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.springframework.stereotype.Component;
+
+/** Gives a table another placement, in one transaction that locks it. */
+@Component
+public final class DistributeJob implements JobKind<DistributeJob.Request> {
+    /** @param table quoted and qualified */
+    public record Request(String table, Redistribution.Wanted distribution) {}
+
+    @Override
+    public String name() {
+        return "distribute";
+    }
+
+    @Override
+    public String unit() {
+        return "steps";
+    }
+
+    @Override
+    public Class<Request> requestType() {
+        return Request.class;
+    }
+
+    @Override
+    public void run(Request request, JobRun run) {
+        run.startOver(1);
+        run.step(chore -> {
+            Transaction transaction = chore.transaction();
+            Redistribution change = new Redistribution(transaction, request.distribution());
+            transaction.holdLayout();
+            String names =
+                    change.tables(request.table()).stream().map(Table::name).collect(Collectors.joining(", "));
+            chore.lock(Stream.concat(Stream.of(Server.CATALOG), transaction.workers().stream())
+                    .map(server -> new Chore.Lock(server, "LOCK " + names + " IN ACCESS EXCLUSIVE MODE"))
+                    .toList());
+            run.say("moving the rows of " + names);
+            change.apply(request.table());
+            return true;
+        });
+        run.advance(1);
+    }
+}

@@ -1,0 +1,106 @@
+package io.howdah.coordinator.admin;
+
+import io.howdah.coordinator.cluster.Cluster;
+import io.howdah.coordinator.cluster.Membership;
+import io.howdah.coordinator.cluster.Server;
+import io.howdah.coordinator.cluster.Worker;
+import io.howdah.coordinator.inventory.Inventory;
+import io.howdah.coordinator.job.Chore;
+import io.howdah.coordinator.job.Chores;
+import io.howdah.coordinator.job.Job;
+import io.howdah.coordinator.job.Jobs;
+import io.howdah.coordinator.relocation.Table;
+import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.model.SqlError;
+import io.howdah.model.SqlState;
+import java.util.List;
+import java.util.Optional;
+import org.springframework.stereotype.Component;
+
+/** Adds workers to the cluster, and takes them out. */
+@Component
+public final class Workers {
+    private final Cluster cluster;
+    private final Membership membership;
+    private final Chores chores;
+    private final Jobs jobs;
+    private final JoinJob join;
+
+    Workers(Cluster cluster, Membership membership, Chores chores, Jobs jobs, JoinJob join) {
+        this.cluster = cluster;
+        this.membership = membership;
+        this.chores = chores;
+        this.jobs = jobs;
+        this.join = join;
+    }
+
+    /** Returns the job that the worker still needs to be a member, if it needs one. It may be called again. */
+    public Optional<Job> add(String name, String address) {
+        if (membership.register(name, address).state() != Worker.State.JOINING) {
+            return Optional.empty();
+        }
+        if (cluster.administer(Server.CATALOG, Membership.HAS_SCHEMA).getFirst().flag(0)) {
+            return Optional.of(jobs.submitOnce(join, new JoinJob.Request(name)));
+        }
+        chores.run(chore -> new Admission(chore, doing -> {}).admit(name));
+        cluster.refresh();
+        return Optional.empty();
+    }
+
+    /** Lets a worker that was drained take shards again. */
+    public void undrain(String name) {
+        cluster.administer(
+                Server.CATALOG,
+                "UPDATE howdah.worker SET state = 'ACTIVE' WHERE name = $1 AND state = 'DRAINING'",
+                name);
+        cluster.refresh();
+    }
+
+    /** The worker need not be running: with no shards, it has nothing that the others lack. */
+    public void remove(String name) {
+        chores.run(chore -> {
+            Transaction transaction = chore.transaction();
+            Worker worker = Worker.named(name, chore.lockLayout());
+            if (worker.state() != Worker.State.JOINING) {
+                leave(chore, worker);
+            }
+            String id = Integer.toString(worker.id());
+            // Recovery would wait for ever to finish these on a worker that is gone.
+
+            transaction.asSystem(
+                    Server.CATALOG,
+                    "UPDATE howdah.commit_record SET workers = array_remove(workers, $1::integer) WHERE $1::integer = ANY (workers)",
+                    id);
+            return transaction.asSystem(Server.CATALOG, "DELETE FROM howdah.worker WHERE id = $1::integer", id);
+        });
+        cluster.refresh();
+    }
+
+    private static void leave(Chore chore, Worker worker) {
+        Inventory inventory = new Inventory(chore.transaction());
+        int shards = inventory.groups().stream()
+                .mapToInt(group -> group.shardsOf(worker.id()).size())
+                .sum();
+        if (shards > 0) {
+            throw new SqlError(
+                            SqlState.OBJECT_IN_USE,
+                            "worker \"%s\" still holds %s"
+                                    .formatted(worker.name(), shards == 1 ? "1 shard" : shards + " shards"))
+                    .withHint("Drain it first.");
+        }
+        List<Server> others = chore.transaction().workers().stream()
+                .filter(server -> server.id() != worker.id())
+                .toList();
+        if (others.isEmpty()
+                && chore.transaction()
+                        .query(Server.CATALOG, Membership.HAS_SCHEMA)
+                        .getFirst()
+                        .flag(0)) {
+            throw new SqlError(SqlState.OBJECT_IN_USE, "the last worker cannot be removed")
+                    .withHint("A new worker gets its schema from another. Add one first.");
+        }
+        Admission.keepWritersOut(
+                chore, inventory.tables().stream().filter(Table::isReference).toList());
+        chore.raiseVersion(others);
+    }
+}

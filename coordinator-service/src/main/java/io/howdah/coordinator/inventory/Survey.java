@@ -1,0 +1,116 @@
+package io.howdah.coordinator.inventory;
+
+import io.howdah.coordinator.cluster.Cluster;
+import io.howdah.coordinator.cluster.Server;
+import io.howdah.coordinator.relocation.Table;
+import io.howdah.coordinator.transaction.Parallel;
+import io.howdah.model.Placement;
+import io.howdah.model.Quote;
+import io.howdah.model.ShardMap;
+import io.howdah.model.SqlError;
+import io.howdah.model.SqlState;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** Estimates sizes by sampling tables where their rows are. It reads each table once, and outside any transaction. */
+public final class Survey {
+    private final Cluster cluster;
+    private final Map<Long, List<Size>> measured = new HashMap<>();
+    private final Map<Server, SqlError> failures = new ConcurrentHashMap<>();
+
+    public Survey(Cluster cluster) {
+        this.cluster = cluster;
+    }
+
+    /** A size for each shard, or just one if the table is not distributed. What cannot be read counts as empty. */
+    public List<Size> shards(Table table) {
+        return measured.computeIfAbsent(table.oid(), oid -> measure(table));
+    }
+
+    public List<Size> shards(Group group) {
+        List<Size> sizes = new ArrayList<>(Collections.nCopies(group.shards().shardCount(), Size.ZERO));
+        for (Table table : group.tables()) {
+            List<Size> more = shards(table);
+            IntStream.range(0, sizes.size())
+                    .forEach(index -> sizes.set(index, sizes.get(index).plus(more.get(index))));
+        }
+        return sizes;
+    }
+
+    /** The size of each worker's shards in all of these groups, by its id. */
+    public Map<Integer, Size> byWorker(List<Group> groups) {
+        Map<Integer, Size> sizes = new TreeMap<>();
+        groups.forEach(group -> byWorker(group.shards(), shards(group))
+                .forEach((worker, size) -> sizes.merge(worker, size, Size::plus)));
+        return sizes;
+    }
+
+    /** Adds the sizes of a map's shards up by worker id. */
+    public static Map<Integer, Size> byWorker(ShardMap map, List<Size> shards) {
+        Map<Integer, Size> sizes = new TreeMap<>();
+        IntStream.range(0, shards.size())
+                .forEach(index -> sizes.merge(map.owners().get(index), shards.get(index), Size::plus));
+        return sizes;
+    }
+
+    /** Fails unless every table so far could be read on every server. */
+    public void requireComplete() {
+        if (!failures.isEmpty()) {
+            throw failures.values().iterator().next();
+        }
+    }
+
+    private List<Size> measure(Table table) {
+        if (!(table.placement() instanceof Placement.Sharded placement)) {
+            return List.of(Size.sum(sample(Server.CATALOG, table, "0").values()));
+        }
+        ShardMap map = placement.group().shards();
+        String shard = placement instanceof Placement.Hashed hashed
+                ? map.shardSql(hashed.group().keyType().hashSql("t." + Quote.name(hashed.key())))
+                : "0";
+        List<Integer> workers = List.copyOf(map.workers());
+        List<Map<Integer, Size>> samples =
+                Parallel.map(workers, worker -> sample(new Server(worker), table, shard), () -> {});
+        Map<Integer, Long> owned =
+                map.owners().stream().collect(Collectors.groupingBy(owner -> owner, Collectors.counting()));
+        Map<Integer, Long> dealt = new HashMap<>();
+        List<Size> sizes = new ArrayList<>();
+        for (int owner : map.owners()) {
+            Map<Integer, Size> sample = samples.get(workers.indexOf(owner));
+            if (placement instanceof Placement.Hashed) {
+                sizes.add(sample.getOrDefault(sizes.size(), Size.ZERO));
+            } else {
+                // A random table's shard is just an equal share of its worker's rows.
+                Size all = Size.sum(sample.values());
+                long shares = owned.getOrDefault(owner, 1L);
+                long share = dealt.merge(owner, 1L, Long::sum) - 1;
+                sizes.add(new Size((all.rows() + share) / shares, (all.bytes() + share) / shares));
+            }
+        }
+        return sizes;
+    }
+
+    private Map<Integer, Size> sample(Server server, Table table, String shard) {
+        SqlError earlier = failures.get(server);
+        if (earlier != null && earlier.is(SqlState.CONNECTION_FAILURE)) {
+            return Map.of();
+        }
+        try {
+            return cluster.administer(server, "SELECT * FROM howdah.shard_sizes($1, $2)", table.name(), shard).stream()
+                    .collect(Collectors.toMap(row -> row.integer(0), row -> new Size(row.number(1), row.number(2))));
+        } catch (SqlError e) {
+            // A table that was dropped or changed just now is no reason to doubt the rest.
+            if (!e.sqlState().matches("42P01|42703|3F000")) {
+                failures.put(server, e);
+            }
+            return Map.of();
+        }
+    }
+}

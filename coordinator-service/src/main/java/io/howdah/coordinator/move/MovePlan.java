@@ -1,0 +1,58 @@
+package io.howdah.coordinator.move;
+
+import io.howdah.coordinator.cluster.Worker;
+import io.howdah.coordinator.inventory.Group;
+import io.howdah.coordinator.inventory.Inventory;
+import io.howdah.coordinator.inventory.Size;
+import io.howdah.coordinator.inventory.Survey;
+import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.model.SqlError;
+import io.howdah.model.SqlState;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+
+/**
+ * The moves that a rebalance or a drain would make now.
+ *
+ * @param before the size of each worker's shards, by its id
+ */
+public record MovePlan(List<Move> moves, Map<Integer, Size> before) {
+    public static MovePlan toRebalance(Transaction transaction) {
+        return make(transaction, Balancer::rebalance);
+    }
+
+    static MovePlan toDrain(Transaction transaction, int worker) {
+        return make(transaction, balancer -> balancer.drain(worker));
+    }
+
+    private static MovePlan make(Transaction transaction, Function<Balancer, List<Move>> choose) {
+        List<Integer> targets = transaction.cluster().refresh().stream()
+                .filter(Worker::takesShards)
+                .map(Worker::id)
+                .toList();
+        if (targets.isEmpty()) {
+            throw new SqlError(SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE, "no worker can take shards")
+                    .withHint("Add a worker.");
+        }
+        Balancer balancer = new Balancer(targets);
+        Survey survey = new Survey(transaction.cluster());
+        List<Group> groups = new Inventory(transaction).groups();
+        groups.forEach(group -> balancer.add(group.id(), group.shards(), survey.shards(group)));
+        survey.requireComplete();
+        return new MovePlan(choose.apply(balancer), survey.byWorker(groups));
+    }
+
+    public long bytesBefore(int worker) {
+        return before.getOrDefault(worker, Size.ZERO).bytes();
+    }
+
+    public long bytesAfter(int worker) {
+        return bytesBefore(worker)
+                + moves.stream()
+                        .mapToLong(move -> move.to() == worker
+                                ? move.size().bytes()
+                                : move.from() == worker ? -move.size().bytes() : 0)
+                        .sum();
+    }
+}

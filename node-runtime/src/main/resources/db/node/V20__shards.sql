@@ -1,0 +1,58 @@
+-- What a worker needs for its shards to move.
+
+-- A row for each bit that is set in owned_shards. It is deleted when its shard leaves.
+CREATE TABLE howdah.shard (colocation_group integer, index integer, PRIMARY KEY (colocation_group, index));
+
+CREATE FUNCTION howdah.set_bits(bits bit varying) RETURNS SETOF integer LANGUAGE sql IMMUTABLE STRICT
+BEGIN ATOMIC
+  SELECT (place - 1)::integer FROM string_to_table(bits::text, NULL) WITH ORDINALITY b (value, place) WHERE value = '1';
+END;
+
+CREATE FUNCTION howdah.list_shards() RETURNS trigger LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  DELETE FROM howdah.shard
+  WHERE colocation_group = OLD.colocation_group
+    AND index IN (SELECT howdah.set_bits(coalesce(OLD.shards & ~NEW.shards, OLD.shards)));
+  INSERT INTO howdah.shard
+  SELECT NEW.colocation_group, howdah.set_bits(coalesce(NEW.shards & ~OLD.shards, NEW.shards));
+  RETURN NULL;
+END $$;
+
+CREATE TRIGGER list_shards AFTER INSERT OR UPDATE OR DELETE ON howdah.owned_shards
+FOR EACH ROW EXECUTE FUNCTION howdah.list_shards();
+
+INSERT INTO howdah.shard SELECT colocation_group, howdah.set_bits(shards) FROM howdah.owned_shards;
+
+-- Fails with 40001 if one of these shards has left since the transaction's snapshot. NULL stands for all of them.
+CREATE FUNCTION howdah.require_shards(group_id integer, indexes integer[]) RETURNS void
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+  IF indexes IS NULL THEN
+    PERFORM FROM howdah.owned_shards WHERE colocation_group = group_id FOR SHARE;
+  ELSE
+    PERFORM FROM howdah.shard WHERE colocation_group = group_id AND index = ANY (indexes) FOR KEY SHARE;
+  END IF;
+EXCEPTION WHEN serialization_failure THEN
+  RAISE serialization_failure USING
+    MESSAGE = 'could not serialize access, because a shard has moved since the transaction began',
+    HINT = 'Run the transaction again.';
+END $$;
+
+-- Estimates each shard's live rows and their bytes from about 1,000 pages. A file's size would still count the rows that
+-- have moved away. `shard` is SQL for the shard of row t. Virtual columns are left out, since they run users' code.
+CREATE FUNCTION howdah.shard_sizes(relation regclass, shard text) RETURNS TABLE (index integer, rows bigint, bytes bigint)
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET lock_timeout = '1s' SET jit = off AS $$
+DECLARE
+  pages numeric := (
+    SELECT sum(pg_relation_size(member)) / current_setting('block_size')::integer
+    FROM (SELECT relation UNION SELECT relid FROM pg_partition_tree(relation)) tree (member));
+  share numeric := 1000 / greatest(pages, 1000);
+  width text := (
+    SELECT string_agg(format(' + coalesce(pg_column_size(t.%I), 0)', attname), '') FROM pg_attribute
+    WHERE attrelid = relation AND attnum > 0 AND NOT attisdropped AND attgenerated <> 'v');
+BEGIN
+  RETURN QUERY EXECUTE format(
+    'SELECT %s, (count(*) / $1)::bigint, (sum(28::bigint%s) / $1)::bigint FROM %s t TABLESAMPLE SYSTEM (100 * $1) REPEATABLE (0) GROUP BY 1',
+    shard, width, relation) USING share;
+END $$;
+REVOKE EXECUTE ON FUNCTION howdah.shard_sizes FROM PUBLIC;

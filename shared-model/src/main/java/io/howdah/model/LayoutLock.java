@@ -1,0 +1,14 @@
+package io.howdah.model;
+
+/**
+ * An advisory lock on the catalog that keeps the workers and the shard maps as they are. DDL holds it shared. A move,
+ * and a change of workers, hold it exclusively.
+ */
+public final class LayoutLock {
+    /** In the class of {@link GroupLock}. No group has the id 0. */
+    public static final String SHARED = new GroupLock(0, false).sql();
+
+    public static final String EXCLUSIVE = new GroupLock(0, true).sql();
+
+    private LayoutLock() {}
+}

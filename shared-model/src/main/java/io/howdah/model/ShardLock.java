@@ -1,0 +1,49 @@
+package io.howdah.model;
+
+import java.util.List;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * Keeps shards where they are while a transaction writes to them. A writer takes it shared on each server that it uses,
+ * before it checks its plan there. A move takes it exclusively on the catalog, the source and the destination.
+ *
+ * @param shards empty for a write that may reach any shard, which every move in the group conflicts with
+ */
+public record ShardLock(int group, SortedSet<Integer> shards) {
+    /** "HW", to stay clear of users' advisory locks. The group and the shard fill the rest of the key. */
+    private static final long PREFIX = 0x4857L << 48;
+
+    private static final int SHARD_BITS = 17;
+    private static final int ANY_SHARD = (1 << SHARD_BITS) - 1;
+
+    public static ShardLock anyShard(int group) {
+        return new ShardLock(group, new TreeSet<>());
+    }
+
+    /**
+     * What a writer runs on a server.
+     *
+     * @param oldSnapshot whether it routes by the map of a snapshot that is older than the lock, which is then checked
+     */
+    public List<String> forWriter(boolean oldSnapshot) {
+        String lock = sql("pg_advisory_xact_lock_shared", shards.isEmpty() ? Stream.of(ANY_SHARD) : shards.stream());
+        if (!oldSnapshot) {
+            return List.of(lock);
+        }
+        String indexes = shards.isEmpty() ? "NULL" : "ARRAY" + shards;
+        return List.of(lock, "SELECT howdah.require_shards(" + group + ", " + indexes + ")");
+    }
+
+    public String forMover() {
+        return sql("pg_advisory_xact_lock", Stream.concat(Stream.of(ANY_SHARD), shards.stream()));
+    }
+
+    private String sql(String function, Stream<Integer> indexes) {
+        return indexes.map(
+                        index -> "pg_catalog." + function + "(" + (PREFIX | ((long) group << SHARD_BITS) | index) + ")")
+                .collect(Collectors.joining(", ", "SELECT ", ""));
+    }
+}

@@ -1,0 +1,97 @@
+package io.howdah.worker;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.howdah.model.SqlError;
+import io.howdah.model.SqlState;
+import io.howdah.node.PostgresAccess;
+import io.howdah.rpc.SchemaDump;
+import java.io.IOException;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Properties;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
+import org.postgresql.Driver;
+import org.springframework.stereotype.Component;
+
+/** Runs {@code pg_dump} for the users' part of this worker's schema, which a joining worker needs. */
+@Component
+final class SchemaDumper {
+    /** The driver's settings that libpq needs too, with its variable for each. */
+    private static final Map<String, String> VARIABLES = Map.of(
+            "PGHOST", "PGHOST",
+            "PGPORT", "PGPORT",
+            "PGDBNAME", "PGDATABASE",
+            "sslmode", "PGSSLMODE",
+            "sslrootcert", "PGSSLROOTCERT");
+
+    private static final String HINT = "The workers need PostgreSQL 18's pg_dump, at the path in howdah.pg-dump."
+            + " For a local cluster, set HOWDAH_POSTGRES_BIN to a directory that has it.";
+
+    private final WorkerProperties properties;
+
+    SchemaDumper(WorkerProperties properties) {
+        this.properties = properties;
+    }
+
+    SchemaDump dump() {
+        try {
+            return SchemaDump.newBuilder().setScript(script()).build();
+        } catch (SqlError e) {
+            return SchemaDump.newBuilder().setFailure(e.failure()).build();
+        }
+    }
+
+    private String script() {
+        String key = UUID.randomUUID().toString().replace("-", "");
+        try {
+            Process process = command(key).start();
+            CompletableFuture<String> errors = CompletableFuture.supplyAsync(
+                    () -> process.errorReader(UTF_8).lines().collect(Collectors.joining("\n")),
+                    Thread::startVirtualThread);
+            String script = new String(process.getInputStream().readAllBytes(), UTF_8);
+            if (process.onExit().join().exitValue() != 0) {
+                throw failure(errors.join());
+            }
+            // Only psql understands these two lines.
+            return script.replace("\\restrict " + key, "").replace("\\unrestrict " + key, "");
+        } catch (IOException e) {
+            throw new SqlError(
+                            SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE,
+                            "a new worker needs the schema, and pg_dump cannot be run")
+                    .withDetail(String.valueOf(e.getMessage()))
+                    .withHint(HINT);
+        }
+    }
+
+    private ProcessBuilder command(String key) {
+        PostgresAccess access = properties.postgres();
+        ProcessBuilder command = new ProcessBuilder(
+                properties.pgDump(),
+                "--schema-only",
+                "--no-owner",
+                "--no-password",
+                "--encoding=UTF8",
+                "--exclude-schema=howdah",
+                "--exclude-schema=howdah_scratch",
+                "--lock-wait-timeout=500",
+                "--restrict-key=" + key);
+        Map<String, String> environment = command.environment();
+        Properties url = Objects.requireNonNull(Driver.parseURL(access.url(), null));
+        VARIABLES.forEach(
+                (setting, variable) -> environment.compute(variable, (name, inherited) -> url.getProperty(setting)));
+        environment.put("PGUSER", access.userRole());
+        environment.put("PGPASSWORD", access.userPassword());
+        return command;
+    }
+
+    private static SqlError failure(String output) {
+        return output.contains("LOCK TABLE")
+                ? new SqlError(SqlState.LOCK_NOT_AVAILABLE, "a table is locked against pg_dump")
+                : new SqlError(SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE, "pg_dump failed")
+                        .withDetail(output)
+                        .withHint(HINT);
+    }
+}
