@@ -7,6 +7,7 @@ import io.howdah.cli.os.PrivateFiles;
 import io.howdah.cli.postgres.LocalPostgres;
 import io.howdah.cli.postgres.PostgresBinaries;
 import io.howdah.cli.postgres.PostgresServer;
+import io.howdah.cli.postgres.ServerAccount;
 import io.howdah.cli.postgres.ServerSpec;
 import io.howdah.model.Quote;
 import java.io.IOException;
