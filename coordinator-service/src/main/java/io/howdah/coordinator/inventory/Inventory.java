@@ -21,7 +21,8 @@ import java.util.stream.Collectors;
 /** The users' tables and their groups, as one transaction sees them on the catalog. */
 public final class Inventory {
     private static final String USERS_TABLES = """
-            c.relkind IN ('r', 'p') AND NOT c.relispartition AND n.nspname !~ '^(pg_.*|information_schema|howdah|howdah_scratch)$'
+            c.relkind IN ('r', 'p') AND NOT c.relispartition AND p.kind IS DISTINCT FROM 'foreign'
+              AND n.nspname !~ '^(pg_.*|information_schema|howdah|howdah_scratch)$'
             """;
 
     private final Transaction transaction;
@@ -30,7 +31,7 @@ public final class Inventory {
         this.transaction = transaction;
     }
 
-    /** Partitions count as part of their table. */
+    /** Partitions count as part of their table. Foreign tables, which have no rows here, are left out. */
     public List<Table> tables() {
         return new Tables(transaction).where(USERS_TABLES);
     }

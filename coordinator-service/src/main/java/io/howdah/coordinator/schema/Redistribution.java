@@ -109,6 +109,7 @@ public final class Redistribution {
 
     private boolean isAsWanted(Table table) {
         return switch (table.placement()) {
+            case Placement.Foreign foreign -> false;
             case Placement.Local local -> wanted.placement() == Kind.LOCAL;
             case Placement.Reference reference -> wanted.placement() == Kind.REFERENCE;
             case Placement.Random random -> wanted.placement() == Kind.RANDOM;
