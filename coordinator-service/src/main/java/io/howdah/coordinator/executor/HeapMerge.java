@@ -101,7 +101,9 @@ final class HeapMerge implements SortedRows {
             TextOrder.Key b = second[i];
             int result;
             if (a == null || b == null) {
-                result = Boolean.compare(a == null, b == null) * (order.nullsFirst() ? -1 : 1);
+                result = order.nullsFirst()
+                        ? Boolean.compare(b == null, a == null)
+                        : Boolean.compare(a == null, b == null);
             } else {
                 result = order.descending() ? b.compareTo(a) : a.compareTo(b);
             }
