@@ -15,6 +15,7 @@ SELECT j.*, row_to_json(j) FROM (u JOIN w ON u.a = w.b) j(a1, a2, a3, a4, a5) WH
 SELECT * FROM (u JOIN w ON u.a = w.b) j WHERE s = 's1';
 SELECT row_to_json(j) FROM (u JOIN w ON u.a = w.b) j;
 SELECT l.k, j IS NULL, j FROM loc l LEFT JOIN (u JOIN ref USING (k)) j ON j.k = l.k;
+SELECT k FROM (u JOIN (SELECT 1.0 * k AS k FROM w) y USING (k)) j;
 SELECT j, j.* FROM u JOIN w USING (k) AS j;
 SELECT * FROM ((u JOIN w USING (k, id)) x JOIN ref USING (k)) y(key) LEFT JOIN loc ON loc.k = key;
 SELECT x.*, row_to_json(x) FROM u x(id, k) JOIN w ON w.id = x.k;
@@ -69,6 +70,9 @@ SELECT 1, count(*) FROM u WHERE false GROUP BY 1;
 SELECT count(*) FROM u WHERE false GROUP BY GROUPING SETS ((), (), a);
 SELECT a FROM u GROUP BY ROLLUP (a) HAVING a IS NULL;
 SELECT 1 FROM u HAVING true;
+SELECT count(DISTINCT 10 / a) FILTER (WHERE a <> 0), avg(10 / a) FILTER (WHERE a <> 0) FROM u;
+SELECT k, GROUPING(k), max(k) FROM w LEFT JOIN u USING (k) GROUP BY ROLLUP (k);
+SELECT k + 1, GROUPING(k + 1, s), count(DISTINCT k) FROM (w FULL JOIN u USING (k)) j GROUP BY CUBE (k + 1, s);
 SELECT a, array_agg((SELECT count(*) FROM w WHERE w.id = u.k) ORDER BY id) FROM u GROUP BY a;
 SELECT mode() WITHIN GROUP (ORDER BY a), avg((SELECT count(*) FROM w WHERE w.id = u.k)) FROM u;
 SELECT 1 FROM u WHERE k = 1 HAVING count(*) > 100;

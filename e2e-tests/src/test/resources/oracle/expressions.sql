@@ -132,3 +132,24 @@ SELECT CASE WHEN count(*) > 0 THEN 0 ELSE (SELECT id FROM u) END FROM t;
 SELECT id FROM t WHERE EXISTS (SELECT 1 / (a - a) FROM u WHERE u.k = t.k);
 SELECT (SELECT id FROM u) FROM t;
 SELECT (SELECT id FROM u WHERE u.k = t.k) FROM t;
+
+-- Values that must keep their meaning when they move
+CREATE MATERIALIZED VIEW mv AS SELECT k, count(*) AS n FROM u GROUP BY k;
+SELECT mv, t.id FROM mv JOIN t USING (k);
+SELECT c.relname, c.relkind, c.relacl, c.oid::regclass FROM pg_class c JOIN t ON t.id = c.relnatts AND c.oid = 'u'::regclass;
+SELECT c::text IS NULL FROM pg_attrdef c JOIN t ON t.id = c.adnum AND c.adrelid = 'u'::regclass;
+SELECT x.oid = 'u'::regclass FROM (SELECT 'u'::regclass AS oid) x, u;
+SELECT count(*) FROM (SELECT oid::regclass AS r FROM pg_class WHERE oid IN ('u'::regclass, 'w'::regclass)) x JOIN (SELECT tableoid AS o FROM u) y ON x.r = y.o;
+SELECT count(*) FROM u WHERE tableoid = 'u'::regclass;
+SELECT count(*) FROM u WHERE tableoid IN (SELECT oid FROM pg_class);
+SELECT id FROM t WHERE a <> 0 AND 10 / a IN (SELECT k FROM u);
+SELECT DISTINCT NULL, 'x' FROM u;
+SELECT pg_sleep(0), id FROM u ORDER BY id LIMIT 2;
+SELECT pg_sleep(0), count(*) OVER () FROM (SELECT pg_sleep(0) FROM u) x;
+SELECT v FROM t UNION SELECT c FROM t;
+SELECT to_tsvector('english', s), s::name, s::tsvector, point(a, k), a::oid FROM u ORDER BY a, id LIMIT 40 OFFSET 1;
+SELECT ctid::text <> '' FROM u x WHERE ctid IN (SELECT min(ctid) FROM u GROUP BY a);
+SELECT array_agg(arr ORDER BY id), array_agg(ARRAY[[k], [a]] ORDER BY id), array_agg(by ORDER BY id) FROM t;
+SELECT x FROM (SELECT ('[0:1]={' || k || ',2}')::int[] AS x, a FROM u) q FULL JOIN w ON w.b = q.a;
+SELECT count(*) FROM t x FULL JOIN t y ON x.f = y.id / 7.0::float8;
+SELECT count(*) FROM t WHERE f IN (SELECT f FROM t);
