@@ -34,7 +34,8 @@ class ScratchIT {
             assertThat(session.run("SELECT count(*)" + JOIN).value()).isEqualTo("9000");
             awaitNone.run();
 
-            assertThat(session.fail("SELECT sum(1 / (x.k - y.k))" + JOIN).sqlState()).isEqualTo("22012");
+            assertThat(session.fail("SELECT sum(1 / (x.k - y.k))" + JOIN).sqlState())
+                    .isEqualTo("22012");
             awaitNone.run();
 
             session.run("SET statement_timeout = '2s'");

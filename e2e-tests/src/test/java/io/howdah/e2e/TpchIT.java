@@ -84,8 +84,10 @@ class TpchIT {
 
         assertThat(got.differenceFrom(wanted, true)).isEmpty();
         // A worker may send a partial group or a candidate for each row of the answer, but not the rows behind them.
+        // Query 20 reads only reference tables outside its subquery, so the catalog gets that subquery's suppliers.
+        long subqueryRows = number == 20 ? copied.get(TpchTable.SUPPLIER) : SCALAR_SUBQUERY_ROWS;
         assertThat(got.stat("rowsToCoordinator"))
-                .isLessThanOrEqualTo(cluster.workers().size() * (got.rowCount() + SCALAR_SUBQUERY_ROWS));
+                .isLessThanOrEqualTo(cluster.workers().size() * (got.rowCount() + subqueryRows));
     }
 
     static IntStream queries() {

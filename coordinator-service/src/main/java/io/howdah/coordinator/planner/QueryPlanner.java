@@ -118,7 +118,8 @@ final class QueryPlanner {
                 null,
                 "it is computed once and read more than once");
         List<Expr> columns = List.copyOf(StageBuilder.columns(kept));
-        return new Planned(StandIns.ifLong(kept, planning).select(columns), kept.locus().project(columns));
+        return new Planned(
+                StandIns.ifLong(kept, planning).select(columns), kept.locus().project(columns));
     }
 
     private Planned select(Select select, Reader reader) {

@@ -27,7 +27,8 @@ final class StandIns {
                 .map(StandIns::valueOf)
                 .toList();
         Expr rows = new Expr.Text("pg_catalog.generate_series(1, " + (long) planning.sizes.rows(stored) + ")");
-        Query standIn = new Query.Select(values, new From.Function(rows, planning.aliases.fresh("rows"), ""), List.of());
+        Query standIn =
+                new Query.Select(values, new From.Function(rows, planning.aliases.fresh("rows"), ""), List.of());
         return new Placed(new From.Moved(input.id(), source.with(standIn), List.of()), stored.locus());
     }
 

@@ -73,8 +73,16 @@ final class TwoStageAggregates {
                 || aggregates.stream()
                         .anyMatch(each -> each instanceof Call call && call.distinct() && !isLocallyDistinct(call));
         // One question for all the types, in place of one for each.
-planning.types.toStore(aggregates.stream().<Expr>mapMulti((each, values) -> { if (each instanceof Call call && (call.is("sum") || call.is("avg"))) { values.accept(call.arguments().getFirst()); } }).toList(), rows.from());
-for (Expr aggregate : aggregates) {
+        planning.types.toStore(
+                aggregates.stream()
+                        .<Expr>mapMulti((each, values) -> {
+                            if (each instanceof Call call && (call.is("sum") || call.is("avg"))) {
+                                values.accept(call.arguments().getFirst());
+                            }
+                        })
+                        .toList(),
+                rows.from());
+        for (Expr aggregate : aggregates) {
             Expr formula = aggregate instanceof Call call ? split(call) : aggregate;
             if (formula == null) {
                 unsplittable = aggregate;
@@ -196,9 +204,13 @@ for (Expr aggregate : aggregates) {
     private @Nullable Expr overDistinctValues(Call call) {
         List<Expr> inputs = new ArrayList<>(call.arguments());
         if (call.filter() != null) {
-// The first stage would compute an argument for rows that the filter is there to keep from it.
-if (!inputs.stream().allMatch(input -> Predicates.bare(input) instanceof Column || Contents.of(input).isConstant())) { return null; }
-inputs.add(call.filter());
+            // The first stage would compute an argument for rows that the filter is there to keep from it.
+            if (!inputs.stream()
+                    .allMatch(input -> Predicates.bare(input) instanceof Column
+                            || Contents.of(input).isConstant())) {
+                return null;
+            }
+            inputs.add(call.filter());
         }
         for (Expr input : inputs) {
             Contents contents = Contents.of(input);

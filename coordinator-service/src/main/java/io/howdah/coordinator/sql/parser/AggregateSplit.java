@@ -159,18 +159,25 @@ final class AggregateSplit {
         }
 
         /** Inside GROUPING, PostgreSQL prints a column that USING merged as the columns that it comes from. */
-private Expr overKeys(Expr.Call grouping) {
- return new Expr.Call(grouping.routine(), grouping.arguments().stream().map(this::keyFor).toArray(Expr[]::new));
-}
+        private Expr overKeys(Expr.Call grouping) {
+            return new Expr.Call(
+                    grouping.routine(),
+                    grouping.arguments().stream().map(this::keyFor).toArray(Expr[]::new));
+        }
 
-private Expr keyFor(Expr argument) {
- Set<Column> columns = Contents.of(argument).columns();
- List<Expr> merged = keys.stream().filter(key -> { Contents contents = Contents.of(key);
-   return contents.columns().containsAll(columns) && contents.calls().stream().anyMatch(call -> call.is("COALESCE")); }).toList();
- return keys.contains(argument) || merged.size() != 1 ? argument : merged.getFirst();
-}
+        private Expr keyFor(Expr argument) {
+            Set<Column> columns = Contents.of(argument).columns();
+            List<Expr> merged = keys.stream()
+                    .filter(key -> {
+                        Contents contents = Contents.of(key);
+                        return contents.columns().containsAll(columns)
+                                && contents.calls().stream().anyMatch(call -> call.is("COALESCE"));
+                    })
+                    .toList();
+            return keys.contains(argument) || merged.size() != 1 ? argument : merged.getFirst();
+        }
 
-@SuppressWarnings("ReferenceEquality") // An equal constant inside a larger output is not the key.
+        @SuppressWarnings("ReferenceEquality") // An equal constant inside a larger output is not the key.
         private boolean isWhole(Expr expr) {
             return depth == 0 && select.outputs().stream().anyMatch(output -> output == expr);
         }

@@ -1,6 +1,5 @@
 package io.howdah.coordinator.sql.parser;
 
-import io.howdah.model.KeyType;
 import io.howdah.coordinator.sql.Expr;
 import io.howdah.coordinator.sql.Expr.Column;
 import io.howdah.coordinator.sql.Expr.Column.Form;
@@ -10,6 +9,7 @@ import io.howdah.coordinator.sql.Query;
 import io.howdah.coordinator.sql.Relation;
 import io.howdah.coordinator.sql.Routine;
 import io.howdah.coordinator.sql.parser.Scope.Binding;
+import io.howdah.model.KeyType;
 import io.howdah.model.Placement;
 import io.howdah.model.Quote;
 import io.howdah.model.SqlError;
@@ -221,25 +221,28 @@ final class FromParser {
             Expr second = right.column(name).orElseThrow(() -> source.unknownSyntax(list));
             on.add(new Expr.Binary("=", first, second));
             // An inner join shows the side that needs no cast, so beside an integer a numeric keeps its digits.
-boolean fromRight = kind.equals("RIGHT") || (kind.equals("JOIN") && isInteger(first) && !isInteger(second));
-Expr kept = fromRight ? second : first;
+            boolean fromRight = kind.equals("RIGHT") || (kind.equals("JOIN") && isInteger(first) && !isInteger(second));
+            Expr kept = fromRight ? second : first;
             boolean sameType = first instanceof Column a
                     && second instanceof Column b
                     && a.type() != null
                     && a.type().equals(b.type());
             // COALESCE also gives the merged column the type that the sides have in common.
-            Expr value = sameType && !kind.equals("FULL")
-                    ? kept
-                    : new Expr.Call(COALESCE, kept, fromRight ? first : second);
+            Expr value =
+                    sameType && !kind.equals("FULL") ? kept : new Expr.Call(COALESCE, kept, fromRight ? first : second);
             merged.put(name, value);
             scope.bindBare(name, value);
         }
         return on;
     }
 
-    private static boolean isInteger(Expr value) { return value instanceof Column column && column.type() != null && KeyType.INTEGER.equals(column.type().keyType()); }
+    private static boolean isInteger(Expr value) {
+        return value instanceof Column column
+                && column.type() != null
+                && KeyType.INTEGER.equals(column.type().keyType());
+    }
 
-private Item aliased(Item join, int alias, int to) {
+    private Item aliased(Item join, int alias, int to) {
         Binding inner = join.binding();
         List<String> names = renamed(List.copyOf(inner.columns().keySet()), alias + 1, to);
         List<Expr> values = List.copyOf(inner.columns().values());
