@@ -48,6 +48,368 @@ paths:
       summary: "Run statements, all or nothing"
       tags:
       - SQL
+  /v1/colocation-groups:
+    get:
+      operationId: listGroups
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/ItemsColocationGroup"
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: An error.
+      summary: List the colocation groups
+      tags:
+      - Tables and shards
+  /v1/colocation-groups/{group}:
+    get:
+      operationId: getGroup
+      parameters:
+      - example: 1
+        in: path
+        name: group
+        required: true
+        schema:
+          type: integer
+          format: int32
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/ColocationGroup"
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: An error.
+      summary: "Show a colocation group, with its shards"
+      tags:
+      - Tables and shards
+  /v1/colocation-groups/{group}/shards/{index}/move:
+    post:
+      description: With the rows of every table in its group.
+      operationId: moveShard
+      parameters:
+      - example: 1
+        in: path
+        name: group
+        required: true
+        schema:
+          type: integer
+          format: int32
+      - example: 17
+        in: path
+        name: index
+        required: true
+        schema:
+          type: integer
+          format: int32
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/Destination"
+        required: true
+      responses:
+        "202":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Job"
+          description: Accepted
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: An error.
+      summary: Move a shard
+      tags:
+      - Tables and shards
+  /v1/foreign-servers:
+    get:
+      operationId: listForeignServers
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/ItemsForeignServer"
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: An error.
+      summary: List the foreign servers
+      tags:
+      - Foreign segments
+    post:
+      description: Nothing connects to it yet. Needs the admin token.
+      operationId: createForeignServer
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/NewForeignServer"
+        required: true
+      responses:
+        "201":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/ForeignServer"
+          description: Created
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: An error.
+      summary: Define a foreign server and its login
+      tags:
+      - Foreign segments
+  /v1/foreign-servers/{name}:
+    delete:
+      description: Needs the admin token.
+      operationId: dropForeignServer
+      parameters:
+      - in: path
+        name: name
+        required: true
+        schema:
+          type: string
+      - description: "Also drops its segments, and the foreign tables that were created\
+          \ on it."
+        in: query
+        name: cascade
+        required: false
+        schema:
+          type: boolean
+          default: false
+      responses:
+        "204":
+          description: No Content
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: An error.
+      summary: Drop a foreign server and its login
+      tags:
+      - Foreign segments
+  /v1/foreign-tables:
+    get:
+      operationId: listForeignTables
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/ItemsForeignTable"
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: An error.
+      summary: List the foreign tables
+      tags:
+      - Foreign segments
+    post:
+      description: Needs the admin token.
+      operationId: createForeignTable
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/NewForeignTable"
+        required: true
+      responses:
+        "201":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/ForeignTable"
+          description: Created
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: An error.
+      summary: Create a foreign table
+      tags:
+      - Foreign segments
+  /v1/foreign-tables/{table}/segments:
+    get:
+      description: "Connects to each, to tell its health."
+      operationId: listSegments
+      parameters:
+      - in: path
+        name: table
+        required: true
+        schema:
+          type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/ItemsSegment"
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: An error.
+      summary: List a foreign table's segments
+      tags:
+      - Foreign segments
+    post:
+      description: It is added whatever its health. Needs the admin token.
+      operationId: addSegment
+      parameters:
+      - in: path
+        name: table
+        required: true
+        schema:
+          type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/NewSegment"
+        required: true
+      responses:
+        "201":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Segment"
+          description: Created
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: An error.
+      summary: Add a segment
+      tags:
+      - Foreign segments
+  /v1/foreign-tables/{table}/segments/{server}:
+    delete:
+      description: Its server is not touched. Needs the admin token.
+      operationId: dropSegment
+      parameters:
+      - in: path
+        name: table
+        required: true
+        schema:
+          type: string
+      - in: path
+        name: server
+        required: true
+        schema:
+          type: string
+      responses:
+        "204":
+          description: No Content
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: An error.
+      summary: Drop a segment
+      tags:
+      - Foreign segments
+  /v1/jobs:
+    get:
+      description: "The last 100, newest first. They run one at a time, oldest first."
+      operationId: listJobs
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/ItemsJob"
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: An error.
+      summary: List the jobs
+      tags:
+      - Jobs
+  /v1/jobs/{id}:
+    delete:
+      description: "Its finished steps stay, and the one under way is undone. A job\
+        \ that has ended stays as it is."
+      operationId: cancelJob
+      parameters:
+      - example: 7
+        in: path
+        name: id
+        required: true
+        schema:
+          type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Job"
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: An error.
+      summary: Cancel a job
+      tags:
+      - Jobs
+    get:
+      operationId: getJob
+      parameters:
+      - example: 7
+        in: path
+        name: id
+        required: true
+        schema:
+          type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Job"
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: An error.
+      summary: Show a job
+      tags:
+      - Jobs
   /v1/queries:
     get:
       description: "Queries, batches and loads on this coordinator. The query token\
@@ -172,6 +534,42 @@ paths:
       summary: Run SQL
       tags:
       - SQL
+  /v1/rebalance:
+    post:
+      description: "Evens out the workers' bytes with few moves, while reads and writes\
+        \ go on."
+      operationId: rebalance
+      parameters:
+      - description: Only shows the moves.
+        example: true
+        in: query
+        name: dryRun
+        required: false
+        schema:
+          type: boolean
+          nullable: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/RebalancePlan"
+          description: A dry run's moves.
+        "202":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Job"
+          description: The job.
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: An error.
+      summary: Rebalance
+      tags:
+      - Tables and shards
   /v1/sessions:
     post:
       description: "It holds settings, a transaction and cursors between calls. An\
@@ -215,6 +613,115 @@ paths:
       summary: Close a session
       tags:
       - SQL
+  /v1/tables:
+    get:
+      description: "With placement, size and skew. Partitions count as part of their\
+        \ table."
+      operationId: listTables
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/ItemsTable"
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: An error.
+      summary: List the tables
+      tags:
+      - Tables and shards
+  /v1/tables/{table}:
+    get:
+      operationId: getTable
+      parameters:
+      - description: "A table or schema.table, as SQL spells it."
+        example: orders
+        in: path
+        name: table
+        required: true
+        schema:
+          type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Table"
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: An error.
+      summary: Show a table
+      tags:
+      - Tables and shards
+  /v1/tables/{table}/distribution:
+    delete:
+      operationId: undistributeTable
+      parameters:
+      - description: "A table or schema.table, as SQL spells it."
+        example: orders
+        in: path
+        name: table
+        required: true
+        schema:
+          type: string
+      responses:
+        "202":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Job"
+          description: Accepted
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: An error.
+      summary: Make a table local
+      tags:
+      - Tables and shards
+    put:
+      description: "Sets its placement, key, shard count or colocation. The table\
+        \ is locked while its rows move."
+      operationId: distributeTable
+      parameters:
+      - description: "A table or schema.table, as SQL spells it."
+        example: orders
+        in: path
+        name: table
+        required: true
+        schema:
+          type: string
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/Distribution"
+        required: true
+      responses:
+        "202":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Job"
+          description: Accepted
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: An error.
+      summary: "Distribute a table, or change how"
+      tags:
+      - Tables and shards
   /v1/tables/{table}/rows:
     post:
       description: "Streamed, and all or nothing. An error names the line, and any\
@@ -364,6 +871,84 @@ paths:
       summary: Load a file into a table
       tags:
       - SQL
+  /v1/tables/{table}/shards:
+    get:
+      operationId: listShards
+      parameters:
+      - description: "A table or schema.table, as SQL spells it."
+        example: orders
+        in: path
+        name: table
+        required: true
+        schema:
+          type: string
+      - description: Only the shard of this value of the key.
+        example: 42
+        in: query
+        name: key
+        required: false
+        schema:
+          type: string
+          nullable: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/ItemsShard"
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: An error.
+      summary: List a table's shards
+      tags:
+      - Tables and shards
+  /v1/transactions:
+    get:
+      description: "Those open on this coordinator, and any coordinator's that wait\
+        \ on a worker or are in doubt."
+      operationId: listTransactions
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/ItemsTransaction"
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: An error.
+      summary: List the transactions
+      tags:
+      - Cluster
+  /v1/verify:
+    post:
+      description: "Checks that schemas match, that every row is on its owner and\
+        \ that reference copies are equal. If not, the job fails, and its result lists\
+        \ the problems."
+      operationId: verify
+      responses:
+        "202":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Job"
+          description: Accepted
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: An error.
+      summary: Verify the cluster
+      tags:
+      - Jobs
   /v1/workers:
     get:
       operationId: listWorkers
@@ -384,8 +969,8 @@ paths:
       tags:
       - Cluster
     post:
-      description: "For a name that is known, records its new address. Needs the admin\
-        \ token."
+      description: "It gets no shards until a rebalance. For a name that is known,\
+        \ this records its new address."
       operationId: addWorker
       requestBody:
         content:
@@ -399,7 +984,13 @@ paths:
             application/json:
               schema:
                 $ref: "#/components/schemas/Worker"
-          description: OK
+          description: It is a member.
+        "202":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Job"
+          description: A job gives it the schema and the reference tables.
         default:
           content:
             application/problem+json:
@@ -407,6 +998,77 @@ paths:
                 $ref: "#/components/schemas/Problem"
           description: An error.
       summary: Add a worker
+      tags:
+      - Cluster
+  /v1/workers/{name}:
+    delete:
+      description: "It must hold no shards, and need not be running."
+      operationId: removeWorker
+      parameters:
+      - example: worker-3
+        in: path
+        name: name
+        required: true
+        schema:
+          type: string
+      responses:
+        "204":
+          description: No Content
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: An error.
+      summary: Remove a worker
+      tags:
+      - Cluster
+  /v1/workers/{name}/drain:
+    delete:
+      operationId: undrainWorker
+      parameters:
+      - example: worker-3
+        in: path
+        name: name
+        required: true
+        schema:
+          type: string
+      responses:
+        "204":
+          description: No Content
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: An error.
+      summary: Let a drained worker take shards again
+      tags:
+      - Cluster
+    post:
+      description: Moves all of its shards to the others. It gets no new ones.
+      operationId: drainWorker
+      parameters:
+      - example: worker-3
+        in: path
+        name: name
+        required: true
+        schema:
+          type: string
+      responses:
+        "202":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Job"
+          description: Accepted
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: An error.
+      summary: Drain a worker
       tags:
       - Cluster
 components:
@@ -432,6 +1094,52 @@ components:
           - text
       required:
       - statements
+    ColocationGroup:
+      type: object
+      properties:
+        bytes:
+          type: integer
+          format: int64
+          description: Estimated from a sample of live rows. Indexes are not counted.
+        id:
+          type: integer
+          format: int32
+          example: 1
+        isDefault:
+          type: boolean
+          description: Whether new tables with this key type and shard count join
+            it.
+        keyType:
+          type: string
+          description: Absent for a random table's group.
+          example: bigint
+        rows:
+          type: integer
+          format: int64
+          description: Estimated from a sample of live rows. Indexes are not counted.
+        shardCount:
+          type: integer
+          format: int32
+          example: 1024
+        shards:
+          type: array
+          description: Only when one group is asked for.
+          items:
+            $ref: "#/components/schemas/Shard"
+        skew:
+          type: number
+          format: double
+          description: "The most bytes that a worker has, over the workers' mean.\
+            \ 1 is even."
+          example: 1.04
+        tables:
+          type: array
+          items:
+            type: string
+        workers:
+          type: array
+          items:
+            $ref: "#/components/schemas/Share"
     Column:
       type: object
       properties:
@@ -440,6 +1148,123 @@ components:
         type:
           type: string
           description: As in pg_type.typname.
+    Destination:
+      type: object
+      properties:
+        to:
+          type: string
+          description: A worker's name.
+          example: worker-2
+      required:
+      - to
+    Distribution:
+      type: object
+      description: "What is left out stays as it is, or takes its default."
+      example:
+        key: tenant_id
+        shardCount: 64
+      properties:
+        colocateWith:
+          type: string
+          description: "A table, \"default\" or \"none\"."
+        key:
+          type: string
+          description: "The distribution column's name, without quotes."
+        placement:
+          type: string
+          default: hashed
+          enum:
+          - local
+          - hashed
+          - random
+          - reference
+        shardCount:
+          type: integer
+          format: int32
+        withColocated:
+          type: boolean
+          description: "Takes the other tables of its group along, as foreign keys\
+            \ between them require."
+    ForeignColumn:
+      type: object
+      properties:
+        columnName:
+          type: string
+          description: "On the segments, if it is not the same there."
+        name:
+          type: string
+        type:
+          type: string
+          example: "numeric(8,2)"
+      required:
+      - name
+      - type
+    ForeignServer:
+      type: object
+      description: An option that is not set is left out.
+      properties:
+        connectTimeout:
+          type: integer
+          format: int32
+        dbname:
+          type: string
+        host:
+          type: string
+        name:
+          type: string
+        port:
+          type: integer
+          format: int32
+        readTimeout:
+          type: integer
+          format: int32
+        sslmode:
+          type: string
+        user:
+          type: string
+    ForeignTable:
+      type: object
+      properties:
+        name:
+          type: string
+        schema:
+          type: string
+        segments:
+          type: array
+          description: The servers that it reads.
+          items:
+            type: string
+            description: The servers that it reads.
+        server:
+          type: string
+    ItemsColocationGroup:
+      type: object
+      properties:
+        items:
+          type: array
+          items:
+            $ref: "#/components/schemas/ColocationGroup"
+    ItemsForeignServer:
+      type: object
+      properties:
+        items:
+          type: array
+          items:
+            $ref: "#/components/schemas/ForeignServer"
+    ItemsForeignTable:
+      type: object
+      properties:
+        items:
+          type: array
+          items:
+            $ref: "#/components/schemas/ForeignTable"
+    ItemsJob:
+      type: object
+      properties:
+        items:
+          type: array
+          items:
+            $ref: "#/components/schemas/Job"
     ItemsRunningQuery:
       type: object
       properties:
@@ -447,6 +1272,34 @@ components:
           type: array
           items:
             $ref: "#/components/schemas/RunningQuery"
+    ItemsSegment:
+      type: object
+      properties:
+        items:
+          type: array
+          items:
+            $ref: "#/components/schemas/Segment"
+    ItemsShard:
+      type: object
+      properties:
+        items:
+          type: array
+          items:
+            $ref: "#/components/schemas/Shard"
+    ItemsTable:
+      type: object
+      properties:
+        items:
+          type: array
+          items:
+            $ref: "#/components/schemas/Table"
+    ItemsTransaction:
+      type: object
+      properties:
+        items:
+          type: array
+          items:
+            $ref: "#/components/schemas/Transaction"
     ItemsWorker:
       type: object
       properties:
@@ -454,6 +1307,87 @@ components:
           type: array
           items:
             $ref: "#/components/schemas/Worker"
+    Job:
+      type: object
+      properties:
+        createdAt:
+          type: string
+          format: date-time
+        error:
+          $ref: "#/components/schemas/JobError"
+        finishedAt:
+          type: string
+          format: date-time
+        id:
+          type: string
+          example: "7"
+        kind:
+          type: string
+          enum:
+          - join
+          - drain
+          - move
+          - rebalance
+          - distribute
+          - verify
+          example: rebalance
+        progress:
+          $ref: "#/components/schemas/JobProgress"
+        request:
+          type: object
+          additionalProperties:
+            type: object
+            description: What was asked for.
+          description: What was asked for.
+        result:
+          type: object
+          additionalProperties:
+            type: object
+            description: "What it found or did, once it has ended."
+          description: "What it found or did, once it has ended."
+        startedAt:
+          type: string
+          format: date-time
+        state:
+          type: string
+          enum:
+          - queued
+          - running
+          - succeeded
+          - failed
+          - cancelled
+    JobError:
+      type: object
+      properties:
+        detail:
+          type: string
+        errorDetail:
+          type: string
+        hint:
+          type: string
+        node:
+          type: string
+        sqlState:
+          type: string
+    JobProgress:
+      type: object
+      properties:
+        done:
+          type: integer
+          format: int64
+          example: 120
+        message:
+          type: string
+          description: What it is doing or waiting for.
+          example: moving 16 shards of group 1 from worker-1 to worker-3
+        total:
+          type: integer
+          format: int64
+          description: 0 until it is known.
+          example: 341
+        unit:
+          type: string
+          example: shards
     Loaded:
       type: object
       properties:
@@ -464,6 +1398,84 @@ components:
           type: integer
           format: int64
           description: "Titles and empty rows, if there were any."
+    NewForeignServer:
+      type: object
+      properties:
+        connectTimeout:
+          type: integer
+          format: int32
+          default: 10
+          description: In seconds.
+        dbname:
+          type: string
+          description: "The user's name, if left out."
+        host:
+          type: string
+          example: db.east.example.com
+        name:
+          type: string
+          example: east
+        password:
+          type: string
+          format: password
+          writeOnly: true
+        port:
+          type: integer
+          format: int32
+          default: 5432
+        readTimeout:
+          type: integer
+          format: int32
+          default: 300
+          description: The seconds that it may send nothing for; 0 for no limit.
+        sslmode:
+          type: string
+          default: prefer
+        user:
+          type: string
+      required:
+      - host
+      - name
+      - user
+    NewForeignTable:
+      type: object
+      properties:
+        columns:
+          type: array
+          items:
+            $ref: "#/components/schemas/ForeignColumn"
+        name:
+          type: string
+          example: sales
+        schema:
+          type: string
+          default: public
+        schemaName:
+          type: string
+          description: "On the segments, if it is not the same there."
+        server:
+          type: string
+          description: What it reads while it has no segment.
+        tableName:
+          type: string
+          description: "On the segments, if it is not the same there."
+      required:
+      - columns
+      - name
+      - server
+    NewSegment:
+      type: object
+      properties:
+        schemaName:
+          type: string
+          description: If it is not the foreign table's.
+        server:
+          type: string
+        tableName:
+          type: string
+          description: If it is not the foreign table's.
+      required:
+      - server
     NewWorker:
       type: object
       properties:
@@ -484,6 +1496,43 @@ components:
       properties:
         id:
           type: string
+    PlannedMove:
+      type: object
+      properties:
+        bytes:
+          type: integer
+          format: int64
+          description: Estimated from a sample of live rows. Indexes are not counted.
+        from:
+          type: string
+          example: worker-1
+        group:
+          type: integer
+          format: int32
+          example: 1
+        index:
+          type: integer
+          format: int32
+          example: 17
+        rows:
+          type: integer
+          format: int64
+          description: Estimated from a sample of live rows. Indexes are not counted.
+        to:
+          type: string
+          example: worker-3
+    PlannedWorker:
+      type: object
+      properties:
+        bytesAfter:
+          type: integer
+          format: int64
+        bytesBefore:
+          type: integer
+          format: int64
+        name:
+          type: string
+          example: worker-3
     Problem:
       type: object
       description: "An error, as in RFC 9457."
@@ -554,6 +1603,21 @@ components:
           - text
       required:
       - sql
+    RebalancePlan:
+      type: object
+      properties:
+        bytes:
+          type: integer
+          format: int64
+          description: Of all the moves.
+        moves:
+          type: array
+          items:
+            $ref: "#/components/schemas/PlannedMove"
+        workers:
+          type: array
+          items:
+            $ref: "#/components/schemas/PlannedWorker"
     Result:
       type: object
       properties:
@@ -598,6 +1662,79 @@ components:
         startedAt:
           type: string
           format: date-time
+    Segment:
+      type: object
+      properties:
+        added:
+          type: boolean
+          description: "False for the table's own server, which it reads while it\
+            \ has no segment."
+        error:
+          type: string
+        healthy:
+          type: boolean
+          description: "Whether a worker could just now log in, and found the declared\
+            \ columns."
+        schemaName:
+          type: string
+        server:
+          type: string
+        sqlState:
+          type: string
+          description: Of the error that a query would fail with.
+        tableName:
+          type: string
+    Shard:
+      type: object
+      properties:
+        bytes:
+          type: integer
+          format: int64
+          description: Estimated from a sample of live rows. Indexes are not counted.
+        group:
+          type: integer
+          format: int32
+          example: 1
+        index:
+          type: integer
+          format: int32
+          example: 17
+        maxHash:
+          type: integer
+          format: int64
+          description: Its highest hash.
+          example: -2071986177
+        minHash:
+          type: integer
+          format: int64
+          description: Its lowest hash.
+          example: -2076180480
+        rows:
+          type: integer
+          format: int64
+          description: Estimated from a sample of live rows. Indexes are not counted.
+        worker:
+          type: string
+          example: worker-2
+    Share:
+      type: object
+      description: Empty unless it is distributed.
+      properties:
+        bytes:
+          type: integer
+          format: int64
+          description: Estimated from a sample of live rows. Indexes are not counted.
+        rows:
+          type: integer
+          format: int64
+          description: Estimated from a sample of live rows. Indexes are not counted.
+        shards:
+          type: integer
+          format: int32
+          example: 512
+        worker:
+          type: string
+          example: worker-1
     Statement:
       type: object
       properties:
@@ -641,15 +1778,114 @@ components:
           type: integer
           format: int32
           description: Workers that ran a task.
+    Table:
+      type: object
+      properties:
+        bytes:
+          type: integer
+          format: int64
+          description: Estimated from a sample of live rows. Indexes are not counted.
+            A reference table has this much on each server.
+        group:
+          type: integer
+          format: int32
+          description: A distributed table's colocation group.
+          example: 1
+        key:
+          type: string
+          description: A hashed table's distribution column.
+          example: tenant_id
+        name:
+          type: string
+          description: "With its schema, as SQL spells it."
+          example: public.orders
+        placement:
+          type: string
+          enum:
+          - local
+          - hashed
+          - random
+          - reference
+        rows:
+          type: integer
+          format: int64
+          description: Estimated from a sample of live rows. Indexes are not counted.
+        shardCount:
+          type: integer
+          format: int32
+          example: 1024
+        skew:
+          type: number
+          format: double
+          description: "The most bytes that a worker has, over the workers' mean.\
+            \ 1 is even."
+          example: 1.04
+        workers:
+          type: array
+          description: Empty unless it is distributed.
+          items:
+            $ref: "#/components/schemas/Share"
+    Transaction:
+      type: object
+      properties:
+        id:
+          type: string
+        servers:
+          type: array
+          description: "Where it is open, waiting or prepared."
+          example:
+          - worker-1
+          items:
+            type: string
+            description: "Where it is open, waiting or prepared."
+            example: "[\"worker-1\"]"
+        startedAt:
+          type: string
+          format: date-time
+        state:
+          type: string
+          enum:
+          - open
+          - waiting
+          - in-doubt
+        waitingFor:
+          type: array
+          description: The transactions whose locks it waits for.
+          items:
+            type: string
+            description: The transactions whose locks it waits for.
     Worker:
       type: object
       properties:
         address:
           type: string
+          example: 127.0.0.1:9091
+        bytes:
+          type: integer
+          format: int64
+          description: Estimated from a sample of live rows. Indexes are not counted.
         name:
           type: string
+          example: worker-1
+        reachable:
+          type: boolean
+          description: Whether it and its PostgreSQL answer.
+        rows:
+          type: integer
+          format: int64
+          description: Estimated from a sample of live rows. Indexes are not counted.
+        shards:
+          type: integer
+          format: int32
+          description: In all colocation groups.
+          example: 512
         state:
           type: string
+          enum:
+          - joining
+          - active
+          - draining
+          - drained
           example: active
   securitySchemes:
     token:

@@ -1,9 +1,8 @@
 package io.howdah.coordinator.api;
 
-import io.howdah.coordinator.cluster.Worker;
-
 import io.howdah.coordinator.cluster.Cluster;
 import io.howdah.coordinator.cluster.Server;
+import io.howdah.coordinator.cluster.Worker;
 import io.howdah.coordinator.inventory.Group;
 import io.howdah.coordinator.inventory.Inventory;
 import io.howdah.coordinator.inventory.Size;
@@ -187,10 +186,7 @@ final class Layouts {
                 .map(worker -> {
                     Size size = sizes.getOrDefault(worker.id(), Size.ZERO);
                     return new Share(
-                            worker.name(),
-                            Collections.frequency(map.owners(), worker.id()),
-                            size.rows(),
-                            size.bytes());
+                            worker.name(), Collections.frequency(map.owners(), worker.id()), size.rows(), size.bytes());
                 })
                 .toList();
     }

@@ -1,23 +1,23 @@
 package io.howdah.coordinator.transaction;
 
-import org.slf4j.event.Level;
-import io.howdah.node.PostgresErrors;
-import io.howdah.model.SqlState;
 import io.howdah.coordinator.cluster.Cluster;
 import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.cluster.Worker;
 import io.howdah.model.Quote;
 import io.howdah.model.Row;
 import io.howdah.model.SqlError;
+import io.howdah.model.SqlState;
 import io.howdah.model.Steps;
 import io.howdah.node.Backend;
 import io.howdah.node.Node;
+import io.howdah.node.PostgresErrors;
 import io.howdah.node.PreparedTransactions;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
 import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.stereotype.Component;
 

@@ -16,7 +16,9 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 
@@ -28,7 +30,7 @@ public final class TestCluster implements AutoCloseable {
     private static TestCluster own;
 
     private final ClusterHome home;
-    private final LocalCluster cluster;
+    private volatile LocalCluster cluster;
     private final boolean borrowed;
     private final List<Service> extraCoordinators = new CopyOnWriteArrayList<>();
 
@@ -156,6 +158,17 @@ public final class TestCluster implements AutoCloseable {
     public void restart() throws IOException, InterruptedException {
         requireOwn();
         cluster.start();
+    }
+
+    /** Starts one more worker, and waits until it has joined. */
+    public void addWorker() throws IOException, InterruptedException {
+        requireOwn();
+        Map<ServerSpec, PostgresServer> servers = new HashMap<>();
+        cluster.nodes().forEach(node -> servers.put(node.postgres().spec(), node.postgres()));
+        ClusterSpec grown = spec().withWorkers(workers().size() + 1);
+        cluster = new LocalCluster(home, grown, programs(), server -> servers.computeIfAbsent(server, Servers::create));
+        cluster.start();
+        cluster.register(grown.workers().getLast());
     }
 
     public Coordinator startCoordinator() throws IOException, InterruptedException {

@@ -1,10 +1,14 @@
 package io.howdah.e2e.transaction;
 
+import static io.howdah.e2e.transaction.Background.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.howdah.cli.client.ApiClient;
+import io.howdah.cli.client.ApiError;
 import io.howdah.cli.os.Failure;
 import io.howdah.e2e.harness.Answer;
 import io.howdah.e2e.harness.HowdahSession;
+import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -14,8 +18,10 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.concurrent.locks.LockSupport;
 
 /**
  * Accounts whose keys keep changing, a ledger with a row for each transfer, and what clients were told. An account's
@@ -44,6 +50,7 @@ final class Bank {
     private final Set<String> committed = ConcurrentHashMap.newKeySet();
     private final Set<String> unknown = ConcurrentHashMap.newKeySet();
     private final AtomicLong ids = new AtomicLong();
+    private volatile boolean calm;
 
     int transfers() {
         return committed.size();
@@ -57,12 +64,41 @@ final class Bank {
         return new TreeMap<>(counts);
     }
 
+    /** While this is on, the clients do nothing that can deadlock, and any error counts as wrong. */
+    void expectNoError(boolean on) {
+        calm = on;
+    }
+
+    /** Moments are counted in transfers, so that a slow machine is tested as hard as a fast one. */
+    void awaitTransfers(int more) {
+        int wanted = transfers() + more;
+        eventually().until(() -> transfers() >= wanted || !wrongs.isEmpty());
+        assertThat(wrongs).isEmpty();
+    }
+
+    /** Is one client until it is told to stop. */
+    boolean serve(ApiClient coordinator, String schema, Random random, AtomicBoolean stop) {
+        while (!stop.get()) {
+            try (HowdahSession session = new HowdahSession(coordinator)) {
+                run(session, "SET search_path = " + schema);
+                while (!stop.get()) {
+                    act(session, random);
+                }
+            } catch (Failure | ApiError refused) {
+                LockSupport.parkNanos(Duration.ofMillis(200).toNanos());
+            } catch (AssertionError e) {
+                wrongs.add(e.getMessage());
+            }
+        }
+        return true;
+    }
+
     /** Does one thing that a client would. It throws if that fails, and then the session is not to be used again. */
     void act(HowdahSession session, Random random) {
         int dice = random.nextInt(20);
         if (dice < 12) {
             transfer(session, random);
-        } else if (dice < 14) {
+        } else if (dice < 14 && !calm) {
             String rekey = "UPDATE accounts SET id = id + 1000 WHERE id % 1000 = " + owner(random);
             expect("1", Long.toString(run(session, rekey).rowCount()), rekey);
             count("key updates");
@@ -78,7 +114,7 @@ final class Bank {
         int amount = 1 + random.nextInt(9);
         run(session, "BEGIN; INSERT INTO ledger VALUES (%s, %d, %d, %d)".formatted(id, source, target, amount));
         // Mostly in one order, so that deadlocks happen but do not take up the run.
-        int sign = source < target || random.nextInt(10) == 0 ? 1 : -1;
+        int sign = source < target || (!calm && random.nextInt(10) == 0) ? 1 : -1;
         if (!add(session, sign > 0 ? source : target, -sign * amount, random)
                 || !add(session, sign > 0 ? target : source, sign * amount, random)) {
             run(session, "ROLLBACK");
@@ -157,7 +193,7 @@ final class Bank {
     private Answer.Rows rows(Answer answer, String sql) {
         if (answer instanceof Answer.Failed failed) {
             count("errors " + failed.sqlState());
-            if (!failed.sqlState().matches(EXPECTED_ERRORS)) {
+            if (calm || !failed.sqlState().matches(EXPECTED_ERRORS)) {
                 wrongs.add(failed.problem() + " from " + sql);
             }
             throw new Failure(failed.toString());

@@ -1,13 +1,7 @@
 package io.howdah.e2e.transaction;
 
-import static io.howdah.e2e.transaction.Background.eventually;
 import static io.howdah.e2e.transaction.Background.inBackground;
-import static org.assertj.core.api.Assertions.assertThat;
 
-import io.howdah.cli.client.ApiClient;
-import io.howdah.cli.client.ApiError;
-import io.howdah.cli.os.Failure;
-import io.howdah.e2e.harness.HowdahSession;
 import io.howdah.e2e.harness.TestCluster;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -17,7 +11,6 @@ import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -40,10 +33,11 @@ class BankIT {
                 TestCluster.Coordinator second = cluster.startCoordinator()) {
             accounts.run(Bank.SCHEMA);
             List<CompletableFuture<Boolean>> clients = IntStream.range(0, CLIENTS)
-                    .mapToObj(i -> inBackground(() -> serve(
+                    .mapToObj(i -> inBackground(() -> bank.serve(
                             i % 2 == 0 ? cluster.admin() : second.admin(),
                             accounts.schema,
-                            new Random(SEED * 100 + i))))
+                            new Random(SEED * 100 + i),
+                            stop)))
                     .toList();
             try {
                 killAtRandom(cluster, second);
@@ -72,7 +66,7 @@ class BankIT {
                 cluster.servers().forEach(server -> victims.add(server + " PostgreSQL"));
                 Collections.shuffle(victims, random);
             }
-            awaitTransfers(5 + random.nextInt(40));
+            bank.awaitTransfers(5 + random.nextInt(40));
             String victim = victims.removeLast();
             if (victim.equals("second coordinator")) {
                 second.service().kill();
@@ -85,29 +79,6 @@ class BankIT {
             cluster.restart();
             second.service().start();
         }
-        awaitTransfers(5);
-    }
-
-    /** Moments are counted in transfers, so that a slow machine is tested as hard as a fast one. */
-    private void awaitTransfers(int more) {
-        int wanted = bank.transfers() + more;
-        eventually().until(() -> bank.transfers() >= wanted || !bank.wrongs.isEmpty());
-        assertThat(bank.wrongs).isEmpty();
-    }
-
-    private boolean serve(ApiClient coordinator, String schema, Random random) {
-        while (!stop.get()) {
-            try (HowdahSession session = new HowdahSession(coordinator)) {
-                bank.run(session, "SET search_path = " + schema);
-                while (!stop.get()) {
-                    bank.act(session, random);
-                }
-            } catch (Failure | ApiError refused) {
-                LockSupport.parkNanos(Duration.ofMillis(200).toNanos());
-            } catch (AssertionError e) {
-                bank.wrongs.add(e.getMessage());
-            }
-        }
-        return true;
+        bank.awaitTransfers(5);
     }
 }
