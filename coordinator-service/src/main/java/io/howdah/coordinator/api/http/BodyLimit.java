@@ -1,5 +1,12 @@
 package io.howdah.coordinator.api.http;
 
+import org.springframework.web.context.request.RequestContextHolder;
+import org.springframework.web.context.request.RequestAttributes;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.Semaphore;
+import java.time.Duration;
+import java.io.SequenceInputStream;
+import java.io.InterruptedIOException;
 import io.howdah.coordinator.cluster.Limits;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
@@ -18,10 +25,19 @@ import org.springframework.web.servlet.mvc.method.annotation.RequestBodyAdviceAd
 /** Limits every body that is read into memory. A load streams its own, and has no limit. */
 @ControllerAdvice
 final class BodyLimit extends RequestBodyAdviceAdapter {
+    private static final int SMALL = 128 * 1024;
+    /** Parsing and planning a statement takes many times its size. */
+    private static final int HEAP_PER_BYTE = 32;
+
     private final int limit;
+    private final Duration patience;
+    /** The bytes of large requests that may be served at once. */
+    private final Semaphore room;
 
     BodyLimit(Limits limits) {
         limit = Math.toIntExact(limits.statementSize().toBytes());
+        patience = limits.transactionWait();
+        room = new Semaphore(Math.clamp(Runtime.getRuntime().maxMemory() / HEAP_PER_BYTE, limit, Integer.MAX_VALUE), true);
     }
 
     private record Read(HttpHeaders headers, InputStream body) implements HttpInputMessage {
@@ -50,9 +66,28 @@ final class BodyLimit extends RequestBodyAdviceAdapter {
             throws IOException {
         long declared = message.getHeaders().getContentLength();
         require(declared);
-        byte[] body = message.getBody().readNBytes(declared < 0 ? limit + 1 : (int) declared);
-        require(body.length);
-        return new Read(message.getHeaders(), new ByteArrayInputStream(body));
+        byte[] start = message.getBody().readNBytes(SMALL);
+        byte[] rest = new byte[0];
+        if (start.length == SMALL) {
+            awaitRoom(declared < 0 ? limit : (int) declared);
+            rest = message.getBody().readNBytes(Math.max(0, limit + 1 - SMALL));
+        }
+        require(start.length + (long) rest.length);
+        return new Read(message.getHeaders(), new SequenceInputStream(new ByteArrayInputStream(start), new ByteArrayInputStream(rest)));
+    }
+
+    private void awaitRoom(int bytes) throws IOException {
+        try {
+            if (!room.tryAcquire(bytes, patience.toMillis(), TimeUnit.MILLISECONDS)) {
+                throw new SqlError(SqlState.TOO_MANY_CONNECTIONS, "too many large requests are running")
+                        .withHint("Try again, or give the coordinator a larger heap.");
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new InterruptedIOException();
+        }
+        RequestContextHolder.currentRequestAttributes()
+                .registerDestructionCallback("room", () -> room.release(bytes), RequestAttributes.SCOPE_REQUEST);
     }
 
     private void require(long length) {
