@@ -37,7 +37,7 @@
     <springdoc.version>3.2.0</springdoc.version>
     <!-- Later versions need Maven 3.9. -->
     <protobuf-maven-plugin.version>3.10.3</protobuf-maven-plugin.version>
-    <error-prone.checks>-XepExcludedPaths:.*/generated-sources/.* -Xep:MissingSummary:OFF -Xep:EnumOrdinal:OFF</error-prone.checks>
+    <error-prone.checks>-XepExcludedPaths:.*/generated-sources/.* -Xep:MissingSummary:OFF -Xep:EnumOrdinal:OFF -Xep:BadImport:OFF</error-prone.checks>
   </properties>
 
   <dependencyManagement>

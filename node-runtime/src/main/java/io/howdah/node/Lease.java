@@ -147,8 +147,9 @@ final class Lease {
     private Reply flush() {
         abortCopy();
         // A statement that failed on another server leaves its task running here.
-        List<Integer> running = cursors.keySet().stream()
-                .filter(id -> cursors.get(id).holdsConnection())
+        List<Integer> running = cursors.entrySet().stream()
+                .filter(open -> open.getValue().holdsConnection())
+                .map(Map.Entry::getKey)
                 .toList();
         running.forEach(this::close);
         List<String> statements = List.copyOf(queued);

@@ -59,6 +59,7 @@ public enum TpchTable {
     }
 
     /** The rows as CSV with {@link #DELIMITER} and no header, made as they are read. No value needs quotes. */
+    @SuppressWarnings("JdkObsolete") // SequenceInputStream takes nothing else.
     public InputStream csv(double scale) {
         Iterator<? extends TpchEntity> rows = rows(scale).iterator();
         return new SequenceInputStream(new Enumeration<>() {

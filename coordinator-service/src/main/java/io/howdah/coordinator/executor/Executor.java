@@ -74,7 +74,7 @@ public final class Executor {
 
     private StagedRun.Outcome run(Run run, Plan.Body body, Plan.Effects effects, Sql text) {
         return switch (body) {
-            case Plan.OnCatalog catalog -> onCatalog(run, text, effects);
+            case Plan.OnCatalog catalog -> onCatalog(run, text);
             case Plan.Stages stages -> untilSettled(run, stages, effects);
             case Plan.Optimistic(Plan.Stages direct, Plan.Stages ordered) -> {
                 try {
@@ -90,7 +90,7 @@ public final class Executor {
         };
     }
 
-    private static StagedRun.Outcome onCatalog(Run run, Sql text, Plan.Effects effects) {
+    private static StagedRun.Outcome onCatalog(Run run, Sql text) {
         Transaction transaction = run.transaction();
         transaction.access(List.of(Server.CATALOG));
         int cursor = transaction.nextId();

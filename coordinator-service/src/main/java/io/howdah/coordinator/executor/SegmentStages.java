@@ -36,7 +36,7 @@ final class SegmentStages {
     private final Run run;
     private final Transaction transaction;
     private final List<Stage> stages;
-    private final Map<Stage, List<Sites.Scan>> scans = new IdentityHashMap<>();
+    private final IdentityHashMap<Stage, List<Sites.Scan>> scans = new IdentityHashMap<>();
     private final Map<String, SegmentLink> links = new LinkedHashMap<>();
 
     SegmentStages(Run run, List<Stage> stages) {

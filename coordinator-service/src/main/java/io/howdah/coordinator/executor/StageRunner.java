@@ -17,7 +17,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import java.util.SortedMap;
+import java.util.NavigableMap;
 import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.function.Function;
@@ -37,7 +37,7 @@ final class StageRunner {
     private final Stage stage;
     private final int cursor;
     /** For each server, the ranges of shards that its tasks cover; none unless the stage runs by shard. */
-    private final SortedMap<Server, List<String>> servers = new TreeMap<>();
+    private final NavigableMap<Server, List<String>> servers = new TreeMap<>();
 
     private long affected;
 

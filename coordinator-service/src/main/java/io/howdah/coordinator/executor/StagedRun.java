@@ -36,7 +36,7 @@ final class StagedRun {
     private final Exchange exchange;
     private final Snapshots snapshots;
     private final SegmentStages segments;
-    private final Map<Stage, SortedSet<Server>> fixedSites = new IdentityHashMap<>();
+    private final IdentityHashMap<Stage, SortedSet<Server>> fixedSites = new IdentityHashMap<>();
     private @Nullable ClientRows rows;
     private long affected;
 

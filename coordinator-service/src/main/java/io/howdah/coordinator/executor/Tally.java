@@ -13,7 +13,7 @@ import java.util.Set;
 /** Counts what one run of a plan does. Any thread may add to it. */
 public final class Tally {
     private final Set<Integer> workers = new HashSet<>();
-    private final Map<Stage, StageTotals> stages = new IdentityHashMap<>();
+    private final IdentityHashMap<Stage, StageTotals> stages = new IdentityHashMap<>();
     private int tasks;
     private long rowsToCoordinator;
     private long rowsShuffled;

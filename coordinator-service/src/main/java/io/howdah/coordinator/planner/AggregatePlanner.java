@@ -67,7 +67,7 @@ final class AggregatePlanner {
 
     private static Planned whole(Select select, Placed rows, List<Expr> keys) {
         Locus locus = rows.locus() instanceof Locus.OnCatalog
-                ? Locus.CATALOG
+                ? Locus.catalog()
                 : rows.locus().project(keys);
         return new Planned(select.withSource(rows.from(), rows.filters()), locus);
     }

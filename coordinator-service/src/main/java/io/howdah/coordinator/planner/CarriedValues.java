@@ -83,7 +83,7 @@ final class CarriedValues extends Rewriter {
         List<Write.Assignment> assignments = new ArrayList<>();
         for (Write.Field field : fields) {
             Expr value = typed(Expr.of("(?)[" + (assignments.size() + 1) + "]", array), field);
-            assignments.addAll(assignments(List.of(new Write.Assignment(List.of(field), Expr.NULL))).stream()
+            assignments.addAll(assignments(List.of(new Write.Assignment(List.of(field), Expr.Text.NULL))).stream()
                     .map(rewritten -> new Write.Assignment(rewritten.fields(), value))
                     .toList());
         }

@@ -70,7 +70,7 @@ final class ChangePlanner {
             throw Refusals.volatileMergeCondition();
         }
         CarriedValues carried = new CarriedValues(planning, merge.target());
-        From.Derived marker = planning.aliases.derive(new Select(List.of(Expr.TRUE), null, List.of()), "source");
+        From.Derived marker = planning.aliases.derive(new Select(List.of(Expr.Text.TRUE), null, List.of()), "source");
         Column place = Column.of(merge.target().table().alias(), Column.Form.TID);
         // A pair that no longer joins may be due for another clause, and for that the statement starts again.
         merge.on().forEach(carried::watch);
@@ -190,7 +190,7 @@ final class ChangePlanner {
             // A MERGE has more to do for a row that is gone; an UPDATE or DELETE has nothing.
             From.Join.Type type = write instanceof Write.Merge ? From.Join.Type.LEFT : From.Join.Type.INNER;
             Select stale = new Select(
-                    List.of(Expr.TRUE),
+                    List.of(Expr.Text.TRUE),
                     new From.Join(type, locked.from(), table, locked.match()),
                     List.of(
                             locked.isChanged(),

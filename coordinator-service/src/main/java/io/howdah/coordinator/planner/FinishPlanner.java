@@ -63,11 +63,11 @@ final class FinishPlanner {
         Expr enough = enoughRows(finish);
         Finish partial = numbered.withLimit(null, enough);
         if (reader == QueryPlanner.Reader.CLIENT && !spansWorkers && canMerge(finish)) {
-            return new Planned(wide.withFinish(partial), Locus.STREWN, merge(wide, numbered));
+            return new Planned(wide.withFinish(partial), Locus.strewn(), merge(wide, numbered));
         }
         boolean sorts = enough != null || (distinctOn != null && !distinctOn.isEmpty());
         Placed first = planning.place(
-                new Planned(wide.withFinish(sorts ? partial : partial.withOrder(List.of())), Locus.STREWN), "partial");
+                new Planned(wide.withFinish(sorts ? partial : partial.withOrder(List.of())), Locus.strewn()), "partial");
         List<Column> columns = StageBuilder.columns(first);
         Finish rest = named(spansWorkers ? numbered : numbered.withDistinctOn(null), columns, select.width());
         Select second = new Select(columns.subList(0, select.width()), null, List.of()).withFinish(rest);
@@ -172,7 +172,7 @@ final class FinishPlanner {
     /** The offset and the count. */
     private static List<Expr> limits(Finish finish) {
         return List.of(
-                Objects.requireNonNullElse(finish.offset(), Expr.NULL),
-                Objects.requireNonNullElse(finish.count(), Expr.NULL));
+                Objects.requireNonNullElse(finish.offset(), Expr.Text.NULL),
+                Objects.requireNonNullElse(finish.count(), Expr.Text.NULL));
     }
 }

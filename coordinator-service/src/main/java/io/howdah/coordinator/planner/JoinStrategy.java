@@ -78,7 +78,7 @@ final class JoinStrategy {
                         left.from(),
                         right.from(),
                         Placed.concat(Placed.concat(left.filters(), right.filters()), on)),
-                Locus.STREWN);
+                Locus.strewn());
     }
 
     Placed join() {
@@ -181,7 +181,7 @@ final class JoinStrategy {
     }
 
     private static Locus unkeyed(Locus locus) {
-        return locus.isOnWorkers() ? Locus.STREWN : locus;
+        return locus.isOnWorkers() ? Locus.strewn() : locus;
     }
 
     /** A full join has no clause that filters just one side. */
@@ -198,7 +198,7 @@ final class JoinStrategy {
             return (type == Type.FULL ? a.nullable() : a).with(type == Type.INNER ? b : b.nullable());
         }
         if (!first.isOnWorkers() && !second.isOnWorkers()) {
-            return first instanceof Locus.Replicated && second instanceof Locus.Replicated ? first : Locus.CATALOG;
+            return first instanceof Locus.Replicated && second instanceof Locus.Replicated ? first : Locus.catalog();
         }
         Locus sharded = first.isOnWorkers() ? first : second;
         if (type == Type.INNER && sharded instanceof Hashed hashed) {

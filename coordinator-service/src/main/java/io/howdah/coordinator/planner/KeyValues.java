@@ -45,7 +45,7 @@ final class KeyValues {
         }
         // Casts of one plain literal or another have one type, so one question serves a whole list.
         Expr sample = constant instanceof Expr.Cast(Expr.Text literal, String type)
-                ? new Expr.Cast(Expr.NULL, type)
+                ? new Expr.Cast(Expr.Text.NULL, type)
                 : constant;
         boolean untyped = sample instanceof Expr.Text(String sql) && !Character.isDigit(sql.charAt(0));
         return untyped ? null : types.of(sample, null).map(ValueType::keyType).orElse(null);
@@ -73,7 +73,7 @@ final class KeyValues {
             when sql.startsWith("'") && !type.contains("(") ->
                 new Keys.Constant(sql.substring(1, sql.length() - 1).replace("''", "'"));
             case Expr.Cast(Expr value, String type)
-            when value.equals(Expr.NULL) || KeyType.of(type, false).equals(declared(value)) -> simple(value);
+            when value.equals(Expr.Text.NULL) || KeyType.of(type, false).equals(declared(value)) -> simple(value);
             default -> null;
         };
     }

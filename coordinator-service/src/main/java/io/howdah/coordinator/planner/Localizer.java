@@ -39,7 +39,7 @@ final class Localizer extends Rewriter {
     }
 
     static Localizer onCatalog(Planning planning, String why) {
-        return beside(planning, Locus.CATALOG, why);
+        return beside(planning, Locus.catalog(), why);
     }
 
     static Localizer beside(Planning planning, Locus home, String why) {

@@ -96,6 +96,6 @@ record LockedRows(From from, List<Expr> match, Sites sites, Locus locus, int cha
 
     private static Expr typedNull(Column column) {
         return new Expr.Cast(
-                Expr.NULL, column.type() == null ? "text" : column.type().sql());
+                Expr.Text.NULL, column.type() == null ? "text" : column.type().sql());
     }
 }

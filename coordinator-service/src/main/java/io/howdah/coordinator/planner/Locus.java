@@ -59,9 +59,17 @@ sealed interface Locus {
         }
     }
 
-    Locus CATALOG = new OnCatalog(false);
-    Locus REPLICATED = new Replicated();
-    Locus STREWN = new Strewn();
+    static Locus catalog() {
+        return new OnCatalog(false);
+    }
+
+    static Locus replicated() {
+        return new Replicated();
+    }
+
+    static Locus strewn() {
+        return new Strewn();
+    }
 
     default boolean isOnWorkers() {
         return this instanceof Hashed || this instanceof Strewn;

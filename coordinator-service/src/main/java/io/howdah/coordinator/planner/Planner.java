@@ -108,7 +108,7 @@ public final class Planner {
         try {
             if (statement instanceof Write.Insert insert && new InsertPlanner(planning).isColocated(insert)) {
                 Ready ready = new Ready(
-                        insert, Stage.Role.DIRECT, planning.stages.sites(insert.source(), Locus.STREWN), null);
+                        insert, Stage.Role.DIRECT, planning.stages.sites(insert.source(), Locus.strewn()), null);
                 // With ON CONFLICT it may wait for rows, and must then visit the workers in order.
                 Plan.Stages direct = direct(signalling(ready), note);
                 return insert.onConflict() == null
@@ -116,7 +116,7 @@ public final class Planner {
                         : new Plan.Optimistic(direct, staged(Planning.Mode.NORMAL, note));
             }
             if (statement instanceof Write.Change change && new ChangePlanner(planning).isColocated(change)) {
-                Ready ready = new Ready(change, Stage.Role.DIRECT, planning.stages.sites(change, Locus.STREWN), null);
+                Ready ready = new Ready(change, Stage.Role.DIRECT, planning.stages.sites(change, Locus.strewn()), null);
                 return new Plan.Optimistic(direct(signalling(ready), note), staged(Planning.Mode.NORMAL, note));
             }
             return staged(Planning.Mode.NORMAL, note);

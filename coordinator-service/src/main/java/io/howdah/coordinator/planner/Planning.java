@@ -98,9 +98,9 @@ final class Planning {
 
     Locus locusOf(From.Table table) {
         return switch (table.relation().placement()) {
-            case Placement.Local local -> Locus.CATALOG;
-            case Placement.Reference reference -> usesSystemColumns(table) ? Locus.CATALOG : Locus.REPLICATED;
-            case Placement.Random random -> Locus.STREWN;
+            case Placement.Local local -> Locus.catalog();
+            case Placement.Reference reference -> usesSystemColumns(table) ? Locus.catalog() : Locus.replicated();
+            case Placement.Random random -> Locus.strewn();
             case Placement.Foreign foreign -> throw new IllegalStateException("its segments are read first");
             case Placement.Hashed hashed ->
                 new Locus.Hashed(hashed.group(), Set.of(table.key().orElseThrow()), Set.of());
@@ -149,14 +149,14 @@ final class Planning {
         if (rows.locus() instanceof Locus.Replicated && isRepeatable(rows)) {
             return rows;
         }
-        return new Placed(move(rows, new Output.Broadcast(), null, index, why), Locus.REPLICATED);
+        return new Placed(move(rows, new Output.Broadcast(), null, index, why), Locus.replicated());
     }
 
     Placed gather(Placed rows, String why) {
         return switch (rows.locus()) {
             case Locus.OnCatalog there -> rows;
-            case Locus.Replicated anywhere -> rows.at(Locus.CATALOG);
-            default -> broadcast(rows, List.of(), why).at(Locus.CATALOG);
+            case Locus.Replicated anywhere -> rows.at(Locus.catalog());
+            default -> broadcast(rows, List.of(), why).at(Locus.catalog());
         };
     }
 

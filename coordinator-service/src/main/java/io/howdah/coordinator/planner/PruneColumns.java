@@ -82,7 +82,7 @@ final class PruneColumns extends Rewriter {
         return switch (query) {
             case Select select -> {
                 List<Expr> outputs = new ArrayList<>(select.outputs());
-                changed |= !outputs.set(output, Expr.NULL).equals(Expr.NULL);
+                changed |= !outputs.set(output, Expr.Text.NULL).equals(Expr.Text.NULL);
                 yield select.withOutputs(outputs);
             }
             case Query.SetOperation operation ->

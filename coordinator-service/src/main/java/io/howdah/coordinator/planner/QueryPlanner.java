@@ -49,7 +49,7 @@ final class QueryPlanner {
             String why = planning.mode == Planning.Mode.GATHER
                     ? "a value has no type that can be stored"
                     : "the query is recursive";
-            return new Planned(Localizer.onCatalog(planning, why).inside(query), Locus.CATALOG);
+            return new Planned(Localizer.onCatalog(planning, why).inside(query), Locus.catalog());
         }
         return switch (query) {
             case Select select -> select(select, reader);
@@ -125,7 +125,7 @@ final class QueryPlanner {
     private Planned select(Select select, Reader reader) {
         SubqueryPlanner subqueries = new SubqueryPlanner(planning);
         Placed rows = select.from() == null
-                ? subqueries.filter(new Placed(planning.oneRow(), Locus.REPLICATED), select.where())
+                ? subqueries.filter(new Placed(planning.oneRow(), Locus.replicated()), select.where())
                 : new JoinPlanner(planning).plan(select.from(), select.where());
         List<Expr> own = select.ownExprs();
         List<Expr.Window> windows = select.windows();
@@ -162,7 +162,7 @@ final class QueryPlanner {
 
     private Planned values(Query values) {
         Contents contents = Contents.of(values);
-        Placed home = new Placed(planning.oneRow(), contents.needsCatalog() ? Locus.CATALOG : Locus.REPLICATED);
+        Placed home = new Placed(planning.oneRow(), contents.needsCatalog() ? Locus.catalog() : Locus.replicated());
         return new Planned(
                 contents.hasSubLink()
                         ? new SubqueryPlanner(planning).beside(home).query(values)

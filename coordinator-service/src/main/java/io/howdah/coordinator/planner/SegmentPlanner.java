@@ -82,7 +82,7 @@ final class SegmentPlanner extends Rewriter {
         Planned planned = new FinishPlanner(planning)
                 .plan(
                         select.withSource(rows.from(), rows.where()),
-                        new Placed(rows.from(), Locus.STREWN),
+                        new Placed(rows.from(), Locus.strewn()),
                         QueryPlanner.Reader.CLIENT);
         planning.stages.add(stage(
                 rows,
@@ -110,11 +110,11 @@ final class SegmentPlanner extends Rewriter {
             List<Column> columns = contents.columns().stream()
                     .filter(column -> aliases.contains(column.alias()))
                     .toList();
-            Query query = fetch.query().apply(columns.isEmpty() ? List.of(Expr.TRUE) : columns);
+            Query query = fetch.query().apply(columns.isEmpty() ? List.of(Expr.Text.TRUE) : columns);
             planning.stages.supply(
                     moved,
                     columns,
-                    fetch.route() instanceof Output.Keep ? Locus.STREWN : Locus.CATALOG,
+                    fetch.route() instanceof Output.Keep ? Locus.strewn() : Locus.catalog(),
                     send -> stage(fetch.rows(), query, send));
         }
         return rest;
@@ -131,7 +131,7 @@ final class SegmentPlanner extends Rewriter {
 
     private From.Moved input(Fetch fetch, From source, List<Expr> where) {
         From.Moved moved =
-                planning.move(new Placed(source, Locus.STREWN).filter(where), fetch.route(), null, List.of(), WHY);
+                planning.move(new Placed(source, Locus.strewn()).filter(where), fetch.route(), null, List.of(), WHY);
         fetches.put(moved.id(), fetch);
         return moved;
     }
@@ -184,7 +184,7 @@ final class SegmentPlanner extends Rewriter {
             return null;
         }
         TwoStageAggregates split =
-                new TwoStageAggregates(planning, new Placed(rows.from(), Locus.STREWN).filter(rows.where()), select);
+                new TwoStageAggregates(planning, new Placed(rows.from(), Locus.strewn()).filter(rows.where()), select);
         if (split.unsplittable().isPresent()) {
             return null;
         }

@@ -28,7 +28,7 @@ final class SetOperationPlanner {
         if (arms.stream().noneMatch(arm -> arm.locus().isOnWorkers())) {
             boolean anywhere = arms.stream().allMatch(arm -> arm.locus() instanceof Locus.Replicated);
             boolean ordered = arms.stream().anyMatch(arm -> arm.locus().equals(new Locus.OnCatalog(true)));
-            return new Planned(of(operation, arms), anywhere ? Locus.REPLICATED : new Locus.OnCatalog(ordered));
+            return new Planned(of(operation, arms), anywhere ? Locus.replicated() : new Locus.OnCatalog(ordered));
         }
         Locus shared = shared(arms);
         if (operation.isUnionAll() ? arms.stream().allMatch(arm -> arm.locus().isOnWorkers()) : hasKey(shared)) {
@@ -45,12 +45,12 @@ final class SetOperationPlanner {
                                             ? rows
                                             : new Placed(
                                                     planning.move(rows, new Output.ToOne(), null, List.of(), WHY),
-                                                    Locus.STREWN))),
-                    Locus.STREWN);
+                                                    Locus.strewn()))),
+                    Locus.strewn());
         }
         List<Planned> together = together(arms);
         return new Planned(
-                of(operation, together), together.getFirst().locus().isOnWorkers() ? shared(together) : Locus.CATALOG);
+                of(operation, together), together.getFirst().locus().isOnWorkers() ? shared(together) : Locus.catalog());
     }
 
     private List<Planned> together(List<Planned> arms) {
@@ -89,13 +89,13 @@ final class SetOperationPlanner {
     /** The keys that every arm has at the same output. */
     private static Locus shared(List<Planned> arms) {
         if (!(arms.getFirst().locus() instanceof Hashed first)) {
-            return Locus.STREWN;
+            return Locus.strewn();
         }
         Set<Expr> keys = new HashSet<>(first.keys());
         for (Planned arm : arms) {
             if (!(arm.locus() instanceof Hashed other)
                     || other.group().id() != first.group().id()) {
-                return Locus.STREWN;
+                return Locus.strewn();
             }
             keys.retainAll(other.keys());
         }

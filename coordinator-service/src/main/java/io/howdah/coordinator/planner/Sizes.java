@@ -76,7 +76,7 @@ final class Sizes {
     }
 
     private static Placed part(From from) {
-        return new Placed(from, Locus.STREWN);
+        return new Placed(from, Locus.strewn());
     }
 
     private OptionalDouble estimate(Query query, boolean inAll) {

@@ -71,7 +71,7 @@ final class StageBuilder {
                 moved,
                 route instanceof Output.Keep
                         ? rows.locus()
-                        : route instanceof Output.Broadcast ? Locus.CATALOG : Locus.STREWN);
+                        : route instanceof Output.Broadcast ? Locus.catalog() : Locus.strewn());
     }
 
     /**
@@ -149,7 +149,7 @@ final class StageBuilder {
     private void produce(From.Moved moved, List<Column> columns) {
         Planning.Motion motion = planning.motion(moved);
         built.put(moved.id(), columns);
-        List<Expr> outputs = new ArrayList<>(columns.isEmpty() ? List.of(Expr.TRUE) : columns);
+        List<Expr> outputs = new ArrayList<>(columns.isEmpty() ? List.of(Expr.Text.TRUE) : columns);
         if (motion.address() != null) {
             outputs.addFirst(motion.address());
         }

@@ -105,7 +105,7 @@ final class TwoStageAggregates {
         List<Expr> grouped = Placed.concat(keys, distinct);
         Query.Select select =
                 rows.select(Placed.concat(grouped, parts)).withGrouping(new Query.Grouping(grouped.size()));
-        return planning.place(new Planned(select, Locus.STREWN), "partial");
+        return planning.place(new Planned(select, Locus.strewn()), "partial");
     }
 
     /** The keys and the aggregates, over the first stage's columns. */

@@ -91,7 +91,7 @@ final class WritePlanner {
         Write write = ready.write();
         Contents contents = Contents.of(outputs);
         Set<String> free = contents.free();
-        List<Expr> needed = new ArrayList<>(List.of(Expr.TRUE));
+        List<Expr> needed = new ArrayList<>(List.of(Expr.Text.TRUE));
         contents.columns().stream()
                 .filter(column -> free.contains(column.alias()))
                 .forEach(needed::add);
@@ -102,7 +102,7 @@ final class WritePlanner {
             needed.add(ready.ordinal());
         }
         From.Derived shape = planning.aliases.derive(shapeOf(write, needed), "written");
-        Locus locus = write.target().relation().isSharded() ? Locus.STREWN : Locus.CATALOG;
+        Locus locus = write.target().relation().isSharded() ? Locus.strewn() : Locus.catalog();
         Placed written = planning.stages.keep(
                 write.withReturning(needed), shape, locus, output -> parts(ready, output, counted));
         Map<Expr, Expr> names = new HashMap<>();
@@ -128,7 +128,7 @@ final class WritePlanner {
         Rewriter versions = Rewriter.renaming(
                 Set.of(target.oldAlias(), target.newAlias()), target.table().alias());
         return new Select(
-                Rewriter.replacing(Map.of(MERGE_ACTION, new Expr.Cast(Expr.NULL, "text")))
+                Rewriter.replacing(Map.of(MERGE_ACTION, new Expr.Cast(Expr.Text.NULL, "text")))
                         .exprs(versions.exprs(returned)),
                 from,
                 List.of());

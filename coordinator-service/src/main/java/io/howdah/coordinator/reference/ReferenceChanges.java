@@ -55,7 +55,7 @@ public final class ReferenceChanges {
         String[] locks = changes.stream()
                 .flatMap(NetChange::locks)
                 .distinct()
-                .sorted(Comparator.comparing(GroupLock::group))
+                .sorted(Comparator.comparingInt(GroupLock::group))
                 .map(GroupLock::sql)
                 .toArray(String[]::new);
         if (locks.length > 0) {

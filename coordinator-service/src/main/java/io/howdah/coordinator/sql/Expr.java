@@ -8,12 +8,14 @@ import org.jspecify.annotations.Nullable;
 
 /** An expression, parsed as far as the planner has use for. Equal trees are the same expression. */
 public sealed interface Expr {
-    Expr NULL = new Text("NULL");
-    Expr TRUE = new Text("true");
-    Expr DEFAULT = new Text("DEFAULT");
+    
 
     /** A constant, a keyword or a symbol. */
-    record Text(String sql) implements Expr {}
+    record Text(String sql) implements Expr {
+        public static final Expr NULL = new Text("NULL");
+        public static final Expr TRUE = new Text("true");
+        public static final Expr DEFAULT = new Text("DEFAULT");
+    }
 
     /** Aliases are unique in a statement, so this means the same wherever it stands. Its type may not be known. */
     record Column(
@@ -142,7 +144,7 @@ public sealed interface Expr {
     }
 
     static Expr all(List<Expr> terms) {
-        return terms.isEmpty() ? TRUE : terms.size() == 1 ? terms.getFirst() : new Junction(Connective.AND, terms);
+        return terms.isEmpty() ? Text.TRUE : terms.size() == 1 ? terms.getFirst() : new Junction(Connective.AND, terms);
     }
 
     /** The terms that AND joins here, however they are nested. */

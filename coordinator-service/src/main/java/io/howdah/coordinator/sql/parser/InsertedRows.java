@@ -64,8 +64,8 @@ final class InsertedRows {
     List<Expr> row(List<Expr> given) {
         List<Expr> row = new ArrayList<>(slots.size());
         for (Slot slot : slots) {
-            Expr value = slot.given() < 0 ? Expr.DEFAULT : given.get(slot.given());
-            row.add(typed(value.equals(Expr.DEFAULT) ? slot.fallback() : value, slot.field()));
+            Expr value = slot.given() < 0 ? Expr.Text.DEFAULT : given.get(slot.given());
+            row.add(typed(value.equals(Expr.Text.DEFAULT) ? slot.fallback() : value, slot.field()));
         }
         return row;
     }

@@ -63,7 +63,7 @@ final class QueryParser {
         From.Derived rows = source.aliases().derive(parsed.query(), "rows");
         scope.bind(
                 "*VALUES*",
-                new Scope.Binding(rows.alias(), FromParser.zip(parsed.names(), rows.columns()), Expr.NULL, null));
+                new Scope.Binding(rows.alias(), FromParser.zip(parsed.names(), rows.columns()), Expr.Text.NULL, null));
         return new Parsed(Select.all(rows).withFinish(finish(finish, to, null)), parsed.names());
     }
 

@@ -169,7 +169,7 @@ final class WriteParser {
                     tokens.is(item.from(), "(") ? fields(item.from()) : List.of(field(new Range(item.from(), equals)));
             Expr value = expressions.parse(equals + 1, item.to());
             Relation.Attribute attribute = fields.getFirst().attribute();
-            boolean filled = value.equals(Expr.DEFAULT) && target.needsDefault(attribute, source);
+            boolean filled = value.equals(Expr.Text.DEFAULT) && target.needsDefault(attribute, source);
             assignments.add(new Assignment(fields, filled ? target.defaultOf(attribute, source) : value));
         }
         return assignments;
