@@ -6,7 +6,6 @@ import io.howdah.coordinator.result.QueryStats;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 

@@ -67,7 +67,8 @@ final class FinishPlanner {
         }
         boolean sorts = enough != null || (distinctOn != null && !distinctOn.isEmpty());
         Placed first = planning.place(
-                new Planned(wide.withFinish(sorts ? partial : partial.withOrder(List.of())), Locus.strewn()), "partial");
+                new Planned(wide.withFinish(sorts ? partial : partial.withOrder(List.of())), Locus.strewn()),
+                "partial");
         List<Column> columns = StageBuilder.columns(first);
         Finish rest = named(spansWorkers ? numbered : numbered.withDistinctOn(null), columns, select.width());
         Select second = new Select(columns.subList(0, select.width()), null, List.of()).withFinish(rest);

@@ -201,8 +201,8 @@ final class InsertPlanner {
         if (why != null && table.isSharded()) {
             throw Refusals.catalogFunctionOnConflict(why);
         }
-        Rewriter subqueries =
-                Localizer.beside(planning, table.isSharded() ? Locus.strewn() : Locus.catalog(), "ON CONFLICT reads it");
+        Rewriter subqueries = Localizer.beside(
+                planning, table.isSharded() ? Locus.strewn() : Locus.catalog(), "ON CONFLICT reads it");
         return new Write.OnConflict(
                 conflict.arbiter(), subqueries.assignments(conflict.assignments()), subqueries.exprs(conflict.where()));
     }

@@ -85,8 +85,8 @@ final class JoinPlanner {
             case From.Join join -> outerJoin(join, filters);
             case From.Moved stored -> new Placed(stored, planning.stages.locusOf(stored)).filter(filters);
             case From.Function function -> {
-                Placed home =
-                        new Placed(function, Contents.of(function).needsCatalog() ? Locus.catalog() : Locus.replicated());
+                Placed home = new Placed(
+                        function, Contents.of(function).needsCatalog() ? Locus.catalog() : Locus.replicated());
                 yield new Placed(subqueries.beside(home).from(function), home.locus()).filter(filters);
             }
             case From.CteReference reference -> throw new IllegalStateException("a reference outside its WITH");

@@ -50,7 +50,8 @@ final class SetOperationPlanner {
         }
         List<Planned> together = together(arms);
         return new Planned(
-                of(operation, together), together.getFirst().locus().isOnWorkers() ? shared(together) : Locus.catalog());
+                of(operation, together),
+                together.getFirst().locus().isOnWorkers() ? shared(together) : Locus.catalog());
     }
 
     private List<Planned> together(List<Planned> arms) {

@@ -8,7 +8,6 @@ import org.jspecify.annotations.Nullable;
 
 /** An expression, parsed as far as the planner has use for. Equal trees are the same expression. */
 public sealed interface Expr {
-    
 
     /** A constant, a keyword or a symbol. */
     record Text(String sql) implements Expr {

@@ -1,25 +1,25 @@
 package io.howdah.coordinator.api.http;
 
-import org.springframework.web.context.request.RequestContextHolder;
-import org.springframework.web.context.request.RequestAttributes;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.Semaphore;
-import java.time.Duration;
-import java.io.SequenceInputStream;
-import java.io.InterruptedIOException;
 import io.howdah.coordinator.cluster.Limits;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.InterruptedIOException;
+import java.io.SequenceInputStream;
 import java.lang.reflect.Type;
+import java.time.Duration;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
 import org.springframework.core.MethodParameter;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpInputMessage;
 import org.springframework.http.HttpStatus;
 import org.springframework.http.converter.HttpMessageConverter;
 import org.springframework.web.bind.annotation.ControllerAdvice;
+import org.springframework.web.context.request.RequestAttributes;
+import org.springframework.web.context.request.RequestContextHolder;
 import org.springframework.web.servlet.mvc.method.annotation.RequestBodyAdviceAdapter;
 
 /** Limits every body that is read into memory. A load streams its own, and has no limit. */
@@ -37,7 +37,8 @@ final class BodyLimit extends RequestBodyAdviceAdapter {
     BodyLimit(Limits limits) {
         limit = Math.toIntExact(limits.statementSize().toBytes());
         patience = limits.transactionWait();
-        room = new Semaphore(Math.clamp(Runtime.getRuntime().maxMemory() / HEAP_PER_BYTE, limit, Integer.MAX_VALUE), true);
+        room = new Semaphore(
+                Math.clamp(Runtime.getRuntime().maxMemory() / HEAP_PER_BYTE, limit, Integer.MAX_VALUE), true);
     }
 
     private record Read(HttpHeaders headers, InputStream body) implements HttpInputMessage {
@@ -73,7 +74,9 @@ final class BodyLimit extends RequestBodyAdviceAdapter {
             rest = message.getBody().readNBytes(Math.max(0, limit + 1 - SMALL));
         }
         require(start.length + (long) rest.length);
-        return new Read(message.getHeaders(), new SequenceInputStream(new ByteArrayInputStream(start), new ByteArrayInputStream(rest)));
+        return new Read(
+                message.getHeaders(),
+                new SequenceInputStream(new ByteArrayInputStream(start), new ByteArrayInputStream(rest)));
     }
 
     private void awaitRoom(int bytes) throws IOException {

@@ -1,6 +1,5 @@
 package io.howdah.coordinator.sql.parser;
 
-import io.howdah.model.SqlError;
 import io.howdah.coordinator.sql.Contents;
 import io.howdah.coordinator.sql.Expr;
 import io.howdah.coordinator.sql.Expr.Column;
@@ -9,6 +8,7 @@ import io.howdah.coordinator.sql.Query;
 import io.howdah.coordinator.sql.Query.Select;
 import io.howdah.coordinator.sql.Rewriter;
 import io.howdah.coordinator.sql.Routine;
+import io.howdah.model.SqlError;
 import io.howdah.sql.Tokens;
 import java.util.ArrayList;
 import java.util.HashSet;
