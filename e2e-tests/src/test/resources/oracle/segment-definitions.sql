@@ -100,15 +100,15 @@ CREATE FOREIGN TABLE keyed (id int PRIMARY KEY) SERVER ${case}_east;
 howdah: ANALYZE shops;
 
 -- A table with no added segment reads its own server. Its columns may have other names, and the cluster's own types.
-east: CREATE TYPE mood AS ENUM ('sad', 'glad');
-east: CREATE COLLATION folded (provider = icu, locale = 'und-u-ks-level2', deterministic = false);
-east: CREATE TABLE "Odd Names" ("the id" smallint, mood mood, tags text[], doc jsonb, code varchar(3) COLLATE folded, price numeric(6,3), unread int);
-east: INSERT INTO "Odd Names" VALUES (1, 'sad', '{a,"b c"}', '{"k": "x"}', 'ab', 1.234), (2, 'glad', NULL, '{"k": "y\t"}', 'AB', 2);
+west: CREATE TYPE mood AS ENUM ('sad', 'glad');
+west: CREATE COLLATION folded (provider = icu, locale = 'und-u-ks-level2', deterministic = false);
+west: CREATE TABLE "Odd Names" ("the id" smallint, mood mood, tags text[], doc jsonb, code varchar(3) COLLATE folded, price numeric(6,3), unread int);
+west: INSERT INTO "Odd Names" VALUES (1, 'sad', '{a,"b c"}', '{"k": "x"}', 'ab', 1.234), (2, 'glad', NULL, '{"k": "y\t"}', 'AB', 2);
 CREATE TYPE mood AS ENUM ('glad', 'sad');
 oracle: CREATE TABLE odd (id bigint, mood mood, tags text[], doc jsonb, code text);
 oracle: INSERT INTO odd VALUES (1, 'sad', '{a,"b c"}', '{"k": "x"}', 'ab'), (2, 'glad', NULL, '{"k": "y\t"}', 'AB');
 howdah: CREATE FOREIGN TABLE odd (id bigint OPTIONS (column_name 'the id') NOT NULL, mood mood, tags text[], doc jsonb, code text)
-  SERVER ${case}_east OPTIONS (schema_name 'public', table_name 'Odd Names');
+  SERVER ${case}_west OPTIONS (schema_name 'public', table_name 'Odd Names');
 -- stats: segments == 1
 SELECT * FROM odd ORDER BY mood;
 SELECT max(mood), count(tags), count(DISTINCT code) FROM odd;
@@ -126,11 +126,11 @@ SELECT count(*) FROM odd;
 howdah: ALTER FOREIGN TABLE odd RENAME cost TO price;
 -- returns: [["1.2340"], ["2.0000"]]
 howdah: SELECT price FROM odd ORDER BY 1;
-east: CREATE MATERIALIZED VIEW kept AS SELECT * FROM "Odd Names" WHERE "the id" = 1;
+west: CREATE MATERIALIZED VIEW kept AS SELECT * FROM "Odd Names" WHERE "the id" = 1;
 howdah: ALTER FOREIGN TABLE odd OPTIONS (SET table_name 'kept'), DROP COLUMN price;
 -- returns: [["1"]]
 howdah: SELECT id FROM odd;
-howdah: COMMENT ON FOREIGN TABLE odd IS 'from the east';
+howdah: COMMENT ON FOREIGN TABLE odd IS 'from the west';
 howdah: DROP FOREIGN TABLE IF EXISTS odd, missing;
 
 -- There is no partial answer.

@@ -36,7 +36,7 @@ class ForeignAdminIT {
                 OracleDatabase database = OracleDatabase.forSegment("east");
                 PostgresSession remote = database.connect()) {
             remote.run(
-                    "CREATE TABLE old AS SELECT 1.5::numeric(4,1) cost; CREATE TABLE new AS SELECT 2.5::numeric(4,1) cost");
+                    "CREATE TABLE earlier AS SELECT 1.5::numeric(4,1) AS cost; CREATE TABLE later AS SELECT 2.5::numeric(4,1) AS cost");
             assertThat(remote.run("SHOW server_version").value()).startsWith("13.");
             Map<String, Object> definition = Map.of(
                     "name",
@@ -69,21 +69,25 @@ class ForeignAdminIT {
                     "schemaName",
                     "public",
                     "tableName",
-                    "old",
+                    "earlier",
                     "columns",
                     List.of(Map.of("name", "the price", "type", type, "columnName", "cost")));
             assertRefused(400, () -> admin.post("/v1/foreign-tables", table.apply("int, other int")));
             admin.post("/v1/foreign-tables", table.apply("numeric(5,2)"));
             assertThat(admin.get("/v1/foreign-tables").toString()).contains(howdah.schema());
+            assertThat(admin.get("/v1/tables/" + howdah.schema() + ".prices")
+                            .path("placement")
+                            .asString())
+                    .isEqualTo("foreign");
             assertThat(howdah.run("SELECT \"the price\" FROM prices").value()).isEqualTo("1.50");
 
             String segments = "/v1/foreign-tables/" + howdah.schema() + ".prices/segments";
-            assertThat(admin.post(segments, Map.of("server", server, "tableName", "new"))
+            assertThat(admin.post(segments, Map.of("server", server, "tableName", "later"))
                             .path("healthy")
                             .asBoolean())
                     .isTrue();
             assertThat(howdah.run("TABLE prices").value()).isEqualTo("2.50");
-            remote.run("ALTER TABLE new ALTER cost TYPE text");
+            remote.run("ALTER TABLE later ALTER cost TYPE text");
             JsonNode sick = admin.get(segments).path("items").path(0);
             assertThat(sick.path("healthy").asBoolean(true)).isFalse();
             assertThat(sick.path("sqlState").asString()).isEqualTo("42804");
