@@ -144,9 +144,6 @@ final class Layouts {
     }
 
     private TableView table(Table table, String name) {
-        if (table.isForeign()) {
-            return new TableView(name, Redistribution.Kind.FOREIGN, null, null, null, 0, 0, null, List.of());
-        }
         List<Size> sizes = survey.shards(table);
         Size size = Size.sum(sizes);
         if (!(table.placement() instanceof Placement.Sharded sharded)) {

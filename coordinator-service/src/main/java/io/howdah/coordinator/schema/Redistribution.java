@@ -38,9 +38,7 @@ public final class Redistribution {
         @JsonProperty("random")
         RANDOM,
         @JsonProperty("reference")
-        REFERENCE,
-        @JsonProperty("foreign")
-        FOREIGN
+        REFERENCE
     }
 
     /**
@@ -64,10 +62,6 @@ public final class Redistribution {
 
     /** Refuses what is wrong with the request at first sight. */
     public void check(Table table) {
-        if (table.isForeign() || wanted.placement() == Kind.FOREIGN) {
-            throw new SqlError(SqlState.WRONG_OBJECT_TYPE, "a table cannot become a foreign table, or stop being one")
-                    .withHint("Copy the rows with CREATE TABLE AS.");
-        }
         if (wanted.placement() == Kind.HASHED) {
             Keys.typeOf(transaction, table, key(table));
         }
@@ -109,7 +103,7 @@ public final class Redistribution {
             case HASHED -> placer.distribute(table, byKey(table));
             case RANDOM -> placer.distribute(table, new Distribution.Randomly());
             case REFERENCE -> placer.distribute(table, new Distribution.Replicated());
-            case LOCAL, FOREIGN -> {}
+            case LOCAL -> {}
         }
     }
 

@@ -75,10 +75,6 @@ class ForeignAdminIT {
             assertRefused(400, () -> admin.post("/v1/foreign-tables", table.apply("int, other int")));
             admin.post("/v1/foreign-tables", table.apply("numeric(5,2)"));
             assertThat(admin.get("/v1/foreign-tables").toString()).contains(howdah.schema());
-            assertThat(admin.get("/v1/tables/" + howdah.schema() + ".prices")
-                            .path("placement")
-                            .asString())
-                    .isEqualTo("foreign");
             assertThat(howdah.run("SELECT \"the price\" FROM prices").value()).isEqualTo("1.50");
 
             String segments = "/v1/foreign-tables/" + howdah.schema() + ".prices/segments";
