@@ -45,6 +45,8 @@ final class Bank {
     /** A server was away or busy, or the transaction lost to another. */
     private static final String EXPECTED_ERRORS = "0800[367]|57P0[123]|53300|40001|40P01";
 
+    private static final String REPEATABLE_READ = "BEGIN ISOLATION LEVEL REPEATABLE READ";
+
     final Queue<String> wrongs = new ConcurrentLinkedQueue<>();
     private final Map<String, LongAdder> counts = new ConcurrentHashMap<>();
     private final Set<String> committed = ConcurrentHashMap.newKeySet();
@@ -64,7 +66,7 @@ final class Bank {
         return new TreeMap<>(counts);
     }
 
-    /** While this is on, the clients do nothing that can deadlock, and any error counts as wrong. */
+    /** While this is on, nothing that clients do can deadlock, and their only right error is 40001 in REPEATABLE READ. */
     void expectNoError(boolean on) {
         calm = on;
     }
@@ -150,12 +152,14 @@ final class Bank {
     }
 
     private void sum(HowdahSession session, String query, Random random) {
-        String begin =
-                List.of("", "BEGIN", "BEGIN ISOLATION LEVEL REPEATABLE READ").get(random.nextInt(3));
+        String begin = List.of("", "BEGIN", REPEATABLE_READ).get(random.nextInt(3));
         if (!begin.isEmpty()) {
             run(session, begin);
         }
-        expect(query.equals(AUDIT) ? SOUND : Accounts.TOTAL, run(session, query).value(), begin + " " + query);
+        expect(
+                query.equals(AUDIT) ? SOUND : Accounts.TOTAL,
+                rows(session.attempt(query), begin + " " + query).value(),
+                begin + " " + query);
         count("sums");
         if (!begin.isEmpty()) {
             run(session, "COMMIT");
@@ -193,7 +197,9 @@ final class Bank {
     private Answer.Rows rows(Answer answer, String sql) {
         if (answer instanceof Answer.Failed failed) {
             count("errors " + failed.sqlState());
-            if (calm || !failed.sqlState().matches(EXPECTED_ERRORS)) {
+            boolean mayRetry =
+                    sql.startsWith(REPEATABLE_READ) && failed.sqlState().equals("40001");
+            if (calm ? !mayRetry : !failed.sqlState().matches(EXPECTED_ERRORS)) {
                 wrongs.add(failed.problem() + " from " + sql);
             }
             throw new Failure(failed.toString());

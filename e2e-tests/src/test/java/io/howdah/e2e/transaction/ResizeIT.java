@@ -13,6 +13,7 @@ import io.howdah.e2e.harness.TestCluster;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -80,6 +81,7 @@ class ResizeIT {
                 clients.forEach(CompletableFuture::join);
                 System.out.println("Resize: " + bank.counts());
             }
+            rejoinAndLeaveWhileDown();
             bank.verify(accounts);
             assertThat(accounts.firstAnswer(SUMS)).isEqualTo(WANTED_SUMS);
             admin.verify();
@@ -152,7 +154,14 @@ class ResizeIT {
 
         assertThat(admin.worker(NEW).path("state").asString()).isEqualTo("drained");
         admin.api().delete("/v1/workers/" + NEW);
-        cluster.service(NEW).stop();
         bank.awaitTransfers(5);
+    }
+
+    private void rejoinAndLeaveWhileDown() throws Exception {
+        String address = cluster.spec().workers().getLast().address();
+        admin.await(admin.api().post("/v1/workers", Map.of("name", NEW, "address", address)));
+        admin.verify();
+        cluster.service(NEW).kill();
+        admin.api().delete("/v1/workers/" + NEW);
     }
 }
