@@ -121,3 +121,13 @@ CREATE FUNCTION note_count() RETURNS bigint LANGUAGE sql AS 'SELECT count(*) FRO
 SELECT note_count();
 howdah: SELECT undistribute_table('notes');
 SELECT note_count(), relrowsecurity, relforcerowsecurity FROM pg_class WHERE oid = 'notes'::regclass;
+
+-- A transaction whose snapshot has a table's old key cannot store a row by it.
+CREATE TABLE rekeyed (a int, b int) DISTRIBUTED BY (a);
+1: BEGIN ISOLATION LEVEL REPEATABLE READ;
+1: SELECT 1;
+howdah: SELECT undistribute_table('rekeyed');
+howdah: SELECT create_distributed_table('rekeyed', 'b');
+-- refuse: 40001
+1: INSERT INTO rekeyed VALUES (1, 2);
+1: ROLLBACK;

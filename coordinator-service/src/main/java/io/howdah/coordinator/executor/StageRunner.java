@@ -1,5 +1,6 @@
 package io.howdah.coordinator.executor;
 
+import java.util.Collections;
 import io.howdah.coordinator.cluster.HowdahSetting;
 import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.plan.Output;
@@ -124,7 +125,7 @@ final class StageRunner {
         boolean fromCatalog = servers.containsKey(Server.CATALOG);
         if (!stays && (fromCatalog || destinations.contains(Server.CATALOG))) {
             // No other command goes to a sender meanwhile, unless it is a receiver too.
-            Tasks tasks = open(servers().stream().noneMatch(destinations::contains));
+            Tasks tasks = open(Collections.disjoint(servers(), destinations));
             try {
                 exchange.relay(
                         stage, send, tasks, fromCatalog ? Server.CATALOG : servers.firstKey(), destinations, entry);

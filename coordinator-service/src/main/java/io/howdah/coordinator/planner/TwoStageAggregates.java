@@ -212,6 +212,10 @@ final class TwoStageAggregates {
             }
             inputs.add(call.filter());
         }
+        // With nothing to group by, a worker without rows would still send one, and the constant would count.
+        if (Contents.of(inputs).isConstant()) {
+            return null;
+        }
         for (Expr input : inputs) {
             Contents contents = Contents.of(input);
             if (contents.isVolatile() || contents.hasSubLink() || isArgumentSyntax(input)) {

@@ -1,5 +1,7 @@
 package io.howdah.coordinator.schema;
 
+import io.howdah.coordinator.relocation.Table;
+import io.howdah.model.Placement;
 import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.cluster.Worker;
 import io.howdah.coordinator.transaction.Transaction;
@@ -111,5 +113,17 @@ final class Groups {
 
     private static ShardMap owners(Row row) {
         return new ShardMap(row.list(1).stream().map(Integer::valueOf).toList());
+    }
+
+    /** Renews the rows that a writer checks, so that one whose snapshot still has the table in its group fails. */
+    void leave(Table table) {
+        if (table.placement() instanceof Placement.Sharded before) {
+            String renew = """
+                    WITH old AS (DELETE FROM howdah.owned_shards WHERE colocation_group = $1::integer RETURNING *)
+                    INSERT INTO howdah.owned_shards SELECT * FROM old
+                    """;
+            String group = Integer.toString(before.group().id());
+            transaction.inParallel(transaction.workers(), worker -> transaction.asSystem(worker, renew, group));
+        }
     }
 }

@@ -61,12 +61,14 @@ final class Placer {
     }
 
     void undistribute(Table wanted) {
+        
         Table table = lock(wanted);
         if (table.isLocal()) {
             throw new SqlError(SqlState.INVALID_TABLE_DEFINITION, "table \"" + table.label() + "\" is not distributed");
         }
         RowMover rows = new RowMover(transaction, table);
         if (table.isSharded()) {
+            new Groups(transaction).leave(table);
             unseal(table, List.of(Server.CATALOG));
             rows.gather(transaction.workers());
         } else {

@@ -19,12 +19,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Gives a table the placement that is wanted, whatever it has now. Distributed rows go from worker to worker. */
 public final class Redistribution {
-    /** Deleting the rows makes a transaction whose snapshot has the old placement fail when it writes. */
-    private static final String RENEW = """
-            WITH old AS (DELETE FROM howdah.owned_shards WHERE colocation_group = $1::integer RETURNING *)
-            INSERT INTO howdah.owned_shards SELECT * FROM old
-            """;
-
     private final Transaction transaction;
     private final Wanted wanted;
     private final Tables tables;
@@ -86,13 +80,8 @@ public final class Redistribution {
         if (isAsWanted(table)) {
             return;
         }
-        if (table.placement() instanceof Placement.Sharded before) {
-            transaction.inParallel(
-                    transaction.workers(),
-                    worker -> transaction.asSystem(
-                            worker, RENEW, Integer.toString(before.group().id())));
-        }
         if (table.isSharded() && wanted.placement() == Kind.HASHED) {
+            new Groups(transaction).leave(table);
             rehash(all);
             return;
         }

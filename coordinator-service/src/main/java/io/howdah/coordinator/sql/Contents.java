@@ -134,6 +134,10 @@ public final class Contents {
         return free;
     }
 
+    public boolean usesOuterColumns() {
+        return columns.stream().anyMatch(column -> !defined.contains(column.alias()));
+    }
+
     public boolean isCorrelated() {
         return !free().isEmpty();
     }

@@ -33,6 +33,10 @@ class DeadlockIT {
 
     @Test
     void aCycleAcrossWorkersHasOneVictim() {
+ endACycleAcrossWorkers();
+ }
+
+ private void endACycleAcrossWorkers() {
         assertOneVictim(
                 List.of(accounts.session(), accounts.session()),
                 List.of(accounts.add("worker-1", 0), accounts.add("worker-2", 0)));
@@ -77,7 +81,7 @@ class DeadlockIT {
             accounts.cluster.workers().forEach(worker -> accounts.awaitSome(worker, "pg_locks WHERE NOT granted"));
 
             // A cycle that began later has been ended, so the detector has looked at these waits too.
-            aCycleAcrossWorkersHasOneVictim();
+            endACycleAcrossWorkers();
             assertThat(waits).noneMatch(CompletableFuture::isDone);
             holder.run("COMMIT");
             waits.forEach(CompletableFuture::join);

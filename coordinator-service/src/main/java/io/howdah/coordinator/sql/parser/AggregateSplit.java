@@ -192,7 +192,7 @@ final class AggregateSplit {
         /** An aggregate belongs to the innermost block whose columns it uses. */
         private boolean belongsHere(Expr.Call call) {
             Contents contents = Contents.of(call);
-            return contents.isCorrelated() ? contents.uses(aliases) && !contents.uses(inner) : depth == 0;
+            return contents.usesOuterColumns() ? contents.uses(aliases) && !contents.uses(inner) : depth == 0;
         }
 
         @Override
