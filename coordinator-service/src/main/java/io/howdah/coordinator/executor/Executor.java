@@ -94,8 +94,10 @@ public final class Executor {
         Transaction transaction = run.transaction();
         transaction.access(List.of(Server.CATALOG));
         int cursor = transaction.nextId();
-        List<Step> steps = new ArrayList<>(
-                List.of(Step.newBuilder().setCheckVersion(run.schemaVersion()).build()));
+        List<Step> steps = new ArrayList<>();
+        if (run.schemaVersion() != Run.ANY_VERSION) {
+            steps.add(Step.newBuilder().setCheckVersion(run.schemaVersion()).build());
+        }
         steps.add(Steps.open(cursor, run.interleaved() ? Open.Mode.CURSOR : Open.Mode.PORTAL, text));
         if (!run.interleaved()) {
             steps.add(Steps.fetch(cursor));

@@ -21,7 +21,10 @@ import org.jspecify.annotations.Nullable;
  * @param interleaved whether other statements may run before all of the rows are read, as with a cursor
  */
 public record Run(Transaction transaction, Arguments arguments, long schemaVersion, boolean interleaved, Tally tally) {
-    /** The workers that own the keys. With no key at all, any one worker can say that there are no rows. */
+    /** The schema version of a command that was never planned, and so cannot be stale. */
+ public static final long ANY_VERSION = -1;
+
+ /** The workers that own the keys. With no key at all, any one worker can say that there are no rows. */
     public SortedSet<Server> owners(List<Keys> all) {
         SortedSet<Server> owners = new TreeSet<>();
         for (Keys keys : all) {

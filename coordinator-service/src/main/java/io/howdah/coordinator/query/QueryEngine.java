@@ -88,7 +88,7 @@ public final class QueryEngine {
         Plan plan = new Plan(null, new Plan.OnCatalog(), new Plan.Effects("", false, false, false, true));
         List<ResultColumn> columns =
                 Description.of(transaction, tokens.sql(), List.of()).columns();
-        Prepared anyVersion = new Prepared(plan, Long.MAX_VALUE, columns, List.of());
+        Prepared anyVersion = new Prepared(plan, Run.ANY_VERSION, columns, List.of());
         return execute(bind(transaction, tokens, List.of(), new PlanCache.Found(anyVersion, List.of()), false), tokens);
     }
 
