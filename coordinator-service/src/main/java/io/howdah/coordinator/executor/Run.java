@@ -22,9 +22,9 @@ import org.jspecify.annotations.Nullable;
  */
 public record Run(Transaction transaction, Arguments arguments, long schemaVersion, boolean interleaved, Tally tally) {
     /** The schema version of a command that was never planned, and so cannot be stale. */
- public static final long ANY_VERSION = -1;
+    public static final long ANY_VERSION = -1;
 
- /** The workers that own the keys. With no key at all, any one worker can say that there are no rows. */
+    /** The workers that own the keys. With no key at all, any one worker can say that there are no rows. */
     public SortedSet<Server> owners(List<Keys> all) {
         SortedSet<Server> owners = new TreeSet<>();
         for (Keys keys : all) {

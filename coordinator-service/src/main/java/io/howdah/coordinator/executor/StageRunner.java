@@ -1,6 +1,5 @@
 package io.howdah.coordinator.executor;
 
-import java.util.Collections;
 import io.howdah.coordinator.cluster.HowdahSetting;
 import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.plan.Output;
@@ -16,6 +15,7 @@ import io.howdah.rpc.Sql;
 import io.howdah.rpc.Step;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;

@@ -1,12 +1,12 @@
 package io.howdah.coordinator.schema;
 
-import io.howdah.coordinator.relocation.Table;
-import io.howdah.model.Placement;
 import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.cluster.Worker;
+import io.howdah.coordinator.relocation.Table;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.model.ColocationGroup;
 import io.howdah.model.KeyType;
+import io.howdah.model.Placement;
 import io.howdah.model.Quote;
 import io.howdah.model.Row;
 import io.howdah.model.ShardMap;

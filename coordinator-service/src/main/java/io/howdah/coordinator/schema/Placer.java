@@ -61,7 +61,7 @@ final class Placer {
     }
 
     void undistribute(Table wanted) {
-        
+
         Table table = lock(wanted);
         if (table.isLocal()) {
             throw new SqlError(SqlState.INVALID_TABLE_DEFINITION, "table \"" + table.label() + "\" is not distributed");

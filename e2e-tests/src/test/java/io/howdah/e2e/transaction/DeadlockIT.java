@@ -33,10 +33,10 @@ class DeadlockIT {
 
     @Test
     void aCycleAcrossWorkersHasOneVictim() {
- endACycleAcrossWorkers();
- }
+        endACycleAcrossWorkers();
+    }
 
- private void endACycleAcrossWorkers() {
+    private void endACycleAcrossWorkers() {
         assertOneVictim(
                 List.of(accounts.session(), accounts.session()),
                 List.of(accounts.add("worker-1", 0), accounts.add("worker-2", 0)));

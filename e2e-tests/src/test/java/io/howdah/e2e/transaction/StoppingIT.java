@@ -109,12 +109,13 @@ class StoppingIT {
     @Test
     void byAnErrorOnAnotherWorker() {
         try (HowdahSession session = accounts.session()) {
-            
+
             String keys = String.join(
                     ",",
                     accounts.ask("worker-1", "SELECT id FROM " + accounts.schema + ".accounts")
                             .firstColumn());
-            String query = "SELECT count(*) FROM accounts WHERE CASE WHEN id IN (" + keys + ") THEN 1 / (id - id) = 1 ELSE slow(id) END";
+            String query = "SELECT count(*) FROM accounts WHERE CASE WHEN id IN (" + keys
+                    + ") THEN 1 / (id - id) = 1 ELSE slow(id) END";
             assertThat(session.fail(query).sqlState()).isEqualTo("22012");
         }
     }
