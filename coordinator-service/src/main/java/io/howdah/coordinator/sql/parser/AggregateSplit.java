@@ -152,13 +152,16 @@ final class AggregateSplit {
                 hasAggregate = true;
                 return column(alias, position(call.is("GROUPING") ? overKeys(call) : call));
             }
+            if (hasSets
+                    && expr instanceof Expr.SubLink
+                    && Contents.of(keys).hasSubLink()
+                    && Contents.of(expr).uses(aliases)) {
+                // It may be another copy of that key, which some sets would have to make NULL.
+                throw SqlError.unsupported(
+                        "a subquery that is a key of grouping sets cannot be part of a larger expression",
+                        "Compute the key in a subquery in FROM, and group by its column.");
+            }
             if (expr instanceof Column column && aliases.contains(column.alias())) {
-                if (hasSets && Contents.of(keys).hasSubLink()) {
-                    // It may be inside another copy of that key, which some sets would have to make NULL.
-                    throw SqlError.unsupported(
-                            "a subquery that is a key of grouping sets cannot be part of a larger expression",
-                            "Compute the key in a subquery in FROM, and group by its column.");
-                }
                 // PostgreSQL allows it because it depends on a primary key, which moved rows do not have.
                 return column(alias, position(new Expr.Call(ANY_VALUE, column)));
             }
