@@ -1,7 +1,6 @@
 package io.howdah.coordinator;
 
-import java.util.TimeZone;
-import org.springframework.boot.SpringApplication;
+import io.howdah.node.Services;
 import org.springframework.boot.autoconfigure.SpringBootApplication;
 import org.springframework.boot.context.properties.ConfigurationPropertiesScan;
 import org.springframework.context.annotation.Bean;
@@ -16,9 +15,7 @@ public final class CoordinatorApplication {
     private CoordinatorApplication() {}
 
     public static void main(String[] args) {
-        // The driver gives each connection the JVM's zone, and all servers must start from the same one.
-        TimeZone.setDefault(TimeZone.getTimeZone("UTC"));
-        SpringApplication.run(CoordinatorApplication.class, args);
+        Services.run(CoordinatorApplication.class, "server", args);
     }
 
     /** Spring's own runs all tasks with a fixed delay on one thread, where a hung recovery would stop the others. */

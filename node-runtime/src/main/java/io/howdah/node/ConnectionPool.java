@@ -6,13 +6,16 @@ import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
 import java.sql.Connection;
 import java.sql.DriverManager;
+import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
 import java.util.Properties;
 import java.util.concurrent.ConcurrentHashMap;
 import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
 import org.postgresql.core.BaseConnection;
 
 /** The connections of one role to one server. */
@@ -21,6 +24,7 @@ public final class ConnectionPool implements AutoCloseable {
 
     private final HikariDataSource source;
     private final Map<BaseConnection, Backend.Memory> memories = new ConcurrentHashMap<>();
+    private volatile @Nullable String proof;
 
     /** Each of {@code defaults} is a setting's value at the start of a session, and after RESET. */
     ConnectionPool(String url, String role, String password, int size, Map<String, String> defaults) {
@@ -58,6 +62,7 @@ public final class ConnectionPool implements AutoCloseable {
                 Connection pooled = source.getConnection();
                 BaseConnection connection = pooled.unwrap(BaseConnection.class);
                 if (!memories.containsKey(connection)) {
+                    requireOwnDatabase(pooled);
                     memories.keySet().removeIf(old -> old.getQueryExecutor().isClosed());
                 }
                 return new Backend(
@@ -72,6 +77,32 @@ public final class ConnectionPool implements AutoCloseable {
                 }
             }
         }
+    }
+
+    /** From now on, a connection is of use only if this query finds a row on it. */
+    void requireOfNewConnections(String query) {
+        proof = query;
+    }
+
+    private void requireOwnDatabase(Connection pooled) {
+        String query = proof;
+        if (query == null) {
+            return;
+        }
+        SqlError refusal = new SqlError(
+                        SqlState.CONNECTION_FAILURE, "the database is not the one that joined the cluster")
+                .withHint("Check howdah.postgres.url, or restore the database and restart its service.");
+        try (Statement statement = pooled.createStatement();
+                ResultSet found = statement.executeQuery(query)) {
+            if (found.next()) {
+                return;
+            }
+        } catch (SQLException e) {
+            SqlError error = PostgresErrors.translate(e);
+            refusal = error.is(SqlState.UNDEFINED_TABLE) ? refusal : error;
+        }
+        evict(pooled);
+        throw refusal;
     }
 
     /** The pool reports its last failure for seconds after the server is back, while it waits to try again. */

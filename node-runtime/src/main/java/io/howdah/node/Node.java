@@ -32,6 +32,7 @@ public final class Node implements AutoCloseable {
     private final ConnectionPool users;
     private final ConnectionPool system;
     private final Peers peers;
+    private final Identity identity;
     private final Scratch scratch;
     private final PreparedTransactions prepared;
     private final Map<String, Lease> leases = new ConcurrentHashMap<>();
@@ -49,6 +50,7 @@ public final class Node implements AutoCloseable {
     @SuppressWarnings("FutureReturnValueIgnored") // The sweep logs its own failures.
     public Node(PostgresAccess access, Limits limits, Peers peers, String... migrations) {
         this.peers = peers;
+        PostgresStart.await(access);
         system = new ConnectionPool(
                 access.url(),
                 access.systemRole(),
@@ -68,6 +70,7 @@ public final class Node implements AutoCloseable {
         defaults.putAll(Map.of("cursor_tuple_fraction", "1", "client_connection_check_interval", "2s"));
         users = new ConnectionPool(
                 access.url(), access.userRole(), access.userPassword(), limits.userConnections(), defaults);
+        identity = new Identity(system, users);
         scratch = new Scratch(system);
         prepared = new PreparedTransactions(system);
         prepared.adopt();
@@ -105,6 +108,10 @@ public final class Node implements AutoCloseable {
         try (Backend backend = system.borrow()) {
             return LockWaits.read(backend, List.copyOf(leases.values()));
         }
+    }
+
+    public Identity identity() {
+        return identity;
     }
 
     public PreparedTransactions prepared() {

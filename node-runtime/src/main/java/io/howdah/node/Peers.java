@@ -1,12 +1,16 @@
 package io.howdah.node;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.grpc.Channel;
+import io.grpc.ChannelCredentials;
 import io.grpc.ConnectivityState;
 import io.grpc.InsecureChannelCredentials;
 import io.grpc.ManagedChannel;
 import io.grpc.Metadata;
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
+import io.grpc.TlsChannelCredentials;
 import io.grpc.netty.NettyChannelBuilder;
 import io.grpc.stub.MetadataUtils;
 import io.howdah.model.SqlError;
@@ -14,21 +18,41 @@ import io.howdah.model.SqlState;
 import io.howdah.rpc.WorkerServiceGrpc;
 import io.howdah.rpc.WorkerServiceGrpc.WorkerServiceBlockingStub;
 import io.netty.channel.ChannelOption;
+import java.security.MessageDigest;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.ssl.SslBundles;
 
 /** The gRPC channels to workers. Every call carries the cluster's secret. */
 public final class Peers implements AutoCloseable {
     public static final Metadata.Key<String> SECRET =
             Metadata.Key.of("howdah-secret", Metadata.ASCII_STRING_MARSHALLER);
 
+    /** The {@link Identity} of the member that a call is meant for. Any other refuses it. */
+    public static final Metadata.Key<String> MEMBER =
+            Metadata.Key.of("howdah-member", Metadata.ASCII_STRING_MARSHALLER);
+
     private final Metadata headers = new Metadata();
+    private final byte[] secret;
+    private final ChannelCredentials credentials;
     private final Map<String, ManagedChannel> channels = new ConcurrentHashMap<>();
 
-    public Peers(String secret) {
+    public Peers(String secret, Tls tls, SslBundles bundles) {
+        this.secret = secret.getBytes(UTF_8);
         headers.put(SECRET, secret);
+        credentials = tls.bundleIn(bundles)
+                .map(bundle -> TlsChannelCredentials.newBuilder()
+                        .trustManager(bundle.getManagers().getTrustManagers())
+                        .build())
+                .orElseGet(InsecureChannelCredentials::create);
+    }
+
+    /** Takes a time that depends only on the length of what was shown. */
+    public boolean isSecret(@Nullable String shown) {
+        return shown != null && MessageDigest.isEqual(shown.getBytes(UTF_8), secret);
     }
 
     public Channel channel(String address) {
@@ -54,13 +78,21 @@ public final class Peers implements AutoCloseable {
 
     public static SqlError unreachable(String name, Throwable cause) {
         Status status = Status.fromThrowable(cause);
+        if (status.getCode() == Status.Code.FAILED_PRECONDITION) {
+            return new SqlError(
+                            SqlState.CONNECTION_FAILURE,
+                            "worker \"" + name + "\" does not have the database that it joined with")
+                    .withHint("Give it back its data, or restore a backup. If it held no shards, remove it.")
+                    .on(name);
+        }
+        Throwable reason = status.getCause();
         return new SqlError(SqlState.CONNECTION_FAILURE, "worker \"" + name + "\" is not reachable")
-                .withDetail(status.getCode() + ": " + status.getDescription())
+                .withDetail(status.getCode() + ": " + (reason == null ? status.getDescription() : reason.getMessage()))
                 .on(name);
     }
 
     private ManagedChannel connect(String address) {
-        return NettyChannelBuilder.forTarget("dns:///" + address, InsecureChannelCredentials.create())
+        return NettyChannelBuilder.forTarget("dns:///" + address, credentials)
                 .intercept(MetadataUtils.newAttachHeadersInterceptor(headers))
                 .directExecutor()
                 .maxInboundMessageSize(Integer.MAX_VALUE)

@@ -5,8 +5,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
 import io.howdah.node.PostgresAccess;
+import io.howdah.node.PostgresTls;
 import io.howdah.rpc.SchemaDump;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Properties;
@@ -30,24 +33,45 @@ final class SchemaDumper {
     private static final String HINT = "The workers need PostgreSQL 18's pg_dump, at the path in howdah.pg-dump."
             + " For a local cluster, set HOWDAH_POSTGRES_BIN to a directory that has it.";
 
-    private final WorkerProperties properties;
+    private final String program;
+    private final PostgresAccess access;
+    private final Properties url;
 
-    SchemaDumper(WorkerProperties properties) {
-        this.properties = properties;
+    SchemaDumper(WorkerProperties properties, PostgresAccess access) {
+        this.program = properties.pgDump();
+        this.access = access;
+        this.url = Objects.requireNonNull(Driver.parseURL(access.url(), null));
     }
 
     SchemaDump dump() {
         try {
-            return SchemaDump.newBuilder().setScript(script()).build();
+            String script =
+                    PostgresTls.authorities(url).map(this::scriptTrusting).orElseGet(() -> script(Map.of()));
+            return SchemaDump.newBuilder().setScript(script).build();
         } catch (SqlError e) {
             return SchemaDump.newBuilder().setFailure(e.failure()).build();
         }
     }
 
-    private String script() {
+    /** libpq takes its authorities only from a file. */
+    private String scriptTrusting(String authorities) {
+        try {
+            Path file = Files.createTempFile("howdah-", ".pem");
+            try {
+                return script(Map.of(
+                        "PGSSLROOTCERT", Files.writeString(file, authorities).toString()));
+            } finally {
+                Files.delete(file);
+            }
+        } catch (IOException e) {
+            throw failure("could not write its authorities to a temporary file: " + e);
+        }
+    }
+
+    private String script(Map<String, String> variables) {
         String key = UUID.randomUUID().toString().replace("-", "");
         try {
-            Process process = command(key).start();
+            Process process = command(key, variables).start();
             CompletableFuture<String> errors = CompletableFuture.supplyAsync(
                     () -> process.errorReader(UTF_8).lines().collect(Collectors.joining("\n")),
                     Thread::startVirtualThread);
@@ -66,10 +90,9 @@ final class SchemaDumper {
         }
     }
 
-    private ProcessBuilder command(String key) {
-        PostgresAccess access = properties.postgres();
+    private ProcessBuilder command(String key, Map<String, String> variables) {
         ProcessBuilder command = new ProcessBuilder(
-                properties.pgDump(),
+                program,
                 "--schema-only",
                 "--no-owner",
                 "--no-password",
@@ -79,9 +102,9 @@ final class SchemaDumper {
                 "--lock-wait-timeout=500",
                 "--restrict-key=" + key);
         Map<String, String> environment = command.environment();
-        Properties url = Objects.requireNonNull(Driver.parseURL(access.url(), null));
         VARIABLES.forEach(
                 (setting, variable) -> environment.compute(variable, (name, inherited) -> url.getProperty(setting)));
+        environment.putAll(variables);
         environment.put("PGUSER", access.userRole());
         environment.put("PGPASSWORD", access.userPassword());
         return command;

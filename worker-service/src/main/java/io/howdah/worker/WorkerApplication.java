@@ -3,27 +3,32 @@ package io.howdah.worker;
 import io.howdah.model.PasswordCipher;
 import io.howdah.node.Node;
 import io.howdah.node.Peers;
+import io.howdah.node.PostgresAccess;
+import io.howdah.node.Services;
+import io.howdah.node.Tls;
 import java.util.Map;
-import java.util.TimeZone;
-import org.springframework.boot.SpringApplication;
 import org.springframework.boot.autoconfigure.SpringBootApplication;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.boot.grpc.server.autoconfigure.GrpcServerExecutorProvider;
+import org.springframework.boot.ssl.SslBundles;
 import org.springframework.context.annotation.Bean;
 
 /** A worker: one PostgreSQL server's shards, served over gRPC. */
 @SpringBootApplication(proxyBeanMethods = false)
-@EnableConfigurationProperties(WorkerProperties.class)
+@EnableConfigurationProperties({WorkerProperties.class, Joiner.Settings.class, Tls.class})
 public class WorkerApplication {
     public static void main(String[] args) {
-        // The driver gives each connection the JVM's zone, and all servers must start from the same one.
-        TimeZone.setDefault(TimeZone.getTimeZone("UTC"));
-        SpringApplication.run(WorkerApplication.class, args);
+        Services.run(WorkerApplication.class, "spring.grpc.server", args);
     }
 
     @Bean
-    Peers peers(WorkerProperties properties) {
-        return new Peers(properties.secret());
+    PostgresAccess postgres(WorkerProperties properties, SslBundles bundles) {
+        return properties.postgres().securedBy(bundles);
+    }
+
+    @Bean
+    Peers peers(WorkerProperties properties, Tls tls, SslBundles bundles) {
+        return new Peers(properties.secret(), tls, bundles);
     }
 
     @Bean
@@ -32,10 +37,10 @@ public class WorkerApplication {
     }
 
     @Bean
-    Node node(WorkerProperties properties, Peers peers) {
+    Node node(WorkerProperties properties, PostgresAccess postgres, Peers peers) {
         // Each lease loads at most one scratch table at a time.
         Node.Limits limits = new Node.Limits(properties.connections(), properties.connections() + 10, Map.of());
-        return new Node(properties.postgres(), limits, peers, "db/node");
+        return new Node(postgres, limits, peers, "db/node");
     }
 
     /** Handlers only hand their work to a virtual thread, so they can run on the network's. */

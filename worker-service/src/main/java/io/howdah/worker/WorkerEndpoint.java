@@ -8,6 +8,7 @@ import io.howdah.node.Node;
 import io.howdah.rpc.CancelRequest;
 import io.howdah.rpc.Command;
 import io.howdah.rpc.Delivery;
+import io.howdah.rpc.Enrolment;
 import io.howdah.rpc.Finish;
 import io.howdah.rpc.Nothing;
 import io.howdah.rpc.Orphans;
@@ -70,6 +71,11 @@ final class WorkerEndpoint extends WorkerServiceGrpc.WorkerServiceImplBase {
     @Override
     public void dumpSchema(Nothing request, StreamObserver<SchemaDump> reply) {
         answer(reply, dumper::dump);
+    }
+
+    @Override
+    public void enrol(Enrolment enrolment, StreamObserver<Reply> reply) {
+        acknowledge(reply, () -> node.identity().enrol(enrolment));
     }
 
     private static void acknowledge(StreamObserver<Reply> reply, Runnable work) {

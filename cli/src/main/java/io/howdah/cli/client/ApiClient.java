@@ -14,9 +14,11 @@ import java.net.http.HttpRequest.BodyPublisher;
 import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse;
 import java.net.http.HttpResponse.BodyHandlers;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
 import java.util.stream.Collectors;
+import javax.net.ssl.SSLHandshakeException;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.StreamReadConstraints;
 import tools.jackson.core.json.JsonFactory;
@@ -24,7 +26,7 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
 /** Calls one coordinator's REST API with one token. A problem reply is thrown as an {@link ApiError}. */
-public record ApiClient(URI url, String token) {
+public record ApiClient(URI url, String token, HttpClient http) {
     /** One value may be as long as PostgreSQL allows. */
     static final JsonMapper JSON = new JsonMapper(JsonFactory.builder()
             .streamReadConstraints(StreamReadConstraints.builder()
@@ -32,10 +34,23 @@ public record ApiClient(URI url, String token) {
                     .build())
             .build());
 
-    private static final HttpClient HTTP = HttpClient.newBuilder()
-            .version(HttpClient.Version.HTTP_1_1)
-            .connectTimeout(Duration.ofSeconds(10))
-            .build();
+    private static final HttpClient HTTP = newHttp().build();
+
+    public ApiClient(URI url, String token) {
+        this(url, token, HTTP);
+    }
+
+    /** A client that trusts only the authorities in this PEM file. */
+    public ApiClient trusting(Path authorities) throws IOException {
+        return new ApiClient(
+                url,
+                token,
+                newHttp().sslContext(Authorities.context(authorities)).build());
+    }
+
+    private static HttpClient.Builder newHttp() {
+        return HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).connectTimeout(Duration.ofSeconds(10));
+    }
 
     public JsonNode get(String path) {
         return json(request(path).GET());
@@ -89,11 +104,15 @@ public record ApiClient(URI url, String token) {
     /** Returns a successful reply as soon as its headers arrive. The caller closes its body. */
     public HttpResponse<InputStream> send(HttpRequest.Builder request) {
         try {
-            HttpResponse<InputStream> reply = HTTP.send(request.build(), BodyHandlers.ofInputStream());
+            HttpResponse<InputStream> reply = http.send(request.build(), BodyHandlers.ofInputStream());
             if (reply.statusCode() >= 300) {
                 throw new ApiError(reply.statusCode(), problem(reply));
             }
             return reply;
+        } catch (SSLHandshakeException e) {
+            throw new Failure(
+                    "cannot trust " + url + ": " + e.getMessage(),
+                    "Give its authority's certificate with --ca-file, and use a host name that its own certificate has.");
         } catch (ConnectException e) {
             throw new Failure(
                     "no coordinator answers at " + url, "See `howdah status`, or start one with `howdah up`.");

@@ -6,6 +6,7 @@ import io.howdah.cli.cluster.ClusterSpec;
 import io.howdah.cli.os.Failure;
 import java.io.IOException;
 import java.net.URI;
+import java.nio.file.Path;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -17,6 +18,13 @@ final class Target {
             defaultValue = "${env:HOWDAH_URL}",
             description = "A coordinator, with its token in HOWDAH_TOKEN (default: HOWDAH_URL, or the local cluster).")
     private @Nullable URI url;
+
+    @Option(
+            names = "--ca-file",
+            paramLabel = "FILE",
+            defaultValue = "${env:HOWDAH_CA_FILE}",
+            description = "The authorities to trust for an https URL, as PEM (default: HOWDAH_CA_FILE, or Java's own).")
+    private @Nullable Path caFile;
 
     ApiClient api() throws IOException {
         String token = System.getenv().getOrDefault("HOWDAH_TOKEN", "").strip();
@@ -33,6 +41,7 @@ final class Target {
         if (token.isEmpty()) {
             throw new Failure("there is no token for " + url, "Set HOWDAH_TOKEN.");
         }
-        return new ApiClient(url, token);
+        ApiClient api = new ApiClient(url, token);
+        return caFile == null || caFile.toString().isEmpty() ? api : api.trusting(caFile);
     }
 }

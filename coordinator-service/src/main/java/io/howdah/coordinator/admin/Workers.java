@@ -35,8 +35,8 @@ public final class Workers {
     }
 
     /** Returns the job that the worker still needs to be a member, if it needs one. It may be called again. */
-    public Optional<Job> add(String name, String address) {
-        if (membership.register(name, address).state() != Worker.State.JOINING) {
+    public Optional<Job> add(String name, String address, Membership.Sponsor sponsor) {
+        if (membership.register(name, address, sponsor).state() != Worker.State.JOINING) {
             return Optional.empty();
         }
         if (cluster.administer(Server.CATALOG, Membership.HAS_SCHEMA).getFirst().flag(0)) {
@@ -71,6 +71,7 @@ public final class Workers {
                     Server.CATALOG,
                     "UPDATE howdah.commit_record SET workers = array_remove(workers, $1::integer) WHERE $1::integer = ANY (workers)",
                     id);
+            transaction.asSystem(Server.CATALOG, "INSERT INTO howdah.removed_worker VALUES ($1::integer)", id);
             return transaction.asSystem(Server.CATALOG, "DELETE FROM howdah.worker WHERE id = $1::integer", id);
         });
         cluster.refresh();

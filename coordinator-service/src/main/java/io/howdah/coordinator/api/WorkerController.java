@@ -4,6 +4,7 @@ import static org.springframework.http.MediaType.APPLICATION_JSON_VALUE;
 
 import io.howdah.coordinator.admin.Workers;
 import io.howdah.coordinator.cluster.Cluster;
+import io.howdah.coordinator.cluster.Membership;
 import io.howdah.coordinator.cluster.Worker;
 import io.howdah.coordinator.inventory.Group;
 import io.howdah.coordinator.inventory.Inventory;
@@ -15,7 +16,6 @@ import io.howdah.coordinator.job.Jobs;
 import io.howdah.coordinator.move.DrainJob;
 import io.howdah.coordinator.transaction.Parallel;
 import io.howdah.model.SqlError;
-import io.howdah.model.SqlState;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.Parameter;
 import io.swagger.v3.oas.annotations.media.Content;
@@ -42,11 +42,6 @@ import org.springframework.web.bind.annotation.RestController;
 @RestController
 @RequestMapping(path = "/v1/workers", produces = APPLICATION_JSON_VALUE)
 final class WorkerController {
-    /** Errors name the catalog as a node too. */
-    private static final String NAME = "^(?!catalog$)[A-Za-z0-9][A-Za-z0-9._-]{0,62}$";
-
-    private static final String ADDRESS = "^([A-Za-z0-9._-]+|\\[[0-9A-Fa-f:.]+\\]):[0-9]{1,5}$";
-
     private final Cluster cluster;
     private final Workers workers;
     private final Chores chores;
@@ -63,10 +58,11 @@ final class WorkerController {
 
     @Schema(requiredProperties = {"name", "address"})
     record NewWorker(
-            @Schema(pattern = NAME, example = "worker-3") @Nullable
+            @Schema(pattern = Worker.NAME, example = "worker-3") @Nullable
             String name,
 
-            @Schema(pattern = ADDRESS, description = "Its gRPC host and port.", example = "127.0.0.1:9093") @Nullable
+            @Schema(pattern = Worker.ADDRESS, description = "Its gRPC host and port.", example = "127.0.0.1:9093")
+            @Nullable
             String address) {}
 
     @Schema(name = "Worker")
@@ -140,14 +136,7 @@ final class WorkerController {
     ResponseEntity<?> addWorker(@RequestBody NewWorker worker) {
         String name = Require.field("name", worker.name());
         String address = Require.field("address", worker.address());
-        if (!name.matches(NAME)) {
-            throw new SqlError(SqlState.INVALID_PARAMETER_VALUE, "a worker cannot have this name")
-                    .withHint("Use up to 63 letters, digits, dots, dashes and underscores, other than \"catalog\".");
-        }
-        if (!address.matches(ADDRESS) || Integer.parseInt(address.substring(address.lastIndexOf(':') + 1)) > 65_535) {
-            throw new SqlError(SqlState.INVALID_PARAMETER_VALUE, "a worker's address must be host:port");
-        }
-        Optional<Job> join = workers.add(name, address);
+        Optional<Job> join = workers.add(name, address, Membership.Sponsor.ADMINISTRATOR);
         return join.isPresent()
                 ? ResponseEntity.accepted().body(join.get())
                 : ResponseEntity.ok(WorkerView.of(find(name), groups(), true, null));

@@ -1,10 +1,15 @@
 package io.howdah.coordinator.cluster;
 
 import io.grpc.Channel;
+import io.grpc.ClientInterceptor;
+import io.grpc.ClientInterceptors;
+import io.grpc.Metadata;
+import io.grpc.stub.MetadataUtils;
 import io.howdah.model.Row;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
 import io.howdah.model.Steps;
+import io.howdah.node.Identity;
 import io.howdah.node.Node;
 import io.howdah.node.Peers;
 import io.howdah.rpc.Reply;
@@ -95,12 +100,24 @@ public final class Cluster {
     }
 
     public Channel channel(Worker worker) {
-        return peers.channel(worker.address());
+        return ClientInterceptors.intercept(peers.channel(worker.address()), meantFor(worker));
     }
 
     /** Makes one short gRPC call. */
     public <T> T call(Worker worker, Function<WorkerServiceBlockingStub, T> call) {
-        return peers.call(worker.name(), worker.address(), stub -> call.apply(stub.withDeadlineAfter(CALL_TIMEOUT)));
+        return peers.call(
+                worker.name(),
+                worker.address(),
+                stub -> call.apply(stub.withInterceptors(meantFor(worker)).withDeadlineAfter(CALL_TIMEOUT)));
+    }
+
+    /** Whatever now has the worker's address must have its database too. One that asks to join has no id yet. */
+    private ClientInterceptor meantFor(Worker worker) {
+        Metadata headers = new Metadata();
+        if (worker.id() != 0) {
+            headers.put(Peers.MEMBER, Identity.of(id, worker.id()));
+        }
+        return MetadataUtils.newAttachHeadersInterceptor(headers);
     }
 
     /** Runs one short statement as the system role, in a transaction of its own. It must run no user's code. */

@@ -3,6 +3,8 @@ package io.howdah.coordinator.cluster;
 import io.howdah.model.Row;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
+import io.howdah.model.Steps;
+import io.howdah.rpc.Enrolment;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -13,6 +15,9 @@ import org.springframework.transaction.support.TransactionTemplate;
 /** Records workers, once they are shown to be fit. */
 @Component
 public final class Membership {
+    /** The SQLSTATE for a worker that asks to come back after it was removed. */
+    public static final String WAS_REMOVED = "08004";
+
     /** What must be alike everywhere for a statement to mean the same on every server. */
     private static final String TRAITS = """
             SELECT format('PostgreSQL %s, encoding %s, collation %s/%s/%s, character classes %s',
@@ -41,14 +46,25 @@ public final class Membership {
         this.transactions = transactions;
     }
 
+    /** Who asks for a worker to be added. */
+    public enum Sponsor {
+        ADMINISTRATOR,
+        WORKER
+    }
+
     /** Adds a worker as joining or, if one has this name, records its new address. */
-    public Worker register(String name, String address) {
+    public Worker register(String name, String address, Sponsor sponsor) {
+        Worker.requireValid(name, address);
         Worker candidate = new Worker(0, name, address, Worker.State.JOINING);
         requireFit(candidate);
         Worker joined = transactions.execute(status -> {
             // One at a time, so that a database cannot come in under two names.
             jdbc.sql("LOCK howdah.worker IN SHARE UPDATE EXCLUSIVE MODE").update();
             Optional<Worker> known = repository.findByName(name);
+            // After that look, since a removal does not wait for the lock.
+            if (sponsor == Sponsor.WORKER) {
+                refuseIfRemoved(candidate);
+            }
             return known.isPresent() ? readdress(known.get(), candidate) : add(candidate);
         });
         cluster.refresh();
@@ -71,12 +87,27 @@ public final class Membership {
         }
     }
 
+    private void refuseIfRemoved(Worker candidate) {
+        for (Row identity : identity(candidate)) {
+            if (isOurs(identity)
+                    && !jdbc.sql("SELECT id FROM howdah.removed_worker WHERE id = ?")
+                            .param(identity.integer(1))
+                            .query()
+                            .listOfRows()
+                            .isEmpty()) {
+                throw new SqlError(WAS_REMOVED, "worker \"" + candidate.name() + "\" was removed from the cluster")
+                        .withHint("Add it with `howdah workers add`, or start it with an empty database.");
+            }
+        }
+    }
+
     private Worker readdress(Worker known, Worker candidate) {
         List<Row> identity = identity(candidate);
         if (identity.isEmpty()
                 || !isOurs(identity.getFirst())
                 || identity.getFirst().integer(1) != known.id()) {
-            throw refusal(candidate, "its database is not the one that joined under this name");
+            throw refusal(candidate, "its database is not the one that joined under this name")
+                    .withHint("Give it back its data, or restore a backup. If the member held no shards, remove it.");
         }
         if (!known.address().equals(candidate.address())) {
             jdbc.sql("UPDATE howdah.worker SET address = ? WHERE id = ?")
@@ -108,10 +139,12 @@ public final class Membership {
                             : "it holds shards that the catalog does not know of");
         }
         Worker worker = repository.save(candidate);
-        cluster.administer(worker, """
-                INSERT INTO howdah.identity VALUES ($1, $2, $3)
-                ON CONFLICT ((true)) DO UPDATE SET worker = excluded.worker
-                """, cluster.id(), Integer.toString(worker.id()), cluster.key());
+        Enrolment enrolment = Enrolment.newBuilder()
+                .setCluster(cluster.id())
+                .setWorker(worker.id())
+                .setKey(cluster.key())
+                .build();
+        Steps.checked(cluster.call(candidate, stub -> stub.enrol(enrolment)));
         return worker;
     }
 

@@ -137,9 +137,6 @@ final class Placer {
             throw new SqlError(SqlState.INSUFFICIENT_PRIVILEGE, "must be owner of table " + table.label());
         }
         transaction.changesSchema();
-        if (transaction.workers().isEmpty()) {
-            throw new SqlError(SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE, "the cluster has no workers");
-        }
         transaction.workers().forEach(transaction::wrote);
         WorkerLocks.inOrder(transaction, lock);
         Contents.requireAllVisible(transaction, locked);

@@ -54,6 +54,11 @@ final class SchemaVersion {
     void change() {
         if (workersAtChange == null) {
             transaction.cluster().refresh();
+            // A worker that joins gets its schema from another, so there must be one from the first object on.
+            if (transaction.workers().isEmpty()) {
+                throw new SqlError("57P03", "the cluster has no workers yet")
+                        .withHint("Try again when one has joined. GET /v1/workers lists them.");
+            }
             workersAtChange = transaction.workers();
         }
     }

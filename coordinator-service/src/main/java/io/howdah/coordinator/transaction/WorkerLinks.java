@@ -23,12 +23,10 @@ import org.springframework.stereotype.Component;
 @Component
 final class WorkerLinks {
     private final Cluster cluster;
-    private final Peers peers;
     private final Map<Worker, Deque<WorkerLink>> idle = new ConcurrentHashMap<>();
 
-    WorkerLinks(Cluster cluster, Peers peers) {
+    WorkerLinks(Cluster cluster) {
         this.cluster = cluster;
-        this.peers = peers;
     }
 
     WorkerLink open(Worker worker) {
@@ -51,8 +49,7 @@ final class WorkerLinks {
         private WorkerLink(Worker worker, Deque<WorkerLink> home) {
             this.worker = worker;
             this.home = home;
-            commands =
-                    WorkerServiceGrpc.newStub(peers.channel(worker.address())).lease(new Replies());
+            commands = WorkerServiceGrpc.newStub(cluster.channel(worker)).lease(new Replies());
         }
 
         @Override
