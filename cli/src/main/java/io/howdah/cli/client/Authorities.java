@@ -14,10 +14,10 @@ import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManagerFactory;
 
 /** The certificate authorities of a PEM file. */
-final class Authorities {
+public final class Authorities {
     private Authorities() {}
 
-    static SSLContext context(Path file) throws IOException {
+    public static SSLContext context(Path file) throws IOException {
         try (InputStream pem = Files.newInputStream(file)) {
             KeyStore store = KeyStore.getInstance(KeyStore.getDefaultType());
             store.load(null, null);
