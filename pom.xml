@@ -24,6 +24,7 @@
     <module>coordinator-service</module>
     <module>cli</module>
     <module>openapi</module>
+    <module>distribution</module>
     <module>e2e-tests</module>
   </modules>
 

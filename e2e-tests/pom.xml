@@ -103,6 +103,37 @@
   </build>
 
   <profiles>
+    <!-- LauncherIT runs the archive whenever the build makes one, and otherwise the checkout. -->
+    <profile>
+      <id>archive</id>
+      <activation>
+        <property>
+          <name>!quick</name>
+        </property>
+      </activation>
+      <dependencies>
+        <dependency>
+          <groupId>io.howdah</groupId>
+          <artifactId>distribution</artifactId>
+          <version>${project.version}</version>
+          <type>pom</type>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-failsafe-plugin</artifactId>
+            <configuration>
+              <systemPropertyVariables>
+                <howdah.archive>${project.basedir}/../distribution/target/howdah-${project.version}.tar.gz</howdah.archive>
+              </systemPropertyVariables>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+
     <!-- -Doracle=routing,schema runs those oracle files, and no other end-to-end test. -->
     <profile>
       <id>oracle</id>

@@ -43,7 +43,10 @@ public record Programs(Path root, List<String> javaOptions) {
         }
     }
 
+    /** The archive has every program in one directory, and a checkout has each in its module. */
     private Path jar(String module) {
-        return root.resolve(module).resolve("target").resolve(module + ".jar");
+        Path installed = root.resolve("libexec");
+        return (Files.isDirectory(installed) ? installed : root.resolve(module).resolve("target"))
+                .resolve(module + ".jar");
     }
 }

@@ -101,7 +101,7 @@ public final class PostgresBinaries {
         try (FileChannel lock = FileChannel.open(cache.resolve("lock"), CREATE, WRITE)) {
             lock.lock();
             if (!Files.exists(complete)) {
-                progress.accept("Downloading PostgreSQL " + major + " (" + source + ") to " + prefix);
+                progress.accept("Installing PostgreSQL " + major + " (" + source + ") in " + prefix);
                 if (Files.exists(prefix)) {
                     PathUtils.deleteDirectory(prefix);
                 }

@@ -21,6 +21,7 @@ import java.util.stream.Collectors;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Each test starts with, and leaves, a running cluster that holds the demo's data. */
 class LauncherIT {
@@ -32,9 +33,9 @@ class LauncherIT {
     private static String firstOutput;
 
     @BeforeAll
-    static void up() throws Exception {
+    static void up(@TempDir Path elsewhere) throws Exception {
         home = TestCluster.emptyHome("launcher's home, 100%");
-        howdah = new Shell(home);
+        howdah = new Shell(home, Installation.unpackedIn(elsewhere));
         firstOutput = howdah.run("up", "--demo", "--port", Integer.toString(Ports.pick()));
     }
 

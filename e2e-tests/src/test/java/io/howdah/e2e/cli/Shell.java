@@ -4,20 +4,23 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.howdah.cli.cluster.ClusterHome;
-import io.howdah.e2e.harness.Servers;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
 /** Runs {@code bin/howdah} for one home, in the C locale, as a bare container has it. */
-record Shell(ClusterHome home) {
+record Shell(ClusterHome home, Installation installation) {
+    Shell(ClusterHome home) {
+        this(home, Installation.CHECKOUT);
+    }
+
     /** The output is standard output and standard error together. */
     record Result(int status, String output) {}
 
     Process start(String... arguments) throws IOException {
         List<String> command = new ArrayList<>(List.of(arguments));
-        command.addFirst(Servers.CHECKOUT.resolve("bin/howdah").toString());
+        command.addFirst(installation.root().resolve("bin/howdah").toString());
         ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true);
         Map<String, String> environment = builder.environment();
         environment.keySet().removeAll(List.of("HOWDAH_URL", "HOWDAH_TOKEN", "JAVA_TOOL_OPTIONS"));
@@ -25,6 +28,7 @@ record Shell(ClusterHome home) {
         environment.put("HOWDAH_NO_BUILD", "1");
         environment.put("HOWDAH_JAVA_OPTS", "-XX:TieredStopAtLevel=1");
         environment.put("LC_ALL", "C");
+        environment.putAll(installation.environment());
         return builder.start();
     }
 
