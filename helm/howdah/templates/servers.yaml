@@ -1,0 +1,33 @@
+{{- $name := include "howdah.name" . }}
+{{- $servers := .Values.existingServers }}
+{{- with lookup "apps/v1" "StatefulSet" .Release.Namespace (printf "%s-worker" $name) }}
+{{- if ne $servers.enabled (empty .spec.volumeClaimTemplates) }}
+{{- fail "existingServers.enabled cannot change, since the rows would stay behind. Install a second release, and copy them." }}
+{{- end }}
+{{- end }}
+apiVersion: v1
+kind: ConfigMap
+{{- if $servers.enabled }}
+{{- if lt (len $servers.workers) (int .Values.worker.replicas) }}
+{{- fail (printf "worker.replicas is %d, so existingServers.workers needs as many URLs" (int .Values.worker.replicas)) }}
+{{- end }}
+{{- if has $servers.catalog $servers.workers }}
+{{- fail "existingServers.catalog cannot be a worker's server too" }}
+{{- end }}
+metadata:
+  {{- include "howdah.metadata" (list . "servers") | nindent 2 }}
+data:
+  {{- range $index, $url := $servers.workers }}
+  {{ $name }}-worker-{{ $index }}.yaml: |
+    howdah.postgres.url: {{ quote $url }}
+  {{- end }}
+{{- else }}
+metadata:
+  {{- include "howdah.metadata" (list . "postgres") | nindent 2 }}
+data:
+  pg_hba.conf: |
+    # The superuser has no password, and only its own container has the socket.
+    local all,replication postgres trust
+    {{ ternary "hostssl" "host" .Values.tls.enabled }} howdah howdah_user,howdah_system all scram-sha-256
+  {{- (.Files.Glob "files/*").AsConfig | nindent 2 }}
+{{- end }}

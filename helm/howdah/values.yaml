@@ -1,0 +1,137 @@
+# Replaces the name that every object's name starts with, which is otherwise made from the release's.
+fullnameOverride: ""
+
+images:
+  # The images are <repository>/coordinator, /worker and /cli, as the Dockerfile builds them.
+  repository: howdah
+  # The default is the chart's appVersion.
+  tag: ""
+  postgres: postgres:18-trixie
+  pullPolicy: IfNotPresent
+  pullSecrets: []
+
+# Your own Secret, with the keys admin-token, query-token, cluster-secret, user-password and system-password.
+# Without one, the chart generates them once and keeps them.
+existingSecret: ""
+
+tls:
+  # Between clients, coordinators, workers and the bundled PostgreSQL servers.
+  enabled: true
+  # Your own Secret, with tls.crt, tls.key and ca.crt. Without one, the chart is its own authority.
+  existingSecret: ""
+  # Further host names for the generated certificate, such as a load balancer's.
+  extraNames: []
+  clusterDomain: cluster.local
+
+# For each coordinator. The pools and the bundled servers are sized from these and from coordinator.replicas.
+limits:
+  sessions: 600
+  transactions: 100
+
+# Spring properties for both services, such as `howdah.slow-query: 2s`.
+settings:
+  logging.structured.format.console: ecs
+
+coordinator:
+  replicas: 2
+  javaOptions: -XX:MaxRAMPercentage=60
+  resources:
+    requests: {cpu: 500m, memory: 1Gi}
+    limits: {memory: 1Gi}
+  maxUnavailable: 1
+  extraEnv: []
+  podAnnotations: {}
+  nodeSelector: {}
+  tolerations: []
+  affinity: {}
+
+worker:
+  # Raise it to add workers. Drain the last ones before you lower it.
+  replicas: 2
+  javaOptions: -XX:MaxRAMPercentage=50
+  resources:
+    requests: {cpu: 250m, memory: 1Gi}
+    limits: {memory: 1Gi}
+  maxUnavailable: 1
+  extraEnv: []
+  podAnnotations: {}
+  nodeSelector: {}
+  tolerations: []
+  affinity: {}
+  postgres:
+    storage: 20Gi
+    storageClass: ""
+    resources:
+      requests: {cpu: "1", memory: 2Gi}
+      limits: {memory: 2Gi}
+    parameters:
+      shared_buffers: 512MB
+
+catalog:
+  maxUnavailable: 1
+  podAnnotations: {}
+  nodeSelector: {}
+  tolerations: []
+  affinity: {}
+  postgres:
+    storage: 20Gi
+    storageClass: ""
+    resources:
+      requests: {cpu: 500m, memory: 2Gi}
+      limits: {memory: 2Gi}
+    parameters:
+      shared_buffers: 256MB
+
+# PostgreSQL servers that you run, in place of the bundled ones. Prepare each with files/prepare-server.sql.
+existingServers:
+  enabled: false
+  # Such as jdbc:postgresql://catalog-rw:5432/howdah
+  catalog: ""
+  # One for each worker, in the order of their pods. Never reorder them.
+  workers: []
+  # Connect with TLS, and verify each server against ca.crt in the Secret caSecret. If false, the URLs decide.
+  verify: true
+  caSecret: ""
+
+# How long a service that is told to stop lets its running work finish.
+shutdownSeconds: 20
+
+# 999 is the user postgres of PostgreSQL's image.
+podSecurityContext:
+  runAsNonRoot: true
+  runAsUser: 999
+  runAsGroup: 999
+  fsGroup: 999
+  fsGroupChangePolicy: OnRootMismatch
+  seccompProfile: {type: RuntimeDefault}
+
+ports:
+  api: 8080
+  management: 8081
+  grpc: 9090
+  postgres: 5432
+
+service:
+  type: ClusterIP
+  annotations: {}
+
+ingress:
+  enabled: false
+  host: ""
+  className: ""
+  # The Secret with the certificate that the Ingress shows for the host.
+  tlsSecret: ""
+  annotations: {}
+
+networkPolicy:
+  enabled: true
+  # Who may call the API, besides the release's own pods. Empty means anyone with a token.
+  apiFrom: []
+  # Who may read the metrics, which need no token. Empty means nobody.
+  metricsFrom:
+    - namespaceSelector: {}
+
+serviceMonitor:
+  enabled: false
+  interval: 30s
+  labels: {}
