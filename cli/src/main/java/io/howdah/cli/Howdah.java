@@ -57,11 +57,16 @@ import picocli.CommandLine.ScopeType;
         })
 public final class Howdah implements IVersionProvider {
     public static void main(String[] arguments) {
-        System.exit(new CommandLine(new Howdah())
+        System.exit(run(arguments));
+    }
+
+    /** Returns the exit status. */
+    public static int run(String... arguments) {
+        return new CommandLine(new Howdah())
                 .setExpandAtFiles(false)
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .setExecutionExceptionHandler((failure, command, parsed) -> report(failure))
-                .execute(arguments));
+                .execute(arguments);
     }
 
     @Override

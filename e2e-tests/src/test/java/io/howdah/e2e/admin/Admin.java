@@ -35,14 +35,14 @@ public record Admin(ApiClient api) {
         assertThat(await(start("verify")).required("problems")).isEmpty();
     }
 
-    JsonNode shard(String table, int key) {
+    public JsonNode shard(String table, int key) {
         return api.get("/v1/tables/" + table + "/shards?key=" + key)
                 .path("items")
                 .required(0);
     }
 
     /** Starts to move a shard to the other of two workers. */
-    JsonNode moveAway(JsonNode shard) {
+    public JsonNode moveAway(JsonNode shard) {
         String to = shard.path("worker").asString().equals("worker-1") ? "worker-2" : "worker-1";
         return api.post(
                 "/v1/colocation-groups/%s/shards/%s/move".formatted(shard.path("group"), shard.path("index")),
