@@ -184,7 +184,8 @@ paths:
       description: Needs the admin token.
       operationId: dropForeignServer
       parameters:
-      - in: path
+      - example: east
+        in: path
         name: name
         required: true
         schema:
@@ -258,7 +259,8 @@ paths:
       description: "Connects to each, to tell its health."
       operationId: listSegments
       parameters:
-      - in: path
+      - example: sales
+        in: path
         name: table
         required: true
         schema:
@@ -283,7 +285,8 @@ paths:
       description: It is added whatever its health. Needs the admin token.
       operationId: addSegment
       parameters:
-      - in: path
+      - example: sales
+        in: path
         name: table
         required: true
         schema:
@@ -315,12 +318,14 @@ paths:
       description: Its server is not touched. Needs the admin token.
       operationId: dropSegment
       parameters:
-      - in: path
+      - example: sales
+        in: path
         name: table
         required: true
         schema:
           type: string
-      - in: path
+      - example: east
+        in: path
         name: server
         required: true
         schema:
@@ -611,6 +616,31 @@ paths:
                 $ref: "#/components/schemas/Problem"
           description: An error.
       summary: Close a session
+      tags:
+      - SQL
+    get:
+      description: "This is a call in the session, and waits its turn."
+      operationId: getSession
+      parameters:
+      - in: path
+        name: id
+        required: true
+        schema:
+          type: string
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Session"
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: An error.
+      summary: Show a session
       tags:
       - SQL
   /v1/tables:
@@ -906,6 +936,25 @@ paths:
       summary: List a table's shards
       tags:
       - Tables and shards
+  /v1/token:
+    get:
+      operationId: getToken
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Token"
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: An error.
+      summary: Tell which token this is
+      tags:
+      - Cluster
   /v1/transactions:
     get:
       description: "Those open on this coordinator, and any coordinator's that wait\
@@ -1400,6 +1449,12 @@ components:
           description: "Titles and empty rows, if there were any."
     NewForeignServer:
       type: object
+      example:
+        name: east
+        host: db.east.example.com
+        dbname: shop
+        user: reader
+        password: secret
       properties:
         connectTimeout:
           type: integer
@@ -1439,6 +1494,14 @@ components:
       - user
     NewForeignTable:
       type: object
+      example:
+        name: sales
+        server: east
+        columns:
+        - name: id
+          type: int
+        - name: amount
+          type: "numeric(8,2)"
       properties:
         columns:
           type: array
@@ -1465,6 +1528,8 @@ components:
       - server
     NewSegment:
       type: object
+      example:
+        server: east
       properties:
         schemaName:
           type: string
@@ -1684,6 +1749,19 @@ components:
           description: Of the error that a query would fail with.
         tableName:
           type: string
+    Session:
+      type: object
+      properties:
+        id:
+          type: string
+        transaction:
+          type: string
+          description: Whether a transaction block is open. A failed one can only
+            be rolled back.
+          enum:
+          - none
+          - open
+          - failed
     Shard:
       type: object
       properties:
@@ -1825,6 +1903,15 @@ components:
           description: Empty unless it is distributed.
           items:
             $ref: "#/components/schemas/Share"
+    Token:
+      type: object
+      properties:
+        role:
+          type: string
+          enum:
+          - admin
+          - query
+          example: admin
     Transaction:
       type: object
       properties:

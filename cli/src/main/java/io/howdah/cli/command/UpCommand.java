@@ -55,6 +55,7 @@ public final class UpCommand implements Callable<Integer> {
         System.out.printf(
                 """
                 Howdah is up, with %d %s.
+                  Console     %3$s/
                   REST API    %3$s/v1
                   Swagger UI  %3$s/swagger-ui.html
                   Token       bin/howdah token

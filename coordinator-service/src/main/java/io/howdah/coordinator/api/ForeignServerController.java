@@ -7,6 +7,7 @@ import io.howdah.coordinator.foreign.ForeignServers.Mapping;
 import io.howdah.coordinator.foreign.OptionList;
 import io.howdah.model.PasswordCipher;
 import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.Parameter;
 import io.swagger.v3.oas.annotations.media.Schema;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import java.util.Map;
@@ -34,7 +35,10 @@ final class ForeignServerController {
         this.passwords = passwords;
     }
 
-    @Schema(requiredProperties = {"name", "host", "user"})
+    @Schema(
+            requiredProperties = {"name", "host", "user"},
+            example = """
+                    {"name": "east", "host": "db.east.example.com", "dbname": "shop", "user": "reader", "password": "secret"}""")
     record NewForeignServer(
             @Schema(example = "east") @Nullable String name,
 
@@ -136,9 +140,8 @@ final class ForeignServerController {
     @DeleteMapping("/{name}")
     @ResponseStatus(HttpStatus.NO_CONTENT)
     void dropForeignServer(
-            @PathVariable String name,
-            @io.swagger.v3.oas.annotations.Parameter(
-                            description = "Also drops its segments, and the foreign tables that were created on it.")
+            @Parameter(example = "east") @PathVariable String name,
+            @Parameter(description = "Also drops its segments, and the foreign tables that were created on it.")
                     @RequestParam(defaultValue = "false")
                     boolean cascade) {
         calls.runOnExisting(transaction -> {

@@ -10,6 +10,7 @@ import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
 import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.Parameter;
 import io.swagger.v3.oas.annotations.media.Schema;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import java.util.ArrayList;
@@ -38,7 +39,11 @@ final class ForeignTableController {
         this.calls = calls;
     }
 
-    @Schema(requiredProperties = {"name", "columns", "server"})
+    @Schema(
+            requiredProperties = {"name", "columns", "server"},
+            example = """
+                    {"name": "sales", "server": "east",
+                     "columns": [{"name": "id", "type": "int"}, {"name": "amount", "type": "numeric(8,2)"}]}""")
     record NewForeignTable(
             @Schema(defaultValue = "public") @Nullable String schema,
             @Schema(example = "sales") @Nullable String name,
@@ -73,7 +78,7 @@ final class ForeignTableController {
         }
     }
 
-    @Schema(requiredProperties = "server")
+    @Schema(requiredProperties = "server", example = "{\"server\": \"east\"}")
     record NewSegment(
             @Nullable String server,
 
@@ -145,7 +150,7 @@ final class ForeignTableController {
 
     @Operation(summary = "List a foreign table's segments", description = "Connects to each, to tell its health.")
     @GetMapping("/{table}/segments")
-    Items<Segment> listSegments(@PathVariable String table) {
+    Items<Segment> listSegments(@Parameter(example = "sales") @PathVariable String table) {
         return new Items<>(calls.runOnExisting(
                 transaction -> segments(transaction, new ForeignTables(transaction).require(table), server -> true)));
     }
@@ -153,7 +158,7 @@ final class ForeignTableController {
     @Operation(summary = "Add a segment", description = "It is added whatever its health. Needs the admin token.")
     @PostMapping(path = "/{table}/segments", consumes = APPLICATION_JSON_VALUE)
     @ResponseStatus(HttpStatus.CREATED)
-    Segment addSegment(@PathVariable String table, @RequestBody NewSegment segment) {
+    Segment addSegment(@Parameter(example = "sales") @PathVariable String table, @RequestBody NewSegment segment) {
         String server = Require.field("server", segment.server());
         Table changed = calls.runOnExisting(transaction -> {
             ForeignTables tables = new ForeignTables(transaction);
@@ -171,7 +176,9 @@ final class ForeignTableController {
     @Operation(summary = "Drop a segment", description = "Its server is not touched. Needs the admin token.")
     @DeleteMapping("/{table}/segments/{server}")
     @ResponseStatus(HttpStatus.NO_CONTENT)
-    void dropSegment(@PathVariable String table, @PathVariable String server) {
+    void dropSegment(
+            @Parameter(example = "sales") @PathVariable String table,
+            @Parameter(example = "east") @PathVariable String server) {
         calls.runOnExisting(transaction -> {
             ForeignTables tables = new ForeignTables(transaction);
             tables.dropSegment(tables.require(table), server);

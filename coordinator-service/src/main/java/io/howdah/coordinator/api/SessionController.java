@@ -2,13 +2,18 @@ package io.howdah.coordinator.api;
 
 import static org.springframework.http.MediaType.APPLICATION_JSON_VALUE;
 
+import io.howdah.coordinator.session.BlockState;
 import io.howdah.coordinator.session.OpenSessions;
 import io.howdah.coordinator.session.Role;
+import io.howdah.coordinator.session.Session;
+import io.howdah.coordinator.transaction.Cancellation;
 import io.swagger.v3.oas.annotations.Operation;
+import io.swagger.v3.oas.annotations.media.Schema;
 import io.swagger.v3.oas.annotations.tags.Tag;
 import org.springframework.http.HttpStatus;
 import org.springframework.security.core.annotation.AuthenticationPrincipal;
 import org.springframework.web.bind.annotation.DeleteMapping;
+import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
 import org.springframework.web.bind.annotation.PostMapping;
 import org.springframework.web.bind.annotation.RequestMapping;
@@ -27,6 +32,13 @@ final class SessionController {
 
     record OpenedSession(String id) {}
 
+    @Schema(name = "Session")
+    record SessionView(
+            String id,
+
+            @Schema(description = "Whether a transaction block is open. A failed one can only be rolled back.")
+            BlockState transaction) {}
+
     @Operation(
             summary = "Open a session",
             description = "It holds settings, a transaction and cursors between calls. An idle one expires.")
@@ -34,6 +46,12 @@ final class SessionController {
     @ResponseStatus(HttpStatus.CREATED)
     OpenedSession openSession(@AuthenticationPrincipal Role caller) {
         return new OpenedSession(sessions.open(caller));
+    }
+
+    @Operation(summary = "Show a session", description = "This is a call in the session, and waits its turn.")
+    @GetMapping(path = "/{id}", produces = APPLICATION_JSON_VALUE)
+    SessionView getSession(@PathVariable String id, @AuthenticationPrincipal Role caller) {
+        return new SessionView(id, sessions.use(id, caller, new Cancellation(), Session::blockState));
     }
 
     @Operation(summary = "Close a session", description = "Cancels its running call, and rolls back.")

@@ -67,6 +67,10 @@ public final class Session implements AutoCloseable {
         return block.isExplicit();
     }
 
+    public BlockState blockState() {
+        return block.state();
+    }
+
     private enum Scope {
         WHOLE,
         IN_BATCH,

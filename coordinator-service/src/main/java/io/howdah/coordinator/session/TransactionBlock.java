@@ -39,6 +39,13 @@ final class TransactionBlock {
         return explicit;
     }
 
+    BlockState state() {
+        if (!explicit) {
+            return BlockState.NONE;
+        }
+        return failed ? BlockState.FAILED : BlockState.OPEN;
+    }
+
     /** The transaction that the next statement runs in. {@code alone} says that no other will. */
     Transaction forStatement(boolean alone) {
         if (failed) {

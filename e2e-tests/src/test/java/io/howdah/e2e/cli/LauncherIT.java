@@ -47,7 +47,8 @@ class LauncherIT {
     @Test
     void showsADistributedQueryAndTheUrls() throws Exception {
         assertThat(firstOutput)
-                .contains("(5 rows)", "Workers that took part: 2.", home.read().url() + "/swagger-ui.html");
+                .contains("(5 rows)", "Workers that took part: 2.", home.read().url() + "/swagger-ui.html")
+                .containsPattern("Console +" + home.read().url() + "/\n");
     }
 
     @Test

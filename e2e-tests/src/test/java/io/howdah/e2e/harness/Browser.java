@@ -10,8 +10,10 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.awaitility.core.ConditionFactory;
 import org.openqa.selenium.By;
 import org.openqa.selenium.OutputType;
 import org.openqa.selenium.WebDriverException;
@@ -58,18 +60,35 @@ public record Browser(ChromeDriver driver) implements AutoCloseable {
 
     /** Waits for an element to be shown. */
     public WebElement find(String css) {
-        return await(css)
-                .atMost(PATIENCE)
-                .ignoreExceptionsInstanceOf(WebDriverException.class)
-                .until(() -> driver.findElement(By.cssSelector(css)), WebElement::isDisplayed);
+        return eventually(css).until(() -> driver.findElement(By.cssSelector(css)), WebElement::isDisplayed);
     }
 
     /** Clicks as soon as the element is there and nothing covers it. */
     public void click(String css) {
-        await(css)
-                .atMost(PATIENCE)
-                .ignoreExceptionsInstanceOf(WebDriverException.class)
+        eventually(css)
                 .untilAsserted(() -> driver.findElement(By.cssSelector(css)).click());
+    }
+
+    /** Waits until some element that matches has all of these texts. */
+    public void expect(String css, String... texts) {
+        eventually(css)
+                .untilAsserted(() -> assertThat(texts(css))
+                        .anySatisfy(text -> assertThat(text).contains(texts)));
+    }
+
+    /** The text of each element that matches, all read at one moment. */
+    public List<String> texts(String css) {
+        List<?> texts = (List<?>) driver.executeScript(
+                "return Array.from(document.querySelectorAll(arguments[0]), e => e.innerText)", css);
+        return texts.stream().map(String::valueOf).toList();
+    }
+
+    public static ConditionFactory eventually(String what) {
+        return await(what)
+                .atMost(PATIENCE)
+                .pollDelay(Duration.ZERO)
+                .pollInterval(Duration.ofMillis(50))
+                .ignoreExceptionsInstanceOf(WebDriverException.class);
     }
 
     /** Saves the window as {@code e2e-tests/target/screenshots/<name>.png}. */

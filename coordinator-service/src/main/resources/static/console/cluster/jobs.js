@@ -1,0 +1,66 @@
+import { isAdmin, list, remove } from '../api.js';
+import { el } from '../dom.js';
+import { capitalized, count, dotted, duration, moment, number } from '../format.js';
+import { page } from '../page.js';
+import { Table } from '../table.js';
+import { action, badge, empty, meter, muted, needsAdmin } from '../widgets.js';
+
+const TONES = { running: 'busy', succeeded: 'good', failed: 'bad' };
+
+const isOver = (job) => job.state !== 'queued' && job.state !== 'running';
+
+export function jobsPage({ isCurrent }) {
+  const errors = el('div', {});
+  const jobs = new Table({
+    key: (job) => job.id,
+    columns: [
+      { title: 'Job', cell: (job) => [el('b', {}, `${job.id}. ${capitalized(job.kind)}`), el('p', {}, subject(job))] },
+      { title: 'State', cell: (job) => badge(job.state, TONES[job.state]) },
+      { title: 'Progress', class: 'wide', cell: (job) => [progress(job), outcome(job)] },
+      { title: 'Created', cell: (job) => moment(job.createdAt) },
+      {
+        title: 'Took',
+        class: 'right',
+        cell: ({ startedAt, finishedAt }) => startedAt && finishedAt && duration(new Date(finishedAt) - new Date(startedAt)),
+      },
+      {
+        title: el('span', { class: 'unseen' }, 'Actions'),
+        cell: (job) => isAdmin() && !isOver(job) && action('Cancel', errors, () => remove(`jobs/${job.id}`)),
+      },
+    ],
+    whenEmpty: empty('No jobs yet', 'Joins, drains, moves, rebalances and checks are listed here.'),
+  });
+  return page({
+    title: 'Jobs',
+    about: 'They run one at a time, oldest first. A cancelled job keeps its finished steps.',
+    content: [!isAdmin() && needsAdmin('Cancelling a job'), errors, el('section', { class: 'card' }, jobs.element)],
+    load: async () => jobs.show(await list('jobs')),
+    live: true,
+    isCurrent,
+  });
+}
+
+function subject({ kind, request }) {
+  return muted(kind === 'move'
+    ? `shard ${request.shard} of group ${request.group} to ${request.to}`
+    : request.worker ?? request.table);
+}
+
+function progress({ state, progress: { done, total, unit } }) {
+  return total > 0 && el('span', { class: 'gauge' },
+    meter(done / total, state === 'running' ? '' : 'over'), `${number(done)} of ${number(total)} ${unit}`);
+}
+
+function outcome(job) {
+  if (!isOver(job)) {
+    return el('p', {}, muted(capitalized(job.progress.message)));
+  }
+  const { error, result = {} } = job;
+  return [
+    error && el('p', { class: 'failure' }, dotted(error.sqlState, error.detail, error.errorDetail, error.hint)),
+    result.problems?.length > 0 && el('details', {},
+      el('summary', {}, count(result.problems.length, 'problem')),
+      result.problems.map(({ message }) => el('p', {}, message))),
+    result.rows !== undefined && el('p', {}, muted(`${count(result.rows, 'row')} moved`)),
+  ];
+}

@@ -1,0 +1,33 @@
+import { isAdmin, list, remove } from '../api.js';
+import { el } from '../dom.js';
+import { duration, moment } from '../format.js';
+import { page } from '../page.js';
+import { Table } from '../table.js';
+import { action, empty } from '../widgets.js';
+
+export function queriesPage({ isCurrent }) {
+  const errors = el('div', {});
+  const queries = new Table({
+    key: (query) => query.id,
+    columns: [
+      { title: 'Statement', class: 'wide', cell: (query) => el('pre', { class: 'statement' }, query.sql) },
+      { title: 'Started', cell: (query) => moment(query.startedAt) },
+      { title: 'Running for', class: 'right', cell: (query) => duration(query.elapsedMs) },
+      {
+        title: el('span', { class: 'unseen' }, 'Actions'),
+        cell: (query) => action('Cancel', errors, () => remove(`queries/${query.id}`)),
+      },
+    ],
+    whenEmpty: empty('Nothing is running', 'Queries, batches and loads are listed here until they end.'),
+  });
+  return page({
+    title: 'Running queries',
+    about: isAdmin()
+      ? 'The oldest comes first. A cancelled one fails with SQLSTATE 57014.'
+      : "These are the query token's own. To see and cancel all, sign in with the admin token.",
+    content: [errors, el('section', { class: 'card' }, queries.element)],
+    load: async () => queries.show(await list('queries')),
+    live: true,
+    isCurrent,
+  });
+}

@@ -1,0 +1,55 @@
+// The console's frame: the navigation, and the page that the address names.
+
+import { isAdmin, signOut } from './api.js';
+import { foreignPage } from './cluster/foreign.js';
+import { groupsPage } from './cluster/groups.js';
+import { jobsPage } from './cluster/jobs.js';
+import { queriesPage } from './cluster/queries.js';
+import { workersPage } from './cluster/workers.js';
+import { el, fill } from './dom.js';
+import { signedIn } from './sign-in.js';
+import { sqlPage } from './sql/page.js';
+import { button } from './widgets.js';
+
+const PAGES = new Map([
+  ['sql', { label: 'SQL' }],
+  ['workers', { label: 'Workers and shards', open: workersPage }],
+  ['groups', { label: 'Colocation groups', open: groupsPage }],
+  ['foreign', { label: 'Foreign segments', open: foreignPage }],
+  ['queries', { label: 'Running queries', open: queriesPage }],
+  ['jobs', { label: 'Jobs', open: jobsPage }],
+]);
+
+await signedIn();
+
+// The SQL page is only ever hidden, so that its session, statement and result outlast a look at another page.
+const sql = sqlPage();
+const other = el('div', {});
+const main = el('main', { tabindex: -1 }, sql.element, other);
+const links = [...PAGES].map(([name, { label }]) => el('a', { href: `#${name}` }, label));
+let visits = 0;
+
+function show() {
+  const [wanted, argument] = location.hash.slice(1).split('/');
+  const name = PAGES.has(wanted) ? wanted : 'sql';
+  const { label, open } = PAGES.get(name);
+  const visit = ++visits;
+  document.title = `${label} · Howdah`;
+  links.forEach((link) => link.ariaCurrent = link.hash === `#${name}` ? 'page' : null);
+  sql.element.hidden = Boolean(open);
+  fill(other, open?.({ argument, isCurrent: () => visit === visits }));
+  (open ? main : sql).focus();
+}
+
+fill(document.body, el('div', { class: 'shell' },
+  el('nav', { 'aria-label': 'Pages' },
+    el('span', { class: 'brand' }, el('img', { src: 'console/logo.svg', alt: '', width: 26, height: 26 }), 'Howdah'),
+    links,
+    el('footer', {},
+      el('a', { href: 'swagger-ui.html', target: '_blank', rel: 'noopener' }, 'API reference'),
+      el('div', {},
+        el('span', { id: 'role' }, isAdmin() ? 'Admin token' : 'Query token'),
+        button('Sign out', signOut, { id: 'sign-out', class: 'link' })))),
+  main));
+addEventListener('hashchange', show);
+show();

@@ -1,0 +1,92 @@
+// The editor's session on the coordinator. It opens with the first statement.
+
+import { call, list, Problem, remove, request } from '../api.js';
+import { Result } from './result.js';
+
+const NO_SUCH_SESSION = '08003';
+const CANCEL_AGAIN_MILLIS = 300;
+
+export class Session {
+  #id = null;
+
+  /** none, open or failed. Only the coordinator can tell, since a script may begin and end any number of blocks. */
+  async transaction() {
+    return this.#id ? (await call('GET', `sessions/${this.#id}`)).transaction : 'none';
+  }
+
+  /** Fills `result`, and returns it. Aborting `signal` cancels the statement. */
+  async run(sql, { result = new Result(), signal, onProgress } = {}) {
+    this.#id ??= (await call('POST', 'sessions')).id;
+    if (signal?.aborted) {
+      throw new Problem({ detail: 'canceling statement due to user request', sqlState: '57014' });
+    }
+    const statement = { session: this.#id, running: true };
+    signal?.addEventListener('abort', () => cancel(statement));
+    try {
+      const body = { sql, session: this.#id, values: 'text' };
+      const response = await request('POST', 'query', { body, accept: 'application/x-ndjson' });
+      await result.read(response.body, onProgress);
+      return result;
+    } catch (error) {
+      throw this.#explained(error);
+    } finally {
+      statement.running = false;
+    }
+  }
+
+  /** Runs a statement and rolls it back. An open transaction is left as it was, even by an error. */
+  async runAndUndo(sql, options) {
+    const transaction = await this.transaction().catch((error) => {
+      throw this.#explained(error);
+    });
+    const [begin, undo] = transaction === 'none'
+      ? ['BEGIN', 'ROLLBACK']
+      : ['SAVEPOINT howdah_console', 'ROLLBACK TO howdah_console; RELEASE howdah_console'];
+    await this.run(begin);
+    try {
+      return await this.run(sql, options);
+    } finally {
+      // A new session has nothing to undo.
+      if (this.#id) {
+        await this.run(undo);
+      }
+    }
+  }
+
+  /** Cancels what runs, and rolls back. A session that this fails to reach expires. */
+  async close() {
+    const id = this.#id;
+    this.#id = null;
+    if (id) {
+      await request('DELETE', `sessions/${id}`, { keepalive: true }).catch(() => {});
+    }
+  }
+
+  /** The statement is never tried again: without its transaction and settings, it could mean something else. */
+  #explained(error) {
+    if (error.status === 404 && error.sqlState === NO_SUCH_SESSION) {
+      this.#id = null;
+      error.hint = 'It has expired or was closed, so its settings are gone and any open transaction was rolled back. '
+        + 'This statement did not run. The next one starts a new session.';
+    } else if (!error.sqlState) {
+      error.hint = 'The statement may or may not have taken effect.';
+    }
+    return error;
+  }
+}
+
+/** Hanging up would cancel too, but leave it unknown whether a write had committed first. */
+async function cancel(statement) {
+  while (statement.running) {
+    try {
+      // The id in the reply's header comes only with the first rows.
+      const query = (await list('queries')).find(({ session }) => session === statement.session);
+      if (query && statement.running) {
+        await remove(`queries/${query.id}`);
+      }
+    } catch {
+      // If the coordinator stays away, the statement's own call says so.
+    }
+    await new Promise((resolve) => setTimeout(resolve, CANCEL_AGAIN_MILLIS));
+  }
+}
