@@ -6,6 +6,10 @@ spring:
   autoconfigure.exclude:
     - org.springframework.boot.security.autoconfigure.UserDetailsServiceAutoConfiguration
     - org.springframework.boot.webmvc.autoconfigure.error.ErrorMvcAutoConfiguration
+    # These add work to every request, loan of a connection or call to a logger.
+    - org.springframework.boot.webmvc.autoconfigure.WebMvcObservationAutoConfiguration
+    - org.springframework.boot.jdbc.autoconfigure.metrics.DataSourcePoolMetricsAutoConfiguration
+    - org.springframework.boot.micrometer.metrics.autoconfigure.logging.logback.LogbackMetricsAutoConfiguration
   servlet.multipart.enabled: false
   mvc:
     formcontent.filter.enabled: false
@@ -32,7 +36,15 @@ server:
 
 management:
   endpoint.health.probes.enabled: true
-  observations.enable.spring.security: false
+  endpoints.web:
+    exposure.include: health, prometheus
+    discovery.enabled: false
+  server.ssl.enabled: false
+  observations.enable.all: false
+  metrics.distribution.slo:
+    howdah.statement.duration: &buckets 100us, 250us, 500us, 1ms, 2500us, 5ms, 10ms, 25ms, 50ms, 100ms, 250ms, 500ms, 1s, 2500ms, 5s, 10s, 30s, 1m, 5m
+    howdah.commit.duration: *buckets
+    howdah.gate.wait: *buckets
 
 springdoc:
   api-docs.version: openapi_3_0
@@ -52,11 +64,15 @@ howdah:
     transaction-wait: 30s
     statement-size: 16MB
     statement-nesting: 1000
+  slow-query: 1s
   session-expiry:
     idle: 1h
     idle-in-transaction: 5m
 
+logging.pattern.correlation: "%replace([%X{queryId}] ){'^\\[\\] $', ''}"
 logging.level:
+  # It quotes a malformed request, which may hold a token.
+  org.apache.coyote.http11.Http11Processor: warn
   com.zaxxer.hikari: error
   org.flywaydb: warn
   org.springdoc: error

@@ -7,6 +7,7 @@ spring:
     address: 127.0.0.1
     port: 9090
     reflection.enabled: false
+    observation.enabled: false
     inbound.message.max-size: 1500MB
     keepalive:
       time: 10s
@@ -19,10 +20,12 @@ spring:
 howdah:
   connections: 220
   pg-dump: pg_dump
+  slow-query: 1s
   postgres:
     user-role: howdah_user
     system-role: howdah_system
 
+logging.pattern.correlation: "%replace([%X{queryId}] ){'^\\[\\] $', ''}"
 logging.level:
   com.zaxxer.hikari: error
   org.flywaydb: warn

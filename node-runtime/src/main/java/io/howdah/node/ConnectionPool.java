@@ -2,8 +2,11 @@ package io.howdah.node;
 
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
+import com.zaxxer.hikari.HikariPoolMXBean;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.ResultSet;
@@ -14,6 +17,7 @@ import java.time.Instant;
 import java.util.Map;
 import java.util.Properties;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.core.BaseConnection;
@@ -111,6 +115,17 @@ public final class ConnectionPool implements AutoCloseable {
         login.putAll(Map.of("user", source.getUsername(), "password", source.getPassword(), "loginTimeout", "10"));
         PostgresErrors.run(
                 () -> DriverManager.getConnection(source.getJdbcUrl(), login).close());
+    }
+
+    void bindTo(MeterRegistry registry, String name) {
+        HikariPoolMXBean pool = source.getHikariPoolMXBean();
+        Map.<String, Supplier<Number>>of(
+                        "howdah.pool.active", pool::getActiveConnections,
+                        "howdah.pool.idle", pool::getIdleConnections,
+                        "howdah.pool.waiting", pool::getThreadsAwaitingConnection,
+                        "howdah.pool.limit", source::getMaximumPoolSize)
+                .forEach((gauge, value) ->
+                        Gauge.builder(gauge, value).tag("pool", name).register(registry));
     }
 
     void evict(Connection pooled) {

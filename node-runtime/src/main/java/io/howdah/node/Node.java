@@ -12,6 +12,8 @@ import io.howdah.rpc.Input;
 import io.howdah.rpc.Reply;
 import io.howdah.rpc.Sql;
 import io.howdah.rpc.Waits;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.binder.MeterBinder;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -25,7 +27,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** One PostgreSQL server and the work that runs on it. A worker serves its node over gRPC; the catalog is one too. */
-public final class Node implements AutoCloseable {
+public final class Node implements MeterBinder, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Node.class);
     private static final int SWEEP_SECONDS = 3;
 
@@ -176,6 +178,12 @@ public final class Node implements AutoCloseable {
         } catch (SqlError e) {
             LOG.debug("Could not sweep scratch tables", e);
         }
+    }
+
+    @Override
+    public void bindTo(MeterRegistry registry) {
+        users.bindTo(registry, "user");
+        system.bindTo(registry, "system");
     }
 
     @Override

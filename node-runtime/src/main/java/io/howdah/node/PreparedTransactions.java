@@ -57,6 +57,11 @@ public final class PreparedTransactions {
         return List.copyOf(prepared);
     }
 
+    /** How many orphans keep this server from serving now. */
+    public int inDoubt() {
+        return orphans.size();
+    }
+
     /** Takes over what an earlier run of this service left. */
     void adopt() {
         orphans.addAll(orphans());

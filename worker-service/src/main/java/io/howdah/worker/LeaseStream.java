@@ -6,6 +6,7 @@ import io.howdah.model.SqlError;
 import io.howdah.node.CommandRunner;
 import io.howdah.rpc.Command;
 import io.howdah.rpc.Reply;
+import io.howdah.worker.monitor.CommandMonitor;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.BlockingQueue;
@@ -17,19 +18,21 @@ final class LeaseStream implements StreamObserver<Command> {
     private static final Duration CANCEL_AGAIN_AFTER = Duration.ofMillis(100);
 
     private final CommandRunner runner;
+    private final CommandMonitor monitor;
     private final ServerCallStreamObserver<Reply> replies;
     /** An empty element ends the stream. */
     private final BlockingQueue<Optional<Command>> commands = new LinkedBlockingQueue<>();
 
     private volatile boolean ended;
 
-    private LeaseStream(CommandRunner runner, ServerCallStreamObserver<Reply> replies) {
+    private LeaseStream(CommandRunner runner, CommandMonitor monitor, ServerCallStreamObserver<Reply> replies) {
         this.runner = runner;
+        this.monitor = monitor;
         this.replies = replies;
     }
 
-    static LeaseStream start(CommandRunner runner, ServerCallStreamObserver<Reply> replies) {
-        LeaseStream stream = new LeaseStream(runner, replies);
+    static LeaseStream start(CommandRunner runner, CommandMonitor monitor, ServerCallStreamObserver<Reply> replies) {
+        LeaseStream stream = new LeaseStream(runner, monitor, replies);
         // With a handler, replying on a cancelled stream does nothing, where it would throw.
         replies.setOnCancelHandler(() -> {});
         Thread.startVirtualThread(stream::serve);
@@ -39,7 +42,7 @@ final class LeaseStream implements StreamObserver<Command> {
     private void serve() {
         try (runner) {
             for (Optional<Command> next = commands.take(); next.isPresent(); next = commands.take()) {
-                replies.onNext(runner.run(next.get()));
+                replies.onNext(monitor.run(runner, next.get()));
             }
             replies.onCompleted();
         } catch (InterruptedException e) {

@@ -6,6 +6,8 @@ import io.howdah.node.Peers;
 import io.howdah.node.PostgresAccess;
 import io.howdah.node.Services;
 import io.howdah.node.Tls;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.binder.MeterBinder;
 import java.util.Map;
 import org.springframework.boot.autoconfigure.SpringBootApplication;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
@@ -41,6 +43,12 @@ public class WorkerApplication {
         // Each lease loads at most one scratch table at a time.
         Node.Limits limits = new Node.Limits(properties.connections(), properties.connections() + 10, Map.of());
         return new Node(postgres, limits, peers, "db/node");
+    }
+
+    @Bean
+    MeterBinder inDoubt(Node node) {
+        return registry -> Gauge.builder("howdah.prepared.orphans", node.prepared()::inDoubt)
+                .register(registry);
     }
 
     /** Handlers only hand their work to a virtual thread, so they can run on the network's. */

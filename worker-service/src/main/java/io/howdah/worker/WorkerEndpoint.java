@@ -17,6 +17,7 @@ import io.howdah.rpc.SchemaDump;
 import io.howdah.rpc.Sql;
 import io.howdah.rpc.Waits;
 import io.howdah.rpc.WorkerServiceGrpc;
+import io.howdah.worker.monitor.CommandMonitor;
 import java.util.function.Supplier;
 import org.springframework.stereotype.Service;
 
@@ -25,15 +26,17 @@ import org.springframework.stereotype.Service;
 final class WorkerEndpoint extends WorkerServiceGrpc.WorkerServiceImplBase {
     private final Node node;
     private final SchemaDumper dumper;
+    private final CommandMonitor monitor;
 
-    WorkerEndpoint(Node node, SchemaDumper dumper) {
+    WorkerEndpoint(Node node, SchemaDumper dumper, CommandMonitor monitor) {
         this.node = node;
         this.dumper = dumper;
+        this.monitor = monitor;
     }
 
     @Override
     public StreamObserver<Command> lease(StreamObserver<Reply> replies) {
-        return LeaseStream.start(node.newRunner(), (ServerCallStreamObserver<Reply>) replies);
+        return LeaseStream.start(node.newRunner(), monitor, (ServerCallStreamObserver<Reply>) replies);
     }
 
     @Override

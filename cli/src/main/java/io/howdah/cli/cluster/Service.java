@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Properties;
@@ -39,6 +40,13 @@ public final class Service {
         this.probe = probe;
         this.programs = programs;
         this.daemon = new Daemon(name, directory.resolve("service.pid"), directory.resolve("service.log"), argument());
+    }
+
+    /** The same service with further settings. Starting it replaces this one's process. */
+    public Service with(Map<String, String> more, BooleanSupplier probe) {
+        Map<String, String> all = new HashMap<>(settings);
+        all.putAll(more);
+        return new Service(name, module, port, directory, all, probe, programs);
     }
 
     public String name() {

@@ -7,6 +7,7 @@ import io.howdah.coordinator.session.Role;
 import io.howdah.coordinator.session.RunningQueries;
 import io.howdah.coordinator.session.Session;
 import io.howdah.coordinator.transaction.Cancellation;
+import io.howdah.model.Logs;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
 import jakarta.servlet.http.HttpServletRequest;
@@ -14,6 +15,7 @@ import jakarta.servlet.http.HttpServletResponse;
 import java.time.Duration;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.MDC;
 import org.springframework.stereotype.Component;
 
 /** What every call that runs SQL has: an id, a place among the running queries, a time limit and a session. */
@@ -53,7 +55,8 @@ final class Calls {
         }
 
         <T> T inSession(Function<Session, T> work) {
-            return sessions.use(query.session(), caller, cancellation(), work);
+            return sessions.use(
+                    query.session(), caller, cancellation(), session -> work.apply(session.serving(query.id())));
         }
 
         @Override
@@ -79,6 +82,7 @@ final class Calls {
             query.cancelAfter(Duration.ofMillis(timeoutMs));
         }
         response.setHeader(QUERY_ID, query.id());
+        MDC.put(Logs.QUERY_ID, query.id());
         return new Call(query, caller, ClientConnection.of(request));
     }
 }

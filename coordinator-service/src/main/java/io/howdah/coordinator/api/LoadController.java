@@ -90,16 +90,12 @@ final class LoadController {
                     SqlError.unsupported("a load cannot have a Content-Encoding", "Send the file uncompressed."));
         }
         LoadOptions options = parameters.options(MediaType.parseMediaType(request.getContentType()), nullText);
-        try (Calls.Call call = calls.start(
-                "COPY " + table + " FROM STDIN",
-                caller,
-                parameters.session(),
-                parameters.timeoutMs(),
-                request,
-                response)) {
+        String sql = "COPY " + table + " FROM STDIN";
+        try (Calls.Call call =
+                calls.start(sql, caller, parameters.session(), parameters.timeoutMs(), request, response)) {
             InputStream body = new Body(request.getInputStream(), call);
-            Loader.Loaded loaded = call.inSession(session ->
-                    session.runStatement(call.cancellation(), work -> loader.load(work, table, options, body)));
+            Loader.Loaded loaded = call.inSession(
+                    session -> session.load(call.cancellation(), sql, work -> loader.load(work, table, options, body)));
             return new Loaded(loaded.rowCount(), loaded.skippedLines() == 0 ? null : loaded.skippedLines());
         } catch (LineError e) {
             throw new Refusal(e.error(), Map.of("line", e.line()));

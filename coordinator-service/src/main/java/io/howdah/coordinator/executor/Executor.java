@@ -49,7 +49,9 @@ public final class Executor {
         }
         evaluateSessionValues(run, plan);
         try {
-            StagedRun.Outcome outcome = run(run, choose(run, plan.body()), effects, text);
+            Plan.Body body = choose(run, plan.body());
+            run.transaction().session().activity().runs(StatementKinds.of(plan, body), run.tally()::stats);
+            StagedRun.Outcome outcome = run(run, body, effects, text);
             return new RunningResult(run, columns, outcome, !effects.command().isEmpty() || effects.writesCatalog());
         } catch (SqlError e) {
             throw explained(e);

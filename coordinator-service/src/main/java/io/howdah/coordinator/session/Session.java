@@ -1,6 +1,9 @@
 package io.howdah.coordinator.session;
 
 import io.howdah.coordinator.cluster.Limits;
+import io.howdah.coordinator.monitor.StatementKind;
+import io.howdah.coordinator.monitor.StatementMonitor;
+import io.howdah.coordinator.result.QueryStats;
 import io.howdah.coordinator.result.Result;
 import io.howdah.coordinator.result.ResultSink;
 import io.howdah.coordinator.result.Spool;
@@ -22,14 +25,28 @@ public final class Session implements AutoCloseable {
     private final TransactionBlock block;
     private final Dispatcher dispatcher;
     private final Limits limits;
+    private final StatementMonitor monitor;
     private final boolean lasting;
 
-    Session(SessionState state, TransactionBlock block, Dispatcher dispatcher, Limits limits, boolean lasting) {
+    Session(
+            SessionState state,
+            TransactionBlock block,
+            Dispatcher dispatcher,
+            Limits limits,
+            StatementMonitor monitor,
+            boolean lasting) {
         this.state = state;
         this.block = block;
         this.dispatcher = dispatcher;
         this.limits = limits;
+        this.monitor = monitor;
         this.lasting = lasting;
+    }
+
+    /** Names the request that the next call serves, for the workers' logs. */
+    public Session serving(String queryId) {
+        state.activity().serve(queryId);
+        return this;
     }
 
     /** Runs a request as {@code psql -c} would, and gives the sink its last statement's result. */
@@ -59,6 +76,14 @@ public final class Session implements AutoCloseable {
             transaction.endStatement();
             block.endRequest();
             return result;
+        });
+    }
+
+    /** Like {@link #runStatement}, for a load that logs know as {@code sql}. */
+    public <T> T load(Cancellation cancellation, String sql, Function<Transaction, T> work) {
+        return monitor.watch(state.activity(), sql, () -> {
+            state.activity().runs(StatementKind.LOAD, () -> QueryStats.NONE);
+            return runStatement(cancellation, work);
         });
     }
 
@@ -106,19 +131,28 @@ public final class Session implements AutoCloseable {
             Script.Part part = parts.get(i);
             Statement statement =
                     new Statement(tokens(part, scope), request.arguments(), scope == Scope.WHOLE && parts.size() == 1);
-            try (StatementTimer timer = StatementTimer.start(state, block.cancellation());
-                    Result result = dispatcher.run(statement)) {
-                if (i == parts.size() - 1) {
-                    deliver(result, scope != Scope.IN_BATCH, sink);
-                } else {
-                    result.drain();
-                    block.endStatement();
-                }
+            boolean answers = i == parts.size() - 1;
+            try {
+                monitor.watch(state.activity(), part.sql(), () -> run(statement, answers, scope, sink));
             } catch (SqlError e) {
                 int position = e.failure().getPosition();
                 throw position == 0
                         ? e
                         : e.withPosition(position + request.sql().codePointCount(0, part.offset()));
+            }
+        }
+        return true;
+    }
+
+    /** @param answers whether its result is the request's */
+    private boolean run(Statement statement, boolean answers, Scope scope, ResultSink sink) {
+        try (StatementTimer timer = StatementTimer.start(state, block.cancellation());
+                Result result = dispatcher.run(statement)) {
+            if (answers) {
+                deliver(result, scope != Scope.IN_BATCH, sink);
+            } else {
+                result.drain();
+                block.endStatement();
             }
         }
         return true;

@@ -3,6 +3,7 @@ package io.howdah.coordinator.session;
 import io.howdah.coordinator.cluster.Limits;
 import io.howdah.coordinator.explain.Explainer;
 import io.howdah.coordinator.foreign.ForeignStatements;
+import io.howdah.coordinator.monitor.StatementMonitor;
 import io.howdah.coordinator.query.QueryEngine;
 import io.howdah.coordinator.schema.SchemaStatements;
 import io.howdah.coordinator.transaction.SessionState;
@@ -18,6 +19,7 @@ public final class SessionFactory {
     private final Explainer explainer;
     private final ForeignStatements foreign;
     private final Limits limits;
+    private final StatementMonitor monitor;
 
     SessionFactory(
             Transactions transactions,
@@ -25,13 +27,15 @@ public final class SessionFactory {
             SchemaStatements schema,
             Explainer explainer,
             ForeignStatements foreign,
-            Limits limits) {
+            Limits limits,
+            StatementMonitor monitor) {
         this.foreign = foreign;
         this.transactions = transactions;
         this.queries = queries;
         this.schema = schema;
         this.explainer = explainer;
         this.limits = limits;
+        this.monitor = monitor;
     }
 
     /** @param lasting whether the session outlives one request */
@@ -44,6 +48,7 @@ public final class SessionFactory {
                 block,
                 new Dispatcher(block, cursors, queries, schema, explainer, foreign, owner),
                 limits,
+                monitor,
                 lasting);
     }
 }

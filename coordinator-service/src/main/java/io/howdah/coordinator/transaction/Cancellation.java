@@ -16,6 +16,10 @@ public final class Cancellation {
         }
     }
 
+    boolean isCancelled() {
+        return reason.get() != null;
+    }
+
     /** Throws the reason, if there is one. */
     public void check() {
         SqlError why = reason.get();

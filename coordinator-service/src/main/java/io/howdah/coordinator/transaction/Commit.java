@@ -36,13 +36,16 @@ final class Commit {
         this.gid = PreparedTransactions.PREFIX + transaction.id();
     }
 
-    void run() {
+    void run(CommitMeters meters) {
+        long start = System.nanoTime();
         if (writers.size() == 1) {
             decide(writers.getFirst());
+            CommitMeters.since(start, meters.onePhase);
         } else if (writers.size() > 1) {
             inTwoPhases(writers.stream()
                     .filter(writer -> !writer.server.isCatalog())
                     .toList());
+            CommitMeters.since(start, meters.twoPhase);
         }
     }
 

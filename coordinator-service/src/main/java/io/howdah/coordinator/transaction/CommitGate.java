@@ -14,6 +14,7 @@ import io.howdah.rpc.Finish;
 import io.howdah.rpc.Reply;
 import java.util.Collection;
 import java.util.List;
+import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.springframework.stereotype.Component;
@@ -31,16 +32,17 @@ final class CommitGate {
 
     private final Node catalog;
     private final Cluster cluster;
+    private final CommitMeters meters;
 
-    CommitGate(Node catalog, Cluster cluster) {
+    CommitGate(Node catalog, Cluster cluster, CommitMeters meters) {
         this.catalog = catalog;
         this.cluster = cluster;
+        this.meters = meters;
     }
 
     /** Takes snapshots on these servers while no commit is part-way through. */
     void whileNoneCommits(Collection<Server> servers, Cancellation cancellation, Runnable takeSnapshots) {
-        withConnection(gate -> {
-            List<Row> unfinished = enter(gate, "SHARE", RECORDS, cancellation);
+        inside(meters.readers, "SHARE", RECORDS, cancellation, (gate, unfinished) -> {
             try {
                 // A record that outlasts its committer's stay is of a commit that some worker may still lack.
                 for (Row record : unfinished) {
@@ -63,8 +65,7 @@ final class CommitGate {
 
     /** Commits while nobody takes snapshots. {@code commit} returns whether every worker has finished. */
     void whileNoneReads(String gid, Cancellation cancellation, BooleanSupplier commit) {
-        withConnection(gate -> {
-            enter(gate, "ROW EXCLUSIVE", "SET LOCAL synchronous_commit = off", cancellation);
+        inside(meters.committers, "ROW EXCLUSIVE", "SET LOCAL synchronous_commit = off", cancellation, (gate, none) -> {
             boolean finished = false;
             try {
                 finished = commit.getAsBoolean();
@@ -93,6 +94,25 @@ final class CommitGate {
         if (reply.hasFailure()) {
             throw new SqlError(reply.getFailure()).on(cluster.name(worker));
         }
+    }
+
+    /** Enters, and times the wait and the stay. {@code stay} gets the rows of {@code then}, and must leave. */
+    private void inside(
+            CommitMeters.Gate timers,
+            String mode,
+            String then,
+            Cancellation cancellation,
+            BiConsumer<Backend, List<Row>> stay) {
+        long arrived = System.nanoTime();
+        withConnection(gate -> {
+            List<Row> rows;
+            try {
+                rows = enter(gate, mode, then, cancellation);
+            } finally {
+                CommitMeters.since(arrived, timers.waits());
+            }
+            timers.holds().record(() -> stay.accept(gate, rows));
+        });
     }
 
     /** The gate stays shut for long only when a process hangs inside, and then a waiter must still heed a cancel. */

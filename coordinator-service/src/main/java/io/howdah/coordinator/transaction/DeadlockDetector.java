@@ -8,6 +8,8 @@ import io.howdah.model.SqlState;
 import io.howdah.model.Steps;
 import io.howdah.node.Node;
 import io.howdah.rpc.Waits;
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -32,12 +34,14 @@ final class DeadlockDetector {
     private final Transactions transactions;
     private final Cluster cluster;
     private final Node catalog;
+    private final Counter victims;
     private WaitGraph previous = new WaitGraph(Set.of());
 
-    DeadlockDetector(Transactions transactions, Cluster cluster, Node catalog) {
+    DeadlockDetector(Transactions transactions, Cluster cluster, Node catalog, MeterRegistry registry) {
         this.transactions = transactions;
         this.cluster = cluster;
         this.catalog = catalog;
+        this.victims = registry.counter("howdah.deadlocks");
     }
 
     @Scheduled(fixedDelay = 200)
@@ -50,6 +54,9 @@ final class DeadlockDetector {
         waiting.keySet().retainAll(current.alsoIn(previous).victims());
         previous = current;
         for (Cancellation victim : waiting.values()) {
+            if (!victim.isCancelled()) {
+                victims.increment();
+            }
             victim.cancel(new SqlError(SqlState.DEADLOCK_DETECTED, "deadlock detected")
                     .withDetail("Transactions on several servers were waiting for each other's locks."));
         }

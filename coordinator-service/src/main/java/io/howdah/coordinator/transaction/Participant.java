@@ -1,6 +1,7 @@
 package io.howdah.coordinator.transaction;
 
 import io.howdah.coordinator.cluster.Server;
+import io.howdah.coordinator.monitor.Activity;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
 import io.howdah.model.Steps;
@@ -33,6 +34,7 @@ final class Participant {
 
     private final String name;
     private final IntSupplier catalogPid;
+    private final Activity activity;
     private final List<Step> queued = new ArrayList<>();
     /** Held while a cancel is on its way, so that it cannot hit the command after the one it was meant for. */
     private final ReentrantLock cancelling = new ReentrantLock();
@@ -40,11 +42,12 @@ final class Participant {
     private volatile long interruptibleSince;
     private @Nullable SqlError lost;
 
-    Participant(Server server, String name, Link link, IntSupplier catalogPid) {
+    Participant(Server server, String name, Link link, IntSupplier catalogPid, Activity activity) {
         this.server = server;
         this.name = name;
         this.link = link;
         this.catalogPid = catalogPid;
+        this.activity = activity;
     }
 
     void queue(Step step) {
@@ -117,6 +120,7 @@ final class Participant {
                 .addAllSteps(queued)
                 .addAllSteps(steps)
                 .setCatalogPid(catalogPid.getAsInt())
+                .setQueryId(activity.queryId())
                 .build();
         queued.clear();
         return command;

@@ -55,7 +55,7 @@ final class Participants {
 
     private Participant connectCatalog() {
         boolean held = session.hasLink();
-        Participant catalog = new Participant(Server.CATALOG, "catalog", session.link(), () -> 0);
+        Participant catalog = new Participant(Server.CATALOG, "catalog", session.link(), () -> 0, session.activity());
         if (!held) {
             catalog.queue(acquire("", session.settings()));
         }
@@ -64,8 +64,8 @@ final class Participants {
 
     private Participant connectWorker(Server server) {
         var worker = services.cluster.worker(server);
-        Participant participant =
-                new Participant(server, worker.name(), services.links.open(worker), session::catalogPid);
+        Participant participant = new Participant(
+                server, worker.name(), services.links.open(worker), session::catalogPid, session.activity());
         participant.settings = session.workerSettings();
         participant.queue(acquire(server.label(transactionId), session.workerSettings()));
         return participant;

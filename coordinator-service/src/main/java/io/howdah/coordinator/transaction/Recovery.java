@@ -12,9 +12,14 @@ import io.howdah.node.Backend;
 import io.howdah.node.Node;
 import io.howdah.node.PostgresErrors;
 import io.howdah.node.PreparedTransactions;
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slf4j.event.Level;
@@ -41,18 +46,38 @@ final class Recovery {
     /** A worker that hangs must not hold up the others' recovery. */
     private final Set<Server> underWay = ConcurrentHashMap.newKeySet();
 
+    /** The orphans that each worker listed when it was last asked. */
+    private final Map<Server, List<String>> orphans = new ConcurrentHashMap<>();
+
+    private final Counter committed;
+    private final Counter rolledBack;
+    private volatile List<Row> staleRecords = List.of();
     private List<Row> lastRecords = List.of();
 
-    Recovery(Cluster cluster, Node catalog, CommitGate gate) {
+    Recovery(Cluster cluster, Node catalog, CommitGate gate, MeterRegistry registry) {
         this.cluster = cluster;
         this.catalog = catalog;
         this.gate = gate;
+        committed = registry.counter("howdah.transactions.recovered", "outcome", "committed");
+        rolledBack = registry.counter("howdah.transactions.recovered", "outcome", "rolled_back");
+        Gauge.builder("howdah.transactions.in.doubt", this::inDoubt).register(registry);
+    }
+
+    /** Those that are prepared and have no owner, or are decided and may be unfinished on a worker that is down. */
+    private long inDoubt() {
+        return Stream.concat(
+                        orphans.values().stream().flatMap(List::stream).map(PreparedTransactions::withoutLane),
+                        staleRecords.stream().map(record -> record.text(0)))
+                .distinct()
+                .count();
     }
 
     @Scheduled(fixedDelay = 500)
     void finishOrphans() {
         attempt(() -> {
-            for (Worker worker : cluster.refresh()) {
+            List<Worker> workers = cluster.refresh();
+            orphans.keySet().retainAll(workers.stream().map(Worker::server).toList());
+            for (Worker worker : workers) {
                 if (underWay.add(worker.server())) {
                     Thread.startVirtualThread(() -> {
                         try {
@@ -67,13 +92,16 @@ final class Recovery {
     }
 
     private void finishOrphans(Worker worker) {
-        for (String gid :
-                cluster.call(worker, stub -> stub.listOrphans(Steps.NOTHING)).getGidsList()) {
+        List<String> gids =
+                cluster.call(worker, stub -> stub.listOrphans(Steps.NOTHING)).getGidsList();
+        orphans.put(worker.server(), gids);
+        for (String gid : gids) {
             attempt(() -> {
                 String record = PreparedTransactions.withoutLane(gid);
                 cluster.administer(Server.CATALOG, END_STALLED_COMMIT, record);
                 boolean commit = wasCommitted(record);
                 gate.finish(worker.server(), gid, commit);
+                (commit ? committed : rolledBack).increment();
                 LOG.info("{} {} on {}", commit ? "Committed" : "Rolled back", gid, worker.name());
             });
         }
@@ -97,7 +125,8 @@ final class Recovery {
     void retireRecords() {
         attempt(() -> {
             List<Row> records = cluster.administer(Server.CATALOG, "SELECT gid, workers FROM howdah.commit_record");
-            records.stream().filter(lastRecords::contains).forEach(record -> attempt(() -> retire(record)));
+            staleRecords = records.stream().filter(lastRecords::contains).toList();
+            staleRecords.forEach(record -> attempt(() -> retire(record)));
             lastRecords = records;
         });
     }

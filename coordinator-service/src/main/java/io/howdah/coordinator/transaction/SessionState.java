@@ -1,6 +1,7 @@
 package io.howdah.coordinator.transaction;
 
 import io.howdah.coordinator.cluster.HowdahSetting;
+import io.howdah.coordinator.monitor.Activity;
 import io.howdah.model.Quote;
 import io.howdah.model.Row;
 import io.howdah.model.SqlError;
@@ -43,6 +44,7 @@ public final class SessionState implements AutoCloseable {
             "default_transaction_read_only",
             "default_transaction_deferrable");
 
+    private final Activity activity = new Activity();
     private final Node catalog;
     private final boolean lasting;
     private final Set<String> customNames = new HashSet<>();
@@ -56,6 +58,10 @@ public final class SessionState implements AutoCloseable {
     SessionState(Node catalog, boolean lasting) {
         this.catalog = catalog;
         this.lasting = lasting;
+    }
+
+    public Activity activity() {
+        return activity;
     }
 
     /** The settings that the session has changed, by PostgreSQL's spelling of their names. */

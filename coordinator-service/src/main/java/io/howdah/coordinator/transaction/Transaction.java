@@ -449,7 +449,7 @@ public final class Transaction {
             endStatement();
             enlistment.allowWrites();
             schema.beforeCommit();
-            new Commit(this, services.gate, participants.writers()).run();
+            new Commit(this, services.gate, participants.writers()).run(services.meters);
         } catch (RuntimeException e) {
             rollBack();
             throw e;

@@ -5,6 +5,9 @@ import io.howdah.coordinator.cluster.Limits;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
 import io.howdah.node.Node;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.binder.MeterBinder;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Collection;
@@ -22,13 +25,14 @@ import org.springframework.stereotype.Component;
  * no lock yet, so waiting cannot deadlock.
  */
 @Component
-public final class Transactions {
+public final class Transactions implements MeterBinder {
     private static final int CANCEL_CHECK_MILLIS = 100;
     private static final String YIELDING = "y";
 
     final Cluster cluster;
     final WorkerLinks links;
     final CommitGate gate;
+    final CommitMeters meters;
     /** The highest that this coordinator has seen committed. */
     final AtomicLong schemaVersion = new AtomicLong();
 
@@ -37,10 +41,12 @@ public final class Transactions {
     private final Semaphore turns;
     private final Set<Transaction> open = ConcurrentHashMap.newKeySet();
 
-    Transactions(Cluster cluster, WorkerLinks links, CommitGate gate, Node catalog, Limits limits) {
+    Transactions(
+            Cluster cluster, WorkerLinks links, CommitGate gate, Node catalog, Limits limits, CommitMeters meters) {
         this.cluster = cluster;
         this.links = links;
         this.gate = gate;
+        this.meters = meters;
         this.catalog = catalog;
         this.limits = limits;
         this.turns = new Semaphore(limits.transactions(), true);
@@ -85,6 +91,12 @@ public final class Transactions {
 
     public Collection<Transaction> open() {
         return open;
+    }
+
+    @Override
+    public void bindTo(MeterRegistry registry) {
+        Gauge.builder("howdah.transactions.open", open::size).register(registry);
+        Gauge.builder("howdah.transactions.queued", turns::getQueueLength).register(registry);
     }
 
     void ended(Transaction transaction) {

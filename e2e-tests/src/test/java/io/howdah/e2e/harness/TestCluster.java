@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.UnaryOperator;
 
 /**
  * A cluster of real processes. Its services are named {@code coordinator}, {@code worker-1} and so on, and its
@@ -172,8 +173,12 @@ public final class TestCluster implements AutoCloseable {
     }
 
     public Coordinator startCoordinator() throws IOException, InterruptedException {
+        return startCoordinator(UnaryOperator.identity());
+    }
+
+    public Coordinator startCoordinator(UnaryOperator<Service> change) throws IOException, InterruptedException {
         int port = Ports.pick();
-        Service service = cluster.extraCoordinator("coordinator-" + port, port);
+        Service service = change.apply(cluster.extraCoordinator("coordinator-" + port, port));
         Servers.atExit(service::kill);
         extraCoordinators.add(service);
         service.start();

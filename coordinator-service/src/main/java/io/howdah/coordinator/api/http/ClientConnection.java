@@ -1,5 +1,6 @@
 package io.howdah.coordinator.api.http;
 
+import io.howdah.model.Logs;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.ServletRequest;
 import java.io.IOException;
@@ -12,6 +13,7 @@ import org.apache.coyote.http11.Http11NioProtocol;
 import org.apache.coyote.http11.Http11Processor;
 import org.apache.tomcat.util.net.AbstractEndpoint.Handler.SocketState;
 import org.apache.tomcat.util.net.SocketWrapperBase;
+import org.slf4j.MDC;
 
 /** The two things about a request's connection that the servlet API hides. Valid only while the request runs. */
 public final class ClientConnection {
@@ -70,7 +72,12 @@ public final class ClientConnection {
         @Override
         public void invoke(Request request, Response response) throws IOException, ServletException {
             request.setAttribute(ATTRIBUTE, new ClientConnection(request.getCoyoteRequest()));
-            getNext().invoke(request, response);
+            try {
+                getNext().invoke(request, response);
+            } finally {
+                // Only now, since a call's failure is logged after the call has ended.
+                MDC.remove(Logs.QUERY_ID);
+            }
         }
     }
 }

@@ -21,11 +21,27 @@ import org.springframework.security.core.context.SecurityContextHolder;
 import org.springframework.security.core.context.SecurityContextImpl;
 import org.springframework.security.web.SecurityFilterChain;
 import org.springframework.security.web.access.ExceptionTranslationFilter;
+import org.springframework.security.web.authentication.HttpStatusEntryPoint;
 
 /** Who may call what. A call that is not listed here is the admin's alone. */
 @Configuration(proxyBeanMethods = false)
 class SecurityConfiguration {
     private static final String BEARER = "Bearer ";
+
+    @Bean
+    @Order(0)
+    SecurityFilterChain management(HttpSecurity http, ManagementPort port) {
+        return stateless(http)
+                .securityMatcher(port)
+                .authorizeHttpRequests(calls -> calls.requestMatchers(
+                                "/actuator/health/liveness", "/actuator/health/readiness", "/actuator/prometheus")
+                        .permitAll()
+                        .anyRequest()
+                        .denyAll())
+                .exceptionHandling(
+                        errors -> errors.authenticationEntryPoint(new HttpStatusEntryPoint(HttpStatus.NOT_FOUND)))
+                .build();
+    }
 
     @Bean
     @Order(1)
@@ -38,7 +54,7 @@ class SecurityConfiguration {
                 .authorizeHttpRequests(calls -> calls.requestMatchers(
                                 "/v1/query", "/v1/batch", "/v1/sessions/**", "/v1/queries/**", "/v1/tables/*/rows")
                         .authenticated()
-                        .requestMatchers(HttpMethod.GET, "/v1/**")
+                        .requestMatchers(HttpMethod.GET, "/v1/**", "/actuator/prometheus")
                         .authenticated()
                         .requestMatchers("/actuator/health/**")
                         .permitAll()

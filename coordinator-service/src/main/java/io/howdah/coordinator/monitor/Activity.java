@@ -1,0 +1,47 @@
+package io.howdah.coordinator.monitor;
+
+import io.howdah.coordinator.result.QueryStats;
+import java.util.function.Supplier;
+
+/** What a session is doing now. The parts that run a statement note it here, for {@link StatementMonitor}. */
+public final class Activity {
+    private static final Supplier<QueryStats> NO_STATS = () -> QueryStats.NONE;
+
+    private volatile String queryId = "";
+    private StatementKind kind = StatementKind.OTHER;
+    private Supplier<QueryStats> stats = NO_STATS;
+    private long startedAt;
+
+    /** The id of the request that is being served; empty for Howdah's own work. */
+    public String queryId() {
+        return queryId;
+    }
+
+    public void serve(String queryId) {
+        this.queryId = queryId;
+    }
+
+    public void startStatement() {
+        kind = StatementKind.OTHER;
+        stats = NO_STATS;
+        startedAt = System.nanoTime();
+    }
+
+    /** A statement that runs several plans is known by its last. */
+    public void runs(StatementKind kind, Supplier<QueryStats> stats) {
+        this.kind = kind;
+        this.stats = stats;
+    }
+
+    StatementKind kind() {
+        return kind;
+    }
+
+    QueryStats stats() {
+        return stats.get();
+    }
+
+    long elapsedNanos() {
+        return System.nanoTime() - startedAt;
+    }
+}
