@@ -23,8 +23,11 @@ tls:
   extraNames: []
   clusterDomain: cluster.local
 
-# For each coordinator. The pools and the bundled servers are sized from these and from coordinator.replicas.
+# The pools and the bundled servers are sized from these, so a change restarts them.
 limits:
+  # There is room for this many, or for coordinator.replicas if that is more.
+  coordinators: 2
+  # For each coordinator.
   sessions: 600
   transactions: 100
 

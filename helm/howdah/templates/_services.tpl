@@ -1,6 +1,10 @@
+{{- define "howdah.coordinatorRoom" -}}
+{{- max .Values.coordinator.replicas .Values.limits.coordinators -}}
+{{- end }}
+
 {{/* Each worker serves the transactions of every coordinator, and a few of its background tasks. */}}
 {{- define "howdah.workerConnections" -}}
-{{- mul .Values.coordinator.replicas (add .Values.limits.transactions 10) -}}
+{{- mul (include "howdah.coordinatorRoom" .) (add .Values.limits.transactions 10) -}}
 {{- end }}
 
 {{/* Spring properties, as environment variables. */}}

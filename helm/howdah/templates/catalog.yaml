@@ -1,6 +1,6 @@
 {{- if not .Values.existingServers.enabled }}
 {{- $component := list . "catalog" }}
-{{- $coordinators := .Values.coordinator.replicas }}
+{{- $coordinators := include "howdah.coordinatorRoom" . }}
 {{- $limits := .Values.limits }}
 {{- /* Each coordinator's two pools, at their fullest. */}}
 {{- $parameters := dict
