@@ -9,7 +9,7 @@ package io.howdah.model;
  */
 public record GroupLock(int group, boolean exclusive) {
     /** "HOWD", to stay clear of users' advisory locks. */
-    private static final int CLASS = 0x484f5744;
+    static final int CLASS = 0x484f5744;
 
     public String sql() {
         return "SELECT pg_catalog.pg_advisory_xact_lock" + (exclusive ? "(" : "_shared(") + CLASS + ", " + group + ")";

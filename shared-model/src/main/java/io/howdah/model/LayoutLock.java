@@ -10,5 +10,11 @@ public final class LayoutLock {
 
     public static final String EXCLUSIVE = new GroupLock(0, true).sql();
 
+    /** Like {@link #SHARED}, for DDL that no transaction can hold. It lasts until {@link #RELEASE}. */
+    public static final String SHARED_UNTIL_RELEASED =
+            "SELECT pg_catalog.pg_advisory_lock_shared(" + GroupLock.CLASS + ", 0)";
+
+    public static final String RELEASE = "SELECT pg_catalog.pg_advisory_unlock_shared(" + GroupLock.CLASS + ", 0)";
+
     private LayoutLock() {}
 }

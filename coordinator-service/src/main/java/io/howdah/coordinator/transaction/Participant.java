@@ -31,6 +31,7 @@ final class Participant {
     boolean keepsSnapshot;
     boolean wrote;
     boolean ranUserCode;
+    boolean mustReleaseLayout;
 
     private final String name;
     private final IntSupplier catalogPid;

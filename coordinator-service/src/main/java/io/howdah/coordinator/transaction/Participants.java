@@ -2,6 +2,7 @@ package io.howdah.coordinator.transaction;
 
 import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.transaction.WorkerLinks.WorkerLink;
+import io.howdah.model.LayoutLock;
 import io.howdah.model.SqlError;
 import io.howdah.model.Steps;
 import io.howdah.rpc.Acquire;
@@ -120,6 +121,9 @@ final class Participants {
             List<Step> steps = new ArrayList<>();
             if (catalog.begun) {
                 steps.add(Steps.execute(commit ? "COMMIT" : "ROLLBACK"));
+            }
+            if (catalog.mustReleaseLayout) {
+                steps.add(Steps.execute(LayoutLock.RELEASE));
             }
             if (settingsTouched) {
                 steps.add(session.readBack());

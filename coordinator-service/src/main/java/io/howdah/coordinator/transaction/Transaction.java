@@ -283,10 +283,14 @@ public final class Transaction {
      * the transaction shares no plans.
      */
     public void changesSchema() {
-        // What runs outside a transaction can hold no lock, and has only the check at its commit.
-        Participant catalog = participants.find(Server.CATALOG);
-        if (catalog != null && catalog.begun) {
+        Participant catalog = participants.connect(Server.CATALOG);
+        if (catalog.begun) {
             holdLayout();
+        } else if (!catalog.mustReleaseLayout) {
+            // The statement may be one that cannot run once the transaction has begun.
+            catalog.mustReleaseLayout = true;
+            executeOutside(List.of(Server.CATALOG), LayoutLock.SHARED_UNTIL_RELEASED);
+            noticeWorkers();
         }
         schema.change();
     }

@@ -2,16 +2,19 @@ package io.howdah.e2e.transaction;
 
 import static io.howdah.e2e.transaction.Background.inBackground;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.howdah.e2e.admin.Admin;
 import io.howdah.e2e.admin.PausedMove;
 import io.howdah.e2e.harness.HowdahSession;
+import io.howdah.e2e.harness.LockWaits;
 import io.howdah.e2e.harness.PostgresSession;
 import io.howdah.e2e.harness.Servers;
 import io.howdah.e2e.harness.TestCluster;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -158,10 +161,29 @@ class ResizeIT {
     }
 
     private void rejoinAndLeaveWhileDown() throws Exception {
-        String address = cluster.spec().workers().getLast().address();
-        admin.await(admin.api().post("/v1/workers", Map.of("name", NEW, "address", address)));
+        rejoinDuringAnIndexBuild();
         admin.verify();
         cluster.service(NEW).kill();
         admin.api().delete("/v1/workers/" + NEW);
+    }
+
+    private void rejoinDuringAnIndexBuild() {
+        String address = cluster.spec().workers().getLast().address();
+        try (HowdahSession builder = accounts.session();
+                HowdahSession writer = accounts.session();
+                LockWaits waits = LockWaits.on(cluster)) {
+            writer.run("BEGIN; INSERT INTO ballast VALUES (0)");
+            CompletableFuture<?> build = inBackground(() -> builder.run("CREATE INDEX CONCURRENTLY ON ballast (id)"));
+            await().atMost(Duration.ofMinutes(1)).until(() -> !waits.lasting().isEmpty());
+
+            JsonNode join = admin.api().post("/v1/workers", Map.of("name", NEW, "address", address));
+            await().atMost(Duration.ofMinutes(1))
+                    .until(() ->
+                            admin.job(join).at("/progress/message").asString().startsWith("waiting"));
+            writer.run("ROLLBACK");
+
+            build.join();
+            admin.await(join);
+        }
     }
 }
