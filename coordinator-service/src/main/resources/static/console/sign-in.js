@@ -38,7 +38,7 @@ export async function signedIn() {
       field,
       errors,
       el('button', { class: 'primary' }, 'Sign in'),
-      el('p', { class: 'muted' }, 'For a local cluster, ', code('bin/howdah token'), ' prints it. Only this tab keeps it.'))));
+      el('p', { class: 'muted' }, 'For a local cluster, ', code('howdah token'), ' prints it. Only this tab keeps it.'))));
     field.focus();
   });
 }

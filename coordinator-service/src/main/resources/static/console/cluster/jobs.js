@@ -25,6 +25,7 @@ export function jobsPage({ isCurrent }) {
       },
       {
         title: el('span', { class: 'unseen' }, 'Actions'),
+        class: 'right',
         cell: (job) => isAdmin() && !isOver(job) && action('Cancel', errors, () => remove(`jobs/${job.id}`)),
       },
     ],
@@ -48,7 +49,7 @@ function subject({ kind, request }) {
 
 function progress({ state, progress: { done, total, unit } }) {
   return total > 0 && el('span', { class: 'gauge' },
-    meter(done / total, state === 'running' ? '' : 'over'), `${number(done)} of ${number(total)} ${unit}`);
+    meter(done / total, state === 'running' ? '' : 'over'), `${number(done)} of ${count(total, unit.replace(/s$/, ''))}`);
 }
 
 function outcome(job) {

@@ -15,6 +15,7 @@ export function queriesPage({ isCurrent }) {
       { title: 'Running for', class: 'right', cell: (query) => duration(query.elapsedMs) },
       {
         title: el('span', { class: 'unseen' }, 'Actions'),
+        class: 'right',
         cell: (query) => action('Cancel', errors, () => remove(`queries/${query.id}`)),
       },
     ],

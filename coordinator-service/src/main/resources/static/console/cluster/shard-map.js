@@ -7,6 +7,7 @@ import { meter, muted } from '../widgets.js';
 import { skewBadge } from './skew.js';
 
 const MOST_CELLS = 4096;
+const MOST_LARGE_CELLS = 128;
 const LARGEST_LISTED = 5;
 /** Each shade is for shards of up to so many times the mean shard's bytes. */
 const SHADES = [
@@ -38,7 +39,7 @@ export function shardMap(group) {
       : el('div', { class: 'shards', role: 'img', 'aria-label': `The shards on ${share.worker}` },
         largestOfEach(byWorker.get(share.worker), perCell).map(cell)));
 
-  return el('div', { class: 'shard-map' },
+  return el('div', { class: group.shardCount <= MOST_LARGE_CELLS ? 'shard-map few' : 'shard-map' },
     el('p', {}, 'Skew ', skewBadge(group.skew), ' ',
       muted(`The fullest worker over the mean, for ${group.tables.join(', ') || 'no table'}.`)),
     group.workers.map(lane),

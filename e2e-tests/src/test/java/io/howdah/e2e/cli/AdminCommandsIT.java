@@ -32,6 +32,7 @@ class AdminCommandsIT {
 
     @AfterAll
     static void stop() {
+        cluster.retireDefaultGroups();
         howdah.close();
     }
 

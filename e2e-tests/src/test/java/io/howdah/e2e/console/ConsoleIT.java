@@ -59,6 +59,7 @@ class ConsoleIT {
     static void close() {
         // Without Chromium, nothing was opened.
         if (browser != null) {
+            cluster.retireDefaultGroups();
             browser.close();
             session.close();
         }
@@ -263,7 +264,7 @@ class ConsoleIT {
             String row = "tr[data-key='" + id + "']";
 
             console.open("jobs");
-            browser.expect(row, "Move", "running", "0 of 1 shards", "Waiting");
+            browser.expect(row, "Move", "running", "0 of 1 shard", "Waiting");
             browser.screenshot("console-jobs");
             browser.click(row + " button");
 
