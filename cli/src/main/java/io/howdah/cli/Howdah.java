@@ -4,7 +4,11 @@ import io.howdah.cli.client.ApiError;
 import io.howdah.cli.command.BenchCommand;
 import io.howdah.cli.command.DistributeCommand;
 import io.howdah.cli.command.DownCommand;
+import io.howdah.cli.command.ForeignServersCommand;
+import io.howdah.cli.command.ForeignTablesCommand;
 import io.howdah.cli.command.GroupsCommand;
+import io.howdah.cli.command.QueriesCommand;
+import io.howdah.cli.command.SegmentsCommand;
 import io.howdah.cli.command.JobsCommand;
 import io.howdah.cli.command.LoadCommand;
 import io.howdah.cli.command.MoveCommand;
@@ -50,7 +54,11 @@ import picocli.CommandLine.ScopeType;
             DistributeCommand.class,
             MoveCommand.class,
             RebalanceCommand.class,
+            ForeignServersCommand.class,
+            ForeignTablesCommand.class,
+            SegmentsCommand.class,
             JobsCommand.class,
+            QueriesCommand.class,
             TransactionsCommand.class,
             VerifyCommand.class,
             BenchCommand.class

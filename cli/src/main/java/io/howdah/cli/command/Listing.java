@@ -15,7 +15,18 @@ import tools.jackson.databind.JsonNode;
 /** Prints the items of an admin reply as a table. */
 final class Listing {
     private static final Set<String> NUMBERS = Set.of(
-            "id", "group", "index", "shards", "shardCount", "rows", "skew", "minHash", "maxHash", "done", "total");
+            "id",
+            "group",
+            "index",
+            "shards",
+            "shardCount",
+            "rows",
+            "skew",
+            "minHash",
+            "maxHash",
+            "done",
+            "total",
+            "elapsedMs");
 
     private Listing() {}
 

@@ -1,16 +1,26 @@
 package io.howdah.e2e.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import io.howdah.e2e.admin.Admin;
+import io.howdah.e2e.harness.Answer;
 import io.howdah.e2e.harness.HowdahSession;
+import io.howdah.e2e.harness.OracleDatabase;
 import io.howdah.e2e.harness.PostgresSession;
+import io.howdah.e2e.harness.Servers;
 import io.howdah.e2e.harness.TestCluster;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import tools.jackson.databind.JsonNode;
 
 class AdminCommandsIT {
@@ -102,6 +112,56 @@ class AdminCommandsIT {
         assertThat(howdah.run("tables " + table)).contains("worker-2 | 0 | 0 |");
         assertThat(howdah.run("rebalance")).contains("Rows moved: ");
         assertThat(howdah.run("tables " + table)).contains("worker-2 | 4 |");
+    }
+
+    @Test
+    void listsAndCancelsAQuery() throws Exception {
+        String mark = Servers.uniqueName("mark");
+        CompletableFuture<Answer.Failed> sleeper =
+                CompletableFuture.supplyAsync(() -> session.fail("SELECT pg_sleep(3600) AS " + mark));
+        String line = await().atMost(Duration.ofMinutes(1))
+                .until(
+                        () -> howdah.run("queries")
+                                .lines()
+                                .filter(row -> row.contains(mark))
+                                .findFirst(),
+                        Optional::isPresent)
+                .orElseThrow();
+
+        howdah.run("queries cancel " + line.substring(0, line.indexOf(' ')));
+
+        assertThat(sleeper.join().sqlState()).isEqualTo("57014");
+    }
+
+    @Test
+    void definesAForeignTableAndShowsItsSegmentsHealth(@TempDir Path secrets) throws Exception {
+        String server = Servers.uniqueName("segment");
+        String sales = session.schema() + ".sales";
+        Path password = Files.writeString(secrets.resolve("password"), OracleDatabase.PASSWORD + "\n");
+        try (OracleDatabase database = OracleDatabase.create();
+                PostgresSession segment = database.connect()) {
+            segment.run("CREATE TABLE sold AS SELECT 7 AS id");
+            howdah.run("foreign-servers add %s 127.0.0.1 --port %d --dbname %s --user %s --password-file %s"
+                    .formatted(server, database.server().port(), database.name(), OracleDatabase.USER, password));
+            try {
+                assertThat(howdah.run("foreign-servers")).contains(server + " | 127.0.0.1 |");
+                String create = "foreign-tables add --schema " + session.schema() + " sales " + server;
+                assertThat(howdah.expect(1, create + " id")).contains("COLUMN=TYPE");
+                howdah.run(create + " id=int");
+                assertThat(howdah.run("foreign-tables")).contains(session.schema() + " | sales | " + server);
+
+                assertThat(howdah.run(
+                                "segments add " + sales + " " + server + " --schema-name public --table-name sold"))
+                        .contains(server + " | public | sold | true");
+                assertThat(session.run("TABLE sales").value()).isEqualTo("7");
+                howdah.run("segments remove " + sales + " " + server);
+                assertThat(howdah.run("segments list " + sales)).contains("| sales | false |");
+                assertThat(howdah.expect(1, "foreign-servers remove " + server)).contains("2BP01");
+            } finally {
+                howdah.run("foreign-servers remove --cascade " + server);
+            }
+            assertThat(howdah.run("foreign-servers")).doesNotContain(server);
+        }
     }
 
     @Test
