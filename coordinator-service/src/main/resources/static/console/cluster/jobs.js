@@ -14,10 +14,14 @@ export function jobsPage({ isCurrent }) {
   const jobs = new Table({
     key: (job) => job.id,
     columns: [
-      { title: 'Job', cell: (job) => [el('b', {}, `${job.id}. ${capitalized(job.kind)}`), el('p', {}, subject(job))] },
+      {
+        title: 'Job',
+        class: 'wraps',
+        cell: (job) => [el('b', {}, `${job.id}. ${capitalized(job.kind)}`), el('p', {}, subject(job))],
+      },
       { title: 'State', cell: (job) => badge(job.state, TONES[job.state]) },
       { title: 'Progress', class: 'wide', cell: (job) => [progress(job), outcome(job)] },
-      { title: 'Created', cell: (job) => moment(job.createdAt) },
+      { title: 'Created', class: 'wraps', cell: (job) => moment(job.createdAt) },
       {
         title: 'Took',
         class: 'right',
