@@ -575,6 +575,27 @@ paths:
       summary: Rebalance
       tags:
       - Tables and shards
+  /v1/restore-points:
+    post:
+      description: Servers that are each recovered to their target make one consistent
+        cluster. Keep the reply with your backups. Every server must be up.
+      operationId: createRestorePoint
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/ItemsRecoveryTarget"
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: An error.
+      summary: Make a restore point
+      tags:
+      - Cluster
   /v1/sessions:
     post:
       description: "It holds settings, a transaction and cursors between calls. An\
@@ -1314,6 +1335,13 @@ components:
           type: array
           items:
             $ref: "#/components/schemas/Job"
+    ItemsRecoveryTarget:
+      type: object
+      properties:
+        items:
+          type: array
+          items:
+            $ref: "#/components/schemas/RecoveryTarget"
     ItemsRunningQuery:
       type: object
       properties:
@@ -1683,6 +1711,21 @@ components:
           type: array
           items:
             $ref: "#/components/schemas/PlannedWorker"
+    RecoveryTarget:
+      type: object
+      properties:
+        lsn:
+          type: string
+          description: Its recovery_target_lsn.
+          example: 0/3000158
+        server:
+          type: string
+          description: "`catalog`, or a worker's name."
+          example: worker-1
+        walFile:
+          type: string
+          description: The last WAL segment that it needs.
+          example: "000000010000000000000003"
     Result:
       type: object
       properties:

@@ -1,18 +1,21 @@
 package io.howdah.cli;
 
 import io.howdah.cli.client.ApiError;
+import io.howdah.cli.command.BackupCommand;
 import io.howdah.cli.command.BenchCommand;
 import io.howdah.cli.command.DistributeCommand;
 import io.howdah.cli.command.DownCommand;
 import io.howdah.cli.command.ForeignServersCommand;
 import io.howdah.cli.command.ForeignTablesCommand;
 import io.howdah.cli.command.GroupsCommand;
-import io.howdah.cli.command.QueriesCommand;
-import io.howdah.cli.command.SegmentsCommand;
 import io.howdah.cli.command.JobsCommand;
 import io.howdah.cli.command.LoadCommand;
 import io.howdah.cli.command.MoveCommand;
+import io.howdah.cli.command.QueriesCommand;
 import io.howdah.cli.command.RebalanceCommand;
+import io.howdah.cli.command.RestoreCommand;
+import io.howdah.cli.command.RestorePointCommand;
+import io.howdah.cli.command.SegmentsCommand;
 import io.howdah.cli.command.ShardsCommand;
 import io.howdah.cli.command.SqlCommand;
 import io.howdah.cli.command.StatusCommand;
@@ -61,6 +64,9 @@ import picocli.CommandLine.ScopeType;
             QueriesCommand.class,
             TransactionsCommand.class,
             VerifyCommand.class,
+            BackupCommand.class,
+            RestoreCommand.class,
+            RestorePointCommand.class,
             BenchCommand.class
         })
 public final class Howdah implements IVersionProvider {

@@ -6,6 +6,7 @@ import java.security.SecureRandom;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * What a local cluster remembers between runs.
@@ -15,6 +16,7 @@ import java.util.stream.IntStream;
 public record ClusterSpec(int port, int catalogPort, List<Worker> workers, Secrets secrets) {
     public static final int DEFAULT_PORT = 8080;
     public static final int DEFAULT_WORKERS = 2;
+    public static final String CATALOG = "catalog";
 
     public record Worker(String name, int port, int postgresPort) {
         public String address() {
@@ -66,6 +68,12 @@ public record ClusterSpec(int port, int catalogPort, List<Worker> workers, Secre
                         : new Worker("worker-" + (i + 1), Ports.pick(), Ports.pick()))
                 .toList();
         return new ClusterSpec(port, catalogPort, changed, secrets);
+    }
+
+    /** The names of the PostgreSQL servers, which are also those of their directories. */
+    public List<String> servers() {
+        return Stream.concat(Stream.of(CATALOG), workers.stream().map(Worker::name))
+                .toList();
     }
 
     public URI url() {

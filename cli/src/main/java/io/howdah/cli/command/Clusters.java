@@ -14,8 +14,12 @@ final class Clusters {
     private Clusters() {}
 
     static LocalCluster open(ClusterHome home, ClusterSpec spec) throws IOException {
-        PostgresBinaries binaries = new PostgresBinaries(System.getenv(), System.err::println);
+        PostgresBinaries binaries = binaries();
         return new LocalCluster(home, spec, Programs.fromEnvironment(), server -> new LocalPostgres(server, binaries));
+    }
+
+    static PostgresBinaries binaries() {
+        return new PostgresBinaries(System.getenv(), System.err::println);
     }
 
     static Closeable lock(ClusterHome home) throws IOException {

@@ -30,11 +30,16 @@ public final class Commands {
     }
 
     public static Outcome attempt(List<String> command) throws IOException, InterruptedException {
+        return attempt(command, Map.of());
+    }
+
+    private static Outcome attempt(List<String> command, Map<String, String> variables)
+            throws IOException, InterruptedException {
         // The caller's directory may be closed to the user that PostgreSQL runs as, or hold a pom.xml.
-        Process process = new ProcessBuilder(command)
-                .directory(new File("/"))
-                .redirectErrorStream(true)
-                .start();
+        ProcessBuilder builder =
+                new ProcessBuilder(command).directory(new File("/")).redirectErrorStream(true);
+        builder.environment().putAll(variables);
+        Process process = builder.start();
         process.getOutputStream().close();
         String output = new String(process.getInputStream().readAllBytes(), UTF_8);
         return new Outcome(process.waitFor(), output.strip());
@@ -42,7 +47,12 @@ public final class Commands {
 
     /** Runs a command that must succeed. {@code purpose} completes "could not …". */
     public static void run(String purpose, List<String> command) throws IOException, InterruptedException {
-        Outcome outcome = attempt(command);
+        run(purpose, command, Map.of());
+    }
+
+    public static void run(String purpose, List<String> command, Map<String, String> variables)
+            throws IOException, InterruptedException {
+        Outcome outcome = attempt(command, variables);
         if (!outcome.succeeded()) {
             throw new Failure("could not " + purpose + ":\n" + lastLines(outcome.output()));
         }

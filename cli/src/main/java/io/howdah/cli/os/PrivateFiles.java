@@ -5,6 +5,7 @@ import static java.nio.file.StandardOpenOption.SYNC;
 import static java.nio.file.StandardOpenOption.WRITE;
 
 import java.io.IOException;
+import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -24,6 +25,16 @@ public final class PrivateFiles {
         Path draft = Files.createTempFile(file.getParent(), ".draft", null);
         Files.writeString(draft, content, WRITE, SYNC);
         rename(draft, file);
+    }
+
+    /** Copies in a way that survives a power cut. */
+    public static void copy(Path from, Path to) throws IOException {
+        Path draft = Files.createTempFile(to.getParent(), ".draft", null);
+        try (FileChannel out = FileChannel.open(draft, WRITE)) {
+            Files.copy(from, Channels.newOutputStream(out));
+            out.force(true);
+        }
+        rename(draft, to);
     }
 
     /** Renames in a way that survives a power cut. */

@@ -48,6 +48,17 @@ public final class PostgresBinaries {
         return directory;
     }
 
+    /** One of the programs that some builds of the server come without. */
+    public Path program(String name) throws IOException, InterruptedException {
+        Path program = directory().resolve(name);
+        if (!Files.isExecutable(program)) {
+            throw new Failure(
+                    "the PostgreSQL in " + directory() + " has no " + name,
+                    "Set " + variable + " to a directory that has it beside the server.");
+        }
+        return program;
+    }
+
     private Path find() throws IOException, InterruptedException {
         String chosen = environment.getOrDefault(variable, "");
         if (!chosen.isEmpty()) {

@@ -10,8 +10,8 @@ import java.util.List;
 import java.util.Map;
 
 /** Runs {@code bin/howdah} for one home, in the C locale, as a bare container has it. */
-record Shell(ClusterHome home, Installation installation) {
-    Shell(ClusterHome home) {
+public record Shell(ClusterHome home, Installation installation) {
+    public Shell(ClusterHome home) {
         this(home, Installation.CHECKOUT);
     }
 
@@ -40,11 +40,11 @@ record Shell(ClusterHome home, Installation installation) {
         return new Result(process.waitFor(), output);
     }
 
-    String run(String... arguments) throws IOException, InterruptedException {
+    public String run(String... arguments) throws IOException, InterruptedException {
         return expect(0, arguments);
     }
 
-    String expect(int status, String... arguments) throws IOException, InterruptedException {
+    public String expect(int status, String... arguments) throws IOException, InterruptedException {
         Result result = pipe("", arguments);
         assertThat(result.status()).as(result.output()).isEqualTo(status);
         return result.output();

@@ -58,6 +58,15 @@ final class Bank {
         return committed.size();
     }
 
+    Set<String> committed() {
+        return Set.copyOf(committed);
+    }
+
+    /** Checks that the balances are those that the ledger gives. */
+    static void audit(HowdahSession session) {
+        assertThat(session.run(AUDIT).value()).isEqualTo(SOUND);
+    }
+
     void count(String event) {
         counts.computeIfAbsent(event, name -> new LongAdder()).increment();
     }

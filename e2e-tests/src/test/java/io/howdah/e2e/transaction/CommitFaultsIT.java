@@ -17,6 +17,15 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Holds a transfer between two workers at each step of its commit, and kills each kind of process there. */
 class CommitFaultsIT {
+    /** A lock on this table keeps a worker from preparing. */
+    static final String TURNSTILE = """
+            CREATE TABLE turnstile (id int PRIMARY KEY) DISTRIBUTED REPLICATED;
+            CREATE FUNCTION pause() RETURNS trigger LANGUAGE plpgsql AS
+              'BEGIN PERFORM FROM turnstile; RETURN NULL; END';
+            CREATE CONSTRAINT TRIGGER pause AFTER UPDATE ON accounts INITIALLY DEFERRED
+              FOR EACH ROW EXECUTE FUNCTION pause()
+            """;
+
     private static TestCluster cluster;
     private static Accounts accounts;
 
@@ -51,13 +60,7 @@ class CommitFaultsIT {
     static void createAccounts() throws Exception {
         cluster = TestCluster.killable();
         accounts = new Accounts(cluster);
-        accounts.run("""
-                CREATE TABLE turnstile (id int PRIMARY KEY) DISTRIBUTED REPLICATED;
-                CREATE FUNCTION pause() RETURNS trigger LANGUAGE plpgsql AS
-                  'BEGIN PERFORM FROM turnstile; RETURN NULL; END';
-                CREATE CONSTRAINT TRIGGER pause AFTER UPDATE ON accounts INITIALLY DEFERRED
-                  FOR EACH ROW EXECUTE FUNCTION pause()
-                """);
+        accounts.run(TURNSTILE);
     }
 
     @AfterAll
