@@ -5,11 +5,9 @@ import java.util.function.Supplier;
 
 /** What a session is doing now. The parts that run a statement note it here, for {@link StatementMonitor}. */
 public final class Activity {
-    private static final Supplier<QueryStats> NO_STATS = () -> QueryStats.NONE;
-
     private volatile String queryId = "";
     private StatementKind kind = StatementKind.OTHER;
-    private Supplier<QueryStats> stats = NO_STATS;
+    private Supplier<QueryStats> stats = () -> QueryStats.NONE;
     private long startedAt;
 
     /** The id of the request that is being served; empty for Howdah's own work. */
@@ -23,7 +21,7 @@ public final class Activity {
 
     public void startStatement() {
         kind = StatementKind.OTHER;
-        stats = NO_STATS;
+        stats = () -> QueryStats.NONE;
         startedAt = System.nanoTime();
     }
 
