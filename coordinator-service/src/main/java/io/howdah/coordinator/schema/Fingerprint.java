@@ -1,5 +1,6 @@
 package io.howdah.coordinator.schema;
 
+import io.howdah.coordinator.cluster.Membership;
 import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.model.Quote;
@@ -27,6 +28,13 @@ final class Fingerprint {
 
     /** Enough where the workers have not been sent anything that could make them differ among themselves. */
     static boolean matchesAWorker(Transaction transaction) {
+        if (transaction.workers().isEmpty()) {
+            // The first to join will have nothing.
+            return !transaction
+                    .query(Server.CATALOG, Membership.HAS_SCHEMA)
+                    .getFirst()
+                    .flag(0);
+        }
         return matches(transaction, transaction.workers().stream().limit(1).toList());
     }
 
