@@ -417,7 +417,7 @@ paths:
       - Jobs
   /v1/queries:
     get:
-      description: "Queries, batches and loads on this coordinator. The query token\
+      description: "Queries, batches and loads on all coordinators. The query token\
         \ sees only its own."
       operationId: listQueries
       responses:
@@ -978,8 +978,8 @@ paths:
       - Cluster
   /v1/transactions:
     get:
-      description: "Those open on this coordinator, and any coordinator's that wait\
-        \ on a worker or are in doubt."
+      description: "Those of all coordinators that are open, wait or are in doubt.\
+        \ The oldest comes first."
       operationId: listTransactions
       responses:
         "200":

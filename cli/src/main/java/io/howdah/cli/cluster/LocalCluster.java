@@ -153,6 +153,7 @@ public final class LocalCluster {
     private Service coordinator(String name, int port, PostgresServer catalog) {
         Map<String, String> settings = commonSettings(catalog);
         settings.put("server.port", Integer.toString(port));
+        settings.put("howdah.address", Ports.HOST + ":" + port);
         settings.put("howdah.tokens.admin", spec.secrets().adminToken());
         settings.put("howdah.tokens.query", spec.secrets().queryToken());
         ApiClient api = new ApiClient(spec.withPort(port).url(), spec.secrets().queryToken());

@@ -5,6 +5,7 @@ import static org.springframework.http.MediaType.APPLICATION_JSON_VALUE;
 
 import io.howdah.coordinator.api.format.Output;
 import io.howdah.coordinator.api.format.Values;
+import io.howdah.coordinator.api.forward.Forwarding;
 import io.howdah.coordinator.api.http.ClientConnection;
 import io.howdah.coordinator.api.http.Refusal;
 import io.howdah.coordinator.session.Request;
@@ -32,8 +33,10 @@ import org.springframework.web.bind.annotation.RestController;
 @RestController
 final class BatchController {
     private final Calls calls;
+    private final Forwarding forwarding;
 
-    BatchController(Calls calls) {
+    BatchController(Calls calls, Forwarding forwarding) {
+        this.forwarding = forwarding;
         this.calls = calls;
     }
 
@@ -87,6 +90,9 @@ final class BatchController {
             HttpServletRequest request,
             HttpServletResponse response) {
         Require.knownParameters(request, List.of());
+        if (forwarding.toSession(batch.session(), request, response)) {
+            return;
+        }
         List<Request> requests = batch.requests();
         String sql = String.join(";\n", requests.stream().map(Request::sql).toList());
         ChunkedBody body = new ChunkedBody(request, response, APPLICATION_JSON_VALUE);

@@ -3,6 +3,7 @@ package io.howdah.coordinator.api;
 import static org.springframework.http.MediaType.APPLICATION_JSON_VALUE;
 import static org.springframework.http.MediaType.APPLICATION_NDJSON_VALUE;
 
+import io.howdah.coordinator.api.forward.Forwarding;
 import io.howdah.coordinator.api.http.Refusal;
 import io.howdah.coordinator.load.Loader;
 import io.howdah.coordinator.load.read.LineError;
@@ -38,9 +39,11 @@ import org.springframework.web.bind.annotation.RestController;
 @RestController
 final class LoadController {
     private final Calls calls;
+    private final Forwarding forwarding;
     private final Loader loader;
 
-    LoadController(Calls calls, Loader loader) {
+    LoadController(Calls calls, Loader loader, Forwarding forwarding) {
+        this.forwarding = forwarding;
         this.calls = calls;
         this.loader = loader;
     }
@@ -71,6 +74,7 @@ final class LoadController {
             path = "/v1/tables/{table}/rows",
             consumes = {ResultFormat.CSV_VALUE, APPLICATION_NDJSON_VALUE},
             produces = APPLICATION_JSON_VALUE)
+    @Nullable
     Loaded load(
             @Parameter(description = "A table or schema.table, as SQL spells it.", example = "notes") @PathVariable
                     String table,
@@ -84,6 +88,9 @@ final class LoadController {
             HttpServletResponse response)
             throws IOException {
         Require.knownParameters(request, LoadParameters.NAMES);
+        if (forwarding.toSession(parameters.session(), request, response)) {
+            return null;
+        }
         if (request.getHeader(HttpHeaders.CONTENT_ENCODING) != null) {
             throw new Refusal(
                     HttpStatus.UNSUPPORTED_MEDIA_TYPE,

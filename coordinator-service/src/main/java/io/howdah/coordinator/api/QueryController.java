@@ -6,6 +6,7 @@ import static org.springframework.http.MediaType.APPLICATION_JSON_VALUE;
 import static org.springframework.http.MediaType.APPLICATION_NDJSON_VALUE;
 
 import io.howdah.coordinator.api.format.Values;
+import io.howdah.coordinator.api.forward.Forwarding;
 import io.howdah.coordinator.api.http.ClientConnection;
 import io.howdah.coordinator.session.Request;
 import io.howdah.coordinator.session.Role;
@@ -45,8 +46,10 @@ final class QueryController {
     private static final List<String> PARAMETERS = List.of("session", "values", "timeoutMs", "spreadsheet");
 
     private final Calls calls;
+    private final Forwarding forwarding;
 
-    QueryController(Calls calls) {
+    QueryController(Calls calls, Forwarding forwarding) {
+        this.forwarding = forwarding;
         this.calls = calls;
     }
 
@@ -110,6 +113,9 @@ final class QueryController {
             HttpServletRequest request,
             HttpServletResponse response) {
         Require.knownParameters(request, PARAMETERS);
+        if (forwarding.toSession(either(query.session(), session), request, response)) {
+            return;
+        }
         Request statement = JsonArgument.request(query.sql(), query.params());
         Values style = requireNonNullElse(either(query.values(), values), Values.JSON);
         ResultFormat format = ResultFormat.accepted(request.getHeader(HttpHeaders.ACCEPT));

@@ -2,6 +2,8 @@ package io.howdah.coordinator.api;
 
 import static org.springframework.http.MediaType.APPLICATION_JSON_VALUE;
 
+import io.howdah.coordinator.api.forward.Forwarding;
+import io.howdah.coordinator.api.forward.OtherCoordinators;
 import io.howdah.coordinator.api.http.Refusal;
 import io.howdah.coordinator.foreign.ForeignStatements;
 import io.howdah.coordinator.session.Role;
@@ -11,8 +13,12 @@ import io.howdah.model.SqlState;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.media.Schema;
 import io.swagger.v3.oas.annotations.tags.Tag;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Comparator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
 import org.springframework.security.core.annotation.AuthenticationPrincipal;
@@ -30,8 +36,12 @@ final class RunningQueryController {
     private static final int SHOWN_CHARACTERS = 2000;
 
     private final RunningQueries queries;
+    private final OtherCoordinators others;
+    private final Forwarding forwarding;
 
-    RunningQueryController(RunningQueries queries) {
+    RunningQueryController(RunningQueries queries, Forwarding forwarding, OtherCoordinators others) {
+        this.others = others;
+        this.forwarding = forwarding;
         this.queries = queries;
     }
 
@@ -60,17 +70,25 @@ final class RunningQueryController {
 
     @Operation(
             summary = "List what is running",
-            description = "Queries, batches and loads on this coordinator. The query token sees only its own.")
+            description = "Queries, batches and loads on all coordinators. The query token sees only its own.")
     @GetMapping(produces = APPLICATION_JSON_VALUE)
-    Items<RunningQuery> listQueries(@AuthenticationPrincipal Role caller) {
-        return new Items<>(queries.list(caller).stream().map(RunningQuery::of).toList());
+    Items<RunningQuery> listQueries(@AuthenticationPrincipal Role caller, HttpServletRequest request) {
+        return new Items<>(Stream.concat(
+                        queries.list(caller).stream().map(RunningQuery::of),
+                        others.items(request, RunningQuery.class).stream())
+                .sorted(Comparator.comparing(RunningQuery::startedAt))
+                .toList());
     }
 
     @Operation(summary = "Cancel a query", description = "It fails soon after, with SQLSTATE 57014.")
     @DeleteMapping("/{id}")
     @ResponseStatus(HttpStatus.NO_CONTENT)
-    void cancelQuery(@PathVariable String id, @AuthenticationPrincipal Role caller) {
-        if (!queries.cancel(id, caller)) {
+    void cancelQuery(
+            @PathVariable String id,
+            @AuthenticationPrincipal Role caller,
+            HttpServletRequest request,
+            HttpServletResponse response) {
+        if (!forwarding.toQuery(id, request, response) && !queries.cancel(id, caller)) {
             throw new Refusal(
                     HttpStatus.NOT_FOUND, new SqlError(SqlState.UNDEFINED_OBJECT, "no such query is running"));
         }

@@ -2,6 +2,7 @@ package io.howdah.coordinator.api;
 
 import static org.springframework.http.MediaType.APPLICATION_JSON_VALUE;
 
+import io.howdah.coordinator.api.forward.Forwarding;
 import io.howdah.coordinator.session.BlockState;
 import io.howdah.coordinator.session.OpenSessions;
 import io.howdah.coordinator.session.Role;
@@ -10,6 +11,9 @@ import io.howdah.coordinator.transaction.Cancellation;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.media.Schema;
 import io.swagger.v3.oas.annotations.tags.Tag;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
 import org.springframework.security.core.annotation.AuthenticationPrincipal;
 import org.springframework.web.bind.annotation.DeleteMapping;
@@ -25,8 +29,10 @@ import org.springframework.web.bind.annotation.RestController;
 @RequestMapping("/v1/sessions")
 final class SessionController {
     private final OpenSessions sessions;
+    private final Forwarding forwarding;
 
-    SessionController(OpenSessions sessions) {
+    SessionController(OpenSessions sessions, Forwarding forwarding) {
+        this.forwarding = forwarding;
         this.sessions = sessions;
     }
 
@@ -50,14 +56,28 @@ final class SessionController {
 
     @Operation(summary = "Show a session", description = "This is a call in the session, and waits its turn.")
     @GetMapping(path = "/{id}", produces = APPLICATION_JSON_VALUE)
-    SessionView getSession(@PathVariable String id, @AuthenticationPrincipal Role caller) {
+    @Nullable
+    SessionView getSession(
+            @PathVariable String id,
+            @AuthenticationPrincipal Role caller,
+            HttpServletRequest request,
+            HttpServletResponse response) {
+        if (forwarding.toSession(id, request, response)) {
+            return null;
+        }
         return new SessionView(id, sessions.use(id, caller, new Cancellation(), Session::blockState));
     }
 
     @Operation(summary = "Close a session", description = "Cancels its running call, and rolls back.")
     @DeleteMapping("/{id}")
     @ResponseStatus(HttpStatus.NO_CONTENT)
-    void closeSession(@PathVariable String id, @AuthenticationPrincipal Role caller) {
-        sessions.close(id, caller);
+    void closeSession(
+            @PathVariable String id,
+            @AuthenticationPrincipal Role caller,
+            HttpServletRequest request,
+            HttpServletResponse response) {
+        if (!forwarding.toSession(id, request, response)) {
+            sessions.close(id, caller);
+        }
     }
 }

@@ -1,5 +1,6 @@
 package io.howdah.coordinator.session;
 
+import io.howdah.coordinator.cluster.Coordinators;
 import io.howdah.coordinator.cluster.Limits;
 import io.howdah.coordinator.transaction.Cancellation;
 import io.howdah.model.SqlError;
@@ -30,6 +31,7 @@ public final class OpenSessions {
     private static final Duration TURN_WAIT = Duration.ofSeconds(2);
 
     private final SessionFactory factory;
+    private final Coordinators coordinators;
     private final Limits limits;
     private final Expiry expiry;
     private final Semaphore places;
@@ -40,7 +42,7 @@ public final class OpenSessions {
     record Expiry(Duration idle, Duration idleInTransaction) {}
 
     private static final class Entry {
-        final String id = UUID.randomUUID().toString();
+        final String id;
         final Session session;
         final Role owner;
         /** Whoever holds this may touch the session. */
@@ -50,13 +52,15 @@ public final class OpenSessions {
         volatile boolean closing;
         long idleSince = System.nanoTime();
 
-        Entry(Session session, Role owner) {
+        Entry(String id, Session session, Role owner) {
+            this.id = id;
             this.session = session;
             this.owner = owner;
         }
     }
 
-    OpenSessions(SessionFactory factory, Limits limits, Expiry expiry) {
+    OpenSessions(SessionFactory factory, Limits limits, Expiry expiry, Coordinators coordinators) {
+        this.coordinators = coordinators;
         this.factory = factory;
         this.limits = limits;
         this.expiry = expiry;
@@ -65,7 +69,7 @@ public final class OpenSessions {
 
     /** Returns the new session's id. */
     public String open(Role owner) {
-        Entry entry = new Entry(factory.open(true, owner), owner);
+        Entry entry = new Entry(coordinators.own(UUID.randomUUID().toString()), factory.open(true, owner), owner);
         if (!places.tryAcquire()) {
             throw new SqlError(SqlState.TOO_MANY_CONNECTIONS, "too many sessions are open")
                     .withHint("Close some, or raise howdah.limits.sessions from " + limits.sessions() + ".");
@@ -166,6 +170,6 @@ public final class OpenSessions {
 
     private static SqlError noSuchSession() {
         return new SqlError(NO_SUCH_SESSION, "there is no such session")
-                .withHint("It was closed, has expired, or is on another coordinator. Open a new one.");
+                .withHint("It was closed, or has expired. Open a new one.");
     }
 }

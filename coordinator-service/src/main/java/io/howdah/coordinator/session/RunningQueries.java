@@ -1,5 +1,6 @@
 package io.howdah.coordinator.session;
 
+import io.howdah.coordinator.cluster.Coordinators;
 import io.howdah.coordinator.transaction.Cancellation;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
@@ -20,11 +21,16 @@ import org.springframework.stereotype.Component;
 @Component
 public final class RunningQueries {
     private final Map<String, Query> running = new ConcurrentHashMap<>();
+    private final Coordinators coordinators;
+
+    RunningQueries(Coordinators coordinators) {
+        this.coordinators = coordinators;
+    }
 
     /** A request, until it is closed. */
     public final class Query implements AutoCloseable {
-        private final String id =
-                HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextLong());
+        private final String id = coordinators.own(
+                HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextLong()));
         private final Instant startedAt = Instant.now();
         private final Cancellation cancellation = new Cancellation();
         private final CompletableFuture<Boolean> timedOut = new CompletableFuture<>();

@@ -3,6 +3,7 @@ package io.howdah.coordinator.api.http;
 import io.howdah.coordinator.cluster.Limits;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
+import jakarta.servlet.ServletRequest;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -12,6 +13,7 @@ import java.lang.reflect.Type;
 import java.time.Duration;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 import org.springframework.core.MethodParameter;
 import org.springframework.http.HttpHeaders;
 import org.springframework.http.HttpInputMessage;
@@ -24,7 +26,8 @@ import org.springframework.web.servlet.mvc.method.annotation.RequestBodyAdviceAd
 
 /** Limits every body that is read into memory. A load streams its own, and has no limit. */
 @ControllerAdvice
-final class BodyLimit extends RequestBodyAdviceAdapter {
+public final class BodyLimit extends RequestBodyAdviceAdapter {
+    private static final String BODY = BodyLimit.class.getName();
     private static final int SMALL = 128 * 1024;
     /** Parsing and planning a statement takes many times its size. */
     private static final int HEAP_PER_BYTE = 32;
@@ -67,16 +70,19 @@ final class BodyLimit extends RequestBodyAdviceAdapter {
             throws IOException {
         long declared = message.getHeaders().getContentLength();
         require(declared);
-        byte[] start = message.getBody().readNBytes(SMALL);
-        byte[] rest = new byte[0];
-        if (start.length == SMALL) {
+        byte[] body = message.getBody().readNBytes(SMALL);
+        if (body.length == SMALL) {
             awaitRoom(declared < 0 ? limit : (int) declared);
-            rest = message.getBody().readNBytes(Math.max(0, limit + 1 - SMALL));
+            body = new SequenceInputStream(new ByteArrayInputStream(body), message.getBody()).readNBytes(limit + 1);
         }
-        require(start.length + (long) rest.length);
-        return new Read(
-                message.getHeaders(),
-                new SequenceInputStream(new ByteArrayInputStream(start), new ByteArrayInputStream(rest)));
+        require(body.length);
+        RequestContextHolder.currentRequestAttributes().setAttribute(BODY, body, RequestAttributes.SCOPE_REQUEST);
+        return new Read(message.getHeaders(), new ByteArrayInputStream(body));
+    }
+
+    /** The body as it came, if it has been read into memory. */
+    public static byte @Nullable [] bodyOf(ServletRequest request) {
+        return (byte[]) request.getAttribute(BODY);
     }
 
     private void awaitRoom(int bytes) throws IOException {
