@@ -15,7 +15,8 @@ spring:
       permit:
         time: 5s
         without-calls: true
-    shutdown.grace-period: 2s
+    # Only for replies on their way: transactions have had their time by then, and idle streams never end.
+    shutdown.grace-period: 300ms
 
 howdah:
   connections: 220

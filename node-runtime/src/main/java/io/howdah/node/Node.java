@@ -40,6 +40,7 @@ public final class Node implements MeterBinder, AutoCloseable {
     private final Map<String, Lease> leases = new ConcurrentHashMap<>();
     private final ScheduledExecutorService sweeper =
             Executors.newSingleThreadScheduledExecutor(Thread.ofVirtual().factory());
+    private volatile boolean stopping;
 
     /**
      * @param userConnections the most that run users' SQL
@@ -138,7 +139,24 @@ public final class Node implements MeterBinder, AutoCloseable {
         }
     }
 
+    /** Those that are here already may still take further lanes. */
+    public void refuseNewTransactions() {
+        stopping = true;
+    }
+
+    public int leaseCount() {
+        return leases.size();
+    }
+
+    static SqlError stopping() {
+        return new SqlError(SqlState.CONNECTION_FAILURE, "the worker is stopping")
+                .withHint("Try again when it is back.");
+    }
+
     Lease acquire(Acquire acquire) {
+        if (stopping && !leases.containsKey(PreparedTransactions.withoutLane(acquire.getTransactionId()))) {
+            throw stopping();
+        }
         prepared.awaitOrphans();
         Lease lease = new Lease(this, acquire);
         if (!lease.transactionId().isEmpty()) {

@@ -24,13 +24,28 @@ public final class PreparedTransactions {
     private final ConnectionPool system;
     private final Set<String> owned = ConcurrentHashMap.newKeySet();
     private final Set<String> orphans = ConcurrentHashMap.newKeySet();
+    private volatile boolean refusing;
 
     PreparedTransactions(ConnectionPool system) {
         this.system = system;
     }
 
     void own(String gid) {
+        // In this order, so that a worker that stops either sees the transaction or refuses it.
         owned.add(gid);
+        if (refusing) {
+            owned.remove(gid);
+            throw Node.stopping();
+        }
+    }
+
+    /** From now on, nothing is prepared here. */
+    public void refuseMore() {
+        refusing = true;
+    }
+
+    public boolean noneIsOwned() {
+        return owned.isEmpty();
     }
 
     void disown(String gid) {

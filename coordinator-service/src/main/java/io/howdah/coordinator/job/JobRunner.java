@@ -14,6 +14,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.context.event.ContextClosedEvent;
 import org.springframework.context.event.EventListener;
+import org.springframework.core.Ordered;
+import org.springframework.core.annotation.Order;
 import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.stereotype.Component;
 
@@ -49,7 +51,7 @@ final class JobRunner {
             JobRun run = current;
             if (run != null && jobs.isCancelling(run.id())) {
                 run.cancel();
-            } else if (!busy.get() && jobs.anyUnfinished() && busy.compareAndSet(false, true)) {
+            } else if (!stopping && !busy.get() && jobs.anyUnfinished() && busy.compareAndSet(false, true)) {
                 Thread.startVirtualThread(this::takeTurn);
             }
         } catch (SqlError e) {
@@ -59,6 +61,7 @@ final class JobRunner {
 
     /** The job stays unfinished, for the next coordinator. */
     @EventListener(ContextClosedEvent.class)
+    @Order(Ordered.HIGHEST_PRECEDENCE)
     void stop() {
         stopping = true;
         JobRun run = current;

@@ -36,6 +36,7 @@ public final class OpenSessions {
     private final Expiry expiry;
     private final Semaphore places;
     private final Map<String, Entry> open = new ConcurrentHashMap<>();
+    private volatile boolean stopping;
 
     /** @param idleInTransaction the shorter time for a session that may hold locks */
     @ConfigurationProperties("howdah.session-expiry")
@@ -69,6 +70,7 @@ public final class OpenSessions {
 
     /** Returns the new session's id. */
     public String open(Role owner) {
+        refuseIfStopping();
         Entry entry = new Entry(coordinators.own(UUID.randomUUID().toString()), factory.open(true, owner), owner);
         if (!places.tryAcquire()) {
             throw new SqlError(SqlState.TOO_MANY_CONNECTIONS, "too many sessions are open")
@@ -81,6 +83,7 @@ public final class OpenSessions {
     /** Gives the work the session with this id or, without one, a session that ends with the work. */
     public <T> T use(@Nullable String id, Role caller, Cancellation cancellation, Function<Session, T> work) {
         if (id == null) {
+            refuseIfStopping();
             try (Session session = factory.open(false, caller)) {
                 return work.apply(session);
             }
@@ -94,6 +97,11 @@ public final class OpenSessions {
             entry.call = cancellation;
             if (entry.closing) {
                 throw noSuchSession();
+            }
+            if (stopping && !entry.session.inTransaction()) {
+                entry.closing = true;
+                throw new SqlError(NO_SUCH_SESSION, "the session's coordinator is stopping")
+                        .withHint("Nothing was done. Open a new session.");
             }
             return work.apply(entry.session);
         } finally {
@@ -114,6 +122,27 @@ public final class OpenSessions {
         // A call that takes longer to end closes the session itself.
         if (awaitTurn(entry)) {
             endTurn(entry);
+        }
+    }
+
+    /** From now on, only calls within a transaction that is open are served. */
+    public void refuseNewWork() {
+        stopping = true;
+    }
+
+    /** Rolls back every session. One that has a call is closed when that ends. */
+    public void closeAll() {
+        for (Entry entry : open.values()) {
+            entry.closing = true;
+            if (entry.turn.tryAcquire()) {
+                endTurn(entry);
+            }
+        }
+    }
+
+    private void refuseIfStopping() {
+        if (stopping) {
+            throw new SqlError("57P03", "the coordinator is stopping").withHint("Nothing was done. Try again.");
         }
     }
 

@@ -203,4 +203,23 @@ class ForwardingIT {
         }
         assertThat(sql("SELECT count(*) FROM t").json().at("/rows/0/0").asInt()).isZero();
     }
+
+    @Test
+    @Order(Integer.MAX_VALUE)
+    void aStoppingHolderLetsItsTransactionCommitAndIsThenGone() throws Exception {
+        String idle = holder.post("/v1/sessions", "").json().path("id").asString();
+        sql("BEGIN; INSERT INTO t SELECT generate_series(1, 20)").json();
+        ProcessHandle.of(second.service().pid().orElseThrow()).orElseThrow().destroy();
+        soon().until(() -> holder.sql("SELECT 1").response().statusCode() == 503);
+        assertThat(second.admin().isReady()).isFalse();
+        holder.post("/v1/sessions", "").problem(503, "57P03");
+        Http.send(front.request("/v1/query?session=" + idle, Http.SQL, "BEGIN")).problem(404, "08003");
+
+        sql("COMMIT").json();
+        soon().until(() -> second.service().pid().isEmpty());
+        assertThat(second.service().log()).content().doesNotContain("Rolling back");
+        assertThat(owner.run("SELECT count(*) FROM t").value()).isEqualTo("20");
+        assertThat(sql("SELECT 1").problem(404, "08003").path("detail").asString())
+                .isEqualTo("the session's coordinator is gone");
+    }
 }
