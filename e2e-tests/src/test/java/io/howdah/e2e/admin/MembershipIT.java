@@ -1,0 +1,282 @@
+package io.howdah.e2e.admin;
+
+import static io.howdah.e2e.harness.Deployment.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
+
+import io.howdah.cli.client.ApiClient;
+import io.howdah.cli.client.ApiError;
+import io.howdah.cli.client.RemoteJob;
+import io.howdah.cli.os.Failure;
+import io.howdah.cli.os.Parallel;
+import io.howdah.cli.os.Ports;
+import io.howdah.cli.postgres.PostgresServer;
+import io.howdah.e2e.harness.Answer;
+import io.howdah.e2e.harness.Deployment;
+import io.howdah.e2e.harness.HowdahSession;
+import io.howdah.e2e.harness.PostgresSession;
+import io.howdah.e2e.harness.SelfSigned;
+import java.net.URI;
+import java.net.http.HttpRequest;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
+import tools.jackson.databind.JsonNode;
+
+/** One cluster's life without a launcher, over TLS: workers come, are mistaken, stop and leave. Each test builds on the last. */
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
+class MembershipIT {
+    private static final Map<String, String> IMPATIENT = Map.of("spring.lifecycle.timeout-per-shutdown-phase", "200ms");
+    private static final String MEMBER = "This worker is a member";
+    private static final String SUM = "SELECT sum(v) FROM t";
+    private static final int PORT_1 = Ports.pick();
+    private static final int PORT_2 = Ports.pick();
+    private static final Map<String, PostgresServer> SERVERS = new ConcurrentHashMap<>();
+
+    private static Deployment deployment;
+    private static ApiClient admin;
+    private static Deployment.Started coordinator;
+    private static Deployment.Started first;
+    private static Deployment.Started second;
+
+    @BeforeAll
+    static void prepareServers() throws Exception {
+        deployment = new Deployment("membership");
+        admin = deployment.admin();
+        Parallel.each(List.of("catalog", "one", "two"), name -> SERVERS.put(name, deployment.postgres(name)));
+    }
+
+    @AfterAll
+    static void stop() throws Exception {
+        deployment.close();
+    }
+
+    @Test
+    @Order(1)
+    void servicesWaitForTheirServersAndDdlForAWorker() throws Exception {
+        coordinator = deployment.coordinator(SERVERS.get("catalog"), IMPATIENT);
+        first = deployment.worker("one", PORT_1, SERVERS.get("one"), IMPATIENT);
+        second = deployment.worker("two", PORT_2, SERVERS.get("two"), Map.of());
+        coordinator.awaitLog("Waiting for PostgreSQL");
+        SERVERS.get("catalog").start();
+        eventually().until(admin::isReady);
+        try (HowdahSession session = new HowdahSession(admin)) {
+            for (String ddl : List.of(
+                    "CREATE TABLE early (k int)",
+                    "CREATE SCHEMA early",
+                    "DO 'BEGIN CREATE TYPE early AS ENUM (); END'")) {
+                assertThat(session.fail(ddl).sqlState()).as(ddl).isEqualTo("57P03");
+            }
+            SERVERS.get("one").start();
+            first.awaitLog(MEMBER);
+            session.run("CREATE TABLE t (k int PRIMARY KEY, v int) DISTRIBUTED BY (k); CREATE TABLE notes (n int)");
+        }
+    }
+
+    @Test
+    @Order(2)
+    void aLateWorkerGetsTheSchemaAndThenItsShareOfEmptyTables() throws Exception {
+        SERVERS.get("two").start();
+        second.awaitLog(MEMBER);
+        await(admin.post("/v1/rebalance", Map.of()));
+        assertThat(workers())
+                .hasSize(2)
+                .allSatisfy(worker -> assertThat(worker.path("shards").asInt()).isBetween(480, 544));
+        ask("INSERT INTO t SELECT g, 1 FROM generate_series(1, 100) g");
+        assertThat(ask("SELECT count(*) FROM t a JOIN t b ON a.v = b.v").value())
+                .isEqualTo("10000");
+    }
+
+    @Test
+    @Order(3)
+    void aWrongAuthorityHostNameOrSecretIsRefused() throws Exception {
+        SelfSigned stranger = SelfSigned.create(deployment.directory(), "stranger");
+        PostgresServer server = SERVERS.get("two");
+        Deployment.Started distrusting = deployment.worker(
+                "three",
+                Ports.pick(),
+                server,
+                Map.of(
+                        "spring.ssl.bundle.pem.other.truststore.certificate",
+                        stranger.certificate().toString(),
+                        "howdah.postgres.ssl-bundle",
+                        "other"));
+        Deployment.Started misnaming = deployment.worker(
+                "three",
+                Ports.pick(),
+                server,
+                Map.of("howdah.postgres.url", server.spec().url("howdah") + "?sslmode=require"));
+
+        URI byAddress = URI.create("https://" + Ports.HOST + ":" + admin.url().getPort());
+        for (ApiClient client : List.of(
+                admin.trusting(stranger.certificate()), new ApiClient(byAddress, admin.token(), admin.http()))) {
+            assertThatExceptionOfType(Failure.class)
+                    .isThrownBy(() -> client.get("/v1/workers"))
+                    .withMessageContaining("cannot trust");
+        }
+        assertThatExceptionOfType(ApiError.class)
+                .isThrownBy(
+                        () -> admin.post("/v1/workers", Map.of("name", "two", "address", Ports.HOST + ":" + PORT_2)))
+                .satisfies(e -> assertThat(e.problem().path("errorDetail").asString())
+                        .contains("No subject alternative names"));
+        assertThatExceptionOfType(ApiError.class)
+                .isThrownBy(() -> joinAsSecond(admin.token()))
+                .matches(e -> e.status() == 403);
+
+        assertThat(distrusting.awaitExit()).isNotZero();
+        assertThat(distrusting.log()).content().contains("cannot connect to howdah.postgres.url", "PKIX");
+        assertThat(misnaming.awaitExit()).isNotZero();
+        assertThat(misnaming.log())
+                .content()
+                .contains("cannot connect to howdah.postgres.url", "could not be verified");
+    }
+
+    @Test
+    @Order(4)
+    void aStoppingWorkerLetsItsTransactionCommitAndTakesNoOther() {
+        try (HowdahSession session = new HowdahSession(admin)) {
+            session.run("BEGIN; UPDATE t SET v = 2");
+            second.process().destroy();
+            second.awaitLog("Stopping");
+            assertThat(failure(SUM).message()).isEqualTo("worker \"two\": the worker is stopping");
+            assertThat(session.run("SELECT count(*) FROM t a JOIN t b ON a.v = b.v")
+                            .value())
+                    .isEqualTo("10000");
+            session.run("COMMIT");
+        }
+        second.awaitExit();
+        assertThat(second.log()).content().doesNotContain("Rolling back");
+        assertThat(direct("two", "SELECT count(*) FROM pg_prepared_xacts")).isEqualTo("0");
+        assertThat(direct("two", "SELECT DISTINCT v FROM t")).isEqualTo("2");
+    }
+
+    @Test
+    @Order(5)
+    void aWorkerWithAnEmptyDatabaseNeverAnswersForTheMember() throws Exception {
+        PostgresServer server = SERVERS.get("two");
+        direct("two", "CREATE DATABASE empty OWNER howdah_system");
+        try (PostgresSession empty = Deployment.connect(server, "empty")) {
+            empty.run("ALTER SCHEMA public OWNER TO howdah_user");
+        }
+        Deployment.Started impostor = deployment.worker(
+                "two", PORT_2, server, Map.of("howdah.postgres.url", Deployment.url(server, "empty")));
+        impostor.awaitLog("its database is not the one that joined under this name");
+        for (String sql : List.of(SUM, "UPDATE t SET v = 0", "CREATE TABLE u (k int) DISTRIBUTED BY (k)")) {
+            assertThat(failure(sql).message())
+                    .as(sql)
+                    .isEqualTo("worker \"two\" does not have the database that it joined with");
+        }
+        impostor.process().destroy();
+        impostor.awaitExit();
+
+        JsonNode jobs = admin.get("/v1/jobs");
+        second = deployment.worker("two", PORT_2, server, Map.of());
+        second.awaitLog(MEMBER);
+        assertThat(ask(SUM).value()).isEqualTo("200");
+        assertThat(admin.get("/v1/jobs")).isEqualTo(jobs);
+    }
+
+    @Test
+    @Order(6)
+    void norDoesOneWhoseDatabaseBecomesAnothersWhileItRuns() {
+        String reconnect = "; SELECT count(pg_terminate_backend(pid)) FROM pg_stat_activity WHERE usename ^@ 'howdah'";
+        direct("two", "BEGIN; UPDATE howdah.identity SET worker = -worker; COMMIT" + reconnect);
+        eventually()
+                .until(() -> failure(SUM)
+                        .message()
+                        .equals("worker \"two\": the database is not the one that joined the cluster"));
+        direct("two", "UPDATE howdah.identity SET worker = -worker RETURNING worker");
+        eventually()
+                .ignoreExceptions()
+                .untilAsserted(() -> assertThat(ask(SUM).value()).isEqualTo("200"));
+    }
+
+    @Test
+    @Order(7)
+    void onlyAnAdministratorBringsBackAWorkerThatWasDrainedOrRemoved() throws Exception {
+        await(admin.post("/v1/workers/two/drain", Map.of()));
+        joinAsSecond(Deployment.SECRET);
+        assertThat(workers().getLast().path("state").asString()).isEqualTo("drained");
+        admin.delete("/v1/workers/two");
+        assertThatExceptionOfType(ApiError.class)
+                .isThrownBy(() -> joinAsSecond(Deployment.SECRET))
+                .matches(e -> e.status() == 410);
+        assertThat(workers()).hasSize(1);
+
+        await(admin.post("/v1/workers", Map.of("name", "two", "address", "localhost:" + PORT_2)));
+        joinAsSecond(Deployment.SECRET);
+        assertThat(workers().getLast().path("state").asString()).isEqualTo("active");
+        admin.delete("/v1/workers/two");
+    }
+
+    @Test
+    @Order(8)
+    void workThatOutlastsTheGraceIsRolledBack() {
+        try (HowdahSession session = new HowdahSession(admin)) {
+            session.run("BEGIN; UPDATE t SET v = 3");
+            first.process().destroy();
+            first.awaitExit();
+            assertThat(session.fail("COMMIT").sqlState()).startsWith("08");
+        }
+        assertThat(direct("one", SUM)).isEqualTo("200");
+
+        String open = admin.post("/v1/sessions", Map.of()).path("id").asString();
+        admin.post("/v1/query", Map.of("sql", "INSERT INTO notes VALUES (1)"));
+        admin.post("/v1/query", Map.of("session", open, "sql", "BEGIN; INSERT INTO notes VALUES (2)"));
+        CompletableFuture<ApiError> sleeper = CompletableFuture.supplyAsync(
+                () -> assertThatExceptionOfType(ApiError.class)
+                        .isThrownBy(() -> admin.post("/v1/query", Map.of("sql", "SELECT pg_sleep(3600)")))
+                        .actual(),
+                Thread::startVirtualThread);
+        String sleepers = "SELECT count(*) FROM pg_stat_activity WHERE wait_event = 'PgSleep'";
+        eventually().until(() -> direct("catalog", sleepers).equals("1"));
+        coordinator.process().destroy();
+        assertThat(sleeper.join().sqlState()).isEqualTo("57P01");
+        coordinator.awaitExit();
+        assertThat(coordinator.log()).content().contains("Rolling back 2").doesNotContain("to recovery");
+        assertThat(direct("catalog", sleepers)).isEqualTo("0");
+        assertThat(direct("catalog", "TABLE notes")).isEqualTo("1");
+    }
+
+    private static void joinAsSecond(String secret) throws Exception {
+        admin.send(admin.request("/internal/join?name=two&address=localhost:" + PORT_2)
+                        .header("Howdah-Secret", secret)
+                        .POST(HttpRequest.BodyPublishers.noBody()))
+                .body()
+                .close();
+    }
+
+    private static void await(JsonNode job) {
+        new RemoteJob(admin, job).await(progress -> {});
+    }
+
+    private static List<JsonNode> workers() {
+        return admin.get("/v1/workers").path("items").valueStream().toList();
+    }
+
+    private static Answer.Rows ask(String sql) {
+        try (HowdahSession session = new HowdahSession(admin)) {
+            return session.run(sql);
+        }
+    }
+
+    private static Answer.Failed failure(String sql) {
+        try (HowdahSession session = new HowdahSession(admin)) {
+            return session.fail(sql);
+        }
+    }
+
+    /** Goes past Howdah. Returns the result's values. */
+    private static String direct(String server, String sql) {
+        try (PostgresSession postgres = Deployment.connect(SERVERS.get(server), "howdah")) {
+            return String.join(",", postgres.run(sql).firstColumn());
+        }
+    }
+}
