@@ -202,7 +202,7 @@ final class InsertPlanner {
             throw Refusals.catalogFunctionOnConflict(why);
         }
         Rewriter subqueries = Localizer.beside(
-                planning, table.isSharded() ? Locus.strewn() : Locus.catalog(), "ON CONFLICT reads it");
+                planning, table.isSharded() ? Locus.strewn() : Locus.catalog(), "ON CONFLICT reads it", null);
         return new Write.OnConflict(
                 conflict.arbiter(), subqueries.assignments(conflict.assignments()), subqueries.exprs(conflict.where()));
     }

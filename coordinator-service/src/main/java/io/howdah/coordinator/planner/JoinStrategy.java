@@ -112,7 +112,7 @@ final class JoinStrategy {
         if (type != Type.FULL && left.locus().isOnWorkers()) {
             ways.add(new Way(
                     sizes.bytes(right) * sizes.workers(),
-                    () -> combine(left, planning.broadcast(right, List.of(), WHY))));
+                    () -> combine(left, planning.broadcast(matching(), List.of(), WHY))));
         }
         if (type == Type.INNER && right.locus().isOnWorkers()) {
             ways.add(new Way(
@@ -127,7 +127,7 @@ final class JoinStrategy {
                     + (right.locus().isOnWorkers() ? sizes.bytes(right) : 0);
             ways.add(new Way(
                     (bytes + 10_000) * CATALOG_PENALTY,
-                    () -> combine(planning.gather(left, why), planning.gather(right, why))));
+                    () -> combine(planning.gather(left, why), planning.gather(matching(), why))));
         }
         return ways.stream().min(Comparator.comparingDouble(Way::cost)).orElseThrow();
     }
@@ -143,12 +143,17 @@ final class JoinStrategy {
             return new Way(leftBytes, () -> combine(by(left, equality.left(), hashed.group()), right));
         }
         if (leftFits && left.locus() instanceof Hashed hashed) {
-            return new Way(rightBytes, () -> combine(left, by(right, equality.right(), hashed.group())));
+            return new Way(rightBytes, () -> combine(left, by(matching(), equality.right(), hashed.group())));
         }
         return new Way(leftBytes + rightBytes, () -> {
             ColocationGroup group = planning.groupFor(keyType);
-            return combine(by(left, equality.left(), group), by(right, equality.right(), group));
+            return combine(by(left, equality.left(), group), by(matching(), equality.right(), group));
         });
+    }
+
+    /** The right side, ready to move. An inner join has no need of this, since it can broadcast a small left side. */
+    private Placed matching() {
+        return type == Type.LEFT ? SemiJoinReduction.of(planning, left).apply(right, on) : right;
     }
 
     private Placed by(Placed side, Expr key, ColocationGroup group) {
@@ -157,8 +162,7 @@ final class JoinStrategy {
 
     private Placed combine(Placed one, Placed other) {
         Locus locus = locus(one, other);
-        List<Expr> conditions =
-                new SubqueryPlanner(planning).beside(one.at(unkeyed(locus))).exprs(on);
+        List<Expr> conditions = SubqueryPlanner.at(planning, unkeyed(locus)).exprs(on);
         return switch (type) {
             case INNER ->
                 new Placed(

@@ -15,6 +15,7 @@ import io.howdah.model.KeyType;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Rewrites subqueries so that one server can evaluate them whole for each of its outer rows.
@@ -27,10 +28,18 @@ final class Localizer extends Rewriter {
     private final Locus home;
     private final Set<Expr> anchors;
     private final String why;
+    private final @Nullable SemiJoinReduction reduction;
     /** Whether the subquery runs anew for each outer row, and so needs indexes. PostgreSQL joins an EXISTS instead. */
     private final boolean repeated;
 
-    private Localizer(Planning planning, Locus home, Set<Expr> anchors, String why, boolean repeated) {
+    private Localizer(
+            Planning planning,
+            Locus home,
+            Set<Expr> anchors,
+            String why,
+            @Nullable SemiJoinReduction reduction,
+            boolean repeated) {
+        this.reduction = reduction;
         this.planning = planning;
         this.home = home;
         this.anchors = anchors;
@@ -39,16 +48,21 @@ final class Localizer extends Rewriter {
     }
 
     static Localizer onCatalog(Planning planning, String why) {
-        return beside(planning, Locus.catalog(), why);
+        return beside(planning, Locus.catalog(), why, null);
     }
 
-    static Localizer beside(Planning planning, Locus home, String why) {
+    /** @param reduction null if the outer rows are not known */
+    static Localizer beside(Planning planning, Locus home, String why, @Nullable SemiJoinReduction reduction) {
         Set<Expr> anchors = new HashSet<>();
         if (home instanceof Hashed hashed) {
             anchors.addAll(hashed.keys());
             anchors.addAll(hashed.looseKeys());
         }
-        return new Localizer(planning, home, anchors, why, true);
+        return new Localizer(planning, home, anchors, why, reduction, true);
+    }
+
+    private Localizer with(Set<Expr> otherAnchors, boolean otherRepeated) {
+        return new Localizer(planning, home, otherAnchors, why, reduction, otherRepeated);
     }
 
     @Override
@@ -58,8 +72,28 @@ final class Localizer extends Rewriter {
         }
         Query query = standsAlone(link.query())
                 ? whole(link.query(), link.kind())
-                : new Localizer(planning, home, anchors, why, link.kind() != SubLink.Kind.EXISTS).inside(link.query());
+                : with(anchors, link.kind() != SubLink.Kind.EXISTS).inside(link.query());
+        if (link.kind() == SubLink.Kind.EXISTS
+                && query instanceof Select select
+                && select.from() != null
+                && ignoresDuplicates(select)) {
+            noteSets(select.from());
+        }
         return new SubLink(link.kind(), exprs(link.test()), link.operator(), query);
+    }
+
+    private static boolean ignoresDuplicates(Select exists) {
+        return exists.grouping() == null
+                && exists.finish().offset() == null
+                && !Contents.of(exists).isVolatile();
+    }
+
+    private void noteSets(From from) {
+        switch (from) {
+            case From.Join join -> List.of(join.left(), join.right()).forEach(this::noteSets);
+            case From.Moved moved -> planning.readAsSet(moved);
+            case From.Named named -> {}
+        }
     }
 
     @Override
@@ -147,7 +181,7 @@ final class Localizer extends Rewriter {
                 }
             }
         }
-        return new Localizer(planning, home, all, why, repeated);
+        return with(all, repeated);
     }
 
     /** Leaving out a row of this side makes a row of NULLs, in which only a column is sure not to equal the key. */
@@ -156,7 +190,7 @@ final class Localizer extends Rewriter {
         Set<Expr> kept = new HashSet<>(anchors);
         kept.removeIf(
                 anchor -> !(anchor instanceof Column) && Contents.of(anchor).uses(aliases));
-        return new Localizer(planning, home, kept, why, repeated);
+        return with(kept, repeated);
     }
 
     /** @param conditions those that the item's rows must meet to matter */
@@ -218,11 +252,15 @@ final class Localizer extends Rewriter {
                 return rows.from();
             }
             if (!own.isEmpty()) {
-                return planning.repartition(rows, own.getFirst(), hashed.group(), index, why)
+                return planning.repartition(reduced(rows, conditions), own.getFirst(), hashed.group(), index, why)
                         .from();
             }
         }
-        return planning.broadcast(rows, index, why).from();
+        return planning.broadcast(reduced(rows, conditions), index, why).from();
+    }
+
+    private Placed reduced(Placed rows, List<Expr> conditions) {
+        return reduction == null ? rows : reduction.apply(rows, conditions);
     }
 
     /** The conditions on one item alone that can be applied early, as well as where they stand. */

@@ -40,6 +40,7 @@ final class Planning {
     private final Set<String> rekeyed = new HashSet<>();
     private final List<ColocationGroup> groups = new ArrayList<>();
     private final Map<Integer, Motion> motions = new HashMap<>();
+    private final Set<Integer> readAsSets = new HashSet<>();
 
     enum Mode {
         NORMAL,
@@ -144,9 +145,18 @@ final class Planning {
                         .toList());
     }
 
+    /** Notes that the reader cannot tell how often a row comes, so that duplicates need not move. */
+    void readAsSet(From.Moved moved) {
+        readAsSets.add(moved.id());
+    }
+
+    boolean isReadAsSet(From.Moved moved) {
+        return readAsSets.contains(moved.id());
+    }
+
     /** Makes all of the rows available on whichever servers come to read them. */
     Placed broadcast(Placed rows, List<Column> index, String why) {
-        if (rows.locus() instanceof Locus.Replicated && isRepeatable(rows)) {
+        if (rows.locus() instanceof Locus.Replicated && isRepeatable(Contents.of(rows.select(List.of())))) {
             return rows;
         }
         return new Placed(move(rows, new Output.Broadcast(), null, index, why), Locus.replicated());
@@ -211,8 +221,7 @@ final class Planning {
     }
 
     /** Whether every server that computes the rows gets the same ones, whatever order it stores its copies in. */
-    private static boolean isRepeatable(Placed rows) {
-        Contents contents = Contents.of(rows.select(List.of()));
+    static boolean isRepeatable(Contents contents) {
         return !contents.isVolatile()
                 && contents.tables().stream().allMatch(table -> table.sample() == null)
                 && contents.blocks().stream().allMatch(Planning::picksNoRow)

@@ -11,6 +11,7 @@ import io.howdah.coordinator.sql.Expr;
 import io.howdah.coordinator.sql.Expr.Column;
 import io.howdah.coordinator.sql.From;
 import io.howdah.coordinator.sql.Query;
+import io.howdah.coordinator.sql.Rewriter;
 import io.howdah.coordinator.sql.Routine;
 import io.howdah.coordinator.sql.SqlWriter;
 import io.howdah.coordinator.sql.Statement;
@@ -157,9 +158,40 @@ final class StageBuilder {
                 .map(columns::indexOf)
                 .filter(position -> position >= 0)
                 .toList();
+        Query.Select rows = new Query.Select(outputs, moved.source(), moved.where());
         read(
-                new Planned(new Query.Select(outputs, moved.source(), moved.where()), motion.source()),
+                new Planned(dropsDuplicates(moved, columns) ? distinct(rows, columns, motion) : rows, motion.source()),
                 new Output.Send(moved.id(), stored(columns, moved.source()), index, motion.route(), motion.why()));
+    }
+
+    private boolean dropsDuplicates(From.Moved moved, List<Column> columns) {
+        Planning.Motion motion = planning.motion(moved);
+        // Estimates under a filter are often far too low, and a row costs much less to hash than to move.
+        Placed rows = new Placed(moved.source(), motion.source());
+        Sizes sizes = planning.sizes;
+        return planning.isReadAsSet(moved)
+                && !columns.isEmpty()
+                && (motion.address() == null
+                        || columns.containsAll(Contents.of(motion.address()).columns()))
+                && columns.stream()
+                        .allMatch(
+                                column -> column.type() != null && column.type().hasIdenticalEquals())
+                && sizes.rows(rows) > Sizes.FEW_ROWS
+                && sizes.groups(rows, List.copyOf(columns)) * sizes.workers() * 2 < sizes.rows(rows);
+    }
+
+    /** The address is computed afterwards, once for each row that is left. */
+    private Query distinct(Query.Select rows, List<Column> columns, Planning.Motion motion) {
+        Query.Select distinct = rows.withOutputs(columns).withFinish(Query.Finish.DISTINCT);
+        if (motion.address() == null) {
+            return distinct;
+        }
+        From.Derived kept = planning.aliases.derive(distinct, "distinct");
+        Map<Expr, Expr> names = new HashMap<>();
+        for (int i = 0; i < columns.size(); i++) {
+            names.put(columns.get(i), kept.columns().get(i));
+        }
+        return new Query.Select(Rewriter.replacing(names).exprs(rows.outputs()), kept, List.of());
     }
 
     /** COPY cannot tell a row without columns from one empty string, so such a row gets a column. */

@@ -33,8 +33,13 @@ final class SubqueryPlanner {
     }
 
     /** Rewrites subqueries so that they can be evaluated wherever these rows are. */
-    Rewriter beside(Placed rows) {
-        return Localizer.beside(planning, rows.locus(), WHY);
+    Localizer beside(Placed rows) {
+        return Localizer.beside(planning, rows.locus(), WHY, SemiJoinReduction.of(planning, rows));
+    }
+
+    /** Likewise, for rows of which only the place is known. */
+    static Localizer at(Planning planning, Locus locus) {
+        return Localizer.beside(planning, locus, WHY, null);
     }
 
     /** The block over these rows, which must not move again before its own subqueries are evaluated. */
@@ -57,10 +62,15 @@ final class SubqueryPlanner {
             rest.remove(condition);
             rows = prepare(rows, List.of(condition), true);
             Expr colocated = colocatedIn(rows, condition);
-            rows = rows.filter(
-                    List.of(colocated != null ? colocated : beside(rows).expr(condition)));
+            rows = rows.filter(List.of(colocated != null ? colocated : localized(rows, condition)));
         }
         return rows;
+    }
+
+    private Expr localized(Placed rows, Expr condition) {
+        SemiJoinReduction reduction = SemiJoinReduction.forCondition(planning, rows);
+        return reduction.guard(
+                Localizer.beside(planning, rows.locus(), WHY, reduction).expr(condition));
     }
 
     /** Whether the condition can be applied on the workers with no move of the rows. */
@@ -85,8 +95,7 @@ final class SubqueryPlanner {
         Query.Select whole = new Query.Select(List.of(), item, on);
         String why = whyCatalog(List.of(new SubLink(SubLink.Kind.EXISTS, whole)));
         Placed rows = why != null ? planning.gather(input, why) : nearLookups(input, Contents.of(whole));
-        Query.Select placed =
-                (Query.Select) Localizer.beside(planning, rows.locus(), WHY).inside(whole);
+        Query.Select placed = (Query.Select) beside(rows).inside(whole);
         From right = placed.from() == null ? item : placed.from();
         return new Placed(
                 new From.Join(type, rows.from(), right, placed.where()), rows.filters(), rows.implied(), rows.locus());
@@ -175,6 +184,9 @@ final class SubqueryPlanner {
                     inner = there ? inner : planning.repartition(inner, columns.get(i), hashed.group(), List.of(), WHY);
                 } else {
                     inner = planning.broadcast(inner, List.of(), WHY);
+                }
+                if (inner.from() instanceof From.Moved moved) {
+                    planning.readAsSet(moved);
                 }
                 return link.with(inner.select(columns));
             }

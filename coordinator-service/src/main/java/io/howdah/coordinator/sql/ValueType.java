@@ -1,6 +1,7 @@
 package io.howdah.coordinator.sql;
 
 import io.howdah.model.KeyType;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,6 +28,12 @@ public record ValueType(
     /** Only the session's own catalog connection knows such a type. */
     public boolean isTemporary() {
         return sql.startsWith("pg_temp.") || domain.startsWith("pg_temp.");
+    }
+
+    /** Whether equal values cannot be told apart, as 1.0 and 1.00 can. */
+    public boolean hasIdenticalEquals() {
+        return keyType != null
+                && Set.of(KeyType.INTEGER, KeyType.TEXT, KeyType.UUID).contains(keyType);
     }
 
     private static ValueType builtIn(String sql, @Nullable KeyType keyType) {
