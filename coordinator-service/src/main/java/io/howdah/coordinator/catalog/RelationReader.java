@@ -62,7 +62,7 @@ public final class RelationReader {
                     SELECT FROM pg_opclass c JOIN pg_am m ON m.oid = c.opcmethod
                     WHERE c.opcintype = b.oid AND c.opcdefault AND m.amname = 'hash')),
                 b.typtype = 'e',
-                b.oid IN ('text'::regtype, 'varchar'::regtype) AND CASE o.collprovider
+                b.oid IN ('text'::regtype, 'varchar'::regtype, 'bpchar'::regtype) AND CASE o.collprovider
                     WHEN 'd' THEN (SELECT datlocprovider = 'b' OR (datlocprovider = 'c' AND datcollate IN ('C', 'POSIX'))
                                    FROM pg_database WHERE datname = current_database())
                     WHEN 'c' THEN o.collcollate IN ('C', 'POSIX')

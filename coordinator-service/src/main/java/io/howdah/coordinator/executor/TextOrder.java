@@ -55,12 +55,21 @@ public final class TextOrder {
             case "date" -> parsing(text -> moment(text, false));
             case "timestamp without time zone", "timestamp with time zone" -> parsing(text -> moment(text, true));
             case "boolean", "uuid" -> Optional.of(Bytes::new);
+            case "bpchar" -> type.bytewise() ? Optional.of(TextOrder::unpadded) : Optional.empty();
             default -> type.bytewise() ? Optional.of(Bytes::new) : Optional.empty();
         };
     }
 
     private static Optional<Function<byte[], Key>> parsing(Function<String, Key> parse) {
         return Optional.of(bytes -> parse.apply(new String(bytes, US_ASCII)));
+    }
+
+    private static Key unpadded(byte[] text) {
+        int length = text.length;
+        while (length > 0 && text[length - 1] == ' ') {
+            length--;
+        }
+        return new Bytes(Arrays.copyOf(text, length));
     }
 
     private static Key decimal(String text) {

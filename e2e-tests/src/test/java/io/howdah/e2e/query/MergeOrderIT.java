@@ -151,7 +151,7 @@ class MergeOrderIT {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"text COLLATE \"C\"", "varchar COLLATE \"C\""})
+    @ValueSource(strings = {"text COLLATE \"C\"", "varchar COLLATE \"C\"", "bpchar COLLATE \"C\""})
     void text(String type) {
         check(
                 type,
