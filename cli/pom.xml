@@ -18,6 +18,10 @@
 
   <dependencies>
     <dependency>
+      <groupId>org.apache.httpcomponents.core5</groupId>
+      <artifactId>httpcore5</artifactId>
+    </dependency>
+    <dependency>
       <groupId>io.howdah</groupId>
       <artifactId>shared-model</artifactId>
     </dependency>

@@ -17,50 +17,63 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** The workloads on which Howdah is compared with one PostgreSQL. */
 public final class Comparison {
     public enum Workload {
-        QUERIES,
         LOOKUPS,
+        CROWD,
+        QUERIES,
         EXPORT,
         LOAD,
         INSERT,
-        TRANSFERS,
-        CROWD
+        TRANSFERS
     }
+
+    /**
+     * @param round how long many clients run for, each time
+     * @param warmUp how long Howdah alone first runs the lookups, the queries and the transfers, for its JVMs to compile
+     */
+    public record Pace(int rounds, Duration round, Duration warmUp) {}
 
     private static final int CLIENTS = 8;
     private static final int CROWD = 500;
-    private static final int ACCOUNTS = 100_000;
-    private static final Duration ROUND = Duration.ofSeconds(4);
     private static final List<String> LOOKUP = List.of("SELECT * FROM customer WHERE c_custkey = $1");
-    private static final List<String> TRANSFER = List.of(
-            "UPDATE accounts SET balance = balance - 1 WHERE id = $1",
-            "UPDATE accounts SET balance = balance + 1 WHERE id = $1");
 
     private final List<Contender> contenders;
+    private final RestContender howdah;
+    private final Pace pace;
     private final List<Client> clients = new ArrayList<>();
     private final Path files;
     private final double scale;
     private final Scoreboard board;
 
-    /** The first contender is the one that the others are held against. {@code files} is a folder for the data. */
-    public Comparison(List<Contender> contenders, Path files, double scale, int rounds, Consumer<String> out) {
-        this.contenders = contenders;
+    /** {@code files} is a folder for the data. */
+    public Comparison(
+            Contender plain,
+            RestContender howdah,
+            @Nullable Contender peer,
+            Path files,
+            double scale,
+            Pace pace,
+            Consumer<String> out) {
+        this.contenders = peer == null ? List.of(plain, howdah) : List.of(plain, howdah, peer);
+        this.howdah = howdah;
+        this.pace = pace;
         this.files = files;
         this.scale = scale;
-        this.board = new Scoreboard(contenders, rounds, out);
+        this.board = new Scoreboard(contenders, pace.rounds(), out);
     }
 
-    public void run(String schema, Set<Workload> workloads) throws Exception {
+    public void run(Set<Workload> workloads) throws Exception {
         try {
-            prepare(schema);
+            prepare(howdah.schema());
             for (Workload workload : workloads) {
                 switch (workload) {
                     case QUERIES -> queries();
-                    case LOOKUPS -> lookups(CLIENTS);
-                    case CROWD -> lookups(CROWD);
+                    case LOOKUPS -> lookups(CLIENTS, pace.warmUp());
+                    case CROWD -> lookups(CROWD, workloads.contains(Workload.LOOKUPS) ? Duration.ZERO : pace.warmUp());
                     case EXPORT ->
                         board.measure(
                                 "sorted export of lineitem, ms",
@@ -105,7 +118,7 @@ public final class Comparison {
             for (TpchTable table : TpchTable.values()) {
                 client.load(table.tableName(), file(table));
             }
-            client.run("INSERT INTO accounts SELECT g, 100 FROM generate_series(1, " + ACCOUNTS + ") g");
+            client.run("INSERT INTO accounts SELECT g, 100 FROM generate_series(1, " + Transfers.ACCOUNTS + ") g");
             client.run(Tpch.indexes());
             client.run("VACUUM ANALYZE customer, part, partsupp, orders, lineitem, accounts");
         }
@@ -116,6 +129,8 @@ public final class Comparison {
     }
 
     private void queries() throws Exception {
+        Load.run(
+                howdah, 1, pace.warmUp(), (client, random) -> client.run(Tpch.query(1 + random.nextInt(Tpch.QUERIES))));
         List<double[]> times = new ArrayList<>();
         for (int number = 1; number <= Tpch.QUERIES; number++) {
             String query = Tpch.query(number);
@@ -142,17 +157,17 @@ public final class Comparison {
                 .orElse(Double.NaN));
     }
 
-    private void lookups(int count) throws Exception {
+    private void lookups(int count, Duration warmUp) throws Exception {
         long customers = Math.round(150_000 * scale);
+        Load.Operation lookup = (client, random) -> {
+            if (client.run(LOOKUP, 1 + random.nextLong(customers)) != 1) {
+                throw new Failure("a lookup did not find its row");
+            }
+        };
+        Load.run(howdah, CLIENTS, warmUp, lookup);
         board.measure(
                 "key lookups a second, " + count + " clients",
-                i -> new Trial(
-                        Load.run(contenders.get(i), count, ROUND, (client, random) -> {
-                            if (client.run(LOOKUP, 1 + random.nextLong(customers)) != 1) {
-                                throw new Failure("a lookup did not find its row");
-                            }
-                        }),
-                        true));
+                i -> new Trial(Load.run(contenders.get(i), count, pace.round(), lookup), true));
     }
 
     private interface Filling {
@@ -169,19 +184,20 @@ public final class Comparison {
         });
     }
 
-    /** Each pair is taken in one order, so that none deadlocks. Its two keys hash as they may. */
     private void transfers() throws Exception {
+        Transfers transfers = new Transfers(howdah.api(), howdah.schema());
+        Load.run(howdah, CLIENTS, pace.warmUp(), transfers);
+        Metrics before = Metrics.read(howdah.api());
         board.measure(
                 "transfers a second, " + CLIENTS + " clients",
                 i -> new Trial(
-                        Load.run(
-                                contenders.get(i),
-                                CLIENTS,
-                                ROUND,
-                                (client, random) -> client.run(
-                                        TRANSFER,
-                                        1 + random.nextLong(ACCOUNTS / 2),
-                                        ACCOUNTS - random.nextLong(ACCOUNTS / 2))),
+                        Load.run(contenders.get(i), CLIENTS, pace.round(), transfers),
                         clients.get(i).run("SELECT sum(balance) FROM accounts")));
+        Metrics after = Metrics.read(howdah.api());
+        double all = after.since(before, "howdah_statement_duration_seconds_sum");
+        board.printShare(
+                "  of their time, entering the commit gate", after.since(before, "howdah_gate_wait_seconds_sum") / all);
+        board.printShare(
+                "  of their time, committing inside it", after.since(before, "howdah_gate_hold_seconds_sum") / all);
     }
 }

@@ -2,13 +2,8 @@ package io.howdah.cli.bench;
 
 import io.howdah.cli.client.ApiClient;
 import io.howdah.cli.client.SqlSession;
-import io.howdah.cli.os.Failure;
 import io.howdah.cli.tpch.TpchTable;
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.OutputStream;
-import java.net.HttpURLConnection;
-import java.net.URL;
 import java.net.http.HttpRequest.BodyPublishers;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -16,12 +11,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.json.JsonMapper;
 
 /** Howdah, driven through its REST API, with a session for each client. */
 public record RestContender(ApiClient api, String schema) implements Contender {
-    private static final JsonMapper JSON = JsonMapper.shared();
 
     @Override
     public String name() {
@@ -37,10 +29,7 @@ public record RestContender(ApiClient api, String schema) implements Contender {
     public Client connect() throws IOException {
         SqlSession session = SqlSession.open(api);
         session.run("SET search_path = " + schema);
-        return new RestClient(
-                session,
-                api.url().resolve("/v1/query").toURL(),
-                api.url().resolve("/v1/batch").toURL());
+        return new RestClient(session, new HttpConnection(api));
     }
 
     @Override
@@ -50,7 +39,7 @@ public record RestContender(ApiClient api, String schema) implements Contender {
         }
     }
 
-    private record RestClient(SqlSession session, URL query, URL batch) implements Client {
+    private record RestClient(SqlSession session, HttpConnection connection) implements Client {
         @Override
         public List<List<@Nullable String>> run(String sql) {
             List<List<@Nullable String>> rows = new ArrayList<>();
@@ -61,38 +50,22 @@ public record RestContender(ApiClient api, String schema) implements Contender {
         @Override
         public long run(List<String> statements, long... arguments) throws IOException {
             if (statements.size() == 1) {
-                return post(query, Map.of("sql", statements.getFirst(), "params", arguments, "session", session.id()))
+                return connection
+                        .post(
+                                "/v1/query",
+                                Map.of("sql", statements.getFirst(), "params", arguments, "session", session.id()))
                         .path("rowCount")
                         .asLong();
             }
             List<?> each = IntStream.range(0, arguments.length)
                     .mapToObj(i -> Map.of("sql", statements.get(i), "params", List.of(arguments[i])))
                     .toList();
-            return post(batch, Map.of("statements", each, "session", session.id()))
+            return connection
+                    .post("/v1/batch", Map.of("statements", each, "session", session.id()))
                     .path("results")
                     .path(arguments.length - 1)
                     .path("rowCount")
                     .asLong();
-        }
-
-        /** The client shares the machine, and this blocking one takes a fraction of the CPU that HttpClient does. */
-        private JsonNode post(URL url, Object body) throws IOException {
-            HttpURLConnection call = (HttpURLConnection) url.openConnection();
-            call.setRequestProperty("Authorization", "Bearer " + session.api().token());
-            call.setRequestProperty("Content-Type", "application/json");
-            call.setRequestProperty("Accept", "application/json");
-            call.setDoOutput(true);
-            try (OutputStream out = call.getOutputStream()) {
-                JSON.writeValue(out, body);
-            }
-            boolean succeeded = call.getResponseCode() == HttpURLConnection.HTTP_OK;
-            try (InputStream in = succeeded ? call.getInputStream() : call.getErrorStream()) {
-                JsonNode reply = JSON.readTree(in.readAllBytes());
-                if (!succeeded || reply.has("error")) {
-                    throw new Failure("a statement failed: " + reply);
-                }
-                return reply;
-            }
         }
 
         @Override
@@ -116,6 +89,7 @@ public record RestContender(ApiClient api, String schema) implements Contender {
 
         @Override
         public void close() {
+            connection.close();
             session.close();
         }
     }

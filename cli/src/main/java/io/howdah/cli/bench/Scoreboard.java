@@ -68,6 +68,11 @@ final class Scoreboard {
         return medians;
     }
 
+    /** A figure of the second contender's alone. */
+    void printShare(String label, double share) {
+        out.accept(String.format(Locale.ROOT, "%-64s%11.0f%%", label, 100 * share));
+    }
+
     void print(String label, double[] scores) {
         StringBuilder line = new StringBuilder(String.format(Locale.ROOT, "%-44s%20.1f", label, scores[0]));
         for (int i = 1; i < scores.length; i++) {

@@ -14,9 +14,8 @@ import io.howdah.cli.postgres.ServerSpec;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
+import java.time.Duration;
 import java.util.EnumSet;
-import java.util.List;
 import java.util.Properties;
 import java.util.Set;
 import java.util.UUID;
@@ -29,7 +28,12 @@ import picocli.CommandLine.Option;
 @Command(
         name = "bench",
         description = "Compare the local cluster with one PostgreSQL of the same build and settings.",
-        subcommands = {BenchMergeCommand.class, BenchBatchesCommand.class, BenchMoveCommand.class})
+        subcommands = {
+            BenchMergeCommand.class,
+            BenchBatchesCommand.class,
+            BenchMoveCommand.class,
+            BenchGrowthCommand.class
+        })
 public final class BenchCommand implements Callable<Integer> {
     private static final int CONNECTIONS = 900;
 
@@ -42,6 +46,20 @@ public final class BenchCommand implements Callable<Integer> {
             description = "Timed runs of each workload (default: ${DEFAULT-VALUE}).")
     private int rounds;
 
+    @Option(
+            names = "--seconds",
+            defaultValue = "4",
+            description = "The length of a round with many clients (default: ${DEFAULT-VALUE}).")
+    private double seconds;
+
+    @Option(
+            names = "--warm-up",
+            defaultValue = "60",
+            paramLabel = "SECONDS",
+            description =
+                    "How long Howdah first runs the lookups, the queries and the transfers (default: ${DEFAULT-VALUE}).")
+    private int warmUp;
+
     @Option(names = "--only", split = ",", paramLabel = "WORKLOAD", description = "Any of ${COMPLETION-CANDIDATES}.")
     private @Nullable Set<Comparison.Workload> only;
 
@@ -53,8 +71,8 @@ public final class BenchCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws Exception {
-        if (!(scale >= 0.001) || rounds < 1) {
-            throw new Failure("--scale must be at least 0.001, and --rounds at least 1");
+        if (!(scale >= 0.001) || rounds < 1 || !(seconds >= 0.01) || warmUp < 0) {
+            throw new Failure("--scale must be at least 0.001, --rounds 1, --seconds 0.01 and --warm-up 0");
         }
         ApiClient api = new Target().api();
         api.get("/v1/workers");
@@ -74,18 +92,15 @@ public final class BenchCommand implements Callable<Integer> {
         Properties login = new Properties();
         login.setProperty("user", ServerSpec.SUPERUSER);
         login.setProperty("password", spec.superuserPassword());
-        // HttpURLConnection keeps only five idle connections unless told otherwise.
-        System.setProperty("http.maxConnections", Integer.toString(CONNECTIONS));
-        try (Contender howdah = new RestContender(api, schema);
+
+        try (RestContender howdah = new RestContender(api, schema);
                 Contender citus =
                         peer == null ? null : new JdbcContender("Citus", peer, new Properties(), schema, true)) {
-            List<Contender> contenders = new ArrayList<>(
-                    List.of(new JdbcContender("PostgreSQL", spec.url("postgres"), login, schema, false), howdah));
-            if (citus != null) {
-                contenders.add(citus);
-            }
-            new Comparison(contenders, folder, scale, rounds, System.out::println)
-                    .run(schema, only == null ? EnumSet.allOf(Comparison.Workload.class) : only);
+            Contender postgres = new JdbcContender("PostgreSQL", spec.url("postgres"), login, schema, false);
+            Comparison.Pace pace = new Comparison.Pace(
+                    rounds, Duration.ofMillis(Math.round(seconds * 1000)), Duration.ofSeconds(warmUp));
+            new Comparison(postgres, howdah, citus, folder, scale, pace, System.out::println)
+                    .run(only == null ? EnumSet.allOf(Comparison.Workload.class) : EnumSet.copyOf(only));
         }
         return 0;
     }
