@@ -7,6 +7,7 @@ spring:
     - org.springframework.boot.security.autoconfigure.UserDetailsServiceAutoConfiguration
     - org.springframework.boot.webmvc.autoconfigure.error.ErrorMvcAutoConfiguration
     # These add work to every request, loan of a connection or call to a logger.
+    - org.springframework.boot.micrometer.observation.autoconfigure.ObservationAutoConfiguration
     - org.springframework.boot.webmvc.autoconfigure.WebMvcObservationAutoConfiguration
     - org.springframework.boot.jdbc.autoconfigure.metrics.DataSourcePoolMetricsAutoConfiguration
     - org.springframework.boot.micrometer.metrics.autoconfigure.logging.logback.LogbackMetricsAutoConfiguration

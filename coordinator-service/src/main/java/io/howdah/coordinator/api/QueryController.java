@@ -36,6 +36,7 @@ import org.springframework.web.bind.annotation.RequestMapping;
 import org.springframework.web.bind.annotation.RequestParam;
 import org.springframework.web.bind.annotation.RestController;
 
+/** Its parameters say {@code required = false}, or Spring would parse their annotations anew for each request. */
 @Tag(name = ApiDescription.SQL)
 @RestController
 @RequestMapping(
@@ -102,11 +103,11 @@ final class QueryController {
     @PostMapping(consumes = APPLICATION_JSON_VALUE)
     void query(
             @RequestBody Query query,
-            @Parameter(description = ApiDescription.SESSION) @RequestParam @Nullable String session,
-            @RequestParam @Nullable Values values,
-            @Parameter(description = ApiDescription.TIMEOUT) @RequestParam @Nullable Long timeoutMs,
+            @Parameter(description = ApiDescription.SESSION) @RequestParam(required = false) @Nullable String session,
+            @RequestParam(required = false) @Nullable Values values,
+            @Parameter(description = ApiDescription.TIMEOUT) @RequestParam(required = false) @Nullable Long timeoutMs,
             @Parameter(description = "For CSV: start with a BOM, and put ' before text that looks like a formula.")
-                    @RequestParam
+                    @RequestParam(required = false)
                     @Nullable
                     Boolean spreadsheet,
             @AuthenticationPrincipal Role caller,
@@ -145,10 +146,10 @@ final class QueryController {
     @PostMapping(consumes = SQL_VALUE)
     void bareQuery(
             @RequestBody byte[] sql,
-            @RequestParam @Nullable String session,
-            @RequestParam @Nullable Values values,
-            @RequestParam @Nullable Long timeoutMs,
-            @RequestParam @Nullable Boolean spreadsheet,
+            @RequestParam(required = false) @Nullable String session,
+            @RequestParam(required = false) @Nullable Values values,
+            @RequestParam(required = false) @Nullable Long timeoutMs,
+            @RequestParam(required = false) @Nullable Boolean spreadsheet,
             @AuthenticationPrincipal Role caller,
             HttpServletRequest request,
             HttpServletResponse response) {
