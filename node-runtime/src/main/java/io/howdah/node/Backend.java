@@ -10,6 +10,7 @@ import io.howdah.model.Row;
 import io.howdah.model.Steps;
 import io.howdah.rpc.Parameter;
 import io.howdah.rpc.Reply;
+import io.howdah.rpc.Rows;
 import java.sql.Connection;
 import java.util.Arrays;
 import java.util.HashSet;
@@ -83,6 +84,18 @@ public final class Backend implements AutoCloseable {
 
     /** Fetches at most {@code fetchSize} rows, or all if it is 0. */
     Results run(Call call, int fetchSize, Results results) {
+        return run(call, 0, fetchSize, results);
+    }
+
+    /** Returns just the rows or, if there are more than so many, an empty reply that is not done. */
+    Reply readAtMost(Call call, int rows) {
+        Rows found = run(call, rows + 1, 0, new Results()).rows();
+        return found.getCount() > rows
+                ? Reply.getDefaultInstance()
+                : Reply.newBuilder().setRows(found).setDone(true).build();
+    }
+
+    private Results run(Call call, int mostRows, int fetchSize, Results results) {
         Query query = call.prepare()
                 ? prepared(call)
                 : query(call.sql(), call.parameters().size());
@@ -97,7 +110,7 @@ public final class Backend implements AutoCloseable {
                     values.setNull(index++, parameter.getType());
                 }
             }
-            executor.execute(query, values, results, 0, fetchSize, flags);
+            executor.execute(query, values, results, mostRows, fetchSize, flags);
         });
         return results;
     }

@@ -107,6 +107,15 @@ final class Lease {
             case QUERY -> {
                 return backend.run(call(step.getQuery()), 0, new Results()).reply();
             }
+            case READ_ALONE -> {
+                try {
+                    return backend.readAtMost(
+                            call(step.getReadAlone().getSql()),
+                            step.getReadAlone().getMostRows());
+                } finally {
+                    release(Release.getDefaultInstance());
+                }
+            }
             case DESCRIBE -> {
                 return backend.describe(
                         step.getDescribe().getSql(), step.getDescribe().getParameterTypesList());

@@ -2,6 +2,7 @@ package io.howdah.node;
 
 import io.howdah.model.RowWriter;
 import io.howdah.rpc.Reply;
+import io.howdah.rpc.Rows;
 import java.sql.SQLWarning;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -19,6 +20,7 @@ final class Results extends ResultHandlerBase {
     private final Reply.Builder reply = Reply.newBuilder();
     private final Runnable onSignal;
     private @Nullable ResultCursor rest;
+    private Field[] fields = {};
 
     Results() {
         this(() -> {});
@@ -30,10 +32,8 @@ final class Results extends ResultHandlerBase {
 
     @Override
     public void handleResultRows(Query query, Field[] fields, List<Tuple> tuples, @Nullable ResultCursor cursor) {
-        reply.setReturnsRows(true).clearFields();
-        for (Field field : fields) {
-            reply.addFieldsBuilder().setName(field.getColumnLabel()).setType(field.getOID());
-        }
+        this.fields = fields;
+        reply.setReturnsRows(true);
         RowWriter rows = new RowWriter();
         for (Tuple tuple : tuples) {
             for (int field = 0; field < tuple.fieldCount(); field++) {
@@ -63,7 +63,15 @@ final class Results extends ResultHandlerBase {
         return rest;
     }
 
+    Rows rows() {
+        return reply.getRows();
+    }
+
     Reply reply() {
+        reply.clearFields();
+        for (Field field : fields) {
+            reply.addFieldsBuilder().setName(field.getColumnLabel()).setType(field.getOID());
+        }
         return reply.setDone(rest == null).build();
     }
 }

@@ -2,11 +2,9 @@ package io.howdah.coordinator.executor;
 
 import io.howdah.coordinator.sql.Template;
 import io.howdah.model.Quote;
-import io.howdah.model.Steps;
 import io.howdah.rpc.Input;
 import io.howdah.rpc.Sql;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntFunction;
@@ -71,18 +69,6 @@ public final class Arguments {
             }
         }
         sql.addPartsBuilder().setText(text.toString());
-        return sql.build();
-    }
-
-    /** With the values bound, so that PostgreSQL can keep its plan. The version keeps it from keeping one too long. */
-    Sql bound(Template template, long schemaVersion) {
-        Map<Integer, Integer> positions = new LinkedHashMap<>();
-        String text = template.render(
-                parameter -> "($" + positions.computeIfAbsent(parameter.number(), n -> positions.size() + 1) + "::"
-                        + parameter.type() + ")");
-        Sql.Builder sql = Sql.newBuilder().setPrepare(true);
-        sql.addPartsBuilder().setText(text + " /* " + schemaVersion + " */");
-        positions.keySet().forEach(number -> sql.addParameters(Steps.parameter(values.get(number))));
         return sql.build();
     }
 }

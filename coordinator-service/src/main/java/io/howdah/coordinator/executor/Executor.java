@@ -21,7 +21,6 @@ import io.howdah.rpc.Step;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
-import java.util.Objects;
 import org.springframework.stereotype.Component;
 
 /** Runs plans. When it returns, a statement's writes are done, and its rows are ready to be read. */
@@ -33,6 +32,7 @@ public final class Executor {
     private static final String SEQUENCE_EXHAUSTED = "2200H";
 
     private final Relocation relocation;
+    private final LoneReads loneReads = new LoneReads();
 
     Executor(Relocation relocation) {
         this.relocation = relocation;
@@ -51,8 +51,16 @@ public final class Executor {
         try {
             Plan.Body body = choose(run, plan.body());
             run.transaction().session().activity().runs(StatementKinds.of(plan, body), run.tally()::stats);
-            StagedRun.Outcome outcome = run(run, body, effects, text);
-            return new RunningResult(run, columns, outcome, !effects.command().isEmpty() || effects.writesCatalog());
+            return new RunningResult(
+                    run,
+                    columns,
+                    run(run, body, effects, text),
+                    !effects.command().isEmpty() || effects.writesCatalog(),
+                    () -> {
+                        if (body instanceof Plan.Stages stages) {
+                            loneReads.learn(run, stages);
+                        }
+                    });
         } catch (SqlError e) {
             throw explained(e);
         }
@@ -77,7 +85,10 @@ public final class Executor {
     private StagedRun.Outcome run(Run run, Plan.Body body, Plan.Effects effects, Sql text) {
         return switch (body) {
             case Plan.OnCatalog catalog -> onCatalog(run, text);
-            case Plan.Stages stages -> untilSettled(run, stages, effects);
+            case Plan.Stages stages -> {
+                ClientRows rows = loneReads.attempt(run, stages);
+                yield rows == null ? untilSettled(run, stages, effects) : new StagedRun.Outcome(rows, 0);
+            }
             case Plan.Optimistic(Plan.Stages direct, Plan.Stages ordered) -> {
                 try {
                     yield withoutWaiting(run, direct);
@@ -142,9 +153,11 @@ public final class Executor {
             StagedRun staged = new StagedRun(run, plan, relocation, effects.runsUserCode()).enter();
             try {
                 return writesBeforeRecheck ? run.transaction().attempt(staged::run) : staged.run();
-            } catch (SqlError e) {
-                if (tries == MOST_TRIES || !Objects.equals(e.getMessage(), StagedRun.ROW_CHANGED)) {
-                    throw e;
+            } catch (RowChanged e) {
+                if (tries == MOST_TRIES) {
+                    throw new SqlError(
+                            SqlState.SERIALIZATION_FAILURE,
+                            "could not serialize access due to concurrent updates of the same rows");
                 }
             }
         }

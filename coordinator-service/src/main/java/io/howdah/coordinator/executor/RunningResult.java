@@ -13,10 +13,13 @@ final class RunningResult implements Result {
     private final Run run;
     private final List<ResultColumn> columns;
     private final boolean wrote;
+    private final Runnable afterLastRow;
     private @Nullable ClientRows rows;
     private long count;
 
-    RunningResult(Run run, List<ResultColumn> columns, StagedRun.Outcome outcome, boolean wrote) {
+    RunningResult(
+            Run run, List<ResultColumn> columns, StagedRun.Outcome outcome, boolean wrote, Runnable afterLastRow) {
+        this.afterLastRow = afterLastRow;
         this.run = run;
         this.columns = columns;
         this.wrote = wrote;
@@ -35,6 +38,7 @@ final class RunningResult implements Result {
             RowBatch batch = rows == null ? null : rows.next();
             if (batch == null) {
                 close();
+                afterLastRow.run();
             } else {
                 count += batch.count();
             }

@@ -50,7 +50,7 @@ final class ShardLocks {
         byShard.forEach((group, shards) -> {
             if (!whole.contains(group) && !shards.isEmpty()) {
                 ShardLock lock = new ShardLock(group, shards);
-                locks.put(group, run.transaction().noteShardLock(lock, MOST_SHARDS) ? lock : ShardLock.anyShard(group));
+                locks.put(group, run.transaction().locks().note(lock, MOST_SHARDS) ? lock : ShardLock.anyShard(group));
             }
         });
         whole.forEach(group -> locks.put(group, ShardLock.anyShard(group)));

@@ -27,8 +27,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs one stage's tasks. */
 final class StageRunner {
-    /** The longest statement that is worth preparing. */
-    private static final int PREPARED_PARTS = 2000;
 
     private final Run run;
     private final Transaction transaction;
@@ -196,11 +194,10 @@ final class StageRunner {
         Open.Mode mode = signals ? Open.Mode.SIGNALLING : mode(server);
         boolean binds = mode == Open.Mode.PORTAL
                 && servers.size() == 1
-                && stage.sql().parts().size() < PREPARED_PARTS
                 && stage.sites() instanceof Sites.Owners
-                && stage.sql().inputs().isEmpty();
+                && BoundSql.isWorthwhile(stage.sql());
         Sql sql = binds
-                ? run.arguments().bound(stage.sql(), run.schemaVersion())
+                ? BoundSql.of(stage.sql(), run.schemaVersion()).with(run.arguments())
                 : run.arguments().written(stage.sql(), exchange::input);
         return Step.newBuilder()
                 .setOpen(Open.newBuilder()

@@ -11,8 +11,6 @@ import io.howdah.coordinator.relocation.Relocation;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.model.GroupLock;
 import io.howdah.model.Placement;
-import io.howdah.model.SqlError;
-import io.howdah.model.SqlState;
 import io.howdah.model.Steps;
 import java.util.Collection;
 import java.util.IdentityHashMap;
@@ -24,7 +22,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs a plan's stages, one after another, and leaves the last one's rows to be read. */
 final class StagedRun {
-    static final String ROW_CHANGED = "could not serialize access due to concurrent updates of the same rows";
 
     private final Run run;
     private final Transaction transaction;
@@ -151,7 +148,7 @@ final class StagedRun {
             rows = new ClientRows(run, tasks, client, limits);
         }
         if (stage.role() == Role.RECHECK && runner.affected() > 0) {
-            throw new SqlError(SqlState.SERIALIZATION_FAILURE, ROW_CHANGED);
+            throw new RowChanged();
         }
         if (target != null && target.counted()) {
             affected += runner.affected();
@@ -166,7 +163,7 @@ final class StagedRun {
         if (target.relation().placement() instanceof Placement.Hashed hashed) {
             // A second update could bring a row back to a key that a routed write is waiting for, under a new identity.
             GroupLock lock = new GroupLock(hashed.group().id(), true);
-            if (!transaction.noteOnce(lock)) {
+            if (!transaction.locks().note(lock)) {
                 transaction.workers().forEach(worker -> transaction.call(worker, List.of(Steps.execute(lock.sql()))));
             }
         }

@@ -6,6 +6,7 @@ import io.howdah.model.LayoutLock;
 import io.howdah.model.SqlError;
 import io.howdah.model.Steps;
 import io.howdah.rpc.Acquire;
+import io.howdah.rpc.ReadAlone;
 import io.howdah.rpc.Release;
 import io.howdah.rpc.Reply;
 import io.howdah.rpc.Settings;
@@ -78,6 +79,17 @@ final class Participants {
                         .setTransactionId(transactionId)
                         .setSettings(Settings.newBuilder().putAllValues(settings)))
                 .build();
+    }
+
+    Reply readAlone(Server worker, ReadAlone read, Cancellation cancellation) {
+        Participant participant = connect(worker);
+        try {
+            return participant.callInterruptibly(
+                    List.of(Step.newBuilder().setReadAlone(read).build()), cancellation);
+        } finally {
+            byServer.remove(worker);
+            ((WorkerLink) participant.link).free();
+        }
     }
 
     /** Cancels the commands that are running now, again and again, since a cancel between statements is lost. */

@@ -8,21 +8,19 @@ import io.howdah.model.LayoutLock;
 import io.howdah.model.Quote;
 import io.howdah.model.Row;
 import io.howdah.model.RowBatch;
-import io.howdah.model.ShardLock;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
 import io.howdah.model.Steps;
 import io.howdah.rpc.Input;
+import io.howdah.rpc.ReadAlone;
 import io.howdah.rpc.Reply;
 import io.howdah.rpc.Step;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Collection;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -45,12 +43,10 @@ public final class Transaction {
     private final Visibility visibility;
     private final AtomicInteger ids = new AtomicInteger();
     private final Map<String, Runnable> commitChecks = new LinkedHashMap<>();
-    private final Set<Object> notes = new HashSet<>();
-    private final Set<ShardLock> shardLocks = new HashSet<>();
-
+    private final HeldLocks locks = new HeldLocks();
+    private final CatalogClock clock = new CatalogClock(this);
     private volatile Cancellation cancellation = new Cancellation();
     private boolean single;
-    private volatile @Nullable Row clock;
     private boolean started;
 
     Transaction(Transactions services, String id, SessionState session, boolean single) {
@@ -100,10 +96,8 @@ public final class Transaction {
         noticeWorkers();
     }
 
-    /** Notes a lock on some shards, unless the transaction would then hold more than so many. Returns whether it did. */
-    public boolean noteShardLock(ShardLock lock, int most) {
-        int held = shardLocks.stream().mapToInt(other -> other.shards().size()).sum();
-        return shardLocks.contains(lock) || (held + lock.shards().size() <= most && shardLocks.add(lock));
+    public HeldLocks locks() {
+        return locks;
     }
 
     List<String> serverNames() {
@@ -166,6 +160,16 @@ public final class Transaction {
 
     public Reply call(Server server, List<Step> steps) {
         return join(server).callInterruptibly(steps, cancellation);
+    }
+
+    /** Whether the transaction is one statement that needs nothing of the worker but a snapshot of its own. */
+    public boolean canReadAlone(Server worker) {
+        return single && !characteristics().isolation().keepsSnapshot() && participants.find(worker) == null;
+    }
+
+    /** Has the worker run a read outside this transaction, which leaves nothing there to end. */
+    public Reply readAlone(Server worker, ReadAlone read) {
+        return participants.readAlone(worker, read, cancellation);
     }
 
     /** Sends each server its steps, all at once. The first failure cancels the rest. */
@@ -263,19 +267,8 @@ public final class Transaction {
         if (server.isCatalog()) {
             session.pin();
         } else {
-            Row clock = clock();
-            later(server, Steps.execute("SET LOCAL howdah.now = " + Quote.literal(clock.text(0))));
-            later(server, Steps.execute("SET LOCAL howdah.statement_time = " + Quote.literal(clock.text(1))));
+            clock.showTo(server);
         }
-    }
-
-    /** When the transaction and its present statement began, by the catalog's clock. Tasks may ask side by side. */
-    private synchronized Row clock() {
-        if (clock == null) {
-            clock = query(Server.CATALOG, "SELECT pg_catalog.now(), pg_catalog.statement_timestamp()")
-                    .getFirst();
-        }
-        return clock;
     }
 
     /**
@@ -306,11 +299,6 @@ public final class Transaction {
 
     public long readSchemaVersion() {
         return schema.read();
-    }
-
-    /** Whether this is the first time that the transaction notes this fact. */
-    public boolean noteOnce(Object fact) {
-        return notes.add(fact);
     }
 
     /** Runs a check just before the commit, once for each name. */
@@ -386,7 +374,7 @@ public final class Transaction {
     }
 
     public void endStatement() {
-        clock = null;
+        clock.endStatement();
         enlistment.endStatement();
     }
 

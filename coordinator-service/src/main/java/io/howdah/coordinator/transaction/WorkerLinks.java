@@ -64,10 +64,15 @@ final class WorkerLinks {
                     // Ending the stream releases whatever the command did not.
                     Thread.startVirtualThread(this::end);
                 } else {
-                    home.push(this);
+                    free();
                 }
                 return reply;
             });
+        }
+
+        /** Lets the stream, which holds no lease, serve others. */
+        void free() {
+            home.push(this);
         }
 
         private synchronized void end() {

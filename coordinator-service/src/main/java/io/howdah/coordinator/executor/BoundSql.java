@@ -1,0 +1,41 @@
+package io.howdah.coordinator.executor;
+
+import io.howdah.coordinator.sql.Template;
+import io.howdah.model.Steps;
+import io.howdah.rpc.Sql;
+import io.howdah.rpc.SqlPart;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * A task's statement with its values bound and not written in, so that PostgreSQL can keep its plan.
+ *
+ * @param numbers which of the plan's parameters $1, $2 and so on stand for
+ */
+record BoundSql(SqlPart text, List<Integer> numbers) {
+    private static final int MOST_PARTS = 2000;
+
+    static boolean isWorthwhile(Template template) {
+        return template.parts().size() < MOST_PARTS && template.inputs().isEmpty();
+    }
+
+    /** The version keeps PostgreSQL from keeping the plan too long. */
+    static BoundSql of(Template template, long schemaVersion) {
+        Map<Integer, Integer> positions = new LinkedHashMap<>();
+        String text = template.render(
+                parameter -> "($" + positions.computeIfAbsent(parameter.number(), n -> positions.size() + 1) + "::"
+                        + parameter.type() + ")");
+        return new BoundSql(
+                SqlPart.newBuilder()
+                        .setText(text + " /* " + schemaVersion + " */")
+                        .build(),
+                List.copyOf(positions.keySet()));
+    }
+
+    Sql with(Arguments arguments) {
+        Sql.Builder sql = Sql.newBuilder().setPrepare(true).addParts(text);
+        numbers.forEach(number -> sql.addParameters(Steps.parameter(arguments.get(number))));
+        return sql.build();
+    }
+}

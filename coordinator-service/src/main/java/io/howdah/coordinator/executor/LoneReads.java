@@ -1,0 +1,115 @@
+package io.howdah.coordinator.executor;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import io.howdah.coordinator.cluster.Server;
+import io.howdah.coordinator.plan.Output;
+import io.howdah.coordinator.plan.Plan;
+import io.howdah.coordinator.plan.Sites;
+import io.howdah.coordinator.plan.Stage;
+import io.howdah.coordinator.sql.Template;
+import io.howdah.model.RowWriter;
+import io.howdah.model.SqlError;
+import io.howdah.rpc.ReadAlone;
+import io.howdah.rpc.Reply;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.SortedSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Answers a routed read that is a whole transaction with one message to its worker, and one statement there.
+ *
+ * <p>That statement checks the schema version at its own snapshot. Nothing keeps a portal open after it, so a long
+ * result has to be read again in the usual way. A plan is therefore tried only once its result has been seen to be short,
+ * and never after one was not.
+ */
+final class LoneReads {
+    private static final int MOST_ROWS = 128;
+
+    /** Empty for a plan that has had a long result. */
+    private final Cache<Plan.Stages, Optional<Form>> forms =
+            Caffeine.newBuilder().weakKeys().build();
+
+    private record Form(Stage stage, Sites.Owners owners, Output.Client output, BoundSql sql) {}
+
+    /** Null if the plan has to run in the usual way. */
+    @Nullable
+    ClientRows attempt(Run run, Plan.Stages plan) {
+        Optional<Form> known = forms.getIfPresent(plan);
+        if (known == null || known.isEmpty() || run.interleaved()) {
+            return null;
+        }
+        Form form = known.get();
+        SortedSet<Server> owners = run.owners(form.owners().keys());
+        if (owners.size() > 1 || !run.transaction().canReadAlone(owners.first())) {
+            return null;
+        }
+        ClientRows.Limits limits = ClientRows.Limits.of(run, form.output());
+        long start = System.nanoTime();
+        Reply reply = read(run, owners.first(), form);
+        if (reply == null) {
+            return null;
+        }
+        if (!reply.getDone()) {
+            forms.put(plan, Optional.empty());
+            return null;
+        }
+        run.tally().ran(form.stage(), owners, 1);
+        run.tally().add(form.stage(), new Tally.StageTotals(0, 0, 0, System.nanoTime() - start));
+        Tasks tasks = new Tasks(run, form.stage(), 0, false);
+        tasks.add(owners.first(), reply);
+        return new ClientRows(run, tasks, form.output(), limits);
+    }
+
+    private static @Nullable Reply read(Run run, Server worker, Form form) {
+        try {
+            return run.transaction()
+                    .readAlone(
+                            worker,
+                            ReadAlone.newBuilder()
+                                    .setSql(form.sql().with(run.arguments()))
+                                    .setMostRows(MOST_ROWS)
+                                    .build());
+        } catch (SqlError e) {
+            // A plan for another schema can fail in any way, except for the want of a connection, a lock or time.
+            if (e.sqlState().matches("(08|40|53|55|57).*")) {
+                throw e;
+            }
+            return null;
+        }
+    }
+
+    /** Notes the size of a result that has been read to its end. */
+    void learn(Run run, Plan.Stages plan) {
+        if (plan.steps().size() == 1
+                && forms.getIfPresent(plan) == null
+                && plan.steps().getFirst() instanceof Stage stage
+                && stage.sites() instanceof Sites.Owners owners
+                && stage.output() instanceof Output.Client output) {
+            boolean fits = stage.role() == Stage.Role.READ
+                    && !stage.callsShardLocal()
+                    && BoundSql.isWorthwhile(stage.sql())
+                    && run.tally()
+                            .of(stage)
+                            .filter(totals -> totals.rows() <= MOST_ROWS && totals.bytes() <= RowWriter.BATCH_BYTES)
+                            .isPresent();
+            forms.put(
+                    plan,
+                    fits
+                            ? Optional.of(new Form(stage, owners, output, checked(stage.sql(), run.schemaVersion())))
+                            : Optional.empty());
+        }
+    }
+
+    /** PostgreSQL tests a condition that uses no column once, before it reads any row. */
+    private static BoundSql checked(Template query, long version) {
+        List<Template.Part> parts = new ArrayList<>();
+        parts.add(new Template.Text("SELECT * FROM ("));
+        parts.addAll(query.parts());
+        parts.add(new Template.Text(") AS howdah_read WHERE (SELECT version OPERATOR(pg_catalog.=) " + version
+                + " OR howdah.stale_plan() FROM howdah.schema_version)"));
+        return BoundSql.of(new Template(parts), version);
+    }
+}
