@@ -20,6 +20,7 @@ import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -105,11 +106,13 @@ public final class Restore {
                 """.formatted(lsn);
     }
 
-    /** Before any coordinator starts, which would otherwise take the original's workers for its own. */
+    /** Before any coordinator starts, which would otherwise take the original's workers and coordinators for its own. */
     private void readdressWorkers(ServerSpec catalog) {
         try (Connection connection = catalog.connectAsSuperuser(HowdahDatabase.NAME);
                 PreparedStatement update =
-                        connection.prepareStatement("UPDATE howdah.worker SET address = ? WHERE name = ?")) {
+                        connection.prepareStatement("UPDATE howdah.worker SET address = ? WHERE name = ?");
+                Statement forget = connection.createStatement()) {
+            forget.execute("DELETE FROM howdah.coordinator");
             for (ClusterSpec.Worker worker : spec.workers()) {
                 update.setString(1, worker.address());
                 update.setString(2, worker.name());
