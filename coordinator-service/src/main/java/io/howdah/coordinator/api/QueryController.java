@@ -40,9 +40,11 @@ import org.springframework.web.bind.annotation.RestController;
 @Tag(name = ApiDescription.SQL)
 @RestController
 @RequestMapping(
-        path = "/v1/query",
+        path = QueryController.PATH,
         produces = {APPLICATION_JSON_VALUE, APPLICATION_NDJSON_VALUE, ResultFormat.CSV_VALUE})
 final class QueryController {
+    static final String PATH = "/v1/query";
+
     private static final String SQL_VALUE = "application/sql";
     private static final List<String> PARAMETERS = List.of("session", "values", "timeoutMs", "spreadsheet");
 

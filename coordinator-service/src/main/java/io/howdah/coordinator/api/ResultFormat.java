@@ -27,7 +27,7 @@ enum ResultFormat {
 
     /** The one that an Accept header likes best. Spring has refused a header that likes none. */
     static ResultFormat accepted(@Nullable String accept) {
-        if (accept == null || accept.equals(JSON.contentType)) {
+        if (accept == null || accept.equals(JSON.contentType) || accept.equals(MediaType.ALL_VALUE)) {
             return JSON;
         }
         List<MediaType> wanted = new ArrayList<>(MediaType.parseMediaTypes(accept));

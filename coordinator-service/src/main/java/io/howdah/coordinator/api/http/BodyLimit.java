@@ -80,6 +80,19 @@ public final class BodyLimit extends RequestBodyAdviceAdapter {
         return new Read(message.getHeaders(), new ByteArrayInputStream(body));
     }
 
+    /** Whether the request declares a body that is within the limit, and needs to wait for no room. */
+    public boolean isSmall(ServletRequest request) {
+        long declared = request.getContentLengthLong();
+        return declared > 0 && declared < SMALL && declared <= limit;
+    }
+
+    /** Reads a body that {@link #isSmall}. */
+    public static byte[] readSmall(ServletRequest request) throws IOException {
+        byte[] body = request.getInputStream().readNBytes(request.getContentLength());
+        request.setAttribute(BODY, body);
+        return body;
+    }
+
     /** The body as it came, if it has been read into memory. */
     public static byte @Nullable [] bodyOf(ServletRequest request) {
         return (byte[]) request.getAttribute(BODY);

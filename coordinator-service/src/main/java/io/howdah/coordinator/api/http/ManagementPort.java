@@ -10,7 +10,7 @@ import org.springframework.stereotype.Component;
 
 /** Matches the requests that came to the management port, if there is one. */
 @Component
-final class ManagementPort implements RequestMatcher {
+public final class ManagementPort implements RequestMatcher {
     private static final int NONE = -1;
 
     private final int port;

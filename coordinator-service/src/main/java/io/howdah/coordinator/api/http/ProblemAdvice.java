@@ -28,9 +28,9 @@ import tools.jackson.databind.exc.UnrecognizedPropertyException;
 
 /** Answers whatever a controller or Spring throws with problem JSON. */
 @ControllerAdvice
-final class ProblemAdvice {
+public final class ProblemAdvice {
     @ExceptionHandler
-    void handle(Exception thrown, HttpServletResponse response) throws IOException {
+    public void handle(Exception thrown, HttpServletResponse response) throws IOException {
         if (thrown instanceof ErrorResponse framework) {
             framework.getHeaders().toSingleValueMap().forEach(response::setHeader);
         }

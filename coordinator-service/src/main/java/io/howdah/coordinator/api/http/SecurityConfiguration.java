@@ -23,11 +23,9 @@ import org.springframework.security.web.SecurityFilterChain;
 import org.springframework.security.web.access.ExceptionTranslationFilter;
 import org.springframework.security.web.authentication.HttpStatusEntryPoint;
 
-/** Who may call what. A call that is not listed here is the admin's alone. */
+/** Who may call what. A call that is not listed here is the admin's alone. {@code QueryShortcut} serves some queries first. */
 @Configuration(proxyBeanMethods = false)
 class SecurityConfiguration {
-    private static final String BEARER = "Bearer ";
-
     @Bean
     @Order(0)
     SecurityFilterChain management(HttpSecurity http, ManagementPort port) {
@@ -98,10 +96,7 @@ class SecurityConfiguration {
 
     private static Filter bearerTokens(Tokens tokens) {
         return (request, response, chain) -> {
-            String header = ((HttpServletRequest) request).getHeader(HttpHeaders.AUTHORIZATION);
-            if (header != null && header.regionMatches(true, 0, BEARER, 0, BEARER.length())) {
-                tokens.roleOf(header.substring(BEARER.length()).strip()).ifPresent(SecurityConfiguration::authenticate);
-            }
+            tokens.roleOf((HttpServletRequest) request).ifPresent(SecurityConfiguration::authenticate);
             chain.doFilter(request, response);
         };
     }
