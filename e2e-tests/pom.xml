@@ -84,7 +84,7 @@
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
-          <argLine>-Duser.timezone=UTC --enable-native-access=ALL-UNNAMED</argLine>
+          <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Duser.timezone=UTC --enable-native-access=ALL-UNNAMED</argLine>
           <systemPropertyVariables>
             <howdah.root>${project.basedir}/..</howdah.root>
             <junit.jupiter.execution.timeout.default>10m</junit.jupiter.execution.timeout.default>

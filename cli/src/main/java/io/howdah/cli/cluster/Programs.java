@@ -31,6 +31,15 @@ public record Programs(Path root, List<String> javaOptions) {
         List<String> command = new ArrayList<>();
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         command.addAll(List.of("-Xmx512m", "-XX:+ExitOnOutOfMemoryError", "--enable-native-access=ALL-UNNAMED"));
+        // The services share a few cores, where compiling with the usual inlining takes their first minute.
+        command.addAll(List.of("-XX:InlineSmallCode=600", "-XX:FreqInlineSize=100", "-XX:MaxInlineLevel=9"));
+        if (javaOptions.stream().noneMatch(option -> option.matches("-Xmx.*|-XX:\\+Use.*GC"))) {
+            // The cheapest collector, whose pauses are short in so small a heap.
+            command.add("-XX:+UseSerialGC");
+        }
+        if (System.getProperty("os.name").equals("Linux")) {
+            command.add("-XX:+UseTransparentHugePages");
+        }
         command.addAll(javaOptions);
         command.addAll(List.of("-jar", jar(module).toString(), argument));
         return command;
