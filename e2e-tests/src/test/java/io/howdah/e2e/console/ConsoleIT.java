@@ -321,10 +321,13 @@ class ConsoleIT {
         assertThat(browser.texts("#dry-run")).isEmpty();
         console.open("jobs");
         browser.expect(".needs-admin", "Cancelling a job needs the admin token");
-        Object addresses = browser.driver().executeScript("return performance.getEntries().map(entry => entry.name)");
-        assertThat(addresses + browser.driver().getCurrentUrl())
-                .contains("/v1/jobs")
-                .doesNotContain(token);
+        Browser.eventually("the call for jobs").untilAsserted(() -> {
+            Object addresses =
+                    browser.driver().executeScript("return performance.getEntries().map(entry => entry.name)");
+            assertThat(addresses + browser.driver().getCurrentUrl())
+                    .contains("/v1/jobs")
+                    .doesNotContain(token);
+        });
 
         browser.click(".needs-admin button");
         console.signIn(cluster.spec().secrets().adminToken());
