@@ -12,6 +12,10 @@
   <artifactId>e2e-tests</artifactId>
   <description>Real processes and real PostgreSQL, against one plain PostgreSQL</description>
 
+  <properties>
+    <forks>1</forks>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.howdah</groupId>
@@ -85,6 +89,13 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
           <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Duser.timezone=UTC --enable-native-access=ALL-UNNAMED</argLine>
+          <!-- Many tests wait for a process or a time-out. Each JVM has its own servers, ports and logs. -->
+          <forkCount>${forks}</forkCount>
+          <runOrder>reversealphabetical</runOrder>
+          <environmentVariables>
+            <HOWDAH_PORTS>${surefire.forkNumber}0000-${surefire.forkNumber}9999</HOWDAH_PORTS>
+            <HOWDAH_TEST_LOGS>jvm-${surefire.forkNumber}</HOWDAH_TEST_LOGS>
+          </environmentVariables>
           <systemPropertyVariables>
             <howdah.root>${project.basedir}/..</howdah.root>
             <junit.jupiter.execution.timeout.default>10m</junit.jupiter.execution.timeout.default>
@@ -111,6 +122,9 @@
           <name>!quick</name>
         </property>
       </activation>
+      <properties>
+        <forks>2</forks>
+      </properties>
       <dependencies>
         <dependency>
           <groupId>io.howdah</groupId>

@@ -27,7 +27,8 @@ public final class Servers {
 
     /** It is the same in every run, so that a run can stop what a killed one left. */
     public static Path directory(String name) throws IOException {
-        return Files.createDirectories(CHECKOUT.resolve("e2e-tests/target/servers"))
+        String jvm = System.getenv().getOrDefault("HOWDAH_TEST_LOGS", "jvm-1");
+        return Files.createDirectories(CHECKOUT.resolve("e2e-tests/target/servers/" + jvm))
                 .toRealPath()
                 .resolve(name);
     }
