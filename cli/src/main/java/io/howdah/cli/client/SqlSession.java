@@ -95,6 +95,8 @@ public record SqlSession(ApiClient api, String id) implements AutoCloseable {
                 default -> json.skipChildren();
             }
         }
+        // Closing a body before its end closes the connection, which another call may have taken from the pool by then.
+        json.nextToken();
         if (rowCount == null) {
             throw new IOException("the reply ended without a row count");
         }
