@@ -463,9 +463,9 @@ spec:
           args:
             - "--hba_file=/etc/howdah/postgres/pg_hba.conf"
             - "--listen_addresses=*"
-            - "--max_connections=1840"
+            - "--max_connections=2760"
             - "--max_locks_per_transaction=256"
-            - "--max_prepared_transactions=600"
+            - "--max_prepared_transactions=900"
             - "--shared_buffers=256MB"
             - "--ssl=on"
             - "--ssl_cert_file=/etc/howdah/tls/tls.crt"
@@ -591,9 +591,9 @@ spec:
           args:
             - "--hba_file=/etc/howdah/postgres/pg_hba.conf"
             - "--listen_addresses=localhost"
-            - "--max_connections=500"
+            - "--max_connections=720"
             - "--max_locks_per_transaction=256"
-            - "--max_prepared_transactions=300"
+            - "--max_prepared_transactions=410"
             - "--shared_buffers=512MB"
             - "--ssl=on"
             - "--ssl_cert_file=/etc/howdah/tls/tls.crt"
@@ -649,7 +649,7 @@ spec:
             - name: JDK_JAVA_OPTIONS
               value: "-Dnetworkaddress.cache.ttl=2 -Dsun.net.inetaddr.ttl=2 -XX:MaxRAMPercentage=50"
             - name: HOWDAH_CONNECTIONS
-              value: "220"
+              value: "330"
             - name: HOWDAH_JOIN_ADDRESS
               value: "$(POD_NAME).howdah-worker.$(POD_NAMESPACE).svc:9090"
             - name: HOWDAH_JOIN_COORDINATOR

@@ -25,7 +25,7 @@ tls:
 
 # The pools and the bundled servers are sized from these, so a change restarts them.
 limits:
-  # There is room for this many, or for coordinator.replicas if that is more.
+  # There is room for this many, or for coordinator.replicas if that is more, and for one more during an update.
   coordinators: 2
   # For each coordinator.
   sessions: 600

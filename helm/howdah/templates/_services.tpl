@@ -1,5 +1,6 @@
+{{/* A rolling update starts a new coordinator before it stops an old one. */}}
 {{- define "howdah.coordinatorRoom" -}}
-{{- max .Values.coordinator.replicas .Values.limits.coordinators -}}
+{{- add1 (max .Values.coordinator.replicas .Values.limits.coordinators) -}}
 {{- end }}
 
 {{/* Each worker serves the transactions of every coordinator, and a few of its background tasks. */}}
