@@ -1276,37 +1276,52 @@ components:
         connectTimeout:
           type: integer
           format: int32
+          example: 10
         dbname:
           type: string
+          example: shop
         host:
           type: string
+          example: db.east.example.com
         name:
           type: string
+          example: east
         port:
           type: integer
           format: int32
+          example: 5432
         readTimeout:
           type: integer
           format: int32
+          example: 60
         sslmode:
           type: string
+          example: verify-full
         user:
           type: string
+          example: reader
     ForeignTable:
       type: object
       properties:
         name:
           type: string
+          example: orders
         schema:
           type: string
+          example: public
         segments:
           type: array
           description: The servers that it reads.
+          example:
+          - east
+          - west
           items:
             type: string
             description: The servers that it reads.
+            example: "[\"east\",\"west\"]"
         server:
           type: string
+          example: east
     ItemsColocationGroup:
       type: object
       properties:
@@ -1760,6 +1775,7 @@ components:
         elapsedMs:
           type: integer
           format: int64
+          example: 1250
         id:
           type: string
         session:
@@ -1767,6 +1783,7 @@ components:
         sql:
           type: string
           description: Its first 2000 characters.
+          example: SELECT count(*) FROM orders
         startedAt:
           type: string
           format: date-time
@@ -1779,19 +1796,25 @@ components:
             \ has no segment."
         error:
           type: string
+          example: the connection was refused
         healthy:
           type: boolean
           description: "Whether a worker could just now log in, and found the declared\
             \ columns."
+          example: false
         schemaName:
           type: string
+          example: public
         server:
           type: string
+          example: west
         sqlState:
           type: string
           description: Of the error that a query would fail with.
+          example: "08001"
         tableName:
           type: string
+          example: orders
     Session:
       type: object
       properties:

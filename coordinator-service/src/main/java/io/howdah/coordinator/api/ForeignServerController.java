@@ -72,14 +72,17 @@ final class ForeignServerController {
 
     @Schema(description = "An option that is not set is left out.")
     record ForeignServer(
-            String name,
-            @Nullable String host,
-            @Nullable Integer port,
-            @Nullable String dbname,
-            @Nullable String sslmode,
-            @Nullable Integer connectTimeout,
-            @Nullable Integer readTimeout,
-            @Nullable String user) {
+            @Schema(example = "east") String name,
+
+            @Schema(example = "db.east.example.com") @Nullable
+            String host,
+
+            @Schema(example = "5432") @Nullable Integer port,
+            @Schema(example = "shop") @Nullable String dbname,
+            @Schema(example = "verify-full") @Nullable String sslmode,
+            @Schema(example = "10") @Nullable Integer connectTimeout,
+            @Schema(example = "60") @Nullable Integer readTimeout,
+            @Schema(example = "reader") @Nullable String user) {
 
         static ForeignServer of(ForeignServers.Definition server) {
             Map<String, String> options = server.options();

@@ -67,11 +67,11 @@ final class ForeignTableController {
             String columnName) {}
 
     record ForeignTable(
-            String schema,
-            String name,
-            String server,
+            @Schema(example = "public") String schema,
+            @Schema(example = "orders") String name,
+            @Schema(example = "east") String server,
 
-            @Schema(description = "The servers that it reads.")
+            @Schema(description = "The servers that it reads.", example = "[\"east\", \"west\"]")
             List<String> segments) {
         static ForeignTable of(ForeignTables.Definition table) {
             return new ForeignTable(table.schema(), table.name(), table.server(), table.segments());
@@ -89,20 +89,23 @@ final class ForeignTableController {
             String tableName) {}
 
     record Segment(
-            String server,
-            String schemaName,
-            String tableName,
+            @Schema(example = "west") String server,
+            @Schema(example = "public") String schemaName,
+            @Schema(example = "orders") String tableName,
 
             @Schema(description = "False for the table's own server, which it reads while it has no segment.")
             boolean added,
 
-            @Schema(description = "Whether a worker could just now log in, and found the declared columns.")
+            @Schema(
+                    description = "Whether a worker could just now log in, and found the declared columns.",
+                    example = "false")
             boolean healthy,
 
-            @Schema(description = "Of the error that a query would fail with.") @Nullable
+            @Schema(description = "Of the error that a query would fail with.", example = "08001") @Nullable
             String sqlState,
 
-            @Nullable String error) {
+            @Schema(example = "the connection was refused") @Nullable
+            String error) {
 
         static Segment of(ForeignTables.Segment segment, @Nullable SqlError error) {
             return new Segment(

@@ -48,12 +48,14 @@ final class RunningQueryController {
     record RunningQuery(
             String id,
 
-            @Schema(description = "Its first " + SHOWN_CHARACTERS + " characters.")
+            @Schema(
+                    description = "Its first " + SHOWN_CHARACTERS + " characters.",
+                    example = "SELECT count(*) FROM orders")
             String sql,
 
             @Nullable String session,
             Instant startedAt,
-            long elapsedMs) {
+            @Schema(example = "1250") long elapsedMs) {
         static RunningQuery of(RunningQueries.Query query) {
             int[] shown = ForeignStatements.withoutPasswords(query.sql())
                     .codePoints()
