@@ -7,6 +7,7 @@ import io.howdah.coordinator.api.format.Output;
 import io.howdah.coordinator.api.format.Values;
 import io.howdah.coordinator.api.forward.Forwarding;
 import io.howdah.coordinator.api.http.ClientConnection;
+import io.howdah.coordinator.api.http.Headers;
 import io.howdah.coordinator.api.http.Refusal;
 import io.howdah.coordinator.session.Request;
 import io.howdah.coordinator.session.Role;
@@ -81,7 +82,7 @@ final class BatchController {
     @ApiResponse(
             responseCode = "200",
             description = "A result for each statement.",
-            headers = @Header(name = Calls.QUERY_ID, schema = @Schema(type = "string")),
+            headers = @Header(name = Headers.QUERY_ID, schema = @Schema(type = "string")),
             content = @Content(schema = @Schema(implementation = Replies.Results.class)))
     @PostMapping(path = "/v1/batch", consumes = APPLICATION_JSON_VALUE, produces = APPLICATION_JSON_VALUE)
     void batch(

@@ -2,6 +2,7 @@ package io.howdah.coordinator.api;
 
 import io.howdah.coordinator.api.http.ClientConnection;
 import io.howdah.coordinator.api.http.Disconnects;
+import io.howdah.coordinator.api.http.Headers;
 import io.howdah.coordinator.session.OpenSessions;
 import io.howdah.coordinator.session.Role;
 import io.howdah.coordinator.session.RunningQueries;
@@ -21,8 +22,6 @@ import org.springframework.stereotype.Component;
 /** What every call that runs SQL has: an id, a place among the running queries, a time limit and a session. */
 @Component
 final class Calls {
-    static final String QUERY_ID = "Howdah-Query-Id";
-
     private final OpenSessions sessions;
     private final RunningQueries queries;
     private final Disconnects disconnects;
@@ -81,7 +80,7 @@ final class Calls {
         if (timeoutMs != null && timeoutMs > 0) {
             query.cancelAfter(Duration.ofMillis(timeoutMs));
         }
-        response.setHeader(QUERY_ID, query.id());
+        response.setHeader(Headers.QUERY_ID, query.id());
         MDC.put(Logs.QUERY_ID, query.id());
         return new Call(query, caller, ClientConnection.of(request));
     }

@@ -8,6 +8,7 @@ import static org.springframework.http.MediaType.APPLICATION_NDJSON_VALUE;
 import io.howdah.coordinator.api.format.Values;
 import io.howdah.coordinator.api.forward.Forwarding;
 import io.howdah.coordinator.api.http.ClientConnection;
+import io.howdah.coordinator.api.http.Headers;
 import io.howdah.coordinator.session.Request;
 import io.howdah.coordinator.session.Role;
 import io.howdah.model.SqlError;
@@ -96,7 +97,7 @@ final class QueryController {
             description = """
                     The result. After a late error, JSON ends with an "error" member, NDJSON with an "error" line, \
                     and CSV with a broken connection.""",
-            headers = @Header(name = Calls.QUERY_ID, schema = @Schema(type = "string")),
+            headers = @Header(name = Headers.QUERY_ID, schema = @Schema(type = "string")),
             content = {
                 @Content(mediaType = APPLICATION_JSON_VALUE, schema = @Schema(implementation = Replies.Result.class)),
                 @Content(mediaType = APPLICATION_NDJSON_VALUE, schema = @Schema(type = "string")),

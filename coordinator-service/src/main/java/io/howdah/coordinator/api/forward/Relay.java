@@ -3,6 +3,7 @@ package io.howdah.coordinator.api.forward;
 import io.howdah.coordinator.api.http.BodyLimit;
 import io.howdah.coordinator.api.http.ClientConnection;
 import io.howdah.coordinator.api.http.Disconnects;
+import io.howdah.coordinator.api.http.Headers;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
 import jakarta.servlet.http.HttpServletRequest;
@@ -32,7 +33,7 @@ import org.springframework.http.HttpHeaders;
  */
 final class Relay {
     private static final int BUFFER_BYTES = 32 * 1024;
-    private static final List<String> REPLY_HEADERS = List.of(HttpHeaders.CONTENT_TYPE, "Howdah-Query-Id");
+    private static final List<String> REPLY_HEADERS = List.of(HttpHeaders.CONTENT_TYPE, Headers.QUERY_ID);
 
     private final CoordinatorClient client;
     private final Disconnects disconnects;
