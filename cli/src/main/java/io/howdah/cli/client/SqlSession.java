@@ -82,6 +82,7 @@ public record SqlSession(ApiClient api, String id) implements AutoCloseable {
 
     private static Summary read(JsonParser json, RowSink sink) throws IOException {
         Long rowCount = null;
+        JsonNode error = null;
         JsonNode stats = JSON.missingNode();
         json.nextToken();
         for (String member = json.nextName(); member != null; member = json.nextName()) {
@@ -91,12 +92,15 @@ public record SqlSession(ApiClient api, String id) implements AutoCloseable {
                 case "rows" -> readRows(json, sink);
                 case "rowCount" -> rowCount = json.getLongValue();
                 case "stats" -> stats = json.readValueAsTree();
-                case "error" -> throw new ApiError(200, json.readValueAsTree());
+                case "error" -> error = json.readValueAsTree();
                 default -> json.skipChildren();
             }
         }
         // Closing a body before its end closes the connection, which another call may have taken from the pool by then.
         json.nextToken();
+        if (error != null) {
+            throw new ApiError(200, error);
+        }
         if (rowCount == null) {
             throw new IOException("the reply ended without a row count");
         }
