@@ -35,7 +35,8 @@ final class LeaseStream implements StreamObserver<Command> {
         LeaseStream stream = new LeaseStream(runner, monitor, replies);
         // With a handler, replying on a cancelled stream does nothing, where it would throw.
         replies.setOnCancelHandler(() -> {});
-        Thread.startVirtualThread(stream::serve);
+        // A virtual thread would hear from PostgreSQL through a poller, which makes a short command half as dear again.
+        Thread.ofPlatform().daemon().name("lease").start(stream::serve);
         return stream;
     }
 
