@@ -35,6 +35,11 @@ ALTER TABLE readings ATTACH PARTITION april FOR VALUES FROM ('2026-04-01') TO ('
 -- A row may change its partition and its worker at once.
 UPDATE readings SET device = device + 10, at = '2026-03-20' WHERE at = '2026-02-02';
 SELECT device FROM devices JOIN readings USING (device) WHERE at = '2026-03-20' ORDER BY 1;
+CREATE TABLE july (LIKE readings);
+howdah: SELECT create_distributed_table('july', 'device', colocate_with => 'readings');
+ALTER TABLE readings ATTACH PARTITION july FOR VALUES FROM ('2026-07-01') TO ('2026-08-01');
+UPDATE readings SET device = device - 5, at = '2026-07-07' WHERE at = '2026-03-20';
+SELECT device FROM devices JOIN readings USING (device) WHERE at = '2026-07-07' ORDER BY 1;
 ALTER TABLE readings ADD FOREIGN KEY (device) REFERENCES devices ON DELETE CASCADE, ADD id serial;
 DELETE FROM devices WHERE device < 3;
 SELECT count(*), count(DISTINCT id) FROM readings;

@@ -151,8 +151,11 @@ final class Guards {
      */
     private static Map<String, String> keyGuards(Table table, Placement.Hashed placement, boolean watched) {
         String stray = RowMover.isStray(placement, "NEW");
-        String unrouted =
-                "(pg_catalog.pg_trigger_depth() > 0 OR pg_catalog.current_setting('howdah.rekeying', true) = 'on')";
+        String unrouted = "pg_catalog.pg_trigger_depth() > 0";
+        if (table.partition()) {
+            // Reading a setting for each row slows an insert by a tenth, so other tables do without.
+            unrouted += " OR pg_catalog.current_setting('howdah.rekeying', true) = 'on'";
+        }
         String key = Quote.name(placement.key());
         String definition = "AFTER %s ON %s FOR EACH ROW WHEN (%s) EXECUTE FUNCTION howdah.catch_stray()";
         return Map.of(
