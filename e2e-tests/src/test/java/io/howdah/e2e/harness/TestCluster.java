@@ -108,9 +108,7 @@ public final class TestCluster implements AutoCloseable {
 
     /** The names of the PostgreSQL servers. */
     public List<String> servers() {
-        List<String> names = new ArrayList<>(workers());
-        names.addFirst("catalog");
-        return names;
+        return spec().servers();
     }
 
     public ApiClient admin() {

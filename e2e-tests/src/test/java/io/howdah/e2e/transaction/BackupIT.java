@@ -57,6 +57,9 @@ class BackupIT {
     static void backUp() throws Exception {
         cluster = TestCluster.killable();
         assumeTrue(cluster.postgres("catalog") instanceof LocalPostgres, "a backup reads the servers' files");
+        assumeTrue(
+                Files.isExecutable(Servers.BINARIES.directory().resolve("pg_basebackup")),
+                "these PostgreSQL binaries have no pg_basebackup");
         accounts = new Accounts(cluster);
         accounts.run(Bank.SCHEMA + ";" + OBJECTS);
         halfway = new Accounts(cluster);
