@@ -38,7 +38,7 @@ public final class DistributeJob implements JobKind<DistributeJob.Request> {
         run.step(chore -> {
             Transaction transaction = chore.transaction();
             Redistribution change = new Redistribution(transaction, request.distribution());
-            transaction.holdLayout();
+            transaction.layout().hold();
             String names =
                     change.tables(request.table()).stream().map(Table::name).collect(Collectors.joining(", "));
             chore.lock(Stream.concat(Stream.of(Server.CATALOG), transaction.workers().stream())

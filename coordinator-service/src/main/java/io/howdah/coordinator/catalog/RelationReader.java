@@ -102,10 +102,11 @@ public final class RelationReader {
                 ? new Relation.View(
                         row.flag(9), Relation.CheckOption.valueOf(row.text(10).toUpperCase(Locale.ROOT)), rewritten)
                 : null;
+        Placement placement = placement(row);
         return new Relation(
                 name,
                 Quote.name(row.text(1), name),
-                placement(row),
+                placement,
                 Canonical.lookUp(transaction, List.of(), ATTRIBUTES, given).stream()
                         .map(RelationReader::attribute)
                         .toList(),
@@ -113,6 +114,7 @@ public final class RelationReader {
                 rewritten || (kind.equals("v") && !schema.isEmpty() && !schema.equals("information_schema")),
                 !schema.isEmpty() && (kind.equals("r") || kind.equals("p")),
                 row.flag(12),
+                placement instanceof Placement.Local ? Relation.ClockUse.NONE : ClockUses.of(transaction, row.text(0)),
                 restrictions(row.list(13)));
     }
 

@@ -38,7 +38,10 @@ final class LoneReads {
     @Nullable
     ClientRows attempt(Run run, Plan.Stages plan) {
         Optional<Form> known = forms.getIfPresent(plan);
-        if (known == null || known.isEmpty() || run.interleaved()) {
+        if (known == null
+                || known.isEmpty()
+                || run.interleaved()
+                || !run.transaction().isSingle()) {
             return null;
         }
         Form form = known.get();
@@ -90,6 +93,7 @@ final class LoneReads {
                 && stage.output() instanceof Output.Client output) {
             boolean fits = stage.role() == Stage.Role.READ
                     && !stage.callsShardLocal()
+                    && !stage.asksTime()
                     && BoundSql.isWorthwhile(stage.sql())
                     && run.tally()
                             .of(stage)

@@ -102,6 +102,8 @@ final class StageRunner {
         if (stage.callsShardLocal()
                 || (stage.target() != null && stage.target().relation().hasTriggers())) {
             servers().stream().filter(server -> !server.isCatalog()).forEach(transaction::ranUserCode);
+        } else if (stage.asksTime()) {
+            servers().forEach(transaction::showClock);
         }
         Tasks tasks = null;
         switch (stage.output()) {

@@ -45,4 +45,10 @@ public record Stage(
      * @param movesKeys whether it may leave rows on a worker that does not own their new key
      */
     public record Target(Relation relation, String command, boolean counted, boolean movesKeys) {}
+
+    /** Whether a policy or a check that it runs may ask the time. */
+    public boolean asksTime() {
+        return (target != null && target.relation().clockUse() != Relation.ClockUse.NONE)
+                || tables.stream().anyMatch(table -> table.clockUse() == Relation.ClockUse.ALL);
+    }
 }

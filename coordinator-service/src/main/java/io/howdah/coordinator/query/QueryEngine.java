@@ -24,6 +24,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
@@ -37,6 +38,7 @@ public final class QueryEngine {
     private static final int PLANS_BESIDE_MOVES = 3;
     private static final Duration RECOVERY_PAUSE = Duration.ofMillis(100);
     private static final int MOST_PARAMETERS = 65_535;
+    private static final Pattern TIME_TYPE = Pattern.compile("_?(date|time|ts)");
 
     private final PlanCache plans;
     private final Executor executor;
@@ -143,7 +145,7 @@ public final class QueryEngine {
         boolean keepsSnapshot = transaction.characteristics().isolation().keepsSnapshot();
         if (tries >= PLANS_BESIDE_MOVES && !keepsSnapshot) {
             // The steps of a rebalance must not overtake a statement for ever.
-            transaction.holdLayout();
+            transaction.layout().hold();
         }
         long version = transaction.inspect(transaction::readSchemaVersion);
         if (version == lastVersion && !keepsSnapshot) {
@@ -164,7 +166,7 @@ public final class QueryEngine {
         for (int i = 0; i < own.size(); i++) {
             String value = own.get(i);
             if (value != null
-                    && types.get(i).name().matches("_?(date|time|ts).*")
+                    && TIME_TYPE.matcher(types.get(i).name()).lookingAt()
                     && Shape.CLOCK_WORD.matcher(value).find()) {
                 // Each worker would read its own clock.
                 own.set(

@@ -103,6 +103,9 @@ final class NetChange {
         transaction.wrote(worker);
         if (!referringGroups.isEmpty()) {
             transaction.ranUserCode(worker);
+        } else {
+            // The copy's checks must pass where the catalog's did.
+            transaction.showClock(worker);
         }
         transaction.later(worker, Steps.execute("SET LOCAL howdah.maintaining = on"));
         String changes = """

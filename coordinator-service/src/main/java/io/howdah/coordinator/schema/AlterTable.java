@@ -49,7 +49,7 @@ final class AlterTable {
             SchemaChange.everywhere(transaction, statement);
         } else if (Partitions.concerns(actions.getFirst())) {
             // A partition is dealt out by its parent's map, which must be read once no shard can move.
-            transaction.holdLayout();
+            transaction.layout().hold();
             new Partitions(transaction, tables.require(found.orElseThrow().oid()), statement, actions.getFirst()).run();
         } else if (addsColumns() && actions.stream().anyMatch(AlterAction::followsNewColumns)) {
             inTwoStatements();

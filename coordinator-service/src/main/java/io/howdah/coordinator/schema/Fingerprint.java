@@ -11,8 +11,13 @@ import java.util.List;
 
 /** Compares the users' permanent objects on the catalog with those on the workers, as this transaction sees them. */
 final class Fingerprint {
-    private static final String DIGEST =
-            "SELECT count(*), sum(hashtextextended(object COLLATE \"C\", 0)) FROM howdah.schema_objects($1) object";
+    /** The workers spell the time in their own way: see {@link WorkerClock}. */
+    private static final String DIGEST = """
+            SELECT count(*), sum(hashtextextended(
+                CASE WHEN object ~ '^(policy|constraint) ' THEN howdah.without_clock(replace(object, '"', '')) ELSE object END COLLATE "C", 0))
+            FROM howdah.schema_objects($1) object
+            """;
+
     private static final String LOCKED_TABLES = """
             SELECT array_agg(DISTINCT format('%I.%I', nspname, relname)) FROM howdah.locked_relation
             LEFT JOIN pg_index ON indexrelid = relation

@@ -48,7 +48,7 @@ final class Maintenance {
         if (locked.isEmpty()) {
             return;
         }
-        transaction.noticeWorkers();
+        transaction.layout().catchUp();
         Tokens keepingSequences = statement;
         int restart = statement.find(0, statement.size(), "restart", "identity");
         if (restart < statement.size()) {

@@ -9,23 +9,35 @@ import io.howdah.rpc.Step;
 import io.howdah.sql.Tokens;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
- * Makes triggers and defaults on the workers tell the transaction's one time. A worker's own {@code now()} is when the
+ * Makes functions, defaults, policies and checks on the workers tell the transaction's one time. A worker's own {@code now()} is when the
  * transaction reached it, so in the workers' copies each such call becomes one that reads the catalog's time.
  */
 final class WorkerClock {
-    /** For each function or default that this transaction wrote: the statement that defines it, and any quoted body. */
+    /** For each that this transaction wrote: the statement that defines it, any quoted body, and what must come first. */
     private static final String DEFINITIONS = """
-            SELECT pg_catalog.pg_get_functiondef(p.oid), p.prosrc
+            SELECT pg_catalog.pg_get_functiondef(p.oid), p.prosrc, NULL
             FROM pg_catalog.pg_proc p JOIN pg_catalog.pg_language l ON l.oid = p.prolang
             WHERE p.oid >= 16384 AND l.lanname IN ('sql', 'plpgsql') AND p.provolatile <> 'i' AND howdah.is_own(p.xmin)
               AND pg_catalog.pg_has_role(p.proowner, 'USAGE')
             UNION ALL
             SELECT pg_catalog.format('ALTER TABLE ONLY %s ALTER %I SET DEFAULT %s',
-                d.adrelid::pg_catalog.regclass, a.attname, pg_catalog.pg_get_expr(d.adbin, d.adrelid)), ''
+                d.adrelid::pg_catalog.regclass, a.attname, pg_catalog.pg_get_expr(d.adbin, d.adrelid)), '', NULL
             FROM pg_catalog.pg_attrdef d JOIN pg_catalog.pg_attribute a ON a.attrelid = d.adrelid AND a.attnum = d.adnum
             WHERE a.attgenerated = '' AND howdah.is_own(d.xmin)
+            UNION ALL
+            SELECT pg_catalog.concat(pg_catalog.format('ALTER POLICY %I ON %s', polname, polrelid::pg_catalog.regclass),
+                ' USING (' || pg_catalog.pg_get_expr(polqual, polrelid) || ')',
+                ' WITH CHECK (' || pg_catalog.pg_get_expr(polwithcheck, polrelid) || ')'), '', NULL
+            FROM pg_catalog.pg_policy p WHERE howdah.is_own(p.xmin)
+            UNION ALL
+            SELECT pg_catalog.format('ALTER %s ADD CONSTRAINT %I %s', owner, conname, pg_catalog.pg_get_constraintdef(c.oid)), '',
+                pg_catalog.format('ALTER %s DROP CONSTRAINT %I', owner, conname)
+            FROM pg_catalog.pg_constraint c, LATERAL (
+                SELECT CASE conrelid WHEN 0 THEN 'DOMAIN ' || contypid::pg_catalog.regtype ELSE 'TABLE ' || conrelid::pg_catalog.regclass END) o (owner)
+            WHERE contype = 'c' AND coninhcount = 0 AND c.oid >= 16384 AND howdah.is_own(c.xmin)
             """;
 
     private WorkerClock() {}
@@ -40,6 +52,7 @@ final class WorkerClock {
                     + rewrite(row.text(1))
                     + definition.substring(body + row.text(1).length());
             if (!definition.equals(row.text(0))) {
+                Stream.ofNullable(row.nullable(2)).map(Steps::execute).forEach(changes::add);
                 changes.add(Steps.execute(definition));
             }
         }

@@ -26,6 +26,7 @@ public record Relation(
         boolean opaque,
         boolean lockable,
         boolean hasTriggers,
+        ClockUse clockUse,
         Map<Operation, Failure> restrictions) {
 
     /**
@@ -42,6 +43,13 @@ public record Relation(
 
     /** @param rewritten whether writes to it go to INSTEAD OF triggers or rules */
     public record View(boolean securityBarrier, CheckOption checkOption, boolean rewritten) {}
+
+    /** Which statements may run a policy or a check that asks the time. */
+    public enum ClockUse {
+        NONE,
+        WRITES,
+        ALL
+    }
 
     public enum CheckOption {
         NONE,

@@ -41,7 +41,7 @@ final class SchemaVersion {
                 .toList();
         if (lastRead > highestCommitted.get()) {
             // A shard's new owner must take no write while the old one would still answer for it.
-            transaction.noticeWorkers();
+            transaction.layout().catchUp();
         }
         highestCommitted.accumulateAndGet(lastRead, Math::max);
         return lastRead;

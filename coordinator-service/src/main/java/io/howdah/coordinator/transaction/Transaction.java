@@ -4,7 +4,6 @@ import io.howdah.coordinator.cluster.Cluster;
 import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.cluster.Worker;
 import io.howdah.coordinator.transaction.Characteristics.Isolation;
-import io.howdah.model.LayoutLock;
 import io.howdah.model.Quote;
 import io.howdah.model.Row;
 import io.howdah.model.RowBatch;
@@ -41,6 +40,7 @@ public final class Transaction {
     private final SettingChanges settings;
     private final SchemaVersion schema;
     private final Visibility visibility;
+    private final Layout layout;
     private final AtomicInteger ids = new AtomicInteger();
     private final Map<String, Runnable> commitChecks = new LinkedHashMap<>();
     private final HeldLocks locks = new HeldLocks();
@@ -60,6 +60,7 @@ public final class Transaction {
         this.settings = new SettingChanges(this, participants, savepoints, enlistment);
         this.schema = new SchemaVersion(this, services.schemaVersion);
         this.visibility = new Visibility(this);
+        this.layout = new Layout(this, participants);
     }
 
     public String id() {
@@ -83,17 +84,8 @@ public final class Transaction {
         return schema.workers();
     }
 
-    /** Catches up with any change of workers or of shards that the catalog has committed. */
-    public void noticeWorkers() {
-        // The workers commit after the catalog, and before the gate opens.
-        underGate(List.of(), () -> {});
-        cluster().refresh();
-    }
-
-    /** Keeps workers from joining or leaving, and shards from moving, until the transaction ends. */
-    public void holdLayout() {
-        execute(Server.CATALOG, LayoutLock.SHARED);
-        noticeWorkers();
+    public Layout layout() {
+        return layout;
     }
 
     public HeldLocks locks() {
@@ -264,9 +256,15 @@ public final class Transaction {
     /** Users' code is about to run on the server. It may ask the time, and leave state on the connection. */
     public void ranUserCode(Server server) {
         join(server).ranUserCode = true;
+        showClock(server);
         if (server.isCatalog()) {
             session.pin();
-        } else {
+        }
+    }
+
+    /** Tells the server the transaction's time, for the statement that is about to run there. */
+    public void showClock(Server server) {
+        if (!server.isCatalog()) {
             clock.showTo(server);
         }
     }
@@ -276,15 +274,7 @@ public final class Transaction {
      * the transaction shares no plans.
      */
     public void changesSchema() {
-        Participant catalog = participants.connect(Server.CATALOG);
-        if (catalog.begun) {
-            holdLayout();
-        } else if (!catalog.mustReleaseLayout) {
-            // The statement may be one that cannot run once the transaction has begun.
-            catalog.mustReleaseLayout = true;
-            executeOutside(List.of(Server.CATALOG), LayoutLock.SHARED_UNTIL_RELEASED);
-            noticeWorkers();
-        }
+        layout.holdWithoutBeginning();
         schema.change();
     }
 

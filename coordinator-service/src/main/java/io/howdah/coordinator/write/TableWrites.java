@@ -92,6 +92,8 @@ public final class TableWrites {
         servers.forEach(transaction::wrote);
         if (relation.hasTriggers()) {
             servers.forEach(transaction::ranUserCode);
+        } else if (relation.clockUse() != Relation.ClockUse.NONE) {
+            servers.forEach(transaction::showClock);
         }
         if (!catalogDefaults.isEmpty()) {
             transaction.ranUserCode(Server.CATALOG);
