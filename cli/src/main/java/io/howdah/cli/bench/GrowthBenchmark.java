@@ -13,9 +13,12 @@ import tools.jackson.databind.json.JsonMapper;
 public final class GrowthBenchmark {
     private static final List<Integer> SHARDS = List.of(16, 1024);
     private static final int ROWS = 20_000;
-    private static final String LINE = "%-22s%8s%8s%8s%14s%22s";
+    private static final String LINE = "%-22s%8s%8s%8s%13s%21s%18s%17s";
 
     private record Kind(String name, String sql) {}
+
+    /** Milliseconds for each statement. */
+    private record Costs(double coordinator, double catalog, double gate) {}
 
     private static final List<Kind> KINDS = List.of(
             new Kind("key lookup", "SELECT * FROM items WHERE id = 7"),
@@ -36,7 +39,15 @@ public final class GrowthBenchmark {
 
     public void run() throws IOException {
         int workers = api.get("/v1/workers").path("items").size();
-        out.accept(LINE.formatted("", "workers", "shards", "tasks", "bytes moved", "coordinator CPU, ms"));
+        out.accept(LINE.formatted(
+                "",
+                "workers",
+                "shards",
+                "tasks",
+                "bytes moved",
+                "coordinator CPU, ms",
+                "catalog busy, ms",
+                "in the gate, ms"));
         for (int shards : SHARDS) {
             try (Workbench bench = Workbench.open(api)) {
                 bench.session().run("""
@@ -46,13 +57,16 @@ public final class GrowthBenchmark {
                         ANALYZE items""".formatted(shards, ROWS));
                 for (Kind kind : KINDS) {
                     List<JsonNode> stages = stages(bench, kind);
+                    Costs costs = costs(bench, kind);
                     out.accept(LINE.formatted(
                             kind.name(),
                             workers,
                             shards,
                             total(stages, "Actual Tasks"),
                             total(stages, "Actual Bytes"),
-                            String.format(Locale.ROOT, "%.2f", cpuMillis(bench, kind))));
+                            rounded(costs.coordinator()),
+                            rounded(costs.catalog()),
+                            rounded(costs.gate())));
                 }
             }
         }
@@ -73,11 +87,26 @@ public final class GrowthBenchmark {
                 .sum();
     }
 
-    private double cpuMillis(Workbench bench, Kind kind) throws IOException {
+    private Costs costs(Workbench bench, Kind kind) throws IOException {
         repeat(bench, kind);
+        double catalogBefore = catalogMillis(bench);
         Metrics before = Metrics.read(api);
         long runs = repeat(bench, kind);
-        return Metrics.read(api).since(before, "process_cpu_time_ns_total") / 1e6 / runs;
+        Metrics after = Metrics.read(api);
+        return new Costs(
+                after.since(before, "process_cpu_time_ns_total") / 1e6 / runs,
+                (catalogMillis(bench) - catalogBefore) / runs,
+                after.since(before, "howdah_gate_hold_seconds_sum") * 1e3 / runs);
+    }
+
+    /** The time that the catalog's backends have spent in statements, waits included. */
+    private static double catalogMillis(Workbench bench) {
+        return Double.parseDouble(
+                bench.value("SELECT active_time FROM pg_stat_database WHERE datname = current_database()"));
+    }
+
+    private static String rounded(double millis) {
+        return String.format(Locale.ROOT, "%.2f", millis);
     }
 
     private long repeat(Workbench bench, Kind kind) {

@@ -10,7 +10,8 @@ import picocli.CommandLine.Option;
 
 @Command(
         name = "growth",
-        description = "Count a statement's tasks, bytes moved and coordinator CPU, with 16 and with 1,024 shards.")
+        description =
+                "Measure what a statement costs the coordinator, the catalog and the commit gate, with 16 and with 1,024 shards.")
 final class BenchGrowthCommand implements Callable<Integer> {
     @Option(
             names = "--seconds",
