@@ -101,7 +101,7 @@ final class Layouts {
     Layouts(Transaction transaction) {
         this.cluster = transaction.cluster();
         this.inventory = new Inventory(transaction);
-        this.survey = new Survey(cluster);
+        this.survey = Survey.quick(cluster);
         cluster.refresh();
         this.workers = cluster.workers();
     }

@@ -108,7 +108,7 @@ final class WorkerController {
     @GetMapping
     Items<WorkerView> listWorkers() {
         List<Group> groups = groups();
-        Survey survey = new Survey(cluster);
+        Survey survey = Survey.quick(cluster);
         Map<Integer, Size> sizes = survey.byWorker(groups);
         return new Items<>(Parallel.map(
                 cluster.refresh(),

@@ -21,12 +21,28 @@ import java.util.stream.IntStream;
 
 /** Estimates sizes by sampling tables where their rows are. It reads each table once, and outside any transaction. */
 public final class Survey {
+    private static final int PAGES_TO_SHOW = 1000;
+
+    /** Rows that have moved lie shard by shard. A small sample overrates some shards, and a plan picks just those. */
+    private static final int PAGES_TO_PLAN = 100_000;
+
     private final Cluster cluster;
+    private final int pages;
     private final Map<Long, List<Size>> measured = new HashMap<>();
     private final Map<Server, SqlError> failures = new ConcurrentHashMap<>();
 
-    public Survey(Cluster cluster) {
+    private Survey(Cluster cluster, int pages) {
         this.cluster = cluster;
+        this.pages = pages;
+    }
+
+    public static Survey quick(Cluster cluster) {
+        return new Survey(cluster, PAGES_TO_SHOW);
+    }
+
+    /** Close enough to choose moves by. */
+    public static Survey thorough(Cluster cluster) {
+        return new Survey(cluster, PAGES_TO_PLAN);
     }
 
     /** A size for each shard, or just one if the table is not distributed. What cannot be read counts as empty. */
@@ -103,7 +119,14 @@ public final class Survey {
             return Map.of();
         }
         try {
-            return cluster.administer(server, "SELECT * FROM howdah.shard_sizes($1, $2)", table.name(), shard).stream()
+            return cluster
+                    .administer(
+                            server,
+                            "SELECT * FROM howdah.shard_sizes($1, $2, $3)",
+                            table.name(),
+                            shard,
+                            Integer.toString(pages))
+                    .stream()
                     .collect(Collectors.toMap(row -> row.integer(0), row -> new Size(row.number(1), row.number(2))));
         } catch (SqlError e) {
             // A table that was dropped or changed just now is no reason to doubt the rest.

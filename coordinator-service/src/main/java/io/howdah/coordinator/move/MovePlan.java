@@ -36,7 +36,7 @@ public record MovePlan(List<Move> moves, Map<Integer, Size> before) {
                     .withHint("Add a worker.");
         }
         Balancer balancer = new Balancer(targets);
-        Survey survey = new Survey(transaction.cluster());
+        Survey survey = Survey.thorough(transaction.cluster());
         List<Group> groups = new Inventory(transaction).groups();
         groups.forEach(group -> balancer.add(group.id(), group.shards(), survey.shards(group)));
         survey.requireComplete();

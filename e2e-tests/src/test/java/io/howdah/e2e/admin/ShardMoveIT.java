@@ -78,6 +78,29 @@ class ShardMoveIT {
     }
 
     @Test
+    void aRebalanceHalvesRowsThatLieShardByShard() {
+        // One row fills each page, and all are in the even shards, which one worker has.
+        session.run("""
+                CREATE TABLE sorted (id bigint, shard int, filler char(700)) WITH (fillfactor = 10);
+                SELECT create_distributed_table('sorted', 'id', colocate_with => 'none', shard_count => 512);
+                INSERT INTO sorted
+                SELECT g, shard, '' FROM generate_series(1, 8000) g, LATERAL (SELECT (hashint8(g) + 2147483648) >> 23) s (shard)
+                WHERE shard % 2 = 0 ORDER BY shard
+                """);
+        JsonNode group = admin.shard(session.schema() + ".sorted", 1).path("group");
+        List<Integer> moved = admin.start("rebalance?dryRun=true")
+                .required("moves")
+                .valueStream()
+                .filter(move -> move.path("group").equals(group))
+                .filter(move -> move.path("index").asInt() % 2 == 0)
+                .map(move -> move.path("index").asInt())
+                .toList();
+        assertThat(Double.parseDouble(session.run("SELECT avg((shard = ANY (ARRAY" + moved + "))::int) FROM sorted")
+                        .value()))
+                .isBetween(0.44, 0.55);
+    }
+
+    @Test
     void anOpenBlockFollowsTheShard() {
         session.run("BEGIN; SELECT balance FROM accounts WHERE id = 1");
         admin.await(admin.moveAway(shard));
