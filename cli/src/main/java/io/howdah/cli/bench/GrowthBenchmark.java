@@ -52,7 +52,7 @@ public final class GrowthBenchmark {
             try (Workbench bench = Workbench.open(api)) {
                 bench.session().run("""
                         CREATE TABLE items (id int PRIMARY KEY, other int, kind int);
-                        SELECT create_distributed_table('items', 'id', shard_count => %1$s);
+                        SELECT create_distributed_table('items', 'id', colocate_with => 'none', shard_count => %1$s);
                         INSERT INTO items SELECT g, 1 + g * 7919 %% %2$s, g %% 10 FROM generate_series(1, %2$s) g;
                         ANALYZE items""".formatted(shards, ROWS));
                 for (Kind kind : KINDS) {
