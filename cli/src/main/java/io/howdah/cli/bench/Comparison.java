@@ -164,10 +164,17 @@ public final class Comparison {
                 throw new Failure("a lookup did not find its row");
             }
         };
-        Load.run(howdah, CLIENTS, warmUp, lookup);
+        warmUp(warmUp, lookup);
         board.measure(
                 "key lookups a second, " + count + " clients",
                 i -> new Trial(Load.run(contenders.get(i), count, pace.round(), lookup), true));
+    }
+
+    /** In rounds like the timed ones, since a JVM compiles anew when sessions first come and go. */
+    private void warmUp(Duration length, Load.Operation operation) throws Exception {
+        for (long round = 0; round < length.dividedBy(pace.round()); round++) {
+            Load.run(howdah, CLIENTS, pace.round(), operation);
+        }
     }
 
     private interface Filling {
@@ -186,7 +193,7 @@ public final class Comparison {
 
     private void transfers() throws Exception {
         Transfers transfers = new Transfers(howdah.api(), howdah.schema());
-        Load.run(howdah, CLIENTS, pace.warmUp(), transfers);
+        warmUp(pace.warmUp(), transfers);
         Metrics before = Metrics.read(howdah.api());
         board.measure(
                 "transfers a second, " + CLIENTS + " clients",
