@@ -31,11 +31,15 @@ import org.springframework.stereotype.Component;
 final class DeadlockDetector {
     private static final Duration SUSPECT_AFTER = Duration.ofMillis(300);
 
+    /** After a look that finds nobody waiting. Most slow statements only work, and each look costs every server. */
+    private static final int TURNS_OF_REST = 2;
+
     private final Transactions transactions;
     private final Cluster cluster;
     private final Node catalog;
     private final Counter victims;
     private WaitGraph previous = new WaitGraph(Set.of());
+    private int turnsToRest;
 
     DeadlockDetector(Transactions transactions, Cluster cluster, Node catalog, MeterRegistry registry) {
         this.transactions = transactions;
@@ -46,11 +50,18 @@ final class DeadlockDetector {
 
     @Scheduled(fixedDelay = 200)
     void detect() {
+        if (turnsToRest > 0) {
+            turnsToRest--;
+            return;
+        }
         // By the time the graph is read, a transaction may be serving its next request.
         Map<String, Cancellation> waiting = transactions.open().stream()
                 .filter(transaction -> transaction.hasRunFor(SUSPECT_AFTER))
                 .collect(Collectors.toMap(Transaction::id, Transaction::cancellation));
         WaitGraph current = waiting.isEmpty() ? new WaitGraph(Set.of()) : read();
+        if (!waiting.isEmpty() && current.edges().isEmpty()) {
+            turnsToRest = TURNS_OF_REST;
+        }
         waiting.keySet().retainAll(current.alsoIn(previous).victims());
         previous = current;
         for (Cancellation victim : waiting.values()) {
