@@ -1,5 +1,6 @@
 package io.howdah.node;
 
+import io.howdah.model.Protocol;
 import io.howdah.model.Quote;
 import io.howdah.model.RowBatch;
 import io.howdah.model.SqlError;
@@ -61,14 +62,17 @@ public final class Node implements MeterBinder, AutoCloseable {
                 limits.systemConnections(),
                 // Users can create objects in public, and none may shadow what the system role calls.
                 Map.of("search_path", "pg_catalog,howdah"));
+        String protocol = Integer.toString(Protocol.VERSION);
         Flyway.configure()
                 .dataSource(system.dataSource())
                 .schemas("howdah")
                 .locations(migrations)
-                .placeholders(Map.of("user_role", Quote.name(access.userRole())))
+                .placeholders(Map.of("user_role", Quote.name(access.userRole()), "protocol", protocol))
                 .load()
                 .migrate();
         Map<String, String> defaults = new HashMap<>(limits.defaults());
+        // An upgraded catalog refuses a connection that names an older protocol, or none.
+        defaults.put("howdah.protocol", protocol);
         // Howdah reads its cursors to their ends, and stops a task whose coordinator is gone.
         defaults.putAll(Map.of("cursor_tuple_fraction", "1", "client_connection_check_interval", "2s"));
         users = new ConnectionPool(

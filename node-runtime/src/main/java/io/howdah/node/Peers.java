@@ -13,6 +13,7 @@ import io.grpc.StatusRuntimeException;
 import io.grpc.TlsChannelCredentials;
 import io.grpc.netty.NettyChannelBuilder;
 import io.grpc.stub.MetadataUtils;
+import io.howdah.model.Protocol;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
 import io.howdah.rpc.WorkerServiceGrpc;
@@ -26,10 +27,18 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.ssl.SslBundles;
 
-/** The gRPC channels to workers. Every call carries the cluster's secret. */
+/** The gRPC channels to workers. Every call carries the cluster's secret and the {@link Protocol}'s version. */
 public final class Peers implements AutoCloseable {
+    /** The HTTP header in which a worker that asks to join shows the secret. */
+    public static final String JOIN_SECRET = "howdah-secret";
+
+    /** A worker of the first protocol checks no version. It looks for the secret under another name, and so refuses. */
     public static final Metadata.Key<String> SECRET =
-            Metadata.Key.of("howdah-secret", Metadata.ASCII_STRING_MARSHALLER);
+            Metadata.Key.of("howdah-call-secret", Metadata.ASCII_STRING_MARSHALLER);
+
+    /** The caller's version in a call, and the worker's in a refusal. */
+    public static final Metadata.Key<String> PROTOCOL =
+            Metadata.Key.of("howdah-protocol", Metadata.ASCII_STRING_MARSHALLER);
 
     /** The {@link Identity} of the member that a call is meant for. Any other refuses it. */
     public static final Metadata.Key<String> MEMBER =
@@ -43,6 +52,7 @@ public final class Peers implements AutoCloseable {
     public Peers(String secret, Tls tls, SslBundles bundles) {
         this.secret = secret.getBytes(UTF_8);
         headers.put(SECRET, secret);
+        headers.put(PROTOCOL, Integer.toString(Protocol.VERSION));
         credentials = tls.bundleIn(bundles)
                 .map(bundle -> TlsChannelCredentials.newBuilder()
                         .trustManager(bundle.getManagers().getTrustManagers())
@@ -78,6 +88,15 @@ public final class Peers implements AutoCloseable {
 
     public static SqlError unreachable(String name, Throwable cause) {
         Status status = Status.fromThrowable(cause);
+        String spoken = protocolOfRefusal(status, Status.trailersFromThrowable(cause));
+        if (spoken != null && !spoken.equals(Integer.toString(Protocol.VERSION))) {
+            return new SqlError(
+                            SqlState.CONNECTION_FAILURE,
+                            "worker \"%s\" speaks protocol %s, and its caller speaks protocol %d"
+                                    .formatted(name, spoken, Protocol.VERSION))
+                    .withHint(Protocol.ADVICE)
+                    .on(name);
+        }
         if (status.getCode() == Status.Code.FAILED_PRECONDITION) {
             return new SqlError(
                             SqlState.CONNECTION_FAILURE,
@@ -89,6 +108,14 @@ public final class Peers implements AutoCloseable {
         return new SqlError(SqlState.CONNECTION_FAILURE, "worker \"" + name + "\" is not reachable")
                 .withDetail(status.getCode() + ": " + (reason == null ? status.getDescription() : reason.getMessage()))
                 .on(name);
+    }
+
+    /** The version of the worker that refused a call, or null if the call failed in another way. */
+    private static @Nullable String protocolOfRefusal(Status status, @Nullable Metadata trailers) {
+        String named = trailers == null ? null : trailers.get(PROTOCOL);
+        return named == null && status.getCode() == Status.Code.UNAUTHENTICATED
+                ? Integer.toString(Protocol.FIRST)
+                : named;
     }
 
     private ManagedChannel connect(String address) {

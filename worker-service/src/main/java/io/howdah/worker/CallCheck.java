@@ -5,16 +5,23 @@ import io.grpc.ServerCall;
 import io.grpc.ServerCallHandler;
 import io.grpc.ServerInterceptor;
 import io.grpc.Status;
+import io.howdah.model.Protocol;
 import io.howdah.node.Identity;
 import io.howdah.node.Node;
 import io.howdah.node.Peers;
+import java.util.Objects;
 import org.springframework.grpc.server.GlobalServerInterceptor;
 import org.springframework.stereotype.Component;
 
-/** Refuses every gRPC call that lacks the cluster's secret, or is meant for a member whose database this worker lacks. */
+/**
+ * Refuses every gRPC call that is of another protocol, lacks the cluster's secret, or is meant for a member whose
+ * database this worker lacks.
+ */
 @Component
 @GlobalServerInterceptor
 final class CallCheck implements ServerInterceptor {
+    private static final String VERSION = Integer.toString(Protocol.VERSION);
+
     private final Peers peers;
     private final Identity identity;
 
@@ -26,6 +33,13 @@ final class CallCheck implements ServerInterceptor {
     @Override
     public <Q, R> ServerCall.Listener<Q> interceptCall(
             ServerCall<Q, R> call, Metadata headers, ServerCallHandler<Q, R> next) {
+        String spoken = Objects.requireNonNullElse(headers.get(Peers.PROTOCOL), Integer.toString(Protocol.FIRST));
+        if (!spoken.equals(VERSION)) {
+            // A caller of the first protocol shows its client only this text.
+            String reason = "this worker speaks protocol %s, and its caller speaks protocol %s. %s"
+                    .formatted(VERSION, spoken, Protocol.ADVICE);
+            return refuse(call, Status.UNIMPLEMENTED.withDescription(reason));
+        }
         if (!peers.isSecret(headers.get(Peers.SECRET))) {
             return refuse(call, Status.UNAUTHENTICATED.withDescription("the cluster's secret is missing or wrong"));
         }
@@ -37,7 +51,9 @@ final class CallCheck implements ServerInterceptor {
     }
 
     private static <Q, R> ServerCall.Listener<Q> refuse(ServerCall<Q, R> call, Status status) {
-        call.close(status, new Metadata());
+        Metadata trailers = new Metadata();
+        trailers.put(Peers.PROTOCOL, VERSION);
+        call.close(status, trailers);
         return new ServerCall.Listener<>() {};
     }
 }

@@ -100,7 +100,7 @@ final class Joiner {
     /** Returns whether there is nothing more to ask. */
     private boolean ask(HttpClient http) throws InterruptedException {
         HttpRequest request = HttpRequest.newBuilder(settings.call())
-                .header(Peers.SECRET.name(), secret)
+                .header(Peers.JOIN_SECRET, secret)
                 .timeout(Duration.ofMinutes(1))
                 .POST(HttpRequest.BodyPublishers.noBody())
                 .build();

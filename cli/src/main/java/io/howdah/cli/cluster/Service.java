@@ -2,6 +2,7 @@ package io.howdah.cli.cluster;
 
 import io.howdah.cli.os.Daemon;
 import io.howdah.cli.os.PrivateFiles;
+import io.howdah.model.Protocol;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.nio.file.Files;
@@ -116,9 +117,11 @@ public final class Service {
         properties.putAll(settings);
         StringWriter text = new StringWriter();
         properties.store(text, null);
+        // An archive's jars may be older than a service of an earlier release, which must restart all the same.
+        String heading = "# Written for protocol " + Protocol.VERSION + " by `howdah up`, which overwrites it.\n";
         return text.toString()
                 .lines()
                 .filter(line -> !line.startsWith("#"))
-                .collect(Collectors.joining("\n", "# Written by `howdah up`, which overwrites it.\n", "\n"));
+                .collect(Collectors.joining("\n", heading, "\n"));
     }
 }

@@ -28,7 +28,7 @@ final class JoinController {
     /** 200 for a member, 202 while a job makes it one, and 410 if it is to ask no more. */
     @PostMapping("/internal/join")
     ResponseEntity<Void> join(@RequestParam String name, @RequestParam String address, HttpServletRequest request) {
-        if (!peers.isSecret(request.getHeader(Peers.SECRET.name()))) {
+        if (!peers.isSecret(request.getHeader(Peers.JOIN_SECRET))) {
             throw new Refusal(
                     HttpStatus.FORBIDDEN,
                     new SqlError("28000", "the cluster's secret is missing or wrong")

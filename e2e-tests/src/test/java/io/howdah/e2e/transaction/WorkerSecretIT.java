@@ -10,40 +10,70 @@ import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
 import io.grpc.stub.MetadataUtils;
 import io.howdah.e2e.harness.TestCluster;
+import io.howdah.model.Protocol;
 import io.howdah.model.Steps;
+import io.howdah.rpc.Delivery;
 import io.howdah.rpc.WorkerServiceGrpc;
+import io.howdah.rpc.WorkerServiceGrpc.WorkerServiceBlockingStub;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 
 class WorkerSecretIT {
+    private static final String SECRET = "howdah-call-secret";
+    private static final String PROTOCOL = "howdah-protocol";
+    private static final String CURRENT = Integer.toString(Protocol.VERSION);
+
+    private static final Consumer<WorkerServiceBlockingStub> SELECT =
+            worker -> assertThat(Steps.rows(worker.administer(Steps.sql("SELECT 1", List.of()))))
+                    .hasSize(1);
+
+    /** The one call that workers make to each other. */
+    private static final Consumer<WorkerServiceBlockingStub> DELIVER = worker -> assertThat(
+                    worker.deliver(Delivery.getDefaultInstance()).getFailure().getMessage())
+            .contains("a transaction that has ended");
+
     @Test
     void aCallNeedsTheClustersSecret() throws Exception {
-        var spec = TestCluster.shared().spec();
-        ManagedChannel channel = Grpc.newChannelBuilder(
-                        spec.workers().getFirst().address(), InsecureChannelCredentials.create())
-                .build();
-        try {
-            assertThat(call(channel, spec.secrets().grpcSecret())).isEqualTo(Status.Code.OK);
-            assertThat(call(channel, "wrong")).isEqualTo(Status.Code.UNAUTHENTICATED);
-            assertThat(call(channel)).isEqualTo(Status.Code.UNAUTHENTICATED);
-        } finally {
-            channel.shutdownNow();
+        assertThat(call(SELECT, Map.of(PROTOCOL, CURRENT, SECRET, secret())).getCode())
+                .isEqualTo(Status.Code.OK);
+        assertThat(call(SELECT, Map.of(PROTOCOL, CURRENT, SECRET, "wrong")).getCode())
+                .isEqualTo(Status.Code.UNAUTHENTICATED);
+        assertThat(call(SELECT, Map.of(PROTOCOL, CURRENT)).getCode()).isEqualTo(Status.Code.UNAUTHENTICATED);
+    }
+
+    @Test
+    void aCallNeedsTheWorkersProtocol() throws Exception {
+        String next = Integer.toString(Protocol.VERSION + 1);
+        for (Consumer<WorkerServiceBlockingStub> call : List.of(SELECT, DELIVER)) {
+            assertThat(call(call, Map.of(PROTOCOL, CURRENT, SECRET, secret())).getCode())
+                    .isEqualTo(Status.Code.OK);
+            assertThat(call(call, Map.of(PROTOCOL, next, SECRET, secret())).getDescription())
+                    .contains("its caller speaks protocol " + next, Protocol.ADVICE);
+            assertThat(call(call, Map.of("howdah-secret", secret())).getDescription())
+                    .contains("its caller speaks protocol 1", Protocol.ADVICE);
         }
     }
 
-    private static Status.Code call(ManagedChannel channel, String... secrets) {
+    private static String secret() throws Exception {
+        return TestCluster.shared().spec().secrets().grpcSecret();
+    }
+
+    private static Status call(Consumer<WorkerServiceBlockingStub> call, Map<String, String> shown) throws Exception {
         Metadata headers = new Metadata();
-        for (String secret : secrets) {
-            headers.put(Metadata.Key.of("howdah-secret", Metadata.ASCII_STRING_MARSHALLER), secret);
-        }
+        shown.forEach((name, value) -> headers.put(Metadata.Key.of(name, Metadata.ASCII_STRING_MARSHALLER), value));
+        ManagedChannel channel = Grpc.newChannelBuilder(
+                        TestCluster.shared().spec().workers().getFirst().address(), InsecureChannelCredentials.create())
+                .build();
         try {
-            var worker = WorkerServiceGrpc.newBlockingStub(channel)
-                    .withInterceptors(MetadataUtils.newAttachHeadersInterceptor(headers));
-            assertThat(Steps.rows(worker.administer(Steps.sql("SELECT 1", List.of()))))
-                    .hasSize(1);
-            return Status.Code.OK;
+            call.accept(WorkerServiceGrpc.newBlockingStub(channel)
+                    .withInterceptors(MetadataUtils.newAttachHeadersInterceptor(headers)));
+            return Status.OK;
         } catch (StatusRuntimeException e) {
-            return e.getStatus().getCode();
+            return e.getStatus();
+        } finally {
+            channel.shutdownNow();
         }
     }
 }
