@@ -12,6 +12,7 @@ import io.howdah.rpc.Parameter;
 import io.howdah.rpc.Reply;
 import io.howdah.rpc.Rows;
 import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -138,11 +139,33 @@ public final class Backend implements AutoCloseable {
     }
 
     CopyOut copyOut(String sql) {
-        return PostgresErrors.call(() -> connection.getCopyAPI().copyOut(sql));
+        forgetNotices();
+        return inCopy(() -> connection.getCopyAPI().copyOut(sql));
     }
 
     CopyIn copyIn(String sql) {
-        return PostgresErrors.call(() -> connection.getCopyAPI().copyIn(sql));
+        forgetNotices();
+        return inCopy(() -> connection.getCopyAPI().copyIn(sql));
+    }
+
+    /** Takes a step of a COPY. The driver keeps its notices on the connection, and one may be a guard's refusal. */
+    <T> T inCopy(PostgresErrors.Call<T> step) {
+        T result;
+        try {
+            result = step.call();
+        } catch (SQLException e) {
+            throw PostgresErrors.translate(
+                    PostgresErrors.refusalIn(executor.getWarnings()).orElse(e));
+        }
+        PostgresErrors.refusalIn(executor.getWarnings()).ifPresent(refusal -> {
+            throw PostgresErrors.translate(refusal);
+        });
+        return result;
+    }
+
+    /** A COPY that was given up may have left some. */
+    private void forgetNotices() {
+        PostgresErrors.run(connection::clearWarnings);
     }
 
     /** Interrupts the running statement. Any thread may call this. */

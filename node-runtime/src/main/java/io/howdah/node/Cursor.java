@@ -1,7 +1,6 @@
 package io.howdah.node;
 
 import io.howdah.model.RowWriter;
-import io.howdah.model.SqlError;
 import io.howdah.rpc.Reply;
 import java.sql.SQLException;
 import java.util.Objects;
@@ -48,9 +47,13 @@ sealed interface Cursor {
 
         @Override
         public Reply fetch() {
+            return backend.inCopy(this::nextBatch);
+        }
+
+        private Reply nextBatch() throws SQLException {
             boolean done = false;
             while (!done && batch.size() < batchBytes) {
-                byte[] line = nextLine();
+                byte[] line = copy.readFromCopy();
                 done = line == null;
                 if (line != null) {
                     batch.lines(line, 1);
@@ -71,19 +74,11 @@ sealed interface Cursor {
             }
             backend.cancel();
             try {
-                while (nextLine() != null) {
+                while (copy.readFromCopy() != null) {
                     // PostgreSQL notices the cancel once it has room to write.
                 }
-            } catch (SqlError cancelled) {
+            } catch (SQLException cancelled) {
                 // The caller wants no more of this statement.
-            }
-        }
-
-        private byte @Nullable [] nextLine() {
-            try {
-                return copy.readFromCopy();
-            } catch (SQLException e) {
-                throw PostgresErrors.translate(e);
             }
         }
     }

@@ -130,7 +130,7 @@ final class Lease {
                 CopyIn ending = copying();
                 copy = null;
                 return Reply.newBuilder()
-                        .setAffected(PostgresErrors.call(ending::endCopy))
+                        .setAffected(backend.inCopy(ending::endCopy))
                         .build();
             }
             case OPEN -> open(step.getOpen());

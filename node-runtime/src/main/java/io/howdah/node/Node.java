@@ -75,6 +75,8 @@ public final class Node implements MeterBinder, AutoCloseable {
         defaults.put("howdah.protocol", protocol);
         // Howdah reads its cursors to their ends, and stops a task whose coordinator is gone.
         defaults.putAll(Map.of("cursor_tuple_fraction", "1", "client_connection_check_interval", "2s"));
+        // See howdah.refuse().
+        defaults.put("howdah.reads_notices", "on");
         users = new ConnectionPool(
                 access.url(), access.userRole(), access.userPassword(), limits.userConnections(), defaults);
         identity = new Identity(system, users);

@@ -6,12 +6,29 @@ import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
 import io.howdah.rpc.Failure;
 import java.sql.SQLException;
+import java.sql.SQLWarning;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import org.postgresql.util.PSQLException;
+import org.postgresql.util.PSQLWarning;
 import org.postgresql.util.ServerErrorMessage;
 
 /** Turns the driver's exceptions back into the errors that PostgreSQL sent. */
 public final class PostgresErrors {
+    /** The SQLSTATE of the notice that {@code howdah.refuse()} sends. */
+    private static final String REFUSAL = "HD003";
+
     private PostgresErrors() {}
+
+    /** The error that a guard announced in one of these notices. It stands even if users' code then caught it. */
+    static Optional<SQLException> refusalIn(@Nullable SQLWarning notices) {
+        for (SQLWarning notice = notices; notice != null; notice = notice.getNextWarning()) {
+            if (notice instanceof PSQLWarning sent && REFUSAL.equals(sent.getSQLState())) {
+                return Optional.of(new PSQLException(sent.getServerErrorMessage()));
+            }
+        }
+        return Optional.empty();
+    }
 
     public static SqlError translate(SQLException exception) {
         String sqlState = requireNonNullElse(exception.getSQLState(), SqlState.CONNECTION_FAILURE);
@@ -22,9 +39,8 @@ public final class PostgresErrors {
                             .withDetail(String.valueOf(exception.getMessage()))
                     : new SqlError(sqlState, String.valueOf(exception.getMessage()));
         }
-        // That a server is stopping or starting does not end the client's session, as these states would say.
         return new SqlError(Failure.newBuilder()
-                .setSqlState(sqlState.matches("57P0[123]") ? SqlState.CONNECTION_FAILURE : sqlState)
+                .setSqlState(forClient(sqlState))
                 .setMessage(requireNonNullElse(sent.getMessage(), ""))
                 .setDetail(requireNonNullElse(sent.getDetail(), ""))
                 .setHint(requireNonNullElse(sent.getHint(), ""))
@@ -34,6 +50,15 @@ public final class PostgresErrors {
                 .setColumn(requireNonNullElse(sent.getColumn(), ""))
                 .setContext(requireNonNullElse(sent.getWhere(), ""))
                 .build());
+    }
+
+    private static String forClient(String sqlState) {
+        return switch (sqlState) {
+            case REFUSAL -> SqlState.FEATURE_NOT_SUPPORTED;
+            // That a server is stopping or starting does not end the client's session, as these states would say.
+            case "57P01", "57P02", "57P03" -> SqlState.CONNECTION_FAILURE;
+            default -> sqlState;
+        };
     }
 
     /** Whether the error ended the connection, so that what it was doing may or may not have happened. */

@@ -55,6 +55,7 @@ final class Results extends ResultHandlerBase {
         if (SIGNAL.equals(warning.getSQLState())) {
             onSignal.run();
         }
+        PostgresErrors.refusalIn(warning).ifPresent(this::handleError);
     }
 
     /** The portal that has further rows, if the fetch stopped short. */

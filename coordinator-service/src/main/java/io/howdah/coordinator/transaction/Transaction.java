@@ -428,6 +428,10 @@ public final class Transaction {
                 start();
             }
             commitChecks.values().forEach(Runnable::run);
+            // A deferred trigger may catch a guard's error, and Howdah must hear of that before the server commits.
+            participants.writers().stream()
+                    .filter(writer -> writer.ranUserCode && !writer.server.isCatalog())
+                    .forEach(writer -> writer.queue("SET CONSTRAINTS ALL IMMEDIATE"));
             endStatement();
             enlistment.allowWrites();
             schema.beforeCommit();
