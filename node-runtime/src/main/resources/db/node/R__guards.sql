@@ -30,6 +30,38 @@ BEGIN
         'Send the statement by itself, or put the query in a view.');
 END $$;
 
+CREATE OR REPLACE FUNCTION howdah.has_seal_policies(relation regclass) RETURNS boolean
+LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
+SELECT count(*) = 2 FROM pg_policy p
+WHERE polrelid = relation AND polcmd = '*' AND polroles = '{0}' AND polwithcheck IS NULL AND CASE polname
+    WHEN 'howdah_seal_base' THEN polpermissive AND starts_with(polqual::text, '{CONST ')
+    WHEN 'howdah_seal' THEN NOT polpermissive
+        AND starts_with(polqual::text, format('{FUNCEXPR :funcid %s ', 'howdah.sealed'::regproc::oid)) END
+$$;
+
+-- A seal hides the user's own row-security flags. The servers that have the rows keep those.
+CREATE OR REPLACE FUNCTION howdah.seal(relation regclass, placement text) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    has_rows boolean;
+BEGIN
+    IF NOT howdah.has_seal_policies(relation) THEN
+        PERFORM howdah.set_row_security(relation, false, false);
+        EXECUTE format('SELECT EXISTS (SELECT FROM ONLY %s)', relation) INTO has_rows;
+        IF has_rows THEN
+            RAISE feature_not_supported USING
+                MESSAGE = format('the statement would leave rows of %s on the wrong server', relation),
+                HINT = 'Send each statement by itself, outside any DO block or function.';
+        END IF;
+        EXECUTE format('DROP POLICY IF EXISTS howdah_seal_base ON %1$s; DROP POLICY IF EXISTS howdah_seal ON %1$s', relation);
+        -- Without a permissive policy, PostgreSQL would hide all rows and never call the restrictive one.
+        EXECUTE format('CREATE POLICY howdah_seal_base ON %s USING (true)', relation);
+        EXECUTE format('CREATE POLICY howdah_seal ON %s AS RESTRICTIVE USING (howdah.sealed(%L, %L))',
+            relation, relation, placement);
+    END IF;
+    PERFORM howdah.set_row_security(relation, true, true);
+END $$;
+
 -- Triggers
 
 -- Lets through only a statement that the coordinator sends to all servers. The arguments are a message and a hint.
@@ -41,14 +73,39 @@ BEGIN
     RETURN NULL;
 END $$;
 
-CREATE OR REPLACE FUNCTION howdah.catch_stray() RETURNS trigger LANGUAGE plpgsql AS $$
+-- Users cannot write howdah.stray, nor name a trigger as Howdah does.
+CREATE OR REPLACE FUNCTION howdah.catch_stray() RETURNS trigger
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-    IF pg_catalog.current_setting('howdah.rekeying', true) IS DISTINCT FROM 'on' THEN
+    IF current_setting('howdah.rekeying', true) IS DISTINCT FROM 'on' OR NOT starts_with(TG_NAME, 'howdah_') THEN
         PERFORM howdah.refuse(
-            pg_catalog.format(
-                'a trigger, function or foreign key gave a row of %s a distribution key of another worker', TG_RELID::regclass),
+            format('a trigger, function or foreign key gave a row of %s a distribution key of another worker', TG_RELID::regclass),
             'Set the distribution key in the statement itself.');
     END IF;
     INSERT INTO howdah.stray VALUES (TG_RELID, NEW.ctid);
     RETURN NULL;
 END $$;
+
+-- Checking
+
+-- Howdah's policies and triggers on these tables. The version changes with all but whether a trigger is enabled.
+CREATE OR REPLACE FUNCTION howdah.guards_on(relations oid[]) RETURNS TABLE (relation oid, guard text, version text)
+LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
+SELECT polrelid, format('policy "%s"', polname), concat(ROW(oid, xmin))
+FROM pg_policy WHERE polrelid = ANY (relations) AND starts_with(polname, 'howdah_')
+UNION ALL
+SELECT tgrelid, format('trigger "%s"', tgname), md5(concat(ROW(oid, tgfoid, tgtype, tgattr, tgargs, tgqual)))
+FROM pg_trigger WHERE tgrelid = ANY (relations) AND starts_with(tgname, 'howdah_')
+$$;
+
+-- Those of a table's guards that are absent, turned off or replaced.
+CREATE OR REPLACE FUNCTION howdah.missing_guards(relation regclass, sealed boolean, triggers text[]) RETURNS SETOF text
+LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
+SELECT 'the seal' FROM pg_class
+WHERE oid = relation AND sealed AND NOT (relrowsecurity AND relforcerowsecurity AND howdah.has_seal_policies(relation))
+UNION ALL
+SELECT 'trigger ' || name FROM unnest(triggers) name
+WHERE relation IS NOT NULL AND NOT EXISTS (
+    SELECT FROM pg_trigger JOIN pg_proc f ON f.oid = tgfoid
+    WHERE tgrelid = relation AND tgname = name AND tgenabled = 'O' AND pronamespace = 'howdah'::regnamespace)
+$$;

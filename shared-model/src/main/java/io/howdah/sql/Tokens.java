@@ -4,10 +4,12 @@ import com.google.common.base.Ascii;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.regex.Pattern;
 
 /** The tokens of some SQL, by index. They are kept in arrays, since a statement may have millions. */
 public final class Tokens {
     private static final TokenKind[] KINDS = TokenKind.values();
+    private static final Pattern ESCAPE = Pattern.compile("''|\\\\([nrt'\\\\])");
 
     private final String sql;
     private final boolean ignoreCase;
@@ -137,6 +139,30 @@ public final class Tokens {
     /** The value of a plain {@link TokenKind#STRING}. */
     public String string(int i) {
         return unquote(text(i), "'");
+    }
+
+    /** Whether the token is a string constant, in any kind of quotes. */
+    public boolean isString(int i) {
+        return kind(i) == TokenKind.STRING || kind(i) == TokenKind.SPECIAL_STRING;
+    }
+
+    /** What any string constant holds, well enough to read it as code: escapes by number stay as they are written. */
+    public String content(int i) {
+        String text = text(i);
+        if (text.startsWith("$")) {
+            int tag = text.indexOf('$', 1) + 1;
+            return text.substring(tag, text.length() - tag);
+        }
+        if (Ascii.toLowerCase(text.charAt(0)) == 'e') {
+            String escaped = text.substring(2, text.length() - 1);
+            return ESCAPE.matcher(escaped).replaceAll(found -> switch (found.group()) {
+                case "''" -> "'";
+                case "\\n", "\\r" -> "\n";
+                case "\\t" -> " ";
+                default -> "$1";
+            });
+        }
+        return string(i);
     }
 
     private static String unquote(String text, String quote) {

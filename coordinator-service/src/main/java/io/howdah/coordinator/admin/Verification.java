@@ -8,6 +8,7 @@ import io.howdah.coordinator.relocation.Columns;
 import io.howdah.coordinator.relocation.Table;
 import io.howdah.coordinator.relocation.Tables;
 import io.howdah.coordinator.relocation.Unfiltered;
+import io.howdah.coordinator.schema.Guards;
 import io.howdah.coordinator.transaction.Characteristics;
 import io.howdah.coordinator.transaction.Characteristics.Isolation;
 import io.howdah.coordinator.transaction.Transaction;
@@ -32,11 +33,14 @@ final class Verification {
               SELECT format('%I.%I', nspname, relname) FROM pg_class JOIN pg_namespace n ON n.oid = relnamespace WHERE relkind IN ('r', 'p', 'm')))
             """;
 
+    private static final String USERS_TABLES =
+            "c.relkind IN ('r', 'p') AND c.relpersistence <> 't' AND pg_has_role(c.relowner, 'USAGE')";
+
     private final Chore chore;
     private final Transaction transaction;
     private final List<Problem> problems = Collections.synchronizedList(new ArrayList<>());
 
-    /** @param check {@code schema}, {@code shards}, {@code placement} or {@code reference} */
+    /** @param check {@code schema}, {@code guards}, {@code shards}, {@code placement} or {@code reference} */
     record Problem(String check, String worker, String message) {}
 
     Verification(Chore chore) {
@@ -49,7 +53,10 @@ final class Verification {
         transaction.underGate(transaction.workers(), () -> {});
         Set<String> wanted = objects(Server.CATALOG);
         List<Group> groups = new Inventory(transaction).groups();
+        Guards guards = new Guards(transaction, new Tables(transaction).where(USERS_TABLES));
+        guards.missingOn(Server.CATALOG).forEach(guard -> report("guards", Server.CATALOG, "lacks " + guard));
         transaction.inParallel(transaction.workers(), worker -> {
+            guards.missingOn(worker).forEach(guard -> report("guards", worker, "lacks " + guard));
             Set<String> found = objects(worker);
             reportMissing(worker, wanted, found, "lacks ");
             reportMissing(worker, found, wanted, "has, unlike the catalog, ");

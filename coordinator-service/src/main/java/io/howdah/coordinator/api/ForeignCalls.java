@@ -21,8 +21,8 @@ final class ForeignCalls {
 
     <T> T run(Function<Transaction, T> work) {
         Cancellation never = new Cancellation();
-        // The session runs no SQL of the caller's, so it needs no rights.
-        return sessions.use(null, Role.QUERY, never, session -> session.runStatement(never, work));
+        // The session runs no SQL of the caller's, and only the admin token reaches a call that changes anything.
+        return sessions.use(null, Role.ADMIN, never, session -> session.runStatement(never, work));
     }
 
     /** For a call whose path names something that must exist. */

@@ -5,9 +5,9 @@ import static org.springframework.http.MediaType.APPLICATION_JSON_VALUE;
 import io.howdah.coordinator.api.forward.Forwarding;
 import io.howdah.coordinator.api.forward.OtherCoordinators;
 import io.howdah.coordinator.api.http.Refusal;
-import io.howdah.coordinator.foreign.ForeignStatements;
 import io.howdah.coordinator.session.Role;
 import io.howdah.coordinator.session.RunningQueries;
+import io.howdah.coordinator.sql.Passwords;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
 import io.swagger.v3.oas.annotations.Operation;
@@ -57,7 +57,7 @@ final class RunningQueryController {
             Instant startedAt,
             @Schema(example = "1250") long elapsedMs) {
         static RunningQuery of(RunningQueries.Query query) {
-            int[] shown = ForeignStatements.withoutPasswords(query.sql())
+            int[] shown = Passwords.hidden(query.sql())
                     .codePoints()
                     .limit(SHOWN_CHARACTERS)
                     .toArray();

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Ascii;
 import io.howdah.coordinator.result.QueryStats;
+import io.howdah.coordinator.sql.Passwords;
 import io.howdah.model.SqlError;
 import io.howdah.sql.Masking;
 import io.micrometer.core.instrument.Counter;
@@ -96,7 +97,7 @@ public final class StatementMonitor {
             entry = entry.addKeyValue("sqlState", error.sqlState()).addKeyValue("node", node);
             ending += " " + error.sqlState() + (node.isEmpty() ? "" : " on " + node);
         }
-        entry.log("{} ms, {}, {}: {}", millis, label(activity.kind()), ending, Masking.mask(sql));
+        entry.log("{} ms, {}, {}: {}", millis, label(activity.kind()), ending, Masking.mask(Passwords.hidden(sql)));
     }
 
     private static String label(Enum<?> value) {

@@ -48,7 +48,7 @@ public final class ReferenceChanges {
         // An earlier writer of these rows lets go of them on the catalog before it has committed on the workers.
         transaction.underGate(transaction.workers(), () -> {});
         changes.forEach(NetChange::apply);
-        transaction.execute(Server.CATALOG, "DELETE FROM " + OWN);
+        transaction.asSystem(Server.CATALOG, "DELETE FROM " + OWN);
     }
 
     private static void lock(Transaction transaction, List<NetChange> changes) {

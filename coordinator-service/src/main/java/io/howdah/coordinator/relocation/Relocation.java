@@ -64,7 +64,7 @@ public final class Relocation {
                                     .formatted(rows.tuple(), noted, RowMover.isStray(hashed, "t")));
         });
         if (!strays.isEmpty()) {
-            transaction.callAll(from, worker -> List.of(Steps.execute("DELETE FROM howdah.stray")));
+            transaction.inParallel(from, worker -> transaction.asSystem(worker, "DELETE FROM howdah.stray"));
         }
     }
 

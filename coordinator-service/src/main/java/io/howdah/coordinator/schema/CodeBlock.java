@@ -4,6 +4,7 @@ import io.howdah.coordinator.catalog.ResultTypes;
 import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.relocation.RowMover;
 import io.howdah.coordinator.relocation.Table;
+import io.howdah.coordinator.relocation.Tables;
 import io.howdah.coordinator.result.Result;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.model.Quote;
@@ -29,6 +30,12 @@ final class CodeBlock {
             SELECT schemaname, relname, n_tup_ins + n_tup_upd + n_tup_del FROM pg_catalog.pg_stat_xact_user_tables
             WHERE n_tup_ins + n_tup_upd + n_tup_del > 0 AND schemaname !~ '^(howdah|howdah_scratch|pg_temp.*)$'
             """;
+    private static final String LOCKED = """
+            SELECT array_agg(DISTINCT format('%I.%I', nspname, relname)) FROM howdah.locked_relation
+            JOIN pg_catalog.pg_class c ON c.oid = relation JOIN pg_catalog.pg_namespace n ON n.oid = relnamespace
+            WHERE relkind IN ('r', 'p') AND relpersistence <> 't' AND pg_has_role(relowner, 'USAGE')
+            """;
+
     private static final String EXISTING =
             "SELECT array_agg(attname) FROM pg_catalog.pg_attribute WHERE attrelid = to_regclass($1) AND attnum > 0";
 
@@ -61,6 +68,7 @@ final class CodeBlock {
         if (!Fingerprint.matchesWorkers(transaction)) {
             throw refusal().withDetail("It left the workers with a different schema.");
         }
+        new Guards(transaction, changedOnlyOnWorkers(touched)).restore();
         change.reconcile();
         // A new column's default, or a USING clause, may have given each server other values.
         for (Table table : touched.stream().filter(Table::isReference).toList()) {
@@ -69,6 +77,19 @@ final class CodeBlock {
             rows.deleteFrom(transaction.workers());
             rows.copyTo(transaction.workers());
         }
+    }
+
+    /** Code that goes through a table's policies or triggers finds Howdah's on a worker, where the catalog has none. */
+    private List<Table> changedOnlyOnWorkers(List<Table> touched) {
+        List<String> locked =
+                transaction.inParallel(transaction.workers(), worker -> transaction.query(worker, LOCKED)).stream()
+                        .flatMap(rows -> rows.getFirst().list(0).stream())
+                        .toList();
+        return new Tables(transaction)
+                .where(
+                        "c.oid = ANY (ARRAY(SELECT to_regclass(unnest($1::text[]))::oid)) AND c.oid <> ALL ($2)",
+                        Quote.array(locked),
+                        Tables.ids(touched));
     }
 
     private boolean replayOn(Server worker, List<Table> touched) {

@@ -23,7 +23,7 @@ import java.util.stream.Stream;
  * Gives tables what their placements call for on each server: a seal where they have no rows, Howdah's triggers, and
  * only those of the user's triggers and foreign keys that belong there.
  */
-final class Guards {
+public final class Guards {
     /** Starts the name of each of Howdah's triggers and policies. */
     static final String PREFIX = "howdah_";
 
@@ -36,12 +36,17 @@ final class Guards {
             FROM unnest($1::oid[]) relation
             """;
 
+    private static final String MISSING = """
+            SELECT guard || ' of ' || name FROM unnest($1::text[], $2::boolean[], $3::text[]) t (name, sealed, triggers),
+                howdah.missing_guards(to_regclass(name), sealed, triggers::text[]) guard
+            """;
+
     private static final String ALL_WRITES = "INSERT OR UPDATE OR DELETE OR TRUNCATE";
 
     private final Transaction transaction;
     private final List<Table> tables;
 
-    Guards(Transaction transaction, List<Table> tables) {
+    public Guards(Transaction transaction, List<Table> tables) {
         this.transaction = transaction;
         this.tables = tables;
     }
@@ -64,6 +69,31 @@ final class Guards {
         transaction.callAll(transaction.workers(), server -> worker);
     }
 
+    /** Names each seal or trigger that the tables should have on this server, and that is absent or turned off. */
+    public List<String> missingOn(Server server) {
+        List<ForeignKey> keys = server.isCatalog() ? ForeignKeys.around(transaction, tables) : List.of();
+        String triggers = Quote.array(tables.stream()
+                .map(table -> server.isCatalog() ? catalogTriggers(table, keys) : workerTriggers(table, false))
+                .map(Guards::names)
+                .toList());
+        return transaction
+                .query(
+                        server,
+                        MISSING,
+                        Quote.array(tables.stream().map(Table::name).toList()),
+                        Quote.array(tables.stream()
+                                .map(table -> Boolean.toString(isShell(table, server.isCatalog())))
+                                .toList()),
+                        triggers)
+                .stream()
+                .map(row -> row.text(0))
+                .toList();
+    }
+
+    private static boolean isShell(Table table, boolean onCatalog) {
+        return table.isForeign() || (onCatalog ? table.isSharded() : table.isLocal());
+    }
+
     /** Takes Howdah's triggers off a table, since they would keep its key from changing type. */
     static String dropTriggers(Table table) {
         return keepTriggers(table, Map.of()).getExecute();
@@ -77,6 +107,11 @@ final class Guards {
     }
 
     private static List<Step> onCatalog(Table table, List<ForeignKey> keys) {
+        Step triggers = keepTriggers(table, catalogTriggers(table, keys));
+        return isShell(table, true) ? List.of(call("seal", table.name(), "distributed"), triggers) : List.of(triggers);
+    }
+
+    private static Map<String, String> catalogTriggers(Table table, List<ForeignKey> keys) {
         Map<String, String> triggers = new TreeMap<>();
         if (!table.isLocal()) {
             triggers.put(
@@ -104,14 +139,12 @@ final class Guards {
                             "local table %s cannot take rows while it has a foreign key to a distributed table",
                             "Distribute it too, or drop the foreign key."));
         }
-        return table.isSharded() || table.isForeign()
-                ? List.of(call("seal", table.name(), "distributed"), keepTriggers(table, triggers))
-                : List.of(keepTriggers(table, triggers));
+        return triggers;
     }
 
     private static List<Step> onWorker(Table table, Row inForce, boolean watched) {
         List<Step> steps = new ArrayList<>();
-        if (table.isLocal() || table.isForeign()) {
+        if (isShell(table, false)) {
             steps.add(call("seal", table.name(), table.isLocal() ? "local" : "distributed"));
         }
         // Triggers run where rows are written first, and so do a reference table's foreign keys.
@@ -120,6 +153,11 @@ final class Guards {
                 table.name(),
                 Quote.array(table.isSharded() ? inForce.list(1) : List.of()),
                 Quote.array(table.isReference() ? List.of() : inForce.list(3))));
+        steps.add(keepTriggers(table, workerTriggers(table, watched)));
+        return steps;
+    }
+
+    private static Map<String, String> workerTriggers(Table table, boolean watched) {
         Map<String, String> triggers = new TreeMap<>();
         if (table.isReference()) {
             triggers.put(
@@ -141,8 +179,7 @@ final class Guards {
         if (table.placement() instanceof Placement.Hashed hashed && !table.isPartitioned()) {
             triggers.putAll(keyGuards(table, hashed, watched));
         }
-        steps.add(keepTriggers(table, triggers));
-        return steps;
+        return triggers;
     }
 
     /**
@@ -172,9 +209,11 @@ final class Guards {
     }
 
     private static Step keepTriggers(Table table, Map<String, String> triggers) {
-        List<String> names =
-                triggers.keySet().stream().map(name -> PREFIX + name).toList();
-        return call("keep_triggers", table.name(), Quote.array(names), Quote.array(triggers.values()));
+        return call("keep_triggers", table.name(), names(triggers), Quote.array(triggers.values()));
+    }
+
+    private static String names(Map<String, String> triggers) {
+        return Quote.array(triggers.keySet().stream().map(name -> PREFIX + name).toList());
     }
 
     private static Step call(String function, String... arguments) {

@@ -2,7 +2,10 @@ package io.howdah.coordinator.schema;
 
 import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.relocation.Table;
+import io.howdah.coordinator.relocation.Tables;
 import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.model.SqlError;
+import io.howdah.model.SqlState;
 import java.util.List;
 
 /** Brings Howdah's metadata, seals and guards in line with the schema, after DDL or a change of placement. */
@@ -14,6 +17,17 @@ final class Reconciler {
             DELETE FROM howdah.shard_local WHERE digest IS DISTINCT FROM howdah.body_digest(function)
             """;
 
+    /** By code, or by a CASCADE from a schema or a type. */
+    private static final String CHANGED_FOREIGN_TABLES = """
+            SELECT FROM howdah.foreign_table LEFT JOIN pg_catalog.pg_class c ON c.oid = relation
+            WHERE CASE WHEN c.oid = ANY ($1) THEN EXISTS (
+                SELECT FROM (
+                    SELECT c.xmin
+                    UNION ALL SELECT xmin FROM pg_catalog.pg_attribute WHERE attrelid = c.oid
+                    UNION ALL SELECT xmin FROM pg_catalog.pg_constraint WHERE conrelid = c.oid) part
+                WHERE howdah.is_own(part.xmin)) ELSE c.oid IS NULL END
+            """;
+
     private final Transaction transaction;
 
     Reconciler(Transaction transaction) {
@@ -22,6 +36,13 @@ final class Reconciler {
 
     /** Comes between the catalog and the workers, and refuses what no worker can enforce alone. */
     void check(List<Table> touched) {
+        if (!transaction.session().isAdmin()
+                && !transaction
+                        .query(Server.CATALOG, CHANGED_FOREIGN_TABLES, Tables.ids(touched))
+                        .isEmpty()) {
+            throw new SqlError(
+                    SqlState.INSUFFICIENT_PRIVILEGE, "only the admin token may change or drop a foreign table");
+        }
         if (!touched.isEmpty()) {
             TableRules.check(transaction, touched);
             ForeignKeys.check(transaction, touched);

@@ -29,8 +29,9 @@ public final class UserCode {
             SELECT sum(writes) FILTER (WHERE NOT shared), sum(writes) FILTER (WHERE shared),
                 CASE WHEN sum(updates) FILTER (WHERE name IN ('pg_class'::regclass, 'pg_trigger'::regclass)) > 0 THEN (
                     SELECT sum(hashtid(ctid)) FROM (
-                        SELECT ctid, xmin, oid FROM pg_class UNION ALL SELECT ctid, xmin, tgrelid FROM pg_trigger) c
-                    WHERE CASE WHEN oid IN (SELECT relation FROM howdah.placed_table) THEN howdah.is_own(xmin) END) END,
+                        SELECT ctid, xmin, oid, false AS guard FROM pg_class
+                        UNION ALL SELECT ctid, xmin, tgrelid, starts_with(tgname, 'howdah_') FROM pg_trigger) c
+                    WHERE CASE WHEN guard OR oid IN (SELECT relation FROM howdah.placed_table) THEN howdah.is_own(xmin) END) END,
                 pg_current_xact_id_if_assigned() IS NOT NULL
             FROM written
             """;
@@ -62,11 +63,13 @@ public final class UserCode {
     public final class Watch {
         private final Transaction transaction;
         private final Row before;
+        private final GuardWatch guards;
 
         private Watch(Transaction transaction) {
             this.transaction = transaction;
             transaction.ranUserCode(Server.CATALOG);
             this.before = query(TRACES).getFirst();
+            this.guards = new GuardWatch(transaction);
         }
 
         /** Comes after the statement's last row. */
@@ -99,10 +102,12 @@ public final class UserCode {
                             .map(row -> row.text(0))
                             .toList());
             transaction.readSettings();
+            if (after.number(0) == before.number(0)) {
+                return false;
+            }
+            guards.check();
             // Temporary tables write the system catalogs too.
-            return after.number(0) != before.number(0)
-                    && (!Objects.equals(after.nullable(2), before.nullable(2))
-                            || !Fingerprint.matchesAWorker(transaction));
+            return !Objects.equals(after.nullable(2), before.nullable(2)) || !Fingerprint.matchesAWorker(transaction);
         }
 
         private List<Row> query(String sql, String... parameters) {

@@ -10,6 +10,7 @@ import io.howdah.coordinator.query.QueryEngine;
 import io.howdah.coordinator.result.Result;
 import io.howdah.coordinator.result.ResultColumn;
 import io.howdah.coordinator.schema.SchemaStatements;
+import io.howdah.coordinator.sql.Passwords;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
@@ -28,7 +29,6 @@ final class Dispatcher {
     private final CursorStatements cursors;
     private final PreparedStatements prepared;
     private final ForeignStatements foreign;
-    private final Role owner;
 
     Dispatcher(
             TransactionBlock block,
@@ -36,10 +36,8 @@ final class Dispatcher {
             QueryEngine queries,
             SchemaStatements schema,
             Explainer explainer,
-            ForeignStatements foreign,
-            Role owner) {
+            ForeignStatements foreign) {
         this.foreign = foreign;
-        this.owner = owner;
         this.block = block;
         this.queries = queries;
         this.schema = schema;
@@ -50,6 +48,9 @@ final class Dispatcher {
 
     Result run(Statement statement) {
         Tokens tokens = statement.tokens();
+        if (!ForeignStatements.isAboutServer(tokens)) {
+            Passwords.refuse(tokens);
+        }
         if (TransactionControl.handles(tokens)) {
             new TransactionControl(block).run(tokens);
             return Result.none();
@@ -59,7 +60,7 @@ final class Dispatcher {
             return new SettingStatements(tokens, transaction).run();
         }
         if (foreign.handles(tokens, transaction)) {
-            foreign.run(tokens, transaction, owner == Role.ADMIN);
+            foreign.run(tokens, transaction);
             return Result.none();
         }
         return run(

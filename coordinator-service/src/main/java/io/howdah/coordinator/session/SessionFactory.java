@@ -41,12 +41,15 @@ public final class SessionFactory {
     /** @param lasting whether the session outlives one request */
     public Session open(boolean lasting, Role owner) {
         SessionState state = transactions.newSession(lasting);
+        if (owner == Role.ADMIN) {
+            state.grantAdmin();
+        }
         Cursors cursors = new Cursors();
         TransactionBlock block = new TransactionBlock(transactions, state, cursors);
         return new Session(
                 state,
                 block,
-                new Dispatcher(block, cursors, queries, schema, explainer, foreign, owner),
+                new Dispatcher(block, cursors, queries, schema, explainer, foreign),
                 limits,
                 monitor,
                 lasting);

@@ -54,10 +54,20 @@ public final class SessionState implements AutoCloseable {
     private @Nullable CatalogLink link;
     private boolean pinned;
     private boolean lost;
+    private boolean admin;
 
     SessionState(Node catalog, boolean lasting) {
         this.catalog = catalog;
         this.lasting = lasting;
+    }
+
+    /** Whether the admin token opened the session. */
+    public boolean isAdmin() {
+        return admin;
+    }
+
+    public void grantAdmin() {
+        admin = true;
     }
 
     public Activity activity() {

@@ -132,6 +132,32 @@ class AdminApiIT {
     }
 
     @Test
+    void verifyFindsMissingGuardsAndDdlRestoresThem() {
+        session.run("""
+                SELECT create_distributed_table('orders', 'id');
+                CREATE TABLE colours (name text) DISTRIBUTED REPLICATED;
+                CREATE TABLE notes (note text)
+                """);
+        Map.of(
+                        "catalog", "DROP POLICY howdah_seal_base ON orders; DROP TRIGGER howdah_capture ON colours",
+                        "worker-1", "ALTER TABLE notes NO FORCE ROW LEVEL SECURITY",
+                        "worker-2",
+                                "ALTER POLICY howdah_seal ON notes USING (true); ALTER TABLE orders DISABLE TRIGGER howdah_new_key")
+                .forEach((server, damage) -> {
+                    try (PostgresSession postgres = cluster.connect(server)) {
+                        postgres.run("SET search_path = " + session.schema() + "; " + damage);
+                    }
+                });
+        assertThat(problems())
+                .containsExactlyInAnyOrder(
+                        "guards catalog", "guards catalog", "guards worker-1", "guards worker-2", "guards worker-2");
+
+        List.of("orders", "colours", "notes")
+                .forEach(table -> session.run("ALTER TABLE " + table + " SET WITHOUT CLUSTER"));
+        assertThat(problems()).isEmpty();
+    }
+
+    @Test
     void listsWhoWaitsForWhom() {
         session.run("SELECT create_distributed_table('orders', 'id')");
         session.run("BEGIN; DELETE FROM orders WHERE id = 1");

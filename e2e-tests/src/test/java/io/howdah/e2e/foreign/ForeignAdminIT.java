@@ -106,6 +106,8 @@ class ForeignAdminIT {
             north.run("CREATE TABLE t AS SELECT 1 id, 2 private");
             Segment.createTable("t", "id int", List.of(north));
             assertThat(user.run("TABLE t").value()).isEqualTo("1");
+            user.run("CREATE PROCEDURE drop_it() LANGUAGE sql AS 'DROP TABLE t'");
+            user.run("BEGIN; GRANT SELECT ON t TO PUBLIC; CREATE VIEW v AS TABLE t; DROP VIEW v CASCADE; COMMIT");
             for (String statement : List.of(
                     "CREATE SERVER other FOREIGN DATA WRAPPER postgres_fdw",
                     "ALTER SERVER $ OPTIONS (SET port '1')",
@@ -115,6 +117,11 @@ class ForeignAdminIT {
                     "ALTER TABLE t ADD COLUMN private int",
                     "ALTER TABLE ONLY (t) RENAME id TO private",
                     "DROP FOREIGN SEGMENT FROM SERVER $ FROM t",
+                    "DO 'BEGIN ALTER TABLE t RENAME id TO private; END'",
+                    "DO 'BEGIN ALTER TABLE t ADD CHECK (id > 1); END'",
+                    "DO 'BEGIN EXECUTE ''DROP TABLE t''; END'",
+                    "CALL drop_it()",
+                    "DROP SCHEMA " + howdah.schema() + " CASCADE",
                     "UPDATE howdah.foreign_server SET options = '{}'")) {
                 assertThat(user.fail(statement.replace("$", north.server())).sqlState())
                         .as(statement)
@@ -124,9 +131,9 @@ class ForeignAdminIT {
                     .hasMessageContaining("0A000");
 
             // Other ways to change the shell do not change what is read.
-            user.run("DO 'BEGIN ALTER TABLE t RENAME id TO private; ALTER TABLE t RENAME TO other; END'");
+            howdah.run("DO 'BEGIN ALTER TABLE t RENAME id TO private; ALTER TABLE t RENAME TO other; END'");
             assertThat(user.run("SELECT private FROM other").value()).isEqualTo("1");
-            user.run("DO 'BEGIN ALTER TABLE other DROP private, ADD private int; END'");
+            howdah.run("DO 'BEGIN ALTER TABLE other DROP private, ADD private int; END'");
             assertThat(user.fail("TABLE other").sqlState()).isEqualTo("0A000");
         }
     }
@@ -168,6 +175,22 @@ class ForeignAdminIT {
             shown.add(howdah.fail(alter.replace("MAPPING", "MAPING") + "'" + password + "')")
                     .problem());
             shown.add(howdah.fail("EXPLAIN " + alter + "'" + password + "')").problem());
+            for (String statement : List.of(
+                    "CREATE ROLE ann LOGIN PASSWORD '?'",
+                    "CREATE USER ann WITH ENCRYPTED PASSWORD \"?\"",
+                    "ALTER ROLE CURRENT_USER PASSWORD ?",
+                    "ALTER USER ann PASSWORD '?",
+                    "CRATE ROLE ann PASSWORD '?'",
+                    "CREATE SUBSCRIPTION s CONNECTION 'password=?' PUBLICATION p",
+                    "DO $$ BEGIN CREATE ROLE ann PASSWORD '?'; END $$",
+                    "DO $$ BEGIN EXECUTE format('CREATE ROLE %I PASSWORD %L', 'ann', '?'); END $$",
+                    "DO $$ DECLARE p text := '?'; BEGIN EXECUTE 'ALTER USER ' || 'ann' || ' PASSWORD ' || quote_literal(p); END $$",
+                    "DO $$ BEGIN CREATE USER MAPPING FOR USER SERVER s OPTIONS (password '?'); END $$",
+                    "CREATE FUNCTION f() RETURNS void LANGUAGE sql AS $$CREATE ROLE ann PASSWORD '?'$$; SELECT f()")) {
+                shown.add(howdah.fail(statement.replace("?", password)).problem());
+            }
+            howdah.run(
+                    "CREATE TABLE options (password text); INSERT INTO options (password) VALUES ($$PASSWORD 'x'$$)");
             try (Stream<Path> files = Files.walk(cluster.home().directory(), 2)) {
                 List<Path> logs =
                         files.filter(file -> file.toString().endsWith(".log")).toList();

@@ -1,0 +1,1 @@
+REVOKE INSERT, DELETE ON howdah.reference_change FROM ${user_role};

@@ -1,0 +1,1 @@
+REVOKE INSERT, DELETE ON howdah.stray FROM ${user_role};
