@@ -73,13 +73,16 @@ public final class LocalCluster {
     public void start() throws IOException, InterruptedException {
         requireFreePorts();
         home.write(spec);
+        Parallel.each(nodes, this::start);
+    }
+
+    /** Starts what does not run of one node, and restarts its service if that is outdated. */
+    public void start(Node node) throws IOException, InterruptedException {
         ClusterSpec.Secrets secrets = spec.secrets();
-        Parallel.each(nodes, node -> {
-            node.postgres().start();
-            HowdahDatabase.prepare(node.postgres().spec(), secrets.userPassword(), secrets.systemPassword());
-            node.postgres().pgDump().ifPresent(path -> node.service().setDefault("howdah.pg-dump", path.toString()));
-            node.service().start();
-        });
+        node.postgres().start();
+        HowdahDatabase.prepare(node.postgres().spec(), secrets.userPassword(), secrets.systemPassword());
+        node.postgres().pgDump().ifPresent(path -> node.service().setDefault("howdah.pg-dump", path.toString()));
+        node.service().start();
     }
 
     /** Tells the coordinator where a worker is, and waits until it is a member. It may be told again. */

@@ -128,7 +128,8 @@ public final class PostgresBinaries {
         return bin;
     }
 
-    private Path cacheDirectory() {
+    /** Where this user keeps what Howdah downloads or builds. */
+    public Path cacheDirectory() {
         String cache = environment.getOrDefault("XDG_CACHE_HOME", "");
         String home = environment.getOrDefault("HOME", System.getProperty("user.home"));
         return (cache.isEmpty() ? Path.of(home, ".cache", "howdah") : Path.of(cache, "howdah")).toAbsolutePath();

@@ -82,6 +82,14 @@ public final class TestCluster implements AutoCloseable {
         return started;
     }
 
+    /** Takes over what {@code bin/howdah} started in a home. Whatever is started from now on is of this build. */
+    public static TestCluster adopt(ClusterHome home) throws IOException {
+        TestCluster adopted =
+                new TestCluster(home, new LocalCluster(home, home.read(), programs(), Servers::local), false);
+        Servers.atExit(adopted::destroy);
+        return adopted;
+    }
+
     /** A home with nothing in it, and nothing of an earlier run still running from it. */
     public static ClusterHome emptyHome(String name) throws IOException, InterruptedException {
         ClusterHome home = ClusterHome.at(Servers.directory(name));
@@ -157,6 +165,12 @@ public final class TestCluster implements AutoCloseable {
     public void restart() throws IOException, InterruptedException {
         requireOwn();
         cluster.start();
+    }
+
+    /** Starts one service and its PostgreSQL, and leaves the others as they are. */
+    public void restart(String name) throws IOException, InterruptedException {
+        requireOwn();
+        cluster.start(node(name));
     }
 
     /**

@@ -29,7 +29,7 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 
-/** Runs one oracle file on a cluster and on a plain PostgreSQL, in a schema of its own. */
+/** Runs oracle files on a cluster and on a plain PostgreSQL, in a schema of its own. */
 public final class OracleRun implements AutoCloseable {
     private static final List<String> REMOTES = List.of("east", "west", "north");
     private static final Duration STEP_LIMIT = Duration.ofMinutes(2);
@@ -38,7 +38,7 @@ public final class OracleRun implements AutoCloseable {
 
     private record Blocked(Step step, CompletableFuture<Answer> howdah, CompletableFuture<Answer> oracle) {}
 
-    private final TestCluster cluster;
+    private TestCluster cluster;
     private final String schema = Servers.uniqueName("case");
     private final OracleDatabase oracle;
     private final NavigableMap<Character, Pair> connections = new TreeMap<>();
@@ -50,27 +50,43 @@ public final class OracleRun implements AutoCloseable {
         this.oracle = OracleDatabase.create();
     }
 
-    /** Runs every step, and fails with all that went wrong. */
     public static void check(TestCluster cluster, Path file) throws IOException, InterruptedException {
+        try (OracleRun run = start(cluster)) {
+            run.check(file);
+        }
+    }
+
+    /** For several files that share a schema. */
+    public static OracleRun start(TestCluster cluster) throws IOException, InterruptedException {
+        OracleRun run = new OracleRun(cluster);
+        run.createSchema();
+        return run;
+    }
+
+    /** Runs every step, and fails with all that went wrong. */
+    public void check(Path file) throws IOException, InterruptedException {
         List<Step> steps = Step.read(file);
         List<String> faults = new ArrayList<>();
-        try (OracleRun run = new OracleRun(cluster)) {
-            run.createSchema();
-            for (Step step : steps) {
-                try {
-                    run.run(step.withSql(run.expand(step.sql())))
-                            .ifPresent(fault -> faults.add(step + "\n" + fault.indent(4)));
-                } catch (CompletionException e) {
-                    faults.add(step + "\n    got no answer, so the rest did not run: " + e.getCause() + "\n");
-                    break;
-                }
-            }
-            run.blocked.values().forEach(left -> faults.add(left.step() + "\n    no step waits for it\n"));
-            if (!faults.isEmpty()) {
-                throw new AssertionError(
-                        faults.size() + " of " + steps.size() + " steps failed\n" + String.join("", faults));
+        for (Step step : steps) {
+            try {
+                run(step.withSql(expand(step.sql()))).ifPresent(fault -> faults.add(step + "\n" + fault.indent(4)));
+            } catch (CompletionException e) {
+                faults.add(step + "\n    got no answer, so the rest did not run: " + e.getCause() + "\n");
+                break;
             }
         }
+        blocked.values().forEach(left -> faults.add(left.step() + "\n    no step waits for it\n"));
+        if (!faults.isEmpty()) {
+            throw new AssertionError(
+                    faults.size() + " of " + steps.size() + " steps failed\n" + String.join("", faults));
+        }
+    }
+
+    /** Goes on in new sessions, on a cluster that has the same data. The schema then stays, for that cluster's owner. */
+    public void continueOn(TestCluster successor) {
+        connections.values().forEach(pair -> pair.oracle().close());
+        connections.clear();
+        cluster = successor;
     }
 
     private void createSchema() {
