@@ -48,7 +48,7 @@ class LoadFilesIT {
             °ID;Full Name;Day;PRICE←¶1;Zoë, Z;2026-03-04;1234.5←¶2;;;←¶                             ::
             price→day→fullName→id←1234.5→2026-03-04→Zoë, Z→1←→→→2                                   ::
             id|full_name|day|price|¶1|Zoë, Z|2026/03/04|1,234.5|¶2||||¶                             ::
-            Price,,,¶"A report¶,,,¶id,full_name,day,price¶¶1,"Zoë, Z",4 Mar 2026,1234.5¶ ¶2,,,¶,,,¶ ::
+            Price,,,¶"A report¶,,,¶id,full_name,day,price¶¶1,"Zoë, Z",4 Mar 2026,1234.5¶ ¶2,,,¶,,,¶ :: emptyRows=skip
             sep=^¶id^full_name^day^price¶1^Zoë, Z^2026-03-04^1234.5¶2^^^¶                           ::
             id, full_name, day, price¶1, "Zoë, Z", 2026-03-04, 1234.5¶2, , , ¶                      ::
             "id","full¶name","day","price"¶"1.0"," Zoë, Z ","2026-03-04","1234.5"¶"2","","",""      :: trim=true
@@ -82,6 +82,22 @@ class LoadFilesIT {
             id,full_name¶1,"a¶2,b¶                  ::              :: 22P04 :: 2 :: full_name :: not closed
             id,full_name¶1,"a"b                     ::              :: 22P04 :: 2 :: full_name :: two quotes
             full_name¶a¶¶b                          ::              :: 22P04 :: 3 :: full_name :: emptyRows=
+            id,day¶1,¶,¶2,                          ::              :: 22P04 :: 3 ::           :: emptyRows=
+            id;day;¶1;;¶ ; ;                        ::              :: 22P04 :: 3 ::           :: emptyRows=
+            id→day¶→¶1→                             ::              :: 22P04 :: 2 ::           :: emptyRows=
+            ,,,¶1,a,,                               :: header=false :: 22P04 :: 1 ::           :: emptyRows=
+            Nr,First¶1,Anna¶2,Bob¶price¶            ::              :: 22P04 :: 1 ::           :: columns=
+            Nr;First¶1;Anna¶price¶2¶                ::              :: 22P04 :: 1 ::           :: skip=2
+            First¶Anna¶Bob¶price¶                   ::              :: 22P04 :: 1 ::           :: header=false
+            1,a¶¶id,full_name¶2,b                   ::              :: 22P04 :: 1 ::           :: skip=2
+            Title¶1,a,extra¶id,full_name¶2,b        ::              :: 22P04 :: 2 ::           :: skip=2
+            1,a¶id,full_name,day,price¶2,b,,        ::              :: 22P04 :: 1 ::           :: skip=1
+            1,a,soon¶id,full_name,day¶2,b,          ::              :: 22P04 :: 1 ::           :: skip=1
+            1;a¶id,full_name¶2,b                    ::              :: 22P04 :: 1 ::           :: skip=1
+            Anna,,¶full_name,id,day¶Bob,2,          ::              :: 22P04 :: 1 ::           :: skip=1
+            NA,a¶id,full_name¶2,b                   :: null=NA      :: 22P04 :: 1 ::           :: skip=1
+            1,a,soon¶2,b,                           :: columns=id,full_name,day :: 22P04 :: 1 :: :: header=false
+            Names¶x,Anna¶y,Bob                      :: columns=,full_name :: 22P04 :: 1 ::     :: header=false
             1,5;2                                   :: header=false&columns=price,full_name :: 22P04 :: 1 :: :: delimiter=
             Title¶¶id,full_name¶1,"a¶b"¶¶x,c        ::              :: 22P02 :: 7 :: id        :: type integer
             ¶                                       ::              :: 22P04 :: 1 ::           :: empty
@@ -145,9 +161,20 @@ class LoadFilesIT {
 
     @Test
     void theReplyCountsTheLinesThatWereNoRows() {
-        assertThat(load("t", null, CSV, "Title¶id,day¶1,¶,¶").json())
+        assertThat(load("t", "emptyRows=skip", CSV, "Title¶id,day¶1,¶,¶").json())
                 .isEqualTo(Http.parse("{\"rowCount\": 1, \"skippedLines\": 2}"));
         assertThat(load("t", null, CSV, "id,day¶").json()).isEqualTo(Http.parse("{\"rowCount\": 0}"));
+    }
+
+    @Test
+    void aLineThatCannotBeARowNeedsNoOption() {
+        session.run("CREATE TABLE people (name text, id int NOT NULL)");
+
+        assertThat(load("people", null, CSV, "Staff,¶,¶name,id¶Anna,1¶,¶¶,,¶").json())
+                .isEqualTo(Http.parse("{\"rowCount\": 1, \"skippedLines\": 5}"));
+        assertThat(load("people", null, CSV, "Staff¶¶id¶2¶").json())
+                .isEqualTo(Http.parse("{\"rowCount\": 1, \"skippedLines\": 2}"));
+        assertThat(rows("people")).isEqualTo("[[Anna, 1], [null, 2]]");
     }
 
     @Test

@@ -4,6 +4,7 @@ import io.howdah.coordinator.load.read.CsvLayout.Field;
 import io.howdah.coordinator.load.read.CsvLayout.Ignored;
 import io.howdah.coordinator.load.read.CsvLayout.Into;
 import io.howdah.coordinator.load.read.CsvLayout.Unnamed;
+import io.howdah.coordinator.load.read.CsvReading.Line;
 import io.howdah.model.SqlError;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -13,8 +14,6 @@ import java.util.List;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Works out a CSV file's layout from its first lines and the table's columns, or says what it needs to be told. */
@@ -30,16 +29,6 @@ final class CsvHead {
     private final ColumnNames names;
     private final List<Line> lines = new ArrayList<>();
     private List<Character> delimiters = List.of(',', ';', '\t', '|');
-
-    /** @param number counted from 1 */
-    private record Line(int number, int offset, String text) {}
-
-    /** One way to read the record that starts at a line. */
-    private record Reading(Line line, CsvDialect dialect, List<String> cells) {
-        long filled() {
-            return cells.stream().filter(cell -> !cell.isBlank()).count();
-        }
-    }
 
     CsvHead(FileText text, LoadOptions options, ColumnNames names) {
         this.text = text;
@@ -66,7 +55,7 @@ final class CsvHead {
         if (!options.header()) {
             return withoutHeader();
         }
-        Reading header = options.columns() == null ? namedHeader() : replacedHeader();
+        CsvReading header = options.columns() == null ? namedHeader() : replacedHeader();
         requireReadable(header.line());
         List<Field> fields = fields(options.columns() == null ? header.cells() : options.columns(), header.line());
         while (fields.size() < header.cells().size()) {
@@ -78,8 +67,8 @@ final class CsvHead {
     }
 
     /** The first of the lines that name the most columns. */
-    private Reading namedHeader() {
-        Reading best = mostNames();
+    private CsvReading namedHeader() {
+        CsvReading best = mostNames();
         if (best == null) {
             requireReadable(lines.getFirst());
             throw error(
@@ -92,12 +81,12 @@ final class CsvHead {
         return best;
     }
 
-    private @Nullable Reading mostNames() {
-        Reading best = null;
+    private @Nullable CsvReading mostNames() {
+        CsvReading best = null;
         long most = 0;
         for (Line line : lines) {
             for (char delimiter : delimiters) {
-                Reading reading = readAsHeader(line, delimiter);
+                CsvReading reading = readAsHeader(line, delimiter);
                 long known = known(reading);
                 if (known > most) {
                     best = reading;
@@ -111,25 +100,25 @@ final class CsvHead {
         return best;
     }
 
-    private long known(Reading reading) {
+    private long known(CsvReading reading) {
         return reading.cells().stream()
                 .filter(cell -> !cell.isBlank() && names.knows(cell))
                 .count();
     }
 
     /** The header whose names the option {@code columns} takes the place of: the first line that is wide enough. */
-    private Reading replacedHeader() {
+    private CsvReading replacedHeader() {
         List<Field> fields = given();
         for (Line line : lines) {
-            List<Reading> fitting = delimiters.stream()
+            List<CsvReading> fitting = delimiters.stream()
                     .map(delimiter -> readAsHeader(line, delimiter))
-                    .filter(reading -> fits(reading, fields) && 2 * reading.filled() > fields.size())
+                    .filter(reading -> reading.fits(fields) && reading.fillsMost(fields))
                     .toList();
             if (fitting.isEmpty()) {
                 continue;
             }
-            Reading header = fields.size() == 1 ? fitting.getFirst() : only(fitting);
-            if (hasTypedValue(header, fields) && isTypedRight(header, fields)) {
+            CsvReading header = fields.size() == 1 ? fitting.getFirst() : only(fitting);
+            if (header.hasTypedValue(fields)) {
                 throw error(
                         line.number(),
                         "this looks like a row, and would be dropped as the header",
@@ -144,7 +133,7 @@ final class CsvHead {
                 "List one name for each field. An empty name leaves its field out.");
     }
 
-    private void requireSameOrder(Reading header, List<Field> given) {
+    private void requireSameOrder(CsvReading header, List<Field> given) {
         if (known(header) == given.size() && header.filled() == given.size()) {
             List<Field> named = fields(header.cells().subList(0, given.size()), header.line());
             if (!named.equals(given) && Set.copyOf(named).equals(Set.copyOf(given))) {
@@ -157,22 +146,25 @@ final class CsvHead {
         }
     }
 
-    private void requireOnlyTitlesAbove(Reading header, List<Field> fields) {
-        List<Line> above = lines.subList(0, lines.indexOf(header.line()));
-        boolean setApart =
-                !above.isEmpty() && above.getLast().number() + 1 < header.line().number();
-        for (Line line : above) {
-            Reading reading = read(line, header.dialect());
-            if (!setApart
-                    && reading.cells().size() == fields.size()
-                    && (hasTypedValue(reading, fields) || 2 * reading.filled() > fields.size())
-                    && isTypedRight(reading, fields)) {
+    /** A value can equal a column's name, so the less a header proves, the plainer the titles above it must be. */
+    private void requireOnlyTitlesAbove(CsvReading header, List<Field> fields) {
+        int place = lines.indexOf(header.line());
+        boolean proven = known(header) > 1 || (options.columns() != null && header.hasMistypedValue(fields));
+        boolean plausible = known(header) == 1 && place < lines.size() - 1;
+        for (Line line : lines.subList(0, place)) {
+            boolean title = delimiters.stream()
+                    .map(delimiter -> readAsRow(line, delimiter))
+                    .allMatch(reading ->
+                            !reading.looksLikeRow(fields) && (proven || (plausible && reading.filled() < 2)));
+            if (!title && readAsRow(line, header.dialect().delimiter()).filled() > 0) {
                 throw error(
                         line.number(),
-                        "this could be a row or a title, above the header in line "
-                                + header.line().number(),
-                        "If all above the header is a title, say skip="
-                                + (header.line().number() - 1) + ". If the file has no header, say header=false.");
+                        "this could be data or a title, since line "
+                                + header.line().number() + " could be the header",
+                        "If all above that line is a title, say skip="
+                                + (header.line().number() - 1)
+                                + ". If the header is this line, list the table's columns with columns=. If the file"
+                                + " has no header, say header=false.");
             }
         }
     }
@@ -185,16 +177,16 @@ final class CsvHead {
                 .findFirst()
                 .orElse(null);
         if (first != null && fields.size() > 1) {
-            List<Reading> readings = delimiters.stream()
+            List<CsvReading> readings = delimiters.stream()
                     .map(delimiter -> read(first, new CsvDialect(delimiter, false)))
                     .toList();
-            List<Reading> fitting =
-                    readings.stream().filter(reading -> fits(reading, fields)).toList();
-            List<Reading> typed = fitting.stream()
-                    .filter(reading -> isTypedRight(reading, fields))
+            List<CsvReading> fitting =
+                    readings.stream().filter(reading -> reading.fits(fields)).toList();
+            List<CsvReading> typed = fitting.stream()
+                    .filter(reading -> !reading.hasMistypedValue(fields))
                     .toList();
             // If none fits, the one that splits the most gives the most telling error.
-            Reading row = fitting.isEmpty()
+            CsvReading row = fitting.isEmpty()
                     ? Collections.max(
                             readings,
                             Comparator.comparingInt(reading -> reading.cells().size()))
@@ -217,7 +209,7 @@ final class CsvHead {
         return new CsvLayout(dialect, fields, text.head().length(), before);
     }
 
-    private static Reading only(List<Reading> readings) {
+    private static CsvReading only(List<CsvReading> readings) {
         if (readings.size() > 1) {
             throw error(
                     readings.getFirst().line().number(),
@@ -226,35 +218,6 @@ final class CsvHead {
                     "Say which with delimiter=comma, semicolon, tab or bar.");
         }
         return readings.getFirst();
-    }
-
-    /** Whether it has a cell for each field, and at most an empty one more. */
-    private static boolean fits(Reading reading, List<Field> fields) {
-        int extra = reading.cells().size() - fields.size();
-        return extra == 0 || (extra == 1 && reading.cells().getLast().isEmpty());
-    }
-
-    /** Whether each cell for a number or a date could be one. */
-    private static boolean isTypedRight(Reading reading, List<Field> fields) {
-        return typedCells(reading, fields).allMatch(fit -> fit);
-    }
-
-    private static boolean hasTypedValue(Reading reading, List<Field> fields) {
-        return typedCells(reading, fields).findAny().isPresent();
-    }
-
-    /** For each cell that is for a number or a date and is not blank, whether it could be one. */
-    private static Stream<Boolean> typedCells(Reading reading, List<Field> fields) {
-        return IntStream.range(0, fields.size()).boxed().mapMulti((i, fits) -> {
-            String cell = reading.cells().get(i).strip();
-            if (!cell.isEmpty() && fields.get(i) instanceof Into(Column column)) {
-                switch (column.kind()) {
-                    case INTEGER, NUMBER -> fits.accept(Numbers.isNumber(cell));
-                    case DATE -> fits.accept(Numbers.isDigit(cell.charAt(0)));
-                    case TOKEN, TEXT -> {}
-                }
-            }
-        });
     }
 
     /** The fields that the options give, which by default are the table's columns. */
@@ -286,17 +249,25 @@ final class CsvHead {
         return fields;
     }
 
-    private Reading readAsHeader(Line line, char delimiter) {
-        Reading tight = read(line, new CsvDialect(delimiter, false));
+    private CsvReading readAsHeader(Line line, char delimiter) {
+        CsvReading tight = read(line, new CsvDialect(delimiter, false));
         boolean spaced =
                 tight.cells().size() > 1 && tight.cells().stream().skip(1).allMatch(cell -> cell.startsWith(" "));
         return spaced ? read(line, new CsvDialect(delimiter, true)) : tight;
     }
 
-    private Reading read(Line line, CsvDialect dialect) {
+    private CsvReading readAsRow(Line line, char delimiter) {
+        CsvReading reading = read(line, new CsvDialect(delimiter, false));
+        List<String> values = reading.cells().stream()
+                .map(cell -> cell.equals(options.nullText()) ? "" : cell)
+                .toList();
+        return new CsvReading(line, reading.dialect(), values);
+    }
+
+    private CsvReading read(Line line, CsvDialect dialect) {
         // Only a quote can carry a record past its line.
         String from = line.text().contains("\"") ? text.head().substring(line.offset()) : line.text();
-        return new Reading(line, dialect, dialect.firstRecord(from));
+        return new CsvReading(line, dialect, dialect.firstRecord(from));
     }
 
     private void requireReadable(Line line) {

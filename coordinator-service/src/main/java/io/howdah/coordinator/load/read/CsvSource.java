@@ -100,6 +100,7 @@ final class CsvSource implements RowSource {
         private long line;
         private int field;
         private boolean blank;
+        private boolean violatesNotNull;
 
         Records() {
             for (int i = 0; i < width; i++) {
@@ -113,6 +114,7 @@ final class CsvSource implements RowSource {
             line = layout.linesBefore() + startingLineNumber;
             field = 0;
             blank = true;
+            violatesNotNull = false;
         }
 
         @Override
@@ -127,7 +129,7 @@ final class CsvSource implements RowSource {
             if (kind == null) {
                 requireNothingLost(chars, from, to);
             } else if (!quoted && Arrays.equals(chars, from, to, nullText, 0, nullText.length)) {
-                rows.add(null);
+                add(null);
             } else if (from == to || !cells.isPlain(kind, chars, from, to) || !rows.addPlain(chars, from, to)) {
                 addCell(new String(chars, from, to - from));
             }
@@ -138,7 +140,16 @@ final class CsvSource implements RowSource {
             if (cell.indexOf(FileText.UNREADABLE) >= 0) {
                 throw error(text.unreadable());
             }
-            rows.add(cells.read(((Into) layout.fields().get(field)).column(), cell, line));
+            add(cells.read(column(), cell, line));
+        }
+
+        private void add(@Nullable String value) {
+            violatesNotNull |= value == null && !column().nullable();
+            rows.add(value);
+        }
+
+        private Column column() {
+            return ((Into) layout.fields().get(field)).column();
         }
 
         private void requireNothingLost(char[] chars, int from, int to) {
@@ -181,13 +192,17 @@ final class CsvSource implements RowSource {
             return true;
         }
 
+        /** Spreadsheets write such lines below their data, and PostgreSQL writes them for a row of NULLs. */
         private boolean keepsEmptyRow() {
-            if (options.emptyRows() == null && width == 1 && columns.getFirst().nullable()) {
+            if (options.emptyRows() == null && field == width && !violatesNotNull) {
                 throw new LineError(
                         line,
-                        columns.getFirst().name(),
-                        new SqlError(LineError.BAD_FORMAT, "in a file with one field, an empty line is ambiguous")
-                                .withHint("Say emptyRows=keep if it is a NULL, or emptyRows=skip if it is no row."));
+                        width == 1 ? columns.getFirst().name() : null,
+                        new SqlError(
+                                        LineError.BAD_FORMAT,
+                                        "a line with only empty fields could be a row of NULLs, or no row")
+                                .withHint(
+                                        "Say emptyRows=keep to load such lines, or emptyRows=skip to leave them out."));
             }
             return options.emptyRows() == EmptyRows.KEEP && field == width;
         }
