@@ -35,6 +35,9 @@
         <version>${protobuf-maven-plugin.version}</version>
         <configuration>
           <protocVersion>${protobuf-java.version}</protocVersion>
+          <!-- A class that is left from a message which is gone would not compile. -->
+          <incrementalCompilation>false</incrementalCompilation>
+          <cleanOutputDirectories>true</cleanOutputDirectories>
           <binaryMavenPlugins>
             <binaryMavenPlugin>
               <groupId>io.grpc</groupId>

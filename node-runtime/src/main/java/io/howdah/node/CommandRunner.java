@@ -15,21 +15,55 @@ import org.jspecify.annotations.Nullable;
 public final class CommandRunner implements AutoCloseable {
     private final Node node;
     private volatile @Nullable Lease lease;
+    private @Nullable String holder;
 
     CommandRunner(Node node) {
         this.node = node;
     }
 
     public Reply run(Command command) {
-        return Node.reply(() -> {
-            List<Step> steps = command.getStepsList();
-            if (!steps.isEmpty() && steps.getFirst().hasAcquire()) {
-                close();
-                lease = node.acquire(steps.getFirst().getAcquire());
-                steps = steps.subList(1, steps.size());
+        Reply reply = Node.reply(() -> {
+            Reply stepped = runSteps(command);
+            if (command.hasHold()) {
+                holder = command.getHold().getTransactionId();
+                return node.gate().hold(command.getHold(), this::isCancelled);
             }
-            return held().run(command, steps);
+            return command.hasSettle() ? node.gate().settle(command.getSettle(), this::isCancelled) : stepped;
         });
+        if (command.hasLetGo() && !letGo() && !reply.hasFailure()) {
+            SqlError expired = new SqlError(SqlState.SERIALIZATION_FAILURE, "a commit overtook this statement's snapshots")
+                    .withHint("Run the statement again.");
+            return Reply.newBuilder().setFailure(expired.failure()).build();
+        }
+        return reply;
+    }
+
+    private Reply runSteps(Command command) {
+        List<Step> steps = command.getStepsList();
+        if (!steps.isEmpty() && steps.getFirst().hasAcquire()) {
+            close();
+            lease = node.acquire(steps.getFirst().getAcquire());
+            steps = steps.subList(1, steps.size());
+        }
+        boolean visitsGate = steps.isEmpty() && command.getAtGateCase() != Command.AtGateCase.ATGATE_NOT_SET;
+        return visitsGate && current() == null ? Reply.getDefaultInstance() : held().run(command, steps);
+    }
+
+    /** Returns whether the stream had a hold until now. */
+    private boolean letGo() {
+        String held = holder;
+        holder = null;
+        return held != null && node.gate().letGo(held);
+    }
+
+    private boolean isCancelled() {
+        Lease current = current();
+        return current != null && current.isCancelled();
+    }
+
+    private @Nullable Lease current() {
+        Lease last = lease;
+        return last == null || last.isReleased() ? null : last;
     }
 
     /** Adds rows to an input of the lease. */
@@ -38,8 +72,8 @@ public final class CommandRunner implements AutoCloseable {
     }
 
     private Lease held() {
-        Lease current = lease;
-        if (current == null || current.isReleased()) {
+        Lease current = current();
+        if (current == null) {
             throw new SqlError(SqlState.CONNECTION_FAILURE, "the transaction has no connection on this server");
         }
         return current;
@@ -61,6 +95,7 @@ public final class CommandRunner implements AutoCloseable {
 
     @Override
     public void close() {
+        letGo();
         Lease current = lease;
         lease = null;
         if (current != null) {

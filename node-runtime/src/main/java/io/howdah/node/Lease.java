@@ -1,5 +1,6 @@
 package io.howdah.node;
 
+import io.howdah.model.Footprint;
 import io.howdah.model.Quote;
 import io.howdah.model.RowBatch;
 import io.howdah.model.SqlError;
@@ -24,11 +25,14 @@ import org.postgresql.core.TransactionState;
 
 /** One transaction's hold on one connection, with its cursors and inputs. One thread at a time runs its steps. */
 final class Lease {
+    private static final Backend.Call PLANNED_WRITE = new Backend.Call("EXECUTE howdah_write", List.of(), false);
+
     private final Node node;
     private final String transactionId;
     private final SessionSettings settings;
     private final Backend backend;
     private final Inputs inputs;
+    private final CommitSteps commit;
     private final Map<Integer, Cursor> cursors = new HashMap<>();
     /** Statements that wait to share a round trip. */
     private final List<String> queued = new ArrayList<>();
@@ -36,7 +40,7 @@ final class Lease {
     private final ReentrantLock cancelling = new ReentrantLock();
 
     private @Nullable CopyIn copy;
-    private @Nullable String preparedAs;
+    private boolean planned;
     private boolean released;
     private volatile boolean cancelled;
     private volatile int catalogPid;
@@ -48,6 +52,7 @@ final class Lease {
                 SessionSettings.borrow(node.users(), acquire.getSettings().getValuesMap());
         this.backend = settings.backend();
         this.inputs = new Inputs(node.scratch(), backend.pid());
+        this.commit = new CommitSteps(node, backend, transactionId, this::isCancelled);
     }
 
     /** Returns the reply of the last step that has one. */
@@ -56,15 +61,21 @@ final class Lease {
         cancelled = false;
         Reply reply = Reply.getDefaultInstance();
         try {
+            if (command.hasReads()) {
+                commit.startReading(Footprint.of(command.getReads()));
+            }
             for (Step step : steps) {
                 Reply result = run(step);
                 reply = result == null ? reply : result;
-                if (reply.getStale()) {
+                if (reply.getStale() || reply.getBusy()) {
                     return reply;
                 }
             }
-            return queued.isEmpty() ? reply : flush();
+            reply = queued.isEmpty() ? reply : flush();
+            commit.endReading();
+            return reply;
         } finally {
+            commit.stopReading();
             queued.clear();
             // Asking for the state would wait for a write that is still running, and with it the commit gate.
             boolean busy = cursors.values().stream().anyMatch(Cursor::holdsConnection);
@@ -133,6 +144,10 @@ final class Lease {
                         .setAffected(backend.inCopy(ending::endCopy))
                         .build();
             }
+            case PASS -> {
+                return commit.pass(step.getPass());
+            }
+            case PLAN -> plan(step.getPlan());
             case OPEN -> open(step.getOpen());
             case CLOSE -> close(step.getClose());
             case COPY_IN -> copy = backend.copyIn(step.getCopyIn());
@@ -140,13 +155,11 @@ final class Lease {
                 byte[] data = step.getCopyData().toByteArray();
                 PostgresErrors.run(() -> copying().writeToCopy(data, 0, data.length));
             }
-            case COMMIT -> end("COMMIT");
-            case PREPARE -> {
-                preparedAs = step.getPrepare();
-                node.prepared().own(step.getPrepare());
-                end("PREPARE TRANSACTION " + Quote.literal(step.getPrepare()));
-            }
-            case FINISH -> node.prepared().finish(backend, step.getFinish());
+            case ANNOUNCE -> commit.announce();
+            case WITHDRAW -> commit.withdraw();
+            case COMMIT -> ending().commit();
+            case PREPARE -> ending().prepare(step.getPrepare());
+            case FINISH -> commit.finish(step.getFinish());
             case RELEASE -> release(step.getRelease());
             default -> throw new SqlError(SqlState.PROTOCOL_VIOLATION, "unexpected step " + step.getKindCase());
         }
@@ -170,9 +183,14 @@ final class Lease {
         return new Backend.Call(inputs.resolve(sql), sql.getParametersList(), sql.getPrepare());
     }
 
+    private void plan(Sql write) {
+        planned = true;
+        backend.rows("SELECT howdah.plan_write($1)", inputs.resolve(write));
+    }
+
     private void open(Open open) {
         int id = open.getCursor();
-        Backend.Call call = call(open.getSql());
+        Backend.Call call = open.getMode() == Open.Mode.SIGNALLING ? PLANNED_WRITE : call(open.getSql());
         switch (open.getMode()) {
             case COPY -> cursors.put(id, new Cursor.Copy(backend, call.sql()));
             case PORTAL ->
@@ -262,11 +280,11 @@ final class Lease {
         }
     }
 
-    private void end(String statement) {
-        if (backend.state() != TransactionState.OPEN || copy != null) {
-            throw new SqlError(SqlState.IN_FAILED_SQL_TRANSACTION, "the transaction was aborted on this server");
+    private CommitSteps ending() {
+        if (copy != null) {
+            throw CommitSteps.aborted();
         }
-        backend.execute(statement);
+        return commit;
     }
 
     /** Rolls back what is open and gives the connection up. If that fails, ending the connection does the same. */
@@ -289,6 +307,9 @@ final class Lease {
             if (backend.state() != TransactionState.IDLE) {
                 backend.execute("ROLLBACK");
             }
+            if (planned) {
+                backend.rows("SELECT howdah.plan_write(NULL)");
+            }
             if (release.getReset()) {
                 settings.reset(release.getCustomSettingsList());
             }
@@ -297,9 +318,7 @@ final class Lease {
             backend.discard();
         } finally {
             inputs.clear(true);
-            if (preparedAs != null) {
-                node.prepared().disown(preparedAs);
-            }
+            commit.released();
         }
     }
 
@@ -313,6 +332,10 @@ final class Lease {
         } finally {
             cancelling.unlock();
         }
+    }
+
+    boolean isCancelled() {
+        return cancelled;
     }
 
     boolean isReleased() {

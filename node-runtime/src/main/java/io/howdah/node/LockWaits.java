@@ -1,5 +1,6 @@
 package io.howdah.node;
 
+import io.howdah.model.Gid;
 import io.howdah.model.Row;
 import io.howdah.rpc.Waits;
 import java.util.Collection;
@@ -33,7 +34,7 @@ final class LockWaits {
         for (Lease lease : leases) {
             transactions.put(lease.pid(), lease.transactionId());
             if (lease.catalogPid() != 0) {
-                waits.putCatalogPids(lease.catalogPid(), PreparedTransactions.withoutLane(lease.transactionId()));
+                waits.putCatalogPids(lease.catalogPid(), Gid.withoutLane(lease.transactionId()));
             }
         }
         for (Row edge : backend.rows(EDGES)) {
@@ -43,9 +44,13 @@ final class LockWaits {
                     .setHolder(
                             gid == null
                                     ? party(transactions, edge.integer(1))
-                                    : gid.replace(PreparedTransactions.PREFIX, ""));
+                                    : preparedParty(gid));
         }
         return waits.build();
+    }
+
+    private static String preparedParty(String gid) {
+        return gid.startsWith(Gid.PREFIX) ? Gid.parse(gid).leaseId() : gid;
     }
 
     private static String party(Map<Integer, String> transactions, int pid) {

@@ -1,11 +1,13 @@
 package io.howdah.node;
 
+import io.howdah.model.Gid;
 import io.howdah.model.Protocol;
 import io.howdah.model.Quote;
 import io.howdah.model.RowBatch;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
 import io.howdah.model.Steps;
+import io.howdah.node.gate.CommitGate;
 import io.howdah.rpc.Acquire;
 import io.howdah.rpc.Delivery;
 import io.howdah.rpc.Destination;
@@ -37,6 +39,7 @@ public final class Node implements MeterBinder, AutoCloseable {
     private final Peers peers;
     private final Identity identity;
     private final Scratch scratch;
+    private final CommitGate gate = new CommitGate();
     private final PreparedTransactions prepared;
     private final Map<String, Lease> leases = new ConcurrentHashMap<>();
     private final ScheduledExecutorService sweeper =
@@ -81,7 +84,7 @@ public final class Node implements MeterBinder, AutoCloseable {
                 access.url(), access.userRole(), access.userPassword(), limits.userConnections(), defaults);
         identity = new Identity(system, users);
         scratch = new Scratch(system);
-        prepared = new PreparedTransactions(system);
+        prepared = new PreparedTransactions(system, gate);
         prepared.adopt();
         sweeper.scheduleWithFixedDelay(this::sweep, 0, SWEEP_SECONDS, TimeUnit.SECONDS);
     }
@@ -160,10 +163,9 @@ public final class Node implements MeterBinder, AutoCloseable {
     }
 
     Lease acquire(Acquire acquire) {
-        if (stopping && !leases.containsKey(PreparedTransactions.withoutLane(acquire.getTransactionId()))) {
+        if (stopping && !leases.containsKey(Gid.withoutLane(acquire.getTransactionId()))) {
             throw stopping();
         }
-        prepared.awaitOrphans();
         Lease lease = new Lease(this, acquire);
         if (!lease.transactionId().isEmpty()) {
             leases.put(lease.transactionId(), lease);
@@ -186,6 +188,10 @@ public final class Node implements MeterBinder, AutoCloseable {
         } catch (SqlError e) {
             throw e.on(to.getName());
         }
+    }
+
+    CommitGate gate() {
+        return gate;
     }
 
     ConnectionPool users() {

@@ -1,42 +1,52 @@
 package io.howdah.node;
 
+import io.howdah.model.Gid;
 import io.howdah.model.Quote;
 import io.howdah.model.Row;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
+import io.howdah.node.gate.CommitGate;
 import io.howdah.rpc.Finish;
+import io.howdah.rpc.PreparedList;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.LockSupport;
-import java.util.stream.Collectors;
 
-/** The transactions that are prepared on this server. An orphan is one whose coordinator let go of it unfinished. */
+/**
+ * The transactions that are prepared on this server. An orphan is one whose coordinator let go of it unfinished. A
+ * transaction leaves the commit gate only when all of its lanes are finished.
+ */
 public final class PreparedTransactions {
-    /** Followed by the transaction's id, this is the name that it is prepared under. */
-    public static final String PREFIX = "howdah_";
-
     private static final Duration PATIENCE = Duration.ofSeconds(5);
     private static final Duration PAUSE = Duration.ofMillis(2);
 
     private final ConnectionPool system;
-    private final Set<String> owned = ConcurrentHashMap.newKeySet();
-    private final Set<String> orphans = ConcurrentHashMap.newKeySet();
+    private final CommitGate gate;
+
+    /** Those that are or may be prepared. */
+    private final Set<Gid> unfinished = ConcurrentHashMap.newKeySet();
+
+    /** Those of them that a lease still answers for. */
+    private final Set<Gid> owned = ConcurrentHashMap.newKeySet();
+
     private volatile boolean refusing;
 
-    PreparedTransactions(ConnectionPool system) {
+    PreparedTransactions(ConnectionPool system, CommitGate gate) {
         this.system = system;
+        this.gate = gate;
     }
 
-    void own(String gid) {
+    void own(Gid gid) {
         // In this order, so that a worker that stops either sees the transaction or refuses it.
         owned.add(gid);
         if (refusing) {
             owned.remove(gid);
             throw Node.stopping();
         }
+        unfinished.add(gid);
     }
 
     /** From now on, nothing is prepared here. */
@@ -48,66 +58,57 @@ public final class PreparedTransactions {
         return owned.isEmpty();
     }
 
-    void disown(String gid) {
-        if (owned.contains(gid)) {
-            orphans.add(gid);
-            owned.remove(gid);
+    void disown(Gid gid) {
+        if (owned.remove(gid)) {
+            gate.abandon(gid.transaction());
         }
     }
 
-    public List<String> orphans() {
-        Set<String> suspected = new HashSet<>(orphans);
-        Set<String> ownedBefore = new HashSet<>(owned);
-        Set<String> prepared;
+    /** Asks PostgreSQL, and forgets the orphans that it no longer has. */
+    public PreparedList list() {
+        Set<Gid> ownedBefore = new HashSet<>(owned);
+        Set<Gid> gone = orphans();
+        PreparedList.Builder list = PreparedList.newBuilder();
         try (Backend backend = system.borrow()) {
-            prepared = backend
-                    .rows("SELECT gid FROM pg_prepared_xacts WHERE database = current_database() AND gid ^@ $1", PREFIX)
-                    .stream()
-                    .map(row -> row.text(0))
-                    .filter(gid -> !ownedBefore.contains(gid) && !owned.contains(gid))
-                    .collect(Collectors.toSet());
-        }
-        suspected.removeAll(prepared);
-        orphans.removeAll(suspected);
-        return List.copyOf(prepared);
-    }
-
-    /** How many orphans keep this server from serving now. */
-    public int inDoubt() {
-        return orphans.size();
-    }
-
-    /** Takes over what an earlier run of this service left. */
-    void adopt() {
-        orphans.addAll(orphans());
-    }
-
-    /** An orphan may be a commit that its client was told of, so nothing reads here until each is finished. */
-    void awaitOrphans() {
-        long deadline = System.nanoTime() + PATIENCE.toNanos();
-        while (!orphans.isEmpty()) {
-            if (System.nanoTime() - deadline > 0) {
-                throw new SqlError("57P03", "transactions are in doubt on this server")
-                        .withHint("They are finished as soon as a coordinator reaches the catalog.");
+            for (Row row : backend.rows(
+                    "SELECT gid FROM pg_prepared_xacts WHERE database = current_database() AND gid ^@ $1", Gid.PREFIX)) {
+                Gid gid = Gid.parse(row.text(0));
+                gone.remove(gid);
+                list.addAll(row.text(0));
+                if (!ownedBefore.contains(gid) && !owned.contains(gid)) {
+                    list.addOrphans(row.text(0));
+                }
             }
-            LockSupport.parkNanos(PAUSE.toNanos());
         }
+        gone.forEach(this::finished);
+        return list.build();
     }
 
-    /** The transaction that a lease or a prepared transaction is of. A transaction's further lanes add a suffix. */
-    public static String withoutLane(String id) {
-        return id.replaceFirst("[.][0-9]+$", "");
+    public int inDoubt() {
+        return orphans().size();
     }
 
-    /** Finishes a transaction with all of its lanes. */
+    private Set<Gid> orphans() {
+        Set<Gid> orphans = new HashSet<>(unfinished);
+        orphans.removeAll(owned);
+        return orphans;
+    }
+
+    /** Takes over what an earlier run of this service left. Any of it may be a commit that its client was told of. */
+    void adopt() {
+        List<Gid> left = list().getOrphansList().stream().map(Gid::parse).toList();
+        unfinished.addAll(left);
+        left.stream().map(Gid::transaction).distinct().forEach(gate::adopt);
+    }
+
+    /** Finishes an orphan. */
     public void finish(Finish finish) {
         try (Backend backend = system.borrow()) {
-            for (Row lane : backend.rows(
-                    "SELECT gid, owner FROM pg_prepared_xacts WHERE gid = $1 OR gid ^@ ($1 || '.')", finish.getGid())) {
+            for (Row prepared : backend.rows("SELECT owner FROM pg_prepared_xacts WHERE gid = $1", finish.getGid())) {
                 // Only the role that prepared it may finish it. Being a member of that role is not enough.
-                backend.execute("SET ROLE " + Quote.name(lane.text(1)));
+                backend.execute("SET ROLE " + Quote.name(prepared.text(0)));
                 try {
-                    finish(backend, finish.toBuilder().setGid(lane.text(0)).build());
+                    finish(backend, finish);
                 } finally {
                     backend.execute("RESET ROLE");
                 }
@@ -133,7 +134,21 @@ public final class PreparedTransactions {
                 LockSupport.parkNanos(PAUSE.toNanos());
             }
         }
+        finished(Gid.parse(gid));
+    }
+
+    private void finished(Gid gid) {
+        unfinished.remove(gid);
         owned.remove(gid);
-        orphans.remove(gid);
+        leaveIfFinished(gid.transaction());
+    }
+
+    /** Returns whether it has left. */
+    boolean leaveIfFinished(String transaction) {
+        boolean finished = unfinished.stream().noneMatch(gid -> gid.transaction().equals(transaction));
+        if (finished) {
+            gate.leave(transaction);
+        }
+        return finished;
     }
 }

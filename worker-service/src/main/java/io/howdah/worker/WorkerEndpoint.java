@@ -11,7 +11,7 @@ import io.howdah.rpc.Delivery;
 import io.howdah.rpc.Enrolment;
 import io.howdah.rpc.Finish;
 import io.howdah.rpc.Nothing;
-import io.howdah.rpc.Orphans;
+import io.howdah.rpc.PreparedList;
 import io.howdah.rpc.Reply;
 import io.howdah.rpc.SchemaDump;
 import io.howdah.rpc.Sql;
@@ -55,10 +55,8 @@ final class WorkerEndpoint extends WorkerServiceGrpc.WorkerServiceImplBase {
     }
 
     @Override
-    public void listOrphans(Nothing request, StreamObserver<Orphans> reply) {
-        answer(
-                reply,
-                () -> Orphans.newBuilder().addAllGids(node.prepared().orphans()).build());
+    public void listPrepared(Nothing request, StreamObserver<PreparedList> reply) {
+        answer(reply, node.prepared()::list);
     }
 
     @Override

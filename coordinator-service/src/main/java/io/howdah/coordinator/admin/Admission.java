@@ -50,7 +50,8 @@ final class Admission {
         }
         Server server = worker.server();
         List<Server> members = transaction.workers();
-        transaction.underGate(members, () -> {});
+        // The dump does not go through the commit gate, so this waits there for the last DDL.
+        transaction.callAll(members, member -> List.of(Steps.execute("SELECT")));
         transaction.wrote(server);
         clear(server);
         if (transaction.query(Server.CATALOG, Membership.HAS_SCHEMA).getFirst().flag(0)) {

@@ -1,5 +1,6 @@
 package io.howdah.coordinator.admin;
 
+import io.howdah.model.Steps;
 import io.howdah.coordinator.cluster.Cluster;
 import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.job.Chores;
@@ -14,9 +15,9 @@ import org.springframework.stereotype.Component;
 /**
  * Finds a place in each server's write-ahead log, such that servers recovered to those places agree.
  *
- * <p>Nobody decides or finishes a commit while the gate is held for a reader. So a transaction that is prepared at a
- * worker's place is either recorded as committed at the catalog's, and prepared or committed on all of its workers, or
- * is committed nowhere. Recovery finishes both kinds, as it does after a crash.
+ * <p>The places are marked at one moment, as a statement's snapshots are taken. So a transaction is either committed
+ * at all of them, or has no commit record at its decider's, and recovery rolls back what it has prepared. No worker has
+ * stored a value that the catalog's sequences have not reached.
  */
 @Component
 public final class RestorePoints {
@@ -27,8 +28,8 @@ public final class RestorePoints {
      * privilege.
      */
     private static final String MARK = """
-            SELECT pg_current_wal_insert_lsn(),
-                pg_walfile_name(pg_logical_emit_message(false, 'howdah', 'restore point', flush => true) - 1)
+            SELECT pg_catalog.pg_current_wal_insert_lsn(),
+                pg_catalog.pg_walfile_name(pg_catalog.pg_logical_emit_message(false, 'howdah', 'restore point', flush => true) - 1)
             """;
 
     private final Cluster cluster;
@@ -44,23 +45,20 @@ public final class RestorePoints {
 
     /** Returns the catalog's place, and then each worker's. */
     public List<Place> create() {
-        // A worker that hangs must be found out before commits wait for it.
-        Parallel.map(cluster.refresh(), worker -> cluster.administer(worker.server(), "SELECT 1"), () -> {});
+        List<Server> servers = new ArrayList<>(List.of(Server.CATALOG));
+        cluster.refresh().forEach(worker -> servers.add(worker.server()));
         List<Place> point = chores.run(chore -> {
-            List<Place> places = new ArrayList<>();
-            chore.transaction().underGate(List.of(), () -> {
-                places.addAll(Parallel.map(cluster.refresh(), worker -> mark(worker.server()), () -> {}));
-                // Last in time, so that its sequences are past every value that a worker has stored.
-                places.addFirst(mark(Server.CATALOG));
-            });
-            return places;
+            // A worker that hangs must be found out before commits wait for it.
+            chore.transaction().callAll(servers, server -> List.of());
+            return chore.transaction().atOneMoment(servers, server -> List.of(Steps.execute(MARK))).entrySet().stream()
+                    .map(marked -> place(marked.getKey(), Steps.rows(marked.getValue()).getFirst()))
+                    .toList();
         });
         LOG.info("Made a restore point: {}", point);
         return point;
     }
 
-    private Place mark(Server server) {
-        Row row = cluster.administer(server, MARK).getFirst();
+    private Place place(Server server, Row row) {
         return new Place(cluster.name(server), row.text(0), row.text(1));
     }
 }

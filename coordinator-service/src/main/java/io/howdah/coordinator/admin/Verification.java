@@ -50,7 +50,6 @@ final class Verification {
 
     List<Problem> schemasAndMaps() {
         chore.lockLayout();
-        transaction.underGate(transaction.workers(), () -> {});
         Set<String> wanted = objects(Server.CATALOG);
         List<Group> groups = new Inventory(transaction).groups();
         Guards guards = new Guards(transaction, new Tables(transaction).where(USERS_TABLES));

@@ -65,12 +65,6 @@ public final class Workers {
                 leave(chore, worker);
             }
             String id = Integer.toString(worker.id());
-            // Recovery would wait for ever to finish these on a worker that is gone.
-
-            transaction.asSystem(
-                    Server.CATALOG,
-                    "UPDATE howdah.commit_record SET workers = array_remove(workers, $1::integer) WHERE $1::integer = ANY (workers)",
-                    id);
             transaction.asSystem(Server.CATALOG, "INSERT INTO howdah.removed_worker VALUES ($1::integer)", id);
             return transaction.asSystem(Server.CATALOG, "DELETE FROM howdah.worker WHERE id = $1::integer", id);
         });

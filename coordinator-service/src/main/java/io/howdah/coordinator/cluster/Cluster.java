@@ -64,6 +64,11 @@ public final class Cluster {
         return members;
     }
 
+    /** The workers as they were last read, with those that are joining. */
+    public List<Worker> known() {
+        return known;
+    }
+
     /** Reads the workers anew, since another coordinator may have changed them. Returns joining ones too. */
     public List<Worker> refresh() {
         // Otherwise an older reading could replace a newer one.

@@ -74,7 +74,8 @@ final class LoneReads {
                             ReadAlone.newBuilder()
                                     .setSql(form.sql().with(run.arguments()))
                                     .setMostRows(MOST_ROWS)
-                                    .build());
+                                    .build(),
+                            Footprints.of(run, form.stage()));
         } catch (SqlError e) {
             // A plan for another schema can fail in any way, except for the want of a connection, a lock or time.
             if (e.sqlState().matches("(08|40|53|55|57).*")) {

@@ -1,5 +1,7 @@
 package io.howdah.coordinator.executor;
 
+import java.util.IdentityHashMap;
+import java.util.Map;
 import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.plan.Keys;
 import io.howdah.coordinator.plan.Sites;
@@ -19,10 +21,21 @@ import org.jspecify.annotations.Nullable;
  *
  * @param schemaVersion the version that the plan is for
  * @param interleaved whether other statements may run before all of the rows are read, as with a cursor
+ * @param keyHashes those that have been worked out, which may have taken a query
  */
-public record Run(Transaction transaction, Arguments arguments, long schemaVersion, boolean interleaved, Tally tally) {
+public record Run(
+        Transaction transaction,
+        Arguments arguments,
+        long schemaVersion,
+        boolean interleaved,
+        Tally tally,
+        Map<Keys, List<Integer>> keyHashes) {
     /** The schema version of a command that was never planned, and so cannot be stale. */
     public static final long ANY_VERSION = -1;
+
+    public Run(Transaction transaction, Arguments arguments, long schemaVersion, boolean interleaved, Tally tally) {
+        this(transaction, arguments, schemaVersion, interleaved, tally, new IdentityHashMap<>(2));
+    }
 
     /** The workers that own the keys. With no key at all, any one worker can say that there are no rows. */
     public SortedSet<Server> owners(List<Keys> all) {
@@ -54,6 +67,10 @@ public record Run(Transaction transaction, Arguments arguments, long schemaVersi
     }
 
     private List<Integer> hashes(Keys keys) {
+        return keyHashes.computeIfAbsent(keys, this::hash);
+    }
+
+    private List<Integer> hash(Keys keys) {
         if (keys.values() != null) {
             List<OptionalInt> hashes = keys.values().stream()
                     .map(value -> keys.group().keyType().hash(text(value)))

@@ -1,5 +1,7 @@
 package io.howdah.coordinator.executor;
 
+import java.util.ArrayList;
+import io.howdah.model.Footprint;
 import io.howdah.coordinator.plan.Keys;
 import io.howdah.coordinator.plan.Plan;
 import io.howdah.coordinator.plan.Sites;
@@ -23,37 +25,16 @@ final class ShardLocks {
     private ShardLocks() {}
 
     static List<ShardLock> of(Run run, Plan.Stages plan) {
-        SortedMap<Integer, SortedSet<Integer>> byShard = new TreeMap<>();
-        SortedSet<Integer> whole = new TreeSet<>();
-        for (Stage stage : plan.stages()) {
-            if (stage.role() == Stage.Role.READ && !stage.callsShardLocal()) {
-                continue;
-            }
-            Stage.Target target = stage.target();
-            Set<Integer> routed = new HashSet<>();
-            if (stage.sites() instanceof Sites.Owners owners && (target == null || !target.movesKeys())) {
-                for (Keys keys : owners.keys()) {
-                    routed.add(keys.group().id());
-                    byShard.computeIfAbsent(keys.group().id(), group -> new TreeSet<>())
-                            .addAll(run.shards(keys));
-                }
-            }
-            Stream.concat(stage.tables().stream(), Stream.ofNullable(target).map(Stage.Target::relation))
-                    .forEach(table -> {
-                        if (table.placement() instanceof Placement.Sharded sharded
-                                && !routed.contains(sharded.group().id())) {
-                            whole.add(sharded.group().id());
-                        }
-                    });
-        }
-        SortedMap<Integer, ShardLock> locks = new TreeMap<>();
-        byShard.forEach((group, shards) -> {
-            if (!whole.contains(group) && !shards.isEmpty()) {
-                ShardLock lock = new ShardLock(group, shards);
-                locks.put(group, run.transaction().locks().note(lock, MOST_SHARDS) ? lock : ShardLock.anyShard(group));
-            }
+        Footprint needed = plan.stages().stream()
+                .filter(stage -> stage.role() != Stage.Role.READ || stage.callsShardLocal())
+                .map(stage -> Footprints.ofTables(run, stage))
+                .reduce(Footprint.NO_ROWS, Footprint::and);
+        List<ShardLock> locks = new ArrayList<>();
+        new TreeMap<>(needed.groups()).forEach((group, shards) -> {
+            ShardLock lock = new ShardLock(group, new TreeSet<>(shards));
+            boolean fits = shards.isEmpty() || run.transaction().locks().note(lock, MOST_SHARDS);
+            locks.add(fits ? lock : ShardLock.anyShard(group));
         });
-        whole.forEach(group -> locks.put(group, ShardLock.anyShard(group)));
-        return List.copyOf(locks.values());
+        return locks;
     }
 }

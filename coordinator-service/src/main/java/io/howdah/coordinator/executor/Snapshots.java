@@ -1,5 +1,7 @@
 package io.howdah.coordinator.executor;
 
+import java.util.function.Function;
+import io.howdah.model.Footprint;
 import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.transaction.Characteristics.Isolation;
 import io.howdah.coordinator.transaction.Transaction;
@@ -12,7 +14,7 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * Gives all of a statement's reads one moment: one snapshot on each server, all taken inside the commit gate.
+ * Gives all of a statement's reads one moment: one snapshot on each server, all showing the same commits.
  *
  * <p>A transaction that keeps its snapshot has that already. Otherwise the snapshot is pinned, and each stage opens its
  * cursor there. A pin also hides the statement's own writes from its later reads.
@@ -21,6 +23,7 @@ final class Snapshots {
     private final Transaction transaction;
     private final boolean readsOnly;
     private final int pin;
+    private final Set<Server> taken = new HashSet<>();
     private final Set<Server> pinned = new HashSet<>();
 
     Snapshots(Transaction transaction, boolean readsOnly) {
@@ -29,7 +32,8 @@ final class Snapshots {
         this.pin = transaction.nextId();
     }
 
-    void take(Collection<Server> readers, Entry entry) {
+    void take(Collection<Server> readers, Entry entry, Footprint reads) {
+        taken.addAll(readers);
         for (Server server : readers) {
             if (!readsOnly || !transaction.keepsSnapshot(server)) {
                 pinned.add(server);
@@ -45,31 +49,32 @@ final class Snapshots {
             return;
         }
         // The check takes the snapshot where nothing is pinned, and shows that the plan's map is the snapshot's.
-        Runnable take = () -> {
-            List<Reply> replies = transaction.callAll(
-                    readers,
-                    server -> pinned.contains(server)
-                            ? List.of(pinning, entry.versionCheck())
-                            : List.of(entry.versionCheck()));
-            if (replies.stream().anyMatch(Reply::getStale)) {
-                release();
-                throw new StalePlan();
-            }
-        };
+        Function<Server, List<Step>> snapshot = server ->
+                pinned.contains(server) ? List.of(pinning, entry.versionCheck()) : List.of(entry.versionCheck());
+        Collection<Reply> replies;
         if (readers.size() < 2 || isolation.keepsSnapshot()) {
             for (Server server : readers) {
                 entry.steps(server).forEach(step -> transaction.later(server, step));
             }
-            take.run();
-            return;
+            replies = transaction.callAll(readers, snapshot, reads);
+        } else {
+            // Nobody may wait for a lock or a connection while commits wait for them.
+            transaction.callAll(
+                    readers.stream().filter(server -> !server.isCatalog()).toList(), entry::steps, Footprint.NO_ROWS);
+            replies = transaction.atOneMoment(readers, snapshot).values();
         }
-        // Nobody may wait for a lock or a connection inside the gate.
-        transaction.callAll(
-                readers.stream().filter(server -> !server.isCatalog()).toList(), entry::steps);
-        transaction.underGate(readers, take);
+        if (replies.stream().anyMatch(Reply::getStale)) {
+            release();
+            throw new StalePlan();
+        }
     }
 
-    /** Whether a write that takes its own snapshots on these servers must start inside the gate. */
+    /** Whether the statement's reads on this server need no further snapshot. */
+    boolean isTaken(Server server) {
+        return taken.contains(server);
+    }
+
+    /** Whether a write that takes its own snapshots on these servers must start on all at one moment. */
     boolean needsSignals(Collection<Server> servers) {
         return servers.size() > 1 && !transaction.characteristics().isolation().keepsSnapshot();
     }

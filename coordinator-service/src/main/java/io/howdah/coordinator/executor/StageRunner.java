@@ -1,5 +1,6 @@
 package io.howdah.coordinator.executor;
 
+import io.howdah.model.Footprint;
 import io.howdah.coordinator.cluster.HowdahSetting;
 import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.plan.Output;
@@ -34,6 +35,7 @@ final class StageRunner {
     private final Exchange exchange;
     private final Snapshots snapshots;
     private final Stage stage;
+    private final Footprint footprint;
     private final int cursor;
     /** For each server, the ranges of shards that its tasks cover; none unless the stage runs by shard. */
     private final NavigableMap<Server, List<String>> servers = new TreeMap<>();
@@ -47,6 +49,7 @@ final class StageRunner {
         this.exchange = exchange;
         this.snapshots = snapshots;
         this.stage = stage;
+        this.footprint = Footprints.of(run, stage);
         this.cursor = transaction.nextId();
         for (Server server : sites) {
             if (stage.sites() instanceof Sites.Shards shards) {
@@ -97,7 +100,7 @@ final class StageRunner {
                                 .sum());
         if (stage.callsShardLocal()
                 || (stage.role() != Role.READ && stage.role() != Role.REREAD && stage.role() != Role.RECHECK)) {
-            servers().forEach(transaction::wrote);
+            servers().forEach(server -> transaction.wrote(server, footprint));
         }
         if (stage.callsShardLocal()
                 || (stage.target() != null && stage.target().relation().hasTriggers())) {
@@ -157,14 +160,12 @@ final class StageRunner {
     private Map<Server, Reply> start(Function<Server, @Nullable Step> then) {
         boolean signals = stage.role() == Role.DIRECT && snapshots.needsSignals(servers());
         if (signals) {
-            transaction.callAll(servers(), entry::steps);
-            transaction.underGate(
-                    servers(), () -> transaction.callAll(servers(), server -> List.of(openStep(server, true))));
+            startAtOneMoment();
         }
         Function<Server, List<Step>> steps = server -> {
             List<Step> all = entry.steps(server);
             if (!signals) {
-                all.add(openStep(server, false));
+                all.add(openStep(server));
             }
             if (!snapshots.isPinned(server) && entry.needsSecondCheck(server)) {
                 all.add(entry.versionCheck());
@@ -176,11 +177,14 @@ final class StageRunner {
             return all;
         };
         List<Server> order = List.copyOf(servers());
+        boolean hasSnapshots =
+                stage.role() == Role.READ && !stage.callsShardLocal() && order.stream().allMatch(snapshots::isTaken);
+        Footprint reads = hasSnapshots ? Footprint.NO_ROWS : footprint;
         List<Reply> replies = stage.role() == Role.LOCK || stage.role() == Role.APPLY_IN_ORDER
                 ? order.stream()
-                        .map(server -> transaction.call(server, steps.apply(server)))
+                        .map(server -> transaction.call(server, steps.apply(server), reads))
                         .toList()
-                : transaction.callAll(order, steps);
+                : transaction.callAll(order, steps, reads);
         if (replies.stream().anyMatch(Reply::getStale)) {
             order.forEach(server -> transaction.later(server, Steps.close(cursor)));
         }
@@ -189,18 +193,36 @@ final class StageRunner {
         return byServer;
     }
 
-    private Step openStep(Server server, boolean signals) {
+    /** Commits wait until each worker's write has its snapshot, so planning, which can be slow, comes before. */
+    private void startAtOneMoment() {
+        transaction.callAll(
+                servers(),
+                server -> {
+                    List<Step> steps = entry.steps(server);
+                    steps.add(Step.newBuilder().setPlan(written(server)).build());
+                    return steps;
+                },
+                Footprint.NO_ROWS);
+        transaction.atOneMoment(
+                servers(), server -> List.of(Steps.open(cursor, Open.Mode.SIGNALLING, Sql.getDefaultInstance())));
+    }
+
+    private Sql written(Server server) {
         if (stage.sites() instanceof Sites.Shards shards) {
             run.arguments().set(shards.parameter(), Quote.array(servers.getOrDefault(server, List.of())));
         }
-        Open.Mode mode = signals ? Open.Mode.SIGNALLING : mode(server);
+        return run.arguments().written(stage.sql(), exchange::input);
+    }
+
+    private Step openStep(Server server) {
+        Open.Mode mode = mode(server);
         boolean binds = mode == Open.Mode.PORTAL
                 && servers.size() == 1
                 && stage.sites() instanceof Sites.Owners
                 && BoundSql.isWorthwhile(stage.sql());
         Sql sql = binds
                 ? BoundSql.of(stage.sql(), run.schemaVersion()).with(run.arguments())
-                : run.arguments().written(stage.sql(), exchange::input);
+                : written(server);
         return Step.newBuilder()
                 .setOpen(Open.newBuilder()
                         .setCursor(cursor)

@@ -1,5 +1,6 @@
 package io.howdah.coordinator.executor;
 
+import io.howdah.model.Footprint;
 import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.plan.Output;
 import io.howdah.coordinator.plan.Plan;
@@ -84,7 +85,13 @@ final class StagedRun {
         boolean checksItself = oneTask && stages.getFirst().output() instanceof Output.Client;
         boolean readsShards = !checksItself && readers.stream().anyMatch(server -> !server.isCatalog());
         if (readsShards || locks || (reads > 0 && !readsFirst)) {
-            snapshots.take(readers, entry);
+            snapshots.take(
+                    readers,
+                    entry,
+                    stages.stream()
+                            .filter(stage -> stage.role() == Role.READ)
+                            .map(stage -> Footprints.of(run, stage))
+                            .reduce(Footprint.NO_ROWS, Footprint::and));
         }
         return this;
     }
@@ -92,7 +99,7 @@ final class StagedRun {
     /** Enters the workers too, so that only the stage's own row locks are left to wait for. */
     Collection<Server> enterWorkers() {
         SortedSet<Server> workers = sites(stages.getLast());
-        transaction.callAll(workers, entry::steps).forEach(Entry::check);
+        transaction.callAll(workers, entry::steps, Footprint.NO_ROWS).forEach(Entry::check);
         return workers;
     }
 

@@ -42,11 +42,9 @@ public final class Chore {
         return setbacks;
     }
 
-    /** Waits for all DDL and moves to end everywhere, and keeps new ones out. Returns the workers, joining ones too. */
+    /** Waits for all DDL and moves to end, and keeps new ones out. Returns the workers, joining ones too. */
     public List<Worker> lockLayout() {
         lock(List.of(new Lock(Server.CATALOG, LayoutLock.EXCLUSIVE)));
-        // The catalog lets go of a transaction's locks before the workers have committed.
-        transaction.underGate(List.of(), () -> {});
         return transaction.cluster().refresh();
     }
 

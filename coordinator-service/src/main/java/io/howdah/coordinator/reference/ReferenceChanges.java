@@ -45,8 +45,6 @@ public final class ReferenceChanges {
         transaction.cluster().refresh();
         lock(transaction, changes);
         changes.forEach(NetChange::lockEqualRows);
-        // An earlier writer of these rows lets go of them on the catalog before it has committed on the workers.
-        transaction.underGate(transaction.workers(), () -> {});
         changes.forEach(NetChange::apply);
         transaction.asSystem(Server.CATALOG, "DELETE FROM " + OWN);
     }

@@ -50,7 +50,6 @@ final class Fingerprint {
                 transaction.query(Server.CATALOG, LOCKED_TABLES).getFirst().list(0));
         for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
             long version = committedVersion(transaction);
-            transaction.underGate(workers, () -> {});
             if (transaction.inParallel(servers, server -> transaction.query(server, DIGEST, locked)).stream()
                             .distinct()
                             .count()

@@ -16,8 +16,6 @@ public final class Layout {
 
     /** Catches up with any change of workers or of shards that the catalog has committed. */
     public void catchUp() {
-        // The workers commit after the catalog, and before the gate opens.
-        transaction.underGate(List.of(), () -> {});
         transaction.cluster().refresh();
     }
 

@@ -1,5 +1,7 @@
 package io.howdah.coordinator.transaction;
 
+import java.util.stream.Stream;
+import io.howdah.model.Footprint;
 import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.monitor.Activity;
 import io.howdah.model.SqlError;
@@ -27,9 +29,12 @@ final class Participant {
     /** How many of the transaction's savepoints it has. */
     int savepoints;
 
+    /** What the transaction has changed or locked here, or null if the server has no say in its commit. */
+    @Nullable
+    Footprint changes;
+
     boolean begun;
     boolean keepsSnapshot;
-    boolean wrote;
     boolean ranUserCode;
     boolean mustReleaseLayout;
 
@@ -80,12 +85,32 @@ final class Participant {
         lost = error;
     }
 
-    /** Like {@link #call}, for work that a cancel may stop. */
-    Reply callInterruptibly(List<Step> steps, Cancellation cancellation) {
+    /**
+     * Like {@link #call}, for a statement's work, which a cancel may stop.
+     *
+     * @param reads what the steps may read, if any of them takes a snapshot
+     */
+    Reply callInterruptibly(List<Step> steps, Footprint reads, Cancellation cancellation) {
+        Command.Builder command = Command.newBuilder().addAllSteps(steps);
+        if (!server.isCatalog()
+                && Stream.concat(queued.stream(), steps.stream()).anyMatch(Participant::mayTakeSnapshot)) {
+            command.setReads(reads.toRowset());
+        }
+        return callInterruptibly(command.build(), cancellation);
+    }
+
+    private static boolean mayTakeSnapshot(Step step) {
+        return switch (step.getKindCase()) {
+            case FETCH, SHIP, CLOSE, FORGET, DELIVER, COPY_DATA, COPY_END -> false;
+            default -> true;
+        };
+    }
+
+    Reply callInterruptibly(Command command, Cancellation cancellation) {
         interruptibleSince = System.nanoTime() | 1;
         try {
             cancellation.check();
-            return call(steps);
+            return send(afterQueue(command));
         } catch (SqlError e) {
             if (e.is(SqlState.QUERY_CANCELED)) {
                 // The server says only that it was cancelled, and not why.
@@ -106,20 +131,33 @@ final class Participant {
         }
     }
 
+    /** For steps that read no table, and so wait for no commit. */
     Reply call(List<Step> steps) {
+        return send(command(steps));
+    }
+
+    Reply callAheadOfQueue(Command command) {
+        return send(command);
+    }
+
+    private Reply send(Command command) {
         if (lost != null) {
             throw lost;
         }
-        Command command = command(steps);
         return check(
                 link.call(command),
                 command.getStepsCount() > 0 && command.getSteps(0).hasAcquire());
     }
 
     Command command(List<Step> steps) {
-        Command command = Command.newBuilder()
+        return afterQueue(Command.newBuilder().addAllSteps(steps).build());
+    }
+
+    private Command afterQueue(Command own) {
+        Command command = own.toBuilder()
+                .clearSteps()
                 .addAllSteps(queued)
-                .addAllSteps(steps)
+                .addAllSteps(own.getStepsList())
                 .setCatalogPid(catalogPid.getAsInt())
                 .setQueryId(activity.queryId())
                 .build();

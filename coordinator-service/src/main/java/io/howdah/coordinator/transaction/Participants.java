@@ -1,5 +1,6 @@
 package io.howdah.coordinator.transaction;
 
+import io.howdah.model.Footprint;
 import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.transaction.WorkerLinks.WorkerLink;
 import io.howdah.model.LayoutLock;
@@ -40,11 +41,6 @@ final class Participants {
         return byServer.values();
     }
 
-    /** Those that have a say in the commit. */
-    List<Participant> writers() {
-        return all().stream().filter(participant -> participant.wrote).toList();
-    }
-
     @Nullable
     Participant find(Server server) {
         return byServer.get(server);
@@ -65,12 +61,21 @@ final class Participants {
     }
 
     private Participant connectWorker(Server server) {
-        var worker = services.cluster.worker(server);
-        Participant participant = new Participant(
-                server, worker.name(), services.links.open(worker), session::catalogPid, session.activity());
+        Participant participant = visit(server);
         participant.settings = session.workerSettings();
         participant.queue(acquire(server.label(transactionId), session.workerSettings()));
         return participant;
+    }
+
+    /** A link to a worker that has no lease there, and is not one of the transaction's. */
+    Participant visit(Server server) {
+        var worker = services.cluster.worker(server);
+        return new Participant(
+                server, worker.name(), services.links.open(worker), session::catalogPid, session.activity());
+    }
+
+    static void endVisit(Participant visited) {
+        ((WorkerLink) visited.link).free();
     }
 
     private static Step acquire(String transactionId, Map<String, String> settings) {
@@ -81,14 +86,14 @@ final class Participants {
                 .build();
     }
 
-    Reply readAlone(Server worker, ReadAlone read, Cancellation cancellation) {
+    Reply readAlone(Server worker, ReadAlone read, Footprint reads, Cancellation cancellation) {
         Participant participant = connect(worker);
         try {
             return participant.callInterruptibly(
-                    List.of(Step.newBuilder().setReadAlone(read).build()), cancellation);
+                    List.of(Step.newBuilder().setReadAlone(read).build()), reads, cancellation);
         } finally {
             byServer.remove(worker);
-            ((WorkerLink) participant.link).free();
+            endVisit(participant);
         }
     }
 

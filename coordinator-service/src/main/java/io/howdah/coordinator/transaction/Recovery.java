@@ -3,15 +3,12 @@ package io.howdah.coordinator.transaction;
 import io.howdah.coordinator.cluster.Cluster;
 import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.cluster.Worker;
-import io.howdah.model.Quote;
-import io.howdah.model.Row;
+import io.howdah.model.Gid;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
 import io.howdah.model.Steps;
-import io.howdah.node.Backend;
-import io.howdah.node.Node;
 import io.howdah.node.PostgresErrors;
-import io.howdah.node.PreparedTransactions;
+import io.howdah.rpc.Finish;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -33,7 +30,7 @@ final class Recovery {
 
     /**
      * A coordinator that hangs, or whose host is gone, leaves its catalog transaction open and so its commit undecided.
-     * Ending that connection decides it.
+     * Ending that connection decides it. A worker ends such a transaction by itself.
      */
     private static final String END_STALLED_COMMIT = """
             SELECT pg_terminate_backend(pid) FROM pg_stat_activity
@@ -41,23 +38,20 @@ final class Recovery {
             """;
 
     private final Cluster cluster;
-    private final Node catalog;
-    private final CommitGate gate;
+    private final CommitRecords records;
+
     /** A worker that hangs must not hold up the others' recovery. */
     private final Set<Server> underWay = ConcurrentHashMap.newKeySet();
 
     /** The orphans that each worker listed when it was last asked. */
-    private final Map<Server, List<String>> orphans = new ConcurrentHashMap<>();
+    private final Map<Server, List<Gid>> orphans = new ConcurrentHashMap<>();
 
     private final Counter committed;
     private final Counter rolledBack;
-    private volatile List<Row> staleRecords = List.of();
-    private List<Row> lastRecords = List.of();
 
-    Recovery(Cluster cluster, Node catalog, CommitGate gate, MeterRegistry registry) {
+    Recovery(Cluster cluster, CommitRecords records, MeterRegistry registry) {
         this.cluster = cluster;
-        this.catalog = catalog;
-        this.gate = gate;
+        this.records = records;
         committed = registry.counter("howdah.transactions.recovered", "outcome", "committed");
         rolledBack = registry.counter("howdah.transactions.recovered", "outcome", "rolled_back");
         Gauge.builder("howdah.transactions.in.doubt", this::inDoubt).register(registry);
@@ -65,9 +59,8 @@ final class Recovery {
 
     /** Those that are prepared and have no owner, or are decided and may be unfinished on a worker that is down. */
     private long inDoubt() {
-        return Stream.concat(
-                        orphans.values().stream().flatMap(List::stream).map(PreparedTransactions::withoutLane),
-                        staleRecords.stream().map(record -> record.text(0)))
+        return Stream.concat(orphans.values().stream().flatMap(List::stream), records.unconfirmed().stream())
+                .map(Gid::transaction)
                 .distinct()
                 .count();
     }
@@ -77,66 +70,59 @@ final class Recovery {
         attempt(() -> {
             List<Worker> workers = cluster.refresh();
             orphans.keySet().retainAll(workers.stream().map(Worker::server).toList());
-            for (Worker worker : workers) {
-                if (underWay.add(worker.server())) {
-                    Thread.startVirtualThread(() -> {
-                        try {
-                            attempt(() -> finishOrphans(worker));
-                        } finally {
-                            underWay.remove(worker.server());
-                        }
-                    });
-                }
-            }
         });
+        // Workers decide among themselves too, and that needs no catalog.
+        for (Worker worker : cluster.known()) {
+            if (underWay.add(worker.server())) {
+                Thread.startVirtualThread(() -> {
+                    try {
+                        attempt(() -> finishOrphans(worker));
+                    } finally {
+                        underWay.remove(worker.server());
+                    }
+                });
+            }
+        }
     }
 
     private void finishOrphans(Worker worker) {
-        List<String> gids =
-                cluster.call(worker, stub -> stub.listOrphans(Steps.NOTHING)).getGidsList();
+        List<Gid> gids = cluster.call(worker, stub -> stub.listPrepared(Steps.NOTHING)).getOrphansList().stream()
+                .map(Gid::parse)
+                .toList();
         orphans.put(worker.server(), gids);
-        for (String gid : gids) {
+        for (Gid gid : gids) {
             attempt(() -> {
-                String record = PreparedTransactions.withoutLane(gid);
-                cluster.administer(Server.CATALOG, END_STALLED_COMMIT, record);
-                boolean commit = wasCommitted(record);
-                gate.finish(worker.server(), gid, commit);
+                boolean commit = wasCommitted(gid);
+                Finish finish = Finish.newBuilder()
+                        .setGid(gid.toString())
+                        .setCommit(commit)
+                        .build();
+                Steps.checked(cluster.call(worker, stub -> stub.finishPrepared(finish)));
                 (commit ? committed : rolledBack).increment();
                 LOG.info("{} {} on {}", commit ? "Committed" : "Rolled back", gid, worker.name());
             });
         }
     }
 
-    /** Inserting the same record waits for a catalog transaction that is still open, and fails if that takes long. */
-    private boolean wasCommitted(String gid) {
-        try (Backend backend = catalog.system().borrow()) {
-            return Steps.rows(backend.execute(
-                            "BEGIN ISOLATION LEVEL READ COMMITTED",
-                            "SET LOCAL lock_timeout = '200ms'",
-                            "INSERT INTO howdah.commit_record VALUES (" + Quote.literal(gid)
-                                    + ", '{}') ON CONFLICT DO NOTHING RETURNING gid",
-                            "ROLLBACK"))
-                    .isEmpty();
+    private boolean wasCommitted(Gid gid) {
+        Server decider = new Server(gid.decider());
+        String record = gid.onLane(0).toString();
+        if (decider.isCatalog()) {
+            cluster.administer(decider, END_STALLED_COMMIT, record);
+        } else if (!isKnown(decider, cluster.known()) && !isKnown(decider, cluster.refresh())) {
+            // A worker is removed only once all the others have finished what may have been decided.
+            return false;
         }
+        return cluster.administer(decider, "SELECT howdah.was_committed($1)", record)
+                .getFirst()
+                .flag(0);
     }
 
-    /** A record that is seen twice has outlasted its commit. */
-    @Scheduled(fixedDelay = 1000)
-    void retireRecords() {
-        attempt(() -> {
-            List<Row> records = cluster.administer(Server.CATALOG, "SELECT gid, workers FROM howdah.commit_record");
-            staleRecords = records.stream().filter(lastRecords::contains).toList();
-            staleRecords.forEach(record -> attempt(() -> retire(record)));
-            lastRecords = records;
-        });
+    private static boolean isKnown(Server server, List<Worker> workers) {
+        return workers.stream().anyMatch(worker -> worker.id() == server.id());
     }
 
-    private void retire(Row record) {
-        record.list(1).forEach(worker -> gate.finish(new Server(Integer.parseInt(worker)), record.text(0), true));
-        gate.forget(record.text(0));
-    }
-
-    private static void attempt(Runnable work) {
+    static void attempt(Runnable work) {
         try {
             work.run();
         } catch (SqlError e) {

@@ -40,7 +40,6 @@ final class SchemaVersion {
                 .map(worker -> new Server(Integer.parseInt(worker)))
                 .toList();
         if (lastRead > highestCommitted.get()) {
-            // A shard's new owner must take no write while the old one would still answer for it.
             transaction.layout().catchUp();
         }
         highestCommitted.accumulateAndGet(lastRead, Math::max);

@@ -1,5 +1,8 @@
 package io.howdah.coordinator.transaction;
 
+import io.howdah.coordinator.transaction.commit.Moment;
+import java.util.SortedMap;
+import io.howdah.model.Footprint;
 import io.howdah.coordinator.cluster.Cluster;
 import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.cluster.Worker;
@@ -151,7 +154,12 @@ public final class Transaction {
     // Commands
 
     public Reply call(Server server, List<Step> steps) {
-        return join(server).callInterruptibly(steps, cancellation);
+        return call(server, steps, Footprint.EVERYTHING);
+    }
+
+    /** @param reads all that the steps may read at a new snapshot, so that they need not wait for other commits */
+    public Reply call(Server server, List<Step> steps, Footprint reads) {
+        return join(server).callInterruptibly(steps, visibility.atNewSnapshots(reads), cancellation);
     }
 
     /** Whether the transaction is one statement that needs nothing of the worker but a snapshot of its own. */
@@ -160,15 +168,19 @@ public final class Transaction {
     }
 
     /** Has the worker run a read outside this transaction, which leaves nothing there to end. */
-    public Reply readAlone(Server worker, ReadAlone read) {
-        return participants.readAlone(worker, read, cancellation);
+    public Reply readAlone(Server worker, ReadAlone read, Footprint reads) {
+        return participants.readAlone(worker, read, reads, cancellation);
     }
 
     /** Sends each server its steps, all at once. The first failure cancels the rest. */
     public List<Reply> callAll(Collection<Server> servers, Function<Server, List<Step>> steps) {
+        return callAll(servers, steps, Footprint.EVERYTHING);
+    }
+
+    public List<Reply> callAll(Collection<Server> servers, Function<Server, List<Step>> steps, Footprint reads) {
         Map<Server, List<Step>> commands = new LinkedHashMap<>();
         servers.forEach(server -> commands.put(server, steps.apply(server)));
-        return inParallel(servers, server -> call(server, commands.getOrDefault(server, List.of())));
+        return inParallel(servers, server -> call(server, commands.getOrDefault(server, List.of()), reads));
     }
 
     /** Runs work that sends commands to just its own server. The first failure cancels the rest. */
@@ -195,7 +207,7 @@ public final class Transaction {
     public void executeOutside(Collection<Server> servers, String statement) {
         Parallel.map(
                 servers.stream().map(participants::connect).toList(),
-                participant -> participant.callInterruptibly(List.of(Steps.execute(statement)), cancellation),
+                participant -> participant.callInterruptibly(List.of(Steps.execute(statement)), Footprint.EVERYTHING, cancellation),
                 participants::interrupt);
     }
 
@@ -242,7 +254,13 @@ public final class Transaction {
 
     /** The server has changes or row locks of this transaction, and so a say in its commit. */
     public void wrote(Server server) {
-        join(server).wrote = true;
+        wrote(server, Footprint.EVERYTHING);
+    }
+
+    public void wrote(Server server, Footprint changes) {
+        Participant participant = join(server);
+        Footprint earlier = participant.changes;
+        participant.changes = earlier == null ? changes : earlier.and(changes);
     }
 
     /** Refuses a command such as INSERT in a read-only transaction, as PostgreSQL does. */
@@ -311,9 +329,13 @@ public final class Transaction {
         return join(server).keepsSnapshot;
     }
 
-    /** Takes snapshots on these servers at a moment when no commit is part-way through. */
-    public void underGate(Collection<Server> servers, Runnable takeSnapshots) {
-        services.gate.whileNoneCommits(servers, cancellation, takeSnapshots);
+    /** Has these servers take snapshots that show the same commits. The steps must be quick, and wait for no lock. */
+    public SortedMap<Server, Reply> atOneMoment(Collection<Server> servers, Function<Server, List<Step>> snapshot) {
+        try (LinkMessenger messenger = new LinkMessenger(this, participants, services.meters.readers)) {
+            SortedMap<Server, Reply> replies = new Moment(messenger, id, servers).take(snapshot);
+            messenger.timed();
+            return replies;
+        }
     }
 
     // Settings
@@ -428,14 +450,11 @@ public final class Transaction {
                 start();
             }
             commitChecks.values().forEach(Runnable::run);
-            // A deferred trigger may catch a guard's error, and Howdah must hear of that before the server commits.
-            participants.writers().stream()
-                    .filter(writer -> writer.ranUserCode && !writer.server.isCatalog())
-                    .forEach(writer -> writer.queue("SET CONSTRAINTS ALL IMMEDIATE"));
             endStatement();
+            boolean readOnly = characteristics().readOnly();
             enlistment.allowWrites();
             schema.beforeCommit();
-            new Commit(this, services.gate, participants.writers()).run(services.meters);
+            new Committer(this, participants, services.meters).commit(readOnly);
         } catch (RuntimeException e) {
             rollBack();
             throw e;

@@ -7,7 +7,7 @@ import io.howdah.coordinator.cluster.Worker;
 import io.howdah.model.SqlError;
 import io.howdah.model.Steps;
 import io.howdah.node.Node;
-import io.howdah.node.PreparedTransactions;
+import io.howdah.model.Gid;
 import io.howdah.rpc.Waits;
 import java.time.Instant;
 import java.util.Comparator;
@@ -45,7 +45,7 @@ public final class TransactionReport {
         }
     }
 
-    private record Seen(Waits waits, List<String> prepared) {}
+    private record Seen(Waits waits, List<String> inDoubt) {}
 
     TransactionReport(Transactions transactions, Cluster cluster, Node catalog) {
         this.transactions = transactions;
@@ -61,8 +61,7 @@ public final class TransactionReport {
         Map<Server, Waits> waits = new HashMap<>();
         for (int i = 0; i < workers.size(); i++) {
             waits.put(workers.get(i).server(), seen.get(i).waits());
-            for (String gid : seen.get(i).prepared()) {
-                String id = PreparedTransactions.withoutLane(gid).substring(PreparedTransactions.PREFIX.length());
+            for (String id : seen.get(i).inDoubt()) {
                 entries.computeIfAbsent(id, key -> new Entry(key, State.IN_DOUBT))
                         .servers()
                         .add(workers.get(i).name());
@@ -96,9 +95,9 @@ public final class TransactionReport {
         try {
             return new Seen(
                     cluster.call(worker, stub -> stub.listWaits(Steps.NOTHING)),
-                    cluster.call(worker, stub -> stub.listOrphans(Steps.NOTHING)).getGidsList().stream()
-                            .filter(gid -> Transactions.isId(PreparedTransactions.withoutLane(gid)
-                                    .substring(PreparedTransactions.PREFIX.length())))
+                    cluster.call(worker, stub -> stub.listPrepared(Steps.NOTHING)).getOrphansList().stream()
+                            .map(gid -> Gid.parse(gid).transaction())
+                            .filter(Transactions::isId)
                             .toList());
         } catch (SqlError e) {
             return new Seen(Waits.getDefaultInstance(), List.of());

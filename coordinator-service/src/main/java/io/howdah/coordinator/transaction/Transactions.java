@@ -31,7 +31,6 @@ public final class Transactions implements MeterBinder {
 
     final Cluster cluster;
     final WorkerLinks links;
-    final CommitGate gate;
     final CommitMeters meters;
     /** The highest that this coordinator has seen committed. */
     final AtomicLong schemaVersion = new AtomicLong();
@@ -42,10 +41,9 @@ public final class Transactions implements MeterBinder {
     private final Set<Transaction> open = ConcurrentHashMap.newKeySet();
 
     Transactions(
-            Cluster cluster, WorkerLinks links, CommitGate gate, Node catalog, Limits limits, CommitMeters meters) {
+            Cluster cluster, WorkerLinks links, Node catalog, Limits limits, CommitMeters meters) {
         this.cluster = cluster;
         this.links = links;
-        this.gate = gate;
         this.meters = meters;
         this.catalog = catalog;
         this.limits = limits;

@@ -1,5 +1,6 @@
 package io.howdah.coordinator.transaction;
 
+import io.howdah.model.Footprint;
 import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.transaction.Characteristics.Isolation;
 import io.howdah.model.SqlError;
@@ -15,6 +16,7 @@ import java.util.stream.Stream;
 final class Visibility {
     private final Transaction transaction;
     private final Set<Server> accessed = new HashSet<>();
+    private volatile boolean hasSnapshots;
 
     Visibility(Transaction transaction) {
         this.transaction = transaction;
@@ -23,6 +25,7 @@ final class Visibility {
     /** REPEATABLE READ takes all of its snapshots now. A worker that is down fails only the statements that need it. */
     void start() {
         accessed.clear();
+        hasSnapshots = false;
         if (transaction.characteristics().isolation() != Isolation.REPEATABLE_READ) {
             return;
         }
@@ -31,12 +34,22 @@ final class Visibility {
         List<Boolean> reached = transaction.inParallel(workers, this::reach);
         List<Server> servers = new ArrayList<>(List.of(Server.CATALOG));
         workers.stream().filter(worker -> reached.get(workers.indexOf(worker))).forEach(servers::add);
-        transaction.underGate(
-                servers, () -> transaction.callAll(servers, server -> List.of(Steps.execute("SELECT 1"))));
+        transaction.atOneMoment(servers, server -> List.of(Steps.execute("SELECT 1")));
+        hasSnapshots = true;
+    }
+
+    /** What a command that reads these rows depends on from the snapshots that it takes. */
+    Footprint atNewSnapshots(Footprint reads) {
+        if (hasSnapshots) {
+            return Footprint.NO_ROWS;
+        }
+        // A snapshot that is kept also serves the later statements.
+        return transaction.characteristics().isolation().keepsSnapshot() ? Footprint.EVERYTHING : reads;
     }
 
     private boolean reach(Server worker) {
         try {
+            // This waits for the commits that are in doubt there.
             transaction.call(worker, List.of());
             return true;
         } catch (SqlError e) {

@@ -1,7 +1,7 @@
 package io.howdah.coordinator.transaction;
 
 import io.howdah.coordinator.cluster.Server;
-import io.howdah.node.PreparedTransactions;
+import io.howdah.model.Gid;
 import io.howdah.rpc.Wait;
 import io.howdah.rpc.Waits;
 import java.util.ArrayDeque;
@@ -21,11 +21,11 @@ record WaitGraph(Set<Edge> edges) {
     /** A wait of one backend for another. A transaction has several backends on a server if it has lanes there. */
     record Edge(Server server, String waiter, String holder) {
         String waitingTransaction() {
-            return PreparedTransactions.withoutLane(waiter);
+            return Gid.withoutLane(waiter);
         }
 
         String holdingTransaction() {
-            return PreparedTransactions.withoutLane(holder);
+            return Gid.withoutLane(holder);
         }
 
         /** Whether one PostgreSQL can tell that this wait leads to the next. */

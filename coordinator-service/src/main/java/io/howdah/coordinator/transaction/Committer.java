@@ -1,0 +1,106 @@
+package io.howdah.coordinator.transaction;
+
+import io.howdah.coordinator.cluster.Server;
+import io.howdah.coordinator.transaction.commit.Commit;
+import io.howdah.model.Footprint;
+import io.howdah.model.Gid;
+import io.howdah.model.Quote;
+import io.howdah.model.Steps;
+import io.howdah.rpc.Step;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
+/** Works out which servers have a say in a transaction's commit, and runs a {@link Commit} over their links. */
+final class Committer {
+    private static final Step FLUSH_AT_COMMIT = Steps.execute(
+            "SELECT pg_catalog.set_config('synchronous_commit', 'on', true) WHERE pg_catalog.current_setting('synchronous_commit') OPERATOR(pg_catalog.=) 'off'");
+
+    private final Transaction transaction;
+    private final Participants participants;
+    private final CommitMeters meters;
+
+    Committer(Transaction transaction, Participants participants, CommitMeters meters) {
+        this.transaction = transaction;
+        this.participants = participants;
+        this.meters = meters;
+    }
+
+    /** @param readOnly whether the transaction may have begun read-only on a worker, which then cannot hold its record */
+    void commit(boolean readOnly) {
+        long start = System.nanoTime();
+        keepDraws();
+        SortedMap<Server, Footprint> writers = writers();
+        if (writers.isEmpty()) {
+            return;
+        }
+        boolean twoPhases = writers.size() > 1;
+        if (twoPhases && !writers.firstKey().isCatalog() && (readOnly || mayLeave(writers.firstKey()))) {
+            writers.put(Server.CATALOG, Footprint.NO_ROWS);
+        }
+        try (LinkMessenger messenger = new LinkMessenger(transaction, participants, meters.committers)) {
+            new Commit(messenger, transaction.id(), writers).run(gid -> record(gid, writers.keySet()));
+            writers.keySet().forEach(writer -> participants.connect(writer).begun = false);
+            if (twoPhases) {
+                messenger.timed();
+            }
+        }
+        CommitMeters.since(start, twoPhases ? meters.twoPhase : meters.onePhase);
+    }
+
+    private SortedMap<Server, Footprint> writers() {
+        SortedMap<Server, Footprint> writers = new TreeMap<>();
+        for (Participant participant : participants.all()) {
+            Footprint changes = participant.changes;
+            if (changes != null) {
+                writers.put(participant.server, participant.ranUserCode ? Footprint.EVERYTHING : changes);
+            }
+        }
+        return writers;
+    }
+
+    /** A worker that is removed would take the decision with it. */
+    private boolean mayLeave(Server worker) {
+        return !transaction.cluster().worker(worker).takesShards();
+    }
+
+    /** A value from a sequence must be durable on the catalog before it is anywhere else, or a crash issues it again. */
+    private void keepDraws() {
+        Participant catalog = participants.find(Server.CATALOG);
+        if (catalog == null || !catalog.ranUserCode) {
+            return;
+        }
+        if (writers().keySet().stream().allMatch(Server::isCatalog)) {
+            transaction.later(Server.CATALOG, Steps.execute("SELECT howdah.flush_draws_at_commit()"));
+            transaction.wrote(Server.CATALOG);
+        } else if (catalog.changes == null
+                && !transaction
+                        .query(Server.CATALOG, "SELECT howdah.flush_draws()")
+                        .getFirst()
+                        .flag(0)) {
+            transaction.wrote(Server.CATALOG);
+        }
+    }
+
+    private List<Step> record(Gid gid, Collection<Server> writers) {
+        List<Step> steps = new ArrayList<>(List.of(FLUSH_AT_COMMIT));
+        if (gid.decider() == Server.CATALOG.id()) {
+            // Recovery finds the backend by this name, if this coordinator hangs before it decides.
+            steps.add(Steps.execute("SET LOCAL application_name = " + Quote.literal(gid.toString())));
+        }
+        String workers = Quote.array(writers.stream()
+                .skip(1)
+                .map(writer -> Integer.toString(writer.id()))
+                .distinct()
+                .toList());
+        steps.add(Steps.query(Steps.sql(
+                        "SELECT howdah.record_commit($1, $2, $3)",
+                        List.of(transaction.cluster().key(), gid.toString(), workers))
+                .toBuilder()
+                .setPrepare(true)
+                .build()));
+        return steps;
+    }
+}

@@ -1,0 +1,1 @@
+DROP TABLE howdah.commit_gate;

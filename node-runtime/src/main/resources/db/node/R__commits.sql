@@ -1,0 +1,38 @@
+-- What commits, their recovery and the commit gate need of a server.
+
+-- Users cannot read the key.
+CREATE OR REPLACE FUNCTION howdah.record_commit(key uuid, gid text, workers integer[]) RETURNS void
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    INSERT INTO howdah.commit_record (gid, workers)
+    SELECT record_commit.gid, record_commit.workers FROM howdah.identity i WHERE i.key = record_commit.key;
+    IF NOT FOUND THEN
+        RAISE insufficient_privilege USING MESSAGE = 'permission denied for function record_commit';
+    END IF;
+END $$;
+
+-- Inserting the same record waits for a decider that is still open, and fails if that takes long.
+CREATE OR REPLACE FUNCTION howdah.was_committed(gid text) RETURNS boolean
+LANGUAGE plpgsql SET lock_timeout = '200ms' SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    INSERT INTO howdah.commit_record (gid, workers) VALUES (was_committed.gid, '{}') ON CONFLICT DO NOTHING;
+    IF NOT FOUND THEN
+        RETURN true;
+    END IF;
+    DELETE FROM howdah.commit_record r WHERE r.gid = was_committed.gid;
+    RETURN false;
+END $$;
+REVOKE ALL ON FUNCTION howdah.was_committed FROM PUBLIC;
+
+-- Keeps a write's plan as howdah_write, so that running it needs no planning and no further table lock. NULL drops it.
+-- JIT would compile when the write starts.
+CREATE OR REPLACE FUNCTION howdah.plan_write(statement text) RETURNS void LANGUAGE plpgsql SET jit = off AS $$
+BEGIN
+    IF EXISTS (SELECT FROM pg_catalog.pg_prepared_statements WHERE name OPERATOR(pg_catalog.=) 'howdah_write') THEN
+        DEALLOCATE howdah_write;
+    END IF;
+    IF statement IS NOT NULL THEN
+        EXECUTE pg_catalog.concat('PREPARE howdah_write AS ', statement);
+        EXECUTE 'EXPLAIN (COSTS off) EXECUTE howdah_write';
+    END IF;
+END $$;
