@@ -31,7 +31,8 @@ public final class CommandRunner implements AutoCloseable {
             return command.hasSettle() ? node.gate().settle(command.getSettle(), this::isCancelled) : stepped;
         });
         if (command.hasLetGo() && !letGo() && !reply.hasFailure()) {
-            SqlError expired = new SqlError(SqlState.SERIALIZATION_FAILURE, "a commit overtook this statement's snapshots")
+            SqlError expired = new SqlError(
+                            SqlState.SERIALIZATION_FAILURE, "a commit overtook this statement's snapshots")
                     .withHint("Run the statement again.");
             return Reply.newBuilder().setFailure(expired.failure()).build();
         }

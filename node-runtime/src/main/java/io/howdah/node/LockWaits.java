@@ -41,10 +41,7 @@ final class LockWaits {
             String gid = edge.nullable(2);
             waits.addWaitsBuilder()
                     .setWaiter(party(transactions, edge.integer(0)))
-                    .setHolder(
-                            gid == null
-                                    ? party(transactions, edge.integer(1))
-                                    : preparedParty(gid));
+                    .setHolder(gid == null ? party(transactions, edge.integer(1)) : preparedParty(gid));
         }
         return waits.build();
     }

@@ -71,7 +71,8 @@ public final class PreparedTransactions {
         PreparedList.Builder list = PreparedList.newBuilder();
         try (Backend backend = system.borrow()) {
             for (Row row : backend.rows(
-                    "SELECT gid FROM pg_prepared_xacts WHERE database = current_database() AND gid ^@ $1", Gid.PREFIX)) {
+                    "SELECT gid FROM pg_prepared_xacts WHERE database = current_database() AND gid ^@ $1",
+                    Gid.PREFIX)) {
                 Gid gid = Gid.parse(row.text(0));
                 gone.remove(gid);
                 list.addAll(row.text(0));
@@ -145,7 +146,8 @@ public final class PreparedTransactions {
 
     /** Returns whether it has left. */
     boolean leaveIfFinished(String transaction) {
-        boolean finished = unfinished.stream().noneMatch(gid -> gid.transaction().equals(transaction));
+        boolean finished =
+                unfinished.stream().noneMatch(gid -> gid.transaction().equals(transaction));
         if (finished) {
             gate.leave(transaction);
         }

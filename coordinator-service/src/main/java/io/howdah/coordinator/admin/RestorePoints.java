@@ -1,11 +1,10 @@
 package io.howdah.coordinator.admin;
 
-import io.howdah.model.Steps;
 import io.howdah.coordinator.cluster.Cluster;
 import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.job.Chores;
-import io.howdah.coordinator.transaction.Parallel;
 import io.howdah.model.Row;
+import io.howdah.model.Steps;
 import java.util.ArrayList;
 import java.util.List;
 import org.slf4j.Logger;
@@ -51,7 +50,8 @@ public final class RestorePoints {
             // A worker that hangs must be found out before commits wait for it.
             chore.transaction().callAll(servers, server -> List.of());
             return chore.transaction().atOneMoment(servers, server -> List.of(Steps.execute(MARK))).entrySet().stream()
-                    .map(marked -> place(marked.getKey(), Steps.rows(marked.getValue()).getFirst()))
+                    .map(marked ->
+                            place(marked.getKey(), Steps.rows(marked.getValue()).getFirst()))
                     .toList();
         });
         LOG.info("Made a restore point: {}", point);

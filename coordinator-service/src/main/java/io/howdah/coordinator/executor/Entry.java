@@ -70,8 +70,11 @@ final class Entry {
         if (!entered.add(server)) {
             return steps;
         }
-        lock(server, written, "ROW EXCLUSIVE", steps);
-        lock(server, read, "ACCESS SHARE", steps);
+        List<String> writes = on(server, written);
+        List<String> reads = on(server, read);
+        steps.addAll(run.transaction().fences().enter(server, reads, writes));
+        lock(writes, "ROW EXCLUSIVE", steps);
+        lock(reads, "ACCESS SHARE", steps);
         if (server.isCatalog()) {
             plan.groupLocks().forEach(lock -> steps.add(Steps.execute(lock.sql())));
         } else {
@@ -108,12 +111,15 @@ final class Entry {
         return reply;
     }
 
-    private void lock(Server server, Set<String> tables, String mode, List<Step> steps) {
-        List<String> there = tables.stream()
+    private List<String> on(Server server, Set<String> tables) {
+        return tables.stream()
                 .filter(table -> server.isCatalog() || onWorkers.contains(table))
                 .toList();
-        if (!there.isEmpty()) {
-            steps.add(Steps.execute("LOCK " + String.join(", ", there) + " IN " + mode + " MODE"));
+    }
+
+    private static void lock(List<String> tables, String mode, List<Step> steps) {
+        if (!tables.isEmpty()) {
+            steps.add(Steps.execute("LOCK " + String.join(", ", tables) + " IN " + mode + " MODE"));
         }
     }
 }

@@ -21,6 +21,7 @@ import io.howdah.rpc.Step;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
 /** Runs plans. When it returns, a statement's writes are done, and its rows are ready to be read. */
@@ -90,14 +91,8 @@ public final class Executor {
                 yield rows == null ? untilSettled(run, stages, effects) : new StagedRun.Outcome(rows, 0);
             }
             case Plan.Optimistic(Plan.Stages direct, Plan.Stages ordered) -> {
-                try {
-                    yield withoutWaiting(run, direct);
-                } catch (SqlError e) {
-                    if (!e.is(SqlState.LOCK_NOT_AVAILABLE)) {
-                        throw e;
-                    }
-                    yield untilSettled(run, ordered, effects);
-                }
+                StagedRun.Outcome outcome = withoutWaiting(run, direct);
+                yield outcome != null ? outcome : untilSettled(run, ordered, effects);
             }
             case Plan.Routed routed -> throw new IllegalStateException("the route was not chosen");
         };
@@ -127,20 +122,26 @@ public final class Executor {
         return new StagedRun.Outcome(new ClientRows(run, tasks, all, ClientRows.Limits.of(run, all)), 0);
     }
 
-    /** Workers that wait side by side can deadlock where one PostgreSQL would not, so this gives up at once instead. */
-    private StagedRun.Outcome withoutWaiting(Run run, Plan.Stages plan) {
+    /** Workers that wait side by side can deadlock where one PostgreSQL would not, so this returns null instead. */
+    private StagedRun.@Nullable Outcome withoutWaiting(Run run, Plan.Stages plan) {
         Transaction transaction = run.transaction();
         StagedRun staged = new StagedRun(run, plan, relocation, true).enter();
         Collection<Server> workers = staged.enterWorkers();
         String usual = transaction.session().settings().get("lock_timeout");
-        return transaction.attempt(() -> {
-            workers.forEach(worker -> transaction.later(worker, Steps.execute("SET LOCAL lock_timeout = '1ms'")));
-            StagedRun.Outcome outcome = staged.run();
-            workers.forEach(worker -> transaction.later(
-                    worker,
-                    Steps.execute("SET LOCAL lock_timeout = " + (usual == null ? "DEFAULT" : Quote.literal(usual)))));
-            return outcome;
-        });
+        Step patient = Steps.execute("SET LOCAL lock_timeout = " + (usual == null ? "DEFAULT" : Quote.literal(usual)));
+        try {
+            return transaction.attempt(() -> {
+                workers.forEach(worker -> transaction.later(worker, Steps.execute("SET LOCAL lock_timeout = '1ms'")));
+                StagedRun.Outcome outcome = staged.run();
+                workers.forEach(worker -> transaction.later(worker, patient));
+                return outcome;
+            });
+        } catch (SqlError e) {
+            if (e.is(SqlState.LOCK_NOT_AVAILABLE)) {
+                return null;
+            }
+            throw e;
+        }
     }
 
     /** Starts again, with new snapshots, while rows change in ways that the values computed for them did not foresee. */

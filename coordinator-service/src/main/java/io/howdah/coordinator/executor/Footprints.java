@@ -27,11 +27,14 @@ final class Footprints {
         if (stage.sites() instanceof Sites.Owners owners && (target == null || !target.movesKeys())) {
             for (Keys keys : owners.keys()) {
                 List<Integer> shards = run.shards(keys);
-                routed = shards.isEmpty() ? routed : routed.and(Footprint.ofShards(keys.group().id(), shards));
+                routed = shards.isEmpty()
+                        ? routed
+                        : routed.and(Footprint.ofShards(keys.group().id(), shards));
             }
         }
         Footprint all = routed;
-        for (var table : Stream.concat(stage.tables().stream(), Stream.ofNullable(target).map(Stage.Target::relation))
+        for (var table : Stream.concat(
+                        stage.tables().stream(), Stream.ofNullable(target).map(Stage.Target::relation))
                 .toList()) {
             if (table.placement() instanceof Placement.Sharded sharded
                     && !routed.groups().containsKey(sharded.group().id())) {

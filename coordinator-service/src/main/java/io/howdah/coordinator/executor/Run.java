@@ -1,14 +1,14 @@
 package io.howdah.coordinator.executor;
 
-import java.util.IdentityHashMap;
-import java.util.Map;
 import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.plan.Keys;
 import io.howdah.coordinator.plan.Sites;
 import io.howdah.coordinator.sql.Template;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.model.Row;
+import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.SortedSet;

@@ -1,21 +1,13 @@
 package io.howdah.coordinator.executor;
 
-import java.util.ArrayList;
-import io.howdah.model.Footprint;
-import io.howdah.coordinator.plan.Keys;
 import io.howdah.coordinator.plan.Plan;
-import io.howdah.coordinator.plan.Sites;
 import io.howdah.coordinator.plan.Stage;
-import io.howdah.model.Placement;
+import io.howdah.model.Footprint;
 import io.howdah.model.ShardLock;
-import java.util.HashSet;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
-import java.util.SortedMap;
-import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.stream.Stream;
 
 /** Works out which shards a plan needs to stay where they are: those that its writing stages change, lock or read. */
 final class ShardLocks {

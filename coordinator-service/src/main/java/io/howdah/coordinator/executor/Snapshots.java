@@ -1,10 +1,9 @@
 package io.howdah.coordinator.executor;
 
-import java.util.function.Function;
-import io.howdah.model.Footprint;
 import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.transaction.Characteristics.Isolation;
 import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.model.Footprint;
 import io.howdah.model.Steps;
 import io.howdah.rpc.Reply;
 import io.howdah.rpc.Step;
@@ -12,6 +11,7 @@ import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Function;
 
 /**
  * Gives all of a statement's reads one moment: one snapshot on each server, all showing the same commits.

@@ -1,6 +1,5 @@
 package io.howdah.coordinator.executor;
 
-import io.howdah.model.Footprint;
 import io.howdah.coordinator.cluster.HowdahSetting;
 import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.plan.Output;
@@ -8,6 +7,7 @@ import io.howdah.coordinator.plan.Sites;
 import io.howdah.coordinator.plan.Stage;
 import io.howdah.coordinator.plan.Stage.Role;
 import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.model.Footprint;
 import io.howdah.model.Quote;
 import io.howdah.model.Steps;
 import io.howdah.rpc.Open;
@@ -177,8 +177,9 @@ final class StageRunner {
             return all;
         };
         List<Server> order = List.copyOf(servers());
-        boolean hasSnapshots =
-                stage.role() == Role.READ && !stage.callsShardLocal() && order.stream().allMatch(snapshots::isTaken);
+        boolean hasSnapshots = stage.role() == Role.READ
+                && !stage.callsShardLocal()
+                && order.stream().allMatch(snapshots::isTaken);
         Footprint reads = hasSnapshots ? Footprint.NO_ROWS : footprint;
         List<Reply> replies = stage.role() == Role.LOCK || stage.role() == Role.APPLY_IN_ORDER
                 ? order.stream()
@@ -220,9 +221,7 @@ final class StageRunner {
                 && servers.size() == 1
                 && stage.sites() instanceof Sites.Owners
                 && BoundSql.isWorthwhile(stage.sql());
-        Sql sql = binds
-                ? BoundSql.of(stage.sql(), run.schemaVersion()).with(run.arguments())
-                : written(server);
+        Sql sql = binds ? BoundSql.of(stage.sql(), run.schemaVersion()).with(run.arguments()) : written(server);
         return Step.newBuilder()
                 .setOpen(Open.newBuilder()
                         .setCursor(cursor)

@@ -1,6 +1,5 @@
 package io.howdah.coordinator.executor;
 
-import io.howdah.model.Footprint;
 import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.plan.Output;
 import io.howdah.coordinator.plan.Plan;
@@ -10,6 +9,7 @@ import io.howdah.coordinator.plan.Stage.Role;
 import io.howdah.coordinator.plan.Step;
 import io.howdah.coordinator.relocation.Relocation;
 import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.model.Footprint;
 import io.howdah.model.GroupLock;
 import io.howdah.model.Placement;
 import io.howdah.model.Steps;

@@ -60,6 +60,14 @@ enum Command {
         };
     }
 
+    /** Whether it may need tables to itself, and takes them before it does what a rollback would not undo. */
+    boolean locksTables() {
+        return switch (this) {
+            case DEFINITION, CREATE_TABLE, ALTER_TABLE, TRUNCATE -> true;
+            default -> false;
+        };
+    }
+
     /** Where CREATE, ALTER or DROP names the kind of object. */
     static int objectKind(Tokens statement) {
         int at = 1;

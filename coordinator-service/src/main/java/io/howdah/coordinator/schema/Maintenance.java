@@ -75,19 +75,32 @@ final class Maintenance {
             // PostgreSQL refuses it there.
             transaction.executeOutside(List.of(Server.CATALOG), statement.sql());
         }
-        transaction.execute(Server.CATALOG, statement.sql());
         // A look-up would take the transaction's snapshot, which LOCK is often there to come before.
-        boolean mayLookUp = !transaction.characteristics().isolation().keepsSnapshot()
-                || transaction.session().hasTemporaryObjects();
-        if (mayLookUp) {
-            // If it must, then every server's snapshot is taken with it.
+        if (transaction.characteristics().isolation().keepsSnapshot()
+                && !transaction.session().hasTemporaryObjects()) {
+            transaction.execute(Server.CATALOG, statement.sql());
+            transaction.fences().lockOnWorkers(List.of(statement.sql()), List.of());
+        } else if (transaction.characteristics().isolation().keepsSnapshot() || statement.contains("nowait")) {
+            transaction.execute(Server.CATALOG, statement.sql());
+            lockPlacedTables();
+        } else {
             transaction.start();
+            WorkerLocks.givingWay(transaction, statement, () -> {
+                WorkerLocks locks = new WorkerLocks(transaction, Syntax.names(statement));
+                transaction.execute(Server.CATALOG, statement.sql());
+                locks.takeAsOnCatalog();
+                return true;
+            });
+            lockPlacedTables();
         }
-        Optional<String> onWorkers = mayLookUp
-                ? TableList.at(statement, Syntax.after(statement, 1, "table"), "in", "nowait")
-                        .without(transaction, table -> table.temporary() || (table.isTable() && table.isLocal()))
-                : Optional.of(statement.sql());
-        onWorkers.ifPresent(sql -> WorkerLocks.inOrder(transaction, sql));
+    }
+
+    private void lockPlacedTables() {
+        // If the look-up takes a snapshot, then every server's is taken with it.
+        transaction.start();
+        TableList.at(statement, Syntax.after(statement, 1, "table"), "in", "nowait")
+                .without(transaction, table -> table.temporary() || (table.isTable() && table.isLocal()))
+                .ifPresent(sql -> transaction.fences().lockOnWorkers(List.of(sql), List.of()));
     }
 
     void analyze() {

@@ -138,7 +138,7 @@ final class Placer {
         }
         transaction.changesSchema();
         transaction.workers().forEach(transaction::wrote);
-        WorkerLocks.inOrder(transaction, lock);
+        transaction.fences().lockOnWorkers(List.of(lock), List.of());
         Contents.requireAllVisible(transaction, locked);
         return locked;
     }

@@ -11,6 +11,7 @@ import io.howdah.rpc.Describe;
 import io.howdah.rpc.Step;
 import io.howdah.sql.Tokens;
 import java.util.List;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
@@ -53,6 +54,18 @@ public final class SchemaStatements {
             throw SqlError.unsupported(
                     "a name in this statement cannot have Unicode escapes", "Write its characters in double quotes.");
         }
+        Supplier<Result> work = () -> run(command, statement, parameters, transaction, planned);
+        return command.locksTables() && !runsOutsideTransaction(statement)
+                ? WorkerLocks.givingWay(transaction, statement, work)
+                : work.get();
+    }
+
+    private Result run(
+            Command command,
+            Tokens statement,
+            List<@Nullable String> parameters,
+            Transaction transaction,
+            Planned planned) {
         Result result = Result.none();
         switch (command) {
             case DEFINITION -> Definitions.run(transaction, statement);

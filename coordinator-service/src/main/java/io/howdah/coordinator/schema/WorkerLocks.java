@@ -1,18 +1,20 @@
 package io.howdah.coordinator.schema;
 
 import io.howdah.coordinator.cluster.Server;
+import io.howdah.coordinator.transaction.Fences;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.model.Quote;
 import io.howdah.model.Row;
+import io.howdah.sql.Tokens;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.function.Supplier;
 
-/**
- * Takes a statement's table locks on one worker after another, before it runs on all at once. Otherwise it could get
- * a table on one worker while a query that waits for it there has the table on another.
- */
+/** Takes on the workers the table locks that a statement has taken on the catalog, before it runs on all at once. */
 final class WorkerLocks {
     private static final String NAMED = """
             SELECT c.oid, nspname, relname FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = relnamespace
@@ -37,21 +39,29 @@ final class WorkerLocks {
         }
     }
 
+    /** Runs the statement so that it does not deadlock with the transactions that use its tables. */
+    static <T> T givingWay(Transaction transaction, Tokens statement, Supplier<T> work) {
+        boolean needless = transaction.characteristics().readOnly()
+                || new WorkerLocks(transaction, Syntax.names(statement)).namesByOid.isEmpty();
+        return needless ? work.get() : transaction.fences().givingWay(work);
+    }
+
     void takeAsOnCatalog() {
         if (namesByOid.isEmpty()) {
             return;
         }
-        List<Row> held = transaction.query(Server.CATALOG, HELD, Quote.array(namesByOid.keySet()));
-        inOrder(
-                transaction,
-                held.stream()
-                        .map(row -> "LOCK ONLY " + namesByOid.get(row.text(0)) + " IN " + row.text(1) + " MODE")
-                        .toArray(String[]::new));
-    }
-
-    static void inOrder(Transaction transaction, String... statements) {
-        if (statements.length > 0) {
-            transaction.workers().forEach(worker -> transaction.execute(worker, statements));
+        List<String> locks = new ArrayList<>();
+        List<Fences.Fence> fences = new ArrayList<>();
+        for (Row held : transaction.query(Server.CATALOG, HELD, Quote.array(namesByOid.keySet()))) {
+            String table = Objects.requireNonNull(namesByOid.get(held.text(0)));
+            locks.add("LOCK ONLY " + table + " IN " + held.text(1) + " MODE");
+            switch (held.text(1)) {
+                case "Access Exclusive" -> fences.add(new Fences.Fence(table, Fences.Kind.ALL));
+                case "Exclusive", "Share Row Exclusive", "Share" ->
+                    fences.add(new Fences.Fence(table, Fences.Kind.WRITERS));
+                default -> {}
+            }
         }
+        transaction.fences().lockOnWorkers(locks, fences);
     }
 }

@@ -81,9 +81,15 @@ final class CommitRecords {
         Set<String> silent = ConcurrentHashMap.newKeySet();
         onEach(cluster.refresh(), worker -> listPrepared(worker, prepared, silent));
         Set<Gid> kept = ConcurrentHashMap.newKeySet();
-        onEach(snapshots.entrySet(), snapshot -> timed(
-                        snapshot.getKey(), SWEEP, snapshot.getValue(), Quote.array(prepared), Quote.array(silent))
-                .forEach(row -> kept.add(Gid.parse(row.text(0)))));
+        onEach(
+                snapshots.entrySet(),
+                snapshot -> timed(
+                                snapshot.getKey(),
+                                SWEEP,
+                                snapshot.getValue(),
+                                Quote.array(prepared),
+                                Quote.array(silent))
+                        .forEach(row -> kept.add(Gid.parse(row.text(0)))));
         unconfirmed = List.copyOf(kept);
     }
 

@@ -1,9 +1,8 @@
 package io.howdah.coordinator.transaction;
 
-import java.util.stream.Stream;
-import io.howdah.model.Footprint;
 import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.monitor.Activity;
+import io.howdah.model.Footprint;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
 import io.howdah.model.Steps;
@@ -17,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.IntSupplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One server's part in a transaction. What need not happen at once is queued, and rides on the next command. */

@@ -1,12 +1,11 @@
 package io.howdah.coordinator.transaction;
 
-import io.howdah.coordinator.transaction.commit.Moment;
-import java.util.SortedMap;
-import io.howdah.model.Footprint;
 import io.howdah.coordinator.cluster.Cluster;
 import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.cluster.Worker;
 import io.howdah.coordinator.transaction.Characteristics.Isolation;
+import io.howdah.coordinator.transaction.commit.Moment;
+import io.howdah.model.Footprint;
 import io.howdah.model.Quote;
 import io.howdah.model.Row;
 import io.howdah.model.RowBatch;
@@ -23,6 +22,7 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.SortedMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -47,6 +47,7 @@ public final class Transaction {
     private final AtomicInteger ids = new AtomicInteger();
     private final Map<String, Runnable> commitChecks = new LinkedHashMap<>();
     private final HeldLocks locks = new HeldLocks();
+    private final Fences fences = new Fences(this);
     private final CatalogClock clock = new CatalogClock(this);
     private volatile Cancellation cancellation = new Cancellation();
     private boolean single;
@@ -93,6 +94,10 @@ public final class Transaction {
 
     public HeldLocks locks() {
         return locks;
+    }
+
+    public Fences fences() {
+        return fences;
     }
 
     List<String> serverNames() {
@@ -207,7 +212,8 @@ public final class Transaction {
     public void executeOutside(Collection<Server> servers, String statement) {
         Parallel.map(
                 servers.stream().map(participants::connect).toList(),
-                participant -> participant.callInterruptibly(List.of(Steps.execute(statement)), Footprint.EVERYTHING, cancellation),
+                participant -> participant.callInterruptibly(
+                        List.of(Steps.execute(statement)), Footprint.EVERYTHING, cancellation),
                 participants::interrupt);
     }
 

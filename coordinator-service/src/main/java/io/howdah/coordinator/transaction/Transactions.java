@@ -40,8 +40,7 @@ public final class Transactions implements MeterBinder {
     private final Semaphore turns;
     private final Set<Transaction> open = ConcurrentHashMap.newKeySet();
 
-    Transactions(
-            Cluster cluster, WorkerLinks links, Node catalog, Limits limits, CommitMeters meters) {
+    Transactions(Cluster cluster, WorkerLinks links, Node catalog, Limits limits, CommitMeters meters) {
         this.cluster = cluster;
         this.links = links;
         this.meters = meters;

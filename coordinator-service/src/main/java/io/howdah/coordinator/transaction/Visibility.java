@@ -1,8 +1,8 @@
 package io.howdah.coordinator.transaction;
 
-import io.howdah.model.Footprint;
 import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.transaction.Characteristics.Isolation;
+import io.howdah.model.Footprint;
 import io.howdah.model.SqlError;
 import io.howdah.model.Steps;
 import java.util.ArrayList;

@@ -110,7 +110,7 @@ final class Accounts implements AutoCloseable {
 
     void awaitNothingLeftOfAnyCommit() {
         cluster.workers().forEach(worker -> awaitNone(worker, "pg_prepared_xacts"));
-        awaitNone("catalog", "howdah.commit_record");
+        cluster.servers().forEach(server -> awaitNone(server, "howdah.commit_record"));
     }
 
     @Override

@@ -14,16 +14,20 @@ import io.howdah.e2e.admin.Admin;
 import io.howdah.e2e.cli.Shell;
 import io.howdah.e2e.harness.Answer;
 import io.howdah.e2e.harness.HowdahSession;
+import io.howdah.e2e.harness.PostgresSession;
 import io.howdah.e2e.harness.Servers;
 import io.howdah.e2e.harness.TestCluster;
+import io.howdah.model.Gid;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -63,29 +67,28 @@ class BackupIT {
         accounts = new Accounts(cluster);
         accounts.run(Bank.SCHEMA + ";" + OBJECTS);
         halfway = new Accounts(cluster);
-        halfway.run(CommitFaultsIT.TURNSTILE);
 
         AtomicBoolean stop = new AtomicBoolean();
         List<CompletableFuture<Boolean>> clients = IntStream.range(0, CLIENTS)
                 .mapToObj(i -> inBackground(() -> bank.serve(cluster.admin(), accounts.schema, new Random(i), stop)))
                 .toList();
-        Hold hold = Hold.lock(halfway, "worker-2", "LOCK " + halfway.schema + ".turnstile");
-        try (HowdahSession session = halfway.session()) {
-            CompletableFuture<Answer.Rows> transfer = inBackground(() -> session.run(halfway.transfer()));
-            try {
-                hold.awaitWaiter();
-                halfway.awaitSome(
-                        "worker-1",
-                        "pg_locks WHERE pid IS NULL AND relation = '" + halfway.schema + ".accounts'::regclass");
-                bank.awaitTransfers(10);
-                acknowledged = bank.committed();
-                new Shell(cluster.home()).run("backup", backup.toString());
-            } finally {
-                stop.set(true);
-                hold.release();
-            }
-            transfer.join();
+        // A real commit cannot be stopped here alone, since a hold stops them all.
+        String gid = new Gid("halfway", 1, 0).toString();
+        String search = "BEGIN; SET LOCAL search_path = " + halfway.schema + "; ";
+        try (PostgresSession decider = cluster.connect("worker-1");
+                PostgresSession preparer = cluster.connectAsUser("worker-2")) {
+            decider.run(search + halfway.add("worker-1", -1) + "; INSERT INTO howdah.commit_record VALUES ('" + gid
+                    + "', '{2}')");
+            preparer.run(search + halfway.add("worker-2", 1) + "; PREPARE TRANSACTION '" + gid + "'");
+            bank.awaitTransfers(10);
+            acknowledged = bank.committed();
+            new Shell(cluster.home()).run("backup", backup.toString());
+            decider.run("COMMIT");
+        } finally {
+            stop.set(true);
         }
+        halfway.awaitNothingLeftOfAnyCommit();
+        assertThat(halfway.firstAnswer(halfway.balanceOn("worker-2"))).isEqualTo("101");
         clients.forEach(CompletableFuture::join);
         bank.verify(accounts);
     }
@@ -124,7 +127,7 @@ class BackupIT {
             }
             new Admin(api).verify();
             assertThat(Files.readString(home.directory().resolve("coordinator/service.log")))
-                    .containsPattern("Rolled back howdah_\\w+ on worker-1");
+                    .containsPattern("Rolled back howdah_halfway_w1 on worker-2");
             assertThat(accounts.firstAnswer("SELECT count(*) FROM notes")).isEqualTo("10");
         } finally {
             TestCluster.emptyHome("restored");
@@ -169,13 +172,18 @@ class BackupIT {
     @Test
     void aRestorePointWaitsForACommitInsideTheGate() throws Exception {
         accounts.awaitNothingLeftOfAnyCommit();
-        Hold committer = Hold.lock(accounts, "catalog", "LOCK howdah.commit_gate IN ROW EXCLUSIVE MODE");
-        CompletableFuture<JsonNode> point = inBackground(() -> cluster.admin().post("/v1/restore-points", Map.of()));
-        try {
-            committer.awaitWaiter();
-            assertThat(point).isNotDone();
-        } finally {
-            committer.release();
+        Hold committer = Hold.durableCommits(accounts, "worker-1");
+        CompletableFuture<JsonNode> point;
+        try (HowdahSession session = halfway.session()) {
+            CompletableFuture<Answer.Rows> transfer = inBackground(() -> session.run(halfway.transfer()));
+            try {
+                committer.awaitWaiter();
+                point = inBackground(() -> cluster.admin().post("/v1/restore-points", Map.of()));
+                assertThat(point).failsWithin(Duration.ofSeconds(1)).withThrowableOfType(TimeoutException.class);
+            } finally {
+                committer.release();
+            }
+            transfer.join();
         }
         assertThat(point.join().findValuesAsString("server")).isEqualTo(cluster.servers());
     }

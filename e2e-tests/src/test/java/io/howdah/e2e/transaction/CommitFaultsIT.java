@@ -17,24 +17,15 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Holds a transfer between two workers at each step of its commit, and kills each kind of process there. */
 class CommitFaultsIT {
-    /** A lock on this table keeps a worker from preparing. */
-    static final String TURNSTILE = """
-            CREATE TABLE turnstile (id int PRIMARY KEY) DISTRIBUTED REPLICATED;
-            CREATE FUNCTION pause() RETURNS trigger LANGUAGE plpgsql AS
-              'BEGIN PERFORM FROM turnstile; RETURN NULL; END';
-            CREATE CONSTRAINT TRIGGER pause AFTER UPDATE ON accounts INITIALLY DEFERRED
-              FOR EACH ROW EXECUTE FUNCTION pause()
-            """;
-
     private static TestCluster cluster;
     private static Accounts accounts;
 
     enum Step {
         /** Nothing is prepared. */
         RECORDING,
-        /** The first worker has prepared. */
+        /** The second worker has prepared, and the coordinator has not heard so. */
         PREPARING,
-        /** Both have. */
+        /** All is prepared, and the commit waits at its last gate. */
         PREPARED,
         /** The decision is durable, and the coordinator has not heard so. */
         DECIDING,
@@ -44,6 +35,8 @@ class CommitFaultsIT {
 
     enum Victim {
         COORDINATOR,
+        FIRST_WORKER,
+        FIRST_POSTGRES,
         WORKER,
         WORKER_POSTGRES,
         CATALOG
@@ -60,7 +53,7 @@ class CommitFaultsIT {
     static void createAccounts() throws Exception {
         cluster = TestCluster.killable();
         accounts = new Accounts(cluster);
-        accounts.run(TURNSTILE);
+        accounts.run("CREATE TABLE log (entry int)");
     }
 
     @AfterAll
@@ -92,25 +85,52 @@ class CommitFaultsIT {
             COORDINATOR,     DECIDING,  NOTHING,   1
             COORDINATOR,     FINISHING, NOTHING,   1
             """)
-    void aTransferIsWholeOrAbsentAsItsClientWasTold(Victim victim, Step step, Told told, int moved) throws Exception {
+    void aTransferThatTheCatalogDecidesIsWholeOrAbsentAsItsClientWasTold(Victim victim, Step step, Told told, int moved)
+            throws Exception {
         cluster.restart();
+        int logged = Integer.parseInt(accounts.firstAnswer("SELECT count(*) FROM log"));
+        check("catalog", "INSERT INTO log VALUES (1); ", victim, step, told, moved);
+        assertThat(accounts.firstAnswer("SELECT count(*) FROM log")).isEqualTo(Integer.toString(logged + moved));
+    }
+
+    @ParameterizedTest(name = "{0} at {1}")
+    @CsvSource(textBlock = """
+            CATALOG,         PREPARED,  COMMITTED, 1
+            FIRST_POSTGRES,  PREPARING, UNKNOWN,   0
+            FIRST_POSTGRES,  DECIDING,  UNKNOWN,   1
+            FIRST_POSTGRES,  FINISHING, COMMITTED, 1
+            FIRST_WORKER,    PREPARED,  UNKNOWN,   0
+            FIRST_WORKER,    DECIDING,  UNKNOWN,   1
+            WORKER_POSTGRES, PREPARING, FAILED,    0
+            WORKER_POSTGRES, PREPARED,  COMMITTED, 1
+            WORKER,          DECIDING,  COMMITTED, 1
+            COORDINATOR,     RECORDING, NOTHING,   0
+            COORDINATOR,     PREPARING, NOTHING,   0
+            COORDINATOR,     DECIDING,  NOTHING,   1
+            """)
+    void soIsOneThatAWorkerDecides(Victim victim, Step step, Told told, int moved) throws Exception {
+        cluster.restart();
+        check("worker-1", "", victim, step, told, moved);
+    }
+
+    private static void check(String decider, String more, Victim victim, Step step, Told told, int moved)
+            throws Exception {
         int source = balance("worker-1");
         int target = balance("worker-2");
+        accounts.awaitNothingLeftOfAnyCommit();
         HowdahSession session = accounts.session();
-        session.run("BEGIN; " + accounts.transfer());
+        session.run("BEGIN; " + more + accounts.transfer());
 
         Hold hold = switch (step) {
-            case RECORDING -> Hold.lock(accounts, "catalog", "LOCK howdah.commit_record IN SHARE MODE");
-            case PREPARING -> Hold.lock(accounts, "worker-2", "LOCK " + accounts.schema + ".turnstile");
-            case PREPARED, FINISHING -> Hold.gate(accounts);
-            case DECIDING -> Hold.durableCommits(accounts, "catalog");
+            case RECORDING -> Hold.lock(accounts, decider, "LOCK howdah.commit_record IN SHARE MODE");
+            case PREPARING -> Hold.durableCommits(accounts, "worker-2");
+            case PREPARED, FINISHING -> Hold.gate(accounts, "worker-1");
+            case DECIDING -> Hold.durableCommits(accounts, decider);
         };
         CompletableFuture<Told> commit = inBackground(() -> commit(session));
         try {
             hold.awaitWaiter();
-            if (step == Step.PREPARING) {
-                accounts.awaitSome("worker-1", "pg_prepared_xacts");
-            } else if (step == Step.FINISHING) {
+            if (step == Step.FINISHING) {
                 Hold gate = hold;
                 hold = Hold.durableCommits(accounts, "worker-2");
                 gate.release();
@@ -169,6 +189,8 @@ class CommitFaultsIT {
     private static void kill(Victim victim) throws IOException, InterruptedException {
         switch (victim) {
             case COORDINATOR -> cluster.service("coordinator").kill();
+            case FIRST_WORKER -> cluster.service("worker-1").kill();
+            case FIRST_POSTGRES -> cluster.postgres("worker-1").kill();
             case WORKER -> cluster.service("worker-2").kill();
             case WORKER_POSTGRES -> cluster.postgres("worker-2").kill();
             case CATALOG -> cluster.postgres("catalog").kill();

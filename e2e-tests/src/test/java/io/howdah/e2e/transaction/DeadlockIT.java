@@ -14,6 +14,8 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class DeadlockIT {
     private static final String TILL = "UPDATE till SET balance = balance + 1";
@@ -85,6 +87,48 @@ class DeadlockIT {
             assertThat(waits).noneMatch(CompletableFuture::isDone);
             holder.run("COMMIT");
             waits.forEach(CompletableFuture::join);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "ALTER TABLE accounts ADD COLUMN note text; ALTER TABLE accounts DROP COLUMN note",
+                "CREATE INDEX by_balance ON accounts (balance); DROP INDEX by_balance",
+                "CREATE TABLE cards (id int REFERENCES accounts) DISTRIBUTED BY (id); DROP TABLE cards",
+                "BEGIN; LOCK accounts IN SHARE MODE; COMMIT",
+                "BEGIN; LOCK accounts; COMMIT"
+            })
+    void ddlWaitsForATransactionThatGoesOnToOtherServers(String ddl) {
+        try (HowdahSession client = accounts.session();
+                HowdahSession migration = accounts.session();
+                HowdahSession later = accounts.session()) {
+            client.run("BEGIN; " + accounts.add("worker-2", 0));
+            var migrated = inBackground(() -> migration.run(ddl));
+            accounts.awaitSome("worker-2", "pg_locks WHERE NOT granted");
+            var followed = inBackground(() -> later.run("BEGIN; " + accounts.transfer() + "; COMMIT"));
+            accounts.awaitSome("worker-1", "pg_locks WHERE NOT granted");
+
+            client.run(accounts.add("worker-1", 0) + "; " + Accounts.SUM);
+            assertThat(List.of(migrated, followed)).noneMatch(CompletableFuture::isDone);
+            client.run("COMMIT");
+            migrated.join();
+            followed.join();
+        }
+    }
+
+    @Test
+    void aTableThatIsNotHadInTimeIsReportedAsSuch() {
+        try (HowdahSession holder = accounts.session();
+                HowdahSession waiter = accounts.session()) {
+            holder.run("BEGIN; LOCK accounts IN SHARE MODE");
+            assertThat(waiter.fail("SET lock_timeout = '50ms'; UPDATE accounts SET balance = 0")
+                            .sqlState())
+                    .isEqualTo("55P03");
+            holder.run("ROLLBACK; BEGIN; " + accounts.add("worker-2", 0));
+            assertThat(waiter.fail("SET lock_timeout = '50ms'; ALTER TABLE accounts ADD COLUMN note text")
+                            .sqlState())
+                    .isEqualTo("55P03");
         }
     }
 

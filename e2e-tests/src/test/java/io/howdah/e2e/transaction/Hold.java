@@ -5,7 +5,9 @@ import static io.howdah.e2e.transaction.Background.inBackground;
 
 import io.howdah.e2e.harness.Answer;
 import io.howdah.e2e.harness.PostgresSession;
+import io.howdah.rpc.Command;
 import java.io.IOException;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 
@@ -37,14 +39,35 @@ interface Hold {
         };
     }
 
-    /** Holds commits that span servers once they are prepared. Readers pass, until a commit queues ahead of them. */
-    static Hold gate(Accounts accounts) {
-        // Retiring an earlier commit's record would wait here too, and be taken for the commit.
-        accounts.awaitNothingLeftOfAnyCommit();
-        return lock(accounts, "catalog", "LOCK howdah.commit_gate IN SHARE MODE");
+    /** Holds commits at a worker's gate, as a statement that is taking its snapshots does. */
+    static Hold gate(Accounts accounts, String worker) {
+        WorkerChannel holder = new WorkerChannel(accounts.cluster, worker);
+        eventually().until(() -> tryHold(holder, "a", 120_000));
+        return new Hold() {
+            @Override
+            public void awaitWaiter() {
+                // A younger holder gives way to a commit that waits.
+                eventually().until(() -> {
+                    try (WorkerChannel probe = new WorkerChannel(accounts.cluster, worker)) {
+                        return !tryHold(probe, "b" + UUID.randomUUID(), 1);
+                    }
+                });
+            }
+
+            @Override
+            public void release() {
+                holder.close();
+            }
+        };
     }
 
-    /** Holds each commit when it is durable but neither visible nor reported, by waiting for a standby that is not there. */
+    private static boolean tryHold(WorkerChannel channel, String id, int limitMillis) {
+        Command.Builder command = Command.newBuilder();
+        command.getHoldBuilder().setTransactionId(id).setPatienceMillis(100).setLimitMillis(limitMillis);
+        return !channel.lease(command.build()).getBusy();
+    }
+
+    /** Holds each commit or prepare when it is durable but neither visible nor reported, by waiting for a standby that is not there. */
     static Hold durableCommits(Accounts accounts, String server) {
         accounts.ask(server, "ALTER SYSTEM SET synchronous_standby_names = 'absent'");
         accounts.ask(server, "SELECT pg_reload_conf()");
@@ -53,7 +76,8 @@ interface Hold {
         return new Hold() {
             @Override
             public void awaitWaiter() {
-                accounts.awaitSome(server, "pg_stat_activity WHERE wait_event = 'SyncRep' AND query ^@ 'COMMIT'");
+                accounts.awaitSome(
+                        server, "pg_stat_activity WHERE wait_event = 'SyncRep' AND query ~ '^(COMMIT|PREPARE)'");
             }
 
             @Override

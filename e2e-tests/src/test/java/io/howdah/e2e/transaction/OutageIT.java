@@ -88,6 +88,20 @@ class OutageIT {
         }
     }
 
+    /** The first draw logs values ahead for the later ones, and its own transaction never flushes that. */
+    @Test
+    void aCrashOfTheCatalogIssuesNoStoredValueAgain() throws Exception {
+        String insert = "INSERT INTO notes DEFAULT VALUES RETURNING id";
+        try (HowdahSession idle = accounts.session()) {
+            accounts.run("CREATE TABLE notes (id serial) DISTRIBUTED BY (id)");
+            idle.run("BEGIN; SELECT nextval('notes_id_seq')");
+            int stored = Integer.parseInt(accounts.firstAnswer(insert));
+            cluster.postgres("catalog").kill();
+            cluster.restart();
+            assertThat(Integer.parseInt(accounts.firstAnswer(insert))).isGreaterThan(stored);
+        }
+    }
+
     @Test
     void scratchTablesGoWithTheirReaderEvenInACrash() throws Exception {
         String scratch = "pg_class WHERE relnamespace = 'howdah_scratch'::regnamespace";

@@ -94,7 +94,7 @@ class StoppingIT {
 
     @Test
     void evenWhileItWaitsToCommit() throws Exception {
-        Hold gate = Hold.gate(accounts);
+        Hold gate = Hold.gate(accounts, "worker-1");
         try (HowdahSession session = accounts.session()) {
             CompletableFuture<Answer.Failed> answer = inBackground(() -> session.fail(accounts.transfer()));
             gate.awaitWaiter();
@@ -120,13 +120,19 @@ class StoppingIT {
         }
     }
 
+    /** The last two sleep while they are planned. A hold would expire, and then fail its own statement. */
     @ParameterizedTest
-    @ValueSource(strings = {READ, WRITE})
+    @ValueSource(
+            strings = {
+                READ,
+                WRITE,
+                "SELECT count(*) FROM accounts WHERE (balance > 0) = slow(22)",
+                "DELETE FROM accounts WHERE (balance > 0) = slow(22)"
+            })
     void aLongStatementKeepsNoCommitWaiting(String statement) {
         try (HowdahSession session = accounts.session()) {
             CompletableFuture<Answer.Failed> answer = start(session, statement);
-            accounts.awaitNone("catalog", "pg_locks WHERE relation = 'howdah.commit_gate'::regclass");
-            accounts.run("INSERT INTO others SELECT generate_series(1, 20)");
+            accounts.run("SET statement_timeout = '4s'; INSERT INTO others SELECT generate_series(1, 20)");
             session.client().cancel();
             assertThat(answer.join().sqlState()).isEqualTo("57014");
         }

@@ -73,7 +73,7 @@ class TwoCoordinatorsIT {
     void oneUndoesTheCommitThatTheOtherHangsIn() throws Exception {
         try (HowdahSession session = onSecond()) {
             session.run("BEGIN; " + accounts.transfer());
-            Hold gate = Hold.gate(accounts);
+            Hold gate = Hold.gate(accounts, "worker-2");
             CompletableFuture<Answer.Failed> commit = inBackground(() -> session.fail("COMMIT"));
             gate.awaitWaiter();
             signalSecond("STOP");

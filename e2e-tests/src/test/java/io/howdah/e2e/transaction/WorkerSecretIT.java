@@ -1,19 +1,15 @@
 package io.howdah.e2e.transaction;
 
+import static io.howdah.e2e.transaction.WorkerChannel.PROTOCOL;
+import static io.howdah.e2e.transaction.WorkerChannel.SECRET;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.grpc.Grpc;
-import io.grpc.InsecureChannelCredentials;
-import io.grpc.ManagedChannel;
-import io.grpc.Metadata;
 import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
-import io.grpc.stub.MetadataUtils;
 import io.howdah.e2e.harness.TestCluster;
 import io.howdah.model.Protocol;
 import io.howdah.model.Steps;
 import io.howdah.rpc.Delivery;
-import io.howdah.rpc.WorkerServiceGrpc;
 import io.howdah.rpc.WorkerServiceGrpc.WorkerServiceBlockingStub;
 import java.util.List;
 import java.util.Map;
@@ -21,8 +17,6 @@ import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 
 class WorkerSecretIT {
-    private static final String SECRET = "howdah-call-secret";
-    private static final String PROTOCOL = "howdah-protocol";
     private static final String CURRENT = Integer.toString(Protocol.VERSION);
 
     private static final Consumer<WorkerServiceBlockingStub> SELECT =
@@ -61,19 +55,11 @@ class WorkerSecretIT {
     }
 
     private static Status call(Consumer<WorkerServiceBlockingStub> call, Map<String, String> shown) throws Exception {
-        Metadata headers = new Metadata();
-        shown.forEach((name, value) -> headers.put(Metadata.Key.of(name, Metadata.ASCII_STRING_MARSHALLER), value));
-        ManagedChannel channel = Grpc.newChannelBuilder(
-                        TestCluster.shared().spec().workers().getFirst().address(), InsecureChannelCredentials.create())
-                .build();
-        try {
-            call.accept(WorkerServiceGrpc.newBlockingStub(channel)
-                    .withInterceptors(MetadataUtils.newAttachHeadersInterceptor(headers)));
+        try (WorkerChannel channel = new WorkerChannel(TestCluster.shared(), "worker-1", shown)) {
+            call.accept(channel.stub());
             return Status.OK;
         } catch (StatusRuntimeException e) {
             return e.getStatus();
-        } finally {
-            channel.shutdownNow();
         }
     }
 }

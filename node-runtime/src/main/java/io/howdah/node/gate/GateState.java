@@ -33,7 +33,11 @@ public record GateState(
     record Statement(Footprint reads, Set<String> awaited, boolean torn) {
         /** Whether it may take a snapshot with or without this transaction's changes. */
         boolean races(Passage passage) {
-            return reads.overlaps(passage.changes()) && !awaited.contains(passage.transaction());
+            return sees(passage) && !awaited.contains(passage.transaction());
+        }
+
+        boolean sees(Passage passage) {
+            return reads.overlaps(passage.changes());
         }
 
         Statement without(String transaction) {
@@ -120,7 +124,7 @@ public record GateState(
     private boolean mustFollow(Passage next, Collection<Passage> others) {
         for (Passage other : others) {
             if ((next.prepared() || other.prepared())
-                    && statements.values().stream().anyMatch(running -> running.races(next) && running.races(other))) {
+                    && statements.values().stream().anyMatch(running -> running.sees(next) && running.sees(other))) {
                 return true;
             }
         }
@@ -131,8 +135,8 @@ public record GateState(
         undecided.remove(passage.transaction());
         passed.put(passage.transaction(), passage);
         if (passage.inParts()) {
-            statements.replaceAll((id, running) ->
-                    running.races(passage) && running.reads().spansShards()
+            statements.replaceAll(
+                    (id, running) -> running.races(passage) && running.reads().spansShards()
                             ? new Statement(running.reads(), running.awaited(), true)
                             : running);
         }

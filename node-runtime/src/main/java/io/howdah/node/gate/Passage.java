@@ -13,7 +13,11 @@ import io.howdah.rpc.Pass;
 public record Passage(String transaction, Footprint changes, int arbiter, boolean prepared, boolean inParts) {
     public static Passage of(String transaction, Pass pass) {
         return new Passage(
-                transaction, Footprint.of(pass.getChanges()), pass.getArbiter(), pass.getPrepared(), pass.getLanes() > 1);
+                transaction,
+                Footprint.of(pass.getChanges()),
+                pass.getArbiter(),
+                pass.getPrepared(),
+                pass.getLanes() > 1);
     }
 
     /** For a transaction that an earlier run of the worker prepared. It may have passed, and changed anything. */

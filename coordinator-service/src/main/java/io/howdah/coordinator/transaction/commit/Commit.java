@@ -84,6 +84,10 @@ public final class Commit {
         }
         try {
             prepareAndPass(record.apply(gid));
+            if (decider.isCatalog()) {
+                // A catalog that was lost meanwhile is found out while the outcome is still known.
+                messenger.call(List.of(decider), catalog -> command(CHECK));
+            }
             decide(decider.isCatalog() ? command(COMMIT) : command(pass(decider, false), COMMIT));
         } catch (SqlError e) {
             if (!mayHaveCommitted) {
@@ -96,7 +100,8 @@ public final class Commit {
     }
 
     private void prepareAndPass(List<Step> record) {
-        List<Server> before = gates.stream().filter(gate -> !gate.equals(decider)).toList();
+        List<Server> before =
+                gates.stream().filter(gate -> !gate.equals(decider)).toList();
         // A lone preparer has nobody to wait for between its steps.
         boolean inOneGo = preparers.size() == 1 && before.size() == 1;
         messenger.call(inOneGo ? List.of(decider) : writers.keySet(), writer -> {
@@ -127,7 +132,8 @@ public final class Commit {
             boolean atOnce = left.size() > 1;
             Map<Server, Reply> replies = messenger.call(left, worker -> command(pass(worker, atOnce)));
             Server shut = left.stream()
-                    .filter(worker -> Objects.requireNonNull(replies.get(worker)).getBusy())
+                    .filter(worker ->
+                            Objects.requireNonNull(replies.get(worker)).getBusy())
                     .max(Comparator.naturalOrder())
                     .orElse(null);
             if (shut == null) {

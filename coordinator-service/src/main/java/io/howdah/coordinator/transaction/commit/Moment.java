@@ -115,7 +115,8 @@ public final class Moment {
                     keepingBack.add(arbiter);
                 }));
         List<Server> finishing = holds.entrySet().stream()
-                .filter(hold -> !undecided.containsAll(hold.getValue().getArbitersMap().keySet()))
+                .filter(hold ->
+                        !undecided.containsAll(hold.getValue().getArbitersMap().keySet()))
                 .map(Map.Entry::getKey)
                 .toList();
         return messenger.call(finishing, worker -> settle(undecided, patience)).values().stream()
