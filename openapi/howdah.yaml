@@ -1171,6 +1171,7 @@ components:
           type: integer
           format: int64
           description: Estimated from a sample of live rows. Indexes are not counted.
+            Absent if a table is locked or its server is down.
         id:
           type: integer
           format: int32
@@ -1187,6 +1188,7 @@ components:
           type: integer
           format: int64
           description: Estimated from a sample of live rows. Indexes are not counted.
+            Absent if a table is locked or its server is down.
         shardCount:
           type: integer
           format: int32
@@ -1200,7 +1202,7 @@ components:
           type: number
           format: double
           description: "The most bytes that a worker has, over the workers' mean.\
-            \ 1 is even."
+            \ 1 is even. Absent if a size is unknown."
           example: 1.04
         tables:
           type: array
@@ -1835,6 +1837,7 @@ components:
           type: integer
           format: int64
           description: Estimated from a sample of live rows. Indexes are not counted.
+            Absent if a table is locked or its server is down.
         group:
           type: integer
           format: int32
@@ -1857,6 +1860,7 @@ components:
           type: integer
           format: int64
           description: Estimated from a sample of live rows. Indexes are not counted.
+            Absent if a table is locked or its server is down.
         worker:
           type: string
           example: worker-2
@@ -1868,10 +1872,12 @@ components:
           type: integer
           format: int64
           description: Estimated from a sample of live rows. Indexes are not counted.
+            Absent if a table is locked or its server is down.
         rows:
           type: integer
           format: int64
           description: Estimated from a sample of live rows. Indexes are not counted.
+            Absent if a table is locked or its server is down.
         shards:
           type: integer
           format: int32
@@ -1929,7 +1935,8 @@ components:
           type: integer
           format: int64
           description: Estimated from a sample of live rows. Indexes are not counted.
-            A reference table has this much on each server.
+            Absent if a table is locked or its server is down. A reference table has
+            this much on each server.
         group:
           type: integer
           format: int32
@@ -1954,6 +1961,7 @@ components:
           type: integer
           format: int64
           description: Estimated from a sample of live rows. Indexes are not counted.
+            Absent if a table is locked or its server is down.
         shardCount:
           type: integer
           format: int32
@@ -1962,7 +1970,7 @@ components:
           type: number
           format: double
           description: "The most bytes that a worker has, over the workers' mean.\
-            \ 1 is even."
+            \ 1 is even. Absent if a size is unknown."
           example: 1.04
         workers:
           type: array
@@ -2017,6 +2025,7 @@ components:
           type: integer
           format: int64
           description: Estimated from a sample of live rows. Indexes are not counted.
+            Absent if a table is locked or its server is down.
         name:
           type: string
           example: worker-1
@@ -2027,6 +2036,7 @@ components:
           type: integer
           format: int64
           description: Estimated from a sample of live rows. Indexes are not counted.
+            Absent if a table is locked or its server is down.
         shards:
           type: integer
           format: int32

@@ -3,7 +3,10 @@
 const WHOLE = new Intl.NumberFormat('en');
 const MOMENT = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'medium' });
 
-export const number = (value) => WHOLE.format(value);
+/** The API leaves out a figure that it could not measure. */
+const UNKNOWN = 'unknown';
+
+export const number = (value) => value === undefined ? UNKNOWN : WHOLE.format(value);
 
 export const count = (value, noun) => `${number(value)} ${noun}${value === 1 ? '' : 's'}`;
 
@@ -15,6 +18,9 @@ export const capitalized = (text) => text.charAt(0).toUpperCase() + text.slice(1
 export const dotted = (...parts) => parts.filter(Boolean).join(' · ');
 
 export function bytes(size) {
+  if (size === undefined) {
+    return UNKNOWN;
+  }
   const unit = size < 1000 ? 0 : Math.min(4, Math.floor(Math.log10(size) / 3));
   return unit === 0 ? `${Math.round(size)} B` : `${(size / 1000 ** unit).toFixed(1)} ${'kMGT'[unit - 1]}B`;
 }

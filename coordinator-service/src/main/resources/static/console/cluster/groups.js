@@ -45,7 +45,7 @@ function tableList(tables) {
       { title: 'Placement', cell: (table) => table.key ? ['hashed by ', code(table.key)] : table.placement },
       { title: 'Rows', class: 'right', cell: (table) => table.placement !== 'foreign' && number(table.rows) },
       { title: 'Size', class: 'right', cell: (table) => table.placement !== 'foreign' && bytes(table.bytes) },
-      { title: 'Skew', class: 'right', cell: (table) => table.skew && skewBadge(table.skew) },
+      { title: 'Skew', class: 'right', cell: (table) => table.group !== undefined && skewBadge(table.skew) },
     ],
     whenEmpty: el('p', { class: 'muted inset' }, 'It has no tables.'),
   }).show(tables);

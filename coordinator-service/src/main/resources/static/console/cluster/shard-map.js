@@ -20,24 +20,31 @@ const SHADES = [
 ];
 
 export function shardMap(group) {
-  const mean = group.bytes / group.shardCount || 1;
+  const measured = group.shards.filter((shard) => shard.bytes !== undefined);
+  const mean = measured.reduce((sum, shard) => sum + shard.bytes, 0) / measured.length || 1;
   const perCell = Math.ceil(group.shardCount / MOST_CELLS);
-  const fullest = Math.max(...group.workers.map((share) => share.bytes));
+  const fullest = Math.max(...group.workers.map((share) => share.bytes ?? 0));
   const byWorker = Map.groupBy(group.shards, (shard) => shard.worker);
 
   const cell = (shard) => el('i', {
     class: `shade-${SHADES.findIndex(({ upTo }) => shard.bytes <= upTo * mean)}`,
     title: dotted(`Shard ${shard.index}`, count(shard.rows, 'row'), bytes(shard.bytes)),
   });
+  const squares = (share) => {
+    if (share.shards === 0) {
+      return muted('No shards of this group');
+    }
+    return share.bytes === undefined
+      ? muted('Sizes are unknown while a table is locked or the worker is down')
+      : el('div', { class: 'shards', role: 'img', 'aria-label': `The shards on ${share.worker}` },
+        largestOfEach(byWorker.get(share.worker), perCell).map(cell));
+  };
   const lane = (share) => el('div', { class: 'lane' },
     el('div', {},
       el('b', {}, share.worker),
-      meter(share.bytes / fullest),
+      share.bytes !== undefined && meter(share.bytes / fullest),
       muted(dotted(bytes(share.bytes), count(share.shards, 'shard')))),
-    share.shards === 0
-      ? muted('No shards of this group')
-      : el('div', { class: 'shards', role: 'img', 'aria-label': `The shards on ${share.worker}` },
-        largestOfEach(byWorker.get(share.worker), perCell).map(cell)));
+    squares(share));
 
   return el('div', { class: group.shardCount <= MOST_LARGE_CELLS ? 'shard-map few' : 'shard-map' },
     el('p', {}, 'Skew ', skewBadge(group.skew), ' ',

@@ -13,7 +13,6 @@ const TONES = { active: 'good', joining: 'busy', draining: 'warn' };
 
 /** @param argument the id of the group to map; the largest if there is no such group */
 export function workersPage({ argument }) {
-  const known = (value, format) => value === undefined ? muted('unknown') : format(value);
   const workers = new Table({
     key: (worker) => worker.name,
     columns: [
@@ -24,8 +23,8 @@ export function workersPage({ argument }) {
         cell: (worker) => [badge(worker.state, TONES[worker.state]), ' ', !worker.reachable && badge('unreachable', 'bad')],
       },
       { title: 'Shards', class: 'right', cell: (worker) => number(worker.shards) },
-      { title: 'Rows', class: 'right', cell: (worker) => known(worker.rows, number) },
-      { title: 'Size', class: 'right', cell: (worker) => known(worker.bytes, bytes) },
+      { title: 'Rows', class: 'right', cell: (worker) => number(worker.rows) },
+      { title: 'Size', class: 'right', cell: (worker) => bytes(worker.bytes) },
     ],
     whenEmpty: empty('No workers', 'Add one with ', code('howdah workers add NAME HOST:PORT'), '.'),
   });
@@ -37,7 +36,6 @@ export function workersPage({ argument }) {
     },
   });
   const map = el('div', {});
-  const warning = el('div', {});
 
   async function drawMap() {
     const id = choice.value;
@@ -50,10 +48,8 @@ export function workersPage({ argument }) {
   async function load() {
     const [members, groups] = await Promise.all([list('workers'), list('colocation-groups')]);
     workers.show(members);
-    fill(warning, members.some((worker) => !worker.reachable)
-      && el('p', { class: 'notice' }, 'The shards of a worker that cannot be reached are drawn as empty.'));
     const wanted = choice.value || argument;
-    fill(choice, groups.toSorted((a, b) => b.bytes - a.bytes).map(({ id, tables, bytes: size }) =>
+    fill(choice, groups.toSorted((a, b) => (b.bytes ?? 0) - (a.bytes ?? 0)).map(({ id, tables, bytes: size }) =>
       el('option', { value: id, selected: String(id) === wanted },
         dotted(`Group ${id}`, count(tables.length, 'table'), bytes(size)))));
     choice.hidden = groups.length === 0;
@@ -67,7 +63,7 @@ export function workersPage({ argument }) {
   return page({
     title: 'Workers and shards',
     about: 'Rows and sizes are estimated from a sample, and leave out indexes and reference tables.',
-    content: [el('section', { class: 'card' }, workers.element), card('Shard map', choice, warning, map), rebalanceCard()],
+    content: [el('section', { class: 'card' }, workers.element), card('Shard map', choice, map), rebalanceCard()],
     load,
   });
 }

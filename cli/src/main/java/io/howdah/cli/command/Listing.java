@@ -62,6 +62,9 @@ final class Listing {
         if (value.isArray()) {
             return value.valueStream().map(JsonNode::asString).collect(Collectors.joining(", "));
         }
+        if (member.matches("rows|bytes") && !value.isNumber()) {
+            return "unknown";
+        }
         return member.startsWith("bytes") && value.isNumber() ? size(value.asLong()) : value.asString("");
     }
 }

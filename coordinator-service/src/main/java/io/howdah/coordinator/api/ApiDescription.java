@@ -24,7 +24,8 @@ class ApiDescription {
     static final String FOREIGN = "Foreign segments";
     static final String TABLES = "Tables and shards";
     static final String JOBS = "Jobs";
-    static final String ESTIMATE = "Estimated from a sample of live rows. Indexes are not counted.";
+    static final String ESTIMATE =
+            "Estimated from a sample of live rows. Indexes are not counted. Absent if a table is locked or its server is down.";
     static final String SESSION = "The id of the session to run in.";
     static final String TIMEOUT = "Cancels the call after this many milliseconds.";
 

@@ -23,7 +23,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Tables, groups and shards as the API shows them. One of these serves one request. */
 final class Layouts {
-    private static final String SKEW = "The most bytes that a worker has, over the workers' mean. 1 is even.";
+    private static final String SKEW =
+            "The most bytes that a worker has, over the workers' mean. 1 is even. Absent if a size is unknown.";
 
     private final Cluster cluster;
     private final Inventory inventory;
@@ -34,8 +35,12 @@ final class Layouts {
     record Share(
             @Schema(example = "worker-1") String worker,
             @Schema(example = "512") int shards,
-            @Schema(description = ApiDescription.ESTIMATE) long rows,
-            @Schema(description = ApiDescription.ESTIMATE) long bytes) {}
+
+            @Schema(description = ApiDescription.ESTIMATE) @Nullable
+            Long rows,
+
+            @Schema(description = ApiDescription.ESTIMATE) @Nullable
+            Long bytes) {}
 
     @Schema(name = "Table")
     record TableView(
@@ -51,10 +56,13 @@ final class Layouts {
             Integer group,
 
             @Schema(example = "1024") @Nullable Integer shardCount,
-            @Schema(description = ApiDescription.ESTIMATE) long rows,
+
+            @Schema(description = ApiDescription.ESTIMATE) @Nullable
+            Long rows,
 
             @Schema(description = ApiDescription.ESTIMATE + " A reference table has this much on each server.")
-            long bytes,
+            @Nullable
+            Long bytes,
 
             @Schema(description = SKEW, example = "1.04") @Nullable
             Double skew,
@@ -75,9 +83,16 @@ final class Layouts {
             boolean isDefault,
 
             List<String> tables,
-            @Schema(description = ApiDescription.ESTIMATE) long rows,
-            @Schema(description = ApiDescription.ESTIMATE) long bytes,
-            @Schema(description = SKEW, example = "1.04") double skew,
+
+            @Schema(description = ApiDescription.ESTIMATE) @Nullable
+            Long rows,
+
+            @Schema(description = ApiDescription.ESTIMATE) @Nullable
+            Long bytes,
+
+            @Schema(description = SKEW, example = "1.04") @Nullable
+            Double skew,
+
             List<Share> workers,
 
             @Schema(description = "Only when one group is asked for.") @Nullable
@@ -95,8 +110,11 @@ final class Layouts {
             @Schema(description = "Its highest hash.", example = "-2071986177")
             long maxHash,
 
-            @Schema(description = ApiDescription.ESTIMATE) long rows,
-            @Schema(description = ApiDescription.ESTIMATE) long bytes) {}
+            @Schema(description = ApiDescription.ESTIMATE) @Nullable
+            Long rows,
+
+            @Schema(description = ApiDescription.ESTIMATE) @Nullable
+            Long bytes) {}
 
     Layouts(Transaction transaction) {
         this.cluster = transaction.cluster();
@@ -129,8 +147,8 @@ final class Layouts {
                 group.shards().shardCount(),
                 group.isDefault(),
                 inventory.names(group.tables()).values().stream().sorted().toList(),
-                size.rows(),
-                size.bytes(),
+                size.knownRows(),
+                size.knownBytes(),
                 skew(shares),
                 shares,
                 withShards ? shards(group.id(), group.shards(), sizes) : null);
@@ -148,7 +166,7 @@ final class Layouts {
         Size size = Size.sum(sizes);
         if (!(table.placement() instanceof Placement.Sharded sharded)) {
             Redistribution.Kind kind = table.isLocal() ? Redistribution.Kind.LOCAL : Redistribution.Kind.REFERENCE;
-            return new TableView(name, kind, null, null, null, size.rows(), size.bytes(), null, List.of());
+            return new TableView(name, kind, null, null, null, size.knownRows(), size.knownBytes(), null, List.of());
         }
         ShardMap map = sharded.group().shards();
         List<Share> shares = shares(map, sizes);
@@ -160,8 +178,8 @@ final class Layouts {
                 key,
                 sharded.group().id(),
                 map.shardCount(),
-                size.rows(),
-                size.bytes(),
+                size.knownRows(),
+                size.knownBytes(),
                 skew(shares),
                 shares);
     }
@@ -174,8 +192,8 @@ final class Layouts {
                         cluster.name(new Server(map.owners().get(index))),
                         map.firstHash(index),
                         map.firstHash(index + 1) - 1,
-                        sizes.get(index).rows(),
-                        sizes.get(index).bytes()))
+                        sizes.get(index).knownRows(),
+                        sizes.get(index).knownBytes()))
                 .toList();
     }
 
@@ -186,13 +204,22 @@ final class Layouts {
                 .map(worker -> {
                     Size size = sizes.getOrDefault(worker.id(), Size.ZERO);
                     return new Share(
-                            worker.name(), Collections.frequency(map.owners(), worker.id()), size.rows(), size.bytes());
+                            worker.name(),
+                            Collections.frequency(map.owners(), worker.id()),
+                            size.knownRows(),
+                            size.knownBytes());
                 })
                 .toList();
     }
 
-    private static double skew(List<Share> shares) {
-        LongSummaryStatistics bytes = shares.stream().mapToLong(Share::bytes).summaryStatistics();
+    private static @Nullable Double skew(List<Share> shares) {
+        LongSummaryStatistics bytes = new LongSummaryStatistics();
+        for (Share share : shares) {
+            if (share.bytes() == null) {
+                return null;
+            }
+            bytes.accept(share.bytes());
+        }
         return bytes.getSum() == 0 ? 1 : Math.round(100 * bytes.getMax() / bytes.getAverage()) / 100.0;
     }
 }

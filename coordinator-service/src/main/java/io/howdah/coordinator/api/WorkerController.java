@@ -86,7 +86,7 @@ final class WorkerController {
 
             @Schema(description = ApiDescription.ESTIMATE) @Nullable
             Long bytes) {
-        static WorkerView of(Worker worker, List<Group> groups, @Nullable Boolean reachable, @Nullable Size size) {
+        static WorkerView of(Worker worker, List<Group> groups, @Nullable Boolean reachable, Size size) {
             int shards = groups.stream()
                     .mapToInt(group -> group.shardsOf(worker.id()).size())
                     .sum();
@@ -94,13 +94,7 @@ final class WorkerController {
                     ? "drained"
                     : worker.state().name().toLowerCase(Locale.ROOT);
             return new WorkerView(
-                    worker.name(),
-                    worker.address(),
-                    state,
-                    reachable,
-                    shards,
-                    size == null ? null : size.rows(),
-                    size == null ? null : size.bytes());
+                    worker.name(), worker.address(), state, reachable, shards, size.knownRows(), size.knownBytes());
         }
     }
 
@@ -115,7 +109,10 @@ final class WorkerController {
                 worker -> {
                     boolean reachable = isReachable(worker);
                     return WorkerView.of(
-                            worker, groups, reachable, reachable ? sizes.getOrDefault(worker.id(), Size.ZERO) : null);
+                            worker,
+                            groups,
+                            reachable,
+                            reachable ? sizes.getOrDefault(worker.id(), Size.ZERO) : Size.UNKNOWN);
                 },
                 () -> {}));
     }
@@ -139,7 +136,7 @@ final class WorkerController {
         Optional<Job> join = workers.add(name, address, Membership.Sponsor.ADMINISTRATOR);
         return join.isPresent()
                 ? ResponseEntity.accepted().body(join.get())
-                : ResponseEntity.ok(WorkerView.of(find(name), groups(), true, null));
+                : ResponseEntity.ok(WorkerView.of(find(name), groups(), true, Size.UNKNOWN));
     }
 
     @Operation(summary = "Drain a worker", description = "Moves all of its shards to the others. It gets no new ones.")

@@ -2,6 +2,7 @@ package io.howdah.coordinator.catalog;
 
 import io.howdah.coordinator.sql.Relation;
 import io.howdah.coordinator.sql.Relation.Attribute;
+import io.howdah.coordinator.sql.StandIns;
 import io.howdah.coordinator.sql.ValueType;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.model.ColocationGroup;
@@ -33,7 +34,8 @@ public final class RelationReader {
                         JOIN pg_depend d ON d.classid = 'pg_rewrite'::regclass AND d.objid = r.oid
                             AND d.refclassid = 'pg_class'::regclass)
                     SELECT FROM reached
-                    JOIN howdah.placement ON relation = coalesce(pg_partition_root(reached.oid), reached.oid)),
+                    WHERE coalesce(pg_partition_root(reached.oid), reached.oid) IN (SELECT relation FROM howdah.placement)
+                       OR pg_get_viewdef(reached.oid) ~ $2),
                 EXISTS (SELECT FROM pg_options_to_table(c.reloptions) WHERE option_name = 'security_barrier' AND option_value::boolean),
                 coalesce((SELECT option_value FROM pg_options_to_table(c.reloptions) WHERE option_name = 'check_option'), 'none'),
                 EXISTS (SELECT FROM pg_rewrite WHERE ev_class = c.oid AND ev_type <> '1'),
@@ -91,7 +93,7 @@ public final class RelationReader {
     /** A name without a schema is built in, or temporary. */
     public static Relation read(Transaction transaction, String schema, String name) {
         String given = schema.isEmpty() ? Quote.name(name) : Quote.name(schema, name);
-        List<Row> found = Canonical.lookUp(transaction, List.of(), RELATION, given);
+        List<Row> found = Canonical.lookUp(transaction, List.of(), RELATION, given, StandIns.NAMES);
         if (found.isEmpty()) {
             throw new SqlError(SqlState.UNDEFINED_TABLE, "relation \"" + name + "\" does not exist");
         }

@@ -50,6 +50,9 @@ public final class Executor {
         }
         evaluateSessionValues(run, plan);
         try {
+            if (!plan.measurements().isEmpty()) {
+                plan.measurements().forEach(new Measurements(run)::take);
+            }
             Plan.Body body = choose(run, plan.body());
             run.transaction().session().activity().runs(StatementKinds.of(plan, body), run.tally()::stats);
             return new RunningResult(

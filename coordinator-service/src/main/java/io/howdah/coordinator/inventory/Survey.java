@@ -14,6 +14,7 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
@@ -45,7 +46,7 @@ public final class Survey {
         return new Survey(cluster, PAGES_TO_PLAN);
     }
 
-    /** A size for each shard, or just one if the table is not distributed. What cannot be read counts as empty. */
+    /** A size for each shard, or just one if the table is not distributed. What cannot be read is unknown. */
     public List<Size> shards(Table table) {
         return measured.computeIfAbsent(table.oid(), oid -> measure(table));
     }
@@ -85,22 +86,26 @@ public final class Survey {
 
     private List<Size> measure(Table table) {
         if (!(table.placement() instanceof Placement.Sharded placement)) {
-            return List.of(Size.sum(sample(Server.CATALOG, table, "0").values()));
+            return List.of(sample(Server.CATALOG, table, "0")
+                    .map(all -> Size.sum(all.values()))
+                    .orElse(Size.UNKNOWN));
         }
         ShardMap map = placement.group().shards();
         String shard = placement instanceof Placement.Hashed hashed
                 ? map.shardSql(hashed.group().keyType().hashSql("t." + Quote.name(hashed.key())))
                 : "0";
         List<Integer> workers = List.copyOf(map.workers());
-        List<Map<Integer, Size>> samples =
+        List<Optional<Map<Integer, Size>>> samples =
                 Parallel.map(workers, worker -> sample(new Server(worker), table, shard), () -> {});
         Map<Integer, Long> owned =
                 map.owners().stream().collect(Collectors.groupingBy(owner -> owner, Collectors.counting()));
         Map<Integer, Long> dealt = new HashMap<>();
         List<Size> sizes = new ArrayList<>();
         for (int owner : map.owners()) {
-            Map<Integer, Size> sample = samples.get(workers.indexOf(owner));
-            if (placement instanceof Placement.Hashed) {
+            Map<Integer, Size> sample = samples.get(workers.indexOf(owner)).orElse(null);
+            if (sample == null) {
+                sizes.add(Size.UNKNOWN);
+            } else if (placement instanceof Placement.Hashed) {
                 sizes.add(sample.getOrDefault(sizes.size(), Size.ZERO));
             } else {
                 // A random table's shard is just an equal share of its worker's rows.
@@ -113,13 +118,13 @@ public final class Survey {
         return sizes;
     }
 
-    private Map<Integer, Size> sample(Server server, Table table, String shard) {
+    private Optional<Map<Integer, Size>> sample(Server server, Table table, String shard) {
         SqlError earlier = failures.get(server);
         if (earlier != null && earlier.is(SqlState.CONNECTION_FAILURE)) {
-            return Map.of();
+            return Optional.empty();
         }
         try {
-            return cluster
+            return Optional.of(cluster
                     .administer(
                             server,
                             "SELECT * FROM howdah.shard_sizes($1, $2, $3)",
@@ -127,13 +132,15 @@ public final class Survey {
                             shard,
                             Integer.toString(pages))
                     .stream()
-                    .collect(Collectors.toMap(row -> row.integer(0), row -> new Size(row.number(1), row.number(2))));
+                    .collect(Collectors.toMap(row -> row.integer(0), row -> new Size(row.number(1), row.number(2)))));
         } catch (SqlError e) {
-            // A table that was dropped or changed just now is no reason to doubt the rest.
+            // A table that was dropped or changed just now is no reason to give up a plan for the rest.
             if (!e.sqlState().matches("42P01|42703|3F000")) {
-                failures.put(server, e);
+                failures.put(
+                        server,
+                        e.withDetail("The size of table \"" + table.label() + "\" is unknown, and a plan needs it."));
             }
-            return Map.of();
+            return Optional.empty();
         }
     }
 }

@@ -138,8 +138,14 @@ final class Copy implements AutoCloseable {
                         || name.equals(error.failure().getColumn()))
                 .findFirst()
                 .orElse(null);
+        boolean badValue = column != null
+                && error.sqlState().matches("22P02|22007")
+                && error.failure().getHint().isEmpty();
+        SqlError explained = badValue
+                ? error.withHint("Correct the value. If a CSV file writes NULL that way, say null=<that text>.")
+                : error;
         return lines.lineOf(Long.parseLong(context.group(1)) - 1).stream()
-                .<RuntimeException>mapToObj(line -> new LineError(line, column, error))
+                .<RuntimeException>mapToObj(line -> new LineError(line, column, explained))
                 .findFirst()
                 .orElse(error);
     }

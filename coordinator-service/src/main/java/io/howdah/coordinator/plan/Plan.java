@@ -9,8 +9,13 @@ import org.jspecify.annotations.Nullable;
  * How one statement runs. It is a value: good for any parameters, and for as long as the schema version holds.
  *
  * @param sessionValues a query for the catalog, whose one row gives further parameters such as now()
+ * @param measurements the sizes and statistics that it reads, which are further parameters too
  */
-public record Plan(@Nullable Template sessionValues, Body body, Effects effects) {
+public record Plan(@Nullable Template sessionValues, List<Measurement> measurements, Body body, Effects effects) {
+    public Plan(@Nullable Template sessionValues, Body body, Effects effects) {
+        this(sessionValues, List.of(), body, effects);
+    }
+
     public sealed interface Body {}
 
     /** It needs no worker, so the catalog runs the user's own text. */

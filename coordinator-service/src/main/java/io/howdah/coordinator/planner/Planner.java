@@ -51,20 +51,29 @@ public final class Planner {
         Contents contents = Contents.of(parsed);
         StatementEffects.enforceRestrictions(contents);
         Plan.Effects effects = StatementEffects.of(contents, options);
-        if (!RemoteFinder.readsSegments(contents)
+        boolean catalogOnly = !RemoteFinder.readsSegments(contents)
                 && contents.tables().stream()
                         .noneMatch(table -> table.relation().isSharded())
                 && contents.writes().stream()
-                        .noneMatch(write -> write.target().relation().isSharded())) {
+                        .noneMatch(write -> write.target().relation().isSharded());
+        SessionValues sessionValues = new SessionValues(catalog, options.parameters());
+        UseStandIns standIns = new UseStandIns(contents, sessionValues);
+        Statement replaced = standIns.apply(parsed);
+        if (catalogOnly && standIns.measurements().isEmpty()) {
             return new Plan(null, new Plan.OnCatalog(), effects);
         }
-        SessionValues sessionValues = new SessionValues(catalog, options.parameters());
-        Statement statement = sessionValues.statement(PruneColumns.apply(parsed));
-        Plan.Body body = new Planner(
-                        statement,
-                        new Planning(statement, catalog, aliases, options, sessionValues, Planning.Mode.NORMAL))
-                .body();
-        return new Plan(sessionValues.query(), body, effects);
+        Statement statement = catalogOnly ? replaced : sessionValues.statement(PruneColumns.apply(replaced));
+        Planner planner = new Planner(
+                statement, new Planning(statement, catalog, aliases, options, sessionValues, Planning.Mode.NORMAL));
+        Plan.Body body = catalogOnly ? planner.onCatalog() : planner.body();
+        return new Plan(sessionValues.query(), standIns.measurements(), body, effects);
+    }
+
+    /** The catalog runs all of it, but not in the user's own words. */
+    private Plan.Body onCatalog() {
+        return statement instanceof Query && Contents.of(statement).writes().isEmpty()
+                ? whole(new Sites.Catalog(), "")
+                : spanning("");
     }
 
     private Plan.Body body() {

@@ -119,7 +119,8 @@ final class QueryPlanner {
                 "it is computed once and read more than once");
         List<Expr> columns = List.copyOf(StageBuilder.columns(kept));
         return new Planned(
-                StandIns.ifLong(kept, planning).select(columns), kept.locus().project(columns));
+                ShortenedSources.ifLong(kept, planning).select(columns),
+                kept.locus().project(columns));
     }
 
     private Planned select(Select select, Reader reader) {

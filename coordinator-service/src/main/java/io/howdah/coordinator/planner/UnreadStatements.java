@@ -2,6 +2,7 @@ package io.howdah.coordinator.planner;
 
 import io.howdah.coordinator.plan.Plan;
 import io.howdah.coordinator.sql.Relation;
+import io.howdah.coordinator.sql.StandIns;
 import io.howdah.model.Placement;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
@@ -20,11 +21,12 @@ public final class UnreadStatements {
     static boolean needsWorkers(String canonical, Catalog catalog) {
         Tokens tokens = Tokens.caseSensitive(canonical);
         boolean writes = Stream.of("INSERT", "UPDATE", "DELETE", "MERGE").anyMatch(tokens::contains);
-        return IntStream.range(0, tokens.size())
-                .filter(i -> tokens.isName(i) && tokens.is(i + 1, ".") && tokens.isName(i + 2))
-                .mapToObj(i -> List.of(tokens.name(i), tokens.name(i + 2)))
-                .distinct()
-                .anyMatch(name -> needsWorkers(name.getFirst(), name.getLast(), writes, catalog));
+        return StandIns.mayBeIn(tokens)
+                || IntStream.range(0, tokens.size())
+                        .filter(i -> tokens.isName(i) && tokens.is(i + 1, ".") && tokens.isName(i + 2))
+                        .mapToObj(i -> List.of(tokens.name(i), tokens.name(i + 2)))
+                        .distinct()
+                        .anyMatch(name -> needsWorkers(name.getFirst(), name.getLast(), writes, catalog));
     }
 
     private static boolean needsWorkers(String schema, String name, boolean writes, Catalog catalog) {

@@ -1,6 +1,7 @@
 package io.howdah.coordinator.sql;
 
 import io.howdah.model.Placement;
+import io.howdah.model.Quote;
 import io.howdah.rpc.Failure;
 import java.util.List;
 import java.util.Map;
@@ -11,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * A table or a view.
  *
  * @param sql its quoted and qualified name
- * @param view null unless it is a view over a table that is not local
+ * @param view null unless it is a view over a table that is not local, or over something with a {@link StandIn}
  * @param opaque whether it is a view, or has rules, that the planner does not look into
  * @param lockable whether LOCK TABLE takes it
  * @param hasTriggers whether a write to it may run a user's trigger
@@ -67,6 +68,10 @@ public record Relation(
 
     public Optional<Attribute> attribute(String attributeName) {
         return attributes.stream().filter(a -> a.name().equals(attributeName)).findFirst();
+    }
+
+    public boolean isSystem(String catalog) {
+        return name.equals(catalog) && sql.equals(Quote.name("pg_catalog", catalog));
     }
 
     public boolean isSharded() {

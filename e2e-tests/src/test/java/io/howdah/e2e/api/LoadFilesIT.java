@@ -98,6 +98,7 @@ class LoadFilesIT {
             NA,a¶id,full_name¶2,b                   :: null=NA      :: 22P04 :: 1 ::           :: skip=1
             1,a,soon¶2,b,                           :: columns=id,full_name,day :: 22P04 :: 1 :: :: header=false
             Names¶x,Anna¶y,Bob                      :: columns=,full_name :: 22P04 :: 1 ::     :: header=false
+            id,price¶1,n/a                          ::              :: 22P02 :: 2 :: price     :: null=
             1,5;2                                   :: header=false&columns=price,full_name :: 22P04 :: 1 :: :: delimiter=
             Title¶¶id,full_name¶1,"a¶b"¶¶x,c        ::              :: 22P02 :: 7 :: id        :: type integer
             ¶                                       ::              :: 22P04 :: 1 ::           :: empty

@@ -168,6 +168,7 @@ public final class CommitGate {
         return true;
     }
 
+    @SuppressWarnings("WaitNotInLoop") // Its callers loop.
     private void pause(long start, boolean needsRecovery, BooleanSupplier cancelled) {
         if (cancelled.getAsBoolean()) {
             throw new SqlError(SqlState.QUERY_CANCELED, "canceling statement due to user request");

@@ -11,10 +11,10 @@ import java.util.List;
  * Questions about stored rows write out the query that made them, once for each use. In a chain of common table
  * expressions that text doubles at each link, so a long one gives way to a query with the same types and size.
  */
-final class StandIns {
+final class ShortenedSources {
     private static final int MOST_BLOCKS = 32;
 
-    private StandIns() {}
+    private ShortenedSources() {}
 
     /** @param stored a subquery whose stage has been built */
     static Placed ifLong(Placed stored, Planning planning) {
@@ -24,7 +24,7 @@ final class StandIns {
         }
         From.Derived source = (From.Derived) Contents.leaves(input).getFirst();
         List<Expr> values = planning.types.toStore(source.columns(), source).stream()
-                .map(StandIns::valueOf)
+                .map(ShortenedSources::valueOf)
                 .toList();
         Expr rows = new Expr.Text("pg_catalog.generate_series(1, " + (long) planning.sizes.rows(stored) + ")");
         Query standIn =
