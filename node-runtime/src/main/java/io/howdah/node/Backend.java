@@ -6,6 +6,7 @@ import static org.postgresql.core.QueryExecutor.QUERY_NO_BINARY_TRANSFER;
 import static org.postgresql.core.QueryExecutor.QUERY_ONESHOT;
 import static org.postgresql.core.QueryExecutor.QUERY_SUPPRESS_BEGIN;
 
+import com.google.protobuf.ByteString;
 import io.howdah.model.Row;
 import io.howdah.model.Steps;
 import io.howdah.rpc.Parameter;
@@ -21,7 +22,6 @@ import java.util.Map;
 import java.util.SequencedMap;
 import java.util.Set;
 import org.postgresql.copy.CopyIn;
-import org.postgresql.copy.CopyOut;
 import org.postgresql.core.BaseConnection;
 import org.postgresql.core.NativeQuery;
 import org.postgresql.core.ParameterList;
@@ -49,7 +49,12 @@ public final class Backend implements AutoCloseable {
     static final class Memory {
         final SequencedMap<String, Query> prepared = new LinkedHashMap<>(16, 0.75f, true);
         final Set<String> customSettings = new HashSet<>();
+        final Intake intake;
         Map<String, String> settings = Map.of();
+
+        Memory(BaseConnection connection) {
+            intake = Intake.of(connection);
+        }
     }
 
     /** A statement with its parameters. */
@@ -69,12 +74,16 @@ public final class Backend implements AutoCloseable {
 
     /** Runs the statements in one round trip, and returns the last rows that any of them gave. */
     public Reply execute(List<String> statements) {
+        return execute(statements, new Results()).reply();
+    }
+
+    Results execute(List<String> statements, Results results) {
         Query query = executor.wrap(
                 statements.stream().map(sql -> nativeQuery(sql, 0)).toList());
-        Results results = new Results();
-        PostgresErrors.run(
+        results.receive(
+                memory.intake,
                 () -> executor.execute(query, query.createParameterList(), results, 0, 0, FLAGS | QUERY_ONESHOT));
-        return results.reply();
+        return results;
     }
 
     public List<Row> rows(String sql, String... parameters) {
@@ -88,12 +97,15 @@ public final class Backend implements AutoCloseable {
         return run(call, 0, fetchSize, results);
     }
 
-    /** Returns just the rows or, if there are more than so many, an empty reply that is not done. */
+    /** Returns just the rows or, if there are more than so many or than one batch, an empty reply that is not done. */
     Reply readAtMost(Call call, int rows) {
-        Rows found = run(call, rows + 1, 0, new Results()).rows();
-        return found.getCount() > rows
-                ? Reply.getDefaultInstance()
-                : Reply.newBuilder().setRows(found).setDone(true).build();
+        Results found = run(call, rows + 1, 0, new Results(Arrivals.Limit.EACH_ROW));
+        Rows first = found.reply().getRows();
+        if (found.hasMore() || found.count() > rows) {
+            found.close();
+            return Reply.getDefaultInstance();
+        }
+        return Reply.newBuilder().setRows(first).setDone(true).build();
     }
 
     private Results run(Call call, int mostRows, int fetchSize, Results results) {
@@ -101,12 +113,17 @@ public final class Backend implements AutoCloseable {
                 ? prepared(call)
                 : query(call.sql(), call.parameters().size());
         int flags = FLAGS | (call.prepare() ? 0 : QUERY_ONESHOT) | (fetchSize > 0 ? QUERY_FORWARD_CURSOR : 0);
-        PostgresErrors.run(() -> {
+        results.receive(memory.intake, () -> {
             ParameterList values = query.createParameterList();
             int index = 1;
             for (Parameter parameter : call.parameters()) {
                 if (parameter.hasText()) {
                     values.setStringParameter(index++, parameter.getText(), parameter.getType());
+                } else if (parameter.hasData()) {
+                    values.setBytea(
+                            index++,
+                            parameter.getData().newInput(),
+                            parameter.getData().size());
                 } else {
                     values.setNull(index++, parameter.getType());
                 }
@@ -116,9 +133,8 @@ public final class Backend implements AutoCloseable {
         return results;
     }
 
-    Results fetch(ResultCursor portal, int fetchSize) {
-        Results results = new Results();
-        PostgresErrors.run(() -> executor.fetch(portal, results, fetchSize, false));
+    Results fetch(ResultCursor portal, int fetchSize, Results results) {
+        results.receive(memory.intake, () -> executor.fetch(portal, results, fetchSize, false));
         return results;
     }
 
@@ -126,7 +142,7 @@ public final class Backend implements AutoCloseable {
         Query query = query(sql, parameterTypes.size());
         ParameterList values = query.createParameterList();
         Results results = new Results();
-        PostgresErrors.run(() -> {
+        results.receive(memory.intake, () -> {
             for (int i = 0; i < parameterTypes.size(); i++) {
                 values.setNull(i + 1, parameterTypes.get(i));
             }
@@ -138,14 +154,24 @@ public final class Backend implements AutoCloseable {
                 .build();
     }
 
-    CopyOut copyOut(String sql) {
+    CopiedRows copyOut(String sql, Arrivals.Limit limit) {
         forgetNotices();
-        return inCopy(() -> connection.getCopyAPI().copyOut(sql));
+        return inCopy(() -> new CopiedRows(connection, memory.intake, sql, limit));
     }
 
     CopyIn copyIn(String sql) {
         forgetNotices();
         return inCopy(() -> connection.getCopyAPI().copyIn(sql));
+    }
+
+    /** The driver takes only arrays, so large rows go a part at a time. */
+    static void write(CopyIn copy, ByteString data) {
+        byte[] part = new byte[Math.min(data.size(), 64 * 1024)];
+        for (int at = 0; at < data.size(); at += part.length) {
+            int length = Math.min(part.length, data.size() - at);
+            data.substring(at, at + length).copyTo(part, 0);
+            PostgresErrors.run(() -> copy.writeToCopy(part, 0, length));
+        }
     }
 
     /** Takes a step of a COPY. The driver keeps its notices on the connection, and one may be a guard's refusal. */

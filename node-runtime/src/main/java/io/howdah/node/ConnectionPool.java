@@ -69,8 +69,7 @@ public final class ConnectionPool implements AutoCloseable {
                     requireOwnDatabase(pooled);
                     memories.keySet().removeIf(old -> old.getQueryExecutor().isClosed());
                 }
-                return new Backend(
-                        this, pooled, connection, memories.computeIfAbsent(connection, c -> new Backend.Memory()));
+                return new Backend(this, pooled, connection, memories.computeIfAbsent(connection, Backend.Memory::new));
             } catch (SQLException e) {
                 if (e.getCause() instanceof SQLException) {
                     requireServer();

@@ -3,12 +3,10 @@ package io.howdah.node;
 import io.howdah.model.RowWriter;
 import io.howdah.rpc.Reply;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import org.jspecify.annotations.Nullable;
-import org.postgresql.copy.CopyOut;
-import org.postgresql.core.ResultCursor;
 import org.postgresql.core.TransactionState;
 
 /** A running statement's rows, a batch at a time. The first batches are small, so that the first row comes soon. */
@@ -36,34 +34,19 @@ sealed interface Cursor {
 
     final class Copy implements Cursor {
         private final Backend backend;
-        private final CopyOut copy;
-        private final RowWriter batch = new RowWriter();
+        private final CopiedRows copy;
         private int batchBytes = RowWriter.BATCH_BYTES / 16;
 
-        Copy(Backend backend, String query) {
+        Copy(Backend backend, String query, Arrivals.Limit limit) {
             this.backend = backend;
-            this.copy = backend.copyOut("COPY (" + query + "\n) TO STDOUT");
+            this.copy = backend.copyOut(query, limit);
         }
 
         @Override
         public Reply fetch() {
-            return backend.inCopy(this::nextBatch);
-        }
-
-        private Reply nextBatch() throws SQLException {
-            boolean done = false;
-            while (!done && batch.size() < batchBytes) {
-                byte[] line = copy.readFromCopy();
-                done = line == null;
-                if (line != null) {
-                    batch.lines(line, 1);
-                }
-            }
+            Reply batch = backend.inCopy(() -> copy.fetch(batchBytes));
             batchBytes = Math.min(batchBytes * 4, RowWriter.BATCH_BYTES);
-            return Reply.newBuilder()
-                    .setRows(batch.take().toRows())
-                    .setDone(done)
-                    .build();
+            return batch;
         }
 
         /** COPY can only be stopped by an error, which aborts its transaction. */
@@ -74,9 +57,7 @@ sealed interface Cursor {
             }
             backend.cancel();
             try {
-                while (copy.readFromCopy() != null) {
-                    // PostgreSQL notices the cancel once it has room to write.
-                }
+                copy.dropRest();
             } catch (SQLException cancelled) {
                 // The caller wants no more of this statement.
             }
@@ -85,51 +66,54 @@ sealed interface Cursor {
 
     final class Portal implements Cursor {
         private final Backend backend;
-        private @Nullable Reply first;
-        private @Nullable ResultCursor rest;
-        private int size = FIRST_ROWS;
+        private final Arrivals.Limit limit;
+        private Results fetched;
+        private int size;
 
-        Portal(Backend backend, Results started) {
+        Portal(Backend backend, Backend.Call call, Arrivals.Limit limit, Runnable onSignal) {
             this.backend = backend;
-            this.first = started.reply();
-            this.rest = started.rest();
+            this.limit = limit;
+            this.fetched = backend.run(call, FIRST_ROWS, new Results(limit, onSignal));
         }
 
         @Override
         public Reply fetch() {
-            Reply reply = first;
-            first = null;
-            if (reply == null) {
-                Results results = backend.fetch(Objects.requireNonNull(rest), size);
-                rest = results.rest();
-                reply = results.reply();
+            if (size > 0 && !fetched.hasMore()) {
+                fetched = backend.fetch(Objects.requireNonNull(fetched.rest()), size, new Results(limit));
             }
+            Reply reply = fetched.reply();
             size = nextSize(reply);
             return reply;
         }
 
         @Override
         public void close() {
-            if (rest != null) {
-                rest.close();
-            }
+            fetched.close();
         }
     }
 
     final class Declared implements Cursor {
         private final Backend backend;
         private final String name;
+        private final Arrivals.Limit limit;
+        private Results fetched = new Results();
+        private boolean exhausted;
         private int size = FIRST_ROWS;
 
-        Declared(Backend backend, String name) {
+        Declared(Backend backend, String name, Arrivals.Limit limit) {
             this.backend = backend;
             this.name = name;
+            this.limit = limit;
         }
 
         @Override
         public Reply fetch() {
-            Reply reply = backend.execute("FETCH " + size + " FROM " + name);
-            boolean done = reply.getRows().getCount() < size;
+            if (!fetched.hasMore()) {
+                fetched = backend.execute(List.of("FETCH " + size + " FROM " + name), new Results(limit));
+                exhausted = fetched.count() < size;
+            }
+            Reply reply = fetched.reply();
+            boolean done = exhausted && !fetched.hasMore();
             size = nextSize(reply);
             if (done) {
                 close();
@@ -139,6 +123,7 @@ sealed interface Cursor {
 
         @Override
         public void close() {
+            fetched.close();
             if (backend.state() == TransactionState.OPEN && !backend.isBroken()) {
                 // A rollback to a savepoint may have closed it, and an error here would abort the transaction.
                 backend.execute("SELECT howdah.close_cursor('" + name + "')");
@@ -152,13 +137,12 @@ sealed interface Cursor {
         private final CompletableFuture<Cursor> started = new CompletableFuture<>();
 
         /** Returns once the statement has its snapshot, or has ended. */
-        Signalling(Backend backend, Backend.Call call) {
+        Signalling(Backend backend, Backend.Call call, Arrivals.Limit limit) {
             this.backend = backend;
             CompletableFuture<Boolean> signalled = new CompletableFuture<>();
             Thread.startVirtualThread(() -> {
                 try {
-                    Results results = new Results(() -> signalled.complete(true));
-                    started.complete(new Portal(backend, backend.run(call, FIRST_ROWS, results)));
+                    started.complete(new Portal(backend, call, limit, () -> signalled.complete(true)));
                 } catch (RuntimeException e) {
                     started.completeExceptionally(e);
                 } finally {

@@ -48,16 +48,18 @@ final class Inputs {
                 completeFilling();
             }
             filling = input;
-            if (load != null) {
-                load.write(rows);
+            if (load == null
+                    && buffered.size() + rows.bytes().length() < RowWriter.BATCH_BYTES
+                    && buffered.rows() + rows.count()
+                            <= (input.getIndexCount() > 0 ? INLINE_ROWS_TO_LOOK_UP : INLINE_ROWS)) {
+                buffered.lines(rows);
                 return;
             }
-            buffered.lines(rows.bytes(), rows.count());
-            if (buffered.isFull()
-                    || buffered.rows() > (input.getIndexCount() > 0 ? INLINE_ROWS_TO_LOOK_UP : INLINE_ROWS)) {
+            if (load == null) {
                 load = scratch.create(readerPid, input);
                 load.write(buffered.take());
             }
+            load.write(rows);
         } finally {
             lock.unlock();
         }

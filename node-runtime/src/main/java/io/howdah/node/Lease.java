@@ -90,7 +90,11 @@ final class Lease {
         switch (step.getKindCase()) {
             case EXECUTE -> queued.add(step.getExecute());
             case CONFIGURE -> queued.addAll(settings.change(step.getConfigure().getValuesMap()));
-            case PIN -> declare(step.getPin(), "SELECT howdah.open_pinned(pg_catalog.generate_series(1, 2147483647))");
+            case PIN ->
+                declare(
+                        step.getPin(),
+                        "SELECT howdah.open_pinned(pg_catalog.generate_series(1, 2147483647))",
+                        Arrivals.Limit.NONE);
             case DELIVER ->
                 inputs.add(
                         step.getDeliver().getInput(),
@@ -151,10 +155,7 @@ final class Lease {
             case OPEN -> open(step.getOpen());
             case CLOSE -> close(step.getClose());
             case COPY_IN -> copy = backend.copyIn(step.getCopyIn());
-            case COPY_DATA -> {
-                byte[] data = step.getCopyData().toByteArray();
-                PostgresErrors.run(() -> copying().writeToCopy(data, 0, data.length));
-            }
+            case COPY_DATA -> Backend.write(copying(), step.getCopyData());
             case ANNOUNCE -> commit.announce();
             case WITHDRAW -> commit.withdraw();
             case COMMIT -> ending().commit();
@@ -191,25 +192,25 @@ final class Lease {
     private void open(Open open) {
         int id = open.getCursor();
         Backend.Call call = open.getMode() == Open.Mode.SIGNALLING ? PLANNED_WRITE : call(open.getSql());
+        Arrivals.Limit limit = open.getForClient() ? Arrivals.Limit.EACH_ROW : Arrivals.Limit.NONE;
         switch (open.getMode()) {
-            case COPY -> cursors.put(id, new Cursor.Copy(backend, call.sql()));
-            case PORTAL ->
-                cursors.put(id, new Cursor.Portal(backend, backend.run(call, Cursor.FIRST_ROWS, new Results())));
-            case SIGNALLING -> cursors.put(id, new Cursor.Signalling(backend, call));
-            case CURSOR -> declare(id, call.sql());
+            case COPY -> cursors.put(id, new Cursor.Copy(backend, call.sql(), limit));
+            case PORTAL -> cursors.put(id, new Cursor.Portal(backend, call, limit, () -> {}));
+            case SIGNALLING -> cursors.put(id, new Cursor.Signalling(backend, call, limit));
+            case CURSOR -> declare(id, call.sql(), limit);
             case PINNED -> {
                 queued.add("SELECT FROM pg_catalog.set_config('howdah.pinned_query', "
                         + Quote.literal(cursorName(id) + " " + call.sql()) + ", true)");
                 queued.add("MOVE 1 IN " + cursorName(open.getPin()));
-                cursors.put(id, new Cursor.Declared(backend, cursorName(id)));
+                cursors.put(id, new Cursor.Declared(backend, cursorName(id), limit));
             }
             case UNRECOGNIZED -> throw new SqlError(SqlState.PROTOCOL_VIOLATION, "unknown cursor mode");
         }
     }
 
-    private void declare(int id, String query) {
+    private void declare(int id, String query, Arrivals.Limit limit) {
         queued.add("DECLARE " + cursorName(id) + " NO SCROLL CURSOR FOR " + query);
-        cursors.put(id, new Cursor.Declared(backend, cursorName(id)));
+        cursors.put(id, new Cursor.Declared(backend, cursorName(id), limit));
     }
 
     private static String cursorName(int id) {

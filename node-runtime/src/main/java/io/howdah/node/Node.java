@@ -184,7 +184,7 @@ public final class Node implements MeterBinder, AutoCloseable {
                 .setRows(rows.toRows())
                 .build();
         try {
-            Steps.checked(peers.call(to.getName(), to.getAddress(), worker -> worker.deliver(delivery)));
+            Steps.checked(peers.deliver(to.getName(), to.getAddress(), delivery));
         } catch (SqlError e) {
             throw e.on(to.getName());
         }

@@ -12,15 +12,20 @@ import io.grpc.Status;
 import io.grpc.StatusRuntimeException;
 import io.grpc.TlsChannelCredentials;
 import io.grpc.netty.NettyChannelBuilder;
+import io.grpc.stub.BlockingClientCall;
 import io.grpc.stub.MetadataUtils;
 import io.howdah.model.Protocol;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
+import io.howdah.rpc.Delivery;
+import io.howdah.rpc.Piece;
+import io.howdah.rpc.Reply;
 import io.howdah.rpc.WorkerServiceGrpc;
 import io.howdah.rpc.WorkerServiceGrpc.WorkerServiceBlockingStub;
 import io.netty.channel.ChannelOption;
 import java.security.MessageDigest;
 import java.util.Map;
+import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
@@ -82,6 +87,32 @@ public final class Peers implements AutoCloseable {
         try {
             return call.apply(WorkerServiceGrpc.newBlockingStub(channel(address)));
         } catch (StatusRuntimeException e) {
+            throw unreachable(name, e);
+        }
+    }
+
+    Reply deliver(String name, String address, Delivery rows) {
+        if (!Pieces.isLarge(rows)) {
+            return call(name, address, worker -> worker.deliver(rows));
+        }
+        BlockingClientCall<Piece, Reply> call =
+                WorkerServiceGrpc.newBlockingV2Stub(channel(address)).deliverPieces();
+        Pieces.cut(rows, piece -> during(name, () -> call.write(piece)));
+        try {
+            return during(name, call::read);
+        } finally {
+            // Nothing else would read the call's end.
+            call.cancel("answered", null);
+        }
+    }
+
+    private static <T> T during(String name, Callable<T> stepOfCall) {
+        try {
+            return stepOfCall.call();
+        } catch (Exception e) {
+            if (e instanceof InterruptedException) {
+                Thread.currentThread().interrupt();
+            }
             throw unreachable(name, e);
         }
     }

@@ -1,10 +1,10 @@
 package io.howdah.node;
 
-import io.howdah.model.RowWriter;
+import io.howdah.model.SqlError;
 import io.howdah.rpc.Reply;
-import io.howdah.rpc.Rows;
 import java.sql.SQLWarning;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.core.Field;
 import org.postgresql.core.Query;
@@ -12,36 +12,58 @@ import org.postgresql.core.ResultCursor;
 import org.postgresql.core.ResultHandlerBase;
 import org.postgresql.core.Tuple;
 
-/** Keeps the last result of one round trip, without decoding its values. */
+/** Keeps the last result of one round trip. Its rows come past the driver, which hands over none. */
 final class Results extends ResultHandlerBase {
     /** The SQLSTATE of the notice that {@code howdah.signal()} raises. */
     private static final String SIGNAL = "HD001";
 
     private final Reply.Builder reply = Reply.newBuilder();
+    private final Arrivals.Limit limit;
     private final Runnable onSignal;
+    private @Nullable Intake intake;
+    private Arrivals arriving;
+    private @Nullable Arrivals rows;
+    private long count;
     private @Nullable ResultCursor rest;
     private Field[] fields = {};
 
+    /** For a result that is returned whole. */
     Results() {
-        this(() -> {});
+        this(Arrivals.Limit.ALL_ROWS, () -> {});
     }
 
-    Results(Runnable onSignal) {
+    Results(Arrivals.Limit limit) {
+        this(limit, () -> {});
+    }
+
+    Results(Arrivals.Limit limit, Runnable onSignal) {
+        this.limit = limit;
         this.onSignal = onSignal;
+        this.arriving = new Arrivals(limit);
+    }
+
+    /** Takes the rows that the connection gets during the round trip. */
+    void receive(Intake from, PostgresErrors.Action roundTrip) {
+        intake = from;
+        from.sendRowsTo(arriving);
+        try {
+            PostgresErrors.run(roundTrip);
+        } catch (SqlError e) {
+            arriving.close();
+            throw e;
+        } finally {
+            from.sendRowsTo(null);
+        }
     }
 
     @Override
     public void handleResultRows(Query query, Field[] fields, List<Tuple> tuples, @Nullable ResultCursor cursor) {
         this.fields = fields;
-        reply.setReturnsRows(true);
-        RowWriter rows = new RowWriter();
-        for (Tuple tuple : tuples) {
-            for (int field = 0; field < tuple.fieldCount(); field++) {
-                rows.value(tuple.get(field));
-            }
-            rows.endRow();
-        }
-        reply.setRows(rows.take().toRows()).setAffected(tuples.size());
+        rows = arriving;
+        arriving = new Arrivals(limit);
+        Objects.requireNonNull(intake).sendRowsTo(arriving);
+        count = rows.count();
+        reply.setReturnsRows(true).setAffected(count);
         rest = cursor;
     }
 
@@ -64,15 +86,37 @@ final class Results extends ResultHandlerBase {
         return rest;
     }
 
-    Rows rows() {
-        return reply.getRows();
+    /** How many rows came. */
+    long count() {
+        return count;
     }
 
+    /** Whether some are left for another {@link #reply}. */
+    boolean hasMore() {
+        return rows != null && rows.count() > 0;
+    }
+
+    /** Gives up the rows that are left, here and in the portal. */
+    void close() {
+        if (rows != null) {
+            rows.close();
+        }
+        if (rest != null) {
+            rest.close();
+        }
+    }
+
+    /** Takes the next batch of rows. */
     Reply reply() {
         reply.clearFields();
         for (Field field : fields) {
             reply.addFieldsBuilder().setName(field.getColumnLabel()).setType(field.getOID());
         }
-        return reply.setDone(rest == null).build();
+        // Only a copy gets the rows, so that this keeps none that were taken.
+        Reply.Builder batch = reply.clone();
+        if (rows != null) {
+            batch.setRows(rows.take().toRows());
+        }
+        return batch.setDone(rest == null && !hasMore()).build();
     }
 }

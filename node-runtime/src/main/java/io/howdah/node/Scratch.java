@@ -45,7 +45,7 @@ final class Scratch {
         }
 
         void write(RowBatch rows) {
-            PostgresErrors.run(() -> copy.writeToCopy(rows.bytes(), 0, rows.bytes().length));
+            Backend.write(copy, rows.bytes().toByteString());
         }
 
         /** Makes the table readable, and returns its name. */

@@ -31,7 +31,7 @@ public final class Shipment {
     public void add(RowBatch batch) {
         totals.setAffected(totals.getAffected() + batch.count());
         if (ship.getRoute() == Ship.Route.ALL) {
-            pending.values().forEach(rows -> rows.lines(batch.bytes(), batch.count()));
+            pending.values().forEach(rows -> rows.lines(batch));
         } else {
             for (RowReader row = batch.reader(); row.next(); ) {
                 int address = (int) row.integer(0);

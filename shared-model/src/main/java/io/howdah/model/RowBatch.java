@@ -1,32 +1,28 @@
 package io.howdah.model;
 
-import com.google.protobuf.UnsafeByteOperations;
 import io.howdah.rpc.Rows;
 
-/** Some rows as lines of COPY's text format, which is how all rows travel. Nobody changes the bytes. */
+/** Some rows as lines of COPY's text format, which is how all rows travel. */
 public final class RowBatch {
-    public static final RowBatch EMPTY = new RowBatch(new byte[0], 0);
+    public static final RowBatch EMPTY = new RowBatch(Bytes.EMPTY, 0);
 
-    private final byte[] bytes;
+    private final Bytes bytes;
     private final int count;
 
-    public RowBatch(byte[] bytes, int count) {
+    public RowBatch(Bytes bytes, int count) {
         this.bytes = bytes;
         this.count = count;
     }
 
     public static RowBatch of(Rows rows) {
-        return new RowBatch(rows.getData().toByteArray(), rows.getCount());
+        return new RowBatch(Bytes.of(rows.getData()), rows.getCount());
     }
 
     public Rows toRows() {
-        return Rows.newBuilder()
-                .setData(UnsafeByteOperations.unsafeWrap(bytes))
-                .setCount(count)
-                .build();
+        return Rows.newBuilder().setData(bytes.toByteString()).setCount(count).build();
     }
 
-    public byte[] bytes() {
+    public Bytes bytes() {
         return bytes;
     }
 

@@ -1,33 +1,31 @@
 package io.howdah.model;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** Walks the rows of a batch. A row without columns reads as one empty field. */
 public final class RowReader {
-    private final byte[] bytes;
+    private final Bytes bytes;
     /** Where each field of the current row starts, and then where the next row does. */
     private int[] starts = new int[16];
 
     private int fields;
 
-    RowReader(byte[] bytes) {
+    RowReader(Bytes bytes) {
         this.bytes = bytes;
     }
 
     /** Moves to the next row, if there is one. */
     public boolean next() {
         int at = starts[fields];
-        if (at == bytes.length) {
+        if (at == bytes.length()) {
             return false;
         }
         fields = 0;
         starts[0] = at;
         byte b;
         do {
-            b = bytes[at++];
+            b = bytes.at(at++);
             if (b == '\t' || b == '\n') {
                 if (++fields == starts.length) {
                     starts = Arrays.copyOf(starts, fields * 2);
@@ -43,7 +41,7 @@ public final class RowReader {
     }
 
     /** The batch's bytes, which {@link #start} and {@link #end} point into. */
-    public byte[] bytes() {
+    public Bytes bytes() {
         return bytes;
     }
 
@@ -59,32 +57,40 @@ public final class RowReader {
 
     public boolean isNull(int field) {
         int start = starts[field];
-        return bytes[start] == '\\' && bytes[start + 1] == 'N';
+        return bytes.at(start) == '\\' && bytes.at(start + 1) == 'N';
     }
 
     public @Nullable String text(int field) {
-        return isNull(field) ? null : new String(value(field), UTF_8);
+        return isNull(field) ? null : value(field).text();
     }
 
     /** The UTF-8 text of a field that is not NULL. */
-    public byte[] value(int field) {
+    public Bytes value(int field) {
+        int plain = starts[field];
         int end = end(field);
-        byte[] value = new byte[end - starts[field]];
-        int length = 0;
-        for (int at = starts[field]; at < end; at++) {
-            byte b = bytes[at];
-            value[length++] = b == '\\' ? unescape(bytes[++at]) : b;
+        BytesWriter value = null;
+        for (int at = plain; at < end; at++) {
+            if (bytes.at(at) == '\\') {
+                value = value == null ? new BytesWriter() : value;
+                value.write(bytes, plain, at);
+                value.write(unescape(bytes.at(++at)));
+                plain = at + 1;
+            }
         }
-        return length == value.length ? value : Arrays.copyOf(value, length);
+        if (value == null) {
+            return bytes.slice(plain, end);
+        }
+        value.write(bytes, plain, end);
+        return value.take();
     }
 
     /** The value of an integer field that is not NULL. */
     public long integer(int field) {
         int at = starts[field];
-        boolean negative = bytes[at] == '-';
+        boolean negative = bytes.at(at) == '-';
         long value = 0;
         for (int i = negative ? at + 1 : at, end = end(field); i < end; i++) {
-            value = value * 10 - (bytes[i] - '0');
+            value = value * 10 - (bytes.at(i) - '0');
         }
         return negative ? value : -value;
     }

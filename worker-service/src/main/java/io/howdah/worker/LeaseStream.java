@@ -4,6 +4,7 @@ import io.grpc.stub.ServerCallStreamObserver;
 import io.grpc.stub.StreamObserver;
 import io.howdah.model.SqlError;
 import io.howdah.node.CommandRunner;
+import io.howdah.node.Pieces;
 import io.howdah.rpc.Command;
 import io.howdah.rpc.Reply;
 import io.howdah.worker.monitor.CommandMonitor;
@@ -23,12 +24,15 @@ final class LeaseStream implements StreamObserver<Command> {
     /** An empty element ends the stream. */
     private final BlockingQueue<Optional<Command>> commands = new LinkedBlockingQueue<>();
 
+    private final Pieces.Sender<Reply> sender;
+    private final Pieces.Joiner joiner = new Pieces.Joiner();
     private volatile boolean ended;
 
     private LeaseStream(CommandRunner runner, CommandMonitor monitor, ServerCallStreamObserver<Reply> replies) {
         this.runner = runner;
         this.monitor = monitor;
         this.replies = replies;
+        this.sender = Pieces.Sender.ofReplies(replies, replies::isCancelled);
     }
 
     static LeaseStream start(CommandRunner runner, CommandMonitor monitor, ServerCallStreamObserver<Reply> replies) {
@@ -42,8 +46,8 @@ final class LeaseStream implements StreamObserver<Command> {
 
     private void serve() {
         try (runner) {
-            for (Optional<Command> next = commands.take(); next.isPresent(); next = commands.take()) {
-                replies.onNext(monitor.run(runner, next.get()));
+            while (serveNext()) {
+                // No variable here holds the last command, which may be large, while the stream is idle.
             }
             replies.onCompleted();
         } catch (InterruptedException e) {
@@ -53,9 +57,18 @@ final class LeaseStream implements StreamObserver<Command> {
         }
     }
 
+    private boolean serveNext() throws InterruptedException {
+        Optional<Command> next = commands.take();
+        next.ifPresent(command -> sender.send(monitor.run(runner, command)));
+        return next.isPresent();
+    }
+
     @Override
-    public void onNext(Command command) {
-        commands.add(Optional.of(command));
+    public void onNext(Command part) {
+        Command command = joiner.add(part);
+        if (command != null) {
+            commands.add(Optional.of(command));
+        }
     }
 
     @Override

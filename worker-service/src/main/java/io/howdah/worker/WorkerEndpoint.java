@@ -5,12 +5,14 @@ import io.grpc.stub.ServerCallStreamObserver;
 import io.grpc.stub.StreamObserver;
 import io.howdah.model.RowBatch;
 import io.howdah.node.Node;
+import io.howdah.node.Pieces;
 import io.howdah.rpc.CancelRequest;
 import io.howdah.rpc.Command;
 import io.howdah.rpc.Delivery;
 import io.howdah.rpc.Enrolment;
 import io.howdah.rpc.Finish;
 import io.howdah.rpc.Nothing;
+import io.howdah.rpc.Piece;
 import io.howdah.rpc.PreparedList;
 import io.howdah.rpc.Reply;
 import io.howdah.rpc.SchemaDump;
@@ -42,6 +44,26 @@ final class WorkerEndpoint extends WorkerServiceGrpc.WorkerServiceImplBase {
     @Override
     public void deliver(Delivery rows, StreamObserver<Reply> reply) {
         acknowledge(reply, () -> node.deliver(rows.getTransactionId(), rows.getInput(), RowBatch.of(rows.getRows())));
+    }
+
+    @Override
+    public StreamObserver<Piece> deliverPieces(StreamObserver<Reply> reply) {
+        Pieces.Joiner joiner = new Pieces.Joiner();
+        return new StreamObserver<>() {
+            @Override
+            public void onNext(Piece piece) {
+                Delivery rows = joiner.add(piece, Delivery.parser());
+                if (rows != null) {
+                    deliver(rows, reply);
+                }
+            }
+
+            @Override
+            public void onError(Throwable senderIsGone) {}
+
+            @Override
+            public void onCompleted() {}
+        };
     }
 
     @Override

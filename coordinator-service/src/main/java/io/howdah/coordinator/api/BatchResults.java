@@ -6,8 +6,8 @@ import io.howdah.coordinator.api.format.Values;
 import io.howdah.coordinator.result.QueryStats;
 import io.howdah.coordinator.result.ResultColumn;
 import io.howdah.coordinator.result.ResultSink;
-import io.howdah.coordinator.result.Spool;
 import io.howdah.model.RowBatch;
+import io.howdah.model.Spool;
 import java.util.ArrayList;
 import java.util.List;
 

@@ -3,11 +3,16 @@ package io.howdah.coordinator.executor;
 import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.plan.Output.MergeKey;
 import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.model.Bytes;
+import io.howdah.model.BytesWriter;
 import io.howdah.model.Quote;
 import io.howdah.model.Row;
 import io.howdah.model.RowBatch;
 import io.howdah.model.RowReader;
 import io.howdah.model.RowWriter;
+import io.howdah.model.Steps;
+import io.howdah.rpc.Parameter;
+import io.howdah.rpc.Sql;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -19,13 +24,21 @@ import org.jspecify.annotations.Nullable;
 
 /** Merges sorted streams by keys that only PostgreSQL can compare. It orders the streams' heads, a batch at a time. */
 final class CatalogMerge implements SortedRows {
+    private static final byte[] NULL = {'N', 'U', 'L', 'L'};
+    private static final int MOST_BYTES = 16 * RowWriter.BATCH_BYTES;
+
     private final Transaction transaction;
     private final Tasks tasks;
     private final List<MergeKey> keys;
     /** The rows of each stream that have come and are not yet sent. */
     private final List<Deque<Waiting>> heads = new ArrayList<>();
 
-    private record Waiting(RowBatch row, List<@Nullable String> keys) {}
+    /** Where a row is in its batch. */
+    private record Waiting(Bytes batch, int from, int to) {
+        RowBatch row() {
+            return new RowBatch(batch.slice(from, to), 1);
+        }
+    }
 
     CatalogMerge(Transaction transaction, Tasks tasks, List<MergeKey> keys) {
         this.transaction = transaction;
@@ -42,9 +55,10 @@ final class CatalogMerge implements SortedRows {
         RowWriter merged = new RowWriter();
         for (Row next : ask(heads, "SELECT stream FROM %s ORDER BY %s, stream")) {
             int stream = next.integer(0);
-            merged.lines(heads.get(stream).remove().row().bytes(), 1);
+            merged.lines(heads.get(stream).remove().row());
             // The stream's next row might come before any of those that are left.
-            if (heads.get(stream).isEmpty() && !tasks.each().get(stream).isDone()) {
+            if (merged.size() > MOST_BYTES
+                    || (heads.get(stream).isEmpty() && !tasks.each().get(stream).isDone())) {
                 break;
             }
         }
@@ -76,14 +90,9 @@ final class CatalogMerge implements SortedRows {
         }
     }
 
-    private void split(RowBatch batch, Deque<Waiting> head) {
-        RowWriter line = new RowWriter();
+    private static void split(RowBatch batch, Deque<Waiting> head) {
         for (RowReader row = batch.reader(); row.next(); ) {
-            List<@Nullable String> values = new ArrayList<>();
-            for (MergeKey key : keys) {
-                values.add(row.text(key.column()));
-            }
-            head.add(new Waiting(line.fields(row, 0, row.fieldCount()).endRow().take(), values));
+            head.add(new Waiting(batch.bytes(), row.start(0), row.end(row.fieldCount() - 1) + 1));
         }
     }
 
@@ -93,24 +102,57 @@ final class CatalogMerge implements SortedRows {
         for (int stream = 0; stream < waiting.size(); stream++) {
             streams.addAll(Collections.nCopies(waiting.get(stream).size(), Integer.toString(stream)));
         }
-        List<String> arrays = new ArrayList<>(List.of(Quote.array(streams)));
+        List<Parameter> arrays = new ArrayList<>(List.of(Steps.parameter(Quote.array(streams))));
         StringJoiner columns = new StringJoiner(", ").add("pg_catalog.unnest($1::integer[]) AS stream");
         StringJoiner order = new StringJoiner(", ");
         for (int i = 0; i < keys.size(); i++) {
-            int position = i;
-            List<@Nullable String> values = new ArrayList<>();
-            waiting.forEach(head -> head.forEach(row -> values.add(row.keys().get(position))));
-            arrays.add(Quote.array(values));
-            columns.add("pg_catalog.unnest($" + arrays.size() + "::text[]) AS k" + i);
             MergeKey key = keys.get(i);
+            arrays.add(Parameter.newBuilder()
+                    .setData(array(waiting, key.column()).toByteString())
+                    .build());
+            columns.add("pg_catalog.unnest(pg_catalog.convert_from($" + arrays.size() + ", 'UTF8')::text[]) AS k" + i);
             String collation = key.type().collation().isEmpty()
                     ? ""
                     : " COLLATE " + key.type().collation();
             order.add("k" + i + "::" + key.type().sql() + collation + " " + key.direction());
         }
-        return transaction.query(
-                Server.CATALOG,
-                query.formatted("(SELECT " + columns + ") heads", order),
-                arrays.toArray(String[]::new));
+        Sql sql = Steps.sql(query.formatted("(SELECT " + columns + ") heads", order), List.of()).toBuilder()
+                .addAllParameters(arrays)
+                .build();
+        return Steps.rows(transaction.call(Server.CATALOG, List.of(Steps.query(sql))));
+    }
+
+    /** One column of the rows as an array's text. It is no string, since keys can be too large for the heap. */
+    private static Bytes array(List<Deque<Waiting>> waiting, int column) {
+        BytesWriter array = new BytesWriter();
+        array.write('{');
+        for (Deque<Waiting> head : waiting) {
+            for (Waiting each : head) {
+                if (array.size() > 1) {
+                    array.write(',');
+                }
+                RowReader row = each.row().reader();
+                row.next();
+                if (row.isNull(column)) {
+                    array.write(NULL, 0, NULL.length);
+                } else {
+                    quote(row.value(column), array);
+                }
+            }
+        }
+        array.write('}');
+        return array.take();
+    }
+
+    private static void quote(Bytes value, BytesWriter array) {
+        array.write('"');
+        for (int at = 0; at < value.length(); at++) {
+            byte b = value.at(at);
+            if (b == '"' || b == '\\') {
+                array.write('\\');
+            }
+            array.write(b);
+        }
+        array.write('"');
     }
 }

@@ -3,10 +3,10 @@ package io.howdah.coordinator.executor;
 import io.howdah.coordinator.cluster.HowdahSetting;
 import io.howdah.coordinator.plan.Output;
 import io.howdah.coordinator.result.QueryStats;
-import io.howdah.coordinator.result.Spool;
 import io.howdah.model.RowBatch;
 import io.howdah.model.RowReader;
 import io.howdah.model.RowWriter;
+import io.howdah.model.Spool;
 import io.howdah.model.SqlError;
 import java.util.ArrayList;
 import java.util.List;
@@ -159,7 +159,7 @@ final class ClientRows implements Rows {
 
     /** Keeps those of the reader's remaining rows that tie with the last one within the limit. */
     private void keepTies(SortedRows sorted, RowBatch last, RowReader rest, RowWriter kept) {
-        RowWriter writer = new RowWriter().lines(last.bytes(), 1);
+        RowWriter writer = new RowWriter().lines(last);
         while (rest.next()) {
             writer.fields(rest, 0, rest.fieldCount()).endRow();
         }

@@ -127,7 +127,7 @@ final class Exchange {
                             .setDeliver(Delivery.newBuilder().setInput(input).setRows(rows.toRows()))
                             .build());
             // A last, small batch rides on the server's next command.
-            if (rows.bytes().length >= RowWriter.BATCH_BYTES) {
+            if (rows.bytes().length() >= RowWriter.BATCH_BYTES) {
                 transaction.call(server, List.of());
             }
         });

@@ -109,7 +109,10 @@ public final class Executor {
         if (run.schemaVersion() != Run.ANY_VERSION) {
             steps.add(Step.newBuilder().setCheckVersion(run.schemaVersion()).build());
         }
-        steps.add(Steps.open(cursor, run.interleaved() ? Open.Mode.CURSOR : Open.Mode.PORTAL, text));
+        Step.Builder open =
+                Steps.open(cursor, run.interleaved() ? Open.Mode.CURSOR : Open.Mode.PORTAL, text).toBuilder();
+        open.getOpenBuilder().setForClient(true);
+        steps.add(open.build());
         if (!run.interleaved()) {
             steps.add(Steps.fetch(cursor));
         }

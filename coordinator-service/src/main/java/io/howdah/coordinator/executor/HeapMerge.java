@@ -1,6 +1,7 @@
 package io.howdah.coordinator.executor;
 
 import io.howdah.coordinator.plan.Output.MergeKey;
+import io.howdah.model.Bytes;
 import io.howdah.model.RowBatch;
 import io.howdah.model.RowReader;
 import io.howdah.model.RowWriter;
@@ -20,7 +21,7 @@ final class HeapMerge implements SortedRows {
     /** The stream whose batch ran out. Nothing more can be sent until its next one is here. */
     private @Nullable Head starved;
 
-    private record Order(int column, Function<byte[], TextOrder.Key> key, boolean descending, boolean nullsFirst) {}
+    private record Order(int column, Function<Bytes, TextOrder.Key> key, boolean descending, boolean nullsFirst) {}
 
     /** For keys that it {@link #canCompare}. */
     HeapMerge(Tasks tasks, List<MergeKey> keys) {

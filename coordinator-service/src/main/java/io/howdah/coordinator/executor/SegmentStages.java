@@ -98,7 +98,14 @@ final class SegmentStages {
 
     private Tasks open(Stage stage, List<Sites.Scan> own) {
         // The first batches are small, so that the first row comes soon.
-        List<Reply> first = Parallel.map(own, scan -> call(scan, query(scan).setBatchBytes(SMALLEST_BATCH)), () -> {});
+        List<Reply> first = Parallel.map(
+                own,
+                scan -> call(
+                        scan,
+                        query(scan)
+                                .setBatchBytes(SMALLEST_BATCH)
+                                .setForClient(stage.output() instanceof Output.Client)),
+                () -> {});
         Tasks tasks = new Tasks(run, stage, 0, false);
         for (int i = 0; i < own.size(); i++) {
             Sites.Scan scan = own.get(i);

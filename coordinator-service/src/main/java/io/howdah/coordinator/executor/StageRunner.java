@@ -204,8 +204,7 @@ final class StageRunner {
                     return steps;
                 },
                 Footprint.NO_ROWS);
-        transaction.atOneMoment(
-                servers(), server -> List.of(Steps.open(cursor, Open.Mode.SIGNALLING, Sql.getDefaultInstance())));
+        transaction.atOneMoment(servers(), server -> List.of(open(Open.Mode.SIGNALLING, Sql.getDefaultInstance())));
     }
 
     private Sql written(Server server) {
@@ -222,10 +221,15 @@ final class StageRunner {
                 && stage.sites() instanceof Sites.Owners
                 && BoundSql.isWorthwhile(stage.sql());
         Sql sql = binds ? BoundSql.of(stage.sql(), run.schemaVersion()).with(run.arguments()) : written(server);
+        return open(mode, sql);
+    }
+
+    private Step open(Open.Mode mode, Sql sql) {
         return Step.newBuilder()
                 .setOpen(Open.newBuilder()
                         .setCursor(cursor)
                         .setMode(mode)
+                        .setForClient(stage.output() instanceof Output.Client)
                         .setSql(sql)
                         .setPin(snapshots.pin()))
                 .build();

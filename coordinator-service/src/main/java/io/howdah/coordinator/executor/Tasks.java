@@ -90,30 +90,37 @@ final class Tasks implements Rows {
         }
     }
 
+    /** A reply, with its rows where they may wait. */
+    private record Fetched(RowBatch rows, boolean last) {
+        Fetched(Reply reply) {
+            this(RowBatch.of(reply.getRows()), reply.getDone());
+        }
+    }
+
     final class Task implements Rows {
         private final Server server;
         private final @Nullable Supplier<Reply> segment;
-        private @Nullable CompletableFuture<Reply> pending;
+        private @Nullable CompletableFuture<Fetched> pending;
         private boolean done;
 
         private Task(Server server, @Nullable Reply first, @Nullable Supplier<Reply> segment) {
             this.segment = segment;
             this.server = server;
-            this.pending = first == null ? null : CompletableFuture.completedFuture(first);
+            this.pending = first == null ? null : CompletableFuture.completedFuture(new Fetched(first));
         }
 
         @Override
         public @Nullable RowBatch next() {
             while (!done) {
                 long start = System.nanoTime();
-                Reply reply = take();
-                done = reply.getDone();
-                RowBatch batch = RowBatch.of(reply.getRows());
+                Fetched fetched = take();
+                done = fetched.last();
+                RowBatch batch = fetched.rows();
                 run.tally()
                         .add(
                                 stage,
                                 new Tally.StageTotals(
-                                        0, batch.count(), batch.bytes().length, System.nanoTime() - start));
+                                        0, batch.count(), batch.bytes().length(), System.nanoTime() - start));
                 run.tally().toCoordinator(server.isCatalog() ? 0 : batch.count());
                 if (readsAhead) {
                     request();
@@ -133,7 +140,7 @@ final class Tasks implements Rows {
             if (pending != null || done) {
                 return;
             }
-            CompletableFuture<Reply> reply = new CompletableFuture<>();
+            CompletableFuture<Fetched> reply = new CompletableFuture<>();
             pending = reply;
             Thread.startVirtualThread(() -> {
                 try {
@@ -147,12 +154,13 @@ final class Tasks implements Rows {
             });
         }
 
-        private Reply fetch() {
-            return segment != null ? segment.get() : run.transaction().call(server, List.of(Steps.fetch(cursor)));
+        private Fetched fetch() {
+            return new Fetched(
+                    segment != null ? segment.get() : run.transaction().call(server, List.of(Steps.fetch(cursor))));
         }
 
-        private Reply take() {
-            CompletableFuture<Reply> requested = pending;
+        private Fetched take() {
+            CompletableFuture<Fetched> requested = pending;
             pending = null;
             try {
                 return requested == null ? fetch() : requested.join();

@@ -1,11 +1,9 @@
 package io.howdah.coordinator.executor;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
-
 import io.howdah.coordinator.sql.ValueType;
+import io.howdah.model.Bytes;
 import java.math.BigDecimal;
 import java.time.LocalDate;
-import java.util.Arrays;
 import java.util.Optional;
 import java.util.function.Function;
 
@@ -36,40 +34,39 @@ public final class TextOrder {
         }
     }
 
-    @SuppressWarnings("ArrayRecordComponent") // It is only ever compared, and copying it would cost.
-    private record Bytes(byte[] value) implements Key {
+    private record Bytewise(Bytes value) implements Key {
         @Override
         public int compareTo(Key other) {
-            return Arrays.compareUnsigned(value, ((Bytes) other).value);
+            return value.compareUnsigned(((Bytewise) other).value);
         }
     }
 
     private TextOrder() {}
 
     /** What turns a value's UTF-8 text into its key; empty if only PostgreSQL can order the type. */
-    public static Optional<Function<byte[], Key>> of(ValueType type) {
+    public static Optional<Function<Bytes, Key>> of(ValueType type) {
         return switch (type.sql()) {
             case "smallint", "integer", "bigint" -> parsing(text -> new Whole(Long.parseLong(text)));
             case "numeric" -> parsing(TextOrder::decimal);
             case "real", "double precision" -> parsing(TextOrder::floating);
             case "date" -> parsing(text -> moment(text, false));
             case "timestamp without time zone", "timestamp with time zone" -> parsing(text -> moment(text, true));
-            case "boolean", "uuid" -> Optional.of(Bytes::new);
+            case "boolean", "uuid" -> Optional.of(Bytewise::new);
             case "bpchar" -> type.bytewise() ? Optional.of(TextOrder::unpadded) : Optional.empty();
-            default -> type.bytewise() ? Optional.of(Bytes::new) : Optional.empty();
+            default -> type.bytewise() ? Optional.of(Bytewise::new) : Optional.empty();
         };
     }
 
-    private static Optional<Function<byte[], Key>> parsing(Function<String, Key> parse) {
-        return Optional.of(bytes -> parse.apply(new String(bytes, US_ASCII)));
+    private static Optional<Function<Bytes, Key>> parsing(Function<String, Key> parse) {
+        return Optional.of(bytes -> parse.apply(bytes.text()));
     }
 
-    private static Key unpadded(byte[] text) {
-        int length = text.length;
-        while (length > 0 && text[length - 1] == ' ') {
+    private static Key unpadded(Bytes text) {
+        int length = text.length();
+        while (length > 0 && text.at(length - 1) == ' ') {
             length--;
         }
-        return new Bytes(Arrays.copyOf(text, length));
+        return new Bytewise(text.slice(0, length));
     }
 
     private static Key decimal(String text) {

@@ -7,6 +7,7 @@ import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
 import io.howdah.node.Peers;
+import io.howdah.node.Pieces;
 import io.howdah.rpc.Failure;
 import io.howdah.rpc.Reply;
 import io.howdah.rpc.SegmentCommand;
@@ -140,9 +141,14 @@ public final class SegmentLink implements AutoCloseable {
     }
 
     private final class Replies implements StreamObserver<Reply> {
+        private final Pieces.Joiner joiner = new Pieces.Joiner();
+
         @Override
-        public void onNext(Reply reply) {
-            receive(reply);
+        public void onNext(Reply part) {
+            Reply reply = joiner.add(part);
+            if (reply != null) {
+                receive(reply);
+            }
         }
 
         @Override

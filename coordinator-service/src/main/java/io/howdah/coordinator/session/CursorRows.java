@@ -3,10 +3,10 @@ package io.howdah.coordinator.session;
 import io.howdah.coordinator.result.QueryStats;
 import io.howdah.coordinator.result.Result;
 import io.howdah.coordinator.result.ResultColumn;
-import io.howdah.coordinator.result.Spool;
+import io.howdah.model.Bytes;
 import io.howdah.model.RowBatch;
 import io.howdah.model.RowWriter;
-import java.util.Arrays;
+import io.howdah.model.Spool;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -38,9 +38,9 @@ final class CursorRows implements AutoCloseable {
             this.first = first;
             this.batch = batch;
             this.starts = new int[batch.count() + 1];
-            byte[] bytes = batch.bytes();
-            for (int at = 0, row = 0; at < bytes.length; at++) {
-                if (bytes[at] == '\n') {
+            Bytes bytes = batch.bytes();
+            for (int at = 0, row = 0; at < bytes.length(); at++) {
+                if (bytes.at(at) == '\n') {
                     starts[++row] = at + 1;
                 }
             }
@@ -58,15 +58,14 @@ final class CursorRows implements AutoCloseable {
         /** The rows from {@code from} up to, but not including, {@code to}. */
         RowBatch rows(long from, long to) {
             return new RowBatch(
-                    Arrays.copyOfRange(batch.bytes(), starts[(int) (from - first)], starts[(int) (to - first)]),
-                    (int) (to - from));
+                    batch.bytes().slice(starts[(int) (from - first)], starts[(int) (to - first)]), (int) (to - from));
         }
 
         /** The same rows, last first. */
         RowBatch reversed(long from, long to) {
             RowWriter reversed = new RowWriter();
             for (long row = to; row > from; row--) {
-                reversed.lines(rows(row - 1, row).bytes(), 1);
+                reversed.lines(rows(row - 1, row));
             }
             return reversed.take();
         }

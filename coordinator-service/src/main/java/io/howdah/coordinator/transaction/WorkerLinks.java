@@ -1,16 +1,20 @@
 package io.howdah.coordinator.transaction;
 
 import io.grpc.Status;
+import io.grpc.stub.ClientCallStreamObserver;
+import io.grpc.stub.ClientResponseObserver;
 import io.grpc.stub.StreamObserver;
 import io.howdah.coordinator.cluster.Cluster;
 import io.howdah.coordinator.cluster.Worker;
 import io.howdah.node.Peers;
+import io.howdah.node.Pieces;
 import io.howdah.rpc.CancelRequest;
 import io.howdah.rpc.Command;
 import io.howdah.rpc.Reply;
 import io.howdah.rpc.WorkerServiceGrpc;
 import java.util.Deque;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -44,6 +48,7 @@ final class WorkerLinks {
         private final Deque<WorkerLink> home;
         private final Queue<CompletableFuture<Reply>> awaited = new ConcurrentLinkedQueue<>();
         private final StreamObserver<Command> commands;
+        private Pieces.@Nullable Sender<Command> sender;
         private volatile @Nullable Reply broken;
 
         private WorkerLink(Worker worker, Deque<WorkerLink> home) {
@@ -84,7 +89,7 @@ final class WorkerLinks {
             synchronized (this) {
                 awaited.add(reply);
                 if (broken == null) {
-                    commands.onNext(command);
+                    Objects.requireNonNull(sender).send(command);
                 }
             }
             failAwaited();
@@ -112,10 +117,20 @@ final class WorkerLinks {
             cluster.call(worker, stub -> stub.cancel(request));
         }
 
-        private final class Replies implements StreamObserver<Reply> {
+        private final class Replies implements ClientResponseObserver<Command, Reply> {
+            private final Pieces.Joiner joiner = new Pieces.Joiner();
+
             @Override
-            public void onNext(Reply reply) {
-                awaited.remove().complete(reply);
+            public void beforeStart(ClientCallStreamObserver<Command> stream) {
+                sender = Pieces.Sender.ofCommands(stream, WorkerLink.this::isBroken);
+            }
+
+            @Override
+            public void onNext(Reply part) {
+                Reply reply = joiner.add(part);
+                if (reply != null) {
+                    awaited.remove().complete(reply);
+                }
             }
 
             @Override

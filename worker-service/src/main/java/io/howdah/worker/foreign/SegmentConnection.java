@@ -2,9 +2,11 @@ package io.howdah.worker.foreign;
 
 import io.howdah.model.PasswordCipher;
 import io.howdah.model.Quote;
-import io.howdah.model.RowWriter;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
+import io.howdah.node.Arrivals;
+import io.howdah.node.CopiedRows;
+import io.howdah.node.Intake;
 import io.howdah.node.PostgresErrors;
 import io.howdah.rpc.Reply;
 import io.howdah.rpc.SegmentLogin;
@@ -15,10 +17,10 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.StringJoiner;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
-import org.postgresql.copy.CopyOut;
 import org.postgresql.core.BaseConnection;
 import org.postgresql.ds.PGSimpleDataSource;
 import org.slf4j.Logger;
@@ -42,14 +44,15 @@ final class SegmentConnection implements AutoCloseable {
 
     private final BaseConnection connection;
     private final int readTimeout;
-    private final RowWriter batch = new RowWriter();
+    private final Intake intake;
     private final AtomicBoolean closed = new AtomicBoolean();
-    private @Nullable CopyOut rows;
+    private @Nullable CopiedRows rows;
     private volatile boolean busy;
 
     private SegmentConnection(BaseConnection connection, int readTimeout) {
         this.connection = connection;
         this.readTimeout = readTimeout;
+        this.intake = Intake.of(connection);
     }
 
     /** Each option sets one property through its own setter, so that no value can reach another. */
@@ -125,7 +128,7 @@ final class SegmentConnection implements AutoCloseable {
         }
     }
 
-    void query(String sql, boolean countsCharacters) {
+    void query(String sql, boolean countsCharacters, Arrivals.Limit limit) {
         if (countsCharacters && "SQL_ASCII".equals(connection.getParameterStatus("server_encoding"))) {
             throw SqlError.unsupported(
                     "its encoding is SQL_ASCII, so it would count bytes where the query counts characters",
@@ -133,7 +136,7 @@ final class SegmentConnection implements AutoCloseable {
         }
         busy = true;
         try {
-            rows = connection.getCopyAPI().copyOut("COPY (" + sql + ") TO STDOUT");
+            rows = new CopiedRows(connection, intake, sql, limit);
         } catch (SQLException e) {
             throw failure(e);
         }
@@ -141,22 +144,14 @@ final class SegmentConnection implements AutoCloseable {
 
     Reply fetch(int batchBytes) {
         try {
-            while (rows != null && batch.size() < batchBytes) {
-                byte[] line = rows.readFromCopy();
-                if (line == null) {
-                    rows = null;
-                    busy = false;
-                } else {
-                    batch.lines(line, 1);
-                }
-            }
+            Reply batch = Objects.requireNonNull(rows).fetch(batchBytes);
+            busy = !batch.getDone();
+            // The driver would keep every notice.
+            connection.clearWarnings();
+            return batch;
         } catch (SQLException e) {
             throw failure(e);
         }
-        return Reply.newBuilder()
-                .setRows(batch.take().toRows())
-                .setDone(rows == null)
-                .build();
     }
 
     private SqlError failure(SQLException exception) {

@@ -6,7 +6,9 @@ import io.howdah.model.PasswordCipher;
 import io.howdah.model.RowBatch;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
+import io.howdah.node.Arrivals;
 import io.howdah.node.Node;
+import io.howdah.node.Pieces;
 import io.howdah.rpc.Delivery;
 import io.howdah.rpc.Reply;
 import io.howdah.rpc.SegmentCommand;
@@ -25,12 +27,14 @@ final class SegmentStream implements StreamObserver<SegmentCommand> {
     private final BlockingQueue<Optional<SegmentCommand>> commands = new LinkedBlockingQueue<>();
 
     private volatile @Nullable SegmentConnection connection;
+    private final Pieces.Sender<Reply> sender;
     private volatile boolean ended;
 
     private SegmentStream(Node node, PasswordCipher passwords, ServerCallStreamObserver<Reply> replies) {
         this.node = node;
         this.passwords = passwords;
         this.replies = replies;
+        this.sender = Pieces.Sender.ofReplies(replies, replies::isCancelled);
     }
 
     static SegmentStream start(Node node, PasswordCipher passwords, ServerCallStreamObserver<Reply> replies) {
@@ -45,7 +49,7 @@ final class SegmentStream implements StreamObserver<SegmentCommand> {
         try {
             for (Optional<SegmentCommand> next = commands.take(); next.isPresent(); next = commands.take()) {
                 SegmentCommand command = next.get();
-                replies.onNext(Node.reply(() -> run(command)));
+                sender.send(Node.reply(() -> run(command)));
             }
             replies.onCompleted();
         } catch (InterruptedException e) {
@@ -61,7 +65,11 @@ final class SegmentStream implements StreamObserver<SegmentCommand> {
             connected().begin(command.getStart());
         }
         if (command.hasQuery()) {
-            connected().query(command.getQuery(), command.getCountsCharacters());
+            connected()
+                    .query(
+                            command.getQuery(),
+                            command.getCountsCharacters(),
+                            command.getForClient() ? Arrivals.Limit.EACH_ROW : Arrivals.Limit.NONE);
         }
         return command.hasKeep()
                 ? keep(command.getKeep(), command.getBatchBytes())

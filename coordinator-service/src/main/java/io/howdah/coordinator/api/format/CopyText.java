@@ -1,5 +1,7 @@
 package io.howdah.coordinator.api.format;
 
+import io.howdah.model.Bytes;
+
 /** Reads fields of COPY's text format in place. Each ends at a tab or a newline. */
 final class CopyText {
     private CopyText() {}
@@ -8,13 +10,13 @@ final class CopyText {
         return b == '\t' || b == '\n';
     }
 
-    static boolean isNull(byte[] bytes, int start) {
-        return bytes[start] == '\\' && bytes[start + 1] == 'N';
+    static boolean isNull(Bytes bytes, int start) {
+        return bytes.at(start) == '\\' && bytes.at(start + 1) == 'N';
     }
 
-    static int end(byte[] bytes, int start) {
+    static int end(Bytes bytes, int start) {
         int at = start;
-        while (!isEnd(bytes[at])) {
+        while (!isEnd(bytes.at(at))) {
             at++;
         }
         return at;

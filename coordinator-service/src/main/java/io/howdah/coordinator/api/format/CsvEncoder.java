@@ -2,6 +2,7 @@ package io.howdah.coordinator.api.format;
 
 import io.howdah.coordinator.result.QueryStats;
 import io.howdah.coordinator.result.ResultColumn;
+import io.howdah.model.Bytes;
 import io.howdah.model.RowBatch;
 import io.howdah.model.RowWriter;
 import java.util.List;
@@ -42,35 +43,35 @@ public final class CsvEncoder implements Encoder {
 
     @Override
     public void rows(RowBatch rows) {
-        byte[] bytes = rows.bytes();
+        Bytes bytes = rows.bytes();
         int column = 0;
-        for (int at = 0; at < bytes.length; at++) {
+        for (int at = 0; at < bytes.length(); at++) {
             if (CopyText.isNull(bytes, at)) {
                 at += 2;
             } else if (guarded.length > 0) {
                 at = field(bytes, at, guarded[column] && startsFormula(bytes, at));
             }
-            boolean last = bytes[at] == '\n';
+            boolean last = bytes.at(at) == '\n';
             out.write(last ? '\n' : ',');
             column = last ? 0 : column + 1;
         }
     }
 
-    private static boolean startsFormula(byte[] bytes, int at) {
-        int first = bytes[at] == '\\' ? CopyText.unescape(bytes[at + 1]) : bytes[at];
-        return !CopyText.isEnd(bytes[at]) && "=+-@\t\r\n".indexOf(first) >= 0;
+    private static boolean startsFormula(Bytes bytes, int at) {
+        int first = bytes.at(at) == '\\' ? CopyText.unescape(bytes.at(at + 1)) : bytes.at(at);
+        return !CopyText.isEnd(bytes.at(at)) && "=+-@\t\r\n".indexOf(first) >= 0;
     }
 
     /** Returns where the field ends. */
-    private int field(byte[] bytes, int start, boolean markAsText) {
+    private int field(Bytes bytes, int start, boolean markAsText) {
         int at = start;
-        byte b = bytes[at];
+        byte b = bytes.at(at);
         // Where a spreadsheet splits at semicolons, a formula could start after one.
         while (!CopyText.isEnd(b) && b != ',' && b != '"' && b != '\\' && !(b == ';' && spreadsheet)) {
-            b = bytes[++at];
+            b = bytes.at(++at);
         }
         // Without quotes, a row of spaces would read as an empty one.
-        if (CopyText.isEnd(b) && at > start && bytes[start] != ' ' && !markAsText) {
+        if (CopyText.isEnd(b) && at > start && bytes.at(start) != ' ' && !markAsText) {
             out.write(bytes, start, at);
             return at;
         }
@@ -79,11 +80,11 @@ public final class CsvEncoder implements Encoder {
             out.write('\'');
         }
         out.write(bytes, start, at);
-        for (; !CopyText.isEnd(bytes[at]); at++) {
-            if (bytes[at] == '"') {
+        for (; !CopyText.isEnd(bytes.at(at)); at++) {
+            if (bytes.at(at) == '"') {
                 out.write('"');
             }
-            out.write(bytes[at] == '\\' ? CopyText.unescape(bytes[++at]) : bytes[at]);
+            out.write(bytes.at(at) == '\\' ? CopyText.unescape(bytes.at(++at)) : bytes.at(at));
         }
         out.write('"');
         return at;

@@ -3,13 +3,14 @@ package io.howdah.coordinator.api.format;
 import io.howdah.coordinator.json.JsonValue;
 import io.howdah.coordinator.result.QueryStats;
 import io.howdah.coordinator.result.ResultColumn;
+import io.howdah.model.Bytes;
 import io.howdah.model.RowBatch;
 import java.util.List;
 import java.util.Locale;
 
 /** One JSON object for a result, or NDJSON: a line of columns, a line for each row, and a last line that sums up. */
 public final class JsonEncoder implements Encoder {
-    private static final byte[] NULL = {'n', 'u', 'l', 'l'};
+    private static final Bytes NULL = Bytes.of(new byte[] {'n', 'u', 'l', 'l'});
 
     private final Output out;
     private final Values values;
@@ -47,8 +48,8 @@ public final class JsonEncoder implements Encoder {
 
     @Override
     public void rows(RowBatch rows) {
-        byte[] bytes = rows.bytes();
-        for (int at = 0; at < bytes.length; ) {
+        Bytes bytes = rows.bytes();
+        for (int at = 0; at < bytes.length(); ) {
             if (hasRows && !lines) {
                 out.write(',');
             }
@@ -61,7 +62,7 @@ public final class JsonEncoder implements Encoder {
     }
 
     /** Returns where the next row starts. */
-    private int row(byte[] bytes, int start) {
+    private int row(Bytes bytes, int start) {
         int at = start;
         out.write('[');
         for (int i = 0; i < fields.length; i++) {
@@ -70,7 +71,7 @@ public final class JsonEncoder implements Encoder {
                 at++;
             }
             if (CopyText.isNull(bytes, at)) {
-                out.write(NULL, 0, NULL.length);
+                out.write(NULL, 0, NULL.length());
                 at += 2;
             } else {
                 at = fields[i].write(bytes, at, out);

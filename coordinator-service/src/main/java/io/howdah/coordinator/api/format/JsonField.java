@@ -3,13 +3,14 @@ package io.howdah.coordinator.api.format;
 import io.howdah.coordinator.result.ResultColumn.ArrayOf;
 import io.howdah.coordinator.result.ResultColumn.Scalar;
 import io.howdah.coordinator.result.ResultColumn.Shape;
-import java.util.Arrays;
+import io.howdah.model.Bytes;
+import io.howdah.model.BytesWriter;
 import java.util.HexFormat;
 
 /** Turns one field of COPY's text format into JSON, without decoding it. */
 sealed interface JsonField {
     /** Writes the field that starts here and is not NULL, and returns where it ends. */
-    int write(byte[] bytes, int start, Output out);
+    int write(Bytes bytes, int start, Output out);
 
     static JsonField of(Shape shape, Values values) {
         if (values == Values.TEXT) {
@@ -34,32 +35,32 @@ sealed interface JsonField {
         DOCUMENT;
 
         @Override
-        public int write(byte[] bytes, int start, Output out) {
+        public int write(Bytes bytes, int start, Output out) {
             return switch (this) {
                 case STRING -> string(bytes, start, out);
                 case NUMBER -> number(bytes, start, out);
                 case DOCUMENT -> document(bytes, start, out);
                 case BOOLEAN -> {
-                    out.write(bytes[start] == 't' ? "true" : "false");
+                    out.write(bytes.at(start) == 't' ? "true" : "false");
                     yield start + 1;
                 }
             };
         }
 
-        private static int string(byte[] bytes, int start, Output out) {
+        private static int string(Bytes bytes, int start, Output out) {
             out.write('"');
             int plain = start;
             for (int at = start; ; at++) {
-                int b = bytes[at] & 0xff;
+                int b = bytes.at(at) & 0xff;
                 if (b >= ' ' && b != '"' && b != '\\') {
                     continue;
                 }
                 out.write(bytes, plain, at);
-                if (CopyText.isEnd(bytes[at])) {
+                if (CopyText.isEnd(bytes.at(at))) {
                     out.write('"');
                     return at;
                 }
-                escape(b == '\\' ? CopyText.unescape(bytes[++at]) : b, out);
+                escape(b == '\\' ? CopyText.unescape(bytes.at(++at)) : b, out);
                 plain = at + 1;
             }
         }
@@ -75,24 +76,24 @@ sealed interface JsonField {
             }
         }
 
-        private static int number(byte[] bytes, int start, Output out) {
+        private static int number(Bytes bytes, int start, Output out) {
             int end = CopyText.end(bytes, start);
             // JSON has no NaN or Infinity, and only they end in a letter.
-            if (bytes[end - 1] > '9') {
+            if (bytes.at(end - 1) > '9') {
                 return string(bytes, start, out);
             }
             out.write(bytes, start, end);
             return end;
         }
 
-        private static int document(byte[] bytes, int start, Output out) {
+        private static int document(Bytes bytes, int start, Output out) {
             int plain = start;
             int at = start;
-            for (; !CopyText.isEnd(bytes[at]); at++) {
-                if (bytes[at] == '\\') {
+            for (; !CopyText.isEnd(bytes.at(at)); at++) {
+                if (bytes.at(at) == '\\') {
                     out.write(bytes, plain, at);
                     // Any other escape is white space between tokens, and a newline would end an NDJSON line.
-                    out.write(bytes[++at] == '\\' ? '\\' : ' ');
+                    out.write(bytes.at(++at) == '\\' ? '\\' : ' ');
                     plain = at + 1;
                 }
             }
@@ -102,14 +103,12 @@ sealed interface JsonField {
     }
 
     final class Array implements JsonField {
-        private static final byte[] NULL = {'N', 'U', 'L', 'L'};
+        private static final Bytes NULL = Bytes.of(new byte[] {'N', 'U', 'L', 'L', '\n'});
 
         private final JsonField element;
         private final char delimiter;
         /** One element as a field of its own: without the array's quoting, but still with COPY's escapes. */
-        private byte[] field = new byte[64];
-
-        private int length;
+        private final BytesWriter field = new BytesWriter();
 
         private Array(JsonField element, char delimiter) {
             this.element = element;
@@ -117,14 +116,14 @@ sealed interface JsonField {
         }
 
         @Override
-        public int write(byte[] bytes, int start, Output out) {
+        public int write(Bytes bytes, int start, Output out) {
             int at = start;
             // Bounds such as [0:2]= have no place in JSON.
-            while (bytes[at] != '{') {
+            while (bytes.at(at) != '{') {
                 at++;
             }
-            while (!CopyText.isEnd(bytes[at])) {
-                byte b = bytes[at];
+            while (!CopyText.isEnd(bytes.at(at))) {
+                byte b = bytes.at(at);
                 if (b == '{' || b == '}' || b == delimiter) {
                     out.write(b == '{' ? '[' : b == '}' ? ']' : ',');
                     at++;
@@ -135,47 +134,39 @@ sealed interface JsonField {
             return at;
         }
 
-        private int bare(byte[] bytes, int start, Output out) {
+        private int bare(Bytes bytes, int start, Output out) {
             int at = start;
-            while (bytes[at] != delimiter && bytes[at] != '}') {
-                add(bytes[at++]);
+            while (bytes.at(at) != delimiter && bytes.at(at) != '}') {
+                field.write(bytes.at(at++));
             }
-            if (Arrays.equals(field, 0, length, NULL, 0, NULL.length)) {
-                length = 0;
+            Bytes value = takeElement();
+            if (value.compareUnsigned(NULL) == 0) {
                 out.write("null");
             } else {
-                writeElement(out);
+                element.write(value, 0, out);
             }
             return at;
         }
 
-        private int quoted(byte[] bytes, int start, Output out) {
+        private int quoted(Bytes bytes, int start, Output out) {
             int at = start;
-            while (bytes[at] != '"') {
-                if (bytes[at] == '\\' && bytes[at + 1] == '\\') {
+            while (bytes.at(at) != '"') {
+                if (bytes.at(at) == '\\' && bytes.at(at + 1) == '\\') {
                     // The array's own backslash, which COPY doubled, before a quote or a backslash.
                     at += 2;
                 }
-                if (bytes[at] == '\\') {
-                    add(bytes[at++]);
+                if (bytes.at(at) == '\\') {
+                    field.write(bytes.at(at++));
                 }
-                add(bytes[at++]);
+                field.write(bytes.at(at++));
             }
-            writeElement(out);
+            element.write(takeElement(), 0, out);
             return at + 1;
         }
 
-        private void writeElement(Output out) {
-            add((byte) '\n');
-            length = 0;
-            element.write(field, 0, out);
-        }
-
-        private void add(byte b) {
-            if (length == field.length) {
-                field = Arrays.copyOf(field, 2 * length);
-            }
-            field[length++] = b;
+        private Bytes takeElement() {
+            field.write('\n');
+            return field.take();
         }
     }
 }

@@ -2,6 +2,7 @@ package io.howdah.coordinator.api.format;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.howdah.model.Bytes;
 import java.util.Arrays;
 
 /** Gathers small writes into large ones. It starts small, because most results are. */
@@ -33,7 +34,7 @@ public final class Output {
 
     public Output write(String text) {
         byte[] bytes = text.getBytes(UTF_8);
-        write(bytes, 0, bytes.length);
+        write(Bytes.of(bytes), 0, bytes.length);
         return this;
     }
 
@@ -44,16 +45,16 @@ public final class Output {
         buffer[size++] = (byte) b;
     }
 
-    void write(byte[] bytes, int from, int to) {
+    void write(Bytes bytes, int from, int to) {
         int at = from;
         while (to - at > buffer.length - size) {
             int fits = buffer.length - size;
-            System.arraycopy(bytes, at, buffer, size, fits);
+            bytes.copyTo(at, buffer, size, fits);
             size += fits;
             at += fits;
             makeRoom();
         }
-        System.arraycopy(bytes, at, buffer, size, to - at);
+        bytes.copyTo(at, buffer, size, to - at);
         size += to - at;
     }
 

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.protobuf.ByteString;
 import com.google.protobuf.UnsafeByteOperations;
+import io.howdah.model.Bytes;
 import io.howdah.model.RowBatch;
 import io.howdah.model.RowReader;
 import io.howdah.model.RowWriter;
@@ -50,7 +51,7 @@ public final class Rows {
     }
 
     public RowReader reader() {
-        return new RowBatch(Arrays.copyOf(bytes, starts[count]), count).reader();
+        return new RowBatch(Bytes.of(data()), count).reader();
     }
 
     /** One field's value. It reads no further into the row than it must. */
@@ -71,13 +72,13 @@ public final class Rows {
         }
         byte[] alone = Arrays.copyOfRange(bytes, start, end + 1);
         alone[end - start] = '\n';
-        RowReader reader = new RowBatch(alone, 1).reader();
+        RowReader reader = new RowBatch(Bytes.of(alone), 1).reader();
         reader.next();
         return reader.text(0);
     }
 
     public static boolean isDefault(RowReader row, int field) {
-        return row.bytes()[row.start(field)] == '\\' && row.bytes()[row.start(field) + 1] == 'D';
+        return row.bytes().at(row.start(field)) == '\\' && row.bytes().at(row.start(field) + 1) == 'D';
     }
 
     /** Adds a whole row of another batch. */
@@ -87,8 +88,11 @@ public final class Rows {
     }
 
     public void addField(RowReader row, int field) {
-        copy(row.bytes(), row.start(field), row.end(field) + 1);
-        bytes[size - 1] = '\t';
+        int length = row.end(field) - row.start(field);
+        reserve(length + 1);
+        row.bytes().copyTo(row.start(field), bytes, size, length);
+        size += length;
+        bytes[size++] = '\t';
     }
 
     /**
