@@ -109,3 +109,24 @@ WHERE relation IS NOT NULL AND NOT EXISTS (
     SELECT FROM pg_trigger JOIN pg_proc f ON f.oid = tgfoid
     WHERE tgrelid = relation AND tgname = name AND tgenabled = 'O' AND pronamespace = 'howdah'::regnamespace)
 $$;
+
+-- Crashes
+
+-- Runs on each new connection, since a crash ends them all. Local tables are whole on the catalog, and so left out.
+CREATE OR REPLACE FUNCTION howdah.note_crash() RETURNS boolean
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    INSERT INTO howdah.uncrashed SELECT true WHERE NOT EXISTS (SELECT FROM howdah.uncrashed) ON CONFLICT DO NOTHING;
+    IF FOUND THEN
+        DELETE FROM howdah.emptied WHERE relation NOT IN (SELECT oid FROM pg_class);
+        INSERT INTO howdah.emptied
+        SELECT c.oid FROM pg_class c
+        WHERE relpersistence = 'u' AND EXISTS (
+            SELECT FROM pg_trigger WHERE tgrelid = c.oid AND tgname IN ('howdah_truncate', 'howdah_copy'))
+          AND ((SELECT worker FROM howdah.identity) = 0 OR NOT howdah.has_seal_policies(c.oid))
+        ON CONFLICT DO NOTHING;
+        -- A standby would note its own promotion, so no connection waits for one.
+        PERFORM set_config('synchronous_commit', 'local', true);
+    END IF;
+    RETURN true;
+END $$;

@@ -62,8 +62,8 @@ public final class Arrivals {
 
     private static SqlError tooLarge(String what) {
         return new SqlError(SqlState.PROGRAM_LIMIT_EXCEEDED, what + " is too large to return")
-                .withHint(
-                        "The limit is " + (MOST_BYTES >> 20) + " MB of text, with the keys that it is sorted by. Read the value in parts, with substr().");
+                .withHint("The limit is " + (MOST_BYTES >> 20)
+                        + " MB of text, with the keys that it is sorted by. Read the value in parts, with substr().");
     }
 
     /** Drops the rows that are here and those that are still to come. */

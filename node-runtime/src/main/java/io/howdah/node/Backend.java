@@ -30,6 +30,7 @@ import org.postgresql.core.QueryExecutor;
 import org.postgresql.core.ResultCursor;
 import org.postgresql.core.SqlCommand;
 import org.postgresql.core.TransactionState;
+import org.postgresql.util.HostSpec;
 
 /**
  * A borrowed connection. It goes beneath JDBC, which would rewrite {@code ?} and braces in users' SQL, cannot bind
@@ -197,6 +198,10 @@ public final class Backend implements AutoCloseable {
     /** Interrupts the running statement. Any thread may call this. */
     void cancel() {
         PostgresErrors.run(connection::cancelQuery);
+    }
+
+    HostSpec host() {
+        return executor.getHostSpec();
     }
 
     int pid() {

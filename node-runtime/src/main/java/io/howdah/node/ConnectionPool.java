@@ -26,32 +26,24 @@ import org.postgresql.core.BaseConnection;
 public final class ConnectionPool implements AutoCloseable {
     private static final Duration LONGEST_WAIT = Duration.ofSeconds(30);
 
+    private final Login login;
     private final HikariDataSource source;
     private final Map<BaseConnection, Backend.Memory> memories = new ConcurrentHashMap<>();
     private volatile @Nullable String proof;
 
     /** Each of {@code defaults} is a setting's value at the start of a session, and after RESET. */
-    ConnectionPool(String url, String role, String password, int size, Map<String, String> defaults) {
+    ConnectionPool(String name, Login login, int size, Map<String, String> defaults) {
+        this.login = login;
         HikariConfig config = new HikariConfig();
-        config.setPoolName(role);
-        config.setJdbcUrl(url);
-        config.setUsername(role);
-        config.setPassword(password);
+        config.setPoolName(name);
+        config.setJdbcUrl(login.url());
+        config.setDataSourceProperties(login.with(PinnedSettings.and(defaults)));
         config.setMaximumPoolSize(size);
         config.setMinimumIdle(2);
         config.setIdleTimeout(Duration.ofMinutes(1).toMillis());
         // Short, so that a server that is down is noticed. A full pool is waited for in borrow().
         config.setConnectionTimeout(Duration.ofSeconds(1).toMillis());
         config.setValidationTimeout(Duration.ofSeconds(1).toMillis());
-        // The server must free the locks of a host that has vanished, where the system's default takes hours.
-        StringBuilder options =
-                new StringBuilder("-c tcp_keepalives_idle=10 -c tcp_keepalives_interval=5 -c tcp_keepalives_count=3");
-        defaults.forEach(
-                (name, value) -> options.append(" -c ").append(name).append('=').append(value));
-        config.addDataSourceProperty("options", options.toString());
-        config.addDataSourceProperty("ApplicationName", "howdah");
-        config.addDataSourceProperty("assumeMinServerVersion", "18");
-        config.addDataSourceProperty("tcpKeepAlive", "true");
         source = new HikariDataSource(config);
     }
 
@@ -110,10 +102,10 @@ public final class ConnectionPool implements AutoCloseable {
 
     /** The pool reports its last failure for seconds after the server is back, while it waits to try again. */
     private void requireServer() {
-        Properties login = new Properties();
-        login.putAll(Map.of("user", source.getUsername(), "password", source.getPassword(), "loginTimeout", "10"));
+        Properties properties = login.with(Map.of());
+        properties.put("loginTimeout", "10");
         PostgresErrors.run(
-                () -> DriverManager.getConnection(source.getJdbcUrl(), login).close());
+                () -> DriverManager.getConnection(login.url(), properties).close());
     }
 
     void bindTo(MeterRegistry registry, String name) {

@@ -32,7 +32,7 @@ public final class Identity {
         try (Backend backend = system.borrow()) {
             backend.rows("""
                     INSERT INTO howdah.identity VALUES ($1, $2, $3)
-                    ON CONFLICT ((true)) DO UPDATE SET worker = excluded.worker
+                    ON CONFLICT ((true)) DO UPDATE SET worker = excluded.worker, beat = 0
                     """, enrolment.getCluster(), Integer.toString(enrolment.getWorker()), enrolment.getKey());
         }
         become(enrolment.getCluster(), enrolment.getWorker());
@@ -40,8 +40,8 @@ public final class Identity {
 
     private void become(String cluster, int worker) {
         // The server behind a URL can change while the service runs.
-        String proof =
-                "SELECT FROM howdah.identity WHERE cluster = " + Quote.literal(cluster) + " AND worker = " + worker;
+        String proof = "SELECT FROM howdah.identity WHERE cluster = " + Quote.literal(cluster) + " AND worker = "
+                + worker + " AND (SELECT howdah.note_crash())";
         system.requireOfNewConnections(proof);
         users.requireOfNewConnections(proof);
         member = of(cluster, worker);

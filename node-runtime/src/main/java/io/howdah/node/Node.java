@@ -38,6 +38,7 @@ public final class Node implements MeterBinder, AutoCloseable {
     private final ConnectionPool system;
     private final Peers peers;
     private final Identity identity;
+    private final ServerDefaults serverDefaults;
     private final Scratch scratch;
     private final CommitGate gate = new CommitGate();
     private final PreparedTransactions prepared;
@@ -59,9 +60,8 @@ public final class Node implements MeterBinder, AutoCloseable {
         this.peers = peers;
         PostgresStart.await(access);
         system = new ConnectionPool(
-                access.url(),
                 access.systemRole(),
-                access.systemPassword(),
+                Login.of(access.url(), access.systemRole(), access.systemPassword()),
                 limits.systemConnections(),
                 // Users can create objects in public, and none may shadow what the system role calls.
                 Map.of("search_path", "pg_catalog,howdah"));
@@ -80,8 +80,9 @@ public final class Node implements MeterBinder, AutoCloseable {
         defaults.putAll(Map.of("cursor_tuple_fraction", "1", "client_connection_check_interval", "2s"));
         // See howdah.refuse().
         defaults.put("howdah.reads_notices", "on");
-        users = new ConnectionPool(
-                access.url(), access.userRole(), access.userPassword(), limits.userConnections(), defaults);
+        Login user = Login.of(access.url(), access.userRole(), access.userPassword());
+        users = new ConnectionPool(access.userRole(), user, limits.userConnections(), defaults);
+        serverDefaults = new ServerDefaults(system, user);
         identity = new Identity(system, users);
         scratch = new Scratch(system);
         prepared = new PreparedTransactions(system, gate);
@@ -124,6 +125,10 @@ public final class Node implements MeterBinder, AutoCloseable {
 
     public Identity identity() {
         return identity;
+    }
+
+    public ServerDefaults defaults() {
+        return serverDefaults;
     }
 
     public PreparedTransactions prepared() {

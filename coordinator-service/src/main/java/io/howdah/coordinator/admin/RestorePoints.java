@@ -49,11 +49,13 @@ public final class RestorePoints {
         List<Place> point = chores.run(chore -> {
             // A worker that hangs must be found out before commits wait for it.
             chore.transaction().callAll(servers, server -> List.of());
+            chore.transaction().asSystem(Server.CATALOG, Cluster.holdBeats());
             return chore.transaction().atOneMoment(servers, server -> List.of(Steps.execute(MARK))).entrySet().stream()
                     .map(marked ->
                             place(marked.getKey(), Steps.rows(marked.getValue()).getFirst()))
                     .toList();
         });
+        cluster.workers().forEach(cluster::beat);
         LOG.info("Made a restore point: {}", point);
         return point;
     }

@@ -45,7 +45,9 @@ public final class RelationReader {
                     WHERE NOT t.tgisinternal AND f.pronamespace <> 'howdah'::regnamespace
                       AND (t.tgrelid = c.oid OR c.relkind = 'p' OR EXISTS (SELECT FROM pg_constraint WHERE confrelid = c.oid))),
                 ARRAY(SELECT unnest(ARRAY[operation, message, hint]) FROM howdah.restriction
-                      WHERE relation IN (c.oid, pg_partition_root(c.oid)))
+                      WHERE relation IN (c.oid, pg_partition_root(c.oid))),
+                p.kind IS NOT NULL AND (c.relpersistence = 'u' OR c.relkind = 'p' AND EXISTS (
+                    SELECT FROM pg_class part WHERE relpersistence = 'u' AND relispartition AND pg_partition_root(part.oid) = p.relation))
             FROM pg_class c
             JOIN pg_namespace n ON n.oid = c.relnamespace
             LEFT JOIN howdah.placement p ON p.relation = coalesce(pg_partition_root(c.oid), c.oid)
@@ -116,6 +118,7 @@ public final class RelationReader {
                 rewritten || (kind.equals("v") && !schema.isEmpty() && !schema.equals("information_schema")),
                 !schema.isEmpty() && (kind.equals("r") || kind.equals("p")),
                 row.flag(12),
+                row.flag(14),
                 placement instanceof Placement.Local ? Relation.ClockUse.NONE : ClockUses.of(transaction, row.text(0)),
                 restrictions(row.list(13)));
     }

@@ -18,20 +18,28 @@ import io.howdah.rpc.WorkerServiceGrpc.WorkerServiceBlockingStub;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Function;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import org.springframework.dao.DataAccessException;
+import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.stereotype.Component;
 import org.springframework.transaction.TransactionException;
 
 /** The servers, as this coordinator last saw them, and calls to them outside any user's transaction. */
 @Component
 public final class Cluster {
+    private static final Logger LOG = LoggerFactory.getLogger(Cluster.class);
     private static final Duration CALL_TIMEOUT = Duration.ofSeconds(10);
 
     private final WorkerRepository repository;
     private final Node catalog;
     private final Peers peers;
+    private final Lineage lineage;
+    private final Set<Worker> advancing = ConcurrentHashMap.newKeySet();
     private final String id;
     private final String key;
     private final ReentrantLock refreshing = new ReentrantLock();
@@ -42,6 +50,8 @@ public final class Cluster {
         this.repository = repository;
         this.catalog = catalog;
         this.peers = peers;
+        this.lineage =
+                new Lineage(catalog, (worker, sql) -> rows(worker, callAny(worker, stub -> stub.administer(sql))));
         Row identity = Steps.rows(catalog.administer(Steps.sql("SELECT cluster, key FROM howdah.identity", List.of())))
                 .getFirst();
         id = identity.text(0);
@@ -110,6 +120,44 @@ public final class Cluster {
 
     /** Makes one short gRPC call. */
     public <T> T call(Worker worker, Function<WorkerServiceBlockingStub, T> call) {
+        requireOwn(worker);
+        return callAny(worker, call);
+    }
+
+    /** Fails if the worker belongs to another copy of the catalog. */
+    public void requireOwn(Worker worker) {
+        lineage.require(worker);
+    }
+
+    /** The statement that keeps {@link #beat} waiting. */
+    public static String holdBeats() {
+        return Lineage.HOLD;
+    }
+
+    /** Leaves behind every copy of the catalog that has been made so far. */
+    public void beat(Worker worker) {
+        lineage.advance(worker);
+    }
+
+    @Scheduled(fixedDelay = 1000)
+    void beat() {
+        // A worker that hangs must not hold up the others.
+        for (Worker worker : members) {
+            if (advancing.add(worker)) {
+                Thread.startVirtualThread(() -> {
+                    try {
+                        beat(worker);
+                    } catch (SqlError e) {
+                        LOG.debug("No beat for {}: {}", worker.name(), e.getMessage());
+                    } finally {
+                        advancing.remove(worker);
+                    }
+                });
+            }
+        }
+    }
+
+    private <T> T callAny(Worker worker, Function<WorkerServiceBlockingStub, T> call) {
         return peers.call(
                 worker.name(),
                 worker.address(),
@@ -135,7 +183,10 @@ public final class Cluster {
 
     List<Row> administer(Worker worker, String sql, String... parameters) {
         Sql statement = Steps.sql(sql, List.of(parameters));
-        Reply reply = call(worker, stub -> stub.administer(statement));
+        return rows(worker, call(worker, stub -> stub.administer(statement)));
+    }
+
+    private static List<Row> rows(Worker worker, Reply reply) {
         if (reply.hasFailure()) {
             throw new SqlError(reply.getFailure()).on(worker.name());
         }

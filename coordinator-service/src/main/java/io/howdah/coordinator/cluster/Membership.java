@@ -26,6 +26,19 @@ public final class Membership {
             FROM pg_database WHERE datname = current_database()
             """;
 
+    /** The library behind the default collation, and behind the others of each kind. Their order changes with it. */
+    private static final String COLLATION_VERSIONS = """
+            SELECT * FROM (
+                SELECT 'the default collation', pg_database_collation_actual_version(oid)
+                FROM pg_database WHERE datname = current_database()
+                UNION ALL
+                SELECT 'ICU', pg_collation_actual_version(oid) FROM pg_collation WHERE collname = 'und-x-icu'
+                UNION ALL (
+                SELECT 'the C library', pg_collation_actual_version(oid) FROM pg_collation
+                WHERE collprovider = 'c' AND collversion IS NOT NULL LIMIT 1)
+            ) library (name, version) WHERE version IS NOT NULL
+            """;
+
     /** Whether a database has anything beyond what a new one has. */
     public static final String HAS_SCHEMA = """
             SELECT EXISTS (
@@ -87,6 +100,20 @@ public final class Membership {
         }
     }
 
+    private void requireSameCollations(Worker candidate) {
+        List<Row> found = cluster.administer(candidate, COLLATION_VERSIONS);
+        for (Row wanted : cluster.administer(Server.CATALOG, COLLATION_VERSIONS)) {
+            for (Row other : found) {
+                if (other.text(0).equals(wanted.text(0)) && !other.text(1).equals(wanted.text(1))) {
+                    throw refusal(candidate, "it may sort text in another order than the catalog")
+                            .withDetail("Its version of %s is %s. The catalog's is %s."
+                                    .formatted(wanted.text(0), other.text(1), wanted.text(1)))
+                            .withHint("Run every server from the same image.");
+                }
+            }
+        }
+    }
+
     private void refuseIfRemoved(Worker candidate) {
         for (Row identity : identity(candidate)) {
             if (isOurs(identity)
@@ -118,6 +145,7 @@ public final class Membership {
     }
 
     private Worker add(Worker candidate) {
+        requireSameCollations(candidate);
         List<Row> marks = identity(candidate);
         for (Row identity : marks) {
             // Our own mark without a worker to match was left by a removal, or by a join that did not commit.

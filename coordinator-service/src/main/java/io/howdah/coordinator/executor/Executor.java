@@ -6,6 +6,7 @@ import io.howdah.coordinator.plan.Plan;
 import io.howdah.coordinator.plan.Sites;
 import io.howdah.coordinator.plan.Stage;
 import io.howdah.coordinator.relocation.Relocation;
+import io.howdah.coordinator.relocation.UnloggedTables;
 import io.howdah.coordinator.result.Result;
 import io.howdah.coordinator.result.ResultColumn;
 import io.howdah.coordinator.sql.Template;
@@ -48,6 +49,8 @@ public final class Executor {
         if (!effects.command().isEmpty()) {
             run.transaction().requireWritable(effects.command());
         }
+        UnloggedTables.requireWhole(
+                run.transaction(), effects.unlogged(), !effects.command().isEmpty() || effects.writesReference());
         evaluateSessionValues(run, plan);
         try {
             if (!plan.measurements().isEmpty()) {

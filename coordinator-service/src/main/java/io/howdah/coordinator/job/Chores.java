@@ -38,7 +38,7 @@ public final class Chores {
     }
 
     <T> T attempt(Cancellation cancellation, int setbacks, Function<Chore, T> work) {
-        SessionState session = transactions.newSession(false);
+        SessionState session = transactions.newSystemSession();
         try {
             Transaction transaction = transactions.beginYielding(session, cancellation);
             try {

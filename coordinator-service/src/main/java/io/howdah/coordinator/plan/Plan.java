@@ -51,11 +51,13 @@ public record Plan(@Nullable Template sessionValues, List<Measurement> measureme
      * @param command what a read-only transaction calls it in its refusal; empty if it allows it
      * @param writesCatalog whether it changes or locks rows on the catalog
      * @param runsUserCode whether it may run functions or triggers on the catalog that can do anything
+     * @param unlogged the unlogged tables that it uses, other than local ones
      */
     public record Effects(
             String command,
             boolean writesCatalog,
             boolean writesReference,
             boolean usesSequences,
-            boolean runsUserCode) {}
+            boolean runsUserCode,
+            List<String> unlogged) {}
 }

@@ -2,6 +2,7 @@ package io.howdah.coordinator.planner;
 
 import io.howdah.coordinator.plan.Plan;
 import io.howdah.coordinator.sql.Contents;
+import io.howdah.coordinator.sql.From;
 import io.howdah.coordinator.sql.Relation;
 import io.howdah.coordinator.sql.Relation.Operation;
 import io.howdah.coordinator.sql.Routine.Reach;
@@ -10,6 +11,7 @@ import io.howdah.model.Placement;
 import io.howdah.model.SqlError;
 import io.howdah.rpc.Failure;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Works out what a statement does besides returning rows, and refuses what its tables do not allow. */
 final class StatementEffects {
@@ -45,7 +47,16 @@ final class StatementEffects {
                 !onCatalog.isEmpty() || runsUserCode || (contents.locksRows() && readsCatalog),
                 onCatalog.stream().anyMatch(target -> target.placement() instanceof Placement.Reference),
                 contents.has(Reach.SEQUENCE) || hidesCalls,
-                runsUserCode);
+                runsUserCode,
+                Stream.concat(
+                                contents.tables().stream(),
+                                contents.writes().stream()
+                                        .map(write -> write.target().table()))
+                        .map(From.Table::relation)
+                        .filter(Relation::unlogged)
+                        .map(Relation::sql)
+                        .distinct()
+                        .toList());
     }
 
     static void enforceRestrictions(Contents contents) {

@@ -25,6 +25,7 @@ public final class RowMover {
         this.transaction = transaction;
         this.table = table;
         this.columns = Columns.of(transaction, table);
+        UnloggedTables.requireWhole(transaction, table);
     }
 
     /** Moves all rows from these servers to the catalog. */

@@ -5,6 +5,7 @@ import io.howdah.coordinator.relocation.Columns;
 import io.howdah.coordinator.relocation.RowMover;
 import io.howdah.coordinator.relocation.Table;
 import io.howdah.coordinator.relocation.Tables;
+import io.howdah.coordinator.relocation.UnloggedTables;
 import io.howdah.coordinator.schema.SchemaStatements.Planned;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.model.SqlError;
@@ -73,6 +74,9 @@ final class AlterTable {
 
     private void alter(Table before) {
         SchemaChange change = new SchemaChange(transaction, statement);
+        if (statement.contains("set", "logged")) {
+            UnloggedTables.requireWhole(transaction, before);
+        }
         List<String> existing = List.of();
         if (addsColumns() && !transaction.characteristics().readOnly()) {
             transaction.execute(Server.CATALOG, "LOCK " + before.name() + " IN ACCESS EXCLUSIVE MODE");

@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param opaque whether it is a view, or has rules, that the planner does not look into
  * @param lockable whether LOCK TABLE takes it
  * @param hasTriggers whether a write to it may run a user's trigger
+ * @param unlogged whether it is not local, and it or one of its partitions is unlogged
  * @param restrictions the error for each operation that is refused
  */
 public record Relation(
@@ -27,6 +28,7 @@ public record Relation(
         boolean opaque,
         boolean lockable,
         boolean hasTriggers,
+        boolean unlogged,
         ClockUse clockUse,
         Map<Operation, Failure> restrictions) {
 

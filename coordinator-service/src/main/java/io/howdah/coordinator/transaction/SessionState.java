@@ -1,5 +1,6 @@
 package io.howdah.coordinator.transaction;
 
+import com.google.common.collect.Maps;
 import io.howdah.coordinator.cluster.HowdahSetting;
 import io.howdah.coordinator.monitor.Activity;
 import io.howdah.model.Quote;
@@ -24,11 +25,18 @@ import org.jspecify.annotations.Nullable;
  * to the catalog. The catalog is the authority on settings; this is a copy, read back whenever they may have changed.
  */
 public final class SessionState implements AutoCloseable {
-    /** The row with an empty name says whether the session has temporary objects. */
+    /**
+     * RESET gives a setting the connection's first value, so this puts the session's default in its place. The row with
+     * an empty name says whether the session has temporary objects.
+     */
     private static final String READ_BACK = """
-            SELECT name, pg_catalog.current_setting(name, true) FROM (
-                SELECT name FROM pg_catalog.pg_settings WHERE source = 'session' AND name !~ '^transaction_(?!timeout)'
-                UNION SELECT pg_catalog.unnest($1::text[])) s
+            SELECT name, CASE
+                WHEN usual IS NULL OR coalesce(source = 'session', pg_catalog.current_setting(name, true) <> '')
+                THEN pg_catalog.current_setting(name, true) ELSE pg_catalog.set_config(name, usual, false) END
+            FROM (SELECT name, source FROM pg_catalog.pg_settings
+                  WHERE source = 'session' AND name !~ '^transaction_(?!timeout)' OR name = ANY ($2::text[])) s
+            FULL JOIN ROWS FROM (pg_catalog.unnest($2::text[]), pg_catalog.unnest($3::text[])) d (name, usual) USING (name)
+            FULL JOIN pg_catalog.unnest($1::text[]) custom (name) USING (name)
             UNION ALL
             SELECT '', pg_catalog.bool_or(true)::text FROM pg_catalog.pg_depend
             WHERE refclassid = 'pg_catalog.pg_namespace'::regclass AND refobjid = pg_catalog.pg_my_temp_schema()
@@ -47,6 +55,7 @@ public final class SessionState implements AutoCloseable {
     private final Activity activity = new Activity();
     private final Node catalog;
     private final boolean lasting;
+    private final Map<String, String> defaults;
     private final Set<String> customNames = new HashSet<>();
     private Map<String, String> settings = Map.of();
     private Map<String, String> workerSettings = Map.of();
@@ -56,9 +65,17 @@ public final class SessionState implements AutoCloseable {
     private boolean lost;
     private boolean admin;
 
-    SessionState(Node catalog, boolean lasting) {
+    SessionState(Node catalog, boolean lasting, Map<String, String> defaults) {
         this.catalog = catalog;
         this.lasting = lasting;
+        this.defaults = defaults;
+        keep(defaults);
+    }
+
+    /** The settings without those that limit a user's statements and transactions. */
+    static Map<String, String> withoutLimits(Map<String, String> settings) {
+        return Map.copyOf(
+                Maps.filterKeys(settings, name -> !CATALOG_ONLY.contains(name) && !name.equals("lock_timeout")));
     }
 
     /** Whether the admin token opened the session. */
@@ -74,7 +91,7 @@ public final class SessionState implements AutoCloseable {
         return activity;
     }
 
-    /** The settings that the session has changed, by PostgreSQL's spelling of their names. */
+    /** The settings that the session or the catalog's configuration has changed, by PostgreSQL's spelling of their names. */
     public Map<String, String> settings() {
         return settings;
     }
@@ -101,9 +118,10 @@ public final class SessionState implements AutoCloseable {
     }
 
     Step readBack() {
-        return Steps.query(Steps.sql(READ_BACK, List.of(Quote.array(customNames))).toBuilder()
-                .setPrepare(true)
-                .build());
+        List<String> arrays =
+                List.of(Quote.array(customNames), Quote.array(defaults.keySet()), Quote.array(defaults.values()));
+        return Steps.query(
+                Steps.sql(READ_BACK, arrays).toBuilder().setPrepare(true).build());
     }
 
     void update(List<Row> readBack) {
@@ -116,9 +134,13 @@ public final class SessionState implements AutoCloseable {
         }
         requireExactText(values);
         hasTemporaryObjects = values.remove("") != null;
+        keep(values);
+    }
+
+    private void keep(Map<String, String> values) {
         settings = Map.copyOf(values);
-        values.keySet().removeIf(name -> CATALOG_ONLY.contains(name) || name.startsWith("howdah."));
-        workerSettings = Map.copyOf(values);
+        workerSettings = Map.copyOf(
+                Maps.filterKeys(values, name -> !CATALOG_ONLY.contains(name) && !name.startsWith("howdah.")));
     }
 
     /** Rows travel between servers as text, and statements are read by Howdah as well as by PostgreSQL. */
@@ -198,7 +220,6 @@ public final class SessionState implements AutoCloseable {
     @Override
     public void close() {
         releaseNow(true);
-        settings = Map.of();
-        workerSettings = Map.of();
+        keep(defaults);
     }
 }

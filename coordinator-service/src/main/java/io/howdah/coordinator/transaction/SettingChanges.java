@@ -3,9 +3,12 @@ package io.howdah.coordinator.transaction;
 import io.howdah.coordinator.cluster.Server;
 import io.howdah.model.Steps;
 import java.util.List;
+import java.util.regex.Pattern;
 
 /** The settings that one transaction changes. They change on the catalog, and the session's copy follows. */
 final class SettingChanges {
+    private static final Pattern MAY_RESET = Pattern.compile("(?i)reset|default|zone");
+
     private final Transaction transaction;
     private final Participants participants;
     private final Savepoints savepoints;
@@ -35,6 +38,13 @@ final class SettingChanges {
                 return true;
             });
             enlistment.catalogPreamble.add(statement);
+        }
+    }
+
+    /** A RESET that was replayed has yet to give way to the session's default. */
+    void afterReplay() {
+        if (enlistment.catalogPreamble.stream().anyMatch(MAY_RESET.asPredicate())) {
+            read();
         }
     }
 

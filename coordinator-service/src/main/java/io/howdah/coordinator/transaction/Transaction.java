@@ -379,6 +379,7 @@ public final class Transaction {
                 || characteristics().isolation().keepsSnapshot()) {
             // This also starts the catalog's clock, which is the transaction's.
             readSchemaVersion();
+            settings.afterReplay();
         }
         if (characteristics().isolation() == Isolation.REPEATABLE_READ) {
             plannedWorkers().stream()

@@ -18,6 +18,7 @@ import java.util.concurrent.Semaphore;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
+import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.stereotype.Component;
 
 /**
@@ -47,11 +48,23 @@ public final class Transactions implements MeterBinder {
         this.catalog = catalog;
         this.limits = limits;
         this.turns = new Semaphore(limits.transactions(), true);
+        catalog.defaults().refresh();
     }
 
     /** @param lasting whether the session outlives one request */
     public SessionState newSession(boolean lasting) {
-        return new SessionState(catalog, lasting);
+        return new SessionState(catalog, lasting, catalog.defaults().values());
+    }
+
+    /** For Howdah's own work. */
+    public SessionState newSystemSession() {
+        return new SessionState(
+                catalog, false, SessionState.withoutLimits(catalog.defaults().values()));
+    }
+
+    @Scheduled(fixedDelay = 500)
+    void followDefaults() {
+        Recovery.attempt(catalog.defaults()::refresh);
     }
 
     /** @param single whether the transaction is one statement */

@@ -6,6 +6,7 @@ import io.grpc.stub.ClientResponseObserver;
 import io.grpc.stub.StreamObserver;
 import io.howdah.coordinator.cluster.Cluster;
 import io.howdah.coordinator.cluster.Worker;
+import io.howdah.model.SqlError;
 import io.howdah.node.Peers;
 import io.howdah.node.Pieces;
 import io.howdah.rpc.CancelRequest;
@@ -59,6 +60,11 @@ final class WorkerLinks {
 
         @Override
         public Reply call(Command command) {
+            try {
+                cluster.requireOwn(worker);
+            } catch (SqlError e) {
+                return Reply.newBuilder().setFailure(e.failure()).build();
+            }
             return send(command).join();
         }
 

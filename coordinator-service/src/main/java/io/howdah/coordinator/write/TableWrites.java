@@ -4,6 +4,7 @@ import io.howdah.coordinator.catalog.LiveCatalog;
 import io.howdah.coordinator.catalog.SchemaFacts;
 import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.reference.ReferenceChanges;
+import io.howdah.coordinator.relocation.UnloggedTables;
 import io.howdah.coordinator.schema.UserCode;
 import io.howdah.coordinator.sql.Contents;
 import io.howdah.coordinator.sql.Relation;
@@ -70,6 +71,7 @@ public final class TableWrites {
         if (refusal != null) {
             throw new SqlError(refusal);
         }
+        UnloggedTables.requireWhole(transaction, relation.unlogged() ? List.of(relation.sql()) : List.of(), true);
         Set<String> catalogDefaults = relation.attributes().stream()
                 .filter(column -> column.defaultSql() != null
                         && Contents.of(StatementParser.parseExpression(column.defaultSql(), catalog))

@@ -137,9 +137,7 @@ class LargeValuesIT {
                 "CREATE TABLE huge (k int PRIMARY KEY, v text); INSERT INTO huge VALUES (1, " + megabytes(140) + ")");
         session.run("SELECT create_distributed_table('huge', 'k', colocate_with => 'none')");
         admin.await(admin.moveAway(admin.shard(table, 1)));
-        assertThat(session.run("SELECT octet_length(v) FROM huge")
-                        .value())
-                .isEqualTo(Integer.toString(140 * MB));
+        assertThat(session.run("SELECT octet_length(v) FROM huge").value()).isEqualTo(Integer.toString(140 * MB));
     }
 
     private static long bytesOf(String sql) throws IOException {

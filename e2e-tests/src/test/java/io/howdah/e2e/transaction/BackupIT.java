@@ -135,6 +135,28 @@ class BackupIT {
     }
 
     @Test
+    void aRestoredCatalogCannotUseTheOriginalsWorkers() throws Exception {
+        ClusterHome home = TestCluster.emptyHome("restored");
+        new Shell(home).run("restore", backup.toString());
+        try (TestCluster restored = TestCluster.adopt(home)) {
+            restored.postgres("catalog").start();
+            try (PostgresSession catalog = restored.connect("catalog")) {
+                cluster.spec()
+                        .workers()
+                        .forEach(worker -> catalog.run("UPDATE howdah.worker SET address = '" + worker.address()
+                                + "' WHERE name = '" + worker.name() + "'"));
+            }
+            restored.restart("catalog");
+            try (HowdahSession session = restored.session().inSchema(accounts.schema)) {
+                for (String statement : List.of("TABLE notes", "DELETE FROM notes", "DROP TABLE notes CASCADE")) {
+                    assertThat(session.fail(statement).message()).contains("belongs to a later state of the catalog");
+                }
+            }
+        }
+        assertThat(accounts.firstAnswer("SELECT count(*) FROM notes")).isEqualTo("10");
+    }
+
+    @Test
     void aBackupThatLacksItsLogRestoresNothing(@TempDir Path aside) throws Exception {
         Path segment;
         try (Stream<Path> log = Files.list(backup.resolve("worker-2/pg_wal"))) {

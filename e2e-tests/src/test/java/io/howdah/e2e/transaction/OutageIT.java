@@ -10,6 +10,8 @@ import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What works while a server is down, and when it is back. */
 class OutageIT {
@@ -99,6 +101,43 @@ class OutageIT {
             cluster.postgres("catalog").kill();
             cluster.restart();
             assertThat(Integer.parseInt(accounts.firstAnswer(insert))).isGreaterThan(stored);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"worker-2", "catalog"})
+    void whatACrashLeftOfAnUnloggedTableIsNeverRead(String crashed) throws Exception {
+        try (HowdahSession session = accounts.session()) {
+            session.run("""
+                    CREATE UNLOGGED TABLE spread AS SELECT id FROM accounts DISTRIBUTED BY (id);
+                    CREATE UNLOGGED TABLE copied AS SELECT id FROM accounts DISTRIBUTED REPLICATED;
+                    CREATE UNLOGGED TABLE empty (id int) DISTRIBUTED BY (id);
+                    CREATE UNLOGGED TABLE here AS SELECT 1 AS id;
+                    CREATE TABLE parted (id int) PARTITION BY RANGE (id) DISTRIBUTED BY (id);
+                    CREATE UNLOGGED TABLE part PARTITION OF parted DEFAULT;
+                    INSERT INTO parted SELECT id FROM accounts
+                    """);
+        }
+        cluster.postgres(crashed).kill();
+        cluster.restart();
+        assertThat(accounts.firstAnswer(Accounts.SUM)).isEqualTo(Accounts.TOTAL);
+        try (HowdahSession session = accounts.session()) {
+            for (String statement : List.of(
+                    "SELECT count(*) FROM spread JOIN accounts USING (id)",
+                    "SELECT * FROM spread WHERE id = " + accounts.keyOn("worker-1"),
+                    "SELECT count(*) FROM copied",
+                    "SELECT count(*) FROM parted",
+                    "INSERT INTO spread VALUES (1)",
+                    "ALTER TABLE spread SET LOGGED",
+                    "SELECT undistribute_table('spread')")) {
+                assertThat(session.fail(statement).message()).as(statement).contains("lost part of its rows");
+            }
+            session.run("SELECT create_distributed_table('here', 'id'); TABLE here");
+            session.run("TRUNCATE spread, copied, parted; INSERT INTO spread SELECT id FROM accounts");
+            session.run("INSERT INTO empty VALUES (1); INSERT INTO copied VALUES (1); INSERT INTO parted VALUES (1)");
+            assertThat(session.run("SELECT count(*) FROM spread, copied, empty, parted")
+                            .value())
+                    .isEqualTo("20");
         }
     }
 
