@@ -5,8 +5,7 @@ SELECT * FROM u NATURAL FULL JOIN w NATURAL LEFT JOIN ref;
 SELECT * FROM u NATURAL JOIN (SELECT b FROM w WHERE id = 2) x;
 SELECT k, pg_typeof(k), u.k, w.k FROM u RIGHT JOIN w USING (k) FULL JOIN loc USING (k) WHERE k > 2;
 SELECT k, count(*) FROM u FULL JOIN w USING (k) GROUP BY k ORDER BY k;
--- PostgreSQL prints this condition back as k = k. Only a statement that needs no worker can do without that text.
--- refuse: 0A000
+-- PostgreSQL would print this condition back as k = k.
 SELECT k, (SELECT count(*) FROM ref FULL JOIN loc USING (k) WHERE k = j.k) FROM u FULL JOIN w USING (k) AS j;
 SELECT k, (SELECT count(*) FROM ref FULL JOIN loc USING (k) WHERE k = j.k) FROM ref x FULL JOIN loc y USING (k) AS j;
 SELECT * FROM (u FULL JOIN w USING (k)), (ref FULL JOIN loc USING (k)) WHERE u.id = 1;
@@ -43,7 +42,6 @@ SELECT id FROM u WHERE k IN (VALUES (1), (2) ORDER BY column1 + 1 DESC LIMIT 1);
 SELECT count(*) FROM u TABLESAMPLE BERNOULLI (100) REPEATABLE (1) JOIN ONLY w TABLESAMPLE SYSTEM (50 + 50) USING (k);
 SELECT count(*) FROM u x TABLESAMPLE SYSTEM ((SELECT max(k) * 20 FROM ref));
 SELECT count(*) FROM u x TABLESAMPLE SYSTEM ((SELECT max(k) * 20 FROM w));
--- refuse: 0A000
 SELECT count(*) FROM ref, LATERAL (SELECT FROM u TABLESAMPLE BERNOULLI (100 * (ref.k % 2))) x;
 SELECT count(*) FROM ref, u TABLESAMPLE BERNOULLI (0);
 CREATE TABLE log (k int, at date) PARTITION BY RANGE (at) DISTRIBUTED BY (k);

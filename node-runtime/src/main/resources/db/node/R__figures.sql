@@ -13,6 +13,8 @@ LATERAL (
     SELECT t.reltoastrelid, format('%I.%I.toast', n.nspname, t.relname) WHERE t.reltoastrelid <> 0
     UNION ALL
     SELECT indexrelid, format('%I.%I.toast.index', n.nspname, t.relname) FROM pg_index WHERE indrelid = t.reltoastrelid
+    -- PostgreSQL 18 fails to plan this if it is pulled up.
+    OFFSET 0
 ) part (relation, key)
 WHERE t.relkind IN ('r', 'p');
 GRANT SELECT ON howdah.storage TO ${user_role};

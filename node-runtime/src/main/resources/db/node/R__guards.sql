@@ -130,3 +130,15 @@ BEGIN
     END IF;
     RETURN true;
 END $$;
+
+-- Keys
+
+-- For an update that was planned as leaving the distribution key alone.
+CREATE OR REPLACE FUNCTION howdah.same_key(given anyelement, stored anyelement) RETURNS anyelement
+LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE AS $$
+BEGIN
+    IF given IS DISTINCT FROM stored THEN
+        RAISE USING ERRCODE = 'HD004', MESSAGE = 'the distribution key changes';
+    END IF;
+    RETURN given;
+END $$;

@@ -1,6 +1,7 @@
 package io.howdah.coordinator.catalog;
 
 import io.howdah.coordinator.cluster.Server;
+import io.howdah.coordinator.transaction.RowSecuritySetting;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.model.Row;
 import io.howdah.model.Steps;
@@ -37,6 +38,6 @@ public final class Canonical {
         NEUTRAL.forEach(statement -> steps.add(Steps.execute(statement)));
         Sql sql = Steps.sql(query, List.of(parameters));
         steps.add(Steps.query(sql.toBuilder().setPrepare(parameters.length > 0).build()));
-        return transaction.inspect(() -> Steps.rows(transaction.call(Server.CATALOG, steps)));
+        return new RowSecuritySetting(transaction).inspect(() -> Steps.rows(transaction.call(Server.CATALOG, steps)));
     }
 }

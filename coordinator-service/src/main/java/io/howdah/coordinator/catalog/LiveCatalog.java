@@ -2,6 +2,9 @@ package io.howdah.coordinator.catalog;
 
 import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.planner.Catalog;
+import io.howdah.coordinator.routine.ReachFinder;
+import io.howdah.coordinator.sql.AfterEvents;
+import io.howdah.coordinator.sql.CycleMarks;
 import io.howdah.coordinator.sql.ForeignTable;
 import io.howdah.coordinator.sql.Query;
 import io.howdah.coordinator.sql.Relation;
@@ -36,7 +39,8 @@ public final class LiveCatalog implements Catalog {
     private static final String ROUTINE = """
             SELECT bool_or(p.prokind = 'a'), bool_or(p.proretset), max(part.provolatile::text),
                 bool_and(coalesce(x.extname <> 'tablefunc' AND l.lanname = 'c', false)), bool_and(x.extname IN ('uuid-ossp', 'pgcrypto')),
-                bool_and(EXISTS (SELECT FROM howdah.shard_local WHERE function = p.oid AND digest = howdah.body_digest(p.oid)))
+                bool_and(EXISTS (SELECT FROM howdah.shard_local WHERE function = p.oid AND digest = howdah.body_digest(p.oid))),
+                array_agg(DISTINCT p.oid) FILTER (WHERE p.oid >= 16384 AND (l.lanname <> 'c' OR p.prokind = 'a'))
             FROM pg_proc p
             JOIN pg_language l ON l.oid = p.prolang
             LEFT JOIN pg_aggregate a ON a.aggfnoid = p.oid AND p.pronamespace <> 'pg_catalog'::regnamespace
@@ -79,7 +83,7 @@ public final class LiveCatalog implements Catalog {
                     String text = lookUp("SELECT pg_get_viewdef($1::regclass)", view.sql())
                             .text(0)
                             .strip();
-                    return Canonical.of(transaction, text.substring(0, text.length() - 1));
+                    return Canonical.of(transaction, CycleMarks.readable(text.substring(0, text.length() - 1)));
                 },
                 "view",
                 view.sql());
@@ -102,9 +106,9 @@ public final class LiveCatalog implements Catalog {
         } else if (schema.startsWith("pg_temp")) {
             reach = Reach.CATALOG_VOLATILE;
         } else if (row.flag(5)) {
-            reach = Reach.SHARD_LOCAL;
+            reach = shardLocal(name, row.list(6));
         } else if (volatility.equals("i")) {
-            reach = Reach.PURE;
+            reach = suitsWorkers(row.list(6)) ? Reach.PURE : Reach.CATALOG;
         } else if (schema.isEmpty()) {
             reach = BuiltInFunctions.reach(name, volatility.equals("v"));
         } else if (volatility.equals("s")) {
@@ -115,25 +119,54 @@ public final class LiveCatalog implements Catalog {
         return new Routine(name, kind, reach);
     }
 
+    private Reach shardLocal(String name, List<String> functions) {
+        var reach = new ReachFinder(transaction, true).from(functions, List.of());
+        reach.hazard().ifPresent(hazard -> {
+            throw SqlError.unsupported("shard-local function \"" + name + "\" " + hazard, reach.remedy());
+        });
+        return Reach.SHARD_LOCAL;
+    }
+
+    /** IMMUTABLE is only a claim, and a worker would take its share of a table for the whole. */
+    private boolean suitsWorkers(List<String> functions) {
+        return functions.isEmpty()
+                || new ReachFinder(transaction, true)
+                        .from(functions, List.of())
+                        .hazard()
+                        .isEmpty();
+    }
+
     @Override
     public boolean isImmutableOperator(String schema, String name) {
         String sql = """
-                SELECT bool_and(f.provolatile = 'i' OR (f.provolatile = 's' AND l.lanname = 'c'))
+                SELECT bool_and(f.provolatile = 'i' OR (f.provolatile = 's' AND l.lanname = 'c')),
+                    array_agg(f.oid) FILTER (WHERE l.lanname NOT IN ('c', 'internal'))
                 FROM pg_operator o JOIN pg_proc f ON f.oid = o.oprcode JOIN pg_language l ON l.oid = f.prolang
                 WHERE o.oprname = $2::name AND o.oprnamespace = (SELECT oid FROM pg_namespace WHERE nspname = $1::name)
                 """;
-        return remembered(Boolean.class, () -> lookUp(sql, schema, name).flag(0), "operator", schema, name);
+        Supplier<Boolean> read = () -> {
+            Row row = lookUp(sql, schema, name);
+            return row.flag(0) && suitsWorkers(row.list(1));
+        };
+        return remembered(Boolean.class, read, "operator", schema, name);
     }
 
     @Override
     public boolean hasMutableCastTo(String type) {
         String sql = """
-                SELECT ARRAY(
-                    SELECT format_type(c.casttarget, NULL)
-                    FROM pg_cast c JOIN pg_proc f ON f.oid = c.castfunc JOIN pg_language l ON l.oid = f.prolang
-                    WHERE c.oid >= 16384 AND f.provolatile <> 'i' AND l.lanname NOT IN ('c', 'internal'))
+                SELECT format_type(c.casttarget, NULL), f.provolatile = 'i', f.oid
+                FROM pg_cast c JOIN pg_proc f ON f.oid = c.castfunc JOIN pg_language l ON l.oid = f.prolang
+                WHERE c.oid >= 16384 AND l.lanname NOT IN ('c', 'internal') AND NOT EXISTS (
+                    SELECT FROM pg_depend WHERE (classid, objid, deptype) = (c.tableoid, c.oid, 'e') AND f.provolatile = 'i')
                 """;
-        return remembered(List.class, () -> lookUp(sql).list(0), "casts").contains(type);
+        return remembered(
+                        List.class,
+                        () -> Canonical.lookUp(transaction, List.of(), sql).stream()
+                                .filter(cast -> !cast.flag(1) || !suitsWorkers(List.of(cast.text(2))))
+                                .map(cast -> cast.text(0))
+                                .toList(),
+                        "casts")
+                .contains(type);
     }
 
     /** Whether users have written any function that can change something. */
@@ -145,6 +178,40 @@ public final class LiveCatalog implements Catalog {
                       AND p.pronamespace <> 'howdah'::regnamespace)
                 """;
         return remembered(Boolean.class, () -> lookUp(sql).flag(0), "volatile");
+    }
+
+    @Override
+    public AfterEvents.Keys foreignKeys(long root) {
+        return remembered(
+                AfterEvents.Keys.class, () -> AfterEventReader.keys(transaction, root), "keys", Long.toString(root));
+    }
+
+    @Override
+    public AfterEvents.Triggers triggers(long root) {
+        return remembered(
+                AfterEvents.Triggers.class,
+                () -> AfterEventReader.triggers(transaction, root),
+                "triggers",
+                Long.toString(root));
+    }
+
+    @Override
+    public AfterEvents.Tables usedByVolatile(Routine routine) {
+        return remembered(
+                AfterEvents.Tables.class,
+                () -> AfterEventReader.usedByVolatile(transaction, routine),
+                "used",
+                routine.sql());
+    }
+
+    @Override
+    public boolean hasUnvalidatedCheck(String domain) {
+        String sql = """
+                WITH RECURSIVE up (type) AS (
+                    SELECT to_regtype($1)::oid UNION ALL SELECT typbasetype FROM up JOIN pg_type ON oid = type AND typtype = 'd')
+                SELECT EXISTS (SELECT FROM up JOIN pg_constraint ON contypid = type WHERE NOT convalidated)
+                """;
+        return remembered(Boolean.class, () -> lookUp(sql, domain).flag(0), "unvalidated", domain);
     }
 
     @Override

@@ -47,7 +47,8 @@ public final class RelationReader {
                 ARRAY(SELECT unnest(ARRAY[operation, message, hint]) FROM howdah.restriction
                       WHERE relation IN (c.oid, pg_partition_root(c.oid))),
                 p.kind IS NOT NULL AND (c.relpersistence = 'u' OR c.relkind = 'p' AND EXISTS (
-                    SELECT FROM pg_class part WHERE relpersistence = 'u' AND relispartition AND pg_partition_root(part.oid) = p.relation))
+                    SELECT FROM pg_class part WHERE relpersistence = 'u' AND relispartition AND pg_partition_root(part.oid) = p.relation)),
+                coalesce(pg_partition_root(c.oid)::oid, c.oid)
             FROM pg_class c
             JOIN pg_namespace n ON n.oid = c.relnamespace
             LEFT JOIN howdah.placement p ON p.relation = coalesce(pg_partition_root(c.oid), c.oid)
@@ -108,6 +109,7 @@ public final class RelationReader {
                 : null;
         Placement placement = placement(row);
         return new Relation(
+                row.number(15),
                 name,
                 Quote.name(row.text(1), name),
                 placement,

@@ -41,14 +41,21 @@ public final class Arguments {
         values.put(number, value);
     }
 
-    @Nullable
-    String get(int number) {
+    /** Sets a parameter that the executor owns, unless it has done so already. */
+    void setFirst(int number, String value) {
+        values.putIfAbsent(number, value);
+    }
+
+    public @Nullable String get(int number) {
         return values.get(number);
     }
 
-    /** The value as a constant or, if it is not known yet, as something of its type that PostgreSQL cannot see into. */
+    /**
+     * The value as a constant or, if it is not known yet, as something of its type that PostgreSQL cannot see into. One that
+     * the executor owns is NULL until it is set.
+     */
     public String literal(Template.Parameter parameter) {
-        return values.containsKey(parameter.number())
+        return values.containsKey(parameter.number()) || parameter.number() < 0
                 ? "(" + Quote.literal(values.get(parameter.number())) + "::" + parameter.type() + ")"
                 : "COALESCE((SELECT NULL::" + parameter.type() + "))";
     }

@@ -5,6 +5,7 @@ import io.howdah.coordinator.plan.Output;
 import io.howdah.coordinator.plan.Plan;
 import io.howdah.coordinator.plan.Sites;
 import io.howdah.coordinator.plan.Stage;
+import io.howdah.coordinator.reference.ReferenceChanges;
 import io.howdah.coordinator.relocation.Relocation;
 import io.howdah.coordinator.relocation.UnloggedTables;
 import io.howdah.coordinator.result.Result;
@@ -12,16 +13,21 @@ import io.howdah.coordinator.result.ResultColumn;
 import io.howdah.coordinator.sql.Template;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.model.Quote;
+import io.howdah.model.Row;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
 import io.howdah.model.Steps;
+import io.howdah.rpc.Failure;
 import io.howdah.rpc.Open;
 import io.howdah.rpc.Reply;
 import io.howdah.rpc.Sql;
 import io.howdah.rpc.Step;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
@@ -34,9 +40,11 @@ public final class Executor {
     private static final String SEQUENCE_EXHAUSTED = "2200H";
 
     private final Relocation relocation;
+    private final ReferenceChanges references;
     private final LoneReads loneReads = new LoneReads();
 
-    Executor(Relocation relocation) {
+    Executor(Relocation relocation, ReferenceChanges references) {
+        this.references = references;
         this.relocation = relocation;
     }
 
@@ -44,24 +52,26 @@ public final class Executor {
      * @param text the user's own statement and parameters, for a plan that leaves it to the catalog
      * @throws StalePlan before anything has changed
      */
-    public Result run(Run run, Plan plan, Sql text, List<ResultColumn> columns) {
-        Plan.Effects effects = plan.effects();
+    public Result run(Run run, Plan planned, Sql text, List<ResultColumn> columns) {
+        Plan.Effects effects = planned.effects();
         if (!effects.command().isEmpty()) {
             run.transaction().requireWritable(effects.command());
         }
         UnloggedTables.requireWhole(
                 run.transaction(), effects.unlogged(), !effects.command().isEmpty() || effects.writesReference());
-        evaluateSessionValues(run, plan);
+        evaluateSessionValues(run, planned);
+        Plan plan = planned.given(run.arguments()::get);
         try {
             if (!plan.measurements().isEmpty()) {
                 plan.measurements().forEach(new Measurements(run)::take);
             }
             Plan.Body body = choose(run, plan.body());
             run.transaction().session().activity().runs(StatementKinds.of(plan, body), run.tally()::stats);
+            StagedRun.Outcome unmoved = withSameKeys(run, plan, text);
             return new RunningResult(
                     run,
                     columns,
-                    run(run, body, effects, text),
+                    unmoved != null ? unmoved : run(run, body, effects, text),
                     !effects.command().isEmpty() || effects.writesCatalog(),
                     () -> {
                         if (body instanceof Plan.Stages stages) {
@@ -69,13 +79,33 @@ public final class Executor {
                         }
                     });
         } catch (SqlError e) {
-            throw explained(e);
+            Failure refusal = effects.refusals()
+                    .get(e.is(SqlState.FOREIGN_KEY_VIOLATION) ? e.failure().getConstraint() : e.sqlState());
+            throw refusal == null ? explained(e) : new SqlError(refusal);
+        }
+    }
+
+    /** Returns null if the statement has to move rows. */
+    private StagedRun.@Nullable Outcome withSameKeys(Run run, Plan plan, Sql text) {
+        Plan.SameKey same = plan.sameKey();
+        try {
+            return same == null
+                    ? null
+                    : run.transaction().attempt(() -> run(run, choose(run, same.body()), plan.effects(), text));
+        } catch (SqlError e) {
+            if (e.is(Plan.KEY_CHANGES)) {
+                return null;
+            }
+            throw e;
         }
     }
 
     public void evaluateSessionValues(Run run, Plan plan) {
         if (plan.sessionValues() != null) {
-            run.arguments().addAll(run.evaluate(plan.sessionValues()).getFirst().values());
+            Row row = run.evaluate(plan.sessionValues()).getFirst();
+            int clock = row.values().size() - 2;
+            run.arguments().addAll(row.values().subList(0, clock));
+            run.transaction().setClock(row.text(clock), row.text(clock + 1));
         }
     }
 
@@ -134,7 +164,7 @@ public final class Executor {
     /** Workers that wait side by side can deadlock where one PostgreSQL would not, so this returns null instead. */
     private StagedRun.@Nullable Outcome withoutWaiting(Run run, Plan.Stages plan) {
         Transaction transaction = run.transaction();
-        StagedRun staged = new StagedRun(run, plan, relocation, true).enter();
+        StagedRun staged = new StagedRun(run, plan, relocation, references, true).enter();
         Collection<Server> workers = staged.enterWorkers();
         String usual = transaction.session().settings().get("lock_timeout");
         Step patient = Steps.execute("SET LOCAL lock_timeout = " + (usual == null ? "DEFAULT" : Quote.literal(usual)));
@@ -159,12 +189,26 @@ public final class Executor {
         boolean writesBeforeRecheck = stages.stream()
                 .dropWhile(stage -> stage.role() != Stage.Role.APPLY && stage.role() != Stage.Role.APPLY_IN_ORDER)
                 .anyMatch(stage -> stage.role() == Stage.Role.RECHECK);
-        for (int tries = 1; ; tries++) {
-            StagedRun staged = new StagedRun(run, plan, relocation, effects.runsUserCode()).enter();
+        Transaction transaction = run.transaction();
+        Set<Integer> skipped = new HashSet<>();
+        for (int tries = 1; ; ) {
+            StagedRun staged = new StagedRun(run, plan, relocation, references, effects.runsUserCode())
+                    .without(skipped)
+                    .enter();
+            boolean restarts = transaction.isSingle() && staged.readsOnly() && !effects.usesSequences();
             try {
-                return writesBeforeRecheck ? run.transaction().attempt(staged::run) : staged.run();
+                return writesBeforeRecheck || (!plan.guarded().isEmpty() && !restarts)
+                        ? transaction.attempt(staged::run)
+                        : staged.run();
+            } catch (PutOff e) {
+                skipped.add(e.input);
+                Objects.requireNonNull(plan.guarded().get(e.input))
+                        .forEach(parameter -> run.arguments().setFirst(parameter, e.text()));
+                if (restarts) {
+                    transaction.restart();
+                }
             } catch (RowChanged e) {
-                if (tries == MOST_TRIES) {
+                if (tries++ == MOST_TRIES) {
                     throw new SqlError(
                             SqlState.SERIALIZATION_FAILURE,
                             "could not serialize access due to concurrent updates of the same rows");

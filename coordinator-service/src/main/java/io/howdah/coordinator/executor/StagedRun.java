@@ -7,15 +7,18 @@ import io.howdah.coordinator.plan.Sites;
 import io.howdah.coordinator.plan.Stage;
 import io.howdah.coordinator.plan.Stage.Role;
 import io.howdah.coordinator.plan.Step;
+import io.howdah.coordinator.reference.ReferenceChanges;
 import io.howdah.coordinator.relocation.Relocation;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.model.Footprint;
 import io.howdah.model.GroupLock;
 import io.howdah.model.Placement;
+import io.howdah.model.SqlError;
 import io.howdah.model.Steps;
 import java.util.Collection;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
@@ -29,6 +32,7 @@ final class StagedRun {
     private final Plan.Stages plan;
     private final List<Stage> stages;
     private final Relocation relocation;
+    private final ReferenceChanges references;
     private final Entry entry;
     private final Exchange exchange;
     private final Snapshots snapshots;
@@ -36,12 +40,16 @@ final class StagedRun {
     private final IdentityHashMap<Stage, SortedSet<Server>> fixedSites = new IdentityHashMap<>();
     private @Nullable ClientRows rows;
     private long affected;
+    private boolean wroteReference;
+    private Set<Integer> skipped = Set.of();
 
     /** What a run leaves: rows to read, or else a count. */
     record Outcome(@Nullable ClientRows rows, long affected) {}
 
     /** @param mayWriteElsewhere whether users' code on the catalog may change reference tables */
-    StagedRun(Run run, Plan.Stages plan, Relocation relocation, boolean mayWriteElsewhere) {
+    StagedRun(
+            Run run, Plan.Stages plan, Relocation relocation, ReferenceChanges references, boolean mayWriteElsewhere) {
+        this.references = references;
         this.run = run;
         this.transaction = run.transaction();
         this.plan = plan;
@@ -103,11 +111,22 @@ final class StagedRun {
         return workers;
     }
 
+    /** Whether it can start again with no savepoint. */
+    boolean readsOnly() {
+        return snapshots.readsOnly();
+    }
+
+    /** Leaves out the stages that fill these inputs. */
+    StagedRun without(Set<Integer> inputs) {
+        skipped = inputs;
+        return this;
+    }
+
     Outcome run() {
         try {
             for (Step step : plan.steps()) {
                 switch (step) {
-                    case Stage stage -> run(stage);
+                    case Stage stage -> runUnlessSkipped(stage);
                     case Step.Repeat repeat -> repeat(repeat);
                 }
             }
@@ -118,6 +137,18 @@ final class StagedRun {
             }
             snapshots.release();
             exchange.forgetAll();
+        }
+    }
+
+    private void runUnlessSkipped(Stage stage) {
+        if (stage.output() instanceof Output.Send send && skipped.contains(send.input())) {
+            exchange.declare(send);
+            return;
+        }
+        try {
+            run(stage);
+        } catch (SqlError e) {
+            throw PutOff.ifUnneeded(e, plan, stage);
         }
     }
 
@@ -143,6 +174,14 @@ final class StagedRun {
         ClientRows.Limits limits =
                 stage.output() instanceof Output.Client client ? ClientRows.Limits.of(run, client) : null;
         Stage.Target target = stage.target();
+        if (target != null && target.relation().isSharded() && wroteReference) {
+            // Its checks and triggers must see what the statement has written so far.
+            wroteReference = false;
+            references.applyUnlessKeysLeave(transaction);
+        }
+        wroteReference |= target != null
+                && stage.role() != Role.LOCK
+                && target.relation().placement() instanceof Placement.Reference;
         boolean movesKeys = target != null && target.movesKeys() && !sites.isEmpty();
         if (target != null && movesKeys) {
             beforeKeyUpdate(target, sites);

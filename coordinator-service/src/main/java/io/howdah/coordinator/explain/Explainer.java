@@ -112,10 +112,11 @@ public final class Explainer {
             throw SqlError.unsupported(
                     "a distributed plan cannot be shown in the format " + options.format(), "Use TEXT or JSON.");
         }
-        Plan plan = bound.prepared().plan();
         Run trial = Preview.trial(
                 bound.run(), options.isGeneric() ? bound.prepared().parameters().size() : 0);
-        executor.evaluateSessionValues(trial, plan);
+        Plan planned = bound.prepared().plan();
+        executor.evaluateSessionValues(trial, planned);
+        Plan plan = options.isGeneric() ? planned : planned.given(trial.arguments()::get);
         Plan.Body body = options.isGeneric() && plan.body() instanceof Plan.Routed routed
                 ? Objects.requireNonNullElse(routed.otherwise(), routed.whole())
                 : executor.choose(trial, plan.body());

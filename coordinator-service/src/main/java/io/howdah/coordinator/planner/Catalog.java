@@ -1,8 +1,10 @@
 package io.howdah.coordinator.planner;
 
+import io.howdah.coordinator.sql.AfterEvents;
 import io.howdah.coordinator.sql.ForeignTable;
 import io.howdah.coordinator.sql.Query;
 import io.howdah.coordinator.sql.Relation;
+import io.howdah.coordinator.sql.Routine;
 import io.howdah.coordinator.sql.Schema;
 import io.howdah.coordinator.sql.ValueType;
 import java.util.List;
@@ -14,6 +16,17 @@ public interface Catalog extends Schema {
     List<Integer> workers();
 
     ForeignTable foreignTable(Relation table);
+
+    /** Those that the table, or one of its partitions, is an end of. */
+    AfterEvents.Keys foreignKeys(long root);
+
+    AfterEvents.Triggers triggers(long root);
+
+    /** What those of the users' functions of this name use that see the calling statement's own writes. */
+    AfterEvents.Tables usedByVolatile(Routine routine);
+
+    /** Whether the domain, or one that it is based on, has a NOT VALID constraint. */
+    boolean hasUnvalidatedCheck(String domain);
 
     /** The types of a query's outputs; empty if one cannot be stored, as an anonymous record cannot. */
     Optional<List<ValueType>> types(Query query);

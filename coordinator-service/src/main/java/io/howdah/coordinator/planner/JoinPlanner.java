@@ -1,5 +1,7 @@
 package io.howdah.coordinator.planner;
 
+import static java.util.stream.Collectors.joining;
+
 import io.howdah.coordinator.sql.Contents;
 import io.howdah.coordinator.sql.Expr;
 import io.howdah.coordinator.sql.From;
@@ -73,11 +75,6 @@ final class JoinPlanner {
         return switch (item) {
             case From.Table table -> {
                 Placed rows = new Placed(table, planning.locusOf(table));
-                if (table.sample() != null
-                        && !(rows.locus() instanceof Locus.OnCatalog)
-                        && SubqueryPlanner.whyCatalog(List.of(table.sample())) != null) {
-                    throw Refusals.sampleSize();
-                }
                 yield new Placed(
                         subqueries.beside(rows).from(table), filters, planning.facts.implied(table), rows.locus());
             }

@@ -11,14 +11,19 @@ import io.howdah.coordinator.sql.Contents;
 import io.howdah.coordinator.sql.Expr;
 import io.howdah.coordinator.sql.From;
 import io.howdah.coordinator.sql.Query;
+import io.howdah.coordinator.sql.Routine;
 import io.howdah.coordinator.sql.Statement;
 import io.howdah.coordinator.sql.Write;
 import io.howdah.coordinator.sql.parser.StatementParser;
 import io.howdah.model.Placement;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
+import io.howdah.rpc.Failure;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Turns canonical SQL into a plan. It takes the first of these that is right: leave the statement to the catalog, route
@@ -50,7 +55,6 @@ public final class Planner {
         }
         Contents contents = Contents.of(parsed);
         StatementEffects.enforceRestrictions(contents);
-        Plan.Effects effects = StatementEffects.of(contents, options);
         boolean catalogOnly = !RemoteFinder.readsSegments(contents)
                 && contents.tables().stream()
                         .noneMatch(table -> table.relation().isSharded())
@@ -60,13 +64,53 @@ public final class Planner {
         UseStandIns standIns = new UseStandIns(contents, sessionValues);
         Statement replaced = standIns.apply(parsed);
         if (catalogOnly && standIns.measurements().isEmpty()) {
-            return new Plan(null, new Plan.OnCatalog(), effects);
+            return Plan.onCatalog(StatementEffects.of(contents, options, Map.of()));
         }
         Statement statement = catalogOnly ? replaced : sessionValues.statement(PruneColumns.apply(replaced));
-        Planner planner = new Planner(
-                statement, new Planning(statement, catalog, aliases, options, sessionValues, Planning.Mode.NORMAL));
-        Plan.Body body = catalogOnly ? planner.onCatalog() : planner.body();
-        return new Plan(sessionValues.query(), standIns.measurements(), body, effects);
+        Function<Statement, Plan.Body> bodyOf = variant -> {
+            Planner planner = new Planner(
+                    variant, new Planning(variant, catalog, aliases, options, sessionValues, Planning.Mode.NORMAL));
+            return catalogOnly ? planner.onCatalog() : planner.body();
+        };
+        Map<String, Failure> refusals = new WriteOrder(catalog, contents).check();
+        Bodies bodies = bodies(statement, bodyOf, refusals);
+        return new Plan(
+                sessionValues.query(),
+                standIns.measurements(),
+                bodies.usual(),
+                bodies.sameKey(),
+                StatementEffects.of(contents, options, refusals));
+    }
+
+    private record Bodies(Plan.Body usual, Plan.@Nullable SameKey sameKey) {}
+
+    /** An assignment to a distribution key may turn out to change nothing, even where a change is refused. */
+    private static Bodies bodies(
+            Statement statement, Function<Statement, Plan.Body> bodyOf, Map<String, Failure> refusals) {
+        Contents contents = Contents.of(statement);
+        if (contents.writes().stream().noneMatch(WritePlanner::changesKey)) {
+            return new Bodies(bodyOf.apply(statement), null);
+        }
+        SameKeys keys = new SameKeys();
+        Statement guarded = keys.statement(statement);
+        boolean allGuarded = Contents.of(guarded).writes().stream().noneMatch(WritePlanner::changesKey);
+        Failure refusal = StatementEffects.keyRefusal(contents);
+        if (refusal != null && !allGuarded) {
+            throw new SqlError(refusal);
+        }
+        if (refusal != null) {
+            refusals.put(Plan.KEY_CHANGES, refusal);
+            return new Bodies(bodyOf.apply(guarded), null);
+        }
+        // A try that is given up must leave no trace.
+        boolean mayTry = keys.isLikely()
+                && !contents.has(Routine.Reach.SEQUENCE)
+                && !contents.has(Routine.Reach.CATALOG_VOLATILE);
+        return new Bodies(
+                bodyOf.apply(statement),
+                allGuarded && (mayTry || !keys.parameters().isEmpty())
+                        ? new Plan.SameKey(bodyOf.apply(guarded), keys.parameters())
+                        : null);
     }
 
     /** The catalog runs all of it, but not in the user's own words. */
@@ -114,6 +158,14 @@ public final class Planner {
     }
 
     private Plan.Body spanning(String note) {
+        if (Contents.of(statement).tables().stream().allMatch(table -> table.sample() == null)) {
+            return inStages(note);
+        }
+        Statement filtered = new SampleByFilter(planning.aliases).statement(statement);
+        return new Planner(filtered, planning.of(filtered)).inStages(note);
+    }
+
+    private Plan.Body inStages(String note) {
         try {
             if (statement instanceof Write.Insert insert && new InsertPlanner(planning).isColocated(insert)) {
                 Ready ready = new Ready(
@@ -128,6 +180,7 @@ public final class Planner {
                 Ready ready = new Ready(change, Stage.Role.DIRECT, planning.stages.sites(change, Locus.strewn()), null);
                 return new Plan.Optimistic(direct(signalling(ready), note), staged(Planning.Mode.NORMAL, note));
             }
+            new WriteOrder(planning.catalog, Contents.of(statement)).checkCalls();
             return staged(Planning.Mode.NORMAL, note);
         } catch (Types.Unstorable e) {
             return gathered(note);
@@ -135,6 +188,7 @@ public final class Planner {
     }
 
     private Plan.Stages fromSegments() {
+        new WriteOrder(planning.catalog, Contents.of(statement)).checkCalls();
         try {
             return staged(Planning.Mode.NORMAL, "");
         } catch (Types.Unstorable e) {
@@ -193,6 +247,7 @@ public final class Planner {
             }
             rest = segments.carve(statement);
         }
+        rest = new GuardBranches(planning.sessionValues).statement(rest);
         Statement body = rest instanceof Statement.WriteWith with ? queries.withCtes(with.ctes(), with.write()) : rest;
         if (body instanceof Query query) {
             Planned planned = queries.plan(query, QueryPlanner.Reader.CLIENT);

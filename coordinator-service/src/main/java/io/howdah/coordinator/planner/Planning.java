@@ -97,6 +97,17 @@ final class Planning {
         return new Planning(statement, catalog, aliases, options, sessionValues, other);
     }
 
+    /** An attempt at another form of the statement. */
+    Planning of(Statement rewritten) {
+        return new Planning(rewritten, catalog, aliases, options, sessionValues, mode);
+    }
+
+    /** Whether a value that moves could be told from one of its domain's base type. */
+    boolean mayTellDomains() {
+        return Contents.of(statement).calls().stream()
+                .anyMatch(call -> call.is("pg_typeof") || call.routine().sql().contains("."));
+    }
+
     Locus locusOf(From.Table table) {
         return switch (table.relation().placement()) {
             case Placement.Local local -> Locus.catalog();

@@ -11,6 +11,7 @@ import io.howdah.coordinator.sql.ValueType;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -97,6 +98,10 @@ final class Portable {
     /** Whether a segment can output it. It sends a column of any type, as long as it need do nothing with it. */
     boolean outputs(Expr expr) {
         return expr instanceof Column column ? aliases.contains(column.alias()) : accepts(expr);
+    }
+
+    boolean isPadded(Expr text) {
+        return types.of(text, from).filter(type -> type.sql().equals("bpchar")).isPresent();
     }
 
     boolean sorts(Expr expr, String direction) {

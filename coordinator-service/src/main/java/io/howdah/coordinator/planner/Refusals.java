@@ -1,6 +1,7 @@
 package io.howdah.coordinator.planner;
 
 import io.howdah.coordinator.sql.Relation;
+import io.howdah.coordinator.sql.Routine;
 import io.howdah.model.SqlError;
 
 /** Everything that the planner refuses. */
@@ -9,7 +10,7 @@ final class Refusals {
 
     static SqlError sampleSize() {
         return SqlError.unsupported(
-                "a TABLESAMPLE size cannot depend on other rows or on the catalog in a distributed query",
+                "the size of an extension's TABLESAMPLE cannot depend on other rows in a distributed query",
                 "Compute it first, and pass it as a parameter.");
     }
 
@@ -65,6 +66,31 @@ final class Refusals {
         return SqlError.unsupported(
                 "a shard-local function cannot be called for rows that have left their worker",
                 "Call it in a subquery over just its table and those colocated with it.");
+    }
+
+    static SqlError tooEarly(String what) {
+        return SqlError.unsupported(
+                what + " would act before the later writes of this WITH, in a distributed statement",
+                "Send the writes as statements of one transaction.");
+    }
+
+    static SqlError defaultKey(String name) {
+        return SqlError.unsupported(
+                "foreign key \"" + name + "\" cannot give a row the default key of another worker",
+                "Update or delete the referring rows first.");
+    }
+
+    static SqlError ownRows(Routine routine, Relation table) {
+        return SqlError.unsupported(
+                routine.sql() + "() would not see the rows that this distributed statement writes to \"" + table.name()
+                        + "\"",
+                "Write one row with each statement, or declare the function STABLE if it need not see them.");
+    }
+
+    static SqlError sequenceInReturning() {
+        return SqlError.unsupported(
+                "RETURNING cannot use a sequence in a distributed write of several rows that draws from one",
+                "Return the column that holds the value.");
     }
 
     static SqlError unstorable() {

@@ -151,7 +151,15 @@ final class SegmentSql extends Rewriter {
         }
         if ((call.is("min") || call.is("max")) && portable.kind(call) == Kind.TEXT) {
             // Before version 18, bytea had no min or max.
-            Expr hex = Expr.of("encode(?, 'hex') COLLATE \"C\"", bytes(arguments.getFirst()));
+            Expr value = arguments.getFirst();
+            Expr hex = portable.isPadded(value)
+                    // The padding does not count for the order, but is part of the result.
+                    ? Expr.of(
+                            "(encode(?, 'hex') || ' ' || repeat('20', octet_length(?) - octet_length((?)::text))) COLLATE \"C\"",
+                            bytes(value),
+                            expr(value),
+                            expr(value))
+                    : Expr.of("encode(?, 'hex') COLLATE \"C\"", bytes(value));
             return Expr.of("convert_from(decode(?, 'hex'), 'UTF8')", like(call, name, hex));
         }
         return name.startsWith("howdah.") ? moments(call) : super.expr(call);

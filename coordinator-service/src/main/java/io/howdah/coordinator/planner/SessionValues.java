@@ -25,6 +25,10 @@ import org.jspecify.annotations.Nullable;
  * A function that may read tables becomes a subquery, so that it sees the statement's snapshot.
  */
 final class SessionValues extends Rewriter {
+    /** Code on the workers must tell the same time as the statement. */
+    private static final List<Expr> CLOCK =
+            List.of(new Expr.Text("pg_catalog.now()"), new Expr.Text("pg_catalog.statement_timestamp()"));
+
     private final Types types;
     private final int given;
     private final List<Expr> values = new ArrayList<>();
@@ -91,6 +95,8 @@ final class SessionValues extends Rewriter {
 
     @Nullable
     Template query() {
-        return values.isEmpty() ? null : SqlWriter.whole(new Query.Select(values, null, List.of()));
+        return values.isEmpty()
+                ? null
+                : SqlWriter.whole(new Query.Select(Placed.concat(values, CLOCK), null, List.of()));
     }
 }

@@ -4,6 +4,8 @@ import io.howdah.coordinator.plan.Output;
 import io.howdah.coordinator.planner.Locus.Hashed;
 import io.howdah.coordinator.sql.Expr;
 import io.howdah.coordinator.sql.Query;
+import io.howdah.coordinator.sql.SqlWriter;
+import io.howdah.coordinator.sql.ValueType;
 import io.howdah.model.ColocationGroup;
 import io.howdah.model.KeyType;
 import java.util.ArrayList;
@@ -23,8 +25,9 @@ final class SetOperationPlanner {
     }
 
     Planned plan(Query.SetOperation operation) {
-        List<Planned> arms =
-                operation.arms().stream().map(new QueryPlanner(planning)::plan).toList();
+        List<Planned> arms = withOneCollation(
+                operation,
+                operation.arms().stream().map(new QueryPlanner(planning)::plan).toList());
         if (arms.stream().noneMatch(arm -> arm.locus().isOnWorkers())) {
             boolean anywhere = arms.stream().allMatch(arm -> arm.locus() instanceof Locus.Replicated);
             boolean ordered = arms.stream().anyMatch(arm -> arm.locus().equals(new Locus.OnCatalog(true)));
@@ -52,6 +55,31 @@ final class SetOperationPlanner {
         return new Planned(
                 of(operation, together),
                 together.getFirst().locus().isOnWorkers() ? shared(together) : Locus.catalog());
+    }
+
+    /** An arm's COLLATE wins over the others' collations, but not once its rows have moved. So all arms get it. */
+    private List<Planned> withOneCollation(Query.SetOperation operation, List<Planned> arms) {
+        List<ValueType> types =
+                SqlWriter.whole(operation).render(parameter -> "").contains(" COLLATE ")
+                        ? planning.catalog.types(operation).orElse(List.of())
+                        : List.of();
+        if (types.stream().allMatch(type -> type.collation().isEmpty())) {
+            return arms;
+        }
+        List<Planned> collated = new ArrayList<>();
+        for (Planned arm : arms) {
+            Placed rows = planning.place(arm, "arm");
+            List<Expr> outputs = new ArrayList<>(StageBuilder.columns(rows));
+            for (int i = 0; i < outputs.size(); i++) {
+                ValueType type = types.get(i);
+                if (!type.collation().isEmpty()) {
+                    Expr value = new Expr.Cast(outputs.get(i), type.sql());
+                    outputs.set(i, Expr.of("(? ?)", value, new Expr.Text("COLLATE " + type.collation())));
+                }
+            }
+            collated.add(new Planned(rows.select(outputs), rows.locus().project(outputs)));
+        }
+        return collated;
     }
 
     private List<Planned> together(List<Planned> arms) {

@@ -36,6 +36,7 @@ final class StageBuilder {
     private final Map<Integer, List<Column>> built = new HashMap<>();
     private final Map<Integer, Locus> stored = new HashMap<>();
     private final Map<Integer, Boolean> groupLocks = new TreeMap<>();
+    private final InputGuards guards = new InputGuards();
     private final Set<String> addressed = new HashSet<>();
 
     StageBuilder(Planning planning) {
@@ -136,6 +137,7 @@ final class StageBuilder {
         if (shardLocal && parts.target() == null && !inputs.isEmpty()) {
             throw Refusals.shardLocalAfterMove();
         }
+        guards.note(statement, parts.role() == Stage.Role.READ ? parts.output() : new Output.None());
         steps.add(new Stage(
                 parts.role(),
                 parts.sites(),
@@ -196,7 +198,20 @@ final class StageBuilder {
 
     /** COPY cannot tell a row without columns from one empty string, so such a row gets a column. */
     private List<ValueType> stored(List<Column> columns, From source) {
-        return columns.isEmpty() ? List.of(ValueType.BOOLEAN) : planning.types.toStore(columns, source);
+        return columns.isEmpty()
+                ? List.of(ValueType.BOOLEAN)
+                : planning.types.toStore(columns, source).stream()
+                        .map(this::unchecked)
+                        .toList();
+    }
+
+    /** A cast to a domain checks even its NOT VALID constraints, which stored values need not meet. */
+    private ValueType unchecked(ValueType type) {
+        return !type.domain().isEmpty()
+                        && planning.catalog.hasUnvalidatedCheck(type.domain())
+                        && !planning.mayTellDomains()
+                ? new ValueType(type.sql(), type.collation(), "", type.keyType(), type.bytewise())
+                : type;
     }
 
     /** A worker is left out if none of its rows matter and no rows are sent to it. */
@@ -241,6 +256,6 @@ final class StageBuilder {
         List<GroupLock> locks = groupLocks.entrySet().stream()
                 .map(lock -> new GroupLock(lock.getKey(), lock.getValue()))
                 .toList();
-        return new Plan.Stages(List.copyOf(steps), locks, note);
+        return new Plan.Stages(List.copyOf(steps), locks, guards.errorParameters(), note);
     }
 }

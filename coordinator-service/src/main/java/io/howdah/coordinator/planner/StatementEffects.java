@@ -3,6 +3,7 @@ package io.howdah.coordinator.planner;
 import io.howdah.coordinator.plan.Plan;
 import io.howdah.coordinator.sql.Contents;
 import io.howdah.coordinator.sql.From;
+import io.howdah.coordinator.sql.Query;
 import io.howdah.coordinator.sql.Relation;
 import io.howdah.coordinator.sql.Relation.Operation;
 import io.howdah.coordinator.sql.Routine.Reach;
@@ -11,13 +12,17 @@ import io.howdah.model.Placement;
 import io.howdah.model.SqlError;
 import io.howdah.rpc.Failure;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Works out what a statement does besides returning rows, and refuses what its tables do not allow. */
 final class StatementEffects {
     private StatementEffects() {}
 
-    static Plan.Effects of(Contents contents, Options options) {
+    static Plan.Effects of(Contents contents, Options options, Map<String, Failure> refusals) {
         List<Relation> onCatalog = contents.writes().stream()
                 .map(write -> write.target().relation())
                 .filter(target -> !target.isSharded())
@@ -56,7 +61,28 @@ final class StatementEffects {
                         .filter(Relation::unlogged)
                         .map(Relation::sql)
                         .distinct()
-                        .toList());
+                        .toList(),
+                lockedReferences(contents),
+                refusals);
+    }
+
+    /** Only FOR UPDATE conflicts with a foreign key's check. A lock on a subquery is one on its tables. */
+    private static Map<Long, Boolean> lockedReferences(Contents contents) {
+        Map<Long, Boolean> locked = new TreeMap<>();
+        for (Query.Select block : contents.blocks()) {
+            for (Query.Lock lock : block.locks()) {
+                if (lock.strength().equals("UPDATE") && block.from() != null) {
+                    Contents.leaves(block.from()).stream()
+                            .filter(leaf -> leaf.alias().equals(lock.alias()))
+                            .flatMap(leaf -> Contents.of(leaf).tables().stream())
+                            .map(From.Table::relation)
+                            .filter(table -> table.placement() instanceof Placement.Reference)
+                            .forEach(table ->
+                                    locked.put(table.root(), lock.waiting().equals("NOWAIT")));
+                }
+            }
+        }
+        return locked;
     }
 
     static void enforceRestrictions(Contents contents) {
@@ -72,16 +98,23 @@ final class StatementEffects {
             if (!write.updates().isEmpty()) {
                 enforce(target, Operation.UPDATE);
             }
-            if (WritePlanner.changesKey(write)) {
-                if (write instanceof Write.Insert) {
-                    throw Refusals.keyChangeOnConflict(target);
-                }
-                enforce(target, Operation.UPDATE_KEY);
-            }
         }
     }
 
-    private static boolean does(Write write, Write.Action action) {
+    /** The error for a key that the statement may change, and must not; null if there is none. */
+    static @Nullable Failure keyRefusal(Contents contents) {
+        return contents.writes().stream()
+                .filter(WritePlanner::changesKey)
+                .map(write -> write instanceof Write.Insert
+                        ? Refusals.keyChangeOnConflict(write.target().relation())
+                                .failure()
+                        : write.target().relation().restrictions().get(Operation.UPDATE_KEY))
+                .filter(Objects::nonNull)
+                .findFirst()
+                .orElse(null);
+    }
+
+    static boolean does(Write write, Write.Action action) {
         return write instanceof Write.Merge merge
                 ? merge.whens().stream().anyMatch(when -> when.action() == action)
                 : write.command().equals(action.name());

@@ -14,8 +14,7 @@ import java.util.stream.Stream;
 /** A statement that cannot be parsed still runs if it needs no worker. */
 public final class UnreadStatements {
     /** It assumes that the statement may do anything. A seal stops it from reading a sharded table. */
-    public static final Plan PLAN =
-            new Plan(null, new Plan.OnCatalog(), new Plan.Effects("", true, false, true, true, List.of()));
+    public static final Plan PLAN = Plan.onCatalog(Plan.Effects.ofUserCode(true));
 
     private UnreadStatements() {}
 

@@ -178,6 +178,8 @@ final class WritePlanner {
                 .filter(assignment -> assignment.fields().stream()
                         .anyMatch(field -> field.attribute().name().equals(key.name())))
                 .map(assignment -> Predicates.bare(assignment.value()))
+                .filter(value ->
+                        !(value instanceof Expr.Call call && call.routine().equals(SameKeys.SAME_KEY)))
                 .anyMatch(value -> !value.equals(key) && !equalities.contains(new Predicates.Equality(key, value)));
     }
 }

@@ -3,9 +3,11 @@ package io.howdah.coordinator.query;
 import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.plan.Plan;
 import io.howdah.coordinator.reference.ReferenceChanges;
+import io.howdah.coordinator.reference.Referrers;
 import io.howdah.coordinator.result.QueryStats;
 import io.howdah.coordinator.result.Result;
 import io.howdah.coordinator.result.ResultColumn;
+import io.howdah.coordinator.routine.CustomSettings;
 import io.howdah.coordinator.schema.UserCode;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.model.RowBatch;
@@ -14,6 +16,7 @@ import io.howdah.sql.TokenKind;
 import io.howdah.sql.Tokens;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -25,8 +28,10 @@ import org.springframework.stereotype.Component;
 final class CatalogEffects {
     private final ReferenceChanges referenceChanges;
     private final UserCode userCode;
+    private final CustomSettings settings;
 
-    CatalogEffects(ReferenceChanges referenceChanges, UserCode userCode) {
+    CatalogEffects(ReferenceChanges referenceChanges, UserCode userCode, CustomSettings settings) {
+        this.settings = settings;
         this.referenceChanges = referenceChanges;
         this.userCode = userCode;
     }
@@ -34,6 +39,7 @@ final class CatalogEffects {
     Result around(QueryEngine.Bound bound, Tokens tokens, Supplier<Result> statement) {
         Transaction transaction = bound.run().transaction();
         Plan.Effects effects = bound.prepared().plan().effects();
+        settings.catchUp(transaction, bound.run().schemaVersion());
         if (effects.writesCatalog()) {
             transaction.wrote(Server.CATALOG);
         }
@@ -43,11 +49,26 @@ final class CatalogEffects {
         if (effects.runsUserCode()) {
             transaction.session().watch(settingNames(tokens, bound.text().getParametersList()));
             var watch = userCode.watch(transaction);
-            return new Followed(statement.get(), watch::finish, bound.run().interleaved());
+            String code = effects.writesReference() ? "" : tokens.sql();
+            return new Followed(
+                    locking(bound, statement.get()),
+                    () -> watch.finish(code),
+                    bound.run().interleaved());
         }
+        Result result = locking(bound, statement.get());
         return effects.writesReference()
-                ? new Followed(statement.get(), () -> referenceChanges.apply(transaction), false)
-                : statement.get();
+                ? new Followed(result, () -> referenceChanges.apply(transaction), false)
+                : result;
+    }
+
+    /** The workers check foreign keys on their own copies of a reference table, so FOR UPDATE must lock those too. */
+    private static Result locking(QueryEngine.Bound bound, Result result) {
+        Map<Long, Boolean> locked = bound.prepared().plan().effects().lockedReferences();
+        Runnable lockCopies = () ->
+                locked.forEach((table, nowait) -> Referrers.lockHeld(bound.run().transaction(), table, nowait));
+        return locked.isEmpty()
+                ? result
+                : new Followed(result, lockCopies, bound.run().interleaved());
     }
 
     /** The strings that the statement might give to set_config() as the name of a custom setting. */

@@ -3,6 +3,7 @@ package io.howdah.coordinator.query;
 import io.howdah.coordinator.catalog.ResultTypes;
 import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.result.ResultColumn;
+import io.howdah.coordinator.transaction.RowSecuritySetting;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.rpc.Describe;
 import io.howdah.rpc.Reply;
@@ -24,7 +25,7 @@ public record Description(List<Integer> parameterTypes, List<ResultColumn> colum
         Step step = Step.newBuilder()
                 .setDescribe(Describe.newBuilder().setSql(sql).addAllParameterTypes(types))
                 .build();
-        return transaction.inspect(() -> {
+        return new RowSecuritySetting(transaction).inspect(() -> {
             Reply reply = transaction.call(Server.CATALOG, List.of(step));
             return new Description(
                     reply.getParameterTypesList(), ResultTypes.columns(transaction, reply.getFieldsList()));

@@ -1,5 +1,6 @@
 package io.howdah.coordinator.query;
 
+import com.google.common.base.Throwables;
 import io.howdah.coordinator.catalog.Canonical;
 import io.howdah.coordinator.catalog.LiveCatalog;
 import io.howdah.coordinator.catalog.ResultTypes;
@@ -12,6 +13,7 @@ import io.howdah.coordinator.plan.Plan;
 import io.howdah.coordinator.planner.Options;
 import io.howdah.coordinator.planner.Planner;
 import io.howdah.coordinator.planner.UnreadStatements;
+import io.howdah.coordinator.transaction.RowSecuritySetting;
 import io.howdah.coordinator.transaction.SessionState;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.model.SqlError;
@@ -24,12 +26,16 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.function.LongFunction;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Plans one statement: PostgreSQL describes it and makes it canonical, and the planner does the rest. */
 final class Preparer {
     private static final int INTERVAL = 1186;
+    private static final int STACK_BYTES = 64 << 20;
 
     private final Transaction transaction;
     private final Shape shape;
@@ -48,7 +54,7 @@ final class Preparer {
 
     /** @param facts what is known of each schema version */
     Prepared prepare(LongFunction<SchemaFacts> facts) {
-        return transaction.inspect(() -> {
+        return new RowSecuritySetting(transaction).inspect(() -> {
             long version = transaction.readSchemaVersion();
             Reply described = describe();
             Map<Integer, ResultTypes.Type> names = ResultTypes.lookUp(transaction, described.getParameterTypesList());
@@ -116,7 +122,19 @@ final class Preparer {
             }
             throw e.withPosition(0);
         }
-        return Planner.plan(canonical, catalog, options);
+        return onDeepStack(() -> Planner.plan(canonical, catalog, options));
+    }
+
+    /** The planner recurses over trees that are as deep as PostgreSQL allows: a sum has a level for each term. */
+    private static Plan onDeepStack(Supplier<Plan> planning) {
+        try {
+            return CompletableFuture.supplyAsync(
+                            planning, Thread.ofPlatform().stackSize(STACK_BYTES).daemon()::start)
+                    .join();
+        } catch (CompletionException e) {
+            Throwables.throwIfUnchecked(Objects.requireNonNull(e.getCause()));
+            throw e;
+        }
     }
 
     private static boolean isAboutText(SqlError error) {

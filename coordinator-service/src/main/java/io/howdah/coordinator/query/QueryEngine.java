@@ -87,7 +87,7 @@ public final class QueryEngine {
 
     /** Has the catalog run a command, such as FETCH, that is never planned but may call any of the users' functions. */
     public Result onCatalog(Transaction transaction, Tokens tokens) {
-        Plan plan = new Plan(null, new Plan.OnCatalog(), new Plan.Effects("", false, false, false, true, List.of()));
+        Plan plan = Plan.onCatalog(Plan.Effects.ofUserCode(false));
         List<ResultColumn> columns =
                 Description.of(transaction, tokens.sql(), List.of()).columns();
         Prepared anyVersion = new Prepared(plan, Run.ANY_VERSION, columns, List.of());

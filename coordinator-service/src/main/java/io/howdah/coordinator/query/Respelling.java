@@ -14,14 +14,24 @@ final class Respelling {
     static String of(Tokens tokens, List<ResultTypes.Type> parameters) {
         StringBuilder sql = new StringBuilder();
         Set<Integer> subqueryEnds = new HashSet<>();
+        UsingAliases usingAliases = new UsingAliases(tokens);
         int copied = 0;
         for (int i = 0; i < tokens.size(); i++) {
+            if (tokens.start(i) < copied) {
+                continue;
+            }
             sql.append(tokens.sql(), copied, tokens.start(i));
             copied = tokens.end(i);
             if (tokens.kind(i) == TokenKind.PARAMETER) {
                 int number = Integer.parseInt(tokens.text(i).substring(1));
                 sql.append("(howdah.parameter(" + number + ", NULL::"
                         + parameters.get(number - 1).sql() + "))");
+                continue;
+            }
+            UsingAliases.Replacement use = usingAliases.at(i);
+            if (use != null) {
+                sql.append(use.sql());
+                copied = tokens.end(use.end() - 1);
                 continue;
             }
             if (losesColumnAliases(tokens, i)) {

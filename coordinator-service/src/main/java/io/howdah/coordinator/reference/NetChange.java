@@ -13,6 +13,7 @@ import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
 import io.howdah.model.Steps;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -50,6 +51,10 @@ final class NetChange {
                 transaction.query(Server.CATALOG, KEY_AND_REFERRERS, table.id()).getFirst();
         this.key = facts.list(0);
         this.referringGroups = facts.list(1).stream().map(Integer::valueOf).toList();
+    }
+
+    Optional<Referrers> referrers() {
+        return referringGroups.isEmpty() ? Optional.empty() : Optional.of(new Referrers(transaction, table));
     }
 
     /** A cascade writes distributed tables on every worker, and so must keep their rows from moving meanwhile. */

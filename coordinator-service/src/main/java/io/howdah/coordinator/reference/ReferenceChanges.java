@@ -2,11 +2,17 @@ package io.howdah.coordinator.reference;
 
 import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.relocation.Tables;
+import io.howdah.coordinator.routine.Reach;
+import io.howdah.coordinator.routine.ReachFinder;
+import io.howdah.coordinator.sql.CodeText;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.model.GroupLock;
 import io.howdah.model.Quote;
+import io.howdah.model.SqlError;
+import io.howdah.model.SqlState;
 import io.howdah.model.Steps;
 import io.howdah.rpc.Step;
+import io.howdah.sql.Tokens;
 import java.util.Comparator;
 import java.util.List;
 import org.springframework.stereotype.Component;
@@ -20,16 +26,60 @@ public final class ReferenceChanges {
                     .setPrepare(true)
                     .build());
 
+    /** What has made the changes. */
+    private enum Origin {
+        STATEMENT,
+        /** One with more writes to come, which a foreign key's action must wait for. */
+        PART_OF_STATEMENT,
+        CODE
+    }
+
     /** Applies on every worker what the transaction has changed since the last call. It is cheap if that is nothing. */
     public void apply(Transaction transaction) {
+        apply(transaction, Origin.STATEMENT);
+    }
+
+    public void applyUnlessKeysLeave(Transaction transaction) {
+        apply(transaction, Origin.PART_OF_STATEMENT);
+    }
+
+    /**
+     * The same, for changes that users' code may have made in several statements, which PostgreSQL would check one by one.
+     *
+     * @param statement the one that ran the code; empty if it wrote the tables itself
+     */
+    public void applyAfter(Transaction transaction, String statement) {
+        try {
+            apply(transaction, statement.isEmpty() ? Origin.STATEMENT : Origin.CODE);
+        } catch (SqlError e) {
+            if (e.is(SqlState.FOREIGN_KEY_VIOLATION) && !statement.isEmpty() && handlesErrors(transaction, statement)) {
+                throw SqlError.unsupported(
+                                "code cannot catch the violation of a distributed table's foreign key",
+                                "Send the statement on the reference table by itself.")
+                        .withDetail(e.failure().getMessage());
+            }
+            throw e;
+        }
+    }
+
+    private static boolean handlesErrors(Transaction transaction, String statement) {
+        ReachFinder finder = new ReachFinder(transaction, false);
+        return CodeText.layers(new Tokens(statement)).stream()
+                .anyMatch(code -> finder.fromCallsIn(code.sql()).traits().contains(Reach.Trait.HANDLES_ERRORS));
+    }
+
+    private static void apply(Transaction transaction, Origin origin) {
         // A deferred trigger may still write a reference table.
         transaction.beforeCommit(
                 "reference tables",
-                () -> apply(transaction, List.of(Steps.execute("SET CONSTRAINTS ALL IMMEDIATE"), CHANGED_TABLES)));
-        apply(transaction, List.of(CHANGED_TABLES));
+                () -> apply(
+                        transaction,
+                        List.of(Steps.execute("SET CONSTRAINTS ALL IMMEDIATE"), CHANGED_TABLES),
+                        Origin.STATEMENT));
+        apply(transaction, List.of(CHANGED_TABLES), origin);
     }
 
-    private static void apply(Transaction transaction, List<Step> findChanges) {
+    private static void apply(Transaction transaction, List<Step> findChanges, Origin origin) {
         List<String> changed = Steps.rows(transaction.call(Server.CATALOG, findChanges)).stream()
                 .map(row -> row.text(0))
                 .toList();
@@ -41,10 +91,19 @@ public final class ReferenceChanges {
                 .where("c.oid = ANY ($1)", Quote.array(changed)).stream()
                         .map(table -> new NetChange(transaction, table))
                         .toList();
+        List<Referrers> referrers =
+                changes.stream().flatMap(change -> change.referrers().stream()).toList();
+        if (origin == Origin.PART_OF_STATEMENT && referrers.stream().anyMatch(Referrers::losesKeys)) {
+            return;
+        }
         // A worker may have joined while the statement waited for its table.
         transaction.cluster().refresh();
         lock(transaction, changes);
         changes.forEach(NetChange::lockEqualRows);
+        referrers.forEach(Referrers::lockRemoved);
+        if (origin == Origin.CODE) {
+            referrers.forEach(Referrers::refuseIfKeysReturn);
+        }
         changes.forEach(NetChange::apply);
         transaction.asSystem(Server.CATALOG, "DELETE FROM " + OWN);
     }

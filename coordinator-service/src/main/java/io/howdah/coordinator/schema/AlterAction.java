@@ -1,5 +1,6 @@
 package io.howdah.coordinator.schema;
 
+import io.howdah.coordinator.sql.Syntax;
 import io.howdah.sql.TokenKind;
 import io.howdah.sql.Tokens;
 import java.util.Optional;

@@ -6,6 +6,7 @@ import io.howdah.coordinator.relocation.Tables;
 import io.howdah.coordinator.result.Result;
 import io.howdah.coordinator.schema.Distribution.ByKey;
 import io.howdah.coordinator.schema.SchemaStatements.Planned;
+import io.howdah.coordinator.sql.Syntax;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.model.Quote;
 import io.howdah.model.SqlError;
@@ -91,9 +92,6 @@ final class CreateTable {
 
     /** The workers get the columns without the query, which may use parameters and temporary tables. */
     private void createFromQuery(List<@Nullable String> parameters, boolean existed) {
-        if (new Tokens(relation.query()).is(0, "execute")) {
-            throw SqlError.unsupported("CREATE TABLE AS EXECUTE is not supported", "Write the query itself after AS.");
-        }
         SchemaChange change = new SchemaChange(transaction, new Tokens(relation.head()));
         transaction.call(Server.CATALOG, List.of(Steps.query(Steps.sql(relation.withNoData(), parameters))));
         Table table = relation.find(transaction).orElseThrow();

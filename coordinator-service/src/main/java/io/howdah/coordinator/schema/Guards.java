@@ -4,6 +4,7 @@ import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.relocation.RowMover;
 import io.howdah.coordinator.relocation.Table;
 import io.howdah.coordinator.relocation.Tables;
+import io.howdah.coordinator.routine.Reach;
 import io.howdah.coordinator.schema.ForeignKey.Standing;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.model.Placement;

@@ -3,6 +3,7 @@ package io.howdah.coordinator.schema;
 import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.relocation.Table;
 import io.howdah.coordinator.relocation.Tables;
+import io.howdah.coordinator.sql.Syntax;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.model.SqlError;
 import io.howdah.model.Steps;

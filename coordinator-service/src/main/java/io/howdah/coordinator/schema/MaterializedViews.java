@@ -6,6 +6,7 @@ import io.howdah.coordinator.relocation.Tables;
 import io.howdah.coordinator.result.Result;
 import io.howdah.coordinator.schema.NewRelation.Column;
 import io.howdah.coordinator.schema.SchemaStatements.Planned;
+import io.howdah.coordinator.sql.Syntax;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.model.SqlError;
 import io.howdah.sql.Tokens;

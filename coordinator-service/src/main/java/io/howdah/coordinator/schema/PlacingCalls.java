@@ -4,6 +4,7 @@ import io.howdah.coordinator.catalog.ResultTypes;
 import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.relocation.Tables;
 import io.howdah.coordinator.result.Result;
+import io.howdah.coordinator.routine.Reach;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.model.Quote;
 import io.howdah.model.Row;

@@ -3,6 +3,8 @@ package io.howdah.coordinator.schema;
 import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.relocation.Table;
 import io.howdah.coordinator.relocation.Tables;
+import io.howdah.coordinator.routine.Reach;
+import io.howdah.coordinator.routine.ReachFinder;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.model.Quote;
 import io.howdah.model.Row;
@@ -19,7 +21,7 @@ import java.util.function.Function;
  * are refused when they are tried and not when they are defined, since a later statement may lift them, as
  * {@code declare_shard_local} does.
  */
-final class Restrictions {
+public final class Restrictions {
     /** The users' code that workers run for a table, when they run it, and the functions and relations that it uses. */
     private static final String HOOKS = """
             WITH hook (relation, class, object, what, name, operations) AS (
@@ -45,7 +47,7 @@ final class Restrictions {
             SELECT root, hook.relation, (SELECT relname FROM pg_class WHERE oid = root), what, name,
                 array_remove(operations, NULL), functions, relations
             FROM hook, LATERAL (
-                SELECT array_agg(refobjid) FILTER (WHERE refclassid = 'pg_proc'::regclass) AS functions,
+                SELECT array_agg(%s) FILTER (WHERE refclassid IN ('pg_proc'::regclass, 'pg_operator'::regclass)) AS functions,
                     array_agg(refobjid) FILTER (WHERE refclassid = 'pg_class'::regclass AND refobjid <> relation) AS relations
                 FROM pg_depend WHERE (classid, objid) = (class, object) AND deptype = 'n') used,
                 LATERAL (
@@ -53,7 +55,7 @@ final class Restrictions {
                     WHERE p.relation = hook.relation AND coalesce(functions, relations) IS NOT NULL
                       AND (kind <> 'reference' OR what = 'policy') OFFSET 0) placed
             ORDER BY what, name, hook.relation
-            """;
+            """.formatted(ReachFinder.FUNCTION_USED);
 
     /** Rows move with triggers off, and PostgreSQL checks a deferrable constraint in one. */
     private static final String IMMOVABLE = """
@@ -80,6 +82,9 @@ final class Restrictions {
             INSERT INTO howdah.restriction TABLE wanted EXCEPT TABLE howdah.restriction
             """;
 
+    private static final String KEY_REFUSED = "cannot update a distribution key, because of ";
+    private static final String KEY_HINT = "Insert the row with its new key, and delete the old one.";
+
     private record Target(long root, String operation) {}
 
     private record Reason(String message, String hint) {}
@@ -87,13 +92,13 @@ final class Restrictions {
     private final Transaction transaction;
     private final Map<Target, Reason> found = new LinkedHashMap<>();
 
-    Restrictions(Transaction transaction) {
+    public Restrictions(Transaction transaction) {
         this.transaction = transaction;
     }
 
-    void refresh() {
+    public void refresh() {
         List<ForeignKey> keys = ForeignKeys.all(transaction);
-        findHooks();
+        findHooks(keys.stream().filter(ForeignKey::colocated).toList());
         followActions(keys.stream().filter(ForeignKey::isSound).toList());
         findKeyUpdates(keys);
         findUnsound(keys);
@@ -112,8 +117,9 @@ final class Restrictions {
         transaction.asSystem(Server.CATALOG, "DELETE FROM howdah.restriction WHERE relation = $1::oid", table.id());
     }
 
-    private void findHooks() {
+    private void findHooks(List<ForeignKey> colocated) {
         ReachFinder finder = new ReachFinder(transaction, true);
+        ReachFinder undeclared = new ReachFinder(transaction, false);
         for (Row hook : transaction.query(Server.CATALOG, HOOKS)) {
             Reach reach = finder.from(hook.list(6), hook.list(7));
             reach.hazard()
@@ -121,6 +127,15 @@ final class Restrictions {
                     .map(hazard -> "%s \"%s\" of \"%s\" %s".formatted(hook.text(3), hook.text(4), hook.text(2), hazard))
                     .ifPresent(message -> hook.list(5)
                             .forEach(operation -> add(hook.number(0), operation, new Reason(message, reach.remedy()))));
+            if (hook.list(5).contains("UPDATE") && reach.hazard().isEmpty()) {
+                // It would run on the row's old worker, and look there for the rows of the new key.
+                Reach local = undeclared.from(hook.list(6), hook.list(7));
+                if (local.dynamic() || !local.tables().isEmpty()) {
+                    Reason reason = new Reason(
+                            "%sshard-local %s \"%s\"".formatted(KEY_REFUSED, hook.text(3), hook.text(4)), KEY_HINT);
+                    cascadingTo(hook.number(0), colocated).forEach(start -> add(start, "UPDATE KEY", reason));
+                }
+            }
         }
     }
 
@@ -165,15 +180,13 @@ final class Restrictions {
     /** A key is updated on the row's old worker, along with all that cascades from it, and then those rows move. */
     private void findKeyUpdates(List<ForeignKey> keys) {
         List<ForeignKey> colocated = keys.stream().filter(ForeignKey::colocated).toList();
-        String refused = "cannot update a distribution key, because of ";
-        String hint = "Insert the row with its new key, and delete the old one.";
         for (Row constraint : transaction.query(Server.CATALOG, IMMOVABLE)) {
             for (long start : cascadingTo(constraint.number(0), colocated)) {
-                add(start, "UPDATE KEY", new Reason(refused + constraint.text(1), hint));
+                add(start, "UPDATE KEY", new Reason(KEY_REFUSED + constraint.text(1), KEY_HINT));
             }
         }
         for (ForeignKey key : colocated) {
-            Reason reason = new Reason(refused + "foreign key \"" + key.name() + "\"", hint);
+            Reason reason = new Reason(KEY_REFUSED + "foreign key \"" + key.name() + "\"", KEY_HINT);
             add(key.child().root(), "UPDATE KEY", reason);
             // The child's new parent is on this worker only if the same cascade changed it.
             Set<Long> starts = cascadingTo(key.child().root(), colocated);

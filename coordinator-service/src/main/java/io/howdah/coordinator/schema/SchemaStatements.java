@@ -3,6 +3,8 @@ package io.howdah.coordinator.schema;
 import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.reference.ReferenceChanges;
 import io.howdah.coordinator.result.Result;
+import io.howdah.coordinator.sql.Syntax;
+import io.howdah.coordinator.transaction.RowSecuritySetting;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
@@ -54,10 +56,14 @@ public final class SchemaStatements {
             throw SqlError.unsupported(
                     "a name in this statement cannot have Unicode escapes", "Write its characters in double quotes.");
         }
-        Supplier<Result> work = () -> run(command, statement, parameters, transaction, planned);
-        return command.locksTables() && !runsOutsideTransaction(statement)
-                ? WorkerLocks.givingWay(transaction, statement, work)
-                : work.get();
+        if (runsOutsideTransaction(statement) || command == Command.CODE || command == Command.LOCK) {
+            return run(command, statement, parameters, transaction, planned);
+        }
+        RowSecuritySetting setting = new RowSecuritySetting(transaction);
+        Planned asSet = (sql, values) -> setting.asSet(() -> planned.run(sql, values));
+        Supplier<Result> work = () -> run(command, statement, parameters, transaction, asSet);
+        return setting.on(
+                () -> command.locksTables() ? WorkerLocks.givingWay(transaction, statement, work) : work.get());
     }
 
     private Result run(
@@ -87,7 +93,7 @@ public final class SchemaStatements {
             case UNKNOWN -> throw refusal(transaction, statement);
         }
         if (command.mayRunUserCode()) {
-            references.apply(transaction);
+            references.applyAfter(transaction, command == Command.CODE ? statement.sql() : "");
         }
         return result;
     }

@@ -2,6 +2,7 @@ package io.howdah.coordinator.schema;
 
 import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.reference.ReferenceChanges;
+import io.howdah.coordinator.routine.CustomSettings;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.model.Row;
 import io.howdah.model.SqlError;
@@ -36,21 +37,11 @@ public final class UserCode {
             FROM written
             """;
 
-    /** PostgreSQL does not list custom settings, so their names are looked for in the code. OID 2078 is set_config. */
-    private static final String CUSTOM_SETTINGS = """
-            SELECT DISTINCT lower(coalesce(found[1], found[2])) FROM (
-                SELECT CASE WHEN prosqlbody IS NULL THEN prosrc
-                    WHEN prosqlbody::text LIKE '%:funcid 2078 %' THEN pg_get_function_sqlbody(oid) END
-                FROM pg_proc WHERE oid >= 16384 AND pg_has_role(proowner, 'USAGE')
-                UNION ALL SELECT $1) code (body),
-                regexp_matches(body, '''(\\w+(?:\\.\\w+)+)''|\\m(?:set|local|session)\\s+"?(\\w+(?:\\.\\w+)+)', 'gi') found
-            WHERE body ILIKE '%set%' AND (found[2] IS NOT NULL OR body ILIKE '%set_config%')
-              AND coalesce(found[1], found[2]) ~ '^[[:alpha:]_]'
-            """;
-
     private final ReferenceChanges references;
+    private final CustomSettings settings;
 
-    UserCode(ReferenceChanges references) {
+    UserCode(ReferenceChanges references, CustomSettings settings) {
+        this.settings = settings;
         this.references = references;
     }
 
@@ -74,12 +65,17 @@ public final class UserCode {
 
         /** Comes after the statement's last row. */
         public void finish() {
+            finish("");
+        }
+
+        /** @param statement its text, if only the code that it calls can have written reference tables */
+        public void finish(String statement) {
             if (settle("")) {
                 throw SqlError.unsupported(
                         "a function or trigger cannot change the schema",
                         "Send the DDL by itself, or in a DO block or a procedure.");
             }
-            references.apply(transaction);
+            references.applyAfter(transaction, statement);
         }
 
         /**
@@ -96,12 +92,7 @@ public final class UserCode {
             if (after.flag(3)) {
                 transaction.wrote(Server.CATALOG);
             }
-            transaction
-                    .session()
-                    .watch(query(CUSTOM_SETTINGS, code).stream()
-                            .map(row -> row.text(0))
-                            .toList());
-            transaction.readSettings();
+            settings.readBack(transaction, code);
             if (after.number(0) == before.number(0)) {
                 return false;
             }

@@ -1,6 +1,7 @@
 package io.howdah.coordinator.schema;
 
 import io.howdah.coordinator.cluster.Server;
+import io.howdah.coordinator.sql.Syntax;
 import io.howdah.coordinator.transaction.Fences;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.model.Quote;

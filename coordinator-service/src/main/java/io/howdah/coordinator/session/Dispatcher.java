@@ -101,6 +101,11 @@ final class Dispatcher {
             transaction.execute(Server.CATALOG, tokens.sql());
             return Result.none();
         }
+        if (tokens.is(0, "create") && tokens.contains("as", "execute")) {
+            transaction.start();
+            PreparedStatements.Call call = prepared.inCreateTable(statement, transaction);
+            return changeSchema(call.tokens(), call.arguments(), transaction);
+        }
         return changeSchema(tokens, statement.untypedArguments(), transaction);
     }
 

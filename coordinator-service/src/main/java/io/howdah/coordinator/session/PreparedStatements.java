@@ -1,5 +1,6 @@
 package io.howdah.coordinator.session;
 
+import io.howdah.coordinator.catalog.ResultTypes;
 import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.query.Argument;
 import io.howdah.coordinator.query.Description;
@@ -8,6 +9,7 @@ import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.model.Quote;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
+import io.howdah.sql.TokenKind;
 import io.howdah.sql.Tokens;
 import io.howdah.sql.Words;
 import java.util.ArrayList;
@@ -15,6 +17,8 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
 
 /**
  * PREPARE, EXECUTE and DEALLOCATE. A prepared statement is only its text and its parameters' types: the plan cache
@@ -86,6 +90,38 @@ final class PreparedStatements {
         List<Argument> arguments =
                 new ExecuteArguments(execute, given, named.types()).evaluate(body, transaction, queries);
         return new Call(body, arguments.subList(0, QueryEngine.parameterCount(body)));
+    }
+
+    /** Puts the query itself into a CREATE TABLE AS EXECUTE. Any other statement stays as it is. */
+    Call inCreateTable(Statement create, Transaction transaction) {
+        Tokens tokens = create.tokens();
+        int as = tokens.find(0, tokens.size(), "as", "execute");
+        if (tokens.find(0, as, "table") == as || !tokens.isName(as + 2)) {
+            return new Call(tokens, create.untypedArguments());
+        }
+        int end = tokens.is(as + 3, "(") ? tokens.skip(as + 3) : as + 3;
+        Call call = call(new Statement(new Tokens(tokens.text(as + 1, end)), create.arguments(), false), transaction);
+        Tokens query = call.tokens();
+        int select = query.find(0, query.size(), "select");
+        if (Stream.of("insert", "update", "delete", "merge").anyMatch(verb -> query.find(0, select, verb) < select)) {
+            throw new SqlError("42809", "prepared statement is not a SELECT");
+        }
+        // The statement's parameters arrive without their types.
+        Map<Integer, ResultTypes.Type> types = ResultTypes.lookUp(
+                transaction, call.arguments().stream().map(Argument::type).toList());
+        StringBuilder sql = new StringBuilder(tokens.text(0, as + 1));
+        for (int i = 0; i < query.size(); i++) {
+            sql.append(i == 0 ? " " : query.sql().substring(query.end(i - 1), query.start(i)));
+            if (query.kind(i) == TokenKind.PARAMETER) {
+                Argument argument =
+                        call.arguments().get(Integer.parseInt(query.text(i).substring(1)) - 1);
+                sql.append("(" + query.text(i) + "::"
+                        + Objects.requireNonNull(types.get(argument.type())).sql() + ")");
+            } else {
+                sql.append(query.text(i));
+            }
+        }
+        return new Call(new Tokens(sql + " " + tokens.text(end, tokens.size())), call.arguments());
     }
 
     void deallocate(Tokens tokens) {

@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A table or a view.
  *
+ * @param root its OID on the catalog or, for a partition, its root's
  * @param sql its quoted and qualified name
  * @param view null unless it is a view over a table that is not local, or over something with a {@link StandIn}
  * @param opaque whether it is a view, or has rules, that the planner does not look into
@@ -20,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param restrictions the error for each operation that is refused
  */
 public record Relation(
+        long root,
         String name,
         String sql,
         Placement placement,

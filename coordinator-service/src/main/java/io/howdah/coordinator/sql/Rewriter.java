@@ -60,16 +60,28 @@ public class Rewriter {
                 new Expr.SubLink(link.kind(), exprs(link.test()), link.operator(), query(link.query()));
             case Expr.Call call -> {
                 Expr.Window window = call.window();
+                List<Expr> arguments = exprs(call.arguments());
                 yield new Expr.Call(
                         call.routine(),
                         call.distinct(),
-                        exprs(call.arguments()),
-                        optional(call.order()),
+                        arguments,
+                        order(call, arguments),
                         call.withinGroup(),
                         optional(call.filter()),
                         window == null ? null : new Expr.Window(exprs(window.partition()), expr(window.rest())));
             }
         };
+    }
+
+    /** With DISTINCT, the order's items must stay the same as the arguments. */
+    private @Nullable Expr order(Expr.Call call, List<Expr> rewritten) {
+        if (call.distinct() && call.order() instanceof Expr.Phrase(List<Expr> parts)) {
+            return new Expr.Phrase(map(parts, part -> {
+                int argument = call.arguments().indexOf(part);
+                return argument < 0 ? expr(part) : rewritten.get(argument);
+            }));
+        }
+        return optional(call.order());
     }
 
     public Query query(Query query) {

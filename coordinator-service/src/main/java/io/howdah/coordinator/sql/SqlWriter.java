@@ -22,13 +22,13 @@ public final class SqlWriter {
     /** The columns of each input; null if moved items are written out in place. */
     private final @Nullable Map<Integer, List<Column>> inputs;
 
-    private final Map<Column, String> renamed = new HashMap<>();
+    /** The input that has each alias's columns. An expression that is used twice may have moved twice. */
+    private Map<String, Integer> inputOf = new HashMap<>();
 
     private SqlWriter(@Nullable Map<Integer, List<Column>> inputs) {
         this.inputs = inputs;
         if (inputs != null) {
-            inputs.forEach((id, columns) -> IntStream.range(0, columns.size())
-                    .forEach(i -> renamed.put(columns.get(i), inputAlias(id) + ".c" + (i + 1))));
+            inputs.forEach((id, columns) -> columns.forEach(column -> inputOf.put(column.alias(), id)));
         }
     }
 
@@ -90,6 +90,32 @@ public final class SqlWriter {
     }
 
     private void select(Select select) {
+        Map<String, Integer> outer = inputOf;
+        if (select.from() != null && !outer.isEmpty()) {
+            inputOf = new HashMap<>(outer);
+            bind(select.from());
+        }
+        block(select);
+        inputOf = outer;
+    }
+
+    private void bind(From from) {
+        switch (from) {
+            case From.Join join -> List.of(join.left(), join.right()).forEach(this::bind);
+            case From.Moved moved -> Contents.aliases(moved).forEach(alias -> inputOf.put(alias, moved.id()));
+            case From.Named named -> inputOf.remove(named.alias());
+        }
+    }
+
+    private String reference(Column column) {
+        Integer id = inputOf.get(column.alias());
+        int position = inputs == null || id == null
+                ? -1
+                : inputs.getOrDefault(id, List.of()).indexOf(column);
+        return id == null || position < 0 ? column(column) : inputAlias(id) + ".c" + (position + 1);
+    }
+
+    private void block(Select select) {
         Finish finish = select.finish();
         add("SELECT ");
         if (finish.distinctOn() != null) {
@@ -181,7 +207,7 @@ public final class SqlWriter {
     SqlWriter expr(Expr expr) {
         return switch (expr) {
             case Expr.Text(String sql) -> add(sql);
-            case Column column -> add(renamed.containsKey(column) ? renamed.get(column) : column(column));
+            case Column column -> add(reference(column));
             case Expr.Parameter(int number, String type) -> add(new Template.Parameter(number, type));
             case Expr.Ordinal(int index) -> add(Integer.toString(index + 1));
             case Expr.Cast(Expr value, String type) ->

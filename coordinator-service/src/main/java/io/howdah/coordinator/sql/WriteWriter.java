@@ -29,7 +29,9 @@ final class WriteWriter {
     }
 
     private void insert(Write.Insert insert) {
-        out.add("INSERT INTO ").table(insert.target().table());
+        // A view may say ONLY, which means nothing to an INSERT.
+        From.Table table = insert.target().table();
+        out.add("INSERT INTO ").table(new From.Table(table.relation(), table.alias(), false, null));
         fields(insert.fields());
         out.add(" OVERRIDING SYSTEM VALUE ").query(insert.source());
         Write.OnConflict conflict = insert.onConflict();

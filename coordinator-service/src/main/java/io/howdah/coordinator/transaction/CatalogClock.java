@@ -4,21 +4,26 @@ import io.howdah.coordinator.cluster.Server;
 import io.howdah.model.Quote;
 import io.howdah.model.Row;
 import io.howdah.model.Steps;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** When a transaction and its present statement began, by the one clock that users' code on every server goes by. */
 final class CatalogClock {
     private final Transaction transaction;
-    private volatile @Nullable Row times;
+    private volatile @Nullable List<String> times;
 
     CatalogClock(Transaction transaction) {
         this.transaction = transaction;
     }
 
     void showTo(Server worker) {
-        Row read = read();
-        transaction.later(worker, Steps.execute("SET LOCAL howdah.now = " + Quote.literal(read.text(0))));
-        transaction.later(worker, Steps.execute("SET LOCAL howdah.statement_time = " + Quote.literal(read.text(1))));
+        List<String> read = read();
+        transaction.later(worker, Steps.execute("SET LOCAL howdah.now = " + Quote.literal(read.getFirst())));
+        transaction.later(worker, Steps.execute("SET LOCAL howdah.statement_time = " + Quote.literal(read.getLast())));
+    }
+
+    void set(String transactionStart, String statementStart) {
+        times = List.of(transactionStart, statementStart);
     }
 
     void endStatement() {
@@ -26,12 +31,13 @@ final class CatalogClock {
     }
 
     /** Tasks may ask side by side. */
-    private synchronized Row read() {
-        Row known = times;
+    private synchronized List<String> read() {
+        List<String> known = times;
         if (known == null) {
-            known = transaction
+            Row row = transaction
                     .query(Server.CATALOG, "SELECT pg_catalog.now(), pg_catalog.statement_timestamp()")
                     .getFirst();
+            known = List.of(row.text(0), row.text(1));
             times = known;
         }
         return known;

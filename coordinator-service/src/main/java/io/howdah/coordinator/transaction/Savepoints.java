@@ -7,6 +7,9 @@ import java.util.List;
 
 /** A transaction's savepoints. A server gets them only when it next has work, so those that span none cost nothing. */
 final class Savepoints {
+    private static final String OWN = "";
+    private static final int MOST_KEPT = 64;
+
     private final Participants participants;
     private final List<String> names = new ArrayList<>();
 
@@ -36,8 +39,35 @@ final class Savepoints {
         }
     }
 
+    /** Adds one that no user can name, and returns its level. */
+    int addOwn() {
+        names.add(OWN);
+        return names.size() - 1;
+    }
+
+    /**
+     * Whoever waits for a row that a released savepoint locked waits for the whole transaction. So inside a user's
+     * savepoint, where a rollback should free them, some are kept.
+     */
+    void keepOrRelease(int level) {
+        if (lastOfUser() < 0 || level - lastOfUser() > MOST_KEPT) {
+            release(level);
+        }
+    }
+
+    private int lastOfUser() {
+        int level = names.size() - 1;
+        while (level >= 0 && names.get(level).equals(OWN)) {
+            level--;
+        }
+        return level;
+    }
+
     void release(String name) {
-        int level = level(name);
+        release(level(name));
+    }
+
+    void release(int level) {
         names.subList(level, names.size()).clear();
         for (Participant participant : participants.all()) {
             if (participant.savepoints > level) {
@@ -52,10 +82,10 @@ final class Savepoints {
     }
 
     void rollBackToLast() {
-        rollBackTo(names.size() - 1);
+        rollBackTo(Math.max(0, lastOfUser()));
     }
 
-    private void rollBackTo(int level) {
+    void rollBackTo(int level) {
         names.subList(level + 1, names.size()).clear();
         List<Participant> affected =
                 participants.all().stream().filter(p -> p.savepoints > level).toList();

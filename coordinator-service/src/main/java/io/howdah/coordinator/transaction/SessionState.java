@@ -61,6 +61,7 @@ public final class SessionState implements AutoCloseable {
     private Map<String, String> workerSettings = Map.of();
     private boolean hasTemporaryObjects;
     private @Nullable CatalogLink link;
+    private long watchedVersion = -1;
     private boolean pinned;
     private boolean lost;
     private boolean admin;
@@ -111,6 +112,17 @@ public final class SessionState implements AutoCloseable {
     /** PostgreSQL does not list custom settings, so only those named here are read back and reach the workers. */
     public void watch(Collection<String> customSettings) {
         customNames.addAll(customSettings);
+    }
+
+    /** Watches the names that the stored code of this schema version spells. */
+    public void watchStored(long version, Collection<String> customSettings) {
+        watch(customSettings);
+        watchedVersion = version;
+    }
+
+    /** -1 unless users' code has run on the session's connection. */
+    public long watchedVersion() {
+        return watchedVersion;
     }
 
     Map<String, String> workerSettings() {
@@ -213,6 +225,7 @@ public final class SessionState implements AutoCloseable {
             runner.close();
         }
         pinned = false;
+        watchedVersion = -1;
         hasTemporaryObjects = false;
     }
 

@@ -286,6 +286,11 @@ public final class Transaction {
         }
     }
 
+    /** Takes the catalog's times from a query of the statement's own. */
+    public void setClock(String transactionStart, String statementStart) {
+        clock.set(transactionStart, statementStart);
+    }
+
     /** Tells the server the transaction's time, for the statement that is about to run there. */
     public void showClock(Server server) {
         if (!server.isCatalog()) {
@@ -423,17 +428,17 @@ public final class Transaction {
 
     /** Runs work that is undone if it fails, and then leaves the transaction usable. */
     public <T> T attempt(Supplier<T> work) {
-        // No user's savepoint can have an empty name.
-        savepoints.add("");
+        int level = savepoints.addOwn();
         T result;
         try {
             result = work.get();
         } catch (RuntimeException e) {
-            rollBackTo("");
-            savepoints.release("");
+            savepoints.rollBackTo(level);
+            afterPartialRollback();
+            savepoints.release(level);
             throw e;
         }
-        savepoints.release("");
+        savepoints.keepOrRelease(level);
         return result;
     }
 

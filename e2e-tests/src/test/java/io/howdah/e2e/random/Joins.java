@@ -11,8 +11,6 @@ final class Joins {
     private final Dice dice;
     private final Queries queries;
     private final Expressions expressions;
-    /** Howdah refuses one such join inside another. */
-    private boolean merged;
 
     Joins(Dice dice, Queries queries, Expressions expressions) {
         this.dice = dice;
@@ -78,7 +76,7 @@ final class Joins {
         return switch (dice.below(40)) {
             case 0 -> series("9");
             case 1 -> values();
-            case 2 -> merged ? values() : using();
+            case 2 -> using();
             case 3, 4, 5, 6 -> dice.pick(Table.VIEWS).as(dice.alias("t"));
             case 7, 8 ->
                 dice.pick(scope.rows() == 1 ? Table.LARGE : Table.SMALL).as(dice.alias("t"));
@@ -111,7 +109,6 @@ final class Joins {
 
     /** A join whose merged column has an alias of its own. */
     private Table using() {
-        merged = true;
         Table left = dice.pick(Table.SMALL).as(dice.alias("t"));
         Table right = dice.pick(Table.SMALL).as(dice.alias("t"));
         String alias = dice.alias("t");

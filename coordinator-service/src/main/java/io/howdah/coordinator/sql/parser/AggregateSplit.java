@@ -8,7 +8,6 @@ import io.howdah.coordinator.sql.Query;
 import io.howdah.coordinator.sql.Query.Select;
 import io.howdah.coordinator.sql.Rewriter;
 import io.howdah.coordinator.sql.Routine;
-import io.howdah.model.SqlError;
 import io.howdah.sql.Tokens;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -87,7 +86,12 @@ final class AggregateSplit {
                 && select.outputs().contains(constant)) {
             key = constant;
         }
-        return Integer.toString(position(key) + 1);
+        Expr spelling = source.spelled(key);
+        return Integer.toString(position(outputs.stream()
+                        .filter(earlier -> source.spelled(earlier).equals(spelling))
+                        .findFirst()
+                        .orElse(key))
+                + 1);
     }
 
     /**
@@ -127,6 +131,8 @@ final class AggregateSplit {
     private final class Substitution extends Rewriter {
         private final String alias;
         private final List<Expr> keys;
+        /** What to compare with in their place, if any has a subquery. */
+        private final List<Expr> spellings;
         /** The aliases of the subqueries that the walk is inside. */
         private final Set<String> inner = new HashSet<>();
 
@@ -138,28 +144,24 @@ final class AggregateSplit {
             this.keys = outputs.subList(0, keys).stream()
                     .filter(key -> hasSets || !Contents.of(key).isConstant())
                     .toList();
+            this.spellings = Contents.of(this.keys).hasSubLink()
+                    ? this.keys.stream().map(source::spelled).toList()
+                    : List.of();
+        }
+
+        private boolean varies(Contents key) {
+            return key.uses(aliases) || key.isVolatile() || key.returnsSet() || (hasSets && key.hasSubLink());
         }
 
         @Override
         public Expr expr(Expr expr) {
-            if (keys.contains(expr)
-                    && (isWhole(expr)
-                            || Contents.of(expr).uses(aliases)
-                            || Contents.of(expr).isVolatile())) {
-                return column(alias, position(expr));
+            int key = spellings.isEmpty() ? keys.indexOf(expr) : spellings.indexOf(source.spelled(expr));
+            if (key >= 0 && (isWhole(expr) || varies(Contents.of(expr)))) {
+                return column(alias, position(keys.get(key)));
             }
             if (expr instanceof Expr.Call call && call.isAggregate() && belongsHere(call)) {
                 hasAggregate = true;
                 return column(alias, position(call.is("GROUPING") ? overKeys(call) : call));
-            }
-            if (hasSets
-                    && expr instanceof Expr.SubLink
-                    && Contents.of(keys).hasSubLink()
-                    && Contents.of(expr).uses(aliases)) {
-                // It may be another copy of that key, which some sets would have to make NULL.
-                throw SqlError.unsupported(
-                        "a subquery that is a key of grouping sets cannot be part of a larger expression",
-                        "Compute the key in a subquery in FROM, and group by its column.");
             }
             if (expr instanceof Column column && aliases.contains(column.alias())) {
                 // PostgreSQL allows it because it depends on a primary key, which moved rows do not have.
@@ -176,6 +178,9 @@ final class AggregateSplit {
         }
 
         private Expr keyFor(Expr argument) {
+            if (spellings.contains(source.spelled(argument))) {
+                return keys.get(spellings.indexOf(source.spelled(argument)));
+            }
             Set<Column> columns = Contents.of(argument).columns();
             List<Expr> merged = keys.stream()
                     .filter(key -> {

@@ -161,6 +161,15 @@ final class ExpressionParser {
             int end = bracket ? tokens.skip(nameEnd) : nameEnd;
             return endingAt(end, new Expr.CatalogOnly(new Text(tokens.text(start, end)), Reach.SESSION));
         }
+        if (tokens.matches(start, "CASE", "WHEN", "howdah", ".", "is_alias", "(")) {
+            // CASE WHEN howdah.is_alias('j'::text) THEN NULL::integer ELSE k END
+            int column = tokens.find(start, tokens.size(), "ELSE") + 1;
+            int end = tokens.find(column, tokens.size(), "END");
+            Optional<Expr> merged = end > column + 1
+                    ? Optional.empty()
+                    : scope.alias(tokens.string(start + 6)).flatMap(alias -> alias.column(tokens.name(column)));
+            return endingAt(end + 1, merged.orElseGet(() -> parse(column, end)));
+        }
         if (word.equals("CASE")) {
             List<Expr> parts = new ArrayList<>(List.of(new Text(tokens.text(at++))));
             while (!tokens.is(at, "END") && at < tokens.size()) {
@@ -185,9 +194,9 @@ final class ExpressionParser {
         if (end == start + 1) {
             // A field of EXTRACT and the name of an argument look like columns.
             boolean label = tokens.is(start - 2, "EXTRACT") || tokens.is(end, "=>") || isKeyword(start);
-            if (!label && scope.isAmbiguous(tokens.name(start))) {
+            if (!label && !source.respelled() && scope.isAmbiguous(tokens.name(start))) {
                 throw SqlError.unsupported(
-                        "a subquery cannot merge column " + tokens.text(start)
+                        "a view's subquery cannot merge column " + tokens.text(start)
                                 + " with USING inside a join that does so with an alias",
                         "Write one of the joins with ON.");
             }
@@ -241,8 +250,12 @@ final class ExpressionParser {
     private Expr call(int start, int open, int end) {
         boolean distinct = tokens.is(open + 1, "DISTINCT");
         int orderBy = tokens.find(open + 1, end - 1, "ORDER", "BY");
-        List<Expr> arguments = list(tokens.split(open + (distinct ? 2 : 1), orderBy));
-        Expr order = orderBy < end - 1 ? phrase(orderBy + 2, end - 1) : null;
+        List<Range> given = tokens.split(open + (distinct ? 2 : 1), orderBy);
+        List<Expr> arguments = list(given);
+        Expr order = null;
+        if (orderBy < end - 1) {
+            order = distinct ? orderOf(given, arguments, orderBy + 2, end - 1) : phrase(orderBy + 2, end - 1);
+        }
         int next = end;
         boolean withinGroup = tokens.matches(next, "WITHIN", "GROUP");
         if (withinGroup) {
@@ -262,6 +275,20 @@ final class ExpressionParser {
         }
         Routine routine = routine(start, open, arguments);
         return endingAt(next, new Expr.Call(routine, distinct, arguments, order, withinGroup, filter, window));
+    }
+
+    /** With DISTINCT, each item must stay the very same expression as an argument. */
+    private Expr orderOf(List<Range> given, List<Expr> arguments, int from, int to) {
+        List<String> texts = given.stream().map(source::words).toList();
+        List<Expr> parts = new ArrayList<>();
+        for (Range item : tokens.split(from, to)) {
+            int direction = source.first(item.from(), item.to(), "DESC", "USING", "NULLS");
+            int argument = texts.indexOf(source.words(new Range(item.from(), direction)));
+            parts.add(new Text(parts.isEmpty() ? "" : ","));
+            parts.add(argument < 0 ? phrase(item.from(), direction) : arguments.get(argument));
+            parts.add(new Text(tokens.text(direction, item.to())));
+        }
+        return new Phrase(parts);
     }
 
     private Routine routine(int start, int open, List<Expr> arguments) {
@@ -298,11 +325,7 @@ final class ExpressionParser {
         List<Expr> parts = parts(open + 1, close);
         if (parts.size() >= 3 && parts.get(1) instanceof Text(String symbol)) {
             if (isJunction(parts, symbol)) {
-                return new Expr.Junction(
-                        Expr.Connective.valueOf(symbol),
-                        IntStream.rangeClosed(0, parts.size() / 2)
-                                .mapToObj(i -> unwrap(parts.get(2 * i)))
-                                .toList());
+                return junction(Expr.Connective.valueOf(symbol), parts);
             }
             if (symbol.matches("[-+*/<>=~!@#%^&|`?]+")) {
                 if (parts.size() == 3) {
@@ -316,6 +339,19 @@ final class ExpressionParser {
         parts.addFirst(OPEN);
         parts.add(CLOSE);
         return new Phrase(parts);
+    }
+
+    /** PostgreSQL nests a list of rows after IN one level for each row. */
+    private static Expr junction(Expr.Connective connective, List<Expr> parts) {
+        List<Expr> terms = new ArrayList<>();
+        for (int i = 0; i < parts.size(); i += 2) {
+            Expr term = unwrap(parts.get(i));
+            terms.addAll(
+                    term instanceof Expr.Junction inner && inner.connective() == connective
+                            ? inner.terms()
+                            : List.of(term));
+        }
+        return new Expr.Junction(connective, terms);
     }
 
     private static boolean isJunction(List<Expr> parts, String word) {
@@ -355,9 +391,11 @@ final class ExpressionParser {
     }
 
     private Query subquery(int open) {
-        return new QueryParser(source, scope)
-                .parse(open + 1, tokens.skip(open) - 1)
-                .query();
+        Range inside = new Range(open + 1, tokens.skip(open) - 1);
+        Query query =
+                new QueryParser(source, scope).parse(inside.from(), inside.to()).query();
+        source.subqueries().put(query, inside);
+        return query;
     }
 
     /** Moves past the type name at this place. */

@@ -4,6 +4,7 @@ import io.howdah.coordinator.sql.Expr;
 import io.howdah.coordinator.sql.From;
 import io.howdah.coordinator.sql.Query;
 import io.howdah.coordinator.sql.Relation.Attribute;
+import io.howdah.coordinator.sql.Routine;
 import io.howdah.coordinator.sql.Write.Field;
 import java.util.ArrayList;
 import java.util.List;
@@ -96,6 +97,15 @@ final class InsertedRows {
             case Expr.Parameter parameter -> parameter.type();
             default -> "";
         };
-        return field.path() != null || known.equals(type) ? value : new Expr.Cast(value, type);
+        if (field.path() == null) {
+            return known.equals(type) ? value : new Expr.Cast(value, type);
+        }
+        boolean untyped = value instanceof Expr.Text(String sql) && (sql.equals("NULL") || sql.startsWith("'"));
+        return untyped
+                ? new Expr.Call(
+                        Routine.scalar("COALESCE"),
+                        value,
+                        Expr.of("(?)?", new Expr.Cast(Expr.Text.NULL, type), field.path()))
+                : value;
     }
 }

@@ -131,7 +131,7 @@ final class QueryParser {
             // A subquery gets new aliases each time that it is parsed, so a key is taken from the outputs if it is
             // there.
             split.groupBy(group + 2, having, item -> {
-                int output = outputTexts.indexOf(bare(item.from(), item.to()));
+                int output = outputTexts.indexOf(source.words(item));
                 return output < 0 ? expressions.parse(item) : outputs.get(output);
             });
         }
@@ -149,7 +149,7 @@ final class QueryParser {
             boolean named = item.to() - item.from() > 2 && tokens.is(item.to() - 2, "AS");
             int end = named ? item.to() - 2 : item.to();
             outputs.add(expressions.parse(item.from(), end));
-            outputTexts.add(bare(item.from(), end));
+            outputTexts.add(source.words(new Range(item.from(), end)));
             names.add(tokens.isName(item.to() - 1) ? tokens.name(item.to() - 1) : "?column?");
         }
         return outputs;
@@ -178,21 +178,13 @@ final class QueryParser {
         if (item.to() == item.from() + 1 && tokens.kind(item.from()) == TokenKind.NUMBER) {
             return new Expr.Ordinal(Integer.parseInt(tokens.text(item.from())) - 1);
         }
-        String text = bare(item.from(), item.to());
+        String text = source.words(item);
         int output = outputTexts.indexOf(text);
         if (output < 0 && tokens.is(item.from() + 1, "::")) {
             // A constant gets a cast here, so that it does not read as an output's number.
             output = outputTexts.indexOf(tokens.text(item.from()));
         }
         return output < 0 ? expressions.parse(item) : new Expr.Ordinal(output);
-    }
-
-    /** The tokens without brackets around them all, or layout. */
-    private String bare(int from, int to) {
-        if (tokens.is(from, "(") && tokens.skip(from) == to) {
-            return bare(from + 1, to - 1);
-        }
-        return String.join(" ", IntStream.range(from, to).mapToObj(tokens::text).toList());
     }
 
     private List<Query.Lock> locks(int from, int to) {

@@ -1,15 +1,51 @@
 package io.howdah.coordinator.sql.parser;
 
 import io.howdah.coordinator.sql.Aliases;
+import io.howdah.coordinator.sql.Expr;
+import io.howdah.coordinator.sql.Query;
+import io.howdah.coordinator.sql.Rewriter;
 import io.howdah.coordinator.sql.Schema;
 import io.howdah.model.SqlError;
 import io.howdah.sql.Tokens;
+import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
-/** One text of canonical SQL, and what the whole statement shares. A view's definition is another source. */
-record Source(Tokens tokens, Schema schema, Aliases aliases) {
+/**
+ * One text of canonical SQL, and what the whole statement shares. A view's definition is another source.
+ *
+ * @param respelled whether it is the user's own statement, in which {@code Respelling} has marked what would be ambiguous
+ * @param subqueries where each that has been parsed stands
+ */
+record Source(Tokens tokens, Schema schema, Aliases aliases, boolean respelled, Map<Query, Tokens.Range> subqueries) {
+    Source(String sql, Schema schema, Aliases aliases, boolean respelled) {
+        this(Tokens.caseSensitive(sql), schema, aliases, respelled, new IdentityHashMap<>());
+    }
+
     Source of(String sql) {
-        return new Source(Tokens.caseSensitive(sql), schema, aliases);
+        return new Source(sql, schema, aliases, false);
+    }
+
+    /** A subquery gets new aliases each time that it is parsed. With its text in its place, two copies are equal. */
+    Expr spelled(Expr expr) {
+        return new Rewriter() {
+            @Override
+            public Query query(Query query) {
+                Tokens.Range place = subqueries.get(query);
+                return place == null ? query : new Query.Values(List.of(List.of(new Expr.Text(words(place)))));
+            }
+        }.expr(expr);
+    }
+
+    /** The tokens without brackets around them all, or layout. */
+    String words(Tokens.Range range) {
+        int from = range.from();
+        if (tokens.is(from, "(") && tokens.skip(from) == range.to()) {
+            return words(new Tokens.Range(from + 1, range.to() - 1));
+        }
+        return IntStream.range(from, range.to()).mapToObj(tokens::text).collect(Collectors.joining(" "));
     }
 
     /** The earliest of these keyword sequences outside brackets, or {@code to}. Words are separated by spaces. */

@@ -5,7 +5,6 @@ import io.howdah.coordinator.sql.Expr;
 import io.howdah.coordinator.sql.Schema;
 import io.howdah.coordinator.sql.Statement;
 import io.howdah.coordinator.sql.Write;
-import io.howdah.sql.Tokens;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -23,7 +22,7 @@ public final class StatementParser {
     }
 
     public static Statement parse(String canonical, Schema schema, Aliases aliases) {
-        Source source = new Source(Tokens.caseSensitive(canonical), schema, aliases);
+        Source source = new Source(canonical, schema, aliases, true);
         return new StatementParser(source, null)
                 .parse(0, source.tokens().size())
                 .statement();
@@ -31,7 +30,7 @@ public final class StatementParser {
 
     /** Parses an expression without columns, such as a default. */
     public static Expr parseExpression(String canonical, Schema schema) {
-        Source source = new Source(Tokens.caseSensitive(canonical), schema, new Aliases());
+        Source source = new Source(canonical, schema, new Aliases(), false);
         return new ExpressionParser(source, new Scope(null))
                 .parse(0, source.tokens().size());
     }

@@ -1,6 +1,7 @@
 package io.howdah.coordinator.sql.parser;
 
 import io.howdah.coordinator.sql.Contents;
+import io.howdah.coordinator.sql.CycleMarks;
 import io.howdah.coordinator.sql.Query;
 import io.howdah.coordinator.sql.Statement;
 import io.howdah.sql.Tokens;
@@ -118,18 +119,8 @@ final class WithParser {
         Statement query =
                 new QueryParser(source, scope).parse(body.from(), body.to()).query();
 
-        kept.add(new Query.Cte(fresh, columns, query, clauses(definition.close() + 1, definition.end())));
-    }
-
-    /** PostgreSQL prints the marks of a CYCLE clause with casts, but reads only {@code type 'value'} there. */
-    private String clauses(int from, int to) {
-        int cast = tokens.find(from, to, "::");
-        if (cast == to) {
-            return tokens.text(from, to);
-        }
-        int end = source.first(cast, to, "DEFAULT", "USING");
-        return String.join(
-                " ", tokens.text(from, cast - 1), tokens.text(cast + 1, end), tokens.text(cast - 1), clauses(end, to));
+        kept.add(new Query.Cte(
+                fresh, columns, query, CycleMarks.readable(tokens.text(definition.close() + 1, definition.end()))));
     }
 
     private List<String> columns(Definition definition, List<String> own) {

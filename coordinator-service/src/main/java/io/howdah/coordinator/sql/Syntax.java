@@ -1,4 +1,4 @@
-package io.howdah.coordinator.schema;
+package io.howdah.coordinator.sql;
 
 import io.howdah.sql.TokenKind;
 import io.howdah.sql.Tokens;
@@ -6,16 +6,16 @@ import java.util.LinkedHashSet;
 import java.util.Set;
 
 /** Small readings of DDL. They never find fault: the catalog reports what is wrong with a statement. */
-final class Syntax {
+public final class Syntax {
     private Syntax() {}
 
     /** The index after these keywords if they come at {@code at}, or else {@code at}. */
-    static int after(Tokens tokens, int at, String... words) {
+    public static int after(Tokens tokens, int at, String... words) {
         return tokens.matches(at, words) ? at + words.length : at;
     }
 
     /** The index after the possibly qualified name at {@code at}, or else {@code at}. */
-    static int afterName(Tokens tokens, int at) {
+    public static int afterName(Tokens tokens, int at) {
         int end = tokens.isName(at) ? at + 1 : at;
         while (end > at && tokens.is(end, ".") && tokens.isName(end + 1)) {
             end += 2;
@@ -24,7 +24,7 @@ final class Syntax {
     }
 
     /** The possibly qualified name at {@code at}, without the comments that may stand between its parts. */
-    static String name(Tokens tokens, int at) {
+    public static String name(Tokens tokens, int at) {
         StringBuilder name = new StringBuilder();
         for (int i = at, end = afterName(tokens, at); i < end; i++) {
             name.append(tokens.text(i));
@@ -33,7 +33,7 @@ final class Syntax {
     }
 
     /** Every identifier, and every keyword too. */
-    static Set<String> names(Tokens tokens) {
+    public static Set<String> names(Tokens tokens) {
         Set<String> names = new LinkedHashSet<>();
         for (int i = 0; i < tokens.size(); i++) {
             if (tokens.isName(i)) {
@@ -44,7 +44,7 @@ final class Syntax {
     }
 
     /** Whether a name is written with Unicode escapes, and so is not among {@link #names} as PostgreSQL reads it. */
-    static boolean hasEscapedName(Tokens tokens) {
+    public static boolean hasEscapedName(Tokens tokens) {
         for (int i = 0; i < tokens.size(); i++) {
             if (tokens.kind(i) == TokenKind.QUOTED_NAME && !tokens.text(i).startsWith("\"")) {
                 return true;
@@ -54,7 +54,7 @@ final class Syntax {
     }
 
     /** The text with blanks for some tokens, so that positions in errors stay right. */
-    static String without(Tokens tokens, int from, int to) {
+    public static String without(Tokens tokens, int from, int to) {
         String sql = tokens.sql();
         int length = sql.codePointCount(tokens.start(from), tokens.end(to - 1));
         return sql.substring(0, tokens.start(from)) + " ".repeat(length) + sql.substring(tokens.end(to - 1));

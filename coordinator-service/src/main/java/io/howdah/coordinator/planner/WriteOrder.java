@@ -1,0 +1,176 @@
+package io.howdah.coordinator.planner;
+
+import io.howdah.coordinator.sql.AfterEvents;
+import io.howdah.coordinator.sql.Contents;
+import io.howdah.coordinator.sql.Expr;
+import io.howdah.coordinator.sql.Query;
+import io.howdah.coordinator.sql.Relation;
+import io.howdah.coordinator.sql.Relation.Operation;
+import io.howdah.coordinator.sql.Routine.Reach;
+import io.howdah.coordinator.sql.Write;
+import io.howdah.rpc.Failure;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds where running a statement in stages would show. PostgreSQL fires cascades, checks and AFTER triggers once all of a
+ * statement's writes are done, and calls functions row by row. Here each write is a statement of its own, whose values
+ * are all computed first.
+ */
+final class WriteOrder {
+    /** @param columns those that an update sets; null for any */
+    private record Change(
+            long root, Operation operation, @Nullable Set<String> columns) {
+        boolean alters(AfterEvents.End end, Operation orElse) {
+            return end.root() == root
+                    && (operation == orElse
+                            || (operation == Operation.UPDATE
+                                    && (columns == null || !Collections.disjoint(columns, end.columns()))));
+        }
+    }
+
+    private final Catalog catalog;
+    private final Contents contents;
+
+    WriteOrder(Catalog catalog, Contents contents) {
+        this.catalog = catalog;
+        this.contents = contents;
+    }
+
+    /** Refuses what would come out wrong. Returns the foreign keys whose violation may be false, with what to say then. */
+    Map<String, Failure> check() {
+        Map<String, Failure> doubtful = new HashMap<>();
+        List<Write> writes = contents.writes();
+        for (int i = 0; i < writes.size(); i++) {
+            List<Write> later = writes.subList(i + 1, writes.size());
+            Set<Change> all = withCascades(changes(writes.get(i)), later, doubtful);
+            for (Write next : later) {
+                all.forEach(change -> checkTriggers(change, next.target().relation()));
+                all.forEach(change -> noteChecks(change, changes(next), doubtful));
+            }
+        }
+        return doubtful;
+    }
+
+    private Set<Change> withCascades(List<Change> own, List<Write> later, Map<String, Failure> doubtful) {
+        Set<Change> all = new HashSet<>(own);
+        Deque<Change> pending = new ArrayDeque<>(own);
+        pending.removeIf(change -> change.operation == Operation.INSERT);
+        while (!pending.isEmpty()) {
+            Change change = pending.remove();
+            for (AfterEvents.Key key : catalog.foreignKeys(change.root).all()) {
+                char action = change.operation == Operation.DELETE ? key.onDelete() : key.onUpdate();
+                if (!change.alters(key.parent(), Operation.DELETE) || action == 'a' || action == 'r') {
+                    continue;
+                }
+                if (action == 'd' && key.childKey()) {
+                    doubtful.put(key.name(), Refusals.defaultKey(key.name()).failure());
+                }
+                if (key.late()) {
+                    continue;
+                }
+                for (Write next : later) {
+                    if (next.target().relation().root() == key.child().root()) {
+                        throw Refusals.tooEarly("foreign key \"" + key.name() + "\"");
+                    }
+                }
+                Change cascade = action == 'c' && change.operation == Operation.DELETE
+                        ? new Change(key.child().root(), Operation.DELETE, null)
+                        : new Change(
+                                key.child().root(),
+                                Operation.UPDATE,
+                                Set.copyOf(key.child().columns()));
+                if (all.add(cascade)) {
+                    pending.add(cascade);
+                }
+            }
+        }
+        return all;
+    }
+
+    /** The tables that a trigger writes have triggers of their own. */
+    private void checkTriggers(Change change, Relation later) {
+        Set<Long> seen = new HashSet<>();
+        Deque<AfterEvents.Tables> pending = new ArrayDeque<>();
+        pending.add(Objects.requireNonNull(catalog.triggers(change.root).after().get(change.operation)));
+        while (!pending.isEmpty()) {
+            AfterEvents.Tables used = pending.remove();
+            if (used.contains(later.root())) {
+                throw Refusals.tooEarly("a trigger that may use \"" + later.name() + "\"");
+            }
+            used.roots().stream()
+                    .filter(seen::add)
+                    .forEach(root -> pending.add(catalog.triggers(root).any()));
+        }
+    }
+
+    /** A check that passes early would pass at the end, unless the later write fails its own. */
+    private void noteChecks(Change change, List<Change> later, Map<String, Failure> doubtful) {
+        for (AfterEvents.Key key : catalog.foreignKeys(change.root).all()) {
+            boolean checked = change.alters(key.child(), Operation.INSERT)
+                    || (change.alters(key.parent(), Operation.DELETE) && !key.late());
+            if (checked
+                    && later.stream()
+                            .anyMatch(next -> next.alters(key.parent(), Operation.INSERT)
+                                    || next.alters(key.child(), Operation.DELETE))) {
+                doubtful.put(
+                        key.name(),
+                        Refusals.tooEarly("foreign key \"" + key.name() + "\"").failure());
+            }
+        }
+    }
+
+    private static List<Change> changes(Write write) {
+        long root = write.target().relation().root();
+        List<Change> changes = new ArrayList<>();
+        if (StatementEffects.does(write, Write.Action.INSERT)) {
+            changes.add(new Change(root, Operation.INSERT, null));
+        }
+        if (StatementEffects.does(write, Write.Action.DELETE)) {
+            changes.add(new Change(root, Operation.DELETE, null));
+        }
+        if (!write.updates().isEmpty()) {
+            changes.add(new Change(
+                    root,
+                    Operation.UPDATE,
+                    write.updates().stream()
+                            .flatMap(assignment -> assignment.fields().stream())
+                            .map(field -> field.attribute().name())
+                            .collect(Collectors.toSet())));
+        }
+        return changes;
+    }
+
+    /** For a statement whose writes take their values from earlier stages. */
+    void checkCalls() {
+        for (Write write : contents.writes()) {
+            if (write instanceof Write.Insert insert
+                    && insert.source() instanceof Query.Values values
+                    && values.rows().size() == 1) {
+                continue;
+            }
+            Relation target = write.target().relation();
+            for (Expr.Call call : Contents.of(write).calls()) {
+                Reach reach = call.routine().reach();
+                if (reach == (target.isSharded() ? Reach.SHARD_LOCAL : Reach.CATALOG_VOLATILE)
+                        && catalog.usedByVolatile(call.routine()).contains(target.root())) {
+                    throw Refusals.ownRows(call.routine(), target);
+                }
+            }
+            if (Contents.of(write.returning()).has(Reach.SEQUENCE)
+                    && Contents.of(write.withReturning(List.of())).has(Reach.SEQUENCE)) {
+                throw Refusals.sequenceInReturning();
+            }
+        }
+    }
+}

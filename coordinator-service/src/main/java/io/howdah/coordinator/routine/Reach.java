@@ -1,0 +1,82 @@
+package io.howdah.coordinator.routine;
+
+import com.google.common.collect.Sets;
+import io.howdah.coordinator.cluster.Server;
+import io.howdah.coordinator.relocation.Table;
+import io.howdah.coordinator.transaction.Transaction;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * What some code may get at, whatever volatility it claims. It errs on the side of too much.
+ *
+ * @param tables the distributed tables that it may use, by OID, with their names
+ * @param roots the tables of any placement that it may use. A partition goes by its root's OID
+ * @param catalogOnly something that it does which is right only on the catalog
+ */
+public record Reach(Map<Long, String> tables, Set<Long> roots, Set<Trait> traits, Optional<String> catalogOnly) {
+    public static final Reach NOTHING = new Reach(Map.of(), Set.of(), Set.of(), Optional.empty());
+
+    public enum Trait {
+        /** It runs SQL that is not in its text, and so may use any table. */
+        DYNAMIC,
+        HANDLES_ERRORS,
+        READS_COMPUTED_SETTING,
+        SETS_COMPUTED_SETTING
+    }
+
+    /** Of the shard-local functions that a statement can call. Those for triggers are known by running in one. */
+    public static Reach ofDeclared(Transaction transaction) {
+        List<String> functions = transaction.query(Server.CATALOG, """
+                        SELECT oid FROM howdah.shard_local JOIN pg_catalog.pg_proc ON oid = function
+                        WHERE prorettype <> 'trigger'::regtype
+                        """).stream()
+                .map(row -> row.text(0))
+                .toList();
+        return new ReachFinder(transaction, false).from(functions, List.of());
+    }
+
+    Reach and(Reach other) {
+        Map<Long, String> both = new HashMap<>(tables);
+        both.putAll(other.tables);
+        return new Reach(
+                both,
+                Set.copyOf(Sets.union(roots, other.roots)),
+                Set.copyOf(Sets.union(traits, other.traits)),
+                catalogOnly.or(other::catalogOnly));
+    }
+
+    /** Without what the user has vouched for by declaring the code shard-local. */
+    Reach vouchedFor() {
+        return new Reach(Map.of(), roots, Sets.difference(traits, Set.of(Trait.DYNAMIC)), catalogOnly);
+    }
+
+    public boolean dynamic() {
+        return traits.contains(Trait.DYNAMIC);
+    }
+
+    public boolean includes(Table table) {
+        return dynamic() || tables.containsKey(table.oid()) || (table.partition() && !tables.isEmpty());
+    }
+
+    /** Why a worker cannot run the code, to follow its name in a message. */
+    public Optional<String> hazard() {
+        return catalogOnly
+                .map(what -> "uses " + what)
+                .or(() -> tables.values().stream()
+                        .sorted()
+                        .findFirst()
+                        .map(table -> "may use distributed table \"" + table + "\""))
+                .or(() -> dynamic() ? Optional.of("runs dynamic SQL") : Optional.empty());
+    }
+
+    public String remedy() {
+        return catalogOnly.isPresent()
+                ? "It would run on a worker. Do that in a statement of its own."
+                : "It would see one worker's rows. If it touches only rows with the same distribution key, put that in"
+                        + " a function and call declare_shard_local() on it.";
+    }
+}

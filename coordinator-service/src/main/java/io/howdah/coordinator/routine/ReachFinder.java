@@ -1,0 +1,191 @@
+package io.howdah.coordinator.routine;
+
+import io.howdah.coordinator.cluster.Server;
+import io.howdah.coordinator.routine.Reach.Trait;
+import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.model.Quote;
+import io.howdah.model.Row;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Works out a {@link Reach}, through functions, operators, casts and views. PostgreSQL records what a view or an
+ * SQL-standard body uses. For other bodies, each name counts as all that it could stand for.
+ */
+public final class ReachFinder {
+    /** For a row of {@code pg_depend}, the function that it leads to, if any. */
+    public static final String FUNCTION_USED = """
+            CASE refclassid WHEN 'pg_proc'::regclass THEN refobjid
+                WHEN 'pg_operator'::regclass THEN (SELECT oprcode::oid FROM pg_operator WHERE oid = refobjid) END""";
+
+    private static final String FUNCTION = """
+            WITH used AS (SELECT * FROM pg_depend WHERE (classid, objid) = ('pg_proc'::regclass, $1))
+            SELECT lanname, CASE WHEN prosqlbody IS NULL THEN prosrc
+                    WHEN prosqlbody::text ~ $2 THEN pg_get_function_sqlbody(p.oid) ELSE '' END,
+                p.oid IN (SELECT function FROM howdah.shard_local),
+                array_remove(ARRAY(SELECT %s FROM used), NULL),
+                ARRAY(SELECT refobjid FROM used WHERE refclassid = 'pg_class'::regclass)
+            FROM pg_proc p JOIN pg_language l ON l.oid = prolang WHERE p.oid = $1 AND pronamespace <> 'howdah'::regnamespace
+            """.formatted(FUNCTION_USED);
+
+    /** PostgreSQL records no use of its own functions. Printing a body locks its tables, so few are printed. */
+    private static final String CALLS_ANY = "SELECT ':funcid (' || string_agg(oid::text, '|') || ') ' FROM pg_proc"
+            + " WHERE oid < 16384 AND (proname ~ $1 OR proname = 'current_setting')";
+
+    private static final String RELATION = """
+            WITH rule AS (SELECT oid, ev_action FROM pg_rewrite WHERE ev_class = $1 AND (SELECT relkind FROM pg_class WHERE oid = $1) = 'v'),
+                used AS (SELECT refclassid, refobjid FROM rule JOIN pg_depend ON (classid, objid) = ('pg_rewrite'::regclass, rule.oid))
+            SELECT (SELECT relname FROM howdah.placed_table JOIN pg_class ON oid = relation WHERE relation = $1 AND kind <> 'reference'),
+                array_remove(ARRAY(SELECT %s FROM used), NULL),
+                ARRAY(SELECT refobjid FROM used WHERE refclassid = 'pg_class'::regclass),
+                coalesce(pg_partition_root($1)::oid, $1),
+                EXISTS (SELECT FROM rule WHERE ev_action::text ~ format('SQLVALUEFUNCTION :op [0-8] |:funcid (%%s|%%s|%%s) ',
+                    'pg_catalog.now'::regproc::oid, 'pg_catalog.transaction_timestamp'::regproc::oid,
+                    'pg_catalog.statement_timestamp'::regproc::oid))
+            """.formatted(FUNCTION_USED);
+
+    private static final String NAMED = """
+            WITH space AS (SELECT oid FROM pg_namespace WHERE nspname !~ '^(pg_(?!temp).*|information_schema|howdah)$'),
+                type AS (SELECT oid FROM pg_type WHERE typname = ANY ($4::name[]) AND typnamespace IN (TABLE space))
+            SELECT ARRAY(
+                    SELECT oid FROM pg_proc WHERE pronamespace IN (TABLE space) AND proname = ANY ($1::name[] || $4::name[])
+                      AND (proname = ANY ($1::name[]) OR pronargs = 1 AND (SELECT typtype FROM pg_type WHERE oid = proargtypes[0]) = 'c')
+                    UNION SELECT oprcode::oid FROM pg_operator JOIN pg_proc f ON f.oid = oprcode
+                    WHERE oprname = ANY ($3::name[]) AND oprnamespace IN (TABLE space) AND prolang NOT IN (12, 13)
+                      AND (oprname NOT IN (SELECT oprname FROM pg_operator WHERE oid < 16384)
+                           OR oprleft IN (TABLE type) OR oprright IN (TABLE type) OR greatest(oprleft, oprright) < 16384
+                           OR EXISTS (SELECT FROM pg_attribute WHERE atttypid IN (oprleft, oprright) AND attname = ANY ($4::name[])))
+                    UNION SELECT castfunc FROM pg_cast WHERE castsource IN (TABLE type) OR casttarget IN (TABLE type)
+                    UNION SELECT refobjid FROM pg_constraint c JOIN pg_depend ON (classid, objid) = (c.tableoid, c.oid)
+                    WHERE contypid IN (TABLE type) AND refclassid = 'pg_proc'::regclass),
+                ARRAY(SELECT oid FROM pg_class WHERE relname = ANY ($2::name[]) AND relnamespace IN (TABLE space))
+            """;
+
+    private static final String SETTERS = """
+            SELECT prosrc FROM pg_proc WHERE oid >= 16384 AND pronamespace <> 'howdah'::regnamespace AND prosrc ILIKE '%set_config%'
+            """;
+
+    private record Node(boolean function, String oid) {}
+
+    /** What one function or relation does itself, and what it uses. */
+    private record Facts(Reach own, List<Node> uses, boolean declared) {}
+
+    private record Visit(Node node, boolean vouchedFor) {}
+
+    private final Transaction transaction;
+    private final boolean trustDeclared;
+    private final Map<Node, Facts> known = new HashMap<>();
+    private @Nullable String worthPrinting;
+
+    /** @param trustDeclared whether to leave out the tables that are reached through a shard-local function */
+    public ReachFinder(Transaction transaction, boolean trustDeclared) {
+        this.transaction = transaction;
+        this.trustDeclared = trustDeclared;
+    }
+
+    /** Of the functions and relations with these OIDs. */
+    public Reach from(List<String> functions, List<String> relations) {
+        return follow(new Facts(Reach.NOTHING, nodes(functions, relations), false));
+    }
+
+    /** Of some code, without the tables that it names itself. */
+    public Reach fromCallsIn(String code) {
+        Facts facts = read(code, false);
+        return follow(
+                new Facts(facts.own, facts.uses.stream().filter(Node::function).toList(), false));
+    }
+
+    private Reach follow(Facts start) {
+        Reach all = start.own;
+        Set<Visit> seen = new HashSet<>();
+        Deque<Visit> pending = new ArrayDeque<>();
+        start.uses.forEach(node -> pending.add(new Visit(node, false)));
+        while (!pending.isEmpty()) {
+            Visit visit = pending.remove();
+            if (seen.add(visit)) {
+                Facts facts = known.computeIfAbsent(visit.node, this::lookUp);
+                boolean vouchedFor = visit.vouchedFor || (trustDeclared && facts.declared);
+                all = all.and(vouchedFor ? facts.own.vouchedFor() : facts.own);
+                facts.uses.forEach(node -> pending.add(new Visit(node, vouchedFor)));
+            }
+        }
+        // PostgreSQL does not list custom settings, so one reaches the workers only if some code spells its name.
+        boolean missesSettings = all.traits().contains(Trait.READS_COMPUTED_SETTING)
+                && transaction.query(Server.CATALOG, SETTERS).stream()
+                        .anyMatch(row -> new Body(row.text(0)).own().traits().contains(Trait.SETS_COMPUTED_SETTING));
+        return missesSettings ? all.and(onlyOnCatalog("a setting by a name that other code computes too")) : all;
+    }
+
+    private Facts lookUp(Node node) {
+        return node.function ? function(node.oid) : relation(node.oid);
+    }
+
+    private Facts relation(String oid) {
+        Row row = transaction.query(Server.CATALOG, RELATION, oid).getFirst();
+        String sharded = row.nullable(0);
+        Reach own = new Reach(
+                sharded == null ? Map.of() : Map.of(Long.valueOf(oid), sharded),
+                Set.of(row.number(3)),
+                Set.of(),
+                row.flag(4) ? Optional.of("the time in a view") : Optional.empty());
+        return new Facts(own, nodes(row.list(1), row.list(2)), false);
+    }
+
+    private Facts function(String oid) {
+        if (worthPrinting == null) {
+            worthPrinting = transaction
+                    .query(Server.CATALOG, CALLS_ANY, "^(" + Body.OF_ONE_SERVER.pattern() + ")$")
+                    .getFirst()
+                    .text(0);
+        }
+        List<Row> found = transaction.query(Server.CATALOG, FUNCTION, oid, worthPrinting);
+        if (found.isEmpty()) {
+            return new Facts(Reach.NOTHING, List.of(), false);
+        }
+        Row row = found.getFirst();
+        Facts body = switch (row.text(0)) {
+            case "sql", "plpgsql" -> read(row.text(1), row.flag(2));
+            case "c", "internal" -> new Facts(Reach.NOTHING, List.of(), row.flag(2));
+            default ->
+                new Facts(
+                        new Reach(Map.of(), Set.of(), Set.of(Trait.DYNAMIC), Optional.empty()), List.of(), row.flag(2));
+        };
+        List<Node> uses = nodes(row.list(3), row.list(4));
+        uses.addAll(body.uses);
+        return new Facts(body.own, uses, body.declared);
+    }
+
+    private Facts read(String text, boolean declared) {
+        Body body = new Body(text);
+        Row named = transaction
+                .query(
+                        Server.CATALOG,
+                        NAMED,
+                        Quote.array(body.functions),
+                        Quote.array(body.relations),
+                        Quote.array(body.operators),
+                        Quote.array(body.words))
+                .getFirst();
+        return new Facts(body.own(), nodes(named.list(0), named.list(1)), declared);
+    }
+
+    private static Reach onlyOnCatalog(String what) {
+        return new Reach(Map.of(), Set.of(), Set.of(), Optional.of(what));
+    }
+
+    private static List<Node> nodes(Collection<String> functions, Collection<String> relations) {
+        List<Node> nodes = new ArrayList<>();
+        functions.forEach(oid -> nodes.add(new Node(true, oid)));
+        relations.forEach(oid -> nodes.add(new Node(false, oid)));
+        return nodes;
+    }
+}
