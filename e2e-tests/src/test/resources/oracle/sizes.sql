@@ -6,7 +6,7 @@ CREATE TABLE notes (n int) WITH (autovacuum_enabled = off);
 CREATE TABLE readings (device int, day int, PRIMARY KEY (device, day)) PARTITION BY RANGE (day) DISTRIBUTED BY (device);
 CREATE TABLE early PARTITION OF readings FOR VALUES FROM (0) TO (10) WITH (autovacuum_enabled = off);
 CREATE TABLE late PARTITION OF readings FOR VALUES FROM (10) TO (100) WITH (autovacuum_enabled = off);
-CREATE VIEW mine AS SELECT * FROM pg_class WHERE relnamespace = current_schema::regnamespace;
+CREATE VIEW mine AS SELECT * FROM pg_class WHERE relnamespace = '${case}'::regnamespace;
 SELECT relname, reltuples, relpages, pg_relation_size(oid) FROM mine WHERE relkind IN ('r', 'p');
 
 INSERT INTO items SELECT g, repeat('x', 500) FROM generate_series(1, 20000) g;

@@ -1,6 +1,6 @@
 -- What the planner puts into statements.
 
--- Marks a column of a USING alias while PostgreSQL rewrites a statement.
+-- Marks a use of a USING alias while PostgreSQL rewrites a statement.
 CREATE OR REPLACE FUNCTION howdah.is_alias(alias text) RETURNS boolean LANGUAGE sql IMMUTABLE RETURN false;
 
 -- Raises the error that a subquery's stages met, now that its value turns out to be needed.

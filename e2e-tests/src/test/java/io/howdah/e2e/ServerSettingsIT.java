@@ -2,6 +2,7 @@ package io.howdah.e2e;
 
 import static io.howdah.e2e.harness.Deployment.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.howdah.cli.postgres.HowdahDatabase;
 import io.howdah.e2e.harness.HowdahSession;
@@ -61,6 +62,12 @@ class ServerSettingsIT {
                 session.run("DISCARD ALL");
                 assertThat(session.run(VALUES).rows()).hasToString(usual);
             }
+
+            // One machine has one ICU, so the catalog only reports another.
+            configure(cluster, "catalog", """
+                    CREATE OR REPLACE FUNCTION pg_catalog.pg_collation_actual_version(oid) RETURNS text LANGUAGE sql RETURN '0.1'
+                    """);
+            assertThatThrownBy(cluster::addWorker).hasMessageContaining("may sort text in another order");
         }
     }
 

@@ -83,7 +83,7 @@ public final class ServerDefaults {
                         new PGStream(SocketFactoryFactory.getSocketFactory(properties), host, TIMEOUT_MILLIS, 8192);
                 PGStream stream = (PGStream) driver("enableSSL", plain, mode, properties, TIMEOUT_MILLIS)) {
             stream.setNetworkTimeout(TIMEOUT_MILLIS);
-            String user = PGProperty.USER.getOrDefault(properties);
+            String user = Objects.requireNonNull(PGProperty.USER.getOrDefault(properties));
             byte[] startup = String.join(
                             "\0",
                             "user",

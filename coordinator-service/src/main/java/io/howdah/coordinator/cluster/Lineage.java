@@ -9,7 +9,6 @@ import io.howdah.rpc.Sql;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.BiFunction;
 
 /**
  * Keeps a restored copy of the catalog from the original's workers. The catalog counts beats for each worker, and tells
@@ -25,10 +24,15 @@ final class Lineage {
             """;
 
     private final Node catalog;
-    private final BiFunction<Worker, Sql, List<Row>> onWorker;
+    private final OnWorker onWorker;
     private final Set<Worker> own = ConcurrentHashMap.newKeySet();
 
-    Lineage(Node catalog, BiFunction<Worker, Sql, List<Row>> onWorker) {
+    /** Runs a statement as the system role, on whatever worker answers. */
+    interface OnWorker {
+        List<Row> apply(Worker worker, Sql sql);
+    }
+
+    Lineage(Node catalog, OnWorker onWorker) {
         this.catalog = catalog;
         this.onWorker = onWorker;
     }

@@ -16,7 +16,10 @@ import io.howdah.coordinator.sql.Rewriter;
 import io.howdah.coordinator.sql.Write;
 import io.howdah.model.ColocationGroup;
 import io.howdah.model.Placement;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -134,26 +137,37 @@ final class InsertPlanner {
                         && values.rows().size() == 1);
         Placed rows = planning.place(source, "new");
         int width = insert.fields().size();
-        if (ordered) {
-            Select numbered = rows.select(
-                    Placed.concat(StageBuilder.columns(rows), List.of(Expr.of("pg_catalog.row_number() OVER ()"))));
-            rows = planning.place(new Planned(numbered, source.locus()), "numbered");
-        }
+        List<Expr> drawn = source.locus().isOnWorkers()
+                ? List.of()
+                : Contents.of(insert.returning()).calls().stream()
+                        .filter(InsertPlanner::readsDrawn)
+                        .<Expr>map(call -> call)
+                        .distinct()
+                        .toList();
+        rows = withOutputs(rows, drawn, source, "drawn");
+        rows = withOutputs(
+                rows, ordered ? List.of(Expr.of("pg_catalog.row_number() OVER ()")) : List.of(), source, "numbered");
         List<Column> columns = StageBuilder.columns(rows);
         Placed sent = send(insert, source, rows);
 
-        // RETURNING cannot see the source, so a setting carries each row's number past the insert.
-        List<Expr> numbering = ordered
-                ? List.of(
-                        Expr.of("pg_catalog.set_config('howdah.row', (?)::text, true) IS NOT NULL", columns.getLast()))
-                : List.of();
+        // RETURNING cannot see the source, so settings carry each row's further columns past the insert.
+        List<Expr> numbering = new ArrayList<>();
+        Map<Expr, Expr> carried = new HashMap<>();
+        for (int i = width; i < columns.size(); i++) {
+            String setting = i - width < drawn.size() ? "'howdah.drawn_" + i + "'" : "'howdah.row'";
+            numbering.add(
+                    Expr.of("pg_catalog.set_config(" + setting + ", (?)::text, true) IS NOT NULL", columns.get(i)));
+            if (i - width < drawn.size()) {
+                carried.put(drawn.get(i - width), Expr.of("pg_catalog.current_setting(" + setting + ")::bigint"));
+            }
+        }
         Write.OnConflict conflict = insert.onConflict() == null ? null : placed(insert.onConflict(), table);
         Write.Insert placed = new Write.Insert(
                 insert.target(),
                 insert.fields(),
                 sent.filter(numbering).select(columns.subList(0, width)),
                 conflict,
-                insert.returning());
+                Rewriter.replacing(carried).exprs(insert.returning()));
         Sites sites = new Sites.Receivers(((From.Moved) sent.from()).id());
         if (!table.isSharded()) {
             sites = new Sites.Catalog();
@@ -165,6 +179,20 @@ final class InsertPlanner {
                 conflict == null ? Stage.Role.APPLY : Stage.Role.APPLY_IN_ORDER,
                 sites,
                 ordered ? Expr.of("pg_catalog.current_setting('howdah.row')::bigint") : null);
+    }
+
+    /** Whether it gives what a sequence gave last, which for RETURNING is when that row was made. */
+    static boolean readsDrawn(Expr.Call call) {
+        return (call.is("currval") || call.is("lastval"))
+                && !Contents.of(call.arguments()).isCorrelated();
+    }
+
+    private Placed withOutputs(Placed rows, List<Expr> more, Planned source, String alias) {
+        return more.isEmpty()
+                ? rows
+                : planning.place(
+                        new Planned(rows.select(Placed.concat(StageBuilder.columns(rows), more)), source.locus()),
+                        alias);
     }
 
     private Placed send(Write.Insert insert, Planned source, Placed rows) {

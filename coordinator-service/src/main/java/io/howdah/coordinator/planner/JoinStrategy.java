@@ -5,6 +5,7 @@ import io.howdah.coordinator.planner.Predicates.Equality;
 import io.howdah.coordinator.sql.Expr;
 import io.howdah.coordinator.sql.From;
 import io.howdah.coordinator.sql.From.Join.Type;
+import io.howdah.coordinator.sql.Query;
 import io.howdah.model.ColocationGroup;
 import io.howdah.model.KeyType;
 import java.util.ArrayList;
@@ -180,8 +181,26 @@ final class JoinStrategy {
                         one.filters(),
                         one.implied(),
                         locus);
-            case FULL -> new Placed(new From.Join(type, filtered(one), filtered(other), conditions), locus);
+            case FULL -> new Placed(full(filtered(one), filtered(other), conditions), locus);
         };
+    }
+
+    /**
+     * PostgreSQL runs a full join only on an equality. It accepts one without if a condition further up makes it a left
+     * join, and that condition may be in another stage here. So both sides get a constant to be equal in.
+     */
+    private From full(From one, From other, List<Expr> conditions) {
+        if (hasEquality() || !planning.isAcceptedWhole()) {
+            return new From.Join(type, one, other, conditions);
+        }
+        Query constant = new Query.Select(List.of(new Expr.Text("1")), null, List.of())
+                .withFinish(Query.Finish.NONE.withLimit(new Expr.Text("0"), null));
+        From.Derived first = planning.aliases.derive(constant, "one");
+        From.Derived second = planning.aliases.derive(constant, "one");
+        Expr equal = new Expr.Binary(
+                "=", first.columns().getFirst(), second.columns().getFirst());
+        return new From.Join(
+                type, From.cross(one, first), From.cross(other, second), Placed.concat(List.of(equal), conditions));
     }
 
     private static Locus unkeyed(Locus locus) {

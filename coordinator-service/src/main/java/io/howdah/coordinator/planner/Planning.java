@@ -7,6 +7,7 @@ import io.howdah.coordinator.sql.Expr;
 import io.howdah.coordinator.sql.Expr.Column;
 import io.howdah.coordinator.sql.From;
 import io.howdah.coordinator.sql.Query;
+import io.howdah.coordinator.sql.Rewriter;
 import io.howdah.coordinator.sql.Statement;
 import io.howdah.model.ColocationGroup;
 import io.howdah.model.KeyType;
@@ -100,6 +101,25 @@ final class Planning {
     /** An attempt at another form of the statement. */
     Planning of(Statement rewritten) {
         return new Planning(rewritten, catalog, aliases, options, sessionValues, mode);
+    }
+
+    /** Whether one PostgreSQL can plan the statement. A seal would stop it, so each table gives way to its row type. */
+    boolean isAcceptedWhole() {
+        Rewriter unsealed = new Rewriter() {
+            @Override
+            public From from(From from) {
+                return from instanceof From.Table table
+                        ? new From.Function(
+                                new Expr.Text("pg_catalog.unnest(ARRAY[NULL::"
+                                        + table.relation().sql() + "])"),
+                                table.alias(),
+                                "")
+                        : super.from(from);
+            }
+        };
+        return !(statement instanceof Query query)
+                || !Contents.of(query).writes().isEmpty()
+                || catalog.rows(unsealed.query(query), false).isPresent();
     }
 
     /** Whether a value that moves could be told from one of its domain's base type. */

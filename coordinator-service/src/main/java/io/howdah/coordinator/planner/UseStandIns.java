@@ -66,7 +66,8 @@ final class UseStandIns extends Rewriter {
                     .map(standIn -> call(call, standIn.figure()))
                     .orElse(call);
         }
-        if (expr instanceof Column column && catalogs.get(column.alias()) instanceof From.Table catalog) {
+        if (expr instanceof Column column && catalogs.containsKey(column.alias())) {
+            From.Table catalog = Objects.requireNonNull(catalogs.get(column.alias()));
             return column.form() == Column.Form.WHOLE_ROW ? row(catalog) : column(catalog, column);
         }
         return expr;

@@ -167,7 +167,9 @@ final class WriteOrder {
                     throw Refusals.ownRows(call.routine(), target);
                 }
             }
-            if (Contents.of(write.returning()).has(Reach.SEQUENCE)
+            if (Contents.of(write.returning()).calls().stream()
+                            .anyMatch(call -> call.routine().reach() == Reach.SEQUENCE
+                                    && !(write instanceof Write.Insert && InsertPlanner.readsDrawn(call)))
                     && Contents.of(write.withReturning(List.of())).has(Reach.SEQUENCE)) {
                 throw Refusals.sequenceInReturning();
             }

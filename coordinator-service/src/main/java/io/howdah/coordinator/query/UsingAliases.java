@@ -10,7 +10,6 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Respells the uses of a join's {@code USING (k) AS j}, whose alias PostgreSQL never prints back. */
@@ -58,21 +57,17 @@ final class UsingAliases {
         boolean star = tokens.matches(i - 1, "(", tokens.text(i), ".", "*", ")") && !tokens.is(i - 2, "row");
         if (star || (!tokens.isAny(i + 1, ".", "(") && !alias.columns.contains(tokens.name(i)) && isOperand(i))) {
             // It would be printed as ROW(k), whose fields have no names.
-            String fields = alias.columns.stream()
-                    .map(column -> column(i, Quote.name(column)) + " AS " + Quote.name(column))
-                    .collect(Collectors.joining(", "));
-            return new Replacement(
-                    "(SELECT howdah_row AS " + tokens.text(i) + " FROM (SELECT " + fields + ") howdah_row)",
-                    i + (star ? 3 : 1));
+            return new Replacement(marked(i, tokens.text(i)), i + (star ? 3 : 1));
         }
         boolean column = tokens.is(i + 1, ".") && tokens.isName(i + 2) && alias.columns.contains(tokens.name(i + 2));
-        return column && blocks[i] != alias.block ? new Replacement(column(i, tokens.text(i + 2)), i + 3) : null;
+        // It would be printed as a bare k, which a subquery may have too.
+        return column && blocks[i] != alias.block ? new Replacement(marked(i, tokens.text(i, i + 3)), i + 3) : null;
     }
 
-    /** It would be printed as a bare k, which a subquery may have too. CASE keeps the column's name. */
-    private String column(int alias, String name) {
-        return "CASE WHEN howdah.is_alias(%s) THEN NULL ELSE %s.%s END"
-                .formatted(Quote.literal(tokens.name(alias)), tokens.text(alias), name);
+    /** Under CASE, a value keeps its name as an output. */
+    private String marked(int alias, String value) {
+        return "CASE WHEN howdah.is_alias(%s) THEN NULL ELSE %s END"
+                .formatted(Quote.literal(tokens.name(alias)), value);
     }
 
     /** As against the name of a table, or an alias without AS. */

@@ -71,7 +71,9 @@ public final class ReachFinder {
             """;
 
     private static final String SETTERS = """
-            SELECT prosrc FROM pg_proc WHERE oid >= 16384 AND pronamespace <> 'howdah'::regnamespace AND prosrc ILIKE '%set_config%'
+            SELECT coalesce(pg_get_function_sqlbody(oid), prosrc) FROM pg_proc
+            WHERE oid >= 16384 AND pronamespace <> 'howdah'::regnamespace
+              AND (prosrc ILIKE '%set_config%' OR prosqlbody::text LIKE '%:funcid 2078 %')
             """;
 
     private record Node(boolean function, String oid) {}

@@ -60,7 +60,7 @@ public final class SchemaStatements {
             return run(command, statement, parameters, transaction, planned);
         }
         RowSecuritySetting setting = new RowSecuritySetting(transaction);
-        Planned asSet = (sql, values) -> setting.asSet(() -> planned.run(sql, values));
+        Planned asSet = (String sql, List<@Nullable String> values) -> setting.asSet(() -> planned.run(sql, values));
         Supplier<Result> work = () -> run(command, statement, parameters, transaction, asSet);
         return setting.on(
                 () -> command.locksTables() ? WorkerLocks.givingWay(transaction, statement, work) : work.get());

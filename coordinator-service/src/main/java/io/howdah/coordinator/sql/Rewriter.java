@@ -102,13 +102,31 @@ public class Rewriter {
     public final Select ownExprs(Select select) {
         Finish finish = select.finish();
         List<Expr> distinctOn = finish.distinctOn();
-        return select.withOutputs(exprs(select.outputs()))
+        return select.withOutputs(outputs(select))
                 .withFinish(new Finish(
                         distinctOn == null ? null : exprs(distinctOn),
                         map(finish.order(), key -> new SortKey(expr(key.value()), key.direction())),
                         optional(finish.offset()),
                         optional(finish.count()),
                         finish.withTies()));
+    }
+
+    /** The arguments of GROUPING must stay the same as the keys, even if a subquery comes out anew each time. */
+    private List<Expr> outputs(Select select) {
+        List<Expr> rewritten = new ArrayList<>(select.width());
+        for (Expr output : select.outputs()) {
+            if (output instanceof Expr.Call call
+                    && call.is("GROUPING")
+                    && Contents.of(call.arguments()).hasSubLink()
+                    && select.outputs().subList(0, rewritten.size()).containsAll(call.arguments())) {
+                List<Expr> keys = map(
+                        call.arguments(), key -> rewritten.get(select.outputs().indexOf(key)));
+                rewritten.add(new Expr.Call(call.routine(), keys.toArray(Expr[]::new)));
+            } else {
+                rewritten.add(expr(output));
+            }
+        }
+        return rewritten;
     }
 
     public From from(From from) {

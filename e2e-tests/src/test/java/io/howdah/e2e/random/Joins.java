@@ -36,7 +36,7 @@ final class Joins {
         List<Value> columns = Scope.concat(left.columns(), right.columns());
         String kind = dice.pick("JOIN", "JOIN", "JOIN", "LEFT JOIN", "LEFT JOIN", "RIGHT JOIN", "FULL JOIN");
         double product = left.rows() * right.rows();
-        if (!kind.equals("FULL JOIN") && product * scope.rows() < MOST_ROWS && dice.percent(12)) {
+        if (product * scope.rows() < MOST_ROWS && dice.percent(12)) {
             String on = dice.percent(50)
                     ? expressions.condition(scope.with(columns, product))
                     : expressions.equality(left.columns(), right.columns()).replaceFirst(" = ", " < ");

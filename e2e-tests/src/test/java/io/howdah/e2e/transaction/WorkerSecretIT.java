@@ -19,28 +19,34 @@ import org.junit.jupiter.api.Test;
 class WorkerSecretIT {
     private static final String CURRENT = Integer.toString(Protocol.VERSION);
 
-    private static final Consumer<WorkerServiceBlockingStub> SELECT =
-            worker -> assertThat(Steps.rows(worker.administer(Steps.sql("SELECT 1", List.of()))))
-                    .hasSize(1);
+    private static void select(WorkerServiceBlockingStub worker) {
+        assertThat(Steps.rows(worker.administer(Steps.sql("SELECT 1", List.of()))))
+                .hasSize(1);
+    }
 
     /** The one call that workers make to each other. */
-    private static final Consumer<WorkerServiceBlockingStub> DELIVER = worker -> assertThat(
-                    worker.deliver(Delivery.getDefaultInstance()).getFailure().getMessage())
-            .contains("a transaction that has ended");
+    private static void deliver(WorkerServiceBlockingStub worker) {
+        assertThat(worker.deliver(Delivery.getDefaultInstance()).getFailure().getMessage())
+                .contains("a transaction that has ended");
+    }
 
     @Test
     void aCallNeedsTheClustersSecret() throws Exception {
-        assertThat(call(SELECT, Map.of(PROTOCOL, CURRENT, SECRET, secret())).getCode())
+        assertThat(call(WorkerSecretIT::select, Map.of(PROTOCOL, CURRENT, SECRET, secret()))
+                        .getCode())
                 .isEqualTo(Status.Code.OK);
-        assertThat(call(SELECT, Map.of(PROTOCOL, CURRENT, SECRET, "wrong")).getCode())
+        assertThat(call(WorkerSecretIT::select, Map.of(PROTOCOL, CURRENT, SECRET, "wrong"))
+                        .getCode())
                 .isEqualTo(Status.Code.UNAUTHENTICATED);
-        assertThat(call(SELECT, Map.of(PROTOCOL, CURRENT)).getCode()).isEqualTo(Status.Code.UNAUTHENTICATED);
+        assertThat(call(WorkerSecretIT::select, Map.of(PROTOCOL, CURRENT)).getCode())
+                .isEqualTo(Status.Code.UNAUTHENTICATED);
     }
 
     @Test
     void aCallNeedsTheWorkersProtocol() throws Exception {
         String next = Integer.toString(Protocol.VERSION + 1);
-        for (Consumer<WorkerServiceBlockingStub> call : List.of(SELECT, DELIVER)) {
+        for (Consumer<WorkerServiceBlockingStub> call :
+                List.<Consumer<WorkerServiceBlockingStub>>of(WorkerSecretIT::select, WorkerSecretIT::deliver)) {
             assertThat(call(call, Map.of(PROTOCOL, CURRENT, SECRET, secret())).getCode())
                     .isEqualTo(Status.Code.OK);
             assertThat(call(call, Map.of(PROTOCOL, next, SECRET, secret())).getDescription())

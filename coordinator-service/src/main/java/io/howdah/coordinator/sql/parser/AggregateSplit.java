@@ -150,7 +150,7 @@ final class AggregateSplit {
         }
 
         private boolean varies(Contents key) {
-            return key.uses(aliases) || key.isVolatile() || key.returnsSet() || (hasSets && key.hasSubLink());
+            return key.uses(aliases) || key.isVolatile() || key.returnsSet();
         }
 
         @Override

@@ -165,9 +165,10 @@ final class ExpressionParser {
             // CASE WHEN howdah.is_alias('j'::text) THEN NULL::integer ELSE k END
             int column = tokens.find(start, tokens.size(), "ELSE") + 1;
             int end = tokens.find(column, tokens.size(), "END");
-            Optional<Expr> merged = end > column + 1
-                    ? Optional.empty()
-                    : scope.alias(tokens.string(start + 6)).flatMap(alias -> alias.column(tokens.name(column)));
+            Optional<Scope.Binding> alias = scope.alias(tokens.string(start + 6));
+            Optional<Expr> merged = tokens.is(column, "ROW")
+                    ? alias.map(Scope.Binding::wholeRow)
+                    : alias.filter(found -> end == column + 1).flatMap(found -> found.column(tokens.name(column)));
             return endingAt(end + 1, merged.orElseGet(() -> parse(column, end)));
         }
         if (word.equals("CASE")) {
