@@ -1613,6 +1613,7 @@ components:
           type: integer
           format: int64
           description: Estimated from a sample of live rows. Indexes are not counted.
+            Absent if a table is locked or its server is down.
         from:
           type: string
           example: worker-1
@@ -1628,6 +1629,7 @@ components:
           type: integer
           format: int64
           description: Estimated from a sample of live rows. Indexes are not counted.
+            Absent if a table is locked or its server is down.
         to:
           type: string
           example: worker-3

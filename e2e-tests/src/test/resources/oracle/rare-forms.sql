@@ -77,3 +77,9 @@ CREATE VIEW ring AS WITH RECURSIVE r (n) AS (SELECT k FROM u WHERE id = 1 UNION 
   CYCLE n SET seen TO numeric '1.5' DEFAULT 0 USING path SELECT n, seen FROM r;
 TABLE ring;
 UPDATE loc SET label = label WHERE (SELECT count(*) FROM w WHERE w.b = loc.k) + loc.k > 1 RETURNING k;
+SELECT count(*) FROM u WHERE id > 0 OR (SELECT sum(1 / (id - id)) FROM w) > 0;
+INSERT INTO t (id, d) SELECT id + 1000, 1 FROM u ON CONFLICT (id) DO UPDATE SET a = (SELECT sum(1 / (id - id)) FROM w);
+MERGE INTO t USING u ON t.id = u.id WHEN MATCHED AND u.id < 0 THEN UPDATE SET a = (SELECT sum(1 / (id - id)) FROM w);
+SELECT DISTINCT ON (coalesce(a, (SELECT max(b) FROM w))) id FROM u ORDER BY coalesce(a, (SELECT max(b) FROM w)), id;
+SELECT u.a AS j, count(*) FROM u JOIN w USING (k) AS j GROUP BY j;
+SELECT count(ref.k) FROM u JOIN w USING (k) AS ref WHERE EXISTS (SELECT FROM loc, ref WHERE ref.label > '');

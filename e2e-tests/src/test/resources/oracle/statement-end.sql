@@ -107,3 +107,37 @@ INSERT INTO tickets VALUES (1), (2) RETURNING number, nextval('tickets_number_se
 1: ROLLBACK TO s;
 1: COMMIT;
 SELECT * FROM teams;
+
+-- A function may write a reference table for the distributed write that calls it.
+CREATE TABLE brands (brand serial PRIMARY KEY, name text) DISTRIBUTED REPLICATED;
+CREATE TABLE boots (team int, brand int REFERENCES brands, name text) DISTRIBUTED BY (team);
+CREATE FUNCTION brand_for(text) RETURNS int LANGUAGE sql AS 'INSERT INTO brands (name) VALUES ($1) RETURNING brand';
+CREATE FUNCTION label() RETURNS trigger LANGUAGE plpgsql AS
+  'BEGIN NEW.name := (SELECT name FROM brands WHERE brand = NEW.brand); RETURN NEW; END';
+CREATE TRIGGER label BEFORE INSERT ON boots FOR EACH ROW EXECUTE FUNCTION label();
+INSERT INTO boots VALUES (1, brand_for('a')), (2, brand_for('b')) RETURNING *;
+SELECT (SELECT brand_for('never')) FROM teams WHERE points < 0;
+SELECT count(*) FROM teams WHERE team > 0 OR (SELECT brand_for('never')) = 1;
+-- refuse: 0A000
+WITH b AS (SELECT brand_for('never') AS brand) SELECT CASE WHEN team < 0 THEN (TABLE b) END FROM teams;
+TABLE brands;
+ALTER FUNCTION label STABLE;
+-- refuse: 0A000
+WITH b AS (UPDATE brands SET name = 'new' RETURNING brand) INSERT INTO boots SELECT 3, brand FROM b;
+
+ALTER FUNCTION last_place VOLATILE;
+-- refuse: 0A000
+WITH p AS (SELECT last_place(), team FROM teams) INSERT INTO queue TABLE p;
+-- refuse: 0A000
+WITH p AS (INSERT INTO players VALUES (4, 1), (5, 1) RETURNING team) DELETE FROM teams WHERE team IN (TABLE p);
+CREATE FUNCTION last_ticket() RETURNS bigint LANGUAGE sql AS 'SELECT lastval()';
+-- refuse: 0A000
+INSERT INTO tickets VALUES (1), (2) RETURNING number = last_ticket();
+
+1: BEGIN;
+1: SELECT kit FROM kits WHERE kit = 3 FOR SHARE;
+1: SAVEPOINT s;
+1: SELECT kit FROM kits WHERE kit = 3 FOR UPDATE;
+2&: INSERT INTO shirts VALUES (2, 3);
+1: COMMIT;
+2<: ;

@@ -23,6 +23,14 @@ howdah: SELECT declare_shard_local('mark()');
 -- refuse: 0A000
 UPDATE posts SET id = id;
 CREATE OR REPLACE FUNCTION mark() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN SET LOCAL app.seen = 'y'; RETURN NEW; END $$;
+BEGIN;
+UPDATE posts SET id = id;
+SELECT current_setting('app.seen', true);
+COMMIT;
+SELECT current_setting('app.seen', true);
+CREATE OR REPLACE FUNCTION mark() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN PERFORM set_config('app.last', NEW.id::text, false); RETURN NEW; END $$;
+UPDATE posts SET id = id WHERE blog = 1 AND id = 6;
+SELECT DISTINCT current_setting('app.last', true) FROM posts;
 -- refuse: 0A000
 UPDATE posts SET id = id;
 
@@ -74,3 +82,19 @@ CREATE FUNCTION tell(int) RETURNS int LANGUAGE plpgsql AS $$ BEGIN PERFORM pg_no
 howdah: SELECT declare_shard_local('tell(int)');
 -- refuse: 0A000
 SELECT tell(blog) FROM posts;
+DROP TRIGGER mark ON posts;
+
+-- A parameter may have a table's name.
+CREATE FUNCTION twice(posts int) RETURNS int LANGUAGE sql IMMUTABLE AS 'SELECT abs(posts) + greatest(0, posts)';
+-- stats: workers == 1, tasks == 1
+SELECT twice(id) FROM posts WHERE blog = 1;
+
+DROP FUNCTION put;
+CREATE OR REPLACE FUNCTION mark() RETURNS trigger LANGUAGE plpgsql AS
+  $$ BEGIN NEW.note := current_setting('ctx.' || TG_ARGV[0], true) || CAST(TG_RELID AS regclass); RETURN NEW; END $$;
+CREATE TRIGGER mark BEFORE UPDATE ON posts FOR EACH ROW EXECUTE FUNCTION mark('how');
+1: SELECT set_config('ctx.how', 'so', false);
+1: UPDATE posts SET id = id WHERE id = 1 RETURNING note;
+2: SELECT set_config(key, value, false) FROM json_each_text('{"ctx.how": "thus"}');
+-- refuse: 0A000
+2: UPDATE posts SET id = id WHERE id = 1 RETURNING note;

@@ -36,3 +36,16 @@ BEGIN
         EXECUTE 'EXPLAIN (COSTS off) EXECUTE howdah_write';
     END IF;
 END $$;
+
+-- Whether a visible row with this xmax may be locked FOR UPDATE by this transaction. SQL cannot see whether an xmax
+-- stands for one transaction or for several, nor a lone one's lock mode.
+CREATE OR REPLACE FUNCTION howdah.may_hold_lock(locker xid) RETURNS boolean
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    IF howdah.is_own(locker) THEN
+        RETURN true;
+    ELSIF mxid_age(locker) NOT BETWEEN 1 AND (SELECT mxid_age(datminmxid) FROM pg_database WHERE datname = current_database()) THEN
+        RETURN false;
+    END IF;
+    RETURN EXISTS (SELECT FROM pg_get_multixact_members(locker) WHERE mode = 'forupd' AND howdah.is_own(xid));
+END $$;

@@ -62,7 +62,7 @@ final class Lease {
         Reply reply = Reply.getDefaultInstance();
         try {
             if (command.hasReads()) {
-                commit.startReading(Footprint.of(command.getReads()));
+                startReading(Footprint.of(command.getReads()), steps);
             }
             for (Step step : steps) {
                 Reply result = run(step);
@@ -83,6 +83,23 @@ final class Lease {
                 cursors.clear();
                 inputs.clear(false);
             }
+        }
+    }
+
+    /** The coordinator counts on the savepoints that it has sent, even if the statement behind them never starts. */
+    private void startReading(Footprint reads, List<Step> steps) {
+        try {
+            commit.startReading(reads);
+        } catch (SqlError e) {
+            int owed = steps.size();
+            while (owed > 0 && !steps.get(owed - 1).getExecute().matches("(BEGIN|SAVEPOINT) .*")) {
+                owed--;
+            }
+            steps.subList(0, owed).forEach(this::run);
+            if (!queued.isEmpty()) {
+                flush();
+            }
+            throw e;
         }
     }
 

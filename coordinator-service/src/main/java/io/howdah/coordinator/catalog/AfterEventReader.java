@@ -80,6 +80,10 @@ final class AfterEventReader {
     }
 
     private static AfterEvents.Tables tables(Reach reach) {
-        return new AfterEvents.Tables(reach.roots(), reach.dynamic());
+        return new AfterEvents.Tables(
+                reach.roots(),
+                reach.written(),
+                reach.dynamic(),
+                reach.traits().contains(Reach.Trait.READS_DRAWN_VALUE));
     }
 }

@@ -3,6 +3,7 @@ package io.howdah.coordinator.catalog;
 import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.planner.Catalog;
 import io.howdah.coordinator.routine.ReachFinder;
+import io.howdah.coordinator.routine.SettingUse;
 import io.howdah.coordinator.sql.AfterEvents;
 import io.howdah.coordinator.sql.CycleMarks;
 import io.howdah.coordinator.sql.ForeignTable;
@@ -129,11 +130,8 @@ public final class LiveCatalog implements Catalog {
 
     /** IMMUTABLE is only a claim, and a worker would take its share of a table for the whole. */
     private boolean suitsWorkers(List<String> functions) {
-        return functions.isEmpty()
-                || new ReachFinder(transaction, true)
-                        .from(functions, List.of())
-                        .hazard()
-                        .isEmpty();
+        var reach = new ReachFinder(transaction, true).from(functions, List.of());
+        return reach.hazard().isEmpty() && reach.settings().stream().allMatch(SettingUse.Read.class::isInstance);
     }
 
     @Override

@@ -193,7 +193,7 @@ public final class Executor {
         Set<Integer> skipped = new HashSet<>();
         for (int tries = 1; ; ) {
             StagedRun staged = new StagedRun(run, plan, relocation, references, effects.runsUserCode())
-                    .without(skipped)
+                    .without(skipped, !effects.usesSequences() && !effects.runsUserCode())
                     .enter();
             boolean restarts = transaction.isSingle() && staged.readsOnly() && !effects.usesSequences();
             try {

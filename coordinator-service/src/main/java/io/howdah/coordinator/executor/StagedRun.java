@@ -33,6 +33,7 @@ final class StagedRun {
     private final List<Stage> stages;
     private final Relocation relocation;
     private final ReferenceChanges references;
+    private final boolean runsUserCode;
     private final Entry entry;
     private final Exchange exchange;
     private final Snapshots snapshots;
@@ -41,6 +42,8 @@ final class StagedRun {
     private @Nullable ClientRows rows;
     private long affected;
     private boolean wroteReference;
+    private boolean ranOnCatalog;
+    private boolean mayRepeat = true;
     private Set<Integer> skipped = Set.of();
 
     /** What a run leaves: rows to read, or else a count. */
@@ -50,6 +53,7 @@ final class StagedRun {
     StagedRun(
             Run run, Plan.Stages plan, Relocation relocation, ReferenceChanges references, boolean mayWriteElsewhere) {
         this.references = references;
+        this.runsUserCode = mayWriteElsewhere;
         this.run = run;
         this.transaction = run.transaction();
         this.plan = plan;
@@ -116,8 +120,13 @@ final class StagedRun {
         return snapshots.readsOnly();
     }
 
-    /** Leaves out the stages that fill these inputs. */
-    StagedRun without(Set<Integer> inputs) {
+    /**
+     * Leaves out the stages that fill these inputs.
+     *
+     * @param catalogMayRepeat whether a rollback undoes all that a stage on the catalog does
+     */
+    StagedRun without(Set<Integer> inputs, boolean catalogMayRepeat) {
+        mayRepeat = catalogMayRepeat;
         skipped = inputs;
         return this;
     }
@@ -145,10 +154,11 @@ final class StagedRun {
             exchange.declare(send);
             return;
         }
+        boolean repeatable = mayRepeat || !ranOnCatalog;
         try {
             run(stage);
         } catch (SqlError e) {
-            throw PutOff.ifUnneeded(e, plan, stage);
+            throw repeatable ? PutOff.ifUnneeded(e, plan, stage) : e;
         }
     }
 
@@ -177,11 +187,13 @@ final class StagedRun {
         if (target != null && target.relation().isSharded() && wroteReference) {
             // Its checks and triggers must see what the statement has written so far.
             wroteReference = false;
-            references.applyUnlessKeysLeave(transaction);
+            references.applyBefore(transaction, target.relation());
         }
         wroteReference |= target != null
                 && stage.role() != Role.LOCK
                 && target.relation().placement() instanceof Placement.Reference;
+        wroteReference |= runsUserCode && stage.sites() instanceof Sites.Catalog;
+        ranOnCatalog |= stage.sites() instanceof Sites.Catalog;
         boolean movesKeys = target != null && target.movesKeys() && !sites.isEmpty();
         if (target != null && movesKeys) {
             beforeKeyUpdate(target, sites);

@@ -2,14 +2,19 @@ package io.howdah.coordinator.planner;
 
 import io.howdah.coordinator.sql.Contents;
 import io.howdah.coordinator.sql.Expr;
+import io.howdah.coordinator.sql.Query;
 import io.howdah.coordinator.sql.Rewriter;
 import io.howdah.coordinator.sql.Routine.Reach;
-import java.util.ArrayList;
+import io.howdah.coordinator.sql.Write;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * PostgreSQL runs a subquery in a branch of CASE or COALESCE only if the branch is taken, while its stages here run first.
+ * PostgreSQL runs a subquery in a branch of CASE, COALESCE or OR only if the branch is taken, while its stages here run first.
  * So one with effects stays with its caller, on the catalog. Any other's error is kept in a parameter until it is needed.
  *
  * <pre>
@@ -22,9 +27,12 @@ final class GuardBranches extends Rewriter {
     private static final Expr THEN = new Expr.Text("THEN");
 
     private final SessionValues parameters;
+    private final Catalog catalog;
+    private final Set<String> ctesWithEffects = new HashSet<>();
     private boolean inBranch;
 
-    GuardBranches(SessionValues parameters) {
+    GuardBranches(Catalog catalog, SessionValues parameters) {
+        this.catalog = catalog;
         this.parameters = parameters;
     }
 
@@ -49,23 +57,90 @@ final class GuardBranches extends Rewriter {
         if (expr instanceof Expr.Call call && call.is("COALESCE")) {
             return new Expr.Call(call.routine(), branches(call.arguments(), 1).toArray(Expr[]::new));
         }
-        return inBranch && expr instanceof Expr.SubLink link ? guarded(link) : super.expr(expr);
+        if (expr instanceof Expr.Junction(Expr.Connective connective, List<Expr> terms)
+                && connective == Expr.Connective.OR) {
+            return new Expr.Junction(connective, branches(terms, 1));
+        }
+        if (expr instanceof Expr.SubLink link) {
+            return inBranch ? guarded(link) : withCaller(link, within(false, () -> super.expr(link)));
+        }
+        return super.expr(expr);
+    }
+
+    @Override
+    public Query.Cte cte(Query.Cte cte) {
+        if (cte.body() instanceof Query query && writes(Contents.of(query))) {
+            ctesWithEffects.add(cte.name());
+        }
+        return super.cte(cte);
+    }
+
+    /** ON CONFLICT and MERGE's clauses are branches too. */
+    @Override
+    public Write write(Write write) {
+        boolean branches =
+                write instanceof Write.Merge || (write instanceof Write.Insert insert && insert.onConflict() != null);
+        Write rewritten = within(false, () -> super.write(write));
+        return !branches
+                ? rewritten
+                : switch (rewritten) {
+                    case Write.Insert insert -> {
+                        Write.OnConflict conflict = Objects.requireNonNull(((Write.Insert) write).onConflict());
+                        yield new Write.Insert(
+                                insert.target(),
+                                insert.fields(),
+                                insert.source(),
+                                within(
+                                        true,
+                                        () -> new Write.OnConflict(
+                                                conflict.arbiter(),
+                                                assignments(conflict.assignments()),
+                                                exprs(conflict.where()))),
+                                insert.returning());
+                    }
+                    case Write.Merge merge ->
+                        new Write.Merge(
+                                merge.target(),
+                                merge.source(),
+                                merge.on(),
+                                ((Write.Merge) within(true, () -> super.write(write))).whens(),
+                                merge.returning());
+                    case Write.Change change -> change;
+                };
+    }
+
+    private <T> T within(boolean branch, Supplier<T> work) {
+        boolean outer = inBranch;
+        inBranch = branch;
+        T result = work.get();
+        inBranch = outer;
+        return result;
+    }
+
+    /** A subquery that changes rows must not run for a query that has none. */
+    private Expr withCaller(Expr.SubLink link, Expr rewritten) {
+        return link.query().width() == 1 && writes(Contents.of(link.query()))
+                ? new Expr.CatalogOnly(rewritten, Reach.CATALOG_VOLATILE)
+                : rewritten;
+    }
+
+    private boolean writes(Contents contents) {
+        return contents.calls().stream()
+                .anyMatch(call -> call.routine().reach() == Reach.CATALOG_VOLATILE
+                        && !catalog.usedByVolatile(call.routine()).written().isEmpty());
     }
 
     private List<Expr> branches(List<Expr> parts, int first) {
-        boolean outer = inBranch;
-        List<Expr> rewritten = new ArrayList<>(exprs(parts.subList(0, first)));
-        inBranch = true;
-        rewritten.addAll(exprs(parts.subList(first, parts.size())));
-        inBranch = outer;
-        return rewritten;
+        return Placed.concat(
+                exprs(parts.subList(0, first)), within(true, () -> exprs(parts.subList(first, parts.size()))));
     }
 
     private Expr guarded(Expr.SubLink link) {
-        inBranch = false;
-        Expr inner = super.expr(link);
-        inBranch = true;
+        Expr inner = within(false, () -> super.expr(link));
         Contents contents = Contents.of(link.query());
+        if (contents.uses(ctesWithEffects)) {
+            throw Refusals.effectsInBranch();
+        }
         if (link.kind() == Expr.SubLink.Kind.SCALAR && link.query().width() > 1) {
             return inner;
         }

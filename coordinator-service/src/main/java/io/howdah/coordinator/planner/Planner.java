@@ -247,7 +247,7 @@ public final class Planner {
             }
             rest = segments.carve(statement);
         }
-        rest = new GuardBranches(planning.sessionValues).statement(rest);
+        rest = new GuardBranches(planning.catalog, planning.sessionValues).statement(rest);
         Statement body = rest instanceof Statement.WriteWith with ? queries.withCtes(with.ctes(), with.write()) : rest;
         if (body instanceof Query query) {
             Planned planned = queries.plan(query, QueryPlanner.Reader.CLIENT);

@@ -93,6 +93,12 @@ final class Refusals {
                 "Return the column that holds the value.");
     }
 
+    static SqlError effectsInBranch() {
+        return SqlError.unsupported(
+                "a WITH query whose functions change rows cannot be read under a condition in a distributed statement",
+                "Write that query in place of its name.");
+    }
+
     static SqlError unstorable() {
         return SqlError.unsupported(
                 "this write needs a value of an anonymous record type on another server",

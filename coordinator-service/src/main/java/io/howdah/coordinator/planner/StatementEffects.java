@@ -51,6 +51,7 @@ final class StatementEffects {
                 command,
                 !onCatalog.isEmpty() || runsUserCode || (contents.locksRows() && readsCatalog),
                 onCatalog.stream().anyMatch(target -> target.placement() instanceof Placement.Reference),
+                onCatalog.stream().anyMatch(Relation::hasTriggers),
                 contents.has(Reach.SEQUENCE) || hidesCalls,
                 runsUserCode,
                 Stream.concat(

@@ -6,6 +6,7 @@ import io.howdah.coordinator.sql.Expr;
 import io.howdah.coordinator.sql.Query;
 import io.howdah.coordinator.sql.Relation;
 import io.howdah.coordinator.sql.Relation.Operation;
+import io.howdah.coordinator.sql.Routine;
 import io.howdah.coordinator.sql.Routine.Reach;
 import io.howdah.coordinator.sql.Write;
 import io.howdah.rpc.Failure;
@@ -69,8 +70,8 @@ final class WriteOrder {
         while (!pending.isEmpty()) {
             Change change = pending.remove();
             for (AfterEvents.Key key : catalog.foreignKeys(change.root).all()) {
-                char action = change.operation == Operation.DELETE ? key.onDelete() : key.onUpdate();
-                if (!change.alters(key.parent(), Operation.DELETE) || action == 'a' || action == 'r') {
+                char action = action(key, change);
+                if (!change.alters(key.parent(), Operation.DELETE) || !writesChild(key, change)) {
                     continue;
                 }
                 if (action == 'd' && key.childKey()) {
@@ -98,6 +99,14 @@ final class WriteOrder {
         return all;
     }
 
+    private static char action(AfterEvents.Key key, Change onParent) {
+        return onParent.operation == Operation.DELETE ? key.onDelete() : key.onUpdate();
+    }
+
+    private static boolean writesChild(AfterEvents.Key key, Change onParent) {
+        return "cnd".indexOf(action(key, onParent)) >= 0;
+    }
+
     /** The tables that a trigger writes have triggers of their own. */
     private void checkTriggers(Change change, Relation later) {
         Set<Long> seen = new HashSet<>();
@@ -108,17 +117,22 @@ final class WriteOrder {
             if (used.contains(later.root())) {
                 throw Refusals.tooEarly("a trigger that may use \"" + later.name() + "\"");
             }
-            used.roots().stream()
+            used.written().stream()
                     .filter(seen::add)
                     .forEach(root -> pending.add(catalog.triggers(root).any()));
         }
     }
 
-    /** A check that passes early would pass at the end, unless the later write fails its own. */
+    /** A check that fails early might have passed at the end. One that passes could miss a cascade that follows. */
     private void noteChecks(Change change, List<Change> later, Map<String, Failure> doubtful) {
         for (AfterEvents.Key key : catalog.foreignKeys(change.root).all()) {
             boolean checked = change.alters(key.child(), Operation.INSERT)
                     || (change.alters(key.parent(), Operation.DELETE) && !key.late());
+            if (change.alters(key.child(), Operation.INSERT)
+                    && later.stream()
+                            .anyMatch(next -> next.alters(key.parent(), Operation.DELETE) && writesChild(key, next))) {
+                throw Refusals.tooEarly("foreign key \"" + key.name() + "\"");
+            }
             if (checked
                     && later.stream()
                             .anyMatch(next -> next.alters(key.parent(), Operation.INSERT)
@@ -151,6 +165,20 @@ final class WriteOrder {
         return changes;
     }
 
+    private boolean seesWrites(Routine routine, Relation target) {
+        AfterEvents.Tables used = catalog.usedByVolatile(routine);
+        return used.contains(target.root())
+                || catalog.triggers(target.root()).any().written().stream().anyMatch(used::contains);
+    }
+
+    private boolean usesSequence(Write write, Expr.Call call) {
+        return switch (call.routine().reach()) {
+            case SEQUENCE -> !(write instanceof Write.Insert && InsertPlanner.readsDrawn(call));
+            case CATALOG_VOLATILE -> catalog.usedByVolatile(call.routine()).readsDrawn();
+            default -> false;
+        };
+    }
+
     /** For a statement whose writes take their values from earlier stages. */
     void checkCalls() {
         for (Write write : contents.writes()) {
@@ -160,16 +188,14 @@ final class WriteOrder {
                 continue;
             }
             Relation target = write.target().relation();
-            for (Expr.Call call : Contents.of(write).calls()) {
+            for (Expr.Call call : contents.calls()) {
                 Reach reach = call.routine().reach();
                 if (reach == (target.isSharded() ? Reach.SHARD_LOCAL : Reach.CATALOG_VOLATILE)
-                        && catalog.usedByVolatile(call.routine()).contains(target.root())) {
+                        && seesWrites(call.routine(), target)) {
                     throw Refusals.ownRows(call.routine(), target);
                 }
             }
-            if (Contents.of(write.returning()).calls().stream()
-                            .anyMatch(call -> call.routine().reach() == Reach.SEQUENCE
-                                    && !(write instanceof Write.Insert && InsertPlanner.readsDrawn(call)))
+            if (Contents.of(write.returning()).calls().stream().anyMatch(call -> usesSequence(write, call))
                     && Contents.of(write.withReturning(List.of())).has(Reach.SEQUENCE)) {
                 throw Refusals.sequenceInReturning();
             }

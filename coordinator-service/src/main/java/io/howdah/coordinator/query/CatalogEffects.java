@@ -8,6 +8,7 @@ import io.howdah.coordinator.result.QueryStats;
 import io.howdah.coordinator.result.Result;
 import io.howdah.coordinator.result.ResultColumn;
 import io.howdah.coordinator.routine.CustomSettings;
+import io.howdah.coordinator.routine.WorkerSettings;
 import io.howdah.coordinator.schema.UserCode;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.model.RowBatch;
@@ -29,14 +30,34 @@ final class CatalogEffects {
     private final ReferenceChanges referenceChanges;
     private final UserCode userCode;
     private final CustomSettings settings;
+    private final WorkerSettings workerSettings;
 
-    CatalogEffects(ReferenceChanges referenceChanges, UserCode userCode, CustomSettings settings) {
+    CatalogEffects(
+            ReferenceChanges referenceChanges,
+            UserCode userCode,
+            CustomSettings settings,
+            WorkerSettings workerSettings) {
+        this.workerSettings = workerSettings;
         this.settings = settings;
         this.referenceChanges = referenceChanges;
         this.userCode = userCode;
     }
 
     Result around(QueryEngine.Bound bound, Tokens tokens, Supplier<Result> statement) {
+        Transaction transaction = bound.run().transaction();
+        WorkerSettings.noteComputedNames(transaction, tokens);
+        if (!(bound.prepared().plan().body() instanceof Plan.OnCatalog)) {
+            workerSettings.requireAllKnown(transaction);
+        }
+        Result result = onCatalog(bound, tokens, statement);
+        // A change to a reference table may cascade to rows with triggers.
+        return transaction.hasRunCodeOnWorkers()
+                        || bound.prepared().plan().effects().writesCatalog()
+                ? new Followed(result, () -> workerSettings.bringBack(transaction), false)
+                : result;
+    }
+
+    private Result onCatalog(QueryEngine.Bound bound, Tokens tokens, Supplier<Result> statement) {
         Transaction transaction = bound.run().transaction();
         Plan.Effects effects = bound.prepared().plan().effects();
         settings.catchUp(transaction, bound.run().schemaVersion());
@@ -49,7 +70,7 @@ final class CatalogEffects {
         if (effects.runsUserCode()) {
             transaction.session().watch(settingNames(tokens, bound.text().getParametersList()));
             var watch = userCode.watch(transaction);
-            String code = effects.writesReference() ? "" : tokens.sql();
+            String code = effects.writesReference() && !effects.firesTriggers() ? "" : tokens.sql();
             return new Followed(
                     locking(bound, statement.get()),
                     () -> watch.finish(code),

@@ -1,12 +1,9 @@
 package io.howdah.coordinator.query;
 
 import io.howdah.model.Quote;
-import io.howdah.sql.TokenKind;
 import io.howdah.sql.Tokens;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -22,20 +19,21 @@ final class UsingAliases {
 
     private final Tokens tokens;
     private final Map<String, List<Alias>> aliases = new HashMap<>();
+    /** For each token, the innermost bracket that opens a query, and the innermost of any kind; or -1. */
     private final int[] blocks;
+
+    private final int[] brackets;
 
     UsingAliases(Tokens tokens) {
         this.tokens = tokens;
         this.blocks = new int[tokens.contains("using", "(") ? tokens.size() : 0];
-        Deque<Integer> outer = new ArrayDeque<>();
-        for (int i = 0, block = -1; i < blocks.length; i++) {
-            if (tokens.is(i, "(")) {
-                outer.push(block);
-                block = tokens.isAny(i + 1, "select", "with", "values") ? i : block;
-            } else if (tokens.is(i, ")") && !outer.isEmpty()) {
-                block = outer.pop();
-            }
+        this.brackets = new int[blocks.length];
+        for (int i = 0, open = -1; i < blocks.length; i++) {
+            open = tokens.is(i, ")") && open >= 0 ? brackets[open] : open;
+            int block = open < 0 || tokens.isAny(open + 1, "select", "with", "values") ? open : blocks[open];
+            brackets[i] = open;
             blocks[i] = block;
+            open = tokens.is(i, "(") ? i : open;
             int as = tokens.matches(i, "using", "(") ? tokens.skip(i + 1) : -1;
             if (tokens.is(as, "as") && tokens.isName(as + 1) && tokens.isName(i + 2) && tokens.isAny(i + 3, ",", ")")) {
                 List<String> columns = tokens.split(i + 2, as - 1).stream()
@@ -55,7 +53,8 @@ final class UsingAliases {
             return null;
         }
         boolean star = tokens.matches(i - 1, "(", tokens.text(i), ".", "*", ")") && !tokens.is(i - 2, "row");
-        if (star || (!tokens.isAny(i + 1, ".", "(") && !alias.columns.contains(tokens.name(i)) && isOperand(i))) {
+        if (star
+                || (!tokens.isAny(i + 1, ".", "(") && !alias.columns.contains(tokens.name(i)) && isOperand(i, alias))) {
             // It would be printed as ROW(k), whose fields have no names.
             return new Replacement(marked(i, tokens.text(i)), i + (star ? 3 : 1));
         }
@@ -70,10 +69,16 @@ final class UsingAliases {
                 .formatted(Quote.literal(tokens.name(alias)), value);
     }
 
-    /** As against the name of a table, or an alias without AS. */
-    private boolean isOperand(int i) {
-        return tokens.isAny(i - 1, "(", ",", "select", "distinct", "by", "where", "and", "or", "then", "else", "when")
-                || tokens.kind(i - 1) == TokenKind.OPERATOR;
+    /** In the select list, or as a function's argument. Elsewhere it may be a table's name, or an output's. */
+    private boolean isOperand(int i, Alias alias) {
+        int open = brackets[i];
+        if (open != blocks[i]) {
+            return tokens.isName(open - 1)
+                    && !tokens.isAny(open - 1, "from", "join", "using", "as", "rollup", "cube", "sets", "on");
+        }
+        return open == alias.block
+                && tokens.isAny(i - 1, "select", "distinct", ",")
+                && i < tokens.find(open + 1, tokens.size(), "from");
     }
 
     private @Nullable Alias inScope(int i) {

@@ -5,9 +5,11 @@ import io.howdah.coordinator.relocation.Tables;
 import io.howdah.coordinator.routine.Reach;
 import io.howdah.coordinator.routine.ReachFinder;
 import io.howdah.coordinator.sql.CodeText;
+import io.howdah.coordinator.sql.Relation;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.model.GroupLock;
 import io.howdah.model.Quote;
+import io.howdah.model.Row;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
 import io.howdah.model.Steps;
@@ -21,10 +23,23 @@ import org.springframework.stereotype.Component;
 @Component
 public final class ReferenceChanges {
     private static final String OWN = "howdah.reference_change WHERE transaction = pg_current_xact_id_if_assigned()";
-    private static final Step CHANGED_TABLES =
-            Steps.query(Steps.sql("SELECT DISTINCT relation::oid FROM " + OWN, List.of()).toBuilder()
-                    .setPrepare(true)
-                    .build());
+    private static final Step CHANGED_TABLES = Steps.query(Steps.sql(
+                    "SELECT DISTINCT relation::oid, coalesce(pg_partition_root(relation), relation)::oid FROM " + OWN,
+                    List.of())
+            .toBuilder()
+            .setPrepare(true)
+            .build());
+
+    /** The functions and relations that a table's triggers, checks and policies use at the statement's own snapshot. */
+    private static final String STABLE_CODE = """
+            SELECT array_agg(refobjid) FILTER (WHERE (SELECT provolatile FROM pg_proc WHERE (tableoid, oid) = (refclassid, refobjid)) <> 'v'),
+                array_agg(refobjid) FILTER (WHERE classid = 'pg_policy'::regclass AND refclassid = 'pg_class'::regclass)
+            FROM (SELECT tableoid, oid, tgrelid FROM pg_trigger WHERE NOT tgisinternal
+                  UNION ALL SELECT tableoid, oid, conrelid FROM pg_constraint WHERE contype = 'c'
+                  UNION ALL SELECT tableoid, oid, polrelid FROM pg_policy) hook (class, object, relation)
+            JOIN pg_depend ON (classid, objid) = (class, object)
+            WHERE coalesce(pg_partition_root(relation)::oid, relation) = $1::oid
+            """;
 
     /** What has made the changes. */
     private enum Origin {
@@ -39,7 +54,22 @@ public final class ReferenceChanges {
         apply(transaction, Origin.STATEMENT);
     }
 
-    public void applyUnlessKeysLeave(Transaction transaction) {
+    /** The same, for the checks and triggers of a distributed table that the statement goes on to write. */
+    public void applyBefore(Transaction transaction, Relation target) {
+        List<Row> changed = Steps.rows(transaction.call(Server.CATALOG, List.of(CHANGED_TABLES)));
+        if (changed.isEmpty()) {
+            return;
+        }
+        Row stable = transaction
+                .query(Server.CATALOG, STABLE_CODE, Long.toString(target.root()))
+                .getFirst();
+        Reach reach = new ReachFinder(transaction, false).from(stable.list(0), stable.list(1));
+        if (changed.stream().anyMatch(table -> reach.roots().contains(table.number(1)))) {
+            throw SqlError.unsupported(
+                    "a policy or a STABLE function of \"" + target.name()
+                            + "\" would see this statement's own change to a reference table",
+                    "Write the reference table in a statement of its own.");
+        }
         apply(transaction, Origin.PART_OF_STATEMENT);
     }
 

@@ -62,7 +62,7 @@ public final class Referrers {
     /** Locks the copies of the rows that the transaction has locked on the catalog. */
     public static void lockHeld(Transaction transaction, long oid, boolean nowait) {
         Referrers referrers = new Referrers(transaction, new Tables(transaction).require(oid));
-        String held = referrers.table.name() + " t WHERE CASE WHEN t.xmax <> '0' THEN howdah.is_own(t.xmax) END";
+        String held = referrers.table.name() + " t WHERE CASE WHEN t.xmax <> '0' THEN howdah.may_hold_lock(t.xmax) END";
         for (Key key : referrers.byColumns()) {
             List<Row> rows = referrers.values(key, "t", held);
             if (!rows.isEmpty()) {

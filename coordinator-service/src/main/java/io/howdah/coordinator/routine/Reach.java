@@ -15,15 +15,23 @@ import java.util.Set;
  *
  * @param tables the distributed tables that it may use, by OID, with their names
  * @param roots the tables of any placement that it may use. A partition goes by its root's OID
+ * @param written those of them that it may change
  * @param catalogOnly something that it does which is right only on the catalog
  */
-public record Reach(Map<Long, String> tables, Set<Long> roots, Set<Trait> traits, Optional<String> catalogOnly) {
-    public static final Reach NOTHING = new Reach(Map.of(), Set.of(), Set.of(), Optional.empty());
+public record Reach(
+        Map<Long, String> tables,
+        Set<Long> roots,
+        Set<Long> written,
+        Set<Trait> traits,
+        Set<SettingUse> settings,
+        Optional<String> catalogOnly) {
+    public static final Reach NOTHING = new Reach(Map.of(), Set.of(), Set.of(), Set.of(), Set.of(), Optional.empty());
 
     public enum Trait {
         /** It runs SQL that is not in its text, and so may use any table. */
         DYNAMIC,
         HANDLES_ERRORS,
+        READS_DRAWN_VALUE,
         READS_COMPUTED_SETTING,
         SETS_COMPUTED_SETTING
     }
@@ -39,19 +47,26 @@ public record Reach(Map<Long, String> tables, Set<Long> roots, Set<Trait> traits
         return new ReachFinder(transaction, false).from(functions, List.of());
     }
 
+    static Reach of(Trait trait) {
+        return new Reach(Map.of(), Set.of(), Set.of(), Set.of(trait), Set.of(), Optional.empty());
+    }
+
     Reach and(Reach other) {
         Map<Long, String> both = new HashMap<>(tables);
         both.putAll(other.tables);
         return new Reach(
                 both,
                 Set.copyOf(Sets.union(roots, other.roots)),
+                Set.copyOf(Sets.union(written, other.written)),
                 Set.copyOf(Sets.union(traits, other.traits)),
+                Set.copyOf(Sets.union(settings, other.settings)),
                 catalogOnly.or(other::catalogOnly));
     }
 
     /** Without what the user has vouched for by declaring the code shard-local. */
     Reach vouchedFor() {
-        return new Reach(Map.of(), roots, Sets.difference(traits, Set.of(Trait.DYNAMIC)), catalogOnly);
+        return new Reach(
+                Map.of(), roots, written, Sets.difference(traits, Set.of(Trait.DYNAMIC)), settings, catalogOnly);
     }
 
     public boolean dynamic() {

@@ -33,13 +33,13 @@ public final class ReachFinder {
                     WHEN prosqlbody::text ~ $2 THEN pg_get_function_sqlbody(p.oid) ELSE '' END,
                 p.oid IN (SELECT function FROM howdah.shard_local),
                 array_remove(ARRAY(SELECT %s FROM used), NULL),
-                ARRAY(SELECT refobjid FROM used WHERE refclassid = 'pg_class'::regclass)
+                ARRAY(SELECT refobjid FROM used WHERE refclassid = 'pg_class'::regclass), prosqlbody::text ~ ':commandType [2-5] '
             FROM pg_proc p JOIN pg_language l ON l.oid = prolang WHERE p.oid = $1 AND pronamespace <> 'howdah'::regnamespace
             """.formatted(FUNCTION_USED);
 
     /** PostgreSQL records no use of its own functions. Printing a body locks its tables, so few are printed. */
     private static final String CALLS_ANY = "SELECT ':funcid (' || string_agg(oid::text, '|') || ') ' FROM pg_proc"
-            + " WHERE oid < 16384 AND (proname ~ $1 OR proname = 'current_setting')";
+            + " WHERE oid < 16384 AND (proname ~ $1 OR proname IN ('current_setting', 'set_config'))";
 
     private static final String RELATION = """
             WITH rule AS (SELECT oid, ev_action FROM pg_rewrite WHERE ev_class = $1 AND (SELECT relkind FROM pg_class WHERE oid = $1) = 'v'),
@@ -67,7 +67,8 @@ public final class ReachFinder {
                     UNION SELECT castfunc FROM pg_cast WHERE castsource IN (TABLE type) OR casttarget IN (TABLE type)
                     UNION SELECT refobjid FROM pg_constraint c JOIN pg_depend ON (classid, objid) = (c.tableoid, c.oid)
                     WHERE contypid IN (TABLE type) AND refclassid = 'pg_proc'::regclass),
-                ARRAY(SELECT oid FROM pg_class WHERE relname = ANY ($2::name[]) AND relnamespace IN (TABLE space))
+                ARRAY(SELECT oid FROM pg_class WHERE relname = ANY ($2::name[]) AND relnamespace IN (TABLE space)),
+                ARRAY(SELECT oid FROM pg_class WHERE relname = ANY ($5::name[]) AND relnamespace IN (TABLE space))
             """;
 
     private static final String SETTERS = """
@@ -76,7 +77,13 @@ public final class ReachFinder {
               AND (prosrc ILIKE '%set_config%' OR prosqlbody::text LIKE '%:funcid 2078 %')
             """;
 
-    private record Node(boolean function, String oid) {}
+    private enum Use {
+        CALL,
+        READ,
+        WRITE
+    }
+
+    private record Node(Use use, String oid) {}
 
     /** What one function or relation does itself, and what it uses. */
     private record Facts(Reach own, List<Node> uses, boolean declared) {}
@@ -96,14 +103,16 @@ public final class ReachFinder {
 
     /** Of the functions and relations with these OIDs. */
     public Reach from(List<String> functions, List<String> relations) {
-        return follow(new Facts(Reach.NOTHING, nodes(functions, relations), false));
+        return follow(new Facts(Reach.NOTHING, nodes(functions, relations, Use.READ), false));
     }
 
     /** Of some code, without the tables that it names itself. */
     public Reach fromCallsIn(String code) {
         Facts facts = read(code, false);
-        return follow(
-                new Facts(facts.own, facts.uses.stream().filter(Node::function).toList(), false));
+        return follow(new Facts(
+                facts.own,
+                facts.uses.stream().filter(node -> node.use == Use.CALL).toList(),
+                false));
     }
 
     private Reach follow(Facts start) {
@@ -128,18 +137,20 @@ public final class ReachFinder {
     }
 
     private Facts lookUp(Node node) {
-        return node.function ? function(node.oid) : relation(node.oid);
+        return node.use == Use.CALL ? function(node.oid) : relation(node.oid, node.use);
     }
 
-    private Facts relation(String oid) {
+    private Facts relation(String oid, Use use) {
         Row row = transaction.query(Server.CATALOG, RELATION, oid).getFirst();
         String sharded = row.nullable(0);
         Reach own = new Reach(
                 sharded == null ? Map.of() : Map.of(Long.valueOf(oid), sharded),
                 Set.of(row.number(3)),
+                use == Use.WRITE ? Set.of(row.number(3)) : Set.of(),
+                Set.of(),
                 Set.of(),
                 row.flag(4) ? Optional.of("the time in a view") : Optional.empty());
-        return new Facts(own, nodes(row.list(1), row.list(2)), false);
+        return new Facts(own, nodes(row.list(1), row.list(2), use), false);
     }
 
     private Facts function(String oid) {
@@ -157,11 +168,9 @@ public final class ReachFinder {
         Facts body = switch (row.text(0)) {
             case "sql", "plpgsql" -> read(row.text(1), row.flag(2));
             case "c", "internal" -> new Facts(Reach.NOTHING, List.of(), row.flag(2));
-            default ->
-                new Facts(
-                        new Reach(Map.of(), Set.of(), Set.of(Trait.DYNAMIC), Optional.empty()), List.of(), row.flag(2));
+            default -> new Facts(Reach.of(Trait.DYNAMIC), List.of(), row.flag(2));
         };
-        List<Node> uses = nodes(row.list(3), row.list(4));
+        List<Node> uses = nodes(row.list(3), row.list(4), row.flag(5) ? Use.WRITE : Use.READ);
         uses.addAll(body.uses);
         return new Facts(body.own, uses, body.declared);
     }
@@ -173,21 +182,24 @@ public final class ReachFinder {
                         Server.CATALOG,
                         NAMED,
                         Quote.array(body.functions),
-                        Quote.array(body.relations),
+                        Quote.array(body.read),
                         Quote.array(body.operators),
-                        Quote.array(body.words))
+                        Quote.array(body.words),
+                        Quote.array(body.written))
                 .getFirst();
-        return new Facts(body.own(), nodes(named.list(0), named.list(1)), declared);
+        List<Node> uses = nodes(named.list(0), named.list(1), Use.READ);
+        uses.addAll(nodes(List.of(), named.list(2), Use.WRITE));
+        return new Facts(body.own(), uses, declared);
     }
 
     private static Reach onlyOnCatalog(String what) {
-        return new Reach(Map.of(), Set.of(), Set.of(), Optional.of(what));
+        return new Reach(Map.of(), Set.of(), Set.of(), Set.of(), Set.of(), Optional.of(what));
     }
 
-    private static List<Node> nodes(Collection<String> functions, Collection<String> relations) {
+    private static List<Node> nodes(Collection<String> functions, Collection<String> relations, Use use) {
         List<Node> nodes = new ArrayList<>();
-        functions.forEach(oid -> nodes.add(new Node(true, oid)));
-        relations.forEach(oid -> nodes.add(new Node(false, oid)));
+        functions.forEach(oid -> nodes.add(new Node(Use.CALL, oid)));
+        relations.forEach(oid -> nodes.add(new Node(use, oid)));
         return nodes;
     }
 }

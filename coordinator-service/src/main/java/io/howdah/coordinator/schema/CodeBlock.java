@@ -6,6 +6,7 @@ import io.howdah.coordinator.relocation.RowMover;
 import io.howdah.coordinator.relocation.Table;
 import io.howdah.coordinator.relocation.Tables;
 import io.howdah.coordinator.result.Result;
+import io.howdah.coordinator.routine.WorkerSettings;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.model.Quote;
 import io.howdah.model.Row;
@@ -51,6 +52,7 @@ final class CodeBlock {
 
     Result run(UserCode userCode) {
         UserCode.Watch watch = userCode.watch(transaction);
+        WorkerSettings.noteComputedNames(transaction, statement);
         Reply reply = transaction.call(Server.CATALOG, List.of(call));
         if (watch.settle(statement.sql())) {
             replay();

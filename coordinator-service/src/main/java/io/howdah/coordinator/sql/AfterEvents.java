@@ -7,9 +7,14 @@ import java.util.Set;
 
 /** What PostgreSQL does when a statement has written a table. Each table goes by the OID of its partition root. */
 public interface AfterEvents {
-    /** @param any whether it may be any table */
-    record Tables(Set<Long> roots, boolean any) {
-        public static final Tables NONE = new Tables(Set.of(), false);
+    /**
+     * What some code uses.
+     *
+     * @param any whether it may be any table
+     * @param readsDrawn whether it calls currval or lastval
+     */
+    record Tables(Set<Long> roots, Set<Long> written, boolean any, boolean readsDrawn) {
+        public static final Tables NONE = new Tables(Set.of(), Set.of(), false, false);
 
         public boolean contains(long root) {
             return any || roots.contains(root);

@@ -8,6 +8,7 @@ import io.howdah.coordinator.sql.Write.Assignment;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -101,11 +102,13 @@ public class Rewriter {
     /** Rewrites a block's outputs, order and limits, and leaves its FROM and WHERE. */
     public final Select ownExprs(Select select) {
         Finish finish = select.finish();
-        List<Expr> distinctOn = finish.distinctOn();
+        List<Expr> given = Objects.requireNonNullElse(finish.distinctOn(), List.of());
+        List<Expr> distinctOn = exprs(given);
+        UnaryOperator<Expr> sorted = key -> given.contains(key) ? distinctOn.get(given.indexOf(key)) : expr(key);
         return select.withOutputs(outputs(select))
                 .withFinish(new Finish(
-                        distinctOn == null ? null : exprs(distinctOn),
-                        map(finish.order(), key -> new SortKey(expr(key.value()), key.direction())),
+                        finish.distinctOn() == null ? null : distinctOn,
+                        map(finish.order(), key -> new SortKey(sorted.apply(key.value()), key.direction())),
                         optional(finish.offset()),
                         optional(finish.count()),
                         finish.withTies()));

@@ -8,8 +8,10 @@ import io.howdah.model.Steps;
 import io.howdah.rpc.Step;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -34,12 +36,25 @@ public final class Fences {
         /** "HOWE" and "HOWF", to stay clear of users' advisory locks. */
         private static final int FIRST_CLASS = 0x484f5745;
 
-        /** A lock on a partitioned table takes in its partitions, so they have one fence. */
-        String take(String function) {
-            String relation = "pg_catalog.to_regclass(" + Quote.literal(table) + ")";
-            return "pg_catalog." + function + "(" + (FIRST_CLASS + kind.ordinal())
-                    + ", coalesce(pg_catalog.pg_partition_root(" + relation + "), " + relation
-                    + ")::pg_catalog.oid::pg_catalog.int4)";
+        String share() {
+            return take("pg_advisory_xact_lock_shared", relation());
+        }
+
+        /** A lock on a partitioned table takes in its partitions. */
+        String close() {
+            return "SELECT " + take("pg_advisory_xact_lock", "relid")
+                    + " FROM (SELECT %1$s AS relid UNION SELECT pg_catalog.pg_partition_ancestors(%1$s)"
+                            .formatted(relation())
+                    + " UNION SELECT relid FROM pg_catalog.pg_partition_tree(" + relation() + ") ORDER BY 1) family";
+        }
+
+        private String relation() {
+            return "pg_catalog.to_regclass(" + Quote.literal(table) + ")";
+        }
+
+        private String take(String function, String relation) {
+            return "pg_catalog." + function + "(" + (FIRST_CLASS + kind.ordinal()) + ", " + relation
+                    + "::pg_catalog.oid::pg_catalog.int4)";
         }
     }
 
@@ -56,11 +71,16 @@ public final class Fences {
     }
 
     private final Transaction transaction;
-    private final Set<Fence> inside = new HashSet<>();
+    private final Savepoints savepoints;
+
+    /** With how many savepoints had been made when it went in. */
+    private final Map<Fence, Long> inside = new HashMap<>();
+
     private final Set<Fence> closed = new HashSet<>();
     private boolean givingWay;
 
-    Fences(Transaction transaction) {
+    Fences(Transaction transaction, Savepoints savepoints) {
+        this.savepoints = savepoints;
         this.transaction = transaction;
     }
 
@@ -72,10 +92,16 @@ public final class Fences {
         List<Fence> wanted = new ArrayList<>();
         read.forEach(table -> wanted.add(new Fence(table, Kind.ALL)));
         written.forEach(table -> wanted.addAll(List.of(new Fence(table, Kind.ALL), new Fence(table, Kind.WRITERS))));
-        wanted.removeIf(fence -> !inside.add(fence));
+        wanted.removeIf(fence -> inside.putIfAbsent(fence, savepoints.made()) != null);
         return wanted.isEmpty() || server.isCatalog()
                 ? List.of()
-                : List.of(Steps.execute(take(wanted, "pg_advisory_xact_lock_shared")));
+                : List.of(Steps.execute(
+                        wanted.stream().map(Fence::share).collect(Collectors.joining(", ", "SELECT ", ""))));
+    }
+
+    /** The locks since the innermost savepoint are gone. */
+    void afterPartialRollback() {
+        inside.values().removeIf(made -> made >= savepoints.innermost());
     }
 
     /** Runs a statement that may call {@link #lockOnWorkers}, and that can be undone and run again. */
@@ -87,7 +113,7 @@ public final class Fences {
                 try {
                     return transaction.attempt(statement);
                 } catch (InUse e) {
-                    inOrder(List.of(take(e.fences, "pg_advisory_xact_lock")));
+                    inOrder(e.fences.stream().map(Fence::close).toList());
                     closed.addAll(e.fences);
                 }
             }
@@ -112,15 +138,11 @@ public final class Fences {
         } else {
             inOrder(locks);
         }
-        inside.addAll(fences);
+        fences.forEach(fence -> inside.putIfAbsent(fence, savepoints.made()));
     }
 
     /** All at once, it could get a table on one worker while a query that waits for it there has it on another. */
     private void inOrder(List<String> statements) {
         transaction.workers().forEach(worker -> transaction.execute(worker, statements.toArray(String[]::new)));
-    }
-
-    private static String take(List<Fence> fences, String function) {
-        return fences.stream().map(fence -> fence.take(function)).collect(Collectors.joining(", ", "SELECT ", ""));
     }
 }

@@ -12,6 +12,8 @@ final class Savepoints {
 
     private final Participants participants;
     private final List<String> names = new ArrayList<>();
+    private final List<Long> numbers = new ArrayList<>();
+    private long made;
 
     Savepoints(Participants participants) {
         this.participants = participants;
@@ -30,7 +32,19 @@ final class Savepoints {
     }
 
     void add(String name) {
+        numbers.subList(names.size(), numbers.size()).clear();
+        numbers.add(++made);
         names.add(name);
+    }
+
+    /** How many have been made. */
+    long made() {
+        return made;
+    }
+
+    /** What {@link #made} became with the innermost one. */
+    long innermost() {
+        return numbers.get(names.size() - 1);
     }
 
     void catchUp(Participant participant) {
@@ -41,7 +55,7 @@ final class Savepoints {
 
     /** Adds one that no user can name, and returns its level. */
     int addOwn() {
-        names.add(OWN);
+        add(OWN);
         return names.size() - 1;
     }
 

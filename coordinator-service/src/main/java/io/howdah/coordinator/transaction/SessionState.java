@@ -62,6 +62,7 @@ public final class SessionState implements AutoCloseable {
     private boolean hasTemporaryObjects;
     private @Nullable CatalogLink link;
     private long watchedVersion = -1;
+    private boolean hasComputedName;
     private boolean pinned;
     private boolean lost;
     private boolean admin;
@@ -123,6 +124,15 @@ public final class SessionState implements AutoCloseable {
     /** -1 unless users' code has run on the session's connection. */
     public long watchedVersion() {
         return watchedVersion;
+    }
+
+    public void noteComputedName() {
+        hasComputedName = true;
+    }
+
+    /** Whether it may have a custom setting that it does not watch. */
+    public boolean hasComputedName() {
+        return hasComputedName;
     }
 
     Map<String, String> workerSettings() {
@@ -226,6 +236,7 @@ public final class SessionState implements AutoCloseable {
         }
         pinned = false;
         watchedVersion = -1;
+        hasComputedName = false;
         hasTemporaryObjects = false;
     }
 

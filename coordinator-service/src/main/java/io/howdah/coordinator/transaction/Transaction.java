@@ -22,7 +22,9 @@ import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.SortedMap;
+import java.util.concurrent.ConcurrentSkipListSet;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -46,8 +48,9 @@ public final class Transaction {
     private final Layout layout;
     private final AtomicInteger ids = new AtomicInteger();
     private final Map<String, Runnable> commitChecks = new LinkedHashMap<>();
+    private final Set<Server> ranCode = new ConcurrentSkipListSet<>();
     private final HeldLocks locks = new HeldLocks();
-    private final Fences fences = new Fences(this);
+    private final Fences fences;
     private final CatalogClock clock = new CatalogClock(this);
     private volatile Cancellation cancellation = new Cancellation();
     private boolean single;
@@ -64,6 +67,7 @@ public final class Transaction {
         this.settings = new SettingChanges(this, participants, savepoints, enlistment);
         this.schema = new SchemaVersion(this, services.schemaVersion);
         this.visibility = new Visibility(this);
+        this.fences = new Fences(this, savepoints);
         this.layout = new Layout(this, participants);
     }
 
@@ -283,7 +287,22 @@ public final class Transaction {
         showClock(server);
         if (server.isCatalog()) {
             session.pin();
+        } else {
+            ranCode.add(server);
         }
+    }
+
+    public boolean hasRunCodeOnWorkers() {
+        return !ranCode.isEmpty();
+    }
+
+    /** Those where users' code has run since the last call. */
+    public List<Server> takeWorkersThatRanCode() {
+        List<Server> workers = ranCode.stream()
+                .filter(worker -> participants.find(worker) != null)
+                .toList();
+        ranCode.clear();
+        return workers;
     }
 
     /** Takes the catalog's times from a query of the statement's own. */
@@ -423,6 +442,7 @@ public final class Transaction {
 
     private void afterPartialRollback() {
         enlistment.rolledBack();
+        fences.afterPartialRollback();
         settings.afterPartialRollback();
     }
 

@@ -5,6 +5,7 @@ import io.howdah.coordinator.catalog.SchemaFacts;
 import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.reference.ReferenceChanges;
 import io.howdah.coordinator.relocation.UnloggedTables;
+import io.howdah.coordinator.routine.WorkerSettings;
 import io.howdah.coordinator.schema.UserCode;
 import io.howdah.coordinator.sql.Contents;
 import io.howdah.coordinator.sql.Relation;
@@ -27,6 +28,7 @@ import org.springframework.stereotype.Component;
 public final class TableWrites {
     private final ReferenceChanges referenceChanges;
     private final UserCode userCode;
+    private final WorkerSettings workerSettings;
 
     /**
      * A table that is locked, so that its placement holds until the transaction ends.
@@ -37,7 +39,8 @@ public final class TableWrites {
      */
     public record Table(Relation relation, List<Server> servers, Set<String> catalogDefaults, Runnable finish) {}
 
-    TableWrites(ReferenceChanges referenceChanges, UserCode userCode) {
+    TableWrites(ReferenceChanges referenceChanges, UserCode userCode, WorkerSettings workerSettings) {
+        this.workerSettings = workerSettings;
         this.referenceChanges = referenceChanges;
         this.userCode = userCode;
     }
@@ -108,6 +111,9 @@ public final class TableWrites {
         }
         boolean reference = relation.placement() instanceof Placement.Reference;
         return new Table(
-                relation, servers, catalogDefaults, reference ? () -> referenceChanges.apply(transaction) : () -> {});
+                relation,
+                servers,
+                catalogDefaults,
+                reference ? () -> referenceChanges.apply(transaction) : () -> workerSettings.bringBack(transaction));
     }
 }

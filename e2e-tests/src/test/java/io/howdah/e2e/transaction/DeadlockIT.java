@@ -103,7 +103,8 @@ class DeadlockIT {
         try (HowdahSession client = accounts.session();
                 HowdahSession migration = accounts.session();
                 HowdahSession later = accounts.session()) {
-            client.run("BEGIN; " + accounts.add("worker-2", 0));
+            client.run("BEGIN; SAVEPOINT s; " + accounts.add("worker-1", 0) + "; ROLLBACK TO s; "
+                    + accounts.add("worker-2", 0));
             var migrated = inBackground(() -> migration.run(ddl));
             accounts.awaitSome("worker-2", "pg_locks WHERE NOT granted");
             var followed = inBackground(() -> later.run("BEGIN; " + accounts.transfer() + "; COMMIT"));
@@ -114,6 +115,26 @@ class DeadlockIT {
             client.run("COMMIT");
             migrated.join();
             followed.join();
+        }
+    }
+
+    @Test
+    void ddlOnAPartitionLeavesItsSiblingsAlone() {
+        try (HowdahSession reader = accounts.session();
+                HowdahSession migration = accounts.session();
+                HowdahSession sibling = accounts.session()) {
+            String key = " WHERE id = " + accounts.keyOn("worker-1");
+            migration.run("""
+                    CREATE TABLE days (id int, day int) PARTITION BY LIST (day) DISTRIBUTED BY (id);
+                    CREATE TABLE monday PARTITION OF days FOR VALUES IN (1);
+                    CREATE TABLE others PARTITION OF days DEFAULT
+                    """);
+            reader.run("BEGIN; SELECT FROM monday" + key);
+            sibling.run("BEGIN; SELECT FROM others" + key);
+            var truncated = inBackground(() -> migration.run("TRUNCATE monday"));
+            accounts.awaitSome("worker-1", "pg_locks WHERE NOT granted");
+            reader.run("COMMIT");
+            truncated.join();
         }
     }
 

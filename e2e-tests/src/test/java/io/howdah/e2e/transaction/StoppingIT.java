@@ -107,6 +107,25 @@ class StoppingIT {
     }
 
     @Test
+    void aStatementThatIsStoppedAtTheGateLeavesItsSavepointWhole() throws Exception {
+        Hold gate = Hold.gate(accounts, "worker-1");
+        try (HowdahSession committer = accounts.session();
+                HowdahSession reader = accounts.session()) {
+            CompletableFuture<Answer.Failed> commit = inBackground(() -> committer.fail(accounts.transfer()));
+            gate.awaitWaiter();
+            reader.run("BEGIN; SAVEPOINT s; SET LOCAL statement_timeout = '200ms'");
+            assertThat(reader.fail(accounts.balanceOn("worker-2")).sqlState()).isEqualTo("57014");
+            committer.client().cancel();
+            commit.join();
+            assertThat(reader.run("ROLLBACK TO s; " + accounts.balanceOn("worker-2"))
+                            .value())
+                    .isEqualTo("100");
+        } finally {
+            gate.release();
+        }
+    }
+
+    @Test
     void byAnErrorOnAnotherWorker() {
         try (HowdahSession session = accounts.session()) {
 

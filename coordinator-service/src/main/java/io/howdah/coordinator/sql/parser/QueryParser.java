@@ -10,7 +10,9 @@ import io.howdah.sql.TokenKind;
 import io.howdah.sql.Tokens;
 import io.howdah.sql.Tokens.Range;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +26,9 @@ final class QueryParser {
     private final ExpressionParser expressions;
     /** The text of each output, to recognise it in ORDER BY and DISTINCT ON. */
     private final List<String> outputTexts = new ArrayList<>();
+
+    /** DISTINCT ON and ORDER BY must have the very same subqueries. */
+    private final Map<String, Expr> sortItems = new HashMap<>();
 
     record Parsed(Query query, List<String> names) {}
 
@@ -184,7 +189,9 @@ final class QueryParser {
             // A constant gets a cast here, so that it does not read as an output's number.
             output = outputTexts.indexOf(tokens.text(item.from()));
         }
-        return output < 0 ? expressions.parse(item) : new Expr.Ordinal(output);
+        return output < 0
+                ? sortItems.computeIfAbsent(text, first -> expressions.parse(item))
+                : new Expr.Ordinal(output);
     }
 
     private List<Query.Lock> locks(int from, int to) {
