@@ -3,6 +3,7 @@ package io.howdah.node;
 import io.howdah.model.RowBatch;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
+import io.howdah.model.Steps;
 import io.howdah.rpc.Command;
 import io.howdah.rpc.Input;
 import io.howdah.rpc.Release;
@@ -34,7 +35,7 @@ public final class CommandRunner implements AutoCloseable {
             SqlError expired = new SqlError(
                             SqlState.SERIALIZATION_FAILURE, "a commit overtook this statement's snapshots")
                     .withHint("Run the statement again.");
-            return Reply.newBuilder().setFailure(expired.failure()).build();
+            return Steps.failed(expired);
         }
         return reply;
     }

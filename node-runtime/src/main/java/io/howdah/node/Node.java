@@ -144,12 +144,10 @@ public final class Node implements MeterBinder, AutoCloseable {
         try {
             return work.get();
         } catch (SqlError e) {
-            return Reply.newBuilder().setFailure(e.failure()).build();
+            return Steps.failed(e);
         } catch (RuntimeException e) {
             LOG.error("A command failed", e);
-            return Reply.newBuilder()
-                    .setFailure(new SqlError(SqlState.INTERNAL_ERROR, e.toString()).failure())
-                    .build();
+            return Steps.failed(new SqlError(SqlState.INTERNAL_ERROR, e.toString()));
         }
     }
 

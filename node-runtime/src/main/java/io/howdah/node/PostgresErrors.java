@@ -2,9 +2,9 @@ package io.howdah.node;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.howdah.model.ErrorFields;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
-import io.howdah.rpc.Failure;
 import java.sql.SQLException;
 import java.sql.SQLWarning;
 import java.util.Optional;
@@ -39,17 +39,17 @@ public final class PostgresErrors {
                             .withDetail(String.valueOf(exception.getMessage()))
                     : new SqlError(sqlState, String.valueOf(exception.getMessage()));
         }
-        return new SqlError(Failure.newBuilder()
-                .setSqlState(forClient(sqlState))
-                .setMessage(requireNonNullElse(sent.getMessage(), ""))
-                .setDetail(requireNonNullElse(sent.getDetail(), ""))
-                .setHint(requireNonNullElse(sent.getHint(), ""))
-                .setPosition(sent.getPosition())
-                .setConstraint(requireNonNullElse(sent.getConstraint(), ""))
-                .setTable(requireNonNullElse(sent.getTable(), ""))
-                .setColumn(requireNonNullElse(sent.getColumn(), ""))
-                .setContext(requireNonNullElse(sent.getWhere(), ""))
-                .build());
+        return new SqlError(new ErrorFields(
+                forClient(sqlState),
+                requireNonNullElse(sent.getMessage(), ""),
+                requireNonNullElse(sent.getDetail(), ""),
+                requireNonNullElse(sent.getHint(), ""),
+                sent.getPosition(),
+                requireNonNullElse(sent.getConstraint(), ""),
+                requireNonNullElse(sent.getTable(), ""),
+                requireNonNullElse(sent.getColumn(), ""),
+                requireNonNullElse(sent.getWhere(), ""),
+                ""));
     }
 
     private static String forClient(String sqlState) {

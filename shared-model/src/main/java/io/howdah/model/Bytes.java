@@ -41,7 +41,7 @@ public final class Bytes {
         return buffer.isDirect() ? new Bytes(buffer.slice()) : copyOf(buffer);
     }
 
-    static Bytes copyOf(ByteBuffer bytes) {
+    public static Bytes copyOf(ByteBuffer bytes) {
         int length = bytes.remaining();
         if (Heap.takes(length)) {
             byte[] array = new byte[length];

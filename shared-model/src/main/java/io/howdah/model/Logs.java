@@ -1,7 +1,5 @@
 package io.howdah.model;
 
-import io.howdah.rpc.Failure;
-
 /** What the services' logs have in common. An error's text may quote users' values, so they give only its SQLSTATE. */
 public final class Logs {
     /** The field that holds the id of the request that an entry is about. */
@@ -10,8 +8,7 @@ public final class Logs {
     private Logs() {}
 
     /** Whether an operator, and not the statement's author, is the one to act: a server is down, full or broken. */
-    public static boolean concernsOperator(Failure failure) {
-        return !failure.getSqlState().equals(SqlState.PROTOCOL_VIOLATION)
-                && failure.getSqlState().matches("(08|53|57P|58|F0|XX).*");
+    public static boolean concernsOperator(String sqlState) {
+        return !sqlState.equals(SqlState.PROTOCOL_VIOLATION) && sqlState.matches("(08|53|57P|58|F0|XX).*");
     }
 }

@@ -1,8 +1,13 @@
 package io.howdah.model;
 
+import com.google.common.base.Preconditions;
+import java.lang.reflect.Constructor;
+import java.lang.reflect.RecordComponent;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** One decoded row of a small result, such as a look-up in the system catalogs. */
@@ -17,6 +22,39 @@ public record Row(List<@Nullable String> values) {
             rows.add(new Row(values));
         }
         return rows;
+    }
+
+    /** Gives each row's columns, in their order, to a record's components. The record names them for its reader. */
+    public static <R extends Record> List<R> as(Class<R> type, List<Row> rows) {
+        Class<?>[] types = Arrays.stream(type.getRecordComponents())
+                .map(RecordComponent::getType)
+                .toArray(Class<?>[]::new);
+        List<R> records = new ArrayList<>();
+        try {
+            Constructor<R> constructor = type.getDeclaredConstructor(types);
+            constructor.setAccessible(true);
+            for (Row row : rows) {
+                Preconditions.checkArgument(row.values.size() == types.length, "the columns are not those of %s", type);
+                records.add(constructor.newInstance(IntStream.range(0, types.length)
+                        .mapToObj(i -> row.value(i, types[i]))
+                        .toArray()));
+            }
+        } catch (ReflectiveOperationException e) {
+            throw new LinkageError(type.getName(), e);
+        }
+        return records;
+    }
+
+    private @Nullable Object value(int column, Class<?> type) {
+        return switch (type.getSimpleName()) {
+            case "String" -> nullable(column);
+            case "boolean" -> flag(column);
+            case "long" -> number(column);
+            case "int" -> integer(column);
+            case "char" -> text(column).charAt(0);
+            case "List" -> list(column);
+            default -> throw new IllegalArgumentException("no column is read as " + type);
+        };
     }
 
     public @Nullable String nullable(int column) {
@@ -40,9 +78,12 @@ public record Row(List<@Nullable String> values) {
         return "t".equals(values.get(column));
     }
 
-    /** The elements of a one-dimensional array without NULLs. NULL counts as empty. */
     public List<String> list(int column) {
-        String array = values.get(column);
+        return elements(values.get(column));
+    }
+
+    /** The elements of a one-dimensional array without NULLs. NULL counts as empty. */
+    public static List<String> elements(@Nullable String array) {
         List<String> elements = new ArrayList<>();
         if (array == null || array.equals("{}")) {
             return elements;

@@ -1,20 +1,18 @@
 package io.howdah.model;
 
-import io.howdah.rpc.Failure;
-
 /** An error as PostgreSQL reports one: a SQLSTATE, a short message, and perhaps a detail and a hint. */
 public final class SqlError extends RuntimeException {
     private static final long serialVersionUID = 1L;
 
-    private final Failure failure;
+    private final ErrorFields fields;
 
-    public SqlError(Failure failure) {
-        super(failure.getMessage());
-        this.failure = failure;
+    public SqlError(ErrorFields fields) {
+        super(fields.message());
+        this.fields = fields;
     }
 
     public SqlError(String sqlState, String message) {
-        this(Failure.newBuilder().setSqlState(sqlState).setMessage(message).build());
+        this(new ErrorFields(sqlState, message, "", "", 0, "", "", "", "", ""));
     }
 
     /** Something that one PostgreSQL would do and Howdah does not. The hint says what to do instead. */
@@ -22,38 +20,56 @@ public final class SqlError extends RuntimeException {
         return new SqlError(SqlState.FEATURE_NOT_SUPPORTED, message).withHint(hint);
     }
 
-    public Failure failure() {
-        return failure;
+    public ErrorFields fields() {
+        return fields;
     }
 
     public String sqlState() {
-        return failure.getSqlState();
+        return fields.sqlState();
     }
 
     public boolean is(String sqlState) {
         return sqlState().equals(sqlState);
     }
 
-    public SqlError withHint(String hint) {
-        return copy(failure.toBuilder().setHint(hint));
+    public SqlError withMessage(String message) {
+        return copy(message, fields.detail(), fields.hint(), fields.position(), fields.column(), fields.node());
     }
 
     public SqlError withDetail(String detail) {
-        return copy(failure.toBuilder().setDetail(detail));
+        return copy(fields.message(), detail, fields.hint(), fields.position(), fields.column(), fields.node());
     }
 
-    /** Sets the place in the user's statement, counted in characters from 1. Zero means none. */
+    public SqlError withHint(String hint) {
+        return copy(fields.message(), fields.detail(), hint, fields.position(), fields.column(), fields.node());
+    }
+
     public SqlError withPosition(int position) {
-        return copy(failure.toBuilder().setPosition(position));
+        return copy(fields.message(), fields.detail(), fields.hint(), position, fields.column(), fields.node());
+    }
+
+    public SqlError withColumn(String column) {
+        return copy(fields.message(), fields.detail(), fields.hint(), fields.position(), column, fields.node());
     }
 
     /** Names the server that failed, unless one is named already. */
     public SqlError on(String node) {
-        return failure.getNode().isEmpty() ? copy(failure.toBuilder().setNode(node)) : this;
+        String first = fields.node().isEmpty() ? node : fields.node();
+        return copy(fields.message(), fields.detail(), fields.hint(), fields.position(), fields.column(), first);
     }
 
-    private SqlError copy(Failure.Builder changed) {
-        SqlError copy = new SqlError(changed.build());
+    private SqlError copy(String message, String detail, String hint, int position, String column, String node) {
+        SqlError copy = new SqlError(new ErrorFields(
+                fields.sqlState(),
+                message,
+                detail,
+                hint,
+                position,
+                fields.constraint(),
+                fields.table(),
+                column,
+                fields.context(),
+                node));
         copy.setStackTrace(getStackTrace());
         return copy;
     }

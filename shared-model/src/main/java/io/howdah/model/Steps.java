@@ -1,7 +1,7 @@
 package io.howdah.model;
 
+import io.howdah.rpc.Failure;
 import io.howdah.rpc.Nothing;
-import io.howdah.rpc.Open;
 import io.howdah.rpc.Parameter;
 import io.howdah.rpc.Reply;
 import io.howdah.rpc.Sql;
@@ -36,24 +36,44 @@ public final class Steps {
         return Step.newBuilder().setQuery(sql).build();
     }
 
-    public static Step open(int cursor, Open.Mode mode, Sql sql) {
-        return Step.newBuilder()
-                .setOpen(Open.newBuilder().setCursor(cursor).setMode(mode).setSql(sql))
+    public static Failure failure(SqlError error) {
+        ErrorFields fields = error.fields();
+        return Failure.newBuilder()
+                .setSqlState(fields.sqlState())
+                .setMessage(fields.message())
+                .setDetail(fields.detail())
+                .setHint(fields.hint())
+                .setPosition(fields.position())
+                .setConstraint(fields.constraint())
+                .setTable(fields.table())
+                .setColumn(fields.column())
+                .setContext(fields.context())
+                .setNode(fields.node())
                 .build();
     }
 
-    public static Step fetch(int cursor) {
-        return Step.newBuilder().setFetch(cursor).build();
+    public static SqlError error(Failure sent) {
+        return new SqlError(new ErrorFields(
+                sent.getSqlState(),
+                sent.getMessage(),
+                sent.getDetail(),
+                sent.getHint(),
+                sent.getPosition(),
+                sent.getConstraint(),
+                sent.getTable(),
+                sent.getColumn(),
+                sent.getContext(),
+                sent.getNode()));
     }
 
-    public static Step close(int cursor) {
-        return Step.newBuilder().setClose(cursor).build();
+    public static Reply failed(SqlError error) {
+        return Reply.newBuilder().setFailure(failure(error)).build();
     }
 
     /** Throws the reply's failure, if it has one. */
     public static Reply checked(Reply reply) {
         if (reply.hasFailure()) {
-            throw new SqlError(reply.getFailure());
+            throw Steps.error(reply.getFailure());
         }
         return reply;
     }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
+import io.howdah.model.Steps;
 import io.howdah.node.PostgresAccess;
 import io.howdah.node.PostgresTls;
 import io.howdah.rpc.SchemaDump;
@@ -49,7 +50,7 @@ final class SchemaDumper {
                     PostgresTls.authorities(url).map(this::scriptTrusting).orElseGet(() -> script(Map.of()));
             return SchemaDump.newBuilder().setScript(script).build();
         } catch (SqlError e) {
-            return SchemaDump.newBuilder().setFailure(e.failure()).build();
+            return SchemaDump.newBuilder().setFailure(Steps.failure(e)).build();
         }
     }
 

@@ -1,5 +1,6 @@
 package io.howdah.coordinator.admin;
 
+import io.howdah.coordinator.cluster.Cluster;
 import io.howdah.coordinator.cluster.Membership;
 import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.cluster.Worker;
@@ -8,14 +9,13 @@ import io.howdah.coordinator.inventory.Inventory;
 import io.howdah.coordinator.job.Chore;
 import io.howdah.coordinator.relocation.RowMover;
 import io.howdah.coordinator.relocation.Table;
-import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.coordinator.transaction.Links;
+import io.howdah.coordinator.transaction.Op;
+import io.howdah.coordinator.transaction.ServerEffects;
 import io.howdah.model.Quote;
 import io.howdah.model.Row;
 import io.howdah.model.SqlError;
-import io.howdah.model.Steps;
-import io.howdah.rpc.SchemaDump;
 import io.howdah.sql.Script;
-import java.time.Duration;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
@@ -29,16 +29,16 @@ final class Admission {
     private static final String USERS_SCHEMAS = """
             SELECT nspname FROM pg_namespace WHERE nspname !~ '^(pg_.*|information_schema|howdah|howdah_scratch)$'
             """;
-    private static final Duration LONGEST_DUMP = Duration.ofMinutes(10);
+
     private static final int STATEMENTS_AT_ONCE = 200;
 
     private final Chore chore;
-    private final Transaction transaction;
+    private final Links links;
     private final Consumer<String> progress;
 
     Admission(Chore chore, Consumer<String> progress) {
         this.chore = chore;
-        this.transaction = chore.transaction();
+        this.links = chore.transaction().links();
         this.progress = progress;
     }
 
@@ -49,37 +49,37 @@ final class Admission {
             return false;
         }
         Server server = worker.server();
-        List<Server> members = transaction.workers();
+        List<Server> members = links.workers();
         // The dump does not go through the commit gate, so this waits there for the last DDL.
-        transaction.callAll(members, member -> List.of(Steps.execute("SELECT")));
-        transaction.wrote(server);
+        links.callAll(members, member -> List.of(Op.execute("SELECT")));
+        links.declare(server, ServerEffects.WRITES);
         clear(server);
-        if (transaction.query(Server.CATALOG, Membership.HAS_SCHEMA).getFirst().flag(0)) {
+        if (links.query(Server.CATALOG, Membership.HAS_SCHEMA).getFirst().flag(0)) {
             progress.accept("copying the schema");
             restore(server, dump(members));
         }
-        Inventory inventory = new Inventory(transaction);
+        Inventory inventory = new Inventory(links);
         for (Group group : inventory.groups()) {
-            transaction.asSystem(
+            links.asSystem(
                     server,
                     "INSERT INTO howdah.owned_shards VALUES ($1::integer, $2::varbit)",
                     Integer.toString(group.id()),
                     group.shards().bitsOf(worker.id()));
         }
         copy(inventory.tables().stream().filter(Table::isReference).toList(), server);
-        transaction.asSystem(Server.CATALOG, "UPDATE howdah.worker SET state = 'ACTIVE' WHERE name = $1", name);
+        links.asSystem(Server.CATALOG, "UPDATE howdah.worker SET state = 'ACTIVE' WHERE name = $1", name);
         chore.raiseVersion(Stream.concat(members.stream(), Stream.of(server)).toList());
         return true;
     }
 
     /** A worker that was removed still has the schema of that time. Any other had to be empty to get this far. */
     private void clear(Server server) {
-        transaction.asSystem(server, "DELETE FROM howdah.owned_shards");
-        if (transaction.query(server, Membership.HAS_SCHEMA).getFirst().flag(0)) {
-            for (Row schema : transaction.query(server, USERS_SCHEMAS)) {
-                transaction.execute(server, "DROP SCHEMA IF EXISTS " + Quote.name(schema.text(0)) + " CASCADE");
+        links.asSystem(server, "DELETE FROM howdah.owned_shards");
+        if (links.query(server, Membership.HAS_SCHEMA).getFirst().flag(0)) {
+            for (Row schema : links.query(server, USERS_SCHEMAS)) {
+                links.execute(server, "DROP SCHEMA IF EXISTS " + Quote.name(schema.text(0)) + " CASCADE");
             }
-            transaction.execute(server, "CREATE SCHEMA public");
+            links.execute(server, "CREATE SCHEMA public");
         }
     }
 
@@ -90,34 +90,27 @@ final class Admission {
                     "the first worker cannot join a cluster that already has a schema",
                     "Drop what has been created, add the worker, and create it again.");
         }
-        Worker source = transaction.cluster().worker(members.getFirst());
-        SchemaDump dump = transaction
-                .cluster()
-                .call(source, stub -> stub.withDeadlineAfter(LONGEST_DUMP).dumpSchema(Steps.NOTHING));
-        if (dump.hasFailure()) {
-            throw new SqlError(dump.getFailure()).on(source.name());
-        }
-        return dump.getScript();
+        Cluster cluster = links.cluster();
+        return cluster.on(cluster.worker(members.getFirst())).dumpSchema();
     }
 
     private void restore(Server server, String script) {
         // The script changes settings for the session.
-        transaction.ranUserCode(server);
+        links.declare(server, ServerEffects.RUNS_CODE);
         List<String> statements =
                 Script.split(script).stream().map(Script.Part::sql).toList();
         for (int from = 0; from < statements.size(); from += STATEMENTS_AT_ONCE) {
-            transaction.execute(
+            links.execute(
                     server,
                     statements
                             .subList(from, Math.min(statements.size(), from + STATEMENTS_AT_ONCE))
                             .toArray(String[]::new));
         }
-        transaction.execute(server, "RESET ALL", "SELECT howdah.disable_catalog_objects()");
+        links.execute(server, "RESET ALL", "SELECT howdah.disable_catalog_objects()");
         // A dump takes this schema for granted.
-        if (transaction
-                .query(Server.CATALOG, USERS_SCHEMAS + " AND nspname = 'public'")
+        if (links.query(Server.CATALOG, USERS_SCHEMAS + " AND nspname = 'public'")
                 .isEmpty()) {
-            transaction.execute(server, "DROP SCHEMA IF EXISTS public");
+            links.execute(server, "DROP SCHEMA IF EXISTS public");
         }
     }
 
@@ -125,8 +118,8 @@ final class Admission {
         keepWritersOut(chore, references);
         for (Table table : references) {
             progress.accept("copying " + table.name());
-            new RowMover(transaction, table).copyTo(List.of(server));
-            transaction.execute(server, "ANALYZE " + table.name());
+            new RowMover(links, table).copyTo(List.of(server));
+            links.execute(server, "ANALYZE " + table.name());
         }
     }
 

@@ -41,7 +41,7 @@ public final class DistributeJob implements JobKind<DistributeJob.Request> {
             transaction.layout().hold();
             String names =
                     change.tables(request.table()).stream().map(Table::name).collect(Collectors.joining(", "));
-            chore.lock(Stream.concat(Stream.of(Server.CATALOG), transaction.workers().stream())
+            chore.lock(Stream.concat(Stream.of(Server.CATALOG), transaction.links().workers().stream())
                     .map(server -> new Chore.Lock(server, "LOCK " + names + " IN ACCESS EXCLUSIVE MODE"))
                     .toList());
             run.say("moving the rows of " + names);

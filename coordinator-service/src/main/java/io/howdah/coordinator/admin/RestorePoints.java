@@ -3,8 +3,8 @@ package io.howdah.coordinator.admin;
 import io.howdah.coordinator.cluster.Cluster;
 import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.job.Chores;
+import io.howdah.coordinator.transaction.Op;
 import io.howdah.model.Row;
-import io.howdah.model.Steps;
 import java.util.ArrayList;
 import java.util.List;
 import org.slf4j.Logger;
@@ -48,11 +48,16 @@ public final class RestorePoints {
         cluster.refresh().forEach(worker -> servers.add(worker.server()));
         List<Place> point = chores.run(chore -> {
             // A worker that hangs must be found out before commits wait for it.
-            chore.transaction().callAll(servers, server -> List.of());
-            chore.transaction().asSystem(Server.CATALOG, Cluster.holdBeats());
-            return chore.transaction().atOneMoment(servers, server -> List.of(Steps.execute(MARK))).entrySet().stream()
+            chore.transaction().links().callAll(servers, server -> List.of());
+            chore.transaction().links().asSystem(Server.CATALOG, Cluster.holdBeats());
+            return chore
+                    .transaction()
+                    .links()
+                    .atOneMoment(servers, server -> List.of(Op.execute(MARK)))
+                    .entrySet()
+                    .stream()
                     .map(marked ->
-                            place(marked.getKey(), Steps.rows(marked.getValue()).getFirst()))
+                            place(marked.getKey(), marked.getValue().rows().getFirst()))
                     .toList();
         });
         cluster.workers().forEach(cluster::beat);

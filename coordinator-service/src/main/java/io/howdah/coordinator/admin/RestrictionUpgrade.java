@@ -42,8 +42,8 @@ final class RestrictionUpgrade {
         Transaction transaction = chore.transaction();
         chore.lockLayout();
         new Restrictions(transaction).refresh();
-        transaction.asSystem(Server.CATALOG, "DELETE FROM howdah.stale_restrictions");
-        chore.raiseVersion(transaction.workers());
+        transaction.links().asSystem(Server.CATALOG, "DELETE FROM howdah.stale_restrictions");
+        chore.raiseVersion(transaction.links().workers());
         return true;
     }
 }

@@ -11,6 +11,7 @@ import io.howdah.coordinator.relocation.Unfiltered;
 import io.howdah.coordinator.schema.Guards;
 import io.howdah.coordinator.transaction.Characteristics;
 import io.howdah.coordinator.transaction.Characteristics.Isolation;
+import io.howdah.coordinator.transaction.Links;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.model.Placement;
 import io.howdah.model.Quote;
@@ -38,6 +39,7 @@ final class Verification {
 
     private final Chore chore;
     private final Transaction transaction;
+    private final Links links;
     private final List<Problem> problems = Collections.synchronizedList(new ArrayList<>());
 
     /** @param check {@code schema}, {@code guards}, {@code shards}, {@code placement} or {@code reference} */
@@ -46,21 +48,22 @@ final class Verification {
     Verification(Chore chore) {
         this.chore = chore;
         this.transaction = chore.transaction();
+        this.links = transaction.links();
     }
 
     List<Problem> schemasAndMaps() {
         chore.lockLayout();
         Set<String> wanted = objects(Server.CATALOG);
-        List<Group> groups = new Inventory(transaction).groups();
-        Guards guards = new Guards(transaction, new Tables(transaction).where(USERS_TABLES));
+        List<Group> groups = new Inventory(links).groups();
+        Guards guards = new Guards(links, new Tables(links).where(USERS_TABLES));
         guards.missingOn(Server.CATALOG).forEach(guard -> report("guards", Server.CATALOG, "lacks " + guard));
-        transaction.inParallel(transaction.workers(), worker -> {
+        links.inParallel(links.workers(), worker -> {
             guards.missingOn(worker).forEach(guard -> report("guards", worker, "lacks " + guard));
             Set<String> found = objects(worker);
             reportMissing(worker, wanted, found, "lacks ");
             reportMissing(worker, found, wanted, "has, unlike the catalog, ");
             Map<Integer, String> owned =
-                    transaction.query(worker, "SELECT colocation_group, shards FROM howdah.owned_shards").stream()
+                    links.query(worker, "SELECT colocation_group, shards FROM howdah.owned_shards").stream()
                             .collect(Collectors.toMap(row -> row.integer(0), row -> row.text(1)));
             groups.stream()
                     .filter(group -> !group.shards().bitsOf(worker.id()).equals(owned.get(group.id())))
@@ -75,11 +78,11 @@ final class Verification {
 
     /** Reads the table at one moment on all servers, while it is written to and its shards move. */
     List<Problem> rows(Table listed) {
-        transaction.setCharacteristics(new Characteristics(Isolation.REPEATABLE_READ, false));
+        transaction.settings().setCharacteristics(new Characteristics(Isolation.REPEATABLE_READ, false));
         // The lock comes first, since TRUNCATE and a rewrite hide rows even from an older snapshot.
-        transaction.execute(Server.CATALOG, "LOCK " + listed.name() + " IN ACCESS SHARE MODE");
+        links.execute(Server.CATALOG, "LOCK " + listed.name() + " IN ACCESS SHARE MODE");
         transaction.start();
-        Table table = new Tables(transaction).require(listed.name());
+        Table table = new Tables(links).require(listed.name());
         if (table.isReference()) {
             copies(table);
         } else {
@@ -89,10 +92,10 @@ final class Verification {
     }
 
     private void copies(Table table) {
-        String digest = "count(*), sum(hashtextextended("
-                + Columns.of(transaction, table).text("t") + " COLLATE \"C\", 0))";
+        String digest =
+                "count(*), sum(hashtextextended(" + Columns.of(links, table).text("t") + " COLLATE \"C\", 0))";
         Row original = read(Server.CATALOG, table, digest);
-        transaction.inParallel(transaction.plannedWorkers(), worker -> {
+        links.inParallel(transaction.schema().workers(), worker -> {
             Row copy = read(worker, table, digest);
             if (!copy.equals(original)) {
                 report(
@@ -106,11 +109,11 @@ final class Verification {
     }
 
     private void placement(Table table) {
-        List<Server> servers = new ArrayList<>(transaction.plannedWorkers());
+        List<Server> servers = new ArrayList<>(transaction.schema().workers());
         if (table.isSharded()) {
             servers.addFirst(Server.CATALOG);
         }
-        transaction.inParallel(servers, server -> {
+        links.inParallel(servers, server -> {
             long strays = read(server, table, "count(*) FILTER (WHERE " + isStray(table, server) + ")")
                     .number(0);
             if (strays > 0) {
@@ -138,16 +141,15 @@ final class Verification {
 
     private Row read(Server server, Table table, String aggregates) {
         return Unfiltered.use(
-                transaction,
+                links,
                 server,
                 table,
-                rows -> transaction
-                        .query(server, "SELECT " + aggregates + " FROM " + rows.name() + " t")
+                rows -> links.query(server, "SELECT " + aggregates + " FROM " + rows.name() + " t")
                         .getFirst());
     }
 
     private Set<String> objects(Server server) {
-        return transaction.query(server, OBJECTS).stream()
+        return links.query(server, OBJECTS).stream()
                 .map(row -> row.text(0))
                 .collect(Collectors.toCollection(TreeSet::new));
     }
@@ -160,7 +162,7 @@ final class Verification {
     }
 
     private void report(String check, Server server, String finding) {
-        String name = transaction.cluster().name(server);
+        String name = links.cluster().name(server);
         problems.add(new Problem(check, name, name + " " + finding));
     }
 }

@@ -35,7 +35,7 @@ public final class VerifyJob implements JobKind<VerifyJob.Request> {
 
     @Override
     public void run(Request request, JobRun run) {
-        List<Table> tables = run.step(chore -> new Inventory(chore.transaction()).tables());
+        List<Table> tables = run.step(chore -> new Inventory(chore.transaction().links()).tables());
         run.startOver(1L + tables.size());
         run.say("comparing schemas");
         List<Verification.Problem> problems =

@@ -10,7 +10,7 @@ import io.howdah.coordinator.job.Chores;
 import io.howdah.coordinator.job.Job;
 import io.howdah.coordinator.job.Jobs;
 import io.howdah.coordinator.relocation.Table;
-import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.coordinator.transaction.Links;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
 import java.util.List;
@@ -59,20 +59,20 @@ public final class Workers {
     /** The worker need not be running: with no shards, it has nothing that the others lack. */
     public void remove(String name) {
         chores.run(chore -> {
-            Transaction transaction = chore.transaction();
+            Links links = chore.transaction().links();
             Worker worker = Worker.named(name, chore.lockLayout());
             if (worker.state() != Worker.State.JOINING) {
                 leave(chore, worker);
             }
             String id = Integer.toString(worker.id());
-            transaction.asSystem(Server.CATALOG, "INSERT INTO howdah.removed_worker VALUES ($1::integer)", id);
-            return transaction.asSystem(Server.CATALOG, "DELETE FROM howdah.worker WHERE id = $1::integer", id);
+            links.asSystem(Server.CATALOG, "INSERT INTO howdah.removed_worker VALUES ($1::integer)", id);
+            return links.asSystem(Server.CATALOG, "DELETE FROM howdah.worker WHERE id = $1::integer", id);
         });
         cluster.refresh();
     }
 
     private static void leave(Chore chore, Worker worker) {
-        Inventory inventory = new Inventory(chore.transaction());
+        Inventory inventory = new Inventory(chore.transaction().links());
         int shards = inventory.groups().stream()
                 .mapToInt(group -> group.shardsOf(worker.id()).size())
                 .sum();
@@ -83,11 +83,12 @@ public final class Workers {
                                     .formatted(worker.name(), shards == 1 ? "1 shard" : shards + " shards"))
                     .withHint("Drain it first.");
         }
-        List<Server> others = chore.transaction().workers().stream()
+        List<Server> others = chore.transaction().links().workers().stream()
                 .filter(server -> server.id() != worker.id())
                 .toList();
         if (others.isEmpty()
                 && chore.transaction()
+                        .links()
                         .query(Server.CATALOG, Membership.HAS_SCHEMA)
                         .getFirst()
                         .flag(0)) {

@@ -9,7 +9,6 @@ import io.howdah.coordinator.api.forward.Forwarding;
 import io.howdah.coordinator.api.http.ClientConnection;
 import io.howdah.coordinator.api.http.Headers;
 import io.howdah.coordinator.api.http.Refusal;
-import io.howdah.coordinator.session.Request;
 import io.howdah.coordinator.session.Role;
 import io.howdah.coordinator.session.Session;
 import io.howdah.model.SqlError;
@@ -113,7 +112,7 @@ final class BatchController {
 
     private static BatchResults run(Session session, List<Request> requests, Calls.Call call, BatchResults results) {
         try {
-            session.runBatch(requests, call.cancellation(), results);
+            Request.runBatch(requests, session, call.cancellation(), results);
             return results;
         } catch (SqlError e) {
             throw new Refusal(e, Map.of("statementIndex", results.count()));

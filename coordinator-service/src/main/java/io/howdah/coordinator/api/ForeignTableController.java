@@ -117,7 +117,7 @@ final class ForeignTableController {
                     error == null ? null : error.sqlState(),
                     error == null
                             ? null
-                            : (error.getMessage() + ". " + error.failure().getDetail()).strip());
+                            : (error.getMessage() + ". " + error.fields().detail()).strip());
         }
     }
 
@@ -194,7 +194,7 @@ final class ForeignTableController {
                 .segments(table).stream()
                         .filter(segment -> wanted.test(segment.server()))
                         .toList();
-        Map<String, SqlError> errors = SegmentHealth.check(transaction, table, segments);
+        Map<String, SqlError> errors = SegmentHealth.check(transaction.links(), table, segments);
         return segments.stream()
                 .map(segment -> Segment.of(segment, errors.get(segment.server())))
                 .toList();

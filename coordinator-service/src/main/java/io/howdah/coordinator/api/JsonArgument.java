@@ -1,8 +1,8 @@
 package io.howdah.coordinator.api;
 
 import io.howdah.coordinator.json.JsonValue;
-import io.howdah.coordinator.result.ResultColumn;
-import io.howdah.coordinator.session.Request;
+import io.howdah.coordinator.query.Argument;
+import io.howdah.coordinator.sql.Syntax;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
 import java.util.List;
@@ -14,30 +14,28 @@ import tools.jackson.databind.annotation.JsonDeserialize;
 
 /** An element of {@code params}. */
 @JsonDeserialize(using = JsonArgument.Reader.class)
-record JsonArgument(JsonValue value) implements Request.Argument {
-    /** PostgreSQL's limit. */
-    private static final int MAX_PARAMETERS = 65_535;
+record JsonArgument(JsonValue value) {
 
     private static final JsonArgument NULL = new JsonArgument(new JsonValue.Null());
 
-    @Override
-    public @Nullable String text(ResultColumn.Shape type) {
-        return value.text(type);
-    }
-
     static Request request(@Nullable String sql, @Nullable List<JsonArgument> params) {
         return new Request(
-                JsonValue.requireUnicode(Require.field("sql", sql)), params == null ? List.of() : List.copyOf(params));
+                JsonValue.requireUnicode(Require.field("sql", sql)),
+                params == null
+                        ? List.of()
+                        : params.stream()
+                                .map(param -> new Argument(0, param.value::text))
+                                .toList());
     }
 
     static final class Reader extends ValueDeserializer<JsonArgument> {
         @Override
         public JsonArgument deserialize(JsonParser parser, DeserializationContext context) {
             JsonValue value = JsonValue.read(parser);
-            if (parser.streamReadContext().getEntryCount() > MAX_PARAMETERS) {
+            if (parser.streamReadContext().getEntryCount() > Syntax.MOST_PARAMETERS) {
                 throw new SqlError(
                                 SqlState.PROGRAM_LIMIT_EXCEEDED,
-                                "there are more than " + MAX_PARAMETERS + " parameters")
+                                "there are more than " + Syntax.MOST_PARAMETERS + " parameters")
                         .withHint("Send many values as one array, as in \"id = ANY ($1)\".");
             }
             return new JsonArgument(value);

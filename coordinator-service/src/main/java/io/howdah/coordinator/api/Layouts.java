@@ -9,7 +9,7 @@ import io.howdah.coordinator.inventory.Size;
 import io.howdah.coordinator.inventory.Survey;
 import io.howdah.coordinator.relocation.Table;
 import io.howdah.coordinator.schema.Redistribution;
-import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.coordinator.transaction.Links;
 import io.howdah.model.Placement;
 import io.howdah.model.ShardMap;
 import io.swagger.v3.oas.annotations.media.Schema;
@@ -116,9 +116,9 @@ final class Layouts {
             @Schema(description = ApiDescription.ESTIMATE) @Nullable
             Long bytes) {}
 
-    Layouts(Transaction transaction) {
-        this.cluster = transaction.cluster();
-        this.inventory = new Inventory(transaction);
+    Layouts(Links links) {
+        this.cluster = links.cluster();
+        this.inventory = new Inventory(links);
         this.survey = Survey.quick(cluster);
         cluster.refresh();
         this.workers = cluster.workers();

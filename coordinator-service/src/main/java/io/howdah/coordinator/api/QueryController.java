@@ -9,7 +9,6 @@ import io.howdah.coordinator.api.format.Values;
 import io.howdah.coordinator.api.forward.Forwarding;
 import io.howdah.coordinator.api.http.ClientConnection;
 import io.howdah.coordinator.api.http.Headers;
-import io.howdah.coordinator.session.Request;
 import io.howdah.coordinator.session.Role;
 import io.howdah.model.SqlError;
 import io.swagger.v3.oas.annotations.Hidden;
@@ -136,10 +135,7 @@ final class QueryController {
                     request,
                     response)) {
                 call.cancelIfClientLeaves();
-                call.inSession(open -> {
-                    open.run(statement, call.cancellation(), sink);
-                    return true;
-                });
+                call.inSession(open -> statement.run(open, call.cancellation(), sink));
             }
         });
     }

@@ -77,7 +77,7 @@ final class ShardController {
     @GetMapping("/colocation-groups")
     Items<Layouts.GroupView> listGroups() {
         return chores.run(chore -> {
-            Layouts layouts = new Layouts(chore.transaction());
+            Layouts layouts = new Layouts(chore.transaction().links());
             return new Items<>(layouts.inventory().groups().stream()
                     .map(group -> layouts.group(group, false))
                     .toList());
@@ -87,7 +87,7 @@ final class ShardController {
     @Operation(summary = "Show a colocation group, with its shards")
     @GetMapping("/colocation-groups/{group}")
     Layouts.GroupView getGroup(@Parameter(example = "1") @PathVariable int group) {
-        return chores.run(chore -> new Layouts(chore.transaction()).group(find(chore, group), true));
+        return chores.run(chore -> new Layouts(chore.transaction().links()).group(find(chore, group), true));
     }
 
     @Operation(summary = "Move a shard", description = "With the rows of every table in its group.")
@@ -125,7 +125,8 @@ final class ShardController {
         Require.knownParameters(request, List.of("dryRun"));
         // A dryRun without a value must not start moving rows.
         if (Objects.requireNonNullElse(dryRun, request.getParameter("dryRun") != null)) {
-            return ResponseEntity.ok(describe(chores.run(chore -> MovePlan.toRebalance(chore.transaction()))));
+            return ResponseEntity.ok(describe(
+                    chores.run(chore -> MovePlan.toRebalance(chore.transaction().links()))));
         }
         return ResponseEntity.accepted().body(jobs.submit(rebalance, new RebalanceJob.Request()));
     }
@@ -150,6 +151,6 @@ final class ShardController {
     }
 
     private static Group find(Chore chore, int id) {
-        return Require.found(new Inventory(chore.transaction()).group(id), "colocation group", id);
+        return Require.found(new Inventory(chore.transaction().links()).group(id), "colocation group", id);
     }
 }

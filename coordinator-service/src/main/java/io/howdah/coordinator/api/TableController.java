@@ -89,7 +89,7 @@ final class TableController {
     @GetMapping
     Items<Layouts.TableView> listTables() {
         return chores.run(chore -> {
-            Layouts layouts = new Layouts(chore.transaction());
+            Layouts layouts = new Layouts(chore.transaction().links());
             return new Items<>(layouts.tables(layouts.inventory().tables()));
         });
     }
@@ -97,7 +97,7 @@ final class TableController {
     @Operation(summary = "Show a table")
     @GetMapping("/{table}")
     Layouts.TableView getTable(@Parameter(description = NAME, example = "orders") @PathVariable String table) {
-        return chores.run(chore -> new Layouts(chore.transaction())
+        return chores.run(chore -> new Layouts(chore.transaction().links())
                 .tables(List.of(find(chore, table)))
                 .getFirst());
     }
@@ -114,7 +114,7 @@ final class TableController {
         Require.knownParameters(request, List.of("key"));
         return chores.run(chore -> {
             Table found = find(chore, table);
-            Layouts layouts = new Layouts(chore.transaction());
+            Layouts layouts = new Layouts(chore.transaction().links());
             return new Items<>(
                     key == null
                             ? layouts.shards(found)
@@ -149,6 +149,6 @@ final class TableController {
     }
 
     private static Table find(Chore chore, String name) {
-        return Require.found(new Inventory(chore.transaction()).table(name), "table", name);
+        return Require.found(new Inventory(chore.transaction().links()).table(name), "table", name);
     }
 }

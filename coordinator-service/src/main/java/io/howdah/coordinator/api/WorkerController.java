@@ -171,7 +171,7 @@ final class WorkerController {
     }
 
     private List<Group> groups() {
-        return chores.run(chore -> new Inventory(chore.transaction()).groups());
+        return chores.run(chore -> new Inventory(chore.transaction().links()).groups());
     }
 
     private boolean isReachable(Worker worker) {

@@ -2,9 +2,9 @@ package io.howdah.coordinator.catalog;
 
 import io.howdah.coordinator.sql.ForeignTable;
 import io.howdah.coordinator.sql.Relation;
-import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.coordinator.transaction.Links;
+import io.howdah.coordinator.transaction.NeutralQuery;
 import io.howdah.model.Quote;
-import io.howdah.model.Row;
 import io.howdah.model.SqlError;
 import java.util.List;
 import java.util.Map;
@@ -24,12 +24,13 @@ public final class ForeignTableReader {
 
     private ForeignTableReader() {}
 
-    public static ForeignTable read(Transaction transaction, Relation relation) {
+    public static ForeignTable read(Links links, Relation relation) {
         SortedMap<String, String> tables = new TreeMap<>();
-        for (Row row : Canonical.lookUp(transaction, List.of(), SEGMENTS, relation.sql())) {
-            tables.put(row.text(0), Quote.name(row.text(1), row.text(2)));
+        record Source(String server, String schema, String table) {}
+        for (Source source : NeutralQuery.lookUp(links, Source.class, SEGMENTS, relation.sql())) {
+            tables.put(source.server, Quote.name(source.schema, source.table));
         }
-        Map<String, String> columns = Canonical.lookUp(transaction, List.of(), COLUMNS, relation.sql()).stream()
+        Map<String, String> columns = NeutralQuery.after(links, List.of(), COLUMNS, relation.sql()).stream()
                 .collect(Collectors.toMap(row -> row.text(0), row -> row.text(1)));
         for (Relation.Attribute column : relation.attributes()) {
             if (!columns.containsKey(column.name())) {

@@ -1,23 +1,25 @@
 package io.howdah.coordinator.catalog;
 
+import io.howdah.coordinator.relocation.Tables;
+import io.howdah.coordinator.routine.RoutineFacts;
 import io.howdah.coordinator.sql.Relation;
 import io.howdah.coordinator.sql.Relation.Attribute;
 import io.howdah.coordinator.sql.StandIns;
 import io.howdah.coordinator.sql.ValueType;
-import io.howdah.coordinator.transaction.Transaction;
-import io.howdah.model.ColocationGroup;
+import io.howdah.coordinator.transaction.Links;
+import io.howdah.coordinator.transaction.NeutralQuery;
+import io.howdah.model.ErrorFields;
 import io.howdah.model.KeyType;
 import io.howdah.model.Placement;
 import io.howdah.model.Quote;
 import io.howdah.model.Row;
-import io.howdah.model.ShardMap;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
-import io.howdah.rpc.Failure;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Reads what the planner needs to know of a table or a view. */
 public final class RelationReader {
@@ -58,7 +60,7 @@ public final class RelationReader {
             """;
 
     /** Arrays, ranges and composites have no operator class of their own. That is as well, since an enum in one hashes by OID. */
-    static final String ATTRIBUTES = """
+    private static final String ATTRIBUTES = """
             SELECT a.attname, CASE WHEN b.typnamespace = pg_my_temp_schema() THEN 'pg_temp.' ELSE '' END || format_type(b.oid, -1),
                 CASE WHEN o.collprovider <> 'd' THEN o.oid::regcollation::text ELSE '' END,
                 CASE WHEN b.oid = a.atttypid THEN ''
@@ -91,66 +93,92 @@ public final class RelationReader {
             ORDER BY a.attnum
             """;
 
+    /**
+     * @param expanded whether it is a view that the planner must look into
+     * @param restrictions an operation, a message and a hint for each
+     */
+    private record Stored(
+            String oid,
+            String schema,
+            char kind,
+            @Nullable String placement,
+            @Nullable String group,
+            @Nullable String keyType,
+            @Nullable String owners,
+            @Nullable String key,
+            boolean expanded,
+            boolean securityBarrier,
+            String checkOption,
+            boolean hasRules,
+            boolean hasTriggers,
+            List<String> restrictions,
+            boolean unlogged,
+            long root) {}
+
+    private record StoredColumn(
+            String name,
+            String type,
+            String collation,
+            String domain,
+            boolean hashable,
+            boolean isEnum,
+            boolean bytewise,
+            String storedType,
+            @Nullable String defaultSql,
+            boolean identity,
+            boolean generated) {}
+
     private RelationReader() {}
 
     /** A name without a schema is built in, or temporary. */
-    public static Relation read(Transaction transaction, String schema, String name) {
+    public static Relation read(Links links, String schema, String name) {
         String given = schema.isEmpty() ? Quote.name(name) : Quote.name(schema, name);
-        List<Row> found = Canonical.lookUp(transaction, List.of(), RELATION, given, StandIns.NAMES);
+        List<Stored> found = NeutralQuery.lookUp(links, Stored.class, RELATION, given, StandIns.NAMES);
         if (found.isEmpty()) {
             throw new SqlError(SqlState.UNDEFINED_TABLE, "relation \"" + name + "\" does not exist");
         }
-        Row row = found.getFirst();
-        String kind = row.text(2);
-        boolean rewritten = row.flag(11) || (kind.equals("v") && row.flag(12));
-        Relation.View view = row.flag(8)
-                ? new Relation.View(
-                        row.flag(9), Relation.CheckOption.valueOf(row.text(10).toUpperCase(Locale.ROOT)), rewritten)
-                : null;
-        Placement placement = placement(row);
+        Stored row = found.getFirst();
+        boolean rewritten = row.hasRules || (row.kind == 'v' && row.hasTriggers);
+        Relation.CheckOption checkOption = Relation.CheckOption.valueOf(row.checkOption.toUpperCase(Locale.ROOT));
+        Placement placement =
+                Tables.placement(row.placement, row.key, () -> Tables.group(row.group, row.keyType, row.owners));
         return new Relation(
-                row.number(15),
+                row.root,
                 name,
-                Quote.name(row.text(1), name),
+                Quote.name(row.schema, name),
                 placement,
-                Canonical.lookUp(transaction, List.of(), ATTRIBUTES, given).stream()
-                        .map(RelationReader::attribute)
-                        .toList(),
-                view,
-                rewritten || (kind.equals("v") && !schema.isEmpty() && !schema.equals("information_schema")),
-                !schema.isEmpty() && (kind.equals("r") || kind.equals("p")),
-                row.flag(12),
-                row.flag(14),
-                placement instanceof Placement.Local ? Relation.ClockUse.NONE : ClockUses.of(transaction, row.text(0)),
-                restrictions(row.list(13)));
+                attributes(links, List.of(), given),
+                row.expanded ? new Relation.View(row.securityBarrier, checkOption, rewritten) : null,
+                rewritten || (row.kind == 'v' && !schema.isEmpty() && !schema.equals("information_schema")),
+                !schema.isEmpty() && (row.kind == 'r' || row.kind == 'p'),
+                row.hasTriggers,
+                row.unlogged,
+                placement instanceof Placement.Local
+                        ? Relation.ClockUse.NONE
+                        : new RoutineFacts(links).clockUse(row.oid),
+                restrictions(row.restrictions));
     }
 
-    private static Placement placement(Row row) {
-        String kind = row.nullable(3);
-        if (kind == null || kind.equals("reference")) {
-            return kind == null ? new Placement.Local() : new Placement.Reference();
-        }
-        if (kind.equals("foreign")) {
-            return new Placement.Foreign();
-        }
-        ShardMap shards =
-                new ShardMap(row.list(6).stream().map(Integer::valueOf).toList());
-        ColocationGroup group = new ColocationGroup(row.integer(4), new KeyType(row.text(5)), shards);
-        return kind.equals("hashed") ? new Placement.Hashed(group, row.text(7)) : new Placement.Random(group);
+    /** @param first statements that make the relation, and are undone */
+    static List<Attribute> attributes(Links links, List<String> first, String relation) {
+        return Row.as(StoredColumn.class, NeutralQuery.after(links, first, ATTRIBUTES, relation)).stream()
+                .map(RelationReader::attribute)
+                .toList();
     }
 
-    static Attribute attribute(Row row) {
-        KeyType keyType = row.flag(4) ? KeyType.of(row.text(1), row.flag(5)) : null;
-        ValueType type = new ValueType(row.text(1), row.text(2), row.text(3), keyType, row.flag(6));
-        return new Attribute(row.text(0), type, row.text(7), row.nullable(8), row.flag(9), row.flag(10));
+    private static Attribute attribute(StoredColumn column) {
+        KeyType keyType = column.hashable ? KeyType.of(column.type, column.isEnum) : null;
+        ValueType type = new ValueType(column.type, column.collation, column.domain, keyType, column.bytewise);
+        return new Attribute(
+                column.name, type, column.storedType, column.defaultSql, column.identity, column.generated);
     }
 
-    private static Map<Relation.Operation, Failure> restrictions(List<String> triples) {
-        Map<Relation.Operation, Failure> restrictions = new EnumMap<>(Relation.Operation.class);
+    private static Map<Relation.Operation, ErrorFields> restrictions(List<String> triples) {
+        Map<Relation.Operation, ErrorFields> restrictions = new EnumMap<>(Relation.Operation.class);
         for (int i = 0; i < triples.size(); i += 3) {
             restrictions.put(
                     Relation.Operation.valueOf(triples.get(i).replace(' ', '_')),
-                    SqlError.unsupported(triples.get(i + 1), triples.get(i + 2)).failure());
+                    SqlError.unsupported(triples.get(i + 1), triples.get(i + 2)).fields());
         }
         return restrictions;
     }

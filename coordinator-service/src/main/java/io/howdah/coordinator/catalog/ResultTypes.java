@@ -1,17 +1,17 @@
 package io.howdah.coordinator.catalog;
 
-import io.howdah.coordinator.cluster.Server;
+import io.howdah.coordinator.result.Result;
 import io.howdah.coordinator.result.ResultColumn;
-import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.coordinator.transaction.Answer;
+import io.howdah.coordinator.transaction.Links;
 import io.howdah.model.Quote;
-import io.howdah.model.Row;
-import io.howdah.rpc.Field;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 
 /** Names the catalog's type OIDs, for results and parameters. */
 public final class ResultTypes {
@@ -30,20 +30,33 @@ public final class ResultTypes {
     /** @param sql the type as SQL spells it under the current search path, with no modifier implied */
     public record Type(String name, String sql, ResultColumn.Shape shape) {}
 
+    private record Stored(
+            long oid,
+            String name,
+            String sql,
+            String base,
+            @Nullable String element,
+            @Nullable String delimiter) {}
+
     private ResultTypes() {}
 
-    public static List<ResultColumn> columns(Transaction transaction, List<Field> fields) {
+    public static List<ResultColumn> columns(Links links, List<Answer.Field> fields) {
         Map<Integer, Type> types =
-                lookUp(transaction, fields.stream().map(Field::getType).toList());
+                lookUp(links, fields.stream().map(Answer.Field::type).toList());
         return fields.stream()
                 .map(field -> {
-                    Type type = Objects.requireNonNull(types.get(field.getType()));
-                    return new ResultColumn(field.getName(), type.name(), type.shape());
+                    Type type = Objects.requireNonNull(types.get(field.type()));
+                    return new ResultColumn(field.name(), type.name(), type.shape());
                 })
                 .toList();
     }
 
-    public static Map<Integer, Type> lookUp(Transaction transaction, Collection<Integer> oids) {
+    /** A small result that came whole. */
+    public static Result result(Links links, Answer answer) {
+        return Result.of(columns(links, answer.fields()), answer.batch());
+    }
+
+    public static Map<Integer, Type> lookUp(Links links, Collection<Integer> oids) {
         Map<Integer, Type> types = new HashMap<>(BUILT_IN);
         List<String> missing = oids.stream()
                 .distinct()
@@ -51,19 +64,19 @@ public final class ResultTypes {
                 .map(Integer::toUnsignedString)
                 .toList();
         if (!missing.isEmpty()) {
-            for (Row row : transaction.query(Server.CATALOG, LOOK_UP, Quote.array(missing))) {
-                String element = row.nullable(4);
+            for (Stored row : links.lookUp(Stored.class, LOOK_UP, Quote.array(missing))) {
+                String element = row.element;
                 Type type = new Type(
-                        row.text(1),
-                        row.text(2),
+                        row.name,
+                        row.sql,
                         element == null
-                                ? new ResultColumn.Scalar(row.text(3))
+                                ? new ResultColumn.Scalar(row.base)
                                 : new ResultColumn.ArrayOf(
                                         new ResultColumn.Scalar(element),
-                                        row.text(5).charAt(0)));
-                types.put((int) row.number(0), type);
-                if (row.number(0) < FIRST_USER_OID) {
-                    BUILT_IN.put(row.integer(0), type);
+                                        Objects.requireNonNull(row.delimiter).charAt(0)));
+                types.put((int) row.oid, type);
+                if (row.oid < FIRST_USER_OID) {
+                    BUILT_IN.put((int) row.oid, type);
                 }
             }
         }

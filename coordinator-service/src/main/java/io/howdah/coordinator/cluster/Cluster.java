@@ -1,27 +1,19 @@
 package io.howdah.coordinator.cluster;
 
-import io.grpc.Channel;
-import io.grpc.ClientInterceptor;
-import io.grpc.ClientInterceptors;
-import io.grpc.Metadata;
-import io.grpc.stub.MetadataUtils;
+import io.howdah.coordinator.transaction.Parallel;
 import io.howdah.model.Row;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
 import io.howdah.model.Steps;
-import io.howdah.node.Identity;
 import io.howdah.node.Node;
 import io.howdah.node.Peers;
-import io.howdah.rpc.Reply;
-import io.howdah.rpc.Sql;
-import io.howdah.rpc.WorkerServiceGrpc.WorkerServiceBlockingStub;
-import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.ReentrantLock;
-import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.dao.DataAccessException;
@@ -33,7 +25,6 @@ import org.springframework.transaction.TransactionException;
 @Component
 public final class Cluster {
     private static final Logger LOG = LoggerFactory.getLogger(Cluster.class);
-    private static final Duration CALL_TIMEOUT = Duration.ofSeconds(10);
 
     private final WorkerRepository repository;
     private final Node catalog;
@@ -50,9 +41,8 @@ public final class Cluster {
         this.repository = repository;
         this.catalog = catalog;
         this.peers = peers;
-        this.lineage =
-                new Lineage(catalog, (worker, sql) -> rows(worker, callAny(worker, stub -> stub.administer(sql))));
-        Row identity = Steps.rows(catalog.administer(Steps.sql("SELECT cluster, key FROM howdah.identity", List.of())))
+        this.lineage = new Lineage(this);
+        Row identity = administer(Server.CATALOG, "SELECT cluster, key FROM howdah.identity")
                 .getFirst();
         id = identity.text(0);
         key = identity.text(1);
@@ -114,19 +104,31 @@ public final class Cluster {
         return server.isCatalog() ? "catalog" : worker(server).name();
     }
 
-    public Channel channel(Worker worker) {
-        return ClientInterceptors.intercept(peers.channel(worker.address()), meantFor(worker));
-    }
-
-    /** Makes one short gRPC call. */
-    public <T> T call(Worker worker, Function<WorkerServiceBlockingStub, T> call) {
-        requireOwn(worker);
-        return callAny(worker, call);
-    }
-
     /** Fails if the worker belongs to another copy of the catalog. */
+    public WorkerCalls on(Worker worker) {
+        requireOwn(worker);
+        return onAny(worker);
+    }
+
+    public WorkerCalls onAny(Worker worker) {
+        return new WorkerCalls(peers, id, worker);
+    }
+
     public void requireOwn(Worker worker) {
         lineage.require(worker);
+    }
+
+    /** Of the catalog and of each worker that has the schema. */
+    public Map<Server, ServerWaits> waits() {
+        Map<Server, ServerWaits> waits = new HashMap<>();
+        Parallel.map(members, worker -> Map.entry(worker.server(), onAny(worker).waits()), () -> {})
+                .forEach(found -> waits.put(found.getKey(), found.getValue()));
+        try {
+            waits.put(Server.CATALOG, WorkerCalls.waits(catalog.waits()));
+        } catch (SqlError e) {
+            waits.put(Server.CATALOG, ServerWaits.NONE);
+        }
+        return waits;
     }
 
     /** The statement that keeps {@link #beat} waiting. */
@@ -157,22 +159,6 @@ public final class Cluster {
         }
     }
 
-    private <T> T callAny(Worker worker, Function<WorkerServiceBlockingStub, T> call) {
-        return peers.call(
-                worker.name(),
-                worker.address(),
-                stub -> call.apply(stub.withInterceptors(meantFor(worker)).withDeadlineAfter(CALL_TIMEOUT)));
-    }
-
-    /** Whatever now has the worker's address must have its database too. One that asks to join has no id yet. */
-    private ClientInterceptor meantFor(Worker worker) {
-        Metadata headers = new Metadata();
-        if (worker.id() != 0) {
-            headers.put(Peers.MEMBER, Identity.of(id, worker.id()));
-        }
-        return MetadataUtils.newAttachHeadersInterceptor(headers);
-    }
-
     /** Runs one short statement as the system role, in a transaction of its own. It must run no user's code. */
     public List<Row> administer(Server server, String sql, String... parameters) {
         if (!server.isCatalog()) {
@@ -182,14 +168,6 @@ public final class Cluster {
     }
 
     List<Row> administer(Worker worker, String sql, String... parameters) {
-        Sql statement = Steps.sql(sql, List.of(parameters));
-        return rows(worker, call(worker, stub -> stub.administer(statement)));
-    }
-
-    private static List<Row> rows(Worker worker, Reply reply) {
-        if (reply.hasFailure()) {
-            throw new SqlError(reply.getFailure()).on(worker.name());
-        }
-        return Steps.rows(reply);
+        return on(worker).administer(sql, parameters);
     }
 }

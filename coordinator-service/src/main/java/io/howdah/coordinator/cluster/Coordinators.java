@@ -1,5 +1,6 @@
 package io.howdah.coordinator.cluster;
 
+import io.howdah.model.Row;
 import io.howdah.model.SqlError;
 import java.security.SecureRandom;
 import java.util.HexFormat;
@@ -125,7 +126,8 @@ public final class Coordinators {
 
     private Map<String, Other> read() {
         String sql = "SELECT id, address, seen_at > pg_postmaster_start_time() FROM howdah.coordinator WHERE id <> $1";
-        return cluster.administer(Server.CATALOG, sql, id).stream()
-                .collect(Collectors.toUnmodifiableMap(row -> row.text(0), row -> new Other(row.text(1), row.flag(2))));
+        record Stored(String id, String address, boolean seenSinceStart) {}
+        return Row.as(Stored.class, cluster.administer(Server.CATALOG, sql, id)).stream()
+                .collect(Collectors.toUnmodifiableMap(Stored::id, row -> new Other(row.address, row.seenSinceStart)));
     }
 }

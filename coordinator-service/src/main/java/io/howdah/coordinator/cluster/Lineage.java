@@ -3,9 +3,6 @@ package io.howdah.coordinator.cluster;
 import io.howdah.model.Row;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
-import io.howdah.model.Steps;
-import io.howdah.node.Node;
-import io.howdah.rpc.Sql;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -23,18 +20,11 @@ final class Lineage {
             INSERT INTO howdah.beat AS b VALUES ($1, 1) ON CONFLICT (worker) DO UPDATE SET beat = b.beat + 1 RETURNING beat
             """;
 
-    private final Node catalog;
-    private final OnWorker onWorker;
+    private final Cluster cluster;
     private final Set<Worker> own = ConcurrentHashMap.newKeySet();
 
-    /** Runs a statement as the system role, on whatever worker answers. */
-    interface OnWorker {
-        List<Row> apply(Worker worker, Sql sql);
-    }
-
-    Lineage(Node catalog, OnWorker onWorker) {
-        this.catalog = catalog;
-        this.onWorker = onWorker;
+    Lineage(Cluster cluster) {
+        this.cluster = cluster;
     }
 
     /** Asks the worker only the first time. One that asks to join has no id yet. */
@@ -48,15 +38,16 @@ final class Lineage {
         check(worker);
         String beat = onCatalog(ADVANCE, worker).getFirst().text(0);
         // A worker that forgets this is only behind, so it need not wait for a flush or a standby.
-        onWorker.apply(worker, Steps.sql("""
+        cluster.onAny(worker).administer("""
                 UPDATE howdah.identity SET beat = greatest(beat, $1::bigint)
                 RETURNING set_config('synchronous_commit', 'off', true)
-                """, List.of(beat)));
+                """, beat);
     }
 
     private void check(Worker worker) {
         // In this order, since other coordinators advance both.
-        long told = onWorker.apply(worker, Steps.sql("SELECT beat FROM howdah.identity", List.of()))
+        long told = cluster.onAny(worker)
+                .administer("SELECT beat FROM howdah.identity")
                 .getFirst()
                 .number(0);
         long counted = onCatalog("SELECT coalesce(max(beat), 0) FROM howdah.beat WHERE worker = $1", worker)
@@ -75,6 +66,6 @@ final class Lineage {
     }
 
     private List<Row> onCatalog(String sql, Worker worker) {
-        return Steps.rows(catalog.administer(Steps.sql(sql, List.of(Integer.toString(worker.id())))));
+        return cluster.administer(Server.CATALOG, sql, Integer.toString(worker.id()));
     }
 }

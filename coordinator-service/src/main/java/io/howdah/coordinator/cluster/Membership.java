@@ -3,8 +3,6 @@ package io.howdah.coordinator.cluster;
 import io.howdah.model.Row;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
-import io.howdah.model.Steps;
-import io.howdah.rpc.Enrolment;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -167,12 +165,7 @@ public final class Membership {
                             : "it holds shards that the catalog does not know of");
         }
         Worker worker = repository.save(candidate);
-        Enrolment enrolment = Enrolment.newBuilder()
-                .setCluster(cluster.id())
-                .setWorker(worker.id())
-                .setKey(cluster.key())
-                .build();
-        Steps.checked(cluster.call(candidate, stub -> stub.enrol(enrolment)));
+        cluster.on(candidate).enrol(cluster.id(), worker.id(), cluster.key());
         return worker;
     }
 

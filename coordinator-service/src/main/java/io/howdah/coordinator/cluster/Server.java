@@ -1,5 +1,10 @@
 package io.howdah.coordinator.cluster;
 
+import java.util.Collection;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+
 /**
  * The catalog, or a worker. Servers are ordered by id, and locks on several are taken in that order.
  *
@@ -10,6 +15,10 @@ public record Server(int id, int lane) implements Comparable<Server> {
 
     public Server(int id) {
         this(id, 0);
+    }
+
+    public static SortedSet<Server> all(Collection<Integer> ids) {
+        return ids.stream().map(Server::new).collect(Collectors.toCollection(TreeSet::new));
     }
 
     public boolean isCatalog() {

@@ -1,9 +1,10 @@
 package io.howdah.coordinator.executor;
 
 import io.howdah.coordinator.sql.Template;
+import io.howdah.coordinator.transaction.StageInput;
+import io.howdah.coordinator.transaction.TaskSql;
 import io.howdah.model.Quote;
-import io.howdah.rpc.Input;
-import io.howdah.rpc.Sql;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -61,21 +62,22 @@ public final class Arguments {
     }
 
     /** With the values written in, for COPY and DECLARE, which take no parameters. */
-    Sql written(Template template, IntFunction<Input> inputs) {
-        Sql.Builder sql = Sql.newBuilder();
+    TaskSql written(Template template, IntFunction<StageInput> inputs) {
+        List<String> texts = new ArrayList<>();
+        List<StageInput> between = new ArrayList<>();
         StringBuilder text = new StringBuilder();
         for (Template.Part part : template.parts()) {
             switch (part) {
                 case Template.Text(String piece) -> text.append(piece);
                 case Template.Parameter parameter -> text.append(literal(parameter));
                 case Template.Input(int id) -> {
-                    sql.addPartsBuilder().setText(text.toString());
-                    sql.addPartsBuilder().setInput(inputs.apply(id));
+                    texts.add(text.toString());
+                    between.add(inputs.apply(id));
                     text.setLength(0);
                 }
             }
         }
-        sql.addPartsBuilder().setText(text.toString());
-        return sql.build();
+        texts.add(text.toString());
+        return TaskSql.around(texts, between);
     }
 }

@@ -1,19 +1,19 @@
 package io.howdah.coordinator.executor;
 
 import io.howdah.coordinator.sql.Template;
-import io.howdah.model.Steps;
-import io.howdah.rpc.Sql;
-import io.howdah.rpc.SqlPart;
+import io.howdah.coordinator.transaction.TaskSql;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A task's statement with its values bound and not written in, so that PostgreSQL can keep its plan.
  *
  * @param numbers which of the plan's parameters $1, $2 and so on stand for
  */
-record BoundSql(SqlPart text, List<Integer> numbers) {
+record BoundSql(String text, List<Integer> numbers) {
     private static final int MOST_PARTS = 2000;
 
     static boolean isWorthwhile(Template template) {
@@ -26,16 +26,12 @@ record BoundSql(SqlPart text, List<Integer> numbers) {
         String text = template.render(
                 parameter -> "($" + positions.computeIfAbsent(parameter.number(), n -> positions.size() + 1) + "::"
                         + parameter.type() + ")");
-        return new BoundSql(
-                SqlPart.newBuilder()
-                        .setText(text + " /* " + schemaVersion + " */")
-                        .build(),
-                List.copyOf(positions.keySet()));
+        return new BoundSql(text + " /* " + schemaVersion + " */", List.copyOf(positions.keySet()));
     }
 
-    Sql with(Arguments arguments) {
-        Sql.Builder sql = Sql.newBuilder().setPrepare(true).addParts(text);
-        numbers.forEach(number -> sql.addParameters(Steps.parameter(arguments.get(number))));
-        return sql.build();
+    TaskSql with(Arguments arguments) {
+        List<@Nullable String> values = new ArrayList<>();
+        numbers.forEach(number -> values.add(arguments.get(number)));
+        return TaskSql.of(text, values).prepared();
     }
 }

@@ -2,7 +2,9 @@ package io.howdah.coordinator.executor;
 
 import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.plan.Output.MergeKey;
-import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.coordinator.transaction.Links;
+import io.howdah.coordinator.transaction.Op;
+import io.howdah.coordinator.transaction.TaskSql;
 import io.howdah.model.Bytes;
 import io.howdah.model.BytesWriter;
 import io.howdah.model.Quote;
@@ -10,9 +12,6 @@ import io.howdah.model.Row;
 import io.howdah.model.RowBatch;
 import io.howdah.model.RowReader;
 import io.howdah.model.RowWriter;
-import io.howdah.model.Steps;
-import io.howdah.rpc.Parameter;
-import io.howdah.rpc.Sql;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -27,7 +26,7 @@ final class CatalogMerge implements SortedRows {
     private static final byte[] NULL = {'N', 'U', 'L', 'L'};
     private static final int MOST_BYTES = 16 * RowWriter.BATCH_BYTES;
 
-    private final Transaction transaction;
+    private final Links links;
     private final Tasks tasks;
     private final List<MergeKey> keys;
     /** The rows of each stream that have come and are not yet sent. */
@@ -40,8 +39,8 @@ final class CatalogMerge implements SortedRows {
         }
     }
 
-    CatalogMerge(Transaction transaction, Tasks tasks, List<MergeKey> keys) {
-        this.transaction = transaction;
+    CatalogMerge(Links links, Tasks tasks, List<MergeKey> keys) {
+        this.links = links;
         this.tasks = tasks;
         this.keys = keys;
     }
@@ -102,24 +101,22 @@ final class CatalogMerge implements SortedRows {
         for (int stream = 0; stream < waiting.size(); stream++) {
             streams.addAll(Collections.nCopies(waiting.get(stream).size(), Integer.toString(stream)));
         }
-        List<Parameter> arrays = new ArrayList<>(List.of(Steps.parameter(Quote.array(streams))));
+        List<Bytes> arrays = new ArrayList<>();
         StringJoiner columns = new StringJoiner(", ").add("pg_catalog.unnest($1::integer[]) AS stream");
         StringJoiner order = new StringJoiner(", ");
         for (int i = 0; i < keys.size(); i++) {
             MergeKey key = keys.get(i);
-            arrays.add(Parameter.newBuilder()
-                    .setData(array(waiting, key.column()).toByteString())
-                    .build());
-            columns.add("pg_catalog.unnest(pg_catalog.convert_from($" + arrays.size() + ", 'UTF8')::text[]) AS k" + i);
+            arrays.add(array(waiting, key.column()));
+            columns.add("pg_catalog.unnest(pg_catalog.convert_from($" + (i + 2) + ", 'UTF8')::text[]) AS k" + i);
             String collation = key.type().collation().isEmpty()
                     ? ""
                     : " COLLATE " + key.type().collation();
             order.add("k" + i + "::" + key.type().sql() + collation + " " + key.direction());
         }
-        Sql sql = Steps.sql(query.formatted("(SELECT " + columns + ") heads", order), List.of()).toBuilder()
-                .addAllParameters(arrays)
-                .build();
-        return Steps.rows(transaction.call(Server.CATALOG, List.of(Steps.query(sql))));
+        TaskSql sql = TaskSql.of(
+                        query.formatted("(SELECT " + columns + ") heads", order), List.of(Quote.array(streams)))
+                .and(arrays);
+        return links.call(Server.CATALOG, List.of(Op.query(sql))).rows();
     }
 
     /** One column of the rows as an array's text. It is no string, since keys can be too large for the heap. */

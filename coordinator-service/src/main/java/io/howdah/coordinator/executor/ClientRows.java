@@ -37,7 +37,7 @@ final class ClientRows implements Rows {
                 ? tasks
                 : HeapMerge.canCompare(merge.keys())
                         ? new HeapMerge(tasks, merge.keys())
-                        : new CatalogMerge(run.transaction(), tasks, merge.keys());
+                        : new CatalogMerge(run.transaction().links(), tasks, merge.keys());
         this.withTies =
                 merge != null && merge.limits() != null && merge.limits().withTies();
         if (withTies && toSend > 0 && !(source instanceof SortedRows)) {
@@ -55,7 +55,7 @@ final class ClientRows implements Rows {
         if (merge == null || !merge.asked() || !isSorted(merge, tasks)) {
             return QueryStats.Merge.NONE;
         }
-        return run.transaction().session().isOn(HowdahSetting.ENABLE_STREAMING_SORTED_MERGE)
+        return run.transaction().links().session().isOn(HowdahSetting.ENABLE_STREAMING_SORTED_MERGE)
                 ? QueryStats.Merge.STREAMING
                 : QueryStats.Merge.EAGER;
     }

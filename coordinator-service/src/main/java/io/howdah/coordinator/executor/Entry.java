@@ -5,13 +5,12 @@ import io.howdah.coordinator.plan.Plan;
 import io.howdah.coordinator.plan.Sites;
 import io.howdah.coordinator.plan.Stage;
 import io.howdah.coordinator.sql.Relation;
+import io.howdah.coordinator.transaction.Answer;
 import io.howdah.coordinator.transaction.Characteristics;
+import io.howdah.coordinator.transaction.Op;
 import io.howdah.model.GroupLock;
 import io.howdah.model.Placement;
 import io.howdah.model.ShardLock;
-import io.howdah.model.Steps;
-import io.howdah.rpc.Reply;
-import io.howdah.rpc.Step;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -38,6 +37,7 @@ final class Entry {
 
     Entry(Run run, Plan.Stages plan) {
         this.run = run;
+        this.checked = run.schemaVersion() == Run.ANY_VERSION;
         this.plan = plan;
         this.shardLocks = ShardLocks.of(run, plan);
         for (Stage stage : plan.stages()) {
@@ -61,12 +61,17 @@ final class Entry {
     }
 
     void catalog() {
-        check(run.transaction().call(Server.CATALOG, steps(Server.CATALOG)));
+        check(run.transaction().links().call(Server.CATALOG, steps(Server.CATALOG)));
+    }
+
+    /** Has the steps ride on the server's next command. */
+    void later(Server server) {
+        steps(server).forEach(step -> run.transaction().links().later(server, step));
     }
 
     /** The steps that must come before the server's next task; none, once it has had them. */
-    List<Step> steps(Server server) {
-        List<Step> steps = new ArrayList<>();
+    List<Op> steps(Server server) {
+        List<Op> steps = new ArrayList<>();
         if (!entered.add(server)) {
             return steps;
         }
@@ -76,13 +81,13 @@ final class Entry {
         lock(writes, "ROW EXCLUSIVE", steps);
         lock(reads, "ACCESS SHARE", steps);
         if (server.isCatalog()) {
-            plan.groupLocks().forEach(lock -> steps.add(Steps.execute(lock.sql())));
+            plan.groupLocks().forEach(lock -> steps.add(Op.execute(lock.sql())));
         } else {
-            groups.forEach(group -> steps.add(Steps.execute(new GroupLock(group, false).sql())));
+            groups.forEach(group -> steps.add(Op.execute(new GroupLock(group, false).sql())));
         }
-        Characteristics mode = run.transaction().characteristics();
+        Characteristics mode = run.transaction().links().characteristics();
         boolean oldSnapshot = !server.isCatalog() && mode.isolation().keepsSnapshot() && !mode.readOnly();
-        shardLocks.forEach(lock -> lock.forWriter(oldSnapshot).forEach(sql -> steps.add(Steps.execute(sql))));
+        shardLocks.forEach(lock -> lock.forWriter(oldSnapshot).forEach(sql -> steps.add(Op.execute(sql))));
         if (!checked) {
             checked = true;
             steps.add(versionCheck());
@@ -91,8 +96,8 @@ final class Entry {
     }
 
     /** No lock keeps shards from moving under a read, so its plan is checked again once it has its snapshot. */
-    Step versionCheck() {
-        return Step.newBuilder().setCheckVersion(run.schemaVersion()).build();
+    Op versionCheck() {
+        return Op.checkVersion(run.schemaVersion());
     }
 
     /** Whether the plan is one read, whose task takes its own snapshot on this worker after {@link #steps}. */
@@ -101,11 +106,11 @@ final class Entry {
                 && plan.stages().size() == 1
                 && plan.stages().getFirst().role() == Stage.Role.READ
                 && !server.isCatalog()
-                && !run.transaction().keepsSnapshot(server);
+                && !run.transaction().links().keepsSnapshot(server);
     }
 
-    static Reply check(Reply reply) {
-        if (reply.getStale()) {
+    static Answer check(Answer reply) {
+        if (reply.stale()) {
             throw new StalePlan();
         }
         return reply;
@@ -117,9 +122,9 @@ final class Entry {
                 .toList();
     }
 
-    private static void lock(List<String> tables, String mode, List<Step> steps) {
+    private static void lock(List<String> tables, String mode, List<Op> steps) {
         if (!tables.isEmpty()) {
-            steps.add(Steps.execute("LOCK " + String.join(", ", tables) + " IN " + mode + " MODE"));
+            steps.add(Op.execute("LOCK " + String.join(", ", tables) + " IN " + mode + " MODE"));
         }
     }
 }

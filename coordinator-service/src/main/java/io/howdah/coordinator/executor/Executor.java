@@ -7,21 +7,19 @@ import io.howdah.coordinator.plan.Sites;
 import io.howdah.coordinator.plan.Stage;
 import io.howdah.coordinator.reference.ReferenceChanges;
 import io.howdah.coordinator.relocation.Relocation;
-import io.howdah.coordinator.relocation.UnloggedTables;
 import io.howdah.coordinator.result.Result;
-import io.howdah.coordinator.result.ResultColumn;
 import io.howdah.coordinator.sql.Template;
+import io.howdah.coordinator.transaction.Answer;
+import io.howdah.coordinator.transaction.Links;
+import io.howdah.coordinator.transaction.Op;
+import io.howdah.coordinator.transaction.ServerEffects;
+import io.howdah.coordinator.transaction.TaskSql;
 import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.model.ErrorFields;
 import io.howdah.model.Quote;
 import io.howdah.model.Row;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
-import io.howdah.model.Steps;
-import io.howdah.rpc.Failure;
-import io.howdah.rpc.Open;
-import io.howdah.rpc.Reply;
-import io.howdah.rpc.Sql;
-import io.howdah.rpc.Step;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
@@ -41,24 +39,21 @@ public final class Executor {
 
     private final Relocation relocation;
     private final ReferenceChanges references;
+    private final WritePath writePath;
     private final LoneReads loneReads = new LoneReads();
 
-    Executor(Relocation relocation, ReferenceChanges references) {
+    Executor(Relocation relocation, ReferenceChanges references, WritePath writePath) {
+        this.writePath = writePath;
         this.references = references;
         this.relocation = relocation;
     }
 
-    /**
-     * @param text the user's own statement and parameters, for a plan that leaves it to the catalog
-     * @throws StalePlan before anything has changed
-     */
-    public Result run(Run run, Plan planned, Sql text, List<ResultColumn> columns) {
+    /** @throws StalePlan before anything has changed */
+    public Result run(Bound bound) {
+        Run run = bound.run();
+        Plan planned = bound.prepared().plan();
         Plan.Effects effects = planned.effects();
-        if (!effects.command().isEmpty()) {
-            run.transaction().requireWritable(effects.command());
-        }
-        UnloggedTables.requireWhole(
-                run.transaction(), effects.unlogged(), !effects.command().isEmpty() || effects.writesReference());
+        WritePath.FollowUp followUp = writePath.begin(run, planned, bound.tokens(), bound.values());
         evaluateSessionValues(run, planned);
         Plan plan = planned.given(run.arguments()::get);
         try {
@@ -66,32 +61,33 @@ public final class Executor {
                 plan.measurements().forEach(new Measurements(run)::take);
             }
             Plan.Body body = choose(run, plan.body());
-            run.transaction().session().activity().runs(StatementKinds.of(plan, body), run.tally()::stats);
-            StagedRun.Outcome unmoved = withSameKeys(run, plan, text);
+            run.transaction().links().session().activity().runs(StatementKinds.of(plan, body), run.tally()::stats);
+            StagedRun.Outcome unmoved = withSameKeys(run, plan, bound);
             return new RunningResult(
                     run,
-                    columns,
-                    unmoved != null ? unmoved : run(run, body, effects, text),
+                    bound.prepared().columns(),
+                    unmoved != null ? unmoved : run(run, body, effects, bound),
                     !effects.command().isEmpty() || effects.writesCatalog(),
+                    followUp,
                     () -> {
                         if (body instanceof Plan.Stages stages) {
                             loneReads.learn(run, stages);
                         }
                     });
         } catch (SqlError e) {
-            Failure refusal = effects.refusals()
-                    .get(e.is(SqlState.FOREIGN_KEY_VIOLATION) ? e.failure().getConstraint() : e.sqlState());
+            ErrorFields refusal = effects.refusals()
+                    .get(e.is(SqlState.FOREIGN_KEY_VIOLATION) ? e.fields().constraint() : e.sqlState());
             throw refusal == null ? explained(e) : new SqlError(refusal);
         }
     }
 
     /** Returns null if the statement has to move rows. */
-    private StagedRun.@Nullable Outcome withSameKeys(Run run, Plan plan, Sql text) {
+    private StagedRun.@Nullable Outcome withSameKeys(Run run, Plan plan, Bound bound) {
         Plan.SameKey same = plan.sameKey();
         try {
             return same == null
                     ? null
-                    : run.transaction().attempt(() -> run(run, choose(run, same.body()), plan.effects(), text));
+                    : run.transaction().attempt(() -> run(run, choose(run, same.body()), plan.effects(), bound));
         } catch (SqlError e) {
             if (e.is(Plan.KEY_CHANGES)) {
                 return null;
@@ -105,7 +101,7 @@ public final class Executor {
             Row row = run.evaluate(plan.sessionValues()).getFirst();
             int clock = row.values().size() - 2;
             run.arguments().addAll(row.values().subList(0, clock));
-            run.transaction().setClock(row.text(clock), row.text(clock + 1));
+            run.transaction().links().clock().set(row.text(clock), row.text(clock + 1));
         }
     }
 
@@ -119,9 +115,9 @@ public final class Executor {
         return body;
     }
 
-    private StagedRun.Outcome run(Run run, Plan.Body body, Plan.Effects effects, Sql text) {
+    private StagedRun.Outcome run(Run run, Plan.Body body, Plan.Effects effects, Bound bound) {
         return switch (body) {
-            case Plan.OnCatalog catalog -> onCatalog(run, text);
+            case Plan.OnCatalog catalog -> onCatalog(run, bound.text());
             case Plan.Stages stages -> {
                 ClientRows rows = loneReads.attempt(run, stages);
                 yield rows == null ? untilSettled(run, stages, effects) : new StagedRun.Outcome(rows, 0);
@@ -134,24 +130,21 @@ public final class Executor {
         };
     }
 
-    private static StagedRun.Outcome onCatalog(Run run, Sql text) {
-        Transaction transaction = run.transaction();
-        transaction.access(List.of(Server.CATALOG));
-        int cursor = transaction.nextId();
-        List<Step> steps = new ArrayList<>();
+    private static StagedRun.Outcome onCatalog(Run run, TaskSql text) {
+        Links links = run.transaction().links();
+        links.declare(Server.CATALOG, ServerEffects.READS);
+        int cursor = links.nextId();
+        List<Op> steps = new ArrayList<>();
         if (run.schemaVersion() != Run.ANY_VERSION) {
-            steps.add(Step.newBuilder().setCheckVersion(run.schemaVersion()).build());
+            steps.add(Op.checkVersion(run.schemaVersion()));
         }
-        Step.Builder open =
-                Steps.open(cursor, run.interleaved() ? Open.Mode.CURSOR : Open.Mode.PORTAL, text).toBuilder();
-        open.getOpenBuilder().setForClient(true);
-        steps.add(open.build());
+        steps.add(Op.open(cursor, run.interleaved() ? Op.Mode.CURSOR : Op.Mode.PORTAL, text, true, 0));
         if (!run.interleaved()) {
-            steps.add(Steps.fetch(cursor));
+            steps.add(Op.fetch(cursor));
         }
-        Reply first = Entry.check(transaction.call(Server.CATALOG, steps));
-        if (!run.interleaved() && !first.getReturnsRows()) {
-            return new StagedRun.Outcome(null, first.getAffected());
+        Answer first = Entry.check(links.call(Server.CATALOG, steps));
+        if (!run.interleaved() && !first.returnsRows()) {
+            return new StagedRun.Outcome(null, first.affected());
         }
         Output.Client all = new Output.Client(0, 0, null);
         Stage stage =
@@ -166,13 +159,14 @@ public final class Executor {
         Transaction transaction = run.transaction();
         StagedRun staged = new StagedRun(run, plan, relocation, references, true).enter();
         Collection<Server> workers = staged.enterWorkers();
-        String usual = transaction.session().settings().get("lock_timeout");
-        Step patient = Steps.execute("SET LOCAL lock_timeout = " + (usual == null ? "DEFAULT" : Quote.literal(usual)));
+        String usual = transaction.links().session().settings().get("lock_timeout");
+        Op patient = Op.execute("SET LOCAL lock_timeout = " + (usual == null ? "DEFAULT" : Quote.literal(usual)));
         try {
             return transaction.attempt(() -> {
-                workers.forEach(worker -> transaction.later(worker, Steps.execute("SET LOCAL lock_timeout = '1ms'")));
+                workers.forEach(
+                        worker -> transaction.links().later(worker, Op.execute("SET LOCAL lock_timeout = '1ms'")));
                 StagedRun.Outcome outcome = staged.run();
-                workers.forEach(worker -> transaction.later(worker, patient));
+                workers.forEach(worker -> transaction.links().later(worker, patient));
                 return outcome;
             });
         } catch (SqlError e) {
@@ -219,12 +213,12 @@ public final class Executor {
 
     /** A place in a task's SQL means nothing to the user. */
     static SqlError explained(SqlError error) {
-        String node = error.failure().getNode();
+        String node = error.fields().node();
         if (error.is(SEQUENCE_EXHAUSTED) && !node.isEmpty() && !node.equals("catalog")) {
             return SqlError.unsupported(
                             "a trigger or function on a worker cannot draw from a sequence",
                             "Make the sequence the default of a column of the statement's own table, or use a UUID.")
-                    .withDetail(error.failure().getContext())
+                    .withDetail(error.fields().context())
                     .on(node);
         }
         return error.withPosition(0);

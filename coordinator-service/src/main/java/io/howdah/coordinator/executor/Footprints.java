@@ -3,6 +3,8 @@ package io.howdah.coordinator.executor;
 import io.howdah.coordinator.plan.Keys;
 import io.howdah.coordinator.plan.Sites;
 import io.howdah.coordinator.plan.Stage;
+import io.howdah.coordinator.transaction.ServerEffects;
+import io.howdah.coordinator.transaction.ServerEffects.Code;
 import io.howdah.model.Footprint;
 import io.howdah.model.Placement;
 import java.util.List;
@@ -13,11 +15,19 @@ final class Footprints {
     private Footprints() {}
 
     static Footprint of(Run run, Stage stage) {
-        Stage.Target target = stage.target();
-        if (stage.callsShardLocal() || (target != null && target.relation().hasTriggers())) {
-            return Footprint.EVERYTHING;
-        }
-        return ofTables(run, stage);
+        return stage.runsCode() ? Footprint.EVERYTHING : ofTables(run, stage);
+    }
+
+    static ServerEffects effects(Stage stage, Footprint footprint) {
+        boolean changes = stage.callsShardLocal()
+                || switch (stage.role()) {
+                    case READ, REREAD, RECHECK -> false;
+                    case DIRECT, LOCK, APPLY, APPLY_IN_ORDER -> true;
+                };
+        Code code = stage.runsCode() && !(stage.sites() instanceof Sites.Catalog)
+                ? Code.ANY
+                : stage.asksTime() ? Code.ASKS_TIME : Code.NONE;
+        return new ServerEffects(stage.role() != Stage.Role.READ, changes ? footprint : null, code);
     }
 
     /** Leaves out what the stage's functions and triggers may reach. */

@@ -8,10 +8,9 @@ import io.howdah.coordinator.plan.Plan;
 import io.howdah.coordinator.plan.Sites;
 import io.howdah.coordinator.plan.Stage;
 import io.howdah.coordinator.sql.Template;
+import io.howdah.coordinator.transaction.Answer;
 import io.howdah.model.RowWriter;
 import io.howdah.model.SqlError;
-import io.howdah.rpc.ReadAlone;
-import io.howdah.rpc.Reply;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -46,16 +45,16 @@ final class LoneReads {
         }
         Form form = known.get();
         SortedSet<Server> owners = run.owners(form.owners().keys());
-        if (owners.size() > 1 || !run.transaction().canReadAlone(owners.first())) {
+        if (owners.size() > 1 || !run.transaction().links().canReadAlone(owners.first())) {
             return null;
         }
         ClientRows.Limits limits = ClientRows.Limits.of(run, form.output());
         long start = System.nanoTime();
-        Reply reply = read(run, owners.first(), form);
+        Answer reply = read(run, owners.first(), form);
         if (reply == null) {
             return null;
         }
-        if (!reply.getDone()) {
+        if (!reply.done()) {
             forms.put(plan, Optional.empty());
             return null;
         }
@@ -66,16 +65,11 @@ final class LoneReads {
         return new ClientRows(run, tasks, form.output(), limits);
     }
 
-    private static @Nullable Reply read(Run run, Server worker, Form form) {
+    private static @Nullable Answer read(Run run, Server worker, Form form) {
         try {
             return run.transaction()
-                    .readAlone(
-                            worker,
-                            ReadAlone.newBuilder()
-                                    .setSql(form.sql().with(run.arguments()))
-                                    .setMostRows(MOST_ROWS)
-                                    .build(),
-                            Footprints.of(run, form.stage()));
+                    .links()
+                    .readAlone(worker, form.sql().with(run.arguments()), MOST_ROWS, Footprints.of(run, form.stage()));
         } catch (SqlError e) {
             // A plan for another schema can fail in any way, except for the want of a connection, a lock or time.
             if (e.sqlState().matches("(08|40|53|55|57).*")) {

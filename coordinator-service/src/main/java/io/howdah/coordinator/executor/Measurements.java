@@ -3,7 +3,7 @@ package io.howdah.coordinator.executor;
 import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.plan.Measurement;
 import io.howdah.coordinator.sql.Figure;
-import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.coordinator.transaction.Links;
 import io.howdah.model.Quote;
 import io.howdah.model.Row;
 import io.howdah.model.SqlError;
@@ -39,7 +39,7 @@ final class Measurements {
             "SELECT unnest(ARRAY[oid::text, spcname::text]), spcname::text, NULL::integer[] FROM pg_catalog.pg_tablespace";
 
     private final Run run;
-    private final Transaction transaction;
+    private final Links links;
     private final Map<Server, SqlError> unreachable = new HashMap<>();
 
     private record Subject(String id, String key) {}
@@ -50,7 +50,7 @@ final class Measurements {
 
     Measurements(Run run) {
         this.run = run;
-        this.transaction = run.transaction();
+        this.links = run.transaction().links();
     }
 
     void take(Measurement measurement) {
@@ -61,8 +61,7 @@ final class Measurements {
         subjects(measurement.figure().subject(), only)
                 .forEach((server, subjects) ->
                         parts.addAll(parts(server, measurement.figure(), subjects, only != null)));
-        Row figures = transaction
-                .query(
+        Row figures = links.query(
                         Server.CATALOG,
                         """
             SELECT coalesce(jsonb_object_agg(id, figure), '{}') FROM (
@@ -83,46 +82,48 @@ final class Measurements {
             case DATABASE -> DATABASES;
             case TABLESPACE -> TABLESPACES;
         };
-        List<Server> all = new ArrayList<>(transaction.workers());
+        List<Server> all = new ArrayList<>(links.workers());
         all.add(Server.CATALOG);
         Map<Server, List<Subject>> subjects = new TreeMap<>();
-        for (Row row : transaction.query(
-                Server.CATALOG,
+        record Listed(String id, String key, @Nullable String servers) {}
+        for (Listed row : links.lookUp(
+                Listed.class,
                 "SELECT * FROM (" + listing + ") s (id, key, servers) WHERE id = coalesce($1, id)",
                 only)) {
-            List<Server> servers = row.nullable(2) == null
+            List<Server> servers = row.servers == null
                     ? all
-                    : row.list(2).stream()
+                    : Row.elements(row.servers).stream()
                             .map(id -> new Server(Integer.parseInt(id)))
                             .toList();
-            servers.forEach(server -> subjects.computeIfAbsent(server, none -> new ArrayList<>())
-                    .add(new Subject(row.text(0), row.text(1))));
+            servers.forEach(server ->
+                    subjects.computeIfAbsent(server, none -> new ArrayList<>()).add(new Subject(row.id, row.key)));
         }
         return subjects;
     }
 
     /** @param needed whether the statement names these subjects, and so should wait for their locks */
     private List<Part> parts(Server server, Figure figure, List<Subject> subjects, boolean needed) {
-        String where = " on " + transaction.cluster().name(server);
+        String where = " on " + links.cluster().name(server);
         SqlError failure = unreachable.get(server);
         if (failure == null) {
             try {
-                return transaction
+                return links
                         .inspect(
                                 server,
-                                () -> transaction.query(
-                                        server,
-                                        "SELECT * FROM howdah.measure($1, $2, $3, $4)",
-                                        figure.part(),
-                                        array(subjects, Subject::id),
-                                        array(subjects, Subject::key),
-                                        Boolean.toString(needed)))
+                                () -> Row.as(
+                                        Part.class,
+                                        links.query(
+                                                server,
+                                                "SELECT * FROM howdah.measure($1, $2, $3, $4)",
+                                                figure.part(),
+                                                array(subjects, Subject::id),
+                                                array(subjects, Subject::key),
+                                                Boolean.toString(needed))))
                         .stream()
-                        .map(row -> new Part(
-                                row.text(0), row.nullable(1), row.nullable(2) == null ? null : row.text(2) + where))
+                        .map(row -> new Part(row.id, row.value, row.failure == null ? null : row.failure + where))
                         .toList();
             } catch (SqlError e) {
-                transaction.cancellation().check();
+                links.cancellation().check();
                 if (needed || server.isCatalog() || !e.sqlState().matches("08.*|57P0.")) {
                     throw e;
                 }
@@ -130,7 +131,7 @@ final class Measurements {
                 failure = e;
             }
         }
-        String reason = failure.failure().getMessage();
+        String reason = failure.fields().message();
         return subjects.stream()
                 .map(subject -> new Part(subject.id(), null, reason))
                 .toList();

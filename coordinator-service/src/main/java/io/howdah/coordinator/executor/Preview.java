@@ -8,9 +8,9 @@ import io.howdah.coordinator.plan.Sites;
 import io.howdah.coordinator.plan.Stage;
 import io.howdah.coordinator.result.QueryStats;
 import io.howdah.coordinator.sql.Template;
-import io.howdah.coordinator.transaction.Transaction;
-import io.howdah.model.Steps;
-import io.howdah.rpc.Sql;
+import io.howdah.coordinator.transaction.Links;
+import io.howdah.coordinator.transaction.Op;
+import io.howdah.coordinator.transaction.TaskSql;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
@@ -23,7 +23,7 @@ import java.util.function.IntFunction;
 /** Says where a plan's stages would run and what they would be sent, without running any. */
 public final class Preview {
     private final Run run;
-    private final Transaction transaction;
+    private final Links links;
     private final List<Stage> stages;
     private final boolean generic;
     private final Exchange exchange;
@@ -34,7 +34,7 @@ public final class Preview {
     /** @param generic whether the values of the statement's own parameters are unknown */
     public Preview(Run run, Plan.Stages plan, boolean generic) {
         this.run = run;
-        this.transaction = run.transaction();
+        this.links = run.transaction().links();
         this.stages = plan.stages();
         this.generic = generic;
         this.exchange = new Exchange(run);
@@ -53,22 +53,20 @@ public final class Preview {
     public Placing placing(Stage stage) {
         return switch (stage.sites()) {
             case Sites.Catalog catalog -> oneEach(List.of(Server.CATALOG), true);
-            case Sites.Workers workers -> oneEach(servers(workers.ids()), true);
+            case Sites.Workers workers -> oneEach(Server.all(workers.ids()), true);
             case Sites.Owners owners ->
-                generic ? oneEach(transaction.workers(), false) : oneEach(run.owners(owners.keys()), true);
+                generic ? oneEach(links.workers(), false) : oneEach(run.owners(owners.keys()), true);
             case Sites.Receivers(int input) -> oneEach(receivers(input), false);
             case Sites.Segments segments ->
                 new Placing(
-                        new TreeSet<>(transaction.workers()),
-                        scans(segments).size(),
-                        !generic || segments.chosen() == null);
+                        new TreeSet<>(links.workers()), scans(segments).size(), !generic || segments.chosen() == null);
             case Sites.Shards shards -> {
-                int most = transaction.session().number(HowdahSetting.MAX_TASKS_PER_WORKER);
+                int most = links.session().number(HowdahSetting.MAX_TASKS_PER_WORKER);
                 int tasks = shards.map().workers().stream()
                         .mapToInt(worker -> Math.min(
                                 most, Collections.frequency(shards.map().owners(), worker)))
                         .sum();
-                yield new Placing(new TreeSet<>(servers(shards.map().workers())), tasks, true);
+                yield new Placing(run.sites(shards), tasks, true);
             }
         };
     }
@@ -78,8 +76,8 @@ public final class Preview {
             if (stage.output() instanceof Output.Send send && send.input() == input) {
                 return switch (send.route()) {
                     case Output.Keep keep -> placing(stage).servers();
-                    case Output.ByHash byHash -> servers(byHash.shards().workers());
-                    case Output.ToOwner toOwner -> transaction.workers();
+                    case Output.ByHash byHash -> Server.all(byHash.shards().workers());
+                    case Output.ToOwner toOwner -> links.workers();
                     case Output.Broadcast broadcast -> List.of(Server.CATALOG);
                     case Output.ToOne toOne -> List.of(Server.CATALOG);
                 };
@@ -117,9 +115,10 @@ public final class Preview {
 
     /** The lines that a server gives for this EXPLAIN command and the stage's SQL, whose inputs it finds empty. */
     public List<String> explain(Stage stage, Server server, String command) {
-        Sql sql = run.arguments().written(stage.sql().wrap(command + " ", ""), exchange::input);
-        return transaction
-                .inspect(server, () -> Steps.rows(transaction.call(server, List.of(Steps.query(sql)))))
+        TaskSql sql = run.arguments().written(stage.sql().wrap(command + " ", ""), exchange::input);
+        return links
+                .inspect(
+                        server, () -> links.call(server, List.of(Op.query(sql))).rows())
                 .stream()
                 .map(row -> row.text(0))
                 .toList();
@@ -137,9 +136,5 @@ public final class Preview {
 
     private static Placing oneEach(Collection<Server> servers, boolean exact) {
         return new Placing(new TreeSet<>(servers), servers.size(), exact);
-    }
-
-    private static List<Server> servers(Collection<Integer> ids) {
-        return ids.stream().map(Server::new).toList();
     }
 }

@@ -3,9 +3,9 @@ package io.howdah.coordinator.executor;
 import io.howdah.coordinator.plan.Output;
 import io.howdah.coordinator.plan.Plan;
 import io.howdah.coordinator.plan.Stage;
+import io.howdah.model.ErrorFields;
 import io.howdah.model.Quote;
 import io.howdah.model.SqlError;
-import io.howdah.rpc.Failure;
 import java.util.List;
 
 /** A stage has failed whose rows the statement may never need. The statement starts again without that stage. */
@@ -32,8 +32,7 @@ final class PutOff extends RuntimeException {
 
     /** As {@code howdah.rethrow} takes it. */
     String text() {
-        Failure failure = error.failure();
-        return Quote.array(
-                List.of(failure.getSqlState(), failure.getMessage(), failure.getDetail(), failure.getHint()));
+        ErrorFields failure = error.fields();
+        return Quote.array(List.of(failure.sqlState(), failure.message(), failure.detail(), failure.hint()));
     }
 }

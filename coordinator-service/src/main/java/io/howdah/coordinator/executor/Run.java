@@ -37,6 +37,17 @@ public record Run(
         this(transaction, arguments, schemaVersion, interleaved, tally, new IdentityHashMap<>(2));
     }
 
+    /** Where a stage runs, unless that depends on where its input goes. */
+    SortedSet<Server> sites(Sites sites) {
+        return switch (sites) {
+            case Sites.Owners owners -> owners(owners.keys());
+            case Sites.Workers workers -> Server.all(workers.ids());
+            case Sites.Shards shards -> Server.all(shards.map().workers());
+            case Sites.Segments foreign -> new TreeSet<>();
+            default -> new TreeSet<>(List.of(Server.CATALOG));
+        };
+    }
+
     /** The workers that own the keys. With no key at all, any one worker can say that there are no rows. */
     public SortedSet<Server> owners(List<Keys> all) {
         SortedSet<Server> owners = new TreeSet<>();
@@ -92,6 +103,6 @@ public record Run(
 
     /** Has the catalog answer a query that reads no table. */
     List<Row> evaluate(Template query) {
-        return transaction.query(Server.CATALOG, query.render(arguments::literal));
+        return transaction.links().query(Server.CATALOG, query.render(arguments::literal));
     }
 }

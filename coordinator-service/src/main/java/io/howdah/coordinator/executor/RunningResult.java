@@ -13,12 +13,20 @@ final class RunningResult implements Result {
     private final Run run;
     private final List<ResultColumn> columns;
     private final boolean wrote;
+    private final WritePath.FollowUp followUp;
     private final Runnable afterLastRow;
     private @Nullable ClientRows rows;
     private long count;
+    private boolean ended;
 
     RunningResult(
-            Run run, List<ResultColumn> columns, StagedRun.Outcome outcome, boolean wrote, Runnable afterLastRow) {
+            Run run,
+            List<ResultColumn> columns,
+            StagedRun.Outcome outcome,
+            boolean wrote,
+            WritePath.FollowUp followUp,
+            Runnable afterLastRow) {
+        this.followUp = followUp;
         this.afterLastRow = afterLastRow;
         this.run = run;
         this.columns = columns;
@@ -34,18 +42,24 @@ final class RunningResult implements Result {
 
     @Override
     public @Nullable RowBatch next() {
+        RowBatch batch;
         try {
-            RowBatch batch = rows == null ? null : rows.next();
-            if (batch == null) {
-                close();
-                afterLastRow.run();
-            } else {
-                count += batch.count();
-            }
-            return batch;
+            batch = rows == null ? null : rows.next();
         } catch (SqlError e) {
             throw Executor.explained(e);
         }
+        if (batch != null) {
+            count += batch.count();
+            if (run.interleaved()) {
+                followUp.afterRows().run();
+            }
+        } else if (!ended) {
+            ended = true;
+            close();
+            afterLastRow.run();
+            followUp.finish();
+        }
+        return batch;
     }
 
     @Override

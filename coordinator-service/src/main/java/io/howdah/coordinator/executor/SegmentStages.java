@@ -4,18 +4,16 @@ import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.plan.Output;
 import io.howdah.coordinator.plan.Sites;
 import io.howdah.coordinator.plan.Stage;
-import io.howdah.coordinator.segment.Logins;
-import io.howdah.coordinator.segment.SegmentLink;
+import io.howdah.coordinator.sql.ForeignTable.RemoteTable;
+import io.howdah.coordinator.transaction.Answer;
+import io.howdah.coordinator.transaction.Links;
+import io.howdah.coordinator.transaction.Logins;
 import io.howdah.coordinator.transaction.Parallel;
-import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.coordinator.transaction.SegmentLink;
+import io.howdah.coordinator.transaction.StageInput;
 import io.howdah.model.RowWriter;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
-import io.howdah.rpc.Delivery;
-import io.howdah.rpc.Reply;
-import io.howdah.rpc.SegmentCommand;
-import io.howdah.rpc.SegmentLogin;
-import io.howdah.rpc.SegmentTable;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -24,6 +22,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a statement's stages on foreign segments. They share one connection to each, and so one snapshot. */
@@ -34,14 +33,14 @@ final class SegmentStages {
     private static final int SMALLEST_BATCH = RowWriter.BATCH_BYTES / 16;
 
     private final Run run;
-    private final Transaction transaction;
+    private final Links links;
     private final List<Stage> stages;
     private final IdentityHashMap<Stage, List<Sites.Scan>> scans = new IdentityHashMap<>();
-    private final Map<String, SegmentLink> links = new LinkedHashMap<>();
+    private final Map<String, SegmentLink> segments = new LinkedHashMap<>();
 
     SegmentStages(Run run, List<Stage> stages) {
         this.run = run;
-        this.transaction = run.transaction();
+        this.links = run.transaction().links();
         this.stages = stages;
     }
 
@@ -56,7 +55,7 @@ final class SegmentStages {
         List<Server> workers =
                 own.stream().map(scan -> link(scan).worker()).distinct().toList();
         run.tally().ran(stage, workers, own.size());
-        run.tally().readSegments(links.size());
+        run.tally().readSegments(segments.size());
         Tasks forClient = null;
         if (!(stage.output() instanceof Output.Send send)) {
             forClient = open(stage, own);
@@ -67,7 +66,7 @@ final class SegmentStages {
             keep(stage, send, own, exchange);
         } else {
             exchange.declare(send);
-            exchange.relay(stage, send, open(stage, own), Server.CATALOG, List.of(Server.CATALOG), entry);
+            exchange.relay(send, open(stage, own), Server.CATALOG, List.of(Server.CATALOG), entry);
         }
         run.tally().add(stage, new Tally.StageTotals(0, 0, 0, System.nanoTime() - start));
         return forClient;
@@ -75,95 +74,80 @@ final class SegmentStages {
 
     /** A connection locks all of its tables before its snapshot, so it must know those of later stages too. */
     private void connect() {
-        Map<String, Set<SegmentTable>> tables = new TreeMap<>();
+        Map<String, Set<RemoteTable>> tables = new TreeMap<>();
         for (Stage stage : stages) {
-            if (stage.sites() instanceof Sites.Segments segments) {
-                List<Sites.Scan> chosen = run.scans(segments);
+            if (stage.sites() instanceof Sites.Segments sites) {
+                List<Sites.Scan> chosen = run.scans(sites);
                 scans.put(stage, chosen);
                 chosen.forEach(scan -> tables.computeIfAbsent(scan.server(), server -> new LinkedHashSet<>())
                         .addAll(scan.tables()));
             }
         }
-        Map<String, SegmentLogin> logins = Logins.read(transaction, tables.keySet());
-        List<Server> workers = SegmentLink.workersFor(transaction, tables.size());
+        Map<String, Logins.Login> logins = Logins.read(links, tables.keySet());
+        List<Server> workers = SegmentLink.workersFor(links, tables.size());
         tables.forEach((server, read) -> {
-            SegmentLogin login = logins.get(server);
+            Logins.Login login = logins.get(server);
             if (login == null) {
                 throw new SqlError(
                         SqlState.SERIALIZATION_FAILURE, "server \"" + server + "\" has just been dropped or renamed");
             }
-            links.put(server, new SegmentLink(transaction, workers.get(links.size()), login, read));
+            segments.put(server, new SegmentLink(links, workers.get(segments.size()), login, read));
         });
     }
 
     private Tasks open(Stage stage, List<Sites.Scan> own) {
         // The first batches are small, so that the first row comes soon.
-        List<Reply> first = Parallel.map(
+        boolean forClient = stage.output() instanceof Output.Client;
+        List<Answer> first = Parallel.map(
                 own,
-                scan -> call(
-                        scan,
-                        query(scan)
-                                .setBatchBytes(SMALLEST_BATCH)
-                                .setForClient(stage.output() instanceof Output.Client)),
+                scan -> call(scan, link -> link.open(sql(scan), scan.countsCharacters(), SMALLEST_BATCH, forClient)),
                 () -> {});
         Tasks tasks = new Tasks(run, stage, 0, false);
         for (int i = 0; i < own.size(); i++) {
             Sites.Scan scan = own.get(i);
-            tasks.add(
-                    link(scan).worker(),
-                    first.get(i),
-                    () -> call(scan, SegmentCommand.newBuilder().setBatchBytes(batchBytes())));
+            tasks.add(link(scan).worker(), first.get(i), () -> call(scan, link -> link.fetch(batchBytes())));
         }
         return tasks;
     }
 
     private void keep(Stage stage, Output.Send send, List<Sites.Scan> own, Exchange exchange) {
-        Delivery input = Delivery.newBuilder()
-                .setTransactionId(transaction.id())
-                .setInput(exchange.input(send.input()))
-                .build();
-        List<Reply> totals = Parallel.map(
-                own, scan -> call(scan, query(scan).setBatchBytes(batchBytes()).setKeep(input)), () -> {});
+        StageInput input = exchange.input(send.input());
+        List<Answer> totals = Parallel.map(
+                own,
+                scan -> call(scan, link -> link.keep(sql(scan), scan.countsCharacters(), batchBytes(), input)),
+                () -> {});
         for (int i = 0; i < own.size(); i++) {
             Server worker = link(own.get(i)).worker();
-            Reply total = totals.get(i);
-            exchange.shipped(
-                    stage,
-                    send,
-                    worker,
-                    total.toBuilder()
-                            .putShipped(worker.id(), total.getAffected())
-                            .build());
+            exchange.arrived(send, worker, Map.of(worker.id(), totals.get(i).affected()));
+            run.tally().sent(stage, totals.get(i));
         }
     }
 
-    private SegmentCommand.Builder query(Sites.Scan scan) {
-        return SegmentCommand.newBuilder()
-                .setQuery(scan.sql().render(run.arguments()::literal))
-                .setCountsCharacters(scan.countsCharacters());
+    private String sql(Sites.Scan scan) {
+        return scan.sql().render(run.arguments()::literal);
     }
 
     /** One segment's failure stops the others at once, and is what they report. */
-    private Reply call(Sites.Scan scan, SegmentCommand.Builder command) {
+    private Answer call(Sites.Scan scan, Function<SegmentLink, Answer> command) {
         try {
-            Reply reply = link(scan).call(command.build());
-            run.tally().fromSegments(reply.getRows().getCount() + reply.getAffected());
+            Answer reply = command.apply(link(scan));
+            run.tally().fromSegments(reply.batch().count() + reply.affected());
             return reply;
         } catch (SqlError e) {
-            links.values().forEach(link -> link.end(e));
+            segments.values().forEach(link -> link.end(e));
             throw e;
         }
     }
 
     private int batchBytes() {
-        return Math.clamp(BYTES_IN_FLIGHT / links.size(), SMALLEST_BATCH, RowWriter.BATCH_BYTES);
+        return Math.clamp(BYTES_IN_FLIGHT / segments.size(), SMALLEST_BATCH, RowWriter.BATCH_BYTES);
     }
 
     private SegmentLink link(Sites.Scan scan) {
-        return Objects.requireNonNull(links.get(scan.server()));
+        return Objects.requireNonNull(segments.get(scan.server()));
     }
 
     void close() {
-        links.values().forEach(SegmentLink::close);
+        segments.values().forEach(SegmentLink::close);
     }
 }

@@ -1,12 +1,11 @@
 package io.howdah.coordinator.executor;
 
 import io.howdah.coordinator.cluster.Server;
+import io.howdah.coordinator.transaction.Answer;
 import io.howdah.coordinator.transaction.Characteristics.Isolation;
-import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.coordinator.transaction.Links;
+import io.howdah.coordinator.transaction.Op;
 import io.howdah.model.Footprint;
-import io.howdah.model.Steps;
-import io.howdah.rpc.Reply;
-import io.howdah.rpc.Step;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
@@ -20,50 +19,48 @@ import java.util.function.Function;
  * cursor there. A pin also hides the statement's own writes from its later reads.
  */
 final class Snapshots {
-    private final Transaction transaction;
+    private final Links links;
     private final boolean readsOnly;
     private final int pin;
     private final Set<Server> taken = new HashSet<>();
     private final Set<Server> pinned = new HashSet<>();
 
-    Snapshots(Transaction transaction, boolean readsOnly) {
-        this.transaction = transaction;
+    Snapshots(Links links, boolean readsOnly) {
+        this.links = links;
         this.readsOnly = readsOnly;
-        this.pin = transaction.nextId();
+        this.pin = links.nextId();
     }
 
     void take(Collection<Server> readers, Entry entry, Footprint reads) {
         taken.addAll(readers);
         for (Server server : readers) {
-            if (!readsOnly || !transaction.keepsSnapshot(server)) {
+            if (!readsOnly || !links.keepsSnapshot(server)) {
                 pinned.add(server);
             }
         }
-        Step pinning = Step.newBuilder().setPin(pin).build();
-        Isolation isolation = transaction.characteristics().isolation();
+        Op pinning = Op.pin(pin);
+        Isolation isolation = links.characteristics().isolation();
         if (isolation == Isolation.REPEATABLE_READ || readers.stream().allMatch(Server::isCatalog)) {
             for (Server server : pinned) {
-                entry.steps(server).forEach(step -> transaction.later(server, step));
-                transaction.later(server, pinning);
+                entry.later(server);
+                links.later(server, pinning);
             }
             return;
         }
         // The check takes the snapshot where nothing is pinned, and shows that the plan's map is the snapshot's.
-        Function<Server, List<Step>> snapshot = server ->
+        Function<Server, List<Op>> snapshot = server ->
                 pinned.contains(server) ? List.of(pinning, entry.versionCheck()) : List.of(entry.versionCheck());
-        Collection<Reply> replies;
+        Collection<Answer> replies;
         if (readers.size() < 2 || isolation.keepsSnapshot()) {
-            for (Server server : readers) {
-                entry.steps(server).forEach(step -> transaction.later(server, step));
-            }
-            replies = transaction.callAll(readers, snapshot, reads);
+            readers.forEach(entry::later);
+            replies = links.callAll(readers, snapshot, reads);
         } else {
             // Nobody may wait for a lock or a connection while commits wait for them.
-            transaction.callAll(
+            links.callAll(
                     readers.stream().filter(server -> !server.isCatalog()).toList(), entry::steps, Footprint.NO_ROWS);
-            replies = transaction.atOneMoment(readers, snapshot).values();
+            replies = links.atOneMoment(readers, snapshot).values();
         }
-        if (replies.stream().anyMatch(Reply::getStale)) {
+        if (replies.stream().anyMatch(Answer::stale)) {
             release();
             throw new StalePlan();
         }
@@ -76,7 +73,7 @@ final class Snapshots {
 
     /** Whether a write that takes its own snapshots on these servers must start on all at one moment. */
     boolean needsSignals(Collection<Server> servers) {
-        return servers.size() > 1 && !transaction.characteristics().isolation().keepsSnapshot();
+        return servers.size() > 1 && !links.characteristics().isolation().keepsSnapshot();
     }
 
     /** Whether the statement changes nothing on the workers. */
@@ -94,7 +91,7 @@ final class Snapshots {
 
     /** Cursors that are open keep their snapshots. */
     void release() {
-        pinned.forEach(server -> transaction.later(server, Steps.close(pin)));
+        pinned.forEach(server -> links.later(server, Op.close(pin)));
         pinned.clear();
     }
 }

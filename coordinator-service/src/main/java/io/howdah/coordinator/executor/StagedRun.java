@@ -9,19 +9,20 @@ import io.howdah.coordinator.plan.Stage.Role;
 import io.howdah.coordinator.plan.Step;
 import io.howdah.coordinator.reference.ReferenceChanges;
 import io.howdah.coordinator.relocation.Relocation;
+import io.howdah.coordinator.transaction.Links;
+import io.howdah.coordinator.transaction.Op;
+import io.howdah.coordinator.transaction.ServerEffects;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.model.Footprint;
 import io.howdah.model.GroupLock;
 import io.howdah.model.Placement;
 import io.howdah.model.SqlError;
-import io.howdah.model.Steps;
 import java.util.Collection;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a plan's stages, one after another, and leaves the last one's rows to be read. */
@@ -29,6 +30,7 @@ final class StagedRun {
 
     private final Run run;
     private final Transaction transaction;
+    private final Links links;
     private final Plan.Stages plan;
     private final List<Stage> stages;
     private final Relocation relocation;
@@ -56,6 +58,7 @@ final class StagedRun {
         this.runsUserCode = mayWriteElsewhere;
         this.run = run;
         this.transaction = run.transaction();
+        this.links = transaction.links();
         this.plan = plan;
         this.stages = plan.stages();
         this.relocation = relocation;
@@ -63,7 +66,7 @@ final class StagedRun {
         this.exchange = new Exchange(run);
         this.segments = new SegmentStages(run, stages);
         this.snapshots = new Snapshots(
-                transaction,
+                links,
                 !mayWriteElsewhere
                         && stages.stream().allMatch(stage -> stage.role() == Role.READ && !stage.callsShardLocal()));
     }
@@ -83,7 +86,7 @@ final class StagedRun {
         }
         boolean oneTask =
                 stages.size() == 1 && servers.size() == 1 && !(stages.getFirst().sites() instanceof Sites.Shards);
-        transaction.access(readers);
+        links.declare(readers, ServerEffects.READS);
         if (!oneTask || !plan.groupLocks().isEmpty()) {
             entry.catalog();
         }
@@ -111,7 +114,7 @@ final class StagedRun {
     /** Enters the workers too, so that only the stage's own row locks are left to wait for. */
     Collection<Server> enterWorkers() {
         SortedSet<Server> workers = sites(stages.getLast());
-        transaction.callAll(workers, entry::steps, Footprint.NO_ROWS).forEach(Entry::check);
+        links.callAll(workers, entry::steps, Footprint.NO_ROWS).forEach(Entry::check);
         return workers;
     }
 
@@ -178,9 +181,7 @@ final class StagedRun {
 
     private void run(Stage stage) {
         SortedSet<Server> sites = sites(stage);
-        if (stage.role() != Role.READ) {
-            transaction.access(sites);
-        }
+
         ClientRows.Limits limits =
                 stage.output() instanceof Output.Client client ? ClientRows.Limits.of(run, client) : null;
         Stage.Target target = stage.target();
@@ -212,8 +213,8 @@ final class StagedRun {
             affected += runner.affected();
         }
         if (target != null && movesKeys) {
-            relocation.moveStrays(transaction, target.relation().sql(), sites);
-            sites.forEach(server -> relocation.guardOn(transaction, server));
+            relocation.moveStrays(links, target.relation().sql(), sites);
+            sites.forEach(server -> relocation.guardOn(links, server));
         }
     }
 
@@ -222,23 +223,17 @@ final class StagedRun {
             // A second update could bring a row back to a key that a routed write is waiting for, under a new identity.
             GroupLock lock = new GroupLock(hashed.group().id(), true);
             if (!transaction.locks().note(lock)) {
-                transaction.workers().forEach(worker -> transaction.call(worker, List.of(Steps.execute(lock.sql()))));
+                links.workers().forEach(worker -> links.call(worker, List.of(Op.execute(lock.sql()))));
             }
         }
-        sites.forEach(server -> relocation.guardOff(transaction, server));
+        sites.forEach(server -> relocation.guardOff(links, server));
     }
 
     private SortedSet<Server> sites(Stage stage) {
         if (stage.sites() instanceof Sites.Receivers(int input)) {
             return exchange.receivers(input);
         }
-        return fixedSites.computeIfAbsent(stage, fixed -> switch (fixed.sites()) {
-            case Sites.Owners owners -> run.owners(owners.keys());
-            case Sites.Workers workers -> servers(workers.ids());
-            case Sites.Shards shards -> servers(shards.map().workers());
-            case Sites.Segments foreign -> new TreeSet<>();
-            default -> new TreeSet<>(List.of(Server.CATALOG));
-        });
+        return fixedSites.computeIfAbsent(stage, fixed -> run.sites(fixed.sites()));
     }
 
     private SortedSet<Server> destinations(Stage stage) {
@@ -247,8 +242,8 @@ final class StagedRun {
         }
         return switch (send.route()) {
             case Output.Keep keep -> new TreeSet<>();
-            case Output.ByHash byHash -> servers(byHash.shards().workers());
-            case Output.ToOwner toOwner -> new TreeSet<>(transaction.workers());
+            case Output.ByHash byHash -> Server.all(byHash.shards().workers());
+            case Output.ToOwner toOwner -> new TreeSet<>(links.workers());
             case Output.Broadcast broadcast -> readers(send.input());
             case Output.ToOne toOne ->
                 new TreeSet<>(List.of(readers(send.input()).first()));
@@ -266,9 +261,5 @@ final class StagedRun {
             }
         }
         return readers;
-    }
-
-    private static SortedSet<Server> servers(Collection<Integer> ids) {
-        return ids.stream().map(Server::new).collect(Collectors.toCollection(TreeSet::new));
     }
 }

@@ -3,6 +3,7 @@ package io.howdah.coordinator.executor;
 import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.plan.Stage;
 import io.howdah.coordinator.result.QueryStats;
+import io.howdah.coordinator.transaction.Answer;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
@@ -36,6 +37,10 @@ public final class Tally {
                 stage,
                 more,
                 (a, b) -> new StageTotals(a.tasks + b.tasks, a.rows + b.rows, a.bytes + b.bytes, a.nanos + b.nanos));
+    }
+
+    void sent(Stage stage, Answer totals) {
+        add(stage, new StageTotals(0, totals.affected(), totals.shippedBytes(), 0));
     }
 
     synchronized void toCoordinator(long rows) {

@@ -2,10 +2,10 @@ package io.howdah.coordinator.executor;
 
 import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.plan.Stage;
-import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.coordinator.transaction.Answer;
+import io.howdah.coordinator.transaction.Links;
+import io.howdah.coordinator.transaction.Op;
 import io.howdah.model.RowBatch;
-import io.howdah.model.Steps;
-import io.howdah.rpc.Reply;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -39,12 +39,12 @@ final class Tasks implements Rows {
     }
 
     /** @param first the reply to a fetch that came with the opening; null if there was none */
-    void add(Server server, @Nullable Reply first) {
+    void add(Server server, @Nullable Answer first) {
         tasks.add(new Task(server, first, null));
     }
 
     /** Adds a task whose rows come from a foreign segment, by way of this worker, and not from a cursor. */
-    void add(Server worker, Reply first, Supplier<Reply> segment) {
+    void add(Server worker, Answer first, Supplier<Answer> segment) {
         tasks.add(new Task(worker, first, segment));
     }
 
@@ -75,9 +75,9 @@ final class Tasks implements Rows {
     /** Stops the tasks that have rows left. */
     void close() {
         beforeClose.run();
-        Transaction transaction = run.transaction();
+        Links links = run.transaction().links();
         if (readsAhead && tasks.stream().anyMatch(task -> task.pending != null && !task.pending.isDone())) {
-            transaction.interrupt();
+            links.interrupt();
         }
         for (Task task : tasks) {
             if (task.pending != null) {
@@ -85,25 +85,25 @@ final class Tasks implements Rows {
             }
             if (!task.done && task.segment == null) {
                 task.done = true;
-                transaction.later(task.server, Steps.close(cursor));
+                links.later(task.server, Op.close(cursor));
             }
         }
     }
 
     /** A reply, with its rows where they may wait. */
     private record Fetched(RowBatch rows, boolean last) {
-        Fetched(Reply reply) {
-            this(RowBatch.of(reply.getRows()), reply.getDone());
+        Fetched(Answer reply) {
+            this(reply.batch(), reply.done());
         }
     }
 
     final class Task implements Rows {
         private final Server server;
-        private final @Nullable Supplier<Reply> segment;
+        private final @Nullable Supplier<Answer> segment;
         private @Nullable CompletableFuture<Fetched> pending;
         private boolean done;
 
-        private Task(Server server, @Nullable Reply first, @Nullable Supplier<Reply> segment) {
+        private Task(Server server, @Nullable Answer first, @Nullable Supplier<Answer> segment) {
             this.segment = segment;
             this.server = server;
             this.pending = first == null ? null : CompletableFuture.completedFuture(new Fetched(first));
@@ -147,7 +147,7 @@ final class Tasks implements Rows {
                     reply.complete(fetch());
                 } catch (RuntimeException | Error e) {
                     if (e instanceof RuntimeException failure && firstFailure.compareAndSet(null, failure)) {
-                        run.transaction().interrupt();
+                        run.transaction().links().interrupt();
                     }
                     reply.completeExceptionally(e);
                 }
@@ -156,7 +156,9 @@ final class Tasks implements Rows {
 
         private Fetched fetch() {
             return new Fetched(
-                    segment != null ? segment.get() : run.transaction().call(server, List.of(Steps.fetch(cursor))));
+                    segment != null
+                            ? segment.get()
+                            : run.transaction().links().call(server, List.of(Op.fetch(cursor))));
         }
 
         private Fetched take() {

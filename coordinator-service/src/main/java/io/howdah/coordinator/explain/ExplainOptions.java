@@ -2,8 +2,8 @@ package io.howdah.coordinator.explain;
 
 import com.google.common.base.Ascii;
 import io.howdah.coordinator.cluster.Server;
-import io.howdah.coordinator.query.QueryEngine;
-import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.coordinator.sql.statement.Classifier;
+import io.howdah.coordinator.transaction.Links;
 import io.howdah.model.Quote;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
@@ -31,7 +31,7 @@ public record ExplainOptions(Map<String, String> values, int end) {
     public static ExplainOptions parse(Tokens tokens) {
         Map<String, String> values = new LinkedHashMap<>();
         Words words = new Words(tokens, 1);
-        if (words.peek("(") && !QueryEngine.startsAt(tokens, 2)) {
+        if (words.peek("(") && !Classifier.startsQuery(tokens, 2)) {
             words.expect("(");
             do {
                 String name = words.name();
@@ -54,9 +54,9 @@ public record ExplainOptions(Map<String, String> values, int end) {
     }
 
     /** Has PostgreSQL check the names, the values and how they go together. */
-    void validate(Transaction transaction) {
+    void validate(Links links) {
         try {
-            transaction.inspect(() -> transaction.query(Server.CATALOG, command() + " SELECT"));
+            links.inspect(() -> links.query(Server.CATALOG, command() + " SELECT"));
         } catch (SqlError e) {
             throw e.withPosition(0);
         }

@@ -2,25 +2,26 @@ package io.howdah.coordinator.explain;
 
 import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.executor.Arguments;
+import io.howdah.coordinator.executor.Bound;
 import io.howdah.coordinator.executor.Executor;
+import io.howdah.coordinator.executor.Prepared;
 import io.howdah.coordinator.executor.Preview;
 import io.howdah.coordinator.executor.Run;
 import io.howdah.coordinator.executor.StalePlan;
 import io.howdah.coordinator.executor.Tally;
 import io.howdah.coordinator.plan.Plan;
 import io.howdah.coordinator.query.Argument;
-import io.howdah.coordinator.query.Prepared;
 import io.howdah.coordinator.query.QueryEngine;
 import io.howdah.coordinator.result.Result;
 import io.howdah.coordinator.result.ResultColumn;
 import io.howdah.coordinator.sql.Template;
+import io.howdah.coordinator.sql.statement.DataStatement;
+import io.howdah.coordinator.transaction.Op;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.model.Row;
 import io.howdah.model.RowBatch;
 import io.howdah.model.RowWriter;
 import io.howdah.model.SqlError;
-import io.howdah.model.Steps;
-import io.howdah.rpc.Step;
 import io.howdah.sql.TokenKind;
 import io.howdah.sql.Tokens;
 import java.util.ArrayList;
@@ -45,40 +46,43 @@ public final class Explainer {
         this.executor = executor;
     }
 
-    /** @param statement one that {@link QueryEngine} handles */
-    public Result explain(Transaction transaction, ExplainOptions options, Tokens statement, List<Argument> given) {
-        options.validate(transaction);
-        List<Argument> arguments = options.isGeneric()
-                ? Collections.nCopies(QueryEngine.parameterCount(statement), Argument.of(null))
-                : given;
+    public Result explain(
+            Transaction transaction, ExplainOptions options, DataStatement statement, List<Argument> given) {
+        options.validate(transaction.links());
+        List<Argument> arguments =
+                options.isGeneric() ? Collections.nCopies(statement.parameterCount(), Argument.of(null)) : given;
         long start = System.nanoTime();
         return queries.withPlan(transaction, statement, arguments, false, bound -> {
             double planning = millis(System.nanoTime() - start);
-            if (transaction.inspect(transaction::readSchemaVersion)
+            if (transaction.links().inspect(transaction.schema()::read)
                     > bound.prepared().schemaVersion()) {
                 throw new StalePlan();
             }
             return bound.prepared().plan().body() instanceof Plan.OnCatalog
-                    ? onCatalog(bound, options, statement)
-                    : onWorkers(bound, options, statement, planning);
+                    ? onCatalog(bound, options)
+                    : onWorkers(bound, options, planning);
         });
     }
 
-    private Result onCatalog(QueryEngine.Bound bound, ExplainOptions options, Tokens statement) {
-        QueryEngine.Bound wrapped = bound.within(options.command(), columns(options));
+    private Result onCatalog(Bound bound, ExplainOptions options) {
+        Bound wrapped = bound.within(options.command(), columns(options));
         List<String> lines = new ArrayList<>();
         if (options.analyzes()) {
-            try (Result result = queries.execute(wrapped, statement)) {
+            try (Result result = queries.execute(wrapped)) {
                 for (RowBatch batch = result.next(); batch != null; batch = result.next()) {
                     Row.decode(batch).forEach(row -> lines.add(row.text(0)));
                 }
             }
         } else {
             // A parameter that is bound, even to NULL, is not generic.
-            Step step = options.isGeneric()
-                    ? Steps.execute(options.command() + " " + withUnknownValues(statement, bound.prepared()))
-                    : Steps.query(wrapped.text());
-            Steps.rows(bound.run().transaction().call(Server.CATALOG, List.of(step)))
+            Op step = options.isGeneric()
+                    ? Op.execute(options.command() + " " + withUnknownValues(bound.tokens(), bound.prepared()))
+                    : Op.query(wrapped.text());
+            bound.run()
+                    .transaction()
+                    .links()
+                    .call(Server.CATALOG, List.of(step))
+                    .rows()
                     .forEach(row -> lines.add(row.text(0)));
         }
         if (options.format().equals("text")) {
@@ -107,7 +111,7 @@ public final class Explainer {
         return sql + statement.sql().substring(copied);
     }
 
-    private Result onWorkers(QueryEngine.Bound bound, ExplainOptions options, Tokens statement, double planning) {
+    private Result onWorkers(Bound bound, ExplainOptions options, double planning) {
         if (!options.format().matches("text|json")) {
             throw SqlError.unsupported(
                     "a distributed plan cannot be shown in the format " + options.format(), "Use TEXT or JSON.");
@@ -124,7 +128,7 @@ public final class Explainer {
                 .map(way -> new StageDescriber(trial, way, options))
                 .toList();
 
-        Double execution = options.analyzes() ? run(bound, statement) : null;
+        Double execution = options.analyzes() ? run(bound) : null;
         Tally tally = bound.run().tally();
         boolean waited = ways.size() > 1
                 && tally.of(ways.getLast().plan().stages().getFirst()).isPresent();
@@ -160,9 +164,9 @@ public final class Explainer {
         return List.of((Plan.Stages) body);
     }
 
-    private double run(QueryEngine.Bound bound, Tokens statement) {
+    private double run(Bound bound) {
         long start = System.nanoTime();
-        try (Result result = queries.execute(bound, statement)) {
+        try (Result result = queries.execute(bound)) {
             result.drain();
         }
         return millis(System.nanoTime() - start);

@@ -17,7 +17,7 @@ import io.howdah.coordinator.plan.Plan;
 import io.howdah.coordinator.plan.Sites;
 import io.howdah.coordinator.plan.Stage;
 import io.howdah.coordinator.plan.Step;
-import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.coordinator.transaction.Links;
 import io.howdah.sql.Tokens;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Describes a plan's stages. It asks the servers when it is made, since a run may leave them unable to answer. */
 final class StageDescriber {
-    private final Transaction transaction;
+    private final Links links;
     private final ExplainOptions options;
     private final Plan.Stages plan;
     private final List<Stage> stages;
@@ -41,7 +41,7 @@ final class StageDescriber {
     private final Map<Integer, Integer> producers = new HashMap<>();
 
     StageDescriber(Run trial, Plan.Stages plan, ExplainOptions options) {
-        this.transaction = trial.transaction();
+        this.links = trial.transaction().links();
         this.options = options;
         this.plan = plan;
         this.stages = plan.stages();
@@ -159,8 +159,6 @@ final class StageDescriber {
     }
 
     private String name(Server server) {
-        return server.isCatalog()
-                ? "catalog"
-                : transaction.cluster().worker(server).name();
+        return server.isCatalog() ? "catalog" : links.cluster().worker(server).name();
     }
 }

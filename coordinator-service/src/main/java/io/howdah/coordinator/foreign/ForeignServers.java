@@ -3,6 +3,7 @@ package io.howdah.coordinator.foreign;
 import io.howdah.coordinator.relocation.Table;
 import io.howdah.coordinator.relocation.Tables;
 import io.howdah.coordinator.schema.ForeignShells;
+import io.howdah.coordinator.transaction.Links;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.model.PasswordCipher;
 import io.howdah.model.Row;
@@ -32,6 +33,7 @@ public final class ForeignServers {
             """;
 
     private final Transaction transaction;
+    private final Links links;
     private final Metadata metadata;
     private final PasswordCipher passwords;
 
@@ -46,13 +48,15 @@ public final class ForeignServers {
 
     public ForeignServers(Transaction transaction, PasswordCipher passwords) {
         this.transaction = transaction;
+        this.links = transaction.links();
         this.metadata = new Metadata(transaction);
         this.passwords = passwords;
     }
 
     public List<Definition> list() {
-        return metadata.read(LIST, transaction.cluster().key()).stream()
-                .map(row -> new Definition(row.text(0), Metadata.parse(row.text(1)), row.nullable(2)))
+        record Stored(String name, String options, @Nullable String user) {}
+        return Row.as(Stored.class, metadata.read(LIST, links.cluster().key())).stream()
+                .map(row -> new Definition(row.name, Metadata.parse(row.options), row.user))
                 .toList();
     }
 
@@ -89,8 +93,7 @@ public final class ForeignServers {
             return;
         }
         require(metadata, name);
-        List<Row> dependents =
-                metadata.read(DEPENDENTS, name, transaction.cluster().key());
+        List<Row> dependents = metadata.read(DEPENDENTS, name, links.cluster().key());
         if (!cascade && !dependents.isEmpty()) {
             throw new SqlError(DEPENDENT_OBJECTS, "cannot drop server " + name + " because other objects depend on it")
                     .withDetail(dependents.stream()
@@ -98,8 +101,8 @@ public final class ForeignServers {
                             .collect(Collectors.joining("\n")))
                     .withHint("Use DROP ... CASCADE to drop the dependent objects too.");
         }
-        List<Table> tables = new Tables(transaction)
-                .where("c.oid IN (SELECT relation FROM howdah.foreign_table WHERE server = $1)", name);
+        List<Table> tables =
+                new Tables(links).where("c.oid IN (SELECT relation FROM howdah.foreign_table WHERE server = $1)", name);
         if (!tables.isEmpty()) {
             ForeignShells.change(
                     transaction,
@@ -152,7 +155,7 @@ public final class ForeignServers {
     private Optional<Map<String, String>> find(Mapping mapping) {
         return metadata.options(
                 "SELECT options FROM howdah.user_mappings($1) WHERE server = $2 AND is_public = $3",
-                transaction.cluster().key(),
+                links.cluster().key(),
                 mapping.server(),
                 Boolean.toString(mapping.isPublic()));
     }

@@ -1,5 +1,7 @@
 package io.howdah.coordinator.foreign;
 
+import io.howdah.coordinator.sql.statement.DdlKind;
+import io.howdah.coordinator.sql.statement.TypedStatement;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.model.PasswordCipher;
 import io.howdah.model.SqlError;
@@ -16,27 +18,24 @@ public final class ForeignStatements {
         this.passwords = passwords;
     }
 
-    /** As in PostgreSQL, ALTER TABLE works on a foreign table too. */
-    public boolean handles(Tokens statement, Transaction transaction) {
-        return isAboutServer(statement) || new TableStatement(transaction, statement).isAboutForeignTable();
+    /** As in PostgreSQL, ALTER TABLE works on a foreign table too, and DROP TABLE is refused. */
+    public boolean claims(TypedStatement.Ddl ddl, Transaction transaction) {
+        return (ddl.kind() == DdlKind.ALTER_TABLE || ddl.kind() == DdlKind.DROP_TABLE)
+                && new TableStatement(transaction, ddl.tokens()).namesForeignTable();
     }
 
-    public void run(Tokens statement, Transaction transaction) {
+    public void run(TypedStatement.Foreign foreign, Transaction transaction) {
+        Tokens statement = foreign.tokens();
         // A table's name and columns, too, decide what is read with a server's login.
-        if (!transaction.session().isAdmin()) {
+        if (!transaction.links().session().isAdmin()) {
             throw new SqlError(
                     SqlState.INSUFFICIENT_PRIVILEGE, "only the admin token may define foreign servers and tables");
         }
         transaction.start();
-        if (isAboutServer(statement)) {
-            new ServerStatement(transaction, statement, new ForeignServers(transaction, passwords)).run();
+        if (foreign.server()) {
+            new ServerStatement(transaction.links(), statement, new ForeignServers(transaction, passwords)).run();
         } else {
             new TableStatement(transaction, statement).run();
         }
-    }
-
-    public static boolean isAboutServer(Tokens statement) {
-        return statement.isAny(0, "create", "alter", "drop")
-                && (statement.is(1, "server") || statement.matches(1, "user", "mapping"));
     }
 }

@@ -53,24 +53,20 @@ public final class ForeignTables {
     }
 
     public List<Definition> list() {
-        return metadata.read(LIST).stream()
-                .map(row -> new Definition(row.text(0), row.text(1), row.text(2), row.list(3)))
-                .toList();
+        return Row.as(Definition.class, metadata.read(LIST));
     }
 
     public List<Segment> segments(Table table) {
-        return metadata
-                .read(
+        return Row.as(
+                Segment.class,
+                metadata.read(
                         "SELECT server, schema_name, table_name, added FROM howdah.foreign_source WHERE relation = $1::oid ORDER BY server",
-                        table.id())
-                .stream()
-                .map(row -> new Segment(row.text(0), row.text(1), row.text(2), row.flag(3)))
-                .toList();
+                        table.id()));
     }
 
     /** @param name as SQL spells it, with or without a schema */
     public Table require(String name) {
-        Table table = new Tables(transaction).require(name);
+        Table table = new Tables(transaction.links()).require(name);
         if (!table.isForeign()) {
             throw new SqlError(SqlState.WRONG_OBJECT_TYPE, "\"" + table.label() + "\" is not a foreign table");
         }

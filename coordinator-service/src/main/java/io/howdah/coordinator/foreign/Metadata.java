@@ -1,6 +1,7 @@
 package io.howdah.coordinator.foreign;
 
 import io.howdah.coordinator.cluster.Server;
+import io.howdah.coordinator.transaction.Links;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.model.Row;
 import java.util.List;
@@ -15,25 +16,27 @@ final class Metadata {
     private static final JsonMapper JSON = new JsonMapper();
 
     private final Transaction transaction;
+    private final Links links;
 
     Metadata(Transaction transaction) {
         this.transaction = transaction;
+        this.links = transaction.links();
     }
 
     /** Comes before a change reads anything. Changes are rare, so they simply take turns; queries do not wait. */
     void beginChange(String command) {
-        transaction.requireWritable(command);
-        transaction.asSystem(Server.CATALOG, "LOCK howdah.foreign_server IN SHARE ROW EXCLUSIVE MODE");
-        transaction.changesSchema();
+        links.characteristics().requireWritable(command);
+        links.asSystem(Server.CATALOG, "LOCK howdah.foreign_server IN SHARE ROW EXCLUSIVE MODE");
+        transaction.schema().change();
     }
 
     /** Its parameters arrive as text. Returns whether it changed a row. */
     boolean write(String sql, String... parameters) {
-        return transaction.asSystem(Server.CATALOG, sql, parameters) > 0;
+        return links.asSystem(Server.CATALOG, sql, parameters) > 0;
     }
 
     List<Row> read(String sql, String... parameters) {
-        return transaction.query(Server.CATALOG, sql, parameters);
+        return links.query(Server.CATALOG, sql, parameters);
     }
 
     /** The options that a query gives, if it gives a row. */

@@ -4,18 +4,16 @@ import io.howdah.coordinator.catalog.ForeignTableReader;
 import io.howdah.coordinator.catalog.RelationReader;
 import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.relocation.Table;
-import io.howdah.coordinator.segment.Logins;
-import io.howdah.coordinator.segment.SegmentLink;
 import io.howdah.coordinator.sql.ForeignTable;
+import io.howdah.coordinator.sql.ForeignTable.RemoteColumn;
+import io.howdah.coordinator.sql.ForeignTable.RemoteTable;
 import io.howdah.coordinator.sql.Relation;
+import io.howdah.coordinator.transaction.Links;
+import io.howdah.coordinator.transaction.Logins;
 import io.howdah.coordinator.transaction.Parallel;
-import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.coordinator.transaction.SegmentLink;
 import io.howdah.model.Quote;
 import io.howdah.model.SqlError;
-import io.howdah.rpc.SegmentColumn;
-import io.howdah.rpc.SegmentCommand;
-import io.howdah.rpc.SegmentLogin;
-import io.howdah.rpc.SegmentTable;
 import io.howdah.sql.Tokens;
 import java.util.List;
 import java.util.Map;
@@ -26,40 +24,33 @@ public final class SegmentHealth {
     private SegmentHealth() {}
 
     /** The error of each server that a query would fail on. */
-    public static Map<String, SqlError> check(
-            Transaction transaction, Table table, List<ForeignTables.Segment> segments) {
+    public static Map<String, SqlError> check(Links links, Table table, List<ForeignTables.Segment> segments) {
         Tokens name = new Tokens(table.name());
-        Relation relation = RelationReader.read(transaction, name.name(0), name.name(2));
-        ForeignTable source = ForeignTableReader.read(transaction, relation);
+        Relation relation = RelationReader.read(links, name.name(0), name.name(2));
+        ForeignTable source = ForeignTableReader.read(links, relation);
         List<String> servers =
                 segments.stream().map(ForeignTables.Segment::server).toList();
-        Map<String, SegmentLogin> logins = Logins.read(transaction, servers);
-        List<Server> workers = SegmentLink.workersFor(transaction, servers.size());
-        List<SegmentColumn> columns = source.columns(relation);
-        String names = Quote.names(columns.stream().map(SegmentColumn::getName).toList());
+        Map<String, Logins.Login> logins = Logins.read(links, servers);
+        List<Server> workers = SegmentLink.workersFor(links, servers.size());
+        List<RemoteColumn> columns = source.columns(relation);
+        String names = Quote.names(columns.stream().map(RemoteColumn::name).toList());
         Map<String, SqlError> errors = new ConcurrentHashMap<>();
         Parallel.map(
                 logins.values(),
                 login -> {
-                    String server = login.getServer();
+                    String server = login.server();
                     ForeignTables.Segment segment = segments.get(servers.indexOf(server));
-                    SegmentTable there = SegmentTable.newBuilder()
-                            .setName(Quote.name(segment.schemaName(), segment.tableName()))
-                            .addAllColumns(columns)
-                            .build();
+                    RemoteTable there = new RemoteTable(Quote.name(segment.schemaName(), segment.tableName()), columns);
                     try (SegmentLink link =
-                            new SegmentLink(transaction, workers.get(servers.indexOf(server)), login, List.of(there))) {
-                        link.call(SegmentCommand.newBuilder()
-                                .setQuery("SELECT " + names + " FROM " + there.getName() + " LIMIT 0")
-                                .setBatchBytes(1)
-                                .build());
+                            new SegmentLink(links, workers.get(servers.indexOf(server)), login, List.of(there))) {
+                        link.open("SELECT " + names + " FROM " + there.name() + " LIMIT 0", false, 1, false);
                     } catch (SqlError e) {
                         errors.put(server, e);
                     }
                     return server;
                 },
                 () -> {});
-        transaction.cancellation().check();
+        links.cancellation().check();
         return errors;
     }
 }

@@ -5,19 +5,19 @@ import static io.howdah.coordinator.sql.ForeignTable.SERVER_COLUMN;
 import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.relocation.Table;
 import io.howdah.coordinator.relocation.Tables;
-import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.coordinator.sql.Syntax;
+import io.howdah.coordinator.sql.statement.Classifier;
+import io.howdah.coordinator.sql.statement.TypedStatement;
+import io.howdah.coordinator.transaction.Links;
+import io.howdah.coordinator.transaction.Op;
+import io.howdah.model.ErrorFields;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
-import io.howdah.rpc.Describe;
-import io.howdah.rpc.Failure;
-import io.howdah.rpc.Step;
-import io.howdah.sql.TokenKind;
 import io.howdah.sql.Tokens;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
@@ -39,31 +39,32 @@ public final class ServerColumn {
     private static final String[] AFTER_FROM =
             "select where group having window order limit offset fetch returning set".split(" ", -1);
 
-    private final Transaction transaction;
+    private final Links links;
     private final Tokens tokens;
 
     /** A foreign table in a FROM clause: its name's tokens, and its alias or else the last of those. */
     private record Item(int from, int to, int alias) {}
 
-    private ServerColumn(Transaction transaction, Tokens tokens) {
-        this.transaction = transaction;
+    private ServerColumn(Links links, Tokens tokens) {
+        this.links = links;
         this.tokens = tokens;
     }
 
     /** What is wrong with a statement in any other way is left for its run to report. */
-    public static Tokens resolve(Transaction transaction, Tokens statement) {
+    public static TypedStatement resolve(Links links, TypedStatement written) {
+        Tokens statement = written.tokens();
         Tokens tokens = statement;
         long references = IntStream.range(0, tokens.size())
                 .filter(i -> isReference(statement, i))
                 .count();
         for (long i = 0; i < references; i++) {
-            Optional<String> rewritten = new ServerColumn(transaction, tokens).rewriteOne();
+            Optional<String> rewritten = new ServerColumn(links, tokens).rewriteOne();
             if (rewritten.isEmpty()) {
                 break;
             }
             tokens = new Tokens(rewritten.get());
         }
-        return tokens;
+        return references == 0 ? written : Classifier.classify(tokens);
     }
 
     private static boolean isReference(Tokens tokens, int at) {
@@ -75,15 +76,15 @@ public final class ServerColumn {
     }
 
     private Optional<String> rewriteOne() {
-        int from = queryStart();
+        int from = Classifier.queryStart(tokens);
         int to = queryEnd(from);
-        Optional<Failure> failure = from < to ? describe(tokens.text(from, to)) : Optional.empty();
+        Optional<ErrorFields> failure = from < to ? describe(tokens.text(from, to)) : Optional.empty();
         if (failure.isEmpty()
-                || !failure.get().getSqlState().equals(SqlState.UNDEFINED_COLUMN)
-                || !failure.get().getMessage().contains(SERVER_COLUMN)) {
+                || !failure.get().sqlState().equals(SqlState.UNDEFINED_COLUMN)
+                || !failure.get().message().contains(SERVER_COLUMN)) {
             return Optional.empty();
         }
-        int position = failure.get().getPosition();
+        int position = failure.get().position();
         if (position == 0) {
             return IntStream.range(from, to)
                     .filter(this::isInUsing)
@@ -96,7 +97,7 @@ public final class ServerColumn {
                 .filter(i -> tokens.start(i) == offset)
                 .findFirst()
                 .orElse(to);
-        int column = nameEnd(start) - 1;
+        int column = Syntax.afterName(tokens, start) - 1;
         if (!isReference(tokens, column)) {
             return Optional.empty();
         }
@@ -110,41 +111,15 @@ public final class ServerColumn {
         return "howdah." + SERVER_COLUMN + "(" + tokens.text(table.alias()) + ".tableoid)";
     }
 
-    private Optional<Failure> describe(String query) {
-        Tokens parsed = new Tokens(query);
-        int parameters = IntStream.range(0, parsed.size())
-                .filter(i ->
-                        parsed.kind(i) == TokenKind.PARAMETER && parsed.text(i).length() <= 5)
-                .map(i -> Integer.parseInt(parsed.text(i).substring(1)))
-                .max()
-                .orElse(0);
-        Step step = Step.newBuilder()
-                .setDescribe(
-                        Describe.newBuilder().setSql(query).addAllParameterTypes(Collections.nCopies(parameters, 0)))
-                .build();
+    private Optional<ErrorFields> describe(String query) {
+        int parameters = Syntax.parameterCount(new Tokens(query));
+        Op step = Op.describe(query, Collections.nCopies(parameters, 0));
         try {
-            transaction.inspect(() -> transaction.call(Server.CATALOG, List.of(step)));
+            links.inspect(() -> links.call(Server.CATALOG, List.of(step)));
             return Optional.empty();
         } catch (SqlError e) {
-            return Optional.of(e.failure());
+            return Optional.of(e.fields());
         }
-    }
-
-    /** Where the query starts that the statement is or holds. */
-    private int queryStart() {
-        int at = 0;
-        if (tokens.is(0, "explain")) {
-            at = tokens.is(1, "(") && !opensQuery(1) ? tokens.skip(1) : 1;
-            while (tokens.isAny(at, "analyze", "analyse", "verbose")) {
-                at++;
-            }
-        }
-        if (tokens.isAny(at, "create", "prepare", "declare")) {
-            at = tokens.find(at, tokens.size(), tokens.is(at, "declare") ? "for" : "as") + 1;
-        }
-        return tokens.isAny(at, "select", "with", "values", "table", "insert", "update", "delete", "merge", "(")
-                ? at
-                : tokens.size();
     }
 
     private int queryEnd(int from) {
@@ -234,8 +209,8 @@ public final class ServerColumn {
             boolean starts = (tokens.is(i, "from") && !tokens.is(i - 1, "distinct"))
                     || (tokens.is(i, "using") && !tokens.is(i + 1, "("));
             inFrom = starts || (inFrom && !tokens.isAny(i, AFTER_FROM));
-            int end = nameEnd(i);
-            if (inFrom && end > i && startsItem(i) && !tokens.is(end, "(") && isForeign(i, end)) {
+            int end = Syntax.afterName(tokens, i);
+            if (inFrom && end > i && startsItem(i) && !tokens.is(end, "(") && isForeign(i)) {
                 int alias = tokens.is(end, "as")
                         ? end + 1
                         : tokens.isName(end) && !tokens.isAny(end, AFTER_TABLE) ? end : end - 1;
@@ -258,19 +233,10 @@ public final class ServerColumn {
                 && tokens.isAny(at + 1, "select", "with", "values", "table", "insert", "update", "delete", "merge");
     }
 
-    private boolean isForeign(int from, int to) {
-        String name = IntStream.range(from, to).mapToObj(tokens::text).collect(Collectors.joining());
-        return transaction
-                .inspect(() -> new Tables(transaction).named(name))
+    private boolean isForeign(int from) {
+        String name = Syntax.name(tokens, from);
+        return links.inspect(() -> new Tables(links).named(name))
                 .filter(Table::isForeign)
                 .isPresent();
-    }
-
-    private int nameEnd(int at) {
-        int end = tokens.isName(at) ? at + 1 : at;
-        while (end > at && tokens.is(end, ".") && tokens.isName(end + 1)) {
-            end += 2;
-        }
-        return end;
     }
 }

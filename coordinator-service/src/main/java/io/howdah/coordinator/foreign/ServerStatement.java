@@ -2,7 +2,7 @@ package io.howdah.coordinator.foreign;
 
 import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.foreign.ForeignServers.Mapping;
-import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.coordinator.transaction.Links;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
 import io.howdah.sql.Tokens;
@@ -14,13 +14,13 @@ import java.util.Set;
 final class ServerStatement {
     private static final String WRAPPER = "postgres_fdw";
 
-    private final Transaction transaction;
+    private final Links links;
     private final Tokens tokens;
     private final Words words;
     private final ForeignServers servers;
 
-    ServerStatement(Transaction transaction, Tokens tokens, ForeignServers servers) {
-        this.transaction = transaction;
+    ServerStatement(Links links, Tokens tokens, ForeignServers servers) {
+        this.links = links;
         this.tokens = tokens;
         this.words = new Words(tokens, 0);
         this.servers = servers;
@@ -39,10 +39,7 @@ final class ServerStatement {
             }
         } catch (SqlError e) {
             // The usual message quotes the token, which may be a password.
-            throw e.is(SqlState.SYNTAX_ERROR) && tokens.contains("options")
-                    ? new SqlError(
-                            e.failure().toBuilder().setMessage("syntax error").build())
-                    : e;
+            throw e.is(SqlState.SYNTAX_ERROR) && tokens.contains("options") ? e.withMessage("syntax error") : e;
         }
     }
 
@@ -120,8 +117,7 @@ final class ServerStatement {
         boolean keyword = tokens.isAny(words.position(), "user", "current_user", "current_role", "session_user");
         String role = words.name();
         if (!keyword
-                && !transaction
-                        .query(Server.CATALOG, "SELECT current_user = $1::name", role)
+                && !links.query(Server.CATALOG, "SELECT current_user = $1::name", role)
                         .getFirst()
                         .flag(0)) {
             throw new SqlError(SqlState.UNDEFINED_OBJECT, "role \"" + role + "\" does not exist")

@@ -35,7 +35,7 @@ final class TableStatement {
         this.tables = new ForeignTables(transaction);
     }
 
-    boolean isAboutForeignTable() {
+    boolean namesForeignTable() {
         if (words.accept("alter", "table")) {
             words.accept("if", "exists");
             words.accept("only");
@@ -56,16 +56,16 @@ final class TableStatement {
                     break;
                 }
             }
-            return false;
         }
-        return (tokens.isAny(0, "create", "alter", "drop") && tokens.matches(1, "foreign", "table"))
-                || (tokens.isAny(0, "add", "drop") && tokens.matches(1, "foreign", "segment"))
-                || tokens.matches(0, "comment", "on", "foreign", "table");
+        return false;
     }
 
     private boolean isForeign(String name) {
         transaction.start();
-        return new Tables(transaction).named(name).filter(Table::isForeign).isPresent();
+        return new Tables(transaction.links())
+                .named(name)
+                .filter(Table::isForeign)
+                .isPresent();
     }
 
     void run() {
@@ -130,7 +130,7 @@ final class TableStatement {
         words.accept("only");
         String name = name();
         words.accept("*");
-        if (ifExists && new Tables(transaction).named(name).isEmpty()) {
+        if (ifExists && new Tables(transaction.links()).named(name).isEmpty()) {
             return;
         }
         Table table = tables.require(name);
@@ -199,7 +199,7 @@ final class TableStatement {
         new Metadata(transaction).beginChange(tokens.is(0, "drop") ? "DROP FOREIGN TABLE" : "COMMENT");
         do {
             String name = name();
-            if (new Tables(transaction).named(name).isPresent()) {
+            if (new Tables(transaction.links()).named(name).isPresent()) {
                 tables.require(name);
             } else if (!ifExists) {
                 throw new SqlError(

@@ -3,7 +3,7 @@ package io.howdah.coordinator.inventory;
 import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.relocation.Table;
 import io.howdah.coordinator.relocation.Tables;
-import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.coordinator.transaction.Links;
 import io.howdah.model.ColocationGroup;
 import io.howdah.model.KeyType;
 import io.howdah.model.Placement;
@@ -25,20 +25,20 @@ public final class Inventory {
               AND n.nspname !~ '^(pg_.*|information_schema|howdah|howdah_scratch)$'
             """;
 
-    private final Transaction transaction;
+    private final Links links;
 
-    public Inventory(Transaction transaction) {
-        this.transaction = transaction;
+    public Inventory(Links links) {
+        this.links = links;
     }
 
     /** Partitions count as part of their table. Foreign tables, which have no rows here, are left out. */
     public List<Table> tables() {
-        return new Tables(transaction).where(USERS_TABLES);
+        return new Tables(links).where(USERS_TABLES);
     }
 
     /** @param name as SQL spells it */
     public Optional<Table> table(String name) {
-        return new Tables(transaction)
+        return new Tables(links)
                 .where(USERS_TABLES + " AND c.oid = pg_catalog.to_regclass($1)", name).stream()
                         .findFirst();
     }
@@ -53,7 +53,7 @@ public final class Inventory {
 
     /** Each table's name as SQL spells it, with its schema and no needless quotes, by OID. */
     public Map<Long, String> names(Collection<Table> tables) {
-        return transaction.query(Server.CATALOG, """
+        return links.query(Server.CATALOG, """
                 SELECT c.oid, format('%I.%I', nspname, relname) FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
                 WHERE c.oid = ANY ($1)
                 """, Tables.ids(tables)).stream()
@@ -66,8 +66,7 @@ public final class Inventory {
             throw new SqlError(
                     SqlState.WRONG_OBJECT_TYPE, "table \"" + table.label() + "\" has no distribution column");
         }
-        String type = transaction
-                .query(
+        String type = links.query(
                         Server.CATALOG,
                         "SELECT format_type(atttypid, atttypmod) FROM pg_attribute WHERE attrelid = $1 AND attname = $2",
                         table.id(),
@@ -76,32 +75,32 @@ public final class Inventory {
                 .text(0);
         String hash = group.keyType().hashSql("$1::text::" + type);
         return group.shards()
-                .shardOf(transaction
-                        .query(Server.CATALOG, "SELECT " + hash, value)
+                .shardOf(links.query(Server.CATALOG, "SELECT " + hash, value)
                         .getFirst()
                         .integer(0));
     }
 
     private List<Group> groups(String condition) {
         Map<Integer, List<Table>> members = new HashMap<>();
-        for (Table table : new Tables(transaction).where(USERS_TABLES + " AND " + condition)) {
+        for (Table table : new Tables(links).where(USERS_TABLES + " AND " + condition)) {
             if (table.placement() instanceof Placement.Sharded sharded) {
                 members.computeIfAbsent(sharded.group().id(), id -> new ArrayList<>())
                         .add(table);
             }
         }
-        return transaction
-                .query(
-                        Server.CATALOG,
+        record Stored(int id, String keyType, List<String> owners, boolean isDefault) {}
+        return links
+                .lookUp(
+                        Stored.class,
                         "SELECT id, key_type, owners, is_default FROM howdah.colocation_group g WHERE " + condition
                                 + " ORDER BY id")
                 .stream()
                 .map(row -> new Group(
-                        row.integer(0),
-                        new KeyType(row.text(1)),
-                        new ShardMap(row.list(2).stream().map(Integer::valueOf).toList()),
-                        row.flag(3),
-                        members.getOrDefault(row.integer(0), List.of())))
+                        row.id,
+                        new KeyType(row.keyType),
+                        new ShardMap(row.owners.stream().map(Integer::valueOf).toList()),
+                        row.isDefault,
+                        members.getOrDefault(row.id, List.of())))
                 .toList();
     }
 }

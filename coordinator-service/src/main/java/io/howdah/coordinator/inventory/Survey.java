@@ -6,6 +6,7 @@ import io.howdah.coordinator.relocation.Table;
 import io.howdah.coordinator.transaction.Parallel;
 import io.howdah.model.Placement;
 import io.howdah.model.Quote;
+import io.howdah.model.Row;
 import io.howdah.model.ShardMap;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
@@ -124,15 +125,15 @@ public final class Survey {
             return Optional.empty();
         }
         try {
-            return Optional.of(cluster
-                    .administer(
-                            server,
-                            "SELECT * FROM howdah.shard_sizes($1, $2, $3)",
-                            table.name(),
-                            shard,
-                            Integer.toString(pages))
-                    .stream()
-                    .collect(Collectors.toMap(row -> row.integer(0), row -> new Size(row.number(1), row.number(2)))));
+            record Sized(int shard, long rows, long bytes) {}
+            List<Row> rows = cluster.administer(
+                    server,
+                    "SELECT * FROM howdah.shard_sizes($1, $2, $3)",
+                    table.name(),
+                    shard,
+                    Integer.toString(pages));
+            return Optional.of(Row.as(Sized.class, rows).stream()
+                    .collect(Collectors.toMap(Sized::shard, row -> new Size(row.rows, row.bytes))));
         } catch (SqlError e) {
             // A table that was dropped or changed just now is no reason to give up a plan for the rest.
             if (!e.sqlState().matches("42P01|42703|3F000")) {

@@ -2,11 +2,12 @@ package io.howdah.coordinator.job;
 
 import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.cluster.Worker;
+import io.howdah.coordinator.transaction.Links;
+import io.howdah.coordinator.transaction.Op;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.model.LayoutLock;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
-import io.howdah.model.Steps;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
@@ -23,6 +24,7 @@ public final class Chore {
     private static final Duration MOST_PATIENCE = Duration.ofMillis(800);
 
     private final Transaction transaction;
+    private final Links links;
     private final int setbacks;
 
     /** A statement that takes locks on a server. */
@@ -30,6 +32,7 @@ public final class Chore {
 
     Chore(Transaction transaction, int setbacks) {
         this.transaction = transaction;
+        this.links = transaction.links();
         this.setbacks = setbacks;
     }
 
@@ -45,26 +48,26 @@ public final class Chore {
     /** Waits for all DDL and moves to end, and keeps new ones out. Returns the workers, joining ones too. */
     public List<Worker> lockLayout() {
         lock(List.of(new Lock(Server.CATALOG, LayoutLock.EXCLUSIVE)));
-        return transaction.cluster().refresh();
+        return links.cluster().refresh();
     }
 
     /** Takes the locks in order. Any later wait for a lock on these servers is as short. */
     public void lock(List<Lock> locks) {
         long patience = Math.min(MOST_PATIENCE.toMillis(), LEAST_PATIENCE.toMillis() * (setbacks + 1L));
-        transaction.callAll(
+        links.callAll(
                 locks.stream().map(Lock::server).distinct().toList(),
-                server -> List.of(Steps.execute("SET LOCAL lock_timeout = " + patience)));
+                server -> List.of(Op.execute("SET LOCAL lock_timeout = " + patience)));
         Instant deadline = Instant.now().plusMillis(patience);
         for (Lock lock : locks) {
             long left = Math.max(1, Duration.between(Instant.now(), deadline).toMillis());
             try {
-                transaction.execute(
+                links.execute(
                         lock.server(),
                         "SET LOCAL statement_timeout = " + left,
                         lock.sql(),
                         "SET LOCAL statement_timeout = 0");
             } catch (SqlError e) {
-                transaction.cancellation().check();
+                links.cancellation().check();
                 throw e.is(SqlState.QUERY_CANCELED) || e.is(SqlState.LOCK_NOT_AVAILABLE) ? inTheWay(lock.server()) : e;
             }
         }
@@ -72,20 +75,18 @@ public final class Chore {
 
     /** Makes every plan stale. These must be all the workers that the cluster has once the transaction commits. */
     public void raiseVersion(Collection<Server> workers) {
-        transaction.asSystem(Server.CATALOG, "UPDATE howdah.schema_version SET version = version + 1");
-        String version = transaction
-                .query(Server.CATALOG, "SELECT version FROM howdah.schema_version")
+        links.asSystem(Server.CATALOG, "UPDATE howdah.schema_version SET version = version + 1");
+        String version = links.query(Server.CATALOG, "SELECT version FROM howdah.schema_version")
                 .getFirst()
                 .text(0);
-        transaction.inParallel(
+        links.inParallel(
                 workers,
-                worker ->
-                        transaction.asSystem(worker, "UPDATE howdah.schema_version SET version = $1::bigint", version));
+                worker -> links.asSystem(worker, "UPDATE howdah.schema_version SET version = $1::bigint", version));
     }
 
     private SqlError inTheWay(Server server) {
         return new SqlError(SqlState.LOCK_NOT_AVAILABLE, "an open transaction holds a lock that this needs")
                 .withHint("GET /v1/transactions lists the open ones.")
-                .on(transaction.cluster().name(server));
+                .on(links.cluster().name(server));
     }
 }

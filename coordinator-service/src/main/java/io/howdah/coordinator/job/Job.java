@@ -1,8 +1,8 @@
 package io.howdah.coordinator.job;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
+import io.howdah.model.ErrorFields;
 import io.howdah.model.SqlError;
-import io.howdah.rpc.Failure;
 import io.swagger.v3.oas.annotations.media.Schema;
 import java.time.Instant;
 import java.util.Map;
@@ -69,13 +69,13 @@ public record Job(
             @Nullable String hint,
             @Nullable String node) {
         static Reason of(SqlError error) {
-            Failure failure = error.failure();
+            ErrorFields failure = error.fields();
             return new Reason(
-                    failure.getSqlState(),
-                    failure.getMessage(),
-                    ifSet(failure.getDetail()),
-                    ifSet(failure.getHint()),
-                    ifSet(failure.getNode()));
+                    failure.sqlState(),
+                    failure.message(),
+                    ifSet(failure.detail()),
+                    ifSet(failure.hint()),
+                    ifSet(failure.node()));
         }
 
         private static @Nullable String ifSet(String text) {

@@ -3,21 +3,20 @@ package io.howdah.coordinator.load;
 import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.load.read.Column;
 import io.howdah.coordinator.load.read.Rows;
-import io.howdah.coordinator.transaction.Transaction;
-import io.howdah.model.RowBatch;
+import io.howdah.coordinator.transaction.Links;
+import io.howdah.coordinator.transaction.Op;
 import io.howdah.model.RowReader;
-import io.howdah.model.Steps;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
 /** Fills in the defaults that no worker may evaluate: sequences, the transaction's time, and the key. */
 final class CatalogDefaults {
-    private final Transaction transaction;
+    private final Links links;
     private final Target target;
 
-    CatalogDefaults(Transaction transaction, Target target) {
-        this.transaction = transaction;
+    CatalogDefaults(Links links, Target target) {
+        this.links = links;
         this.target = target;
     }
 
@@ -70,12 +69,8 @@ final class CatalogDefaults {
     }
 
     private RowReader evaluate(String expression, int count) {
-        // Drawing from a sequence is a write, which must be durable before the rows are.
-        transaction.wrote(Server.CATALOG);
+
         String sql = "SELECT " + expression + " FROM pg_catalog.generate_series(1, " + count + ")";
-        return RowBatch.of(transaction
-                        .call(Server.CATALOG, List.of(Steps.query(Steps.sql(sql, List.of()))))
-                        .getRows())
-                .reader();
+        return links.call(Server.CATALOG, List.of(Op.query(sql))).batch().reader();
     }
 }

@@ -4,10 +4,9 @@ import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.load.read.Column;
 import io.howdah.coordinator.load.read.LineError;
 import io.howdah.coordinator.load.read.Rows;
-import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.coordinator.transaction.Links;
+import io.howdah.coordinator.transaction.Op;
 import io.howdah.model.Quote;
-import io.howdah.model.Steps;
-import io.howdah.rpc.Step;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -21,13 +20,13 @@ import java.util.stream.Stream;
 final class Copies implements AutoCloseable {
     private static final String NOTICE_LEVEL = "client_min_messages";
 
-    private final Transaction transaction;
+    private final Links links;
     private final String sql;
     private final List<Column> columns;
     private final Map<Integer, Copy> byServer = new HashMap<>();
 
-    Copies(Transaction transaction, String table, List<Column> columns) {
-        this.transaction = transaction;
+    Copies(Links links, String table, List<Column> columns) {
+        this.links = links;
         this.columns = columns;
         this.sql = "COPY " + table + " ("
                 + Quote.names(columns.stream().map(Column::name).toList()) + ") FROM STDIN (DEFAULT "
@@ -39,8 +38,8 @@ final class Copies implements AutoCloseable {
         if (copy == null) {
             Server server = new Server(serverId);
             // A trigger's notices would fill the socket while the driver is writing, and stop both sides for good.
-            transaction.later(server, sendNoticesFrom("error"));
-            copy = new Copy(transaction, server, sql, columns);
+            links.later(server, sendNoticesFrom("error"));
+            copy = new Copy(links, server, sql, columns);
             byServer.put(serverId, copy);
         }
         return copy;
@@ -56,13 +55,13 @@ final class Copies implements AutoCloseable {
         if (first != null) {
             throw first;
         }
-        Step restore = sendNoticesFrom(transaction.session().settings().getOrDefault(NOTICE_LEVEL, "notice"));
-        byServer.keySet().forEach(id -> transaction.later(new Server(id), restore));
+        Op restore = sendNoticesFrom(links.session().settings().getOrDefault(NOTICE_LEVEL, "notice"));
+        byServer.keySet().forEach(id -> links.later(new Server(id), restore));
         return byServer.values().stream().mapToLong(Copy::stored).sum();
     }
 
-    private static Step sendNoticesFrom(String level) {
-        return Steps.execute("SET LOCAL " + NOTICE_LEVEL + " = " + Quote.literal(level));
+    private static Op sendNoticesFrom(String level) {
+        return Op.execute("SET LOCAL " + NOTICE_LEVEL + " = " + Quote.literal(level));
     }
 
     /** Leaves no thread behind. Rolling back ends a COPY that is still open. */

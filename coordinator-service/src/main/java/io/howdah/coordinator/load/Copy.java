@@ -5,11 +5,10 @@ import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.load.read.Column;
 import io.howdah.coordinator.load.read.LineError;
 import io.howdah.coordinator.load.read.Rows;
-import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.coordinator.transaction.Links;
+import io.howdah.coordinator.transaction.Op;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
-import io.howdah.model.Steps;
-import io.howdah.rpc.Step;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -27,7 +26,7 @@ final class Copy implements AutoCloseable {
     /** The last line of the error's context, as in {@code COPY orders, line 7, column price: "abc"}. */
     private static final Pattern CONTEXT = Pattern.compile("(?m)^COPY .+?, line (\\d+)(?:, column (.*))?");
 
-    private final Transaction transaction;
+    private final Links links;
     private final Server server;
     private final List<Column> columns;
     private final BlockingQueue<Message> queue = new ArrayBlockingQueue<>(WAITING_BATCHES);
@@ -40,8 +39,8 @@ final class Copy implements AutoCloseable {
 
     private record Message(Rows rows, boolean last) {}
 
-    Copy(Transaction transaction, Server server, String sql, List<Column> columns) {
-        this.transaction = transaction;
+    Copy(Links links, Server server, String sql, List<Column> columns) {
+        this.links = links;
         this.server = server;
         this.columns = columns;
         this.sender = Thread.startVirtualThread(() -> sendAll(sql));
@@ -90,7 +89,7 @@ final class Copy implements AutoCloseable {
     public void close() {
         // The sender may have begun a command just after it was abandoned, and be waiting for a lock.
         while (sender.isAlive()) {
-            transaction.interrupt();
+            links.interrupt();
             Uninterruptibles.joinUninterruptibly(sender, Duration.ofMillis(100));
         }
         lines.close();
@@ -98,8 +97,7 @@ final class Copy implements AutoCloseable {
 
     /** After a failure it goes on taking batches, so that nobody waits for room. */
     private void sendAll(String sql) {
-        List<Step> steps =
-                new ArrayList<>(List.of(Step.newBuilder().setCopyIn(sql).build()));
+        List<Op> steps = new ArrayList<>(List.of(Op.copyIn(sql)));
         Message message;
         do {
             message = Uninterruptibles.takeUninterruptibly(queue);
@@ -110,14 +108,14 @@ final class Copy implements AutoCloseable {
         } while (!message.last());
     }
 
-    private void send(List<Step> steps, Message message) {
+    private void send(List<Op> steps, Message message) {
         try {
             lines.add(message.rows());
-            steps.add(Step.newBuilder().setCopyData(message.rows().data()).build());
+            steps.add(Op.copyData(message.rows().data()));
             if (message.last()) {
-                steps.add(Step.newBuilder().setCopyEnd(Steps.NOTHING).build());
+                steps.add(Op.copyEnd());
             }
-            stored = transaction.call(server, steps).getAffected();
+            stored = links.call(server, steps).affected();
         } catch (SqlError e) {
             failure = locate(e);
         } catch (RuntimeException | Error e) {
@@ -127,7 +125,7 @@ final class Copy implements AutoCloseable {
 
     /** The error, with its place in the user's file if PostgreSQL gave the place in this COPY. */
     private RuntimeException locate(SqlError error) {
-        Matcher context = CONTEXT.matcher(error.failure().getContext());
+        Matcher context = CONTEXT.matcher(error.fields().context());
         if (!context.find() || error.is(SqlState.QUERY_CANCELED)) {
             return error;
         }
@@ -135,12 +133,12 @@ final class Copy implements AutoCloseable {
         String column = columns.stream()
                 .map(Column::name)
                 .filter(name -> rest.startsWith(name + ": ")
-                        || name.equals(error.failure().getColumn()))
+                        || name.equals(error.fields().column()))
                 .findFirst()
                 .orElse(null);
         boolean badValue = column != null
                 && error.sqlState().matches("22P02|22007")
-                && error.failure().getHint().isEmpty();
+                && error.fields().hint().isEmpty();
         SqlError explained = badValue
                 ? error.withHint("Correct the value. If a CSV file writes NULL that way, say null=<that text>.")
                 : error;

@@ -1,11 +1,11 @@
 package io.howdah.coordinator.load;
 
 import io.howdah.coordinator.cluster.Limits;
+import io.howdah.coordinator.executor.TableWrites;
 import io.howdah.coordinator.load.read.LoadOptions;
 import io.howdah.coordinator.load.read.RowSource;
 import io.howdah.coordinator.load.read.Rows;
 import io.howdah.coordinator.transaction.Transaction;
-import io.howdah.coordinator.write.TableWrites;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -28,13 +28,14 @@ public final class Loader {
     /** @param table a bare name or schema.table, as SQL spells it */
     public Loaded load(Transaction transaction, String table, LoadOptions options, InputStream body) {
         TableWrites.Table opened = tables.open(transaction, table);
-        Target target = Target.of(transaction, opened);
-        CatalogDefaults defaults = new CatalogDefaults(transaction, target);
+        Target target = Target.of(transaction.links(), opened);
+        CatalogDefaults defaults = new CatalogDefaults(transaction.links(), target);
         try {
             RowSource source = RowSource.open(body, options, target.columns(), defaults.required(), rowLimit);
-            Router router = new Router(transaction, target.relation(), source.columns());
+            Router router = new Router(transaction.links(), target.relation(), source.columns());
             long rowCount;
-            try (Copies copies = new Copies(transaction, target.relation().sql(), source.columns())) {
+            try (Copies copies =
+                    new Copies(transaction.links(), target.relation().sql(), source.columns())) {
                 for (Rows rows = source.next(); rows != null; rows = source.next()) {
                     router.route(defaults.fill(rows, source.columns()), copies);
                 }

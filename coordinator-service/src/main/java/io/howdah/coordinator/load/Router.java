@@ -4,7 +4,7 @@ import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.load.read.Column;
 import io.howdah.coordinator.load.read.Rows;
 import io.howdah.coordinator.sql.Relation;
-import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.coordinator.transaction.Links;
 import io.howdah.model.KeyType;
 import io.howdah.model.Placement;
 import io.howdah.model.Quote;
@@ -19,14 +19,14 @@ import java.util.concurrent.ThreadLocalRandom;
 
 /** Sends each row to the server that the table's placement has for it. */
 final class Router {
-    private final Transaction transaction;
+    private final Links links;
     private final Relation table;
     private final List<Column> columns;
     /** Starts anywhere, so that many small loads spread too. */
     private long turn = ThreadLocalRandom.current().nextInt(Integer.MAX_VALUE);
 
-    Router(Transaction transaction, Relation table, List<Column> columns) {
-        this.transaction = transaction;
+    Router(Links links, Relation table, List<Column> columns) {
+        this.links = links;
         this.table = table;
         this.columns = columns;
     }
@@ -88,6 +88,6 @@ final class Router {
         String sql = "SELECT CASE WHEN pg_catalog.pg_input_is_valid(key, " + Quote.literal(type) + ") THEN "
                 + keyType.hashSql("key::" + type) + " ELSE 0 END"
                 + " FROM pg_catalog.unnest($1::pg_catalog.text[]) WITH ORDINALITY AS keys (key, n) ORDER BY n";
-        return transaction.query(Server.CATALOG, sql, Quote.array(keys));
+        return links.query(Server.CATALOG, sql, Quote.array(keys));
     }
 }

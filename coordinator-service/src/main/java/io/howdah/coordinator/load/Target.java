@@ -3,12 +3,10 @@ package io.howdah.coordinator.load;
 import static java.util.Objects.requireNonNull;
 
 import io.howdah.coordinator.catalog.ResultTypes;
-import io.howdah.coordinator.cluster.Server;
+import io.howdah.coordinator.executor.TableWrites;
 import io.howdah.coordinator.load.read.Column;
 import io.howdah.coordinator.sql.Relation;
-import io.howdah.coordinator.transaction.Transaction;
-import io.howdah.coordinator.write.TableWrites;
-import io.howdah.model.Row;
+import io.howdah.coordinator.transaction.Links;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -25,19 +23,20 @@ record Target(Relation relation, List<Column> columns, Map<Column, String> catal
             WHERE attrelid = $1::pg_catalog.regclass AND attnum > 0 AND NOT attisdropped ORDER BY attnum
             """;
 
-    static Target of(Transaction transaction, TableWrites.Table table) {
+    static Target of(Links links, TableWrites.Table table) {
         Relation relation = table.relation();
-        List<Row> rows = transaction.query(Server.CATALOG, COLUMNS, relation.sql());
-        Map<Integer, ResultTypes.Type> types =
-                ResultTypes.lookUp(transaction, rows.stream().map(Target::type).toList());
+        record Stored(String name, long type, boolean notNull) {}
+        List<Stored> rows = links.lookUp(Stored.class, COLUMNS, relation.sql());
+        Map<Integer, ResultTypes.Type> types = ResultTypes.lookUp(
+                links, rows.stream().map(row -> (int) row.type).toList());
         List<Column> columns = new ArrayList<>();
         Map<Column, String> catalogDefaults = new HashMap<>();
-        for (Row row : rows) {
-            Relation.Attribute attribute = relation.attribute(row.text(0)).orElseThrow();
+        for (Stored row : rows) {
+            Relation.Attribute attribute = relation.attribute(row.name).orElseThrow();
             Column column = new Column(
                     attribute.name(),
-                    requireNonNull(types.get(type(row))).shape(),
-                    !row.flag(2),
+                    requireNonNull(types.get((int) row.type)).shape(),
+                    !row.notNull,
                     attribute.defaultSql() != null,
                     attribute.generated());
             columns.add(column);
@@ -52,9 +51,5 @@ record Target(Relation relation, List<Column> columns, Map<Column, String> catal
             }
         }
         return new Target(relation, columns, catalogDefaults);
-    }
-
-    private static int type(Row column) {
-        return (int) column.number(1);
     }
 }

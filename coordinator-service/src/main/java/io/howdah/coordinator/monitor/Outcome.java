@@ -21,7 +21,7 @@ enum Outcome {
             case SqlState.QUERY_CANCELED -> CANCELLED;
             case SqlState.SERIALIZATION_FAILURE -> CONFLICT;
             case SqlState.DEADLOCK_DETECTED -> DEADLOCK;
-            default -> Logs.concernsOperator(error.failure()) ? FAULT : ERROR;
+            default -> Logs.concernsOperator(error.sqlState()) ? FAULT : ERROR;
         };
     }
 }

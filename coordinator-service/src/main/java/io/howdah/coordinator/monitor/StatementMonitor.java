@@ -93,7 +93,7 @@ public final class StatementMonitor {
                 .addKeyValue("rowsShuffled", stats.rowsShuffled());
         String ending = label(outcome);
         if (error != null) {
-            String node = error.failure().getNode();
+            String node = error.fields().node();
             entry = entry.addKeyValue("sqlState", error.sqlState()).addKeyValue("node", node);
             ending += " " + error.sqlState() + (node.isEmpty() ? "" : " on " + node);
         }

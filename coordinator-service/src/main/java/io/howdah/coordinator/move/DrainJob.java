@@ -51,12 +51,14 @@ public final class DrainJob implements JobKind<DrainJob.Request> {
             Worker found = Worker.named(request.worker(), all);
             check(found, all);
             chore.transaction()
+                    .links()
                     .asSystem(
                             Server.CATALOG,
                             "UPDATE howdah.worker SET state = 'DRAINING' WHERE name = $1",
                             found.name());
             return found;
         });
-        new Mover(run).carryOut(run.step(chore -> MovePlan.toDrain(chore.transaction(), worker.id())));
+        new Mover(run)
+                .carryOut(run.step(chore -> MovePlan.toDrain(chore.transaction().links(), worker.id())));
     }
 }

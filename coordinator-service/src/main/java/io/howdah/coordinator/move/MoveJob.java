@@ -6,7 +6,7 @@ import io.howdah.coordinator.inventory.Inventory;
 import io.howdah.coordinator.inventory.Size;
 import io.howdah.coordinator.job.JobKind;
 import io.howdah.coordinator.job.JobRun;
-import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.coordinator.transaction.Links;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
 import java.util.List;
@@ -50,12 +50,12 @@ public final class MoveJob implements JobKind<MoveJob.Request> {
     @Override
     public void run(Request request, JobRun run) {
         run.startOver(0);
-        new Mover(run).carryOut(run.step(chore -> plan(chore.transaction(), request)));
+        new Mover(run).carryOut(run.step(chore -> plan(chore.transaction().links(), request)));
     }
 
-    private static MovePlan plan(Transaction transaction, Request request) {
-        int to = destination(request, transaction.cluster().refresh()).id();
-        Group group = new Inventory(transaction)
+    private static MovePlan plan(Links links, Request request) {
+        int to = destination(request, links.cluster().refresh()).id();
+        Group group = new Inventory(links)
                 .group(request.group())
                 .orElseThrow(() -> new SqlError(
                         SqlState.UNDEFINED_OBJECT, "colocation group " + request.group() + " no longer exists"));

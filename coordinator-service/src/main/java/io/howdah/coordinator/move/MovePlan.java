@@ -5,7 +5,7 @@ import io.howdah.coordinator.inventory.Group;
 import io.howdah.coordinator.inventory.Inventory;
 import io.howdah.coordinator.inventory.Size;
 import io.howdah.coordinator.inventory.Survey;
-import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.coordinator.transaction.Links;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
 import java.util.List;
@@ -18,16 +18,16 @@ import java.util.function.Function;
  * @param before the size of each worker's shards, by its id
  */
 public record MovePlan(List<Move> moves, Map<Integer, Size> before) {
-    public static MovePlan toRebalance(Transaction transaction) {
-        return make(transaction, Balancer::rebalance);
+    public static MovePlan toRebalance(Links links) {
+        return make(links, Balancer::rebalance);
     }
 
-    static MovePlan toDrain(Transaction transaction, int worker) {
-        return make(transaction, balancer -> balancer.drain(worker));
+    static MovePlan toDrain(Links links, int worker) {
+        return make(links, balancer -> balancer.drain(worker));
     }
 
-    private static MovePlan make(Transaction transaction, Function<Balancer, List<Move>> choose) {
-        List<Integer> targets = transaction.cluster().refresh().stream()
+    private static MovePlan make(Links links, Function<Balancer, List<Move>> choose) {
+        List<Integer> targets = links.cluster().refresh().stream()
                 .filter(Worker::takesShards)
                 .map(Worker::id)
                 .toList();
@@ -36,8 +36,8 @@ public record MovePlan(List<Move> moves, Map<Integer, Size> before) {
                     .withHint("Add a worker.");
         }
         Balancer balancer = new Balancer(targets);
-        Survey survey = Survey.thorough(transaction.cluster());
-        List<Group> groups = new Inventory(transaction).groups();
+        Survey survey = Survey.thorough(links.cluster());
+        List<Group> groups = new Inventory(links).groups();
         groups.forEach(group -> balancer.add(group.id(), group.shards(), survey.shards(group)));
         survey.requireComplete();
         return new MovePlan(choose.apply(balancer), survey.byWorker(groups));

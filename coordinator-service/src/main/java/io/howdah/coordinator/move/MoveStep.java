@@ -7,7 +7,7 @@ import io.howdah.coordinator.inventory.Inventory;
 import io.howdah.coordinator.job.Chore;
 import io.howdah.coordinator.relocation.RowMover;
 import io.howdah.coordinator.relocation.Table;
-import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.coordinator.transaction.Links;
 import io.howdah.model.ColocationGroup;
 import io.howdah.model.GroupLock;
 import io.howdah.model.Placement;
@@ -28,14 +28,14 @@ import java.util.stream.Collectors;
  */
 final class MoveStep {
     private final Chore chore;
-    private final Transaction transaction;
+    private final Links links;
     private final int groupId;
     private final Server from;
     private final Server to;
 
     MoveStep(Chore chore, int group, int from, int to) {
         this.chore = chore;
-        this.transaction = chore.transaction();
+        this.links = chore.transaction().links();
         this.groupId = group;
         this.from = new Server(from);
         this.to = new Server(to);
@@ -44,7 +44,7 @@ final class MoveStep {
     /** Returns the number of rows. It skips shards that are no longer on the source, as after a commit that was in doubt. */
     long run(List<Integer> wanted) {
         List<Worker> workers = chore.lockLayout();
-        Group group = new Inventory(transaction).group(groupId).orElse(null);
+        Group group = new Inventory(links).group(groupId).orElse(null);
         SortedSet<Integer> shards = new TreeSet<>(group == null ? List.of() : group.shardsOf(from.id()));
         shards.retainAll(wanted);
         if (group == null || shards.isEmpty()) {
@@ -55,14 +55,14 @@ final class MoveStep {
                     .withHint("It is draining, or has been removed.");
         }
         // A worker that is down would fail the commit, so it had better fail before anyone has waited.
-        transaction.callAll(transaction.workers(), worker -> List.of());
+        links.callAll(links.workers(), worker -> List.of());
         lock(group, shards);
         long rows = 0;
         for (Table table : group.tables()) {
             rows += move(table, group, shards);
         }
         reassign(group.shards(), shards);
-        chore.raiseVersion(transaction.workers());
+        chore.raiseVersion(links.workers());
         return rows;
     }
 
@@ -83,7 +83,7 @@ final class MoveStep {
 
     private long move(Table table, Group group, SortedSet<Integer> shards) {
         ColocationGroup destination = new ColocationGroup(groupId, group.keyType(), new ShardMap(List.of(to.id())));
-        RowMover mover = new RowMover(transaction, table);
+        RowMover mover = new RowMover(links, table);
         if (table.placement() instanceof Placement.Hashed hashed) {
             String shard = group.shards().shardSql(group.keyType().hashSql("t." + Quote.name(hashed.key())));
             return mover.move(
@@ -100,14 +100,14 @@ final class MoveStep {
         List<Integer> owners = new ArrayList<>(before.owners());
         shards.forEach(shard -> owners.set(shard, to.id()));
         String id = Integer.toString(groupId);
-        transaction.asSystem(
+        links.asSystem(
                 Server.CATALOG,
                 "UPDATE howdah.colocation_group SET owners = $2::integer[] WHERE id = $1::integer",
                 id,
                 Quote.array(owners.stream().map(String::valueOf).toList()));
-        transaction.inParallel(
+        links.inParallel(
                 List.of(from, to),
-                worker -> transaction.asSystem(
+                worker -> links.asSystem(
                         worker,
                         "UPDATE howdah.owned_shards SET shards = $2::varbit WHERE colocation_group = $1::integer",
                         id,

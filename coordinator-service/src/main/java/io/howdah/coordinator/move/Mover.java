@@ -66,7 +66,7 @@ final class Mover {
     }
 
     private Taken step(Chore chore, Route route, List<Move> moves) {
-        Cluster cluster = chore.transaction().cluster();
+        Cluster cluster = chore.transaction().links().cluster();
         if (chore.setbacks() == 0) {
             run.say("moving %s of group %d from %s to %s"
                     .formatted(

@@ -26,6 +26,8 @@ public final class RebalanceJob implements JobKind<RebalanceJob.Request> {
 
     @Override
     public void run(Request request, JobRun run) {
-        new Mover(run).carryOut(run.step(chore -> MovePlan.toRebalance(chore.transaction())));
+        new Mover(run)
+                .carryOut(run.step(
+                        chore -> MovePlan.toRebalance(chore.transaction().links())));
     }
 }

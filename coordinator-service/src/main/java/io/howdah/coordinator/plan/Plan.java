@@ -1,8 +1,8 @@
 package io.howdah.coordinator.plan;
 
 import io.howdah.coordinator.sql.Template;
+import io.howdah.model.ErrorFields;
 import io.howdah.model.GroupLock;
-import io.howdah.rpc.Failure;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -99,7 +99,7 @@ public record Plan(
             boolean runsUserCode,
             List<String> unlogged,
             Map<Long, Boolean> lockedReferences,
-            Map<String, Failure> refusals) {
+            Map<String, ErrorFields> refusals) {
         /** For what the planner has not read. */
         public static Effects ofUserCode(boolean writes) {
             return new Effects("", writes, false, false, writes, true, List.of(), Map.of(), Map.of());

@@ -1,8 +1,8 @@
 package io.howdah.coordinator.plan;
 
+import io.howdah.coordinator.sql.ForeignTable.RemoteTable;
 import io.howdah.coordinator.sql.Template;
 import io.howdah.model.ShardMap;
-import io.howdah.rpc.SegmentTable;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -29,5 +29,5 @@ public sealed interface Sites {
     record Segments(List<Scan> scans, @Nullable Template chosen) implements Sites {}
 
     /** What one foreign server runs, and the tables that this reads there. */
-    record Scan(String server, Template sql, List<SegmentTable> tables, boolean countsCharacters) {}
+    record Scan(String server, Template sql, List<RemoteTable> tables, boolean countsCharacters) {}
 }

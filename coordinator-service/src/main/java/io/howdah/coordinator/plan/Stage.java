@@ -46,6 +46,11 @@ public record Stage(
      */
     public record Target(Relation relation, String command, boolean counted, boolean movesKeys) {}
 
+    /** Whether it may run a trigger or a shard-local function. */
+    public boolean runsCode() {
+        return callsShardLocal || (target != null && target.relation().hasTriggers());
+    }
+
     /** Whether a policy or a check that it runs may ask the time. */
     public boolean asksTime() {
         return (target != null && target.relation().clockUse() != Relation.ClockUse.NONE)

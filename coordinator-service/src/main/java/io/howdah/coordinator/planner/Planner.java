@@ -15,10 +15,10 @@ import io.howdah.coordinator.sql.Routine;
 import io.howdah.coordinator.sql.Statement;
 import io.howdah.coordinator.sql.Write;
 import io.howdah.coordinator.sql.parser.StatementParser;
+import io.howdah.model.ErrorFields;
 import io.howdah.model.Placement;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
-import io.howdah.rpc.Failure;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -72,7 +72,7 @@ public final class Planner {
                     variant, new Planning(variant, catalog, aliases, options, sessionValues, Planning.Mode.NORMAL));
             return catalogOnly ? planner.onCatalog() : planner.body();
         };
-        Map<String, Failure> refusals = new WriteOrder(catalog, contents).check();
+        Map<String, ErrorFields> refusals = new WriteOrder(catalog, contents).check();
         Bodies bodies = bodies(statement, bodyOf, refusals);
         return new Plan(
                 sessionValues.query(),
@@ -86,7 +86,7 @@ public final class Planner {
 
     /** An assignment to a distribution key may turn out to change nothing, even where a change is refused. */
     private static Bodies bodies(
-            Statement statement, Function<Statement, Plan.Body> bodyOf, Map<String, Failure> refusals) {
+            Statement statement, Function<Statement, Plan.Body> bodyOf, Map<String, ErrorFields> refusals) {
         Contents contents = Contents.of(statement);
         if (contents.writes().stream().noneMatch(WritePlanner::changesKey)) {
             return new Bodies(bodyOf.apply(statement), null);
@@ -94,7 +94,7 @@ public final class Planner {
         SameKeys keys = new SameKeys();
         Statement guarded = keys.statement(statement);
         boolean allGuarded = Contents.of(guarded).writes().stream().noneMatch(WritePlanner::changesKey);
-        Failure refusal = StatementEffects.keyRefusal(contents);
+        ErrorFields refusal = StatementEffects.keyRefusal(contents);
         if (refusal != null && !allGuarded) {
             throw new SqlError(refusal);
         }

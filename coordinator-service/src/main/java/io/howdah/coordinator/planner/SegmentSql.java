@@ -7,6 +7,7 @@ import io.howdah.coordinator.sql.Expr;
 import io.howdah.coordinator.sql.Expr.Call;
 import io.howdah.coordinator.sql.Expr.Column;
 import io.howdah.coordinator.sql.ForeignTable;
+import io.howdah.coordinator.sql.ForeignTable.RemoteTable;
 import io.howdah.coordinator.sql.From;
 import io.howdah.coordinator.sql.Query;
 import io.howdah.coordinator.sql.Query.Finish;
@@ -18,7 +19,6 @@ import io.howdah.coordinator.sql.Routine;
 import io.howdah.coordinator.sql.SqlWriter;
 import io.howdah.coordinator.sql.Template;
 import io.howdah.model.Quote;
-import io.howdah.rpc.SegmentTable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -254,11 +254,8 @@ final class SegmentSql extends Rewriter {
                         + (Kind.of(column.type()) == Kind.TEXT ? " COLLATE \"default\"" : "");
     }
 
-    private SegmentTable declared(Relation relation, String server) {
+    private RemoteTable declared(Relation relation, String server) {
         ForeignTable source = planning.catalog.foreignTable(relation);
-        return SegmentTable.newBuilder()
-                .setName(Objects.requireNonNull(source.tables().get(server)))
-                .addAllColumns(source.columns(relation))
-                .build();
+        return new RemoteTable(Objects.requireNonNull(source.tables().get(server)), source.columns(relation));
     }
 }

@@ -8,9 +8,9 @@ import io.howdah.coordinator.sql.Relation;
 import io.howdah.coordinator.sql.Relation.Operation;
 import io.howdah.coordinator.sql.Routine.Reach;
 import io.howdah.coordinator.sql.Write;
+import io.howdah.model.ErrorFields;
 import io.howdah.model.Placement;
 import io.howdah.model.SqlError;
-import io.howdah.rpc.Failure;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 final class StatementEffects {
     private StatementEffects() {}
 
-    static Plan.Effects of(Contents contents, Options options, Map<String, Failure> refusals) {
+    static Plan.Effects of(Contents contents, Options options, Map<String, ErrorFields> refusals) {
         List<Relation> onCatalog = contents.writes().stream()
                 .map(write -> write.target().relation())
                 .filter(target -> !target.isSharded())
@@ -103,12 +103,12 @@ final class StatementEffects {
     }
 
     /** The error for a key that the statement may change, and must not; null if there is none. */
-    static @Nullable Failure keyRefusal(Contents contents) {
+    static @Nullable ErrorFields keyRefusal(Contents contents) {
         return contents.writes().stream()
                 .filter(WritePlanner::changesKey)
                 .map(write -> write instanceof Write.Insert
                         ? Refusals.keyChangeOnConflict(write.target().relation())
-                                .failure()
+                                .fields()
                         : write.target().relation().restrictions().get(Operation.UPDATE_KEY))
                 .filter(Objects::nonNull)
                 .findFirst()
@@ -121,8 +121,8 @@ final class StatementEffects {
                 : write.command().equals(action.name());
     }
 
-    private static void enforce(Relation relation, Operation operation) {
-        Failure refusal = relation.restrictions().get(operation);
+    static void enforce(Relation relation, Operation operation) {
+        ErrorFields refusal = relation.restrictions().get(operation);
         if (refusal != null) {
             throw new SqlError(refusal);
         }

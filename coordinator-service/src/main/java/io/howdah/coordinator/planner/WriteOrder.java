@@ -9,7 +9,7 @@ import io.howdah.coordinator.sql.Relation.Operation;
 import io.howdah.coordinator.sql.Routine;
 import io.howdah.coordinator.sql.Routine.Reach;
 import io.howdah.coordinator.sql.Write;
-import io.howdah.rpc.Failure;
+import io.howdah.model.ErrorFields;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -49,8 +49,8 @@ final class WriteOrder {
     }
 
     /** Refuses what would come out wrong. Returns the foreign keys whose violation may be false, with what to say then. */
-    Map<String, Failure> check() {
-        Map<String, Failure> doubtful = new HashMap<>();
+    Map<String, ErrorFields> check() {
+        Map<String, ErrorFields> doubtful = new HashMap<>();
         List<Write> writes = contents.writes();
         for (int i = 0; i < writes.size(); i++) {
             List<Write> later = writes.subList(i + 1, writes.size());
@@ -63,7 +63,7 @@ final class WriteOrder {
         return doubtful;
     }
 
-    private Set<Change> withCascades(List<Change> own, List<Write> later, Map<String, Failure> doubtful) {
+    private Set<Change> withCascades(List<Change> own, List<Write> later, Map<String, ErrorFields> doubtful) {
         Set<Change> all = new HashSet<>(own);
         Deque<Change> pending = new ArrayDeque<>(own);
         pending.removeIf(change -> change.operation == Operation.INSERT);
@@ -75,7 +75,7 @@ final class WriteOrder {
                     continue;
                 }
                 if (action == 'd' && key.childKey()) {
-                    doubtful.put(key.name(), Refusals.defaultKey(key.name()).failure());
+                    doubtful.put(key.name(), Refusals.defaultKey(key.name()).fields());
                 }
                 if (key.late()) {
                     continue;
@@ -124,7 +124,7 @@ final class WriteOrder {
     }
 
     /** A check that fails early might have passed at the end. One that passes could miss a cascade that follows. */
-    private void noteChecks(Change change, List<Change> later, Map<String, Failure> doubtful) {
+    private void noteChecks(Change change, List<Change> later, Map<String, ErrorFields> doubtful) {
         for (AfterEvents.Key key : catalog.foreignKeys(change.root).all()) {
             boolean checked = change.alters(key.child(), Operation.INSERT)
                     || (change.alters(key.parent(), Operation.DELETE) && !key.late());
@@ -139,7 +139,7 @@ final class WriteOrder {
                                     || next.alters(key.child(), Operation.DELETE))) {
                 doubtful.put(
                         key.name(),
-                        Refusals.tooEarly("foreign key \"" + key.name() + "\"").failure());
+                        Refusals.tooEarly("foreign key \"" + key.name() + "\"").fields());
             }
         }
     }

@@ -3,11 +3,14 @@ package io.howdah.coordinator.query;
 import io.howdah.coordinator.catalog.ResultTypes;
 import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.result.ResultColumn;
+import io.howdah.coordinator.sql.Syntax;
+import io.howdah.coordinator.transaction.Answer;
+import io.howdah.coordinator.transaction.Links;
+import io.howdah.coordinator.transaction.Op;
 import io.howdah.coordinator.transaction.RowSecuritySetting;
-import io.howdah.coordinator.transaction.Transaction;
-import io.howdah.rpc.Describe;
-import io.howdah.rpc.Reply;
-import io.howdah.rpc.Step;
+import io.howdah.sql.Tokens;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 
 /**
@@ -19,16 +22,15 @@ public record Description(List<Integer> parameterTypes, List<ResultColumn> colum
     /**
      * Throws PostgreSQL's own error for a statement that it does not accept.
      *
-     * @param types an OID for each parameter, or 0 to have it inferred
+     * @param types an OID for each of the first parameters, or 0 to have it inferred
      */
-    public static Description of(Transaction transaction, String sql, List<Integer> types) {
-        Step step = Step.newBuilder()
-                .setDescribe(Describe.newBuilder().setSql(sql).addAllParameterTypes(types))
-                .build();
-        return new RowSecuritySetting(transaction).inspect(() -> {
-            Reply reply = transaction.call(Server.CATALOG, List.of(step));
-            return new Description(
-                    reply.getParameterTypesList(), ResultTypes.columns(transaction, reply.getFieldsList()));
+    public static Description of(Links links, Tokens statement, List<Integer> types) {
+        List<Integer> all = new ArrayList<>(types);
+        all.addAll(Collections.nCopies(Math.max(0, Syntax.parameterCount(statement) - types.size()), 0));
+        Op step = Op.describe(statement.sql(), all);
+        return RowSecuritySetting.inspect(links, () -> {
+            Answer reply = links.call(Server.CATALOG, List.of(step));
+            return new Description(reply.parameterTypes(), ResultTypes.columns(links, reply.fields()));
         });
     }
 }

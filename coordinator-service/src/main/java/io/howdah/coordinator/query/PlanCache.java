@@ -4,6 +4,9 @@ import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.howdah.coordinator.catalog.SchemaFacts;
 import io.howdah.coordinator.cluster.Server;
+import io.howdah.coordinator.executor.Prepared;
+import io.howdah.coordinator.sql.statement.DataStatement;
+import io.howdah.coordinator.sql.statement.Shape;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.sql.Tokens;
 import java.time.Duration;
@@ -42,13 +45,14 @@ final class PlanCache {
     /** A plan, and the values that it takes after the statement's own parameters. */
     record Found(Prepared prepared, List<String> literals) {}
 
-    Found find(Transaction transaction, Tokens tokens, List<Argument> arguments) {
+    Found find(Transaction transaction, DataStatement statement, List<Argument> arguments) {
+        Tokens tokens = statement.tokens();
         // What only this session can see must not be shared, nor may its names be taken for the ones that others mean.
-        boolean shared =
-                !transaction.hasChangedSchema() && !transaction.session().hasTemporaryObjects();
-        boolean readsClock = Shape.readsClock(tokens);
+        boolean shared = !transaction.schema().hasChanged()
+                && !transaction.links().session().hasTemporaryObjects();
+        boolean readsClock = statement.readsClock();
         if (readsClock) {
-            transaction.call(Server.CATALOG, List.of());
+            transaction.links().call(Server.CATALOG, List.of());
         }
         Shape exact = Shape.asWritten(tokens);
         if (!shared || readsClock || tokens.sql().length() > LONGEST_STATEMENT) {
@@ -57,7 +61,7 @@ final class PlanCache {
                             .prepare(version -> shared ? facts(version) : new SchemaFacts()),
                     List.of());
         }
-        Shape shape = Shape.of(tokens, arguments.size());
+        Shape shape = statement.shape();
         Optional<Prepared> prepared = find(transaction, shape, arguments);
         return prepared.isPresent()
                 ? new Found(prepared.get(), shape.values())
@@ -65,7 +69,7 @@ final class PlanCache {
     }
 
     private Optional<Prepared> find(Transaction transaction, Shape shape, List<Argument> arguments) {
-        Map<String, String> settings = transaction.session().settings().entrySet().stream()
+        Map<String, String> settings = transaction.links().session().settings().entrySet().stream()
                 .filter(setting ->
                         !setting.getKey().contains(".") || setting.getKey().startsWith("howdah."))
                 .filter(setting -> !setting.getKey().endsWith("_timeout")
@@ -74,7 +78,7 @@ final class PlanCache {
         List<Integer> ownTypes = arguments.stream().map(Argument::type).toList();
 
         Optional<Prepared> found = plans.getIfPresent(
-                new Key(transaction.schemaVersion(), shape.sql(), ownTypes, shape.types(), settings));
+                new Key(transaction.schema().expected(), shape.sql(), ownTypes, shape.types(), settings));
         if (found != null) {
             return found;
         }
@@ -84,7 +88,8 @@ final class PlanCache {
         } catch (Preparer.Misshapen e) {
             made = Optional.empty();
         }
-        long version = made.map(Prepared::schemaVersion).orElse(transaction.schemaVersion());
+        long version =
+                made.map(Prepared::schemaVersion).orElse(transaction.schema().expected());
         plans.put(new Key(version, shape.sql(), ownTypes, shape.types(), settings), made);
         return made;
     }

@@ -8,19 +8,21 @@ import io.howdah.coordinator.catalog.SchemaFacts;
 import io.howdah.coordinator.cluster.HowdahSetting;
 import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.executor.Arguments;
+import io.howdah.coordinator.executor.Prepared;
 import io.howdah.coordinator.executor.StalePlan;
 import io.howdah.coordinator.plan.Plan;
 import io.howdah.coordinator.planner.Options;
 import io.howdah.coordinator.planner.Planner;
 import io.howdah.coordinator.planner.UnreadStatements;
+import io.howdah.coordinator.sql.statement.Shape;
+import io.howdah.coordinator.transaction.Answer;
+import io.howdah.coordinator.transaction.Links;
+import io.howdah.coordinator.transaction.Op;
 import io.howdah.coordinator.transaction.RowSecuritySetting;
 import io.howdah.coordinator.transaction.SessionState;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
-import io.howdah.rpc.Describe;
-import io.howdah.rpc.Reply;
-import io.howdah.rpc.Step;
 import io.howdah.sql.Tokens;
 import java.util.ArrayList;
 import java.util.List;
@@ -38,6 +40,7 @@ final class Preparer {
     private static final int STACK_BYTES = 64 << 20;
 
     private final Transaction transaction;
+    private final Links links;
     private final Shape shape;
     private final List<Argument> arguments;
 
@@ -48,17 +51,18 @@ final class Preparer {
 
     Preparer(Transaction transaction, Shape shape, List<Argument> arguments) {
         this.transaction = transaction;
+        this.links = transaction.links();
         this.shape = shape;
         this.arguments = arguments;
     }
 
     /** @param facts what is known of each schema version */
     Prepared prepare(LongFunction<SchemaFacts> facts) {
-        return new RowSecuritySetting(transaction).inspect(() -> {
-            long version = transaction.readSchemaVersion();
-            Reply described = describe();
-            Map<Integer, ResultTypes.Type> names = ResultTypes.lookUp(transaction, described.getParameterTypesList());
-            List<ResultTypes.Type> types = described.getParameterTypesList().stream()
+        return RowSecuritySetting.inspect(links, () -> {
+            long version = transaction.schema().read();
+            Answer described = describe();
+            Map<Integer, ResultTypes.Type> names = ResultTypes.lookUp(links, described.parameterTypes());
+            List<ResultTypes.Type> types = described.parameterTypes().stream()
                     .map(oid -> Objects.requireNonNull(names.get(oid)))
                     .toList();
             List<ResultTypes.Type> own = types.subList(0, arguments.size());
@@ -67,16 +71,15 @@ final class Preparer {
             samples.addAll(shape.values());
             SchemaFacts known = facts.apply(version);
             LiveCatalog catalog = new LiveCatalog(transaction, known, new Arguments(samples)::literal);
-            SessionState session = transaction.session();
+            SessionState session = links.session();
             Options options = new Options(
                     types.size(),
                     session.isOn(HowdahSetting.ENABLE_SORTED_MERGE),
                     session.isOn(HowdahSetting.ALLOW_UNSAFE_INSERT_SELECT_PUSHDOWN),
                     catalog.hasVolatileFunctions());
             Plan plan = plan(types, catalog, options);
-            Prepared prepared =
-                    new Prepared(plan, version, ResultTypes.columns(transaction, described.getFieldsList()), own);
-            if (transaction.readSchemaVersion() != version) {
+            Prepared prepared = new Prepared(plan, version, ResultTypes.columns(links, described.fields()), own);
+            if (transaction.schema().read() != version) {
                 throw new StalePlan();
             }
             known.addAll(catalog.learned());
@@ -85,24 +88,19 @@ final class Preparer {
     }
 
     /** This gives PostgreSQL's own errors, and the result's names and types. */
-    private Reply describe() {
+    private Answer describe() {
         List<Integer> types = new ArrayList<>();
         arguments.forEach(argument -> types.add(argument.type()));
         types.addAll(shape.types());
-        Step step = Step.newBuilder()
-                .setDescribe(Describe.newBuilder().setSql(shape.sql()).addAllParameterTypes(types))
-                .build();
-        Reply described;
+        Op step = Op.describe(shape.sql(), types);
+        Answer described;
         try {
-            described = transaction.call(Server.CATALOG, List.of(step));
+            described = links.call(Server.CATALOG, List.of(step));
         } catch (SqlError e) {
             throw shape.values().isEmpty() || !isAboutText(e) ? e : new Misshapen();
         }
         // An interval literal is read with its column's fields in mind, and a parameter is not.
-        if (described
-                .getParameterTypesList()
-                .subList(arguments.size(), types.size())
-                .contains(INTERVAL)) {
+        if (described.parameterTypes().subList(arguments.size(), types.size()).contains(INTERVAL)) {
             throw new Misshapen();
         }
         return described;
@@ -111,7 +109,7 @@ final class Preparer {
     private Plan plan(List<ResultTypes.Type> types, LiveCatalog catalog, Options options) {
         String canonical;
         try {
-            canonical = Canonical.of(transaction, Respelling.of(new Tokens(shape.sql()), types));
+            canonical = Canonical.of(links, Respelling.of(new Tokens(shape.sql()), types));
         } catch (SqlError e) {
             if (!shape.values().isEmpty() && isAboutText(e)) {
                 throw new Misshapen();

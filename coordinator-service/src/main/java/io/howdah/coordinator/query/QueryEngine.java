@@ -1,22 +1,24 @@
 package io.howdah.coordinator.query;
 
-import com.google.common.primitives.Ints;
 import io.howdah.coordinator.catalog.ResultTypes;
 import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.executor.Arguments;
+import io.howdah.coordinator.executor.Bound;
 import io.howdah.coordinator.executor.Executor;
+import io.howdah.coordinator.executor.Prepared;
 import io.howdah.coordinator.executor.Run;
 import io.howdah.coordinator.executor.StalePlan;
 import io.howdah.coordinator.executor.Tally;
 import io.howdah.coordinator.plan.Plan;
 import io.howdah.coordinator.result.Result;
 import io.howdah.coordinator.result.ResultColumn;
+import io.howdah.coordinator.sql.ClockNames;
+import io.howdah.coordinator.sql.Syntax;
+import io.howdah.coordinator.sql.statement.DataStatement;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.model.Quote;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
-import io.howdah.model.Steps;
-import io.howdah.rpc.Sql;
 import io.howdah.sql.TokenKind;
 import io.howdah.sql.Tokens;
 import java.time.Duration;
@@ -25,7 +27,6 @@ import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 import java.util.regex.Pattern;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
@@ -37,97 +38,62 @@ public final class QueryEngine {
 
     private static final int PLANS_BESIDE_MOVES = 3;
     private static final Duration RECOVERY_PAUSE = Duration.ofMillis(100);
-    private static final int MOST_PARAMETERS = 65_535;
+
     private static final Pattern TIME_TYPE = Pattern.compile("_?(date|time|ts)");
 
     private final PlanCache plans;
     private final Executor executor;
-    private final CatalogEffects effects;
 
-    /**
-     * A statement with its plan and its values.
-     *
-     * @param text what the user sent
-     */
-    public record Bound(Prepared prepared, Run run, Sql text) {
-        /** For a statement that is left to the catalog: the command, such as EXPLAIN, that holds it after these words. */
-        public Bound within(String command, List<ResultColumn> columns) {
-            Sql.Builder whole = text.toBuilder();
-            whole.getPartsBuilder(0).setText(command + " " + text.getParts(0).getText());
-            return new Bound(
-                    new Prepared(prepared.plan(), prepared.schemaVersion(), columns, prepared.parameters()),
-                    new Run(run.transaction(), run.arguments(), run.schemaVersion(), false, run.tally()),
-                    whole.build());
-        }
-    }
-
-    QueryEngine(PlanCache plans, Executor executor, CatalogEffects effects) {
+    QueryEngine(PlanCache plans, Executor executor) {
         this.plans = plans;
         this.executor = executor;
-        this.effects = effects;
-    }
-
-    public static boolean handles(Tokens tokens) {
-        return startsAt(tokens, 0);
-    }
-
-    /** Whether a statement of these kinds starts at this token. */
-    public static boolean startsAt(Tokens tokens, int at) {
-        return tokens.isAny(at, "select", "with", "values", "table", "insert", "update", "delete", "merge", "(");
-    }
-
-    /** The highest parameter number in the statement, of those that a statement can have. */
-    public static int parameterCount(Tokens tokens) {
-        return IntStream.range(0, tokens.size())
-                .filter(i -> tokens.kind(i) == TokenKind.PARAMETER)
-                .mapToObj(i -> Ints.tryParse(tokens.text(i).substring(1)))
-                .filter(number -> number != null && number <= MOST_PARAMETERS)
-                .reduce(0, Math::max);
     }
 
     /** Has the catalog run a command, such as FETCH, that is never planned but may call any of the users' functions. */
     public Result onCatalog(Transaction transaction, Tokens tokens) {
         Plan plan = Plan.onCatalog(Plan.Effects.ofUserCode(false));
         List<ResultColumn> columns =
-                Description.of(transaction, tokens.sql(), List.of()).columns();
+                Description.of(transaction.links(), tokens, List.of()).columns();
         Prepared anyVersion = new Prepared(plan, Run.ANY_VERSION, columns, List.of());
-        return execute(bind(transaction, tokens, List.of(), new PlanCache.Found(anyVersion, List.of()), false), tokens);
+        return execute(bind(transaction, tokens, List.of(), new PlanCache.Found(anyVersion, List.of()), false));
     }
 
-    /** @param interleaved whether other statements may run before all of the rows are read, as with a cursor */
-    public Result run(Transaction transaction, Tokens tokens, List<Argument> arguments, boolean interleaved) {
-        return withPlan(transaction, tokens, arguments, interleaved, bound -> execute(bound, tokens));
+    public Result run(Transaction transaction, DataStatement statement, List<Argument> arguments) {
+        return withPlan(transaction, statement, arguments, false, executor::run);
     }
 
-    public Result execute(Bound bound, Tokens tokens) {
-        Prepared prepared = bound.prepared();
-        return effects.around(
-                bound, tokens, () -> executor.run(bound.run(), prepared.plan(), bound.text(), prepared.columns()));
+    public Result execute(Bound bound) {
+        return executor.run(bound);
     }
 
-    /** Gives the statement's plan to {@code use}, and a new one if that finds that the schema has changed. */
+    /**
+     * Gives the statement's plan to {@code use}, and a new one if that finds that the schema has changed.
+     *
+     * @param interleaved whether other statements may run before all of the rows are read, as with a cursor
+     */
     public <T> T withPlan(
             Transaction transaction,
-            Tokens tokens,
+            DataStatement statement,
             List<Argument> arguments,
             boolean interleaved,
             Function<Bound, T> use) {
+        Tokens tokens = statement.tokens();
         requireArguments(tokens, arguments.size());
         long version = -1;
         for (int tries = 1; tries <= MOST_PLANS; tries++) {
             try {
-                PlanCache.Found found = plans.find(transaction, tokens, arguments);
+                PlanCache.Found found = plans.find(transaction, statement, arguments);
                 Bound bound = bind(transaction, tokens, arguments, found, interleaved);
                 try {
                     return use.apply(bound);
                 } catch (SqlError e) {
                     // Locking a table that has been dropped fails before the plan's version can be checked.
                     if (!e.sqlState().matches("42P01|3F000")
-                            || !e.failure().getContext().isEmpty()
+                            || !e.fields().context().isEmpty()
                             || !transaction.restart()) {
                         throw e;
                     }
-                    if (transaction.inspect(transaction::readSchemaVersion)
+                    if (transaction.links().inspect(transaction.schema()::read)
                             == found.prepared().schemaVersion()) {
                         throw e;
                     }
@@ -142,12 +108,13 @@ public final class QueryEngine {
 
     /** Readies the transaction to plan again, and returns the schema version that it will plan for. */
     private static long catchUp(Transaction transaction, int tries, long lastVersion) {
-        boolean keepsSnapshot = transaction.characteristics().isolation().keepsSnapshot();
+        boolean keepsSnapshot =
+                transaction.links().characteristics().isolation().keepsSnapshot();
         if (tries >= PLANS_BESIDE_MOVES && !keepsSnapshot) {
             // The steps of a rebalance must not overtake a statement for ever.
             transaction.layout().hold();
         }
-        long version = transaction.inspect(transaction::readSchemaVersion);
+        long version = transaction.links().inspect(transaction.schema()::read);
         if (version == lastVersion && !keepsSnapshot) {
             // The plan was current, so a worker lacks a commit until recovery gets to it.
             LockSupport.parkNanos(RECOVERY_PAUSE.toNanos());
@@ -167,11 +134,12 @@ public final class QueryEngine {
             String value = own.get(i);
             if (value != null
                     && TIME_TYPE.matcher(types.get(i).name()).lookingAt()
-                    && Shape.CLOCK_WORD.matcher(value).find()) {
+                    && ClockNames.WORD.matcher(value).find()) {
                 // Each worker would read its own clock.
                 own.set(
                         i,
                         transaction
+                                .links()
                                 .query(
                                         Server.CATALOG,
                                         "SELECT " + Quote.literal(value) + "::"
@@ -183,17 +151,20 @@ public final class QueryEngine {
         List<@Nullable String> all = new ArrayList<>(own);
         all.addAll(found.literals());
         Run run = new Run(transaction, new Arguments(all), found.prepared().schemaVersion(), interleaved, new Tally());
-        Sql.Builder text = Steps.sql(tokens.sql(), own).toBuilder();
-        for (int i = 0; i < own.size(); i++) {
-            text.getParametersBuilder(i).setType(arguments.get(i).type());
-        }
-        return new Bound(found.prepared(), run, text.build());
+        return new Bound(
+                found.prepared(),
+                run,
+                "",
+                tokens,
+                own,
+                arguments.stream().map(Argument::type).toList());
     }
 
     private static void requireArguments(Tokens tokens, int given) {
-        if (given > MOST_PARAMETERS) {
+        if (given > Syntax.MOST_PARAMETERS) {
             throw new SqlError(
-                    SqlState.PROGRAM_LIMIT_EXCEEDED, "a statement can have at most " + MOST_PARAMETERS + " parameters");
+                    SqlState.PROGRAM_LIMIT_EXCEEDED,
+                    "a statement can have at most " + Syntax.MOST_PARAMETERS + " parameters");
         }
         long needed = 0;
         for (int i = 0; i < tokens.size(); i++) {

@@ -5,13 +5,16 @@ import io.howdah.coordinator.relocation.Columns;
 import io.howdah.coordinator.relocation.Table;
 import io.howdah.coordinator.relocation.Transfer;
 import io.howdah.coordinator.relocation.Unfiltered;
+import io.howdah.coordinator.transaction.Links;
+import io.howdah.coordinator.transaction.Op;
+import io.howdah.coordinator.transaction.ServerEffects;
+import io.howdah.coordinator.transaction.ServerEffects.Code;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.model.GroupLock;
 import io.howdah.model.Quote;
 import io.howdah.model.Row;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
-import io.howdah.model.Steps;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
@@ -38,6 +41,7 @@ final class NetChange {
             """;
 
     private final Transaction transaction;
+    private final Links links;
     private final Table table;
     private final Columns columns;
     private final List<String> key;
@@ -45,10 +49,13 @@ final class NetChange {
 
     NetChange(Transaction transaction, Table table) {
         this.transaction = transaction;
+        this.links = transaction.links();
         this.table = table;
-        this.columns = Columns.of(transaction, table);
-        Row facts =
-                transaction.query(Server.CATALOG, KEY_AND_REFERRERS, table.id()).getFirst();
+        this.columns = Columns.of(transaction.links(), table);
+        Row facts = transaction
+                .links()
+                .query(Server.CATALOG, KEY_AND_REFERRERS, table.id())
+                .getFirst();
         this.key = facts.list(0);
         this.referringGroups = facts.list(1).stream().map(Integer::valueOf).toList();
     }
@@ -68,7 +75,7 @@ final class NetChange {
      */
     void lockEqualRows() {
         if (key.isEmpty()) {
-            transaction.query(Server.CATALOG, """
+            links.query(Server.CATALOG, """
                     SELECT count(pg_advisory_xact_lock(hashtext('howdah.equal_rows') # $1::oid::integer, bucket)) FROM (
                         SELECT DISTINCT hashtext(old_row) & 127 AS bucket FROM howdah.reference_change
                         WHERE transaction = pg_current_xact_id() AND relation = $1::oid ORDER BY 1) buckets
@@ -77,11 +84,11 @@ final class NetChange {
     }
 
     void apply() {
-        Transfer transfer = new Transfer(transaction, transaction.workers(), 2);
+        Transfer transfer = new Transfer(links, links.workers(), 2);
         transfer.toAll(Server.CATALOG, collapsed());
-        transaction.inParallel(
+        links.inParallel(
                 transfer.receivers(),
-                worker -> Unfiltered.use(transaction, worker, table, rows -> apply(transfer, worker, rows)));
+                worker -> Unfiltered.use(links, worker, table, rows -> apply(transfer, worker, rows)));
     }
 
     /** Follows each row from its first version to its last. No ctid is reused while its transaction runs. */
@@ -105,30 +112,26 @@ final class NetChange {
     }
 
     private boolean apply(Transfer transfer, Server worker, Unfiltered rows) {
-        transaction.wrote(worker);
-        if (!referringGroups.isEmpty()) {
-            transaction.ranUserCode(worker);
-        } else {
-            // The copy's checks must pass where the catalog's did.
-            transaction.showClock(worker);
-        }
-        transaction.later(worker, Steps.execute("SET LOCAL howdah.maintaining = on"));
+        // The copy's checks must pass where the catalog's did, and a cascade may fire triggers.
+        links.declare(worker, ServerEffects.WRITES.running(referringGroups.isEmpty() ? Code.ASKS_TIME : Code.ANY));
+        links.later(worker, Op.execute("SET LOCAL howdah.maintaining = on"));
         String changes = """
                 WITH change AS MATERIALIZED (
                     SELECT c1::%1$s AS old_row, c2::%1$s AS new_row, c1 IS NOT NULL AS has_old, c2 IS NOT NULL AS has_new
                     FROM\s""".formatted(table.name());
         long missed;
         try {
-            missed = Steps.rows(transfer.read(worker, changes, " " + statement(rows)))
+            missed = transfer.read(worker, changes, " " + statement(rows))
+                    .rows()
                     .getFirst()
                     .number(0);
         } catch (SqlError e) {
-            throw isOwnConflict(e) ? notInOneStep().withDetail(e.failure().getMessage()) : e;
+            throw isOwnConflict(e) ? notInOneStep().withDetail(e.fields().message()) : e;
         }
         if (missed != 0) {
             throw concurrentChange();
         }
-        transaction.later(worker, Steps.execute("SET LOCAL howdah.maintaining = off"));
+        links.later(worker, Op.execute("SET LOCAL howdah.maintaining = off"));
         return true;
     }
 
@@ -187,7 +190,7 @@ final class NetChange {
     /** The catalog has accepted the rows, so this is only about the order in which they were changed. */
     private boolean isOwnConflict(SqlError error) {
         return (error.is(SqlState.UNIQUE_VIOLATION) || error.is(SqlState.EXCLUSION_VIOLATION))
-                && error.failure().getTable().equals(table.label());
+                && error.fields().table().equals(table.label());
     }
 
     private SqlError notInOneStep() {

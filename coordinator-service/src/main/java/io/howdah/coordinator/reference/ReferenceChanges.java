@@ -3,17 +3,19 @@ package io.howdah.coordinator.reference;
 import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.relocation.Tables;
 import io.howdah.coordinator.routine.Reach;
-import io.howdah.coordinator.routine.ReachFinder;
+import io.howdah.coordinator.routine.RoutineFacts;
 import io.howdah.coordinator.sql.CodeText;
 import io.howdah.coordinator.sql.Relation;
+import io.howdah.coordinator.transaction.Links;
+import io.howdah.coordinator.transaction.Op;
+import io.howdah.coordinator.transaction.ServerEffects;
+import io.howdah.coordinator.transaction.TaskSql;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.model.GroupLock;
 import io.howdah.model.Quote;
 import io.howdah.model.Row;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
-import io.howdah.model.Steps;
-import io.howdah.rpc.Step;
 import io.howdah.sql.Tokens;
 import java.util.Comparator;
 import java.util.List;
@@ -23,12 +25,10 @@ import org.springframework.stereotype.Component;
 @Component
 public final class ReferenceChanges {
     private static final String OWN = "howdah.reference_change WHERE transaction = pg_current_xact_id_if_assigned()";
-    private static final Step CHANGED_TABLES = Steps.query(Steps.sql(
+    private static final Op CHANGED_TABLES = Op.query(TaskSql.of(
                     "SELECT DISTINCT relation::oid, coalesce(pg_partition_root(relation), relation)::oid FROM " + OWN,
                     List.of())
-            .toBuilder()
-            .setPrepare(true)
-            .build());
+            .prepared());
 
     /** The functions and relations that a table's triggers, checks and policies use at the statement's own snapshot. */
     private static final String STABLE_CODE = """
@@ -56,14 +56,18 @@ public final class ReferenceChanges {
 
     /** The same, for the checks and triggers of a distributed table that the statement goes on to write. */
     public void applyBefore(Transaction transaction, Relation target) {
-        List<Row> changed = Steps.rows(transaction.call(Server.CATALOG, List.of(CHANGED_TABLES)));
+        List<Row> changed = transaction
+                .links()
+                .call(Server.CATALOG, List.of(CHANGED_TABLES))
+                .rows();
         if (changed.isEmpty()) {
             return;
         }
         Row stable = transaction
+                .links()
                 .query(Server.CATALOG, STABLE_CODE, Long.toString(target.root()))
                 .getFirst();
-        Reach reach = new ReachFinder(transaction, false).from(stable.list(0), stable.list(1));
+        Reach reach = new RoutineFacts(transaction.links()).reach(stable.list(0), stable.list(1));
         if (changed.stream().anyMatch(table -> reach.roots().contains(table.number(1)))) {
             throw SqlError.unsupported(
                     "a policy or a STABLE function of \"" + target.name()
@@ -82,20 +86,22 @@ public final class ReferenceChanges {
         try {
             apply(transaction, statement.isEmpty() ? Origin.STATEMENT : Origin.CODE);
         } catch (SqlError e) {
-            if (e.is(SqlState.FOREIGN_KEY_VIOLATION) && !statement.isEmpty() && handlesErrors(transaction, statement)) {
+            if (e.is(SqlState.FOREIGN_KEY_VIOLATION)
+                    && !statement.isEmpty()
+                    && handlesErrors(transaction.links(), statement)) {
                 throw SqlError.unsupported(
                                 "code cannot catch the violation of a distributed table's foreign key",
                                 "Send the statement on the reference table by itself.")
-                        .withDetail(e.failure().getMessage());
+                        .withDetail(e.fields().message());
             }
             throw e;
         }
     }
 
-    private static boolean handlesErrors(Transaction transaction, String statement) {
-        ReachFinder finder = new ReachFinder(transaction, false);
+    private static boolean handlesErrors(Links links, String statement) {
+        RoutineFacts facts = new RoutineFacts(links);
         return CodeText.layers(new Tokens(statement)).stream()
-                .anyMatch(code -> finder.fromCallsIn(code.sql()).traits().contains(Reach.Trait.HANDLES_ERRORS));
+                .anyMatch(code -> facts.reachOfCalls(code.sql()).traits().contains(Reach.Trait.HANDLES_ERRORS));
     }
 
     private static void apply(Transaction transaction, Origin origin) {
@@ -104,20 +110,20 @@ public final class ReferenceChanges {
                 "reference tables",
                 () -> apply(
                         transaction,
-                        List.of(Steps.execute("SET CONSTRAINTS ALL IMMEDIATE"), CHANGED_TABLES),
+                        List.of(Op.execute("SET CONSTRAINTS ALL IMMEDIATE"), CHANGED_TABLES),
                         Origin.STATEMENT));
         apply(transaction, List.of(CHANGED_TABLES), origin);
     }
 
-    private static void apply(Transaction transaction, List<Step> findChanges, Origin origin) {
-        List<String> changed = Steps.rows(transaction.call(Server.CATALOG, findChanges)).stream()
+    private static void apply(Transaction transaction, List<Op> findChanges, Origin origin) {
+        List<String> changed = transaction.links().call(Server.CATALOG, findChanges).rows().stream()
                 .map(row -> row.text(0))
                 .toList();
         if (changed.isEmpty()) {
             return;
         }
-        transaction.wrote(Server.CATALOG);
-        List<NetChange> changes = new Tables(transaction)
+        transaction.links().declare(Server.CATALOG, ServerEffects.WRITES);
+        List<NetChange> changes = new Tables(transaction.links())
                 .where("c.oid = ANY ($1)", Quote.array(changed)).stream()
                         .map(table -> new NetChange(transaction, table))
                         .toList();
@@ -127,18 +133,18 @@ public final class ReferenceChanges {
             return;
         }
         // A worker may have joined while the statement waited for its table.
-        transaction.cluster().refresh();
-        lock(transaction, changes);
+        transaction.links().cluster().refresh();
+        lock(transaction.links(), changes);
         changes.forEach(NetChange::lockEqualRows);
         referrers.forEach(Referrers::lockRemoved);
         if (origin == Origin.CODE) {
             referrers.forEach(Referrers::refuseIfKeysReturn);
         }
         changes.forEach(NetChange::apply);
-        transaction.asSystem(Server.CATALOG, "DELETE FROM " + OWN);
+        transaction.links().asSystem(Server.CATALOG, "DELETE FROM " + OWN);
     }
 
-    private static void lock(Transaction transaction, List<NetChange> changes) {
+    private static void lock(Links links, List<NetChange> changes) {
         String[] locks = changes.stream()
                 .flatMap(NetChange::locks)
                 .distinct()
@@ -146,8 +152,8 @@ public final class ReferenceChanges {
                 .map(GroupLock::sql)
                 .toArray(String[]::new);
         if (locks.length > 0) {
-            transaction.execute(Server.CATALOG, locks);
-            transaction.workers().forEach(worker -> transaction.execute(worker, locks));
+            links.execute(Server.CATALOG, locks);
+            links.workers().forEach(worker -> links.execute(worker, locks));
         }
     }
 }

@@ -6,6 +6,8 @@ import io.howdah.coordinator.relocation.RowMover;
 import io.howdah.coordinator.relocation.Table;
 import io.howdah.coordinator.relocation.Tables;
 import io.howdah.coordinator.relocation.Unfiltered;
+import io.howdah.coordinator.transaction.Links;
+import io.howdah.coordinator.transaction.ServerEffects;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.model.Footprint;
 import io.howdah.model.Quote;
@@ -48,20 +50,20 @@ public final class Referrers {
             List<String> types) {}
 
     private final Transaction transaction;
+    private final Links links;
     private final Table table;
     private final List<Key> keys;
 
     Referrers(Transaction transaction, Table table) {
         this.transaction = transaction;
+        this.links = transaction.links();
         this.table = table;
-        this.keys = transaction.query(Server.CATALOG, KEYS, table.id()).stream()
-                .map(row -> new Key(row.number(0), row.flag(1), row.text(2), row.list(3), row.list(4), row.list(5)))
-                .toList();
+        this.keys = transaction.links().lookUp(Key.class, KEYS, table.id());
     }
 
     /** Locks the copies of the rows that the transaction has locked on the catalog. */
     public static void lockHeld(Transaction transaction, long oid, boolean nowait) {
-        Referrers referrers = new Referrers(transaction, new Tables(transaction).require(oid));
+        Referrers referrers = new Referrers(transaction, new Tables(transaction.links()).require(oid));
         String held = referrers.table.name() + " t WHERE CASE WHEN t.xmax <> '0' THEN howdah.may_hold_lock(t.xmax) END";
         for (Key key : referrers.byColumns()) {
             List<Row> rows = referrers.values(key, "t", held);
@@ -93,9 +95,9 @@ public final class Referrers {
                     .formatted(changed(key), fields("(old)", key), fields("(new)", key), changed(key));
             List<Row> rows = values(key, "(old)", returned);
             if (!rows.isEmpty()
-                    && new RowMover(transaction, new Tables(transaction).require(key.child))
+                    && new RowMover(links, new Tables(links).require(key.child))
                             .exists(
-                                    transaction.workers(),
+                                    links.workers(),
                                     rows.size() > MOST_ROWS ? "true" : among(key.referring, key, rows))) {
                 throw SqlError.unsupported(
                         "foreign key \"" + key.name + "\" cannot act on a key that code removes and puts back",
@@ -123,7 +125,7 @@ public final class Referrers {
     }
 
     private List<Row> values(Key key, String row, String from) {
-        return transaction.query(
+        return links.query(
                 Server.CATALOG, "SELECT " + fields(row, key) + " FROM " + from + " LIMIT " + (MOST_ROWS + 1));
     }
 
@@ -149,7 +151,7 @@ public final class Referrers {
      * for. So this waits on one worker only while it holds none of the others.
      */
     private void lock(String condition, boolean nowait) {
-        List<Server> workers = transaction.workers();
+        List<Server> workers = links.workers();
         AtomicReference<Server> busy = new AtomicReference<>(Server.CATALOG);
         for (int tries = 0; tries < POLITE_TRIES; tries++) {
             try {
@@ -174,12 +176,12 @@ public final class Referrers {
     }
 
     private void lockOn(Server worker, String condition, String waiting) {
-        transaction.wrote(worker, Footprint.NO_ROWS);
+        links.declare(worker, new ServerEffects(false, Footprint.NO_ROWS, ServerEffects.Code.NONE));
         Unfiltered.use(
-                transaction,
+                links,
                 worker,
                 table,
-                rows -> transaction.query(
+                rows -> links.query(
                         worker,
                         "SELECT count(*) FROM (SELECT FROM " + rows.name() + " t WHERE " + condition
                                 + " FOR UPDATE OF t" + waiting + ") locked"));

@@ -1,7 +1,7 @@
 package io.howdah.coordinator.relocation;
 
 import io.howdah.coordinator.cluster.Server;
-import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.coordinator.transaction.Links;
 import io.howdah.model.Quote;
 import io.howdah.model.Row;
 import java.util.List;
@@ -20,8 +20,8 @@ public record Columns(List<String> all, List<String> stored) {
             WHERE attrelid = $1 AND attnum > 0 AND NOT attisdropped ORDER BY attnum
             """;
 
-    public static Columns of(Transaction transaction, Table table) {
-        List<Row> rows = transaction.query(Server.CATALOG, LOOK_UP, table.id());
+    public static Columns of(Links links, Table table) {
+        List<Row> rows = links.query(Server.CATALOG, LOOK_UP, table.id());
         return new Columns(names(rows, row -> true), names(rows, row -> row.flag(1)));
     }
 

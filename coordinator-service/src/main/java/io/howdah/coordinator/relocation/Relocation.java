@@ -1,11 +1,11 @@
 package io.howdah.coordinator.relocation;
 
 import io.howdah.coordinator.cluster.Server;
-import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.coordinator.transaction.Links;
+import io.howdah.coordinator.transaction.Op;
 import io.howdah.model.Placement;
 import io.howdah.model.Quote;
 import io.howdah.model.SqlError;
-import io.howdah.model.Steps;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -27,12 +27,12 @@ public final class Relocation {
             """;
 
     /** Comes before the update. It rides on the worker's next command. */
-    public void guardOff(Transaction transaction, Server worker) {
-        transaction.later(worker, Steps.execute("SET LOCAL howdah.rekeying = on"));
+    public void guardOff(Links links, Server worker) {
+        links.later(worker, Op.execute("SET LOCAL howdah.rekeying = on"));
     }
 
-    public void guardOn(Transaction transaction, Server worker) {
-        transaction.later(worker, Steps.execute("SET LOCAL howdah.rekeying = off"));
+    public void guardOn(Links links, Server worker) {
+        links.later(worker, Op.execute("SET LOCAL howdah.rekeying = off"));
     }
 
     /**
@@ -41,9 +41,9 @@ public final class Relocation {
      *
      * @param table quoted and qualified
      */
-    public void moveStrays(Transaction transaction, String table, Collection<Server> from) {
-        Tables tables = new Tables(transaction);
-        Map<String, List<Server>> strays = findStrays(transaction, List.copyOf(from));
+    public void moveStrays(Links links, String table, Collection<Server> from) {
+        Tables tables = new Tables(links);
+        Map<String, List<Server>> strays = findStrays(links, List.copyOf(from));
         strays.forEach((name, workers) -> {
             Table found = tables.require(name);
             if (!(found.placement() instanceof Placement.Hashed hashed
@@ -56,7 +56,7 @@ public final class Relocation {
             // A trigger may have updated the row again since it was noted.
             String noted = "SELECT pg_catalog.currtid2(%1$s, tuple) FROM howdah.stray WHERE relation = %1$s::regclass"
                     .formatted(Quote.literal(name));
-            new RowMover(transaction, found)
+            new RowMover(links, found)
                     .move(
                             workers,
                             hashed,
@@ -64,13 +64,13 @@ public final class Relocation {
                                     .formatted(rows.tuple(), noted, RowMover.isStray(hashed, "t")));
         });
         if (!strays.isEmpty()) {
-            transaction.inParallel(from, worker -> transaction.asSystem(worker, "DELETE FROM howdah.stray"));
+            links.inParallel(from, worker -> links.asSystem(worker, "DELETE FROM howdah.stray"));
         }
     }
 
-    private static Map<String, List<Server>> findStrays(Transaction transaction, List<Server> workers) {
+    private static Map<String, List<Server>> findStrays(Links links, List<Server> workers) {
         Map<String, List<Server>> strays = new TreeMap<>();
-        var found = transaction.inParallel(workers, worker -> transaction.query(worker, TABLES_WITH_STRAYS));
+        var found = links.inParallel(workers, worker -> links.query(worker, TABLES_WITH_STRAYS));
         for (int i = 0; i < workers.size(); i++) {
             for (var row : found.get(i)) {
                 strays.computeIfAbsent(Quote.name(row.text(0), row.text(1)), name -> new ArrayList<>())

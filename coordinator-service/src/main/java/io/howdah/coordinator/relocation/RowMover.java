@@ -1,7 +1,7 @@
 package io.howdah.coordinator.relocation;
 
 import io.howdah.coordinator.cluster.Server;
-import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.coordinator.transaction.Links;
 import io.howdah.model.Placement;
 import io.howdah.model.Quote;
 import io.howdah.model.SqlError;
@@ -17,20 +17,20 @@ import java.util.function.Function;
 public final class RowMover {
     private static final String REPLICATION_ROLE = "SELECT pg_catalog.set_config('session_replication_role', $1, true)";
 
-    private final Transaction transaction;
+    private final Links links;
     private final Table table;
     private final Columns columns;
 
-    public RowMover(Transaction transaction, Table table) {
-        this.transaction = transaction;
+    public RowMover(Links links, Table table) {
+        this.links = links;
         this.table = table;
-        this.columns = Columns.of(transaction, table);
-        UnloggedTables.requireWhole(transaction, table);
+        this.columns = Columns.of(links, table);
+        UnloggedTables.requireWhole(links, table);
     }
 
     /** Moves all rows from these servers to the catalog. */
     public void gather(Collection<Server> from) {
-        Transfer transfer = new Transfer(transaction, List.of(Server.CATALOG), 1);
+        Transfer transfer = new Transfer(links, List.of(Server.CATALOG), 1);
         onEach(
                 from,
                 (server, rows) ->
@@ -46,7 +46,7 @@ public final class RowMover {
     /** Moves the rows on these servers that meet a condition on alias {@code t} to their owners, and counts them. */
     public long move(Collection<Server> from, Placement.Sharded placement, Function<Unfiltered, String> condition) {
         Transfer transfer = new Transfer(
-                transaction,
+                links,
                 placement.group().shards().workers().stream().map(Server::new).toList(),
                 1);
         onEach(from, (server, rows) -> {
@@ -65,7 +65,7 @@ public final class RowMover {
 
     /** Copies all rows from the catalog to these workers. */
     public void copyTo(List<Server> workers) {
-        Transfer transfer = new Transfer(transaction, workers, 1);
+        Transfer transfer = new Transfer(links, workers, 1);
         onEach(
                 List.of(Server.CATALOG),
                 (server, rows) ->
@@ -74,20 +74,18 @@ public final class RowMover {
     }
 
     public void deleteFrom(Collection<Server> servers) {
-        onEach(servers, (server, rows) -> transaction.execute(server, "DELETE FROM " + rows.name()));
+        onEach(servers, (server, rows) -> links.execute(server, "DELETE FROM " + rows.name()));
     }
 
     /** Whether a row on one of these servers meets a condition on alias {@code t}. */
     public boolean exists(Collection<Server> servers, String condition) {
-        return transaction
-                .inParallel(
+        return links.inParallel(
                         servers,
                         server -> Unfiltered.use(
-                                transaction,
+                                links,
                                 server,
                                 table,
-                                rows -> transaction
-                                        .query(
+                                rows -> links.query(
                                                 server,
                                                 "SELECT EXISTS (SELECT FROM " + rows.name() + " t WHERE " + condition
                                                         + ")")
@@ -112,7 +110,7 @@ public final class RowMover {
                             server,
                             columns.insert(rows.name(), "(r)") + " FROM (SELECT c1::" + table.name() + " AS r FROM ",
                             " i OFFSET 0) s")
-                    .getAffected();
+                    .affected();
             if (inserted != transfer.sentTo(server)) {
                 throw new SqlError(SqlState.INTERNAL_ERROR, "rows of \"" + table.label() + "\" went missing in a move");
             }
@@ -124,13 +122,13 @@ public final class RowMover {
     }
 
     private void onEach(Collection<Server> servers, Work work) {
-        transaction.inParallel(
+        links.inParallel(
                 servers,
-                server -> Unfiltered.use(transaction, server, table, rows -> {
-                    transaction.asSystem(server, REPLICATION_ROLE, "replica");
+                server -> Unfiltered.use(links, server, table, rows -> {
+                    links.asSystem(server, REPLICATION_ROLE, "replica");
                     work.run(server, rows);
                     // NULL resets it, so that it does not look like a setting of the session's.
-                    return transaction.asSystem(server, REPLICATION_ROLE, (String) null);
+                    return links.asSystem(server, REPLICATION_ROLE, (String) null);
                 }));
     }
 }

@@ -1,7 +1,6 @@
 package io.howdah.coordinator.relocation;
 
-import io.howdah.coordinator.cluster.Server;
-import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.coordinator.transaction.Links;
 import io.howdah.model.ColocationGroup;
 import io.howdah.model.KeyType;
 import io.howdah.model.Placement;
@@ -16,14 +15,28 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Looks relations up on the catalog, with the transaction's own changes and no cache. */
 public final class Tables {
-    private final Transaction transaction;
+    private final Links links;
 
-    public Tables(Transaction transaction) {
-        this.transaction = transaction;
+    private record Stored(
+            long oid,
+            String schema,
+            String name,
+            char kind,
+            boolean temporary,
+            boolean partition,
+            @Nullable String placement,
+            @Nullable String key,
+            @Nullable String group,
+            @Nullable String keyType,
+            @Nullable String owners) {}
+
+    public Tables(Links links) {
+        this.links = links;
     }
 
     /** Resolves a name as SQL spells it, by the search path. */
@@ -49,8 +62,8 @@ public final class Tables {
 
     /** @param condition on {@code c}, the relation's {@code pg_class} row, and {@code p}, its placement */
     public List<Table> where(String condition, @Nullable String... parameters) {
-        Map<Integer, ColocationGroup> groups = new HashMap<>();
-        return transaction.query(Server.CATALOG, """
+        Map<String, ColocationGroup> groups = new HashMap<>();
+        return links.lookUp(Stored.class, """
             SELECT c.oid, n.nspname, c.relname, c.relkind, c.relpersistence = 't', c.relispartition,
                 p.kind, p.key_name, g.id, g.key_type, g.owners
             FROM pg_catalog.pg_class c
@@ -60,13 +73,17 @@ public final class Tables {
             WHERE %s ORDER BY c.oid
             """.formatted(condition), parameters).stream()
                 .map(row -> new Table(
-                        row.number(0),
-                        Quote.name(row.text(1), row.text(2)),
-                        row.text(2),
-                        row.text(3).charAt(0),
-                        row.flag(4),
-                        row.flag(5),
-                        placement(row, groups)))
+                        row.oid,
+                        Quote.name(row.schema, row.name),
+                        row.name,
+                        row.kind,
+                        row.temporary,
+                        row.partition,
+                        placement(
+                                row.placement,
+                                row.key,
+                                () -> groups.computeIfAbsent(
+                                        Objects.requireNonNull(row.group), id -> group(id, row.keyType, row.owners)))))
                 .toList();
     }
 
@@ -75,26 +92,25 @@ public final class Tables {
         return Quote.array(tables.stream().map(Table::id).toList());
     }
 
-    private static Placement placement(Row row, Map<Integer, ColocationGroup> groups) {
-        String kind = row.nullable(6);
-        if (kind == null) {
-            return new Placement.Local();
-        }
-        if (kind.equals("foreign")) {
-            return new Placement.Foreign();
-        }
-        if (kind.equals("reference")) {
-            return new Placement.Reference();
-        }
-        ColocationGroup group = groups.computeIfAbsent(
-                row.integer(8),
-                id -> new ColocationGroup(
-                        id,
-                        new KeyType(row.text(9)),
-                        new ShardMap(row.list(10).stream().map(Integer::valueOf).toList())));
-        // The key has no name between a statement that drops it and the check that refuses that.
-        return kind.equals("hashed")
-                ? new Placement.Hashed(group, Objects.requireNonNullElse(row.nullable(7), ""))
-                : new Placement.Random(group);
+    /** From the columns of {@code howdah.placed_table}. */
+    public static Placement placement(@Nullable String kind, @Nullable String key, Supplier<ColocationGroup> group) {
+        return switch (kind) {
+            case null -> new Placement.Local();
+            case "foreign" -> new Placement.Foreign();
+            case "reference" -> new Placement.Reference();
+            // The key has no name between a statement that drops it and the check that refuses that.
+            case "hashed" -> new Placement.Hashed(group.get(), Objects.requireNonNullElse(key, ""));
+            default -> new Placement.Random(group.get());
+        };
+    }
+
+    /** From the columns of {@code howdah.colocation_group}. */
+    public static ColocationGroup group(@Nullable String id, @Nullable String keyType, @Nullable String owners) {
+        List<Integer> workers =
+                Row.elements(owners).stream().map(Integer::valueOf).toList();
+        return new ColocationGroup(
+                Integer.parseInt(Objects.requireNonNull(id)),
+                new KeyType(Objects.requireNonNull(keyType)),
+                new ShardMap(workers));
     }
 }

@@ -1,20 +1,15 @@
 package io.howdah.coordinator.relocation;
 
 import io.howdah.coordinator.cluster.Server;
-import io.howdah.coordinator.cluster.Worker;
-import io.howdah.coordinator.transaction.Transaction;
-import io.howdah.model.RowBatch;
+import io.howdah.coordinator.plan.Output;
+import io.howdah.coordinator.sql.ValueType;
+import io.howdah.coordinator.transaction.Answer;
+import io.howdah.coordinator.transaction.Links;
+import io.howdah.coordinator.transaction.Op;
+import io.howdah.coordinator.transaction.Shipping;
+import io.howdah.coordinator.transaction.StageInput;
+import io.howdah.coordinator.transaction.TaskSql;
 import io.howdah.model.ShardMap;
-import io.howdah.model.Steps;
-import io.howdah.rpc.Destination;
-import io.howdah.rpc.Input;
-import io.howdah.rpc.InputColumn;
-import io.howdah.rpc.Open;
-import io.howdah.rpc.Reply;
-import io.howdah.rpc.Ship;
-import io.howdah.rpc.Sql;
-import io.howdah.rpc.SqlPart;
-import io.howdah.rpc.Step;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -22,22 +17,18 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /** Streams rows of text columns to other servers, where one statement then reads them. Sources may send at once. */
 public final class Transfer {
-    private final Transaction transaction;
+    private final Links links;
     private final List<Server> destinations;
-    private final Input input;
+    private final StageInput input;
     private final Map<Server, Long> sent = new ConcurrentHashMap<>();
 
     /** @param destinations the catalog, or workers */
-    public Transfer(Transaction transaction, List<Server> destinations, int columns) {
-        this.transaction = transaction;
+    public Transfer(Links links, List<Server> destinations, int columns) {
+        this.links = links;
         this.destinations = destinations;
-        this.input = Input.newBuilder()
-                .setId(transaction.nextId())
-                .addAllColumns(Collections.nCopies(
-                        columns, InputColumn.newBuilder().setType("text").build()))
-                .build();
+        this.input = new StageInput(links, Collections.nCopies(columns, ValueType.TEXT), List.of());
         // A server takes rows only for a transaction that has a connection there.
-        transaction.callAll(destinations, server -> List.of());
+        links.callAll(destinations, server -> List.of());
     }
 
     /** Sends every row of the query to every destination. */
@@ -45,13 +36,13 @@ public final class Transfer {
         if (destinations.contains(Server.CATALOG)) {
             toCatalog(source, query);
         } else {
-            ship(source, query, Ship.newBuilder().setRoute(Ship.Route.ALL));
+            ship(source, query, new Output.Broadcast());
         }
     }
 
     /** Sends each row to the owner of the hash in its first column, which is then dropped. */
     public void toOwners(Server source, String query, ShardMap shards) {
-        ship(source, query, Ship.newBuilder().setRoute(Ship.Route.BY_HASH).addAllOwners(shards.owners()));
+        ship(source, query, new Output.ByHash(shards));
     }
 
     public long sentTo(Server destination) {
@@ -64,53 +55,33 @@ public final class Transfer {
     }
 
     /** Runs the statement that has, between its two parts, a subquery for the rows, with columns c1, c2 and so on. */
-    public Reply read(Server destination, String before, String after) {
-        Sql sql = Sql.newBuilder()
-                .addParts(SqlPart.newBuilder().setText(before))
-                .addParts(SqlPart.newBuilder().setInput(input))
-                .addParts(SqlPart.newBuilder().setText(after))
-                .build();
-        return transaction.call(
-                destination,
-                List.of(
-                        Steps.query(sql),
-                        Step.newBuilder().setForget(input.getId()).build()));
+    public Answer read(Server destination, String before, String after) {
+        TaskSql sql = TaskSql.around(List.of(before, after), List.of(input));
+        return links.call(destination, List.of(Op.query(sql), Op.forget(input)));
     }
 
-    private void ship(Server source, String query, Ship.Builder ship) {
-        int cursor = transaction.nextId();
-        ship.setCursor(cursor).setInput(input).setTransactionId(transaction.id());
-        for (Server server : destinations) {
-            Worker worker = transaction.cluster().worker(server);
-            ship.addDestinations(Destination.newBuilder()
-                    .setWorker(worker.id())
-                    .setName(worker.name())
-                    .setAddress(server.equals(source) ? "" : worker.address()));
-        }
-        transaction
-                .call(
-                        source,
-                        List.of(
-                                open(cursor, query),
-                                Step.newBuilder().setShip(ship).build()))
-                .getShippedMap()
+    private void ship(Server source, String query, Output.Route route) {
+        int cursor = links.nextId();
+        Op ship = new Shipping(links, input, route, source, destinations).ofCursor(cursor);
+        links.call(source, List.of(open(cursor, query), ship))
+                .shipped()
                 .forEach((worker, rows) -> sent.merge(new Server(worker), rows, Long::sum));
     }
 
     private void toCatalog(Server source, String query) {
-        int cursor = transaction.nextId();
-        Reply batch = transaction.call(source, List.of(open(cursor, query), Steps.fetch(cursor)));
+        int cursor = links.nextId();
+        Answer batch = links.call(source, List.of(open(cursor, query), Op.fetch(cursor)));
         while (true) {
-            transaction.deliverToCatalog(input, RowBatch.of(batch.getRows()));
-            sent.merge(Server.CATALOG, (long) batch.getRows().getCount(), Long::sum);
-            if (batch.getDone()) {
+            links.deliverToCatalog(input, batch.batch());
+            sent.merge(Server.CATALOG, (long) batch.batch().count(), Long::sum);
+            if (batch.done()) {
                 return;
             }
-            batch = transaction.call(source, List.of(Steps.fetch(cursor)));
+            batch = links.call(source, List.of(Op.fetch(cursor)));
         }
     }
 
-    private static Step open(int cursor, String query) {
-        return Steps.open(cursor, Open.Mode.COPY, Steps.sql(query, List.of()));
+    private static Op open(int cursor, String query) {
+        return Op.open(cursor, Op.Mode.COPY, TaskSql.of(query, List.of()), false, 0);
     }
 }

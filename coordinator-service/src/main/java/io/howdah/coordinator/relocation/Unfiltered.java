@@ -1,7 +1,7 @@
 package io.howdah.coordinator.relocation;
 
 import io.howdah.coordinator.cluster.Server;
-import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.coordinator.transaction.Links;
 import io.howdah.model.Quote;
 import java.util.function.Function;
 
@@ -15,19 +15,18 @@ import java.util.function.Function;
  * @param tuple its column for the row's {@code ctid}
  */
 public record Unfiltered(String name, String tuple) {
-    public static <R> R use(Transaction transaction, Server server, Table table, Function<Unfiltered, R> work) {
-        boolean filtered = transaction
-                .query(server, "SELECT pg_catalog.row_security_active($1::text)", table.name())
+    public static <R> R use(Links links, Server server, Table table, Function<Unfiltered, R> work) {
+        boolean filtered = links.query(server, "SELECT pg_catalog.row_security_active($1::text)", table.name())
                 .getFirst()
                 .flag(0);
         if (!filtered) {
             return work.apply(new Unfiltered(table.name(), "ctid"));
         }
-        String view = Quote.name("howdah", "rows_" + transaction.id());
-        transaction.asSystem(server, "CREATE VIEW " + view + " AS SELECT ctid AS howdah_tuple, * FROM " + table.name());
-        transaction.asSystem(server, "GRANT SELECT, INSERT, UPDATE, DELETE ON " + view + " TO SESSION_USER");
+        String view = Quote.name("howdah", "rows_" + links.id());
+        links.asSystem(server, "CREATE VIEW " + view + " AS SELECT ctid AS howdah_tuple, * FROM " + table.name());
+        links.asSystem(server, "GRANT SELECT, INSERT, UPDATE, DELETE ON " + view + " TO SESSION_USER");
         R result = work.apply(new Unfiltered(view, "howdah_tuple"));
-        transaction.asSystem(server, "DROP VIEW " + view);
+        links.asSystem(server, "DROP VIEW " + view);
         return result;
     }
 }

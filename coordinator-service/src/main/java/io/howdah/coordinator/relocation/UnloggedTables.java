@@ -1,13 +1,14 @@
 package io.howdah.coordinator.relocation;
 
 import io.howdah.coordinator.cluster.Server;
-import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.coordinator.transaction.Answer;
+import io.howdah.coordinator.transaction.Links;
+import io.howdah.coordinator.transaction.Op;
+import io.howdah.coordinator.transaction.TaskSql;
 import io.howdah.model.Quote;
 import io.howdah.model.Row;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
-import io.howdah.model.Steps;
-import io.howdah.rpc.Reply;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -34,45 +35,45 @@ public final class UnloggedTables {
      * Fails if a server has lost its part of one of these tables, or of their partitions, and the table still has rows.
      * It asks on the transaction's own connections, which a later crash would end.
      */
-    public static void requireWhole(Transaction transaction, Collection<String> tables, boolean writes) {
+    public static void requireWhole(Links links, Collection<String> tables, boolean writes) {
         if (tables.isEmpty()) {
             return;
         }
         List<Server> servers = new ArrayList<>(List.of(Server.CATALOG));
-        servers.addAll(transaction.workers());
-        List<Reply> replies = transaction.callAll(
-                servers, server -> List.of(Steps.query(Steps.sql(EMPTIED, List.of(Quote.array(tables))))));
+        servers.addAll(links.workers());
+        List<Answer> replies =
+                links.callAll(servers, server -> List.of(Op.query(TaskSql.of(EMPTIED, List.of(Quote.array(tables))))));
         Map<String, Server> emptied = new TreeMap<>();
         for (int i = 0; i < servers.size(); i++) {
-            for (Row table : Steps.rows(replies.get(i))) {
+            for (Row table : replies.get(i).rows()) {
                 emptied.putIfAbsent(table.text(0), servers.get(i));
             }
         }
         emptied.forEach((table, crashed) -> {
             for (Server server : servers) {
-                if (transaction.asSystem(server, "SELECT FROM " + table + " LIMIT 1") > 0) {
+                if (links.asSystem(server, "SELECT FROM " + table + " LIMIT 1") > 0) {
                     throw new SqlError(
                                     SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE,
                                     "unlogged table " + table + " lost part of its rows in a crash")
                             .withHint("TRUNCATE it. One PostgreSQL would have emptied it.")
-                            .on(transaction.cluster().name(crashed));
+                            .on(links.cluster().name(crashed));
                 }
                 if (writes) {
-                    transaction.asSystem(server, "DELETE FROM howdah.emptied WHERE relation = $1::regclass", table);
+                    links.asSystem(server, "DELETE FROM howdah.emptied WHERE relation = $1::regclass", table);
                 }
             }
         });
     }
 
     /** The same, for a table that is about to be moved or changed. */
-    public static void requireWhole(Transaction transaction, Table table) {
+    public static void requireWhole(Links links, Table table) {
         String unlogged = """
                 SELECT FROM pg_catalog.pg_class
                 WHERE relpersistence = 'u' AND (oid = $1 OR oid IN (SELECT relid FROM pg_catalog.pg_partition_tree($1)))
                 """;
         if (!table.isLocal()
-                && !transaction.query(Server.CATALOG, unlogged, table.id()).isEmpty()) {
-            requireWhole(transaction, List.of(table.name()), true);
+                && !links.query(Server.CATALOG, unlogged, table.id()).isEmpty()) {
+            requireWhole(links, List.of(table.name()), true);
         }
     }
 }

@@ -2,6 +2,7 @@ package io.howdah.coordinator.routine;
 
 import com.google.common.base.Ascii;
 import io.howdah.coordinator.routine.Reach.Trait;
+import io.howdah.coordinator.sql.ClockNames;
 import io.howdah.coordinator.sql.CodeText;
 import io.howdah.coordinator.sql.Syntax;
 import io.howdah.sql.TokenKind;
@@ -26,8 +27,8 @@ final class Body {
             pg_notify|setval|currval|lastval|pg_(try_)?advisory_.*|txid_current.*|pg_current_(xact_id.*|snapshot)\
             |pg_backend_pid|inet_(client|server)_(addr|port)|current_query|lo_(creat|create|open|get|put|unlink|from_bytea)""");
 
-    private static final Pattern CLOCK = Pattern.compile(
-            "(?i)\\b((now|(transaction|statement)_timestamp)\\s*[(]|(current_date|(current_|local)time(stamp)?)\\b)");
+    private static final Pattern CLOCK = Pattern.compile("(?i)\\b((" + String.join("|", ClockNames.FUNCTIONS)
+            + ")\\s*[(]|(" + String.join("|", ClockNames.KEYWORDS) + ")\\b)");
 
     final Set<String> functions = new TreeSet<>();
     final Set<String> read = new HashSet<>();

@@ -1,6 +1,7 @@
 package io.howdah.coordinator.routine;
 
 import io.howdah.coordinator.cluster.Server;
+import io.howdah.coordinator.transaction.Links;
 import io.howdah.coordinator.transaction.Transaction;
 import java.util.List;
 import org.springframework.stereotype.Component;
@@ -47,29 +48,29 @@ public final class CustomSettings {
      * @param code what ran besides stored functions
      */
     public void readBack(Transaction transaction, String code) {
-        long version = transaction.readSchemaVersion();
+        long version = transaction.schema().read();
         Stored known = stored;
-        if (transaction.hasChangedSchema() || transaction.session().hasTemporaryObjects()) {
-            known = new Stored(version, names(transaction, "", true));
+        if (transaction.schema().hasChanged() || transaction.links().session().hasTemporaryObjects()) {
+            known = new Stored(version, names(transaction.links(), "", true));
         } else if (known.version != version) {
-            known = new Stored(version, names(transaction, "", true));
+            known = new Stored(version, names(transaction.links(), "", true));
             stored = known;
         }
-        transaction.session().watchStored(version, known.names);
-        transaction.session().watch(code.isEmpty() ? List.of() : names(transaction, code, false));
-        transaction.readSettings();
+        transaction.links().session().watchStored(version, known.names);
+        transaction.links().session().watch(code.isEmpty() ? List.of() : names(transaction.links(), code, false));
+        transaction.settings().read();
     }
 
     /** Code that is newer than the last reading may spell the name of a setting that was made before. */
     public void catchUp(Transaction transaction, long version) {
-        long watched = transaction.session().watchedVersion();
-        if (watched >= 0 && (watched < version || transaction.hasChangedSchema())) {
+        long watched = transaction.links().session().watchedVersion();
+        if (watched >= 0 && (watched < version || transaction.schema().hasChanged())) {
             readBack(transaction, "");
         }
     }
 
-    private static List<String> names(Transaction transaction, String code, boolean stored) {
-        return transaction.query(Server.CATALOG, NAMES, code, Boolean.toString(stored)).stream()
+    private static List<String> names(Links links, String code, boolean stored) {
+        return links.query(Server.CATALOG, NAMES, code, Boolean.toString(stored)).stream()
                 .map(row -> row.text(0))
                 .toList();
     }

@@ -1,11 +1,7 @@
 package io.howdah.coordinator.routine;
 
 import com.google.common.collect.Sets;
-import io.howdah.coordinator.cluster.Server;
-import io.howdah.coordinator.relocation.Table;
-import io.howdah.coordinator.transaction.Transaction;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -36,17 +32,6 @@ public record Reach(
         SETS_COMPUTED_SETTING
     }
 
-    /** Of the shard-local functions that a statement can call. Those for triggers are known by running in one. */
-    public static Reach ofDeclared(Transaction transaction) {
-        List<String> functions = transaction.query(Server.CATALOG, """
-                        SELECT oid FROM howdah.shard_local JOIN pg_catalog.pg_proc ON oid = function
-                        WHERE prorettype <> 'trigger'::regtype
-                        """).stream()
-                .map(row -> row.text(0))
-                .toList();
-        return new ReachFinder(transaction, false).from(functions, List.of());
-    }
-
     static Reach of(Trait trait) {
         return new Reach(Map.of(), Set.of(), Set.of(), Set.of(trait), Set.of(), Optional.empty());
     }
@@ -73,8 +58,8 @@ public record Reach(
         return traits.contains(Trait.DYNAMIC);
     }
 
-    public boolean includes(Table table) {
-        return dynamic() || tables.containsKey(table.oid()) || (table.partition() && !tables.isEmpty());
+    public boolean includes(long table, boolean partition) {
+        return dynamic() || tables.containsKey(table) || (partition && !tables.isEmpty());
     }
 
     /** Why a worker cannot run the code, to follow its name in a message. */

@@ -2,9 +2,9 @@ package io.howdah.coordinator.routine;
 
 import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.routine.Reach.Trait;
-import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.coordinator.sql.ClockNames;
+import io.howdah.coordinator.transaction.Links;
 import io.howdah.model.Quote;
-import io.howdah.model.Row;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -21,9 +21,9 @@ import org.jspecify.annotations.Nullable;
  * Works out a {@link Reach}, through functions, operators, casts and views. PostgreSQL records what a view or an
  * SQL-standard body uses. For other bodies, each name counts as all that it could stand for.
  */
-public final class ReachFinder {
+final class ReachFinder {
     /** For a row of {@code pg_depend}, the function that it leads to, if any. */
-    public static final String FUNCTION_USED = """
+    static final String FUNCTION_USED = """
             CASE refclassid WHEN 'pg_proc'::regclass THEN refobjid
                 WHEN 'pg_operator'::regclass THEN (SELECT oprcode::oid FROM pg_operator WHERE oid = refobjid) END""";
 
@@ -48,10 +48,8 @@ public final class ReachFinder {
                 array_remove(ARRAY(SELECT %s FROM used), NULL),
                 ARRAY(SELECT refobjid FROM used WHERE refclassid = 'pg_class'::regclass),
                 coalesce(pg_partition_root($1)::oid, $1),
-                EXISTS (SELECT FROM rule WHERE ev_action::text ~ format('SQLVALUEFUNCTION :op [0-8] |:funcid (%%s|%%s|%%s) ',
-                    'pg_catalog.now'::regproc::oid, 'pg_catalog.transaction_timestamp'::regproc::oid,
-                    'pg_catalog.statement_timestamp'::regproc::oid))
-            """.formatted(FUNCTION_USED);
+                EXISTS (SELECT FROM rule WHERE ev_action::text ~ %s)
+            """.formatted(FUNCTION_USED, ClockNames.IN_STORED_TREE);
 
     private static final String NAMED = """
             WITH space AS (SELECT oid FROM pg_namespace WHERE nspname !~ '^(pg_(?!temp).*|information_schema|howdah)$'),
@@ -90,32 +88,49 @@ public final class ReachFinder {
 
     private record Visit(Node node, boolean vouchedFor) {}
 
-    private final Transaction transaction;
-    private final boolean trustDeclared;
+    private final Links links;
     private final Map<Node, Facts> known = new HashMap<>();
     private @Nullable String worthPrinting;
 
-    /** @param trustDeclared whether to leave out the tables that are reached through a shard-local function */
-    public ReachFinder(Transaction transaction, boolean trustDeclared) {
-        this.transaction = transaction;
-        this.trustDeclared = trustDeclared;
+    /**
+     * @param declared whether it was declared shard-local
+     * @param writes whether its SQL-standard body changes rows
+     */
+    private record StoredFunction(
+            String language,
+            String body,
+            boolean declared,
+            List<String> functions,
+            List<String> relations,
+            boolean writes) {}
+
+    /** @param sharded its name, if it is distributed */
+    private record StoredRelation(
+            @Nullable String sharded, List<String> functions, List<String> relations, long root, boolean asksTime) {}
+
+    private record Named(List<String> functions, List<String> read, List<String> written) {}
+
+    ReachFinder(Links links) {
+        this.links = links;
     }
 
-    /** Of the functions and relations with these OIDs. */
-    public Reach from(List<String> functions, List<String> relations) {
-        return follow(new Facts(Reach.NOTHING, nodes(functions, relations, Use.READ), false));
+    /** @param trustDeclared whether to leave out the tables that are reached through a shard-local function */
+    Reach from(List<String> functions, List<String> relations, boolean trustDeclared) {
+        return follow(new Facts(Reach.NOTHING, nodes(functions, relations, Use.READ), false), trustDeclared);
     }
 
     /** Of some code, without the tables that it names itself. */
-    public Reach fromCallsIn(String code) {
+    Reach fromCallsIn(String code) {
         Facts facts = read(code, false);
-        return follow(new Facts(
-                facts.own,
-                facts.uses.stream().filter(node -> node.use == Use.CALL).toList(),
-                false));
+        return follow(
+                new Facts(
+                        facts.own,
+                        facts.uses.stream().filter(node -> node.use == Use.CALL).toList(),
+                        false),
+                true);
     }
 
-    private Reach follow(Facts start) {
+    private Reach follow(Facts start, boolean trustDeclared) {
         Reach all = start.own;
         Set<Visit> seen = new HashSet<>();
         Deque<Visit> pending = new ArrayDeque<>();
@@ -131,7 +146,7 @@ public final class ReachFinder {
         }
         // PostgreSQL does not list custom settings, so one reaches the workers only if some code spells its name.
         boolean missesSettings = all.traits().contains(Trait.READS_COMPUTED_SETTING)
-                && transaction.query(Server.CATALOG, SETTERS).stream()
+                && links.query(Server.CATALOG, SETTERS).stream()
                         .anyMatch(row -> new Body(row.text(0)).own().traits().contains(Trait.SETS_COMPUTED_SETTING));
         return missesSettings ? all.and(onlyOnCatalog("a setting by a name that other code computes too")) : all;
     }
@@ -141,45 +156,43 @@ public final class ReachFinder {
     }
 
     private Facts relation(String oid, Use use) {
-        Row row = transaction.query(Server.CATALOG, RELATION, oid).getFirst();
-        String sharded = row.nullable(0);
+        StoredRelation row = links.lookUp(StoredRelation.class, RELATION, oid).getFirst();
+        String sharded = row.sharded;
         Reach own = new Reach(
                 sharded == null ? Map.of() : Map.of(Long.valueOf(oid), sharded),
-                Set.of(row.number(3)),
-                use == Use.WRITE ? Set.of(row.number(3)) : Set.of(),
+                Set.of(row.root),
+                use == Use.WRITE ? Set.of(row.root) : Set.of(),
                 Set.of(),
                 Set.of(),
-                row.flag(4) ? Optional.of("the time in a view") : Optional.empty());
-        return new Facts(own, nodes(row.list(1), row.list(2), use), false);
+                row.asksTime ? Optional.of("the time in a view") : Optional.empty());
+        return new Facts(own, nodes(row.functions, row.relations, use), false);
     }
 
     private Facts function(String oid) {
         if (worthPrinting == null) {
-            worthPrinting = transaction
-                    .query(Server.CATALOG, CALLS_ANY, "^(" + Body.OF_ONE_SERVER.pattern() + ")$")
+            worthPrinting = links.query(Server.CATALOG, CALLS_ANY, "^(" + Body.OF_ONE_SERVER.pattern() + ")$")
                     .getFirst()
                     .text(0);
         }
-        List<Row> found = transaction.query(Server.CATALOG, FUNCTION, oid, worthPrinting);
+        List<StoredFunction> found = links.lookUp(StoredFunction.class, FUNCTION, oid, worthPrinting);
         if (found.isEmpty()) {
             return new Facts(Reach.NOTHING, List.of(), false);
         }
-        Row row = found.getFirst();
-        Facts body = switch (row.text(0)) {
-            case "sql", "plpgsql" -> read(row.text(1), row.flag(2));
-            case "c", "internal" -> new Facts(Reach.NOTHING, List.of(), row.flag(2));
-            default -> new Facts(Reach.of(Trait.DYNAMIC), List.of(), row.flag(2));
+        StoredFunction row = found.getFirst();
+        Facts body = switch (row.language) {
+            case "sql", "plpgsql" -> read(row.body, row.declared);
+            case "c", "internal" -> new Facts(Reach.NOTHING, List.of(), row.declared);
+            default -> new Facts(Reach.of(Trait.DYNAMIC), List.of(), row.declared);
         };
-        List<Node> uses = nodes(row.list(3), row.list(4), row.flag(5) ? Use.WRITE : Use.READ);
+        List<Node> uses = nodes(row.functions, row.relations, row.writes ? Use.WRITE : Use.READ);
         uses.addAll(body.uses);
         return new Facts(body.own, uses, body.declared);
     }
 
     private Facts read(String text, boolean declared) {
         Body body = new Body(text);
-        Row named = transaction
-                .query(
-                        Server.CATALOG,
+        Named named = links.lookUp(
+                        Named.class,
                         NAMED,
                         Quote.array(body.functions),
                         Quote.array(body.read),
@@ -187,8 +200,8 @@ public final class ReachFinder {
                         Quote.array(body.words),
                         Quote.array(body.written))
                 .getFirst();
-        List<Node> uses = nodes(named.list(0), named.list(1), Use.READ);
-        uses.addAll(nodes(List.of(), named.list(2), Use.WRITE));
+        List<Node> uses = nodes(named.functions, named.read, Use.READ);
+        uses.addAll(nodes(List.of(), named.written, Use.WRITE));
         return new Facts(body.own(), uses, declared);
     }
 

@@ -3,6 +3,7 @@ package io.howdah.coordinator.routine;
 import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.routine.SettingUse.Assignment;
 import io.howdah.coordinator.sql.CodeText;
+import io.howdah.coordinator.transaction.Links;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.model.Quote;
 import io.howdah.model.Row;
@@ -39,18 +40,18 @@ public final class WorkerSettings {
     private volatile Known known = new Known(-1, Reach.NOTHING);
 
     /** Notes whether a statement that runs on the catalog may make a setting whose name nothing spells. */
-    public static void noteComputedNames(Transaction transaction, Tokens statement) {
+    public static void noteComputedNames(Links links, Tokens statement) {
         if ((statement.is(0, "do") || statement.contains("set_config"))
                 && CodeText.layers(statement).stream()
                         .anyMatch(code ->
                                 new Body(code.sql()).own().traits().contains(Reach.Trait.SETS_COMPUTED_SETTING))) {
-            transaction.session().noteComputedName();
+            links.session().noteComputedName();
         }
     }
 
     /** Comes before a statement that needs the workers. */
     public void requireAllKnown(Transaction transaction) {
-        if (transaction.session().hasComputedName()
+        if (transaction.links().session().hasComputedName()
                 && reach(transaction).traits().contains(Reach.Trait.READS_COMPUTED_SETTING)) {
             throw SqlError.unsupported(
                     "code on the workers reads settings by computed names, and this session has set one by such a name",
@@ -60,8 +61,11 @@ public final class WorkerSettings {
 
     /** Comes after a statement's last row. It asks no server unless some such code sets something. */
     public void bringBack(Transaction transaction) {
-        List<Server> workers = transaction.takeWorkersThatRanCode();
-        Set<SettingUse> uses = workers.isEmpty() ? Set.of() : reach(transaction).settings();
+        List<Server> workers = transaction.links().takeWorkersThatRanCode();
+        if (workers.isEmpty()) {
+            return;
+        }
+        Set<SettingUse> uses = reach(transaction).settings();
         Map<String, List<Assignment>> assignments = uses.stream()
                 .filter(Assignment.class::isInstance)
                 .map(Assignment.class::cast)
@@ -70,9 +74,10 @@ public final class WorkerSettings {
             return;
         }
         List<String> names = List.copyOf(assignments.keySet());
-        List<Row> before = transaction.query(Server.CATALOG, VALUES, Quote.array(names));
-        List<List<Row>> after =
-                transaction.inParallel(workers, worker -> transaction.query(worker, VALUES, Quote.array(names)));
+        List<Row> before = transaction.links().query(Server.CATALOG, VALUES, Quote.array(names));
+        List<List<Row>> after = transaction
+                .links()
+                .inParallel(workers, worker -> transaction.links().query(worker, VALUES, Quote.array(names)));
         for (int i = 0; i < names.size(); i++) {
             String name = names.get(i);
             List<String> changed = new ArrayList<>();
@@ -105,27 +110,30 @@ public final class WorkerSettings {
     }
 
     private static void set(Transaction transaction, Assignment first, String value) {
-        transaction.query(
-                Server.CATALOG,
-                "SELECT pg_catalog.set_config($1, $2, $3)",
-                first.name(),
-                value,
-                Boolean.toString(first.local()));
-        transaction.session().watch(first.name().contains(".") ? List.of(first.name()) : List.of());
-        transaction.readSettings();
+        transaction
+                .links()
+                .query(
+                        Server.CATALOG,
+                        "SELECT pg_catalog.set_config($1, $2, $3)",
+                        first.name(),
+                        value,
+                        Boolean.toString(first.local()));
+        transaction.links().session().watch(first.name().contains(".") ? List.of(first.name()) : List.of());
+        transaction.settings().read();
     }
 
     private Reach reach(Transaction transaction) {
         Known last = known;
-        if (last.version == transaction.schemaVersion() && !transaction.hasChangedSchema()) {
+        if (last.version == transaction.schema().expected()
+                && !transaction.schema().hasChanged()) {
             return last.reach;
         }
-        long version = transaction.readSchemaVersion();
-        List<String> functions = transaction.query(Server.CATALOG, FUNCTIONS).stream()
+        long version = transaction.schema().read();
+        List<String> functions = transaction.links().query(Server.CATALOG, FUNCTIONS).stream()
                 .map(row -> row.text(0))
                 .toList();
-        Reach reach = new ReachFinder(transaction, true).from(functions, List.of());
-        if (!transaction.hasChangedSchema()) {
+        Reach reach = new RoutineFacts(transaction.links()).reachOnWorker(functions, List.of());
+        if (!transaction.schema().hasChanged()) {
             known = new Known(version, reach);
         }
         return reach;

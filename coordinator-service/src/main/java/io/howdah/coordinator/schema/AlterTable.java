@@ -7,9 +7,12 @@ import io.howdah.coordinator.relocation.Table;
 import io.howdah.coordinator.relocation.Tables;
 import io.howdah.coordinator.relocation.UnloggedTables;
 import io.howdah.coordinator.routine.Reach;
-import io.howdah.coordinator.routine.ReachFinder;
+import io.howdah.coordinator.routine.RoutineFacts;
 import io.howdah.coordinator.schema.SchemaStatements.Planned;
 import io.howdah.coordinator.sql.Syntax;
+import io.howdah.coordinator.sql.statement.AlterAction;
+import io.howdah.coordinator.sql.statement.AlterAction.Kind;
+import io.howdah.coordinator.transaction.Links;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
@@ -23,6 +26,7 @@ import java.util.stream.Collectors;
 /** ALTER TABLE, some of whose actions would not give the same result if each server ran them as they are written. */
 final class AlterTable {
     private final Transaction transaction;
+    private final Links links;
     private final Planned planned;
     private final Tables tables;
     private final Tokens statement;
@@ -32,8 +36,9 @@ final class AlterTable {
 
     AlterTable(Transaction transaction, Planned planned, Tokens statement) {
         this.transaction = transaction;
+        this.links = transaction.links();
         this.planned = planned;
-        this.tables = new Tables(transaction);
+        this.tables = new Tables(transaction.links());
         this.statement = statement;
         int at = Syntax.after(statement, Syntax.after(statement, 2, "if", "exists"), "only");
         boolean bracketed = statement.is(at, "(");
@@ -41,7 +46,7 @@ final class AlterTable {
         int first = bracketed ? statement.skip(at) : Syntax.after(statement, Syntax.afterName(statement, at), "*");
         this.head = statement.text(0, first);
         this.actions = statement.split(first, statement.size()).stream()
-                .map(range -> new AlterAction(new Tokens(statement.text(range.from(), range.to()))))
+                .map(range -> AlterAction.of(statement.text(range.from(), range.to())))
                 .toList();
     }
 
@@ -78,28 +83,28 @@ final class AlterTable {
     private void alter(Table before) {
         SchemaChange change = new SchemaChange(transaction, statement);
         if (statement.contains("set", "logged")) {
-            UnloggedTables.requireWhole(transaction, before);
+            UnloggedTables.requireWhole(links, before);
         }
         List<String> existing = List.of();
-        if (addsColumns() && !transaction.characteristics().readOnly()) {
-            transaction.execute(Server.CATALOG, "LOCK " + before.name() + " IN ACCESS EXCLUSIVE MODE");
-            existing = new ArrayList<>(Columns.of(transaction, before).all());
+        if (addsColumns() && !links.characteristics().readOnly()) {
+            links.execute(Server.CATALOG, "LOCK " + before.name() + " IN ACCESS EXCLUSIVE MODE");
+            existing = new ArrayList<>(Columns.of(links, before).all());
             existing.removeAll(droppedColumns());
         }
         onCatalog(before);
         Table table = tables.require(before.oid());
         List<Table> touched = change.check();
-        Retyping retyping = new Retyping(transaction, table, actions);
+        Retyping retyping = new Retyping(links, table, actions);
         retyping.check();
         refuseUnsafeChecks(table);
         NewColumns columns = new NewColumns(
-                transaction, table, addsColumns() ? NewColumn.except(transaction, table, existing) : List.of());
+                transaction, table, addsColumns() ? NewColumn.except(links, table, existing) : List.of());
 
         // Where the catalog has computed each row's values, the workers take its rows.
         boolean copyAgain = table.isReference() && (columns.differByServer() || retyping.computesValues());
         if (copyAgain) {
-            Contents.requireAllVisible(transaction, table);
-            new RowMover(transaction, table).deleteFrom(transaction.workers());
+            Contents.requireAllVisible(links, table);
+            new RowMover(links, table).deleteFrom(links.workers());
         }
         List<String> script = new ArrayList<>(retyping.preparation());
         List<AlterAction> rewritten = forWorkers(table, columns);
@@ -109,7 +114,7 @@ final class AlterTable {
         script.addAll(columns.restoreDefaults());
         onWorkers(change, script, table, touched);
         if (copyAgain) {
-            new RowMover(transaction, table).copyTo(transaction.workers());
+            new RowMover(links, table).copyTo(links.workers());
         }
         change.reconcile();
         retyping.checkRows();
@@ -124,7 +129,7 @@ final class AlterTable {
                 statement.contains("references") || statement.contains("validate") || statement.contains("enforced");
         boolean toShell = validates && !table.isSharded() && mayReferToSharded(table);
         try {
-            transaction.execute(Server.CATALOG, statement.sql());
+            links.execute(Server.CATALOG, statement.sql());
         } catch (SqlError e) {
             throw toShell && e.is(SqlState.FOREIGN_KEY_VIOLATION)
                     ? SqlError.unsupported(
@@ -145,11 +150,11 @@ final class AlterTable {
                 return true;
             }
         }
-        return ForeignKeys.around(transaction, List.of(table)).stream().anyMatch(key -> !key.isSound());
+        return ForeignKeys.around(links, List.of(table)).stream().anyMatch(key -> !key.isSound());
     }
 
     private void onWorkers(SchemaChange change, List<String> script, Table table, List<Table> touched) {
-        List<ForeignKey> keys = ForeignKeys.around(transaction, touched);
+        List<ForeignKey> keys = ForeignKeys.around(links, touched);
         try {
             change.onWorkers(script);
         } catch (SqlError e) {
@@ -158,7 +163,7 @@ final class AlterTable {
             }
             // The worker may have looked for a parent row that it does not have.
             for (ForeignKey key : keys) {
-                if (!key.isSound() && key.name().equals(e.failure().getConstraint())) {
+                if (!key.isSound() && key.name().equals(e.fields().constraint())) {
                     throw key.refusal();
                 }
             }
@@ -176,8 +181,10 @@ final class AlterTable {
         // Only the catalog enforces a reference table's own foreign keys.
         for (AlterAction action : actions) {
             if (table.isReference() && action.addsForeignKey() && !action.has("enforced")) {
-                rewritten.add(new AlterAction(new Tokens(action.sql() + " NOT ENFORCED")));
-            } else if (action.checkedConstraint().filter(foreignKeys::contains).isEmpty()) {
+                rewritten.add(AlterAction.of(action.sql() + " NOT ENFORCED"));
+            } else if (action.subjectOf(Kind.VALIDATE, Kind.ENFORCE)
+                    .filter(foreignKeys::contains)
+                    .isEmpty()) {
                 rewritten.add(columns.forWorkers(action));
             }
         }
@@ -185,8 +192,7 @@ final class AlterTable {
     }
 
     private List<String> foreignKeyNames(Table table) {
-        return transaction
-                .query(
+        return links.query(
                         Server.CATALOG,
                         "SELECT array_agg(conname) FROM pg_constraint WHERE conrelid = $1 AND contype = 'f'",
                         table.id())
@@ -201,7 +207,7 @@ final class AlterTable {
                     || action.has("stored")
                     || action.has("set", "expression");
             if (runsNow && table.isSharded()) {
-                Reach reach = new ReachFinder(transaction, true).fromCallsIn(action.sql());
+                Reach reach = new RoutineFacts(links).reachOfCalls(action.sql());
                 reach.hazard().ifPresent(hazard -> {
                     throw SqlError.unsupported("an expression for \"" + table.label() + "\" " + hazard, reach.remedy());
                 });
@@ -210,12 +216,13 @@ final class AlterTable {
     }
 
     private boolean addsColumns() {
-        return actions.stream().anyMatch(action -> action.addedColumn().isPresent());
+        return actions.stream()
+                .anyMatch(action -> action.subjectOf(Kind.ADD_COLUMN).isPresent());
     }
 
     private List<String> droppedColumns() {
         return actions.stream()
-                .flatMap(action -> action.droppedColumn().stream())
+                .flatMap(action -> action.subjectOf(Kind.DROP_COLUMN).stream())
                 .toList();
     }
 

@@ -7,15 +7,16 @@ import io.howdah.coordinator.relocation.Table;
 import io.howdah.coordinator.relocation.Tables;
 import io.howdah.coordinator.result.Result;
 import io.howdah.coordinator.routine.WorkerSettings;
+import io.howdah.coordinator.transaction.Answer;
+import io.howdah.coordinator.transaction.Links;
+import io.howdah.coordinator.transaction.Op;
+import io.howdah.coordinator.transaction.ServerEffects;
+import io.howdah.coordinator.transaction.TaskSql;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.model.Quote;
 import io.howdah.model.Row;
-import io.howdah.model.RowBatch;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
-import io.howdah.model.Steps;
-import io.howdah.rpc.Reply;
-import io.howdah.rpc.Step;
 import io.howdah.sql.Tokens;
 import java.util.HashMap;
 import java.util.List;
@@ -41,53 +42,52 @@ final class CodeBlock {
             "SELECT array_agg(attname) FROM pg_catalog.pg_attribute WHERE attrelid = to_regclass($1) AND attnum > 0";
 
     private final Transaction transaction;
+    private final Links links;
     private final Tokens statement;
-    private final Step call;
+    private final Op call;
 
     CodeBlock(Transaction transaction, Tokens statement, List<@Nullable String> parameters) {
         this.transaction = transaction;
+        this.links = transaction.links();
         this.statement = statement;
-        this.call = Steps.query(Steps.sql(statement.sql(), parameters));
+        this.call = Op.query(TaskSql.of(statement.sql(), parameters));
     }
 
     Result run(UserCode userCode) {
         UserCode.Watch watch = userCode.watch(transaction);
-        WorkerSettings.noteComputedNames(transaction, statement);
-        Reply reply = transaction.call(Server.CATALOG, List.of(call));
+        WorkerSettings.noteComputedNames(links, statement);
+        Answer reply = links.call(Server.CATALOG, List.of(call));
         if (watch.settle(statement.sql())) {
             replay();
         }
-        return reply.getReturnsRows()
-                ? Result.of(ResultTypes.columns(transaction, reply.getFieldsList()), RowBatch.of(reply.getRows()))
-                : Result.none();
+        return reply.returnsRows() ? ResultTypes.result(links, reply) : Result.none();
     }
 
     private void replay() {
         SchemaChange change = new SchemaChange(transaction, statement);
         List<Table> touched = change.check();
         touched.stream().filter(Table::isSharded).forEach(this::refuseComputedColumns);
-        transaction.inParallel(transaction.workers(), worker -> replayOn(worker, touched));
-        if (!Fingerprint.matchesWorkers(transaction)) {
+        links.inParallel(links.workers(), worker -> replayOn(worker, touched));
+        if (!Fingerprint.matchesWorkers(links)) {
             throw refusal().withDetail("It left the workers with a different schema.");
         }
-        new Guards(transaction, changedOnlyOnWorkers(touched)).restore();
+        new Guards(links, changedOnlyOnWorkers(touched)).restore();
         change.reconcile();
         // A new column's default, or a USING clause, may have given each server other values.
         for (Table table : touched.stream().filter(Table::isReference).toList()) {
-            Contents.requireAllVisible(transaction, table);
-            RowMover rows = new RowMover(transaction, table);
-            rows.deleteFrom(transaction.workers());
-            rows.copyTo(transaction.workers());
+            Contents.requireAllVisible(links, table);
+            RowMover rows = new RowMover(links, table);
+            rows.deleteFrom(links.workers());
+            rows.copyTo(links.workers());
         }
     }
 
     /** Code that goes through a table's policies or triggers finds Howdah's on a worker, where the catalog has none. */
     private List<Table> changedOnlyOnWorkers(List<Table> touched) {
-        List<String> locked =
-                transaction.inParallel(transaction.workers(), worker -> transaction.query(worker, LOCKED)).stream()
-                        .flatMap(rows -> rows.getFirst().list(0).stream())
-                        .toList();
-        return new Tables(transaction)
+        List<String> locked = links.inParallel(links.workers(), worker -> links.query(worker, LOCKED)).stream()
+                .flatMap(rows -> rows.getFirst().list(0).stream())
+                .toList();
+        return new Tables(links)
                 .where(
                         "c.oid = ANY (ARRAY(SELECT to_regclass(unnest($1::text[]))::oid)) AND c.oid <> ALL ($2)",
                         Quote.array(locked),
@@ -95,14 +95,14 @@ final class CodeBlock {
     }
 
     private boolean replayOn(Server worker, List<Table> touched) {
-        transaction.ranUserCode(worker);
+        links.declare(worker, ServerEffects.RUNS_CODE);
         Map<String, Long> before = writes(worker);
         try {
-            transaction.call(worker, List.of(call));
+            links.call(worker, List.of(call));
         } catch (SqlError e) {
             boolean ofCode =
                     e.is(SqlState.FEATURE_NOT_SUPPORTED) || e.sqlState().matches("(42|P0|2200H|23503).*");
-            throw ofCode ? refusal().withDetail(e.failure().getMessage()) : e;
+            throw ofCode ? refusal().withDetail(e.fields().message()) : e;
         }
         writes(worker).forEach((name, count) -> {
             if (!count.equals(before.get(name))) {
@@ -111,7 +111,7 @@ final class CodeBlock {
                         .filter(table -> table.isLocal() && table.name().equals(name))
                         .findFirst()
                         .orElseThrow(() -> refusal().withDetail("It wrote rows of " + name + "."));
-                new RowMover(transaction, created).deleteFrom(List.of(worker));
+                new RowMover(links, created).deleteFrom(List.of(worker));
             }
         });
         return true;
@@ -119,21 +119,21 @@ final class CodeBlock {
 
     /** Each worker would fill in a new column from its own clock and sequences. */
     private void refuseComputedColumns(Table table) {
-        List<String> existing = transaction
-                .query(transaction.workers().getFirst(), EXISTING, table.name())
+        List<String> existing = links.query(links.workers().getFirst(), EXISTING, table.name())
                 .getFirst()
                 .list(0);
-        boolean computed = NewColumn.except(transaction, table, existing).stream()
+        boolean computed = NewColumn.except(links, table, existing).stream()
                 .anyMatch(column -> !column.fill().canBeLeftToEachWorker());
-        if (computed && !existing.isEmpty() && Contents.mayHaveRows(transaction, table)) {
+        if (computed && !existing.isEmpty() && Contents.mayHaveRows(links, table)) {
             throw refusal().withDetail("It adds a column with a computed default to \"" + table.label() + "\".");
         }
     }
 
     private Map<String, Long> writes(Server worker) {
         Map<String, Long> writes = new HashMap<>();
-        for (Row row : transaction.query(worker, WRITES)) {
-            writes.put(Quote.name(row.text(0), row.text(1)), row.number(2));
+        record Written(String schema, String table, long rows) {}
+        for (Written row : Row.as(Written.class, links.query(worker, WRITES))) {
+            writes.put(Quote.name(row.schema, row.table), row.rows);
         }
         return writes;
     }

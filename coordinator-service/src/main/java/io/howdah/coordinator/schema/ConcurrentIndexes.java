@@ -4,6 +4,8 @@ import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.relocation.Table;
 import io.howdah.coordinator.relocation.Tables;
 import io.howdah.coordinator.sql.Syntax;
+import io.howdah.coordinator.sql.statement.Classifier;
+import io.howdah.coordinator.transaction.Links;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.model.Quote;
 import io.howdah.model.SqlError;
@@ -28,28 +30,29 @@ final class ConcurrentIndexes {
             """;
 
     private final Transaction transaction;
+    private final Links links;
     private final Tokens statement;
     private final int concurrently;
 
     ConcurrentIndexes(Transaction transaction, Tokens statement) {
         this.transaction = transaction;
+        this.links = transaction.links();
         this.statement = statement;
-        this.concurrently = Command.objectKind(statement) + 1;
+        this.concurrently = Classifier.objectKind(statement) + 1;
     }
 
     void create() {
-        transaction.requireWritable("CREATE INDEX");
+        links.characteristics().requireWritable("CREATE INDEX");
         int on = statement.find(concurrently, statement.size(), "on");
         String name = Syntax.name(statement, Syntax.after(statement, on + 1, "only"));
-        Optional<Table> table =
-                name.isEmpty() ? Optional.empty() : transaction.inspect(() -> new Tables(transaction).named(name));
+        Optional<Table> table = name.isEmpty() ? Optional.empty() : links.inspect(() -> new Tables(links).named(name));
         if (table.isEmpty()
                 || table.orElseThrow().temporary()
                 || table.orElseThrow().isPartitioned()) {
-            transaction.executeOutside(CATALOG, statement.sql());
+            links.executeOutside(CATALOG, statement.sql());
             return;
         }
-        transaction.changesSchema();
+        transaction.schema().change();
         if (table.orElseThrow().isSharded()) {
             workersFirst(table.orElseThrow());
         } else {
@@ -58,36 +61,35 @@ final class ConcurrentIndexes {
     }
 
     void drop() {
-        transaction.requireWritable("DROP INDEX");
-        boolean onWorkers = transaction
-                .inspect(() -> TableList.ofDrop(statement).without(transaction, Table::temporary))
+        links.characteristics().requireWritable("DROP INDEX");
+        boolean onWorkers = links.inspect(() -> TableList.ofDrop(statement).without(links, Table::temporary))
                 .isPresent();
         if (onWorkers) {
-            transaction.changesSchema();
+            transaction.schema().change();
             // A worker that is down must fail the statement before it has begun.
-            transaction.executeOutside(transaction.workers(), "SELECT");
+            links.executeOutside(links.workers(), "SELECT");
         }
-        transaction.executeOutside(CATALOG, statement.sql());
+        links.executeOutside(CATALOG, statement.sql());
         if (onWorkers) {
             int name = Syntax.after(statement, concurrently + 1, "if", "exists");
-            transaction.executeOutside(transaction.workers(), dropping(statement.text(name, statement.size())));
+            links.executeOutside(links.workers(), dropping(statement.text(name, statement.size())));
         }
     }
 
     /** The catalog has the index only once every worker has. A trial on its empty shell checks it, and names it. */
     private void workersFirst(Table table) {
-        List<String> created = transaction.inspect(() -> {
-            transaction.execute(Server.CATALOG, "LOCK " + table.name() + " IN SHARE ROW EXCLUSIVE MODE");
+        List<String> created = links.inspect(() -> {
+            links.execute(Server.CATALOG, "LOCK " + table.name() + " IN SHARE ROW EXCLUSIVE MODE");
             List<String> before = indexes(table);
-            transaction.execute(Server.CATALOG, Syntax.without(statement, concurrently, concurrently + 1));
-            TableRules.check(transaction, List.of(table));
+            links.execute(Server.CATALOG, Syntax.without(statement, concurrently, concurrently + 1));
+            TableRules.check(links, List.of(table));
             return added(before, indexes(table));
         });
         for (String index : created) {
-            transaction.executeOutside(transaction.workers(), dropping(index));
+            links.executeOutside(links.workers(), dropping(index));
             try {
-                transaction.executeOutside(transaction.workers(), statement.sql());
-                transaction.executeOutside(CATALOG, statement.sql());
+                links.executeOutside(links.workers(), statement.sql());
+                links.executeOutside(CATALOG, statement.sql());
             } catch (SqlError e) {
                 abandon(index);
                 throw e;
@@ -97,12 +99,12 @@ final class ConcurrentIndexes {
 
     /** The catalog has all the rows, so it is the one to find duplicates. */
     private void catalogFirst(Table table) {
-        List<String> before = transaction.inspect(() -> indexes(table));
+        List<String> before = links.inspect(() -> indexes(table));
         try {
-            transaction.executeOutside(CATALOG, statement.sql());
-            transaction.executeOutside(transaction.workers(), statement.sql());
+            links.executeOutside(CATALOG, statement.sql());
+            links.executeOutside(links.workers(), statement.sql());
         } catch (SqlError e) {
-            List<String> now = transaction.cluster().administer(Server.CATALOG, INDEXES, table.id()).stream()
+            List<String> now = links.cluster().administer(Server.CATALOG, INDEXES, table.id()).stream()
                     .map(row -> Quote.name(row.text(0), row.text(1)))
                     .toList();
             List<String> added = added(before, now);
@@ -117,10 +119,10 @@ final class ConcurrentIndexes {
     /** Uses other connections, since the statement may have been cancelled. */
     private void abandon(String index) {
         List<Server> servers = new ArrayList<>(CATALOG);
-        servers.addAll(transaction.workers());
+        servers.addAll(links.workers());
         for (Server server : servers) {
             try {
-                transaction.cluster().administer(server, dropping(index));
+                links.cluster().administer(server, dropping(index));
             } catch (SqlError e) {
                 LOG.warn("Could not drop the unfinished index {}: {}", index, e.getMessage());
             }
@@ -128,7 +130,7 @@ final class ConcurrentIndexes {
     }
 
     private List<String> indexes(Table table) {
-        return transaction.query(Server.CATALOG, INDEXES, table.id()).stream()
+        return links.query(Server.CATALOG, INDEXES, table.id()).stream()
                 .map(row -> Quote.name(row.text(0), row.text(1)))
                 .toList();
     }

@@ -3,7 +3,7 @@ package io.howdah.coordinator.schema;
 import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.relocation.RowMover;
 import io.howdah.coordinator.relocation.Table;
-import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.coordinator.transaction.Links;
 import io.howdah.model.SqlError;
 import java.util.List;
 
@@ -17,28 +17,26 @@ final class Contents {
     private Contents() {}
 
     /** The servers that between them have each row once. */
-    static List<Server> holders(Transaction transaction, Table table) {
-        return table.isSharded() ? transaction.workers() : List.of(Server.CATALOG);
+    static List<Server> holders(Links links, Table table) {
+        return table.isSharded() ? links.workers() : List.of(Server.CATALOG);
     }
 
-    static boolean mayHaveRows(Transaction transaction, Table table) {
-        List<Server> holders = holders(transaction, table);
-        if (!transaction.characteristics().isolation().keepsSnapshot()) {
-            return new RowMover(transaction, table).exists(holders, "true");
+    static boolean mayHaveRows(Links links, Table table) {
+        List<Server> holders = holders(links, table);
+        if (!links.characteristics().isolation().keepsSnapshot()) {
+            return new RowMover(links, table).exists(holders, "true");
         }
-        return transaction
-                .inParallel(
+        return links.inParallel(
                         holders,
-                        server -> transaction
-                                .query(server, HAS_PAGES, table.name())
+                        server -> links.query(server, HAS_PAGES, table.name())
                                 .getFirst()
                                 .flag(0))
                 .contains(true);
     }
 
     /** Comes before work that must reach every row, since those committed after the snapshot would be left behind. */
-    static void requireAllVisible(Transaction transaction, Table table) {
-        if (transaction.characteristics().isolation().keepsSnapshot() && mayHaveRows(transaction, table)) {
+    static void requireAllVisible(Links links, Table table) {
+        if (links.characteristics().isolation().keepsSnapshot() && mayHaveRows(links, table)) {
             throw SqlError.unsupported(
                     "this change to \"" + table.label() + "\" must see all of its rows, and this transaction may not",
                     "Run it in READ COMMITTED.");

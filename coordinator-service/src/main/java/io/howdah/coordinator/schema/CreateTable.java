@@ -7,10 +7,13 @@ import io.howdah.coordinator.result.Result;
 import io.howdah.coordinator.schema.Distribution.ByKey;
 import io.howdah.coordinator.schema.SchemaStatements.Planned;
 import io.howdah.coordinator.sql.Syntax;
+import io.howdah.coordinator.sql.statement.Classifier;
+import io.howdah.coordinator.transaction.Links;
+import io.howdah.coordinator.transaction.Op;
+import io.howdah.coordinator.transaction.TaskSql;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.model.Quote;
 import io.howdah.model.SqlError;
-import io.howdah.model.Steps;
 import io.howdah.sql.Tokens;
 import io.howdah.sql.Words;
 import java.util.List;
@@ -22,12 +25,14 @@ import org.jspecify.annotations.Nullable;
 /** CREATE TABLE with its DISTRIBUTED clause, CREATE TABLE AS and SELECT INTO. */
 final class CreateTable {
     private final Transaction transaction;
+    private final Links links;
     private final Tokens statement;
     private final NewRelation relation;
     private final Optional<Distribution> distribution;
 
     CreateTable(Transaction transaction, Tokens written) {
         this.transaction = transaction;
+        this.links = transaction.links();
         int clause = distributedClause(written);
         if (clause < 0) {
             this.statement = written;
@@ -40,23 +45,9 @@ final class CreateTable {
         this.relation = new NewRelation(statement);
     }
 
-    /** Where a SELECT has its INTO, or -1. */
-    static int intoClause(Tokens query) {
-        int select = 0;
-        while (query.is(select, "(")) {
-            select++;
-        }
-        for (int i = select; i < query.size(); i = query.skip(i)) {
-            if (query.is(i, "into") && !query.isAny(i - 1, "as", ".")) {
-                return query.isAny(i - 1, "insert", "merge") && !query.isAny(i - 2, "as", ".") ? -1 : i;
-            }
-        }
-        return -1;
-    }
-
     /** The CREATE TABLE AS that means the same as a SELECT INTO. */
     static Tokens fromSelectInto(Tokens query) {
-        int into = intoClause(query);
+        int into = Classifier.intoClause(query);
         int at = into + 1;
         while (query.isAny(at, "global", "local", "temp", "temporary", "unlogged")
                 && query.isName(at + 1)
@@ -74,7 +65,7 @@ final class CreateTable {
             Definitions.run(transaction, statement);
             return Result.none();
         }
-        boolean existed = relation.find(transaction).isPresent();
+        boolean existed = relation.find(links).isPresent();
         if (relation.hasQuery()) {
             createFromQuery(parameters, existed);
         } else {
@@ -83,7 +74,7 @@ final class CreateTable {
         if (existed) {
             return Result.none();
         }
-        Table table = relation.find(transaction).orElseThrow();
+        Table table = relation.find(links).orElseThrow();
         distribution.ifPresent(wanted -> new Placer(transaction).distribute(table, wanted));
         return relation.hasQuery() && relation.withData()
                 ? Result.count(fill(table, parameters, planned))
@@ -93,12 +84,12 @@ final class CreateTable {
     /** The workers get the columns without the query, which may use parameters and temporary tables. */
     private void createFromQuery(List<@Nullable String> parameters, boolean existed) {
         SchemaChange change = new SchemaChange(transaction, new Tokens(relation.head()));
-        transaction.call(Server.CATALOG, List.of(Steps.query(Steps.sql(relation.withNoData(), parameters))));
-        Table table = relation.find(transaction).orElseThrow();
+        links.call(Server.CATALOG, List.of(Op.query(TaskSql.of(relation.withNoData(), parameters))));
+        Table table = relation.find(links).orElseThrow();
         if (table.temporary()) {
             Temporary.changed(transaction);
         } else if (!existed) {
-            String columns = NewRelation.columns(transaction, table).stream()
+            String columns = NewRelation.columns(links, table).stream()
                     .map(column -> "NULL::" + column.type() + column.collation() + " AS " + column.name())
                     .collect(Collectors.joining(", "));
             change.finish(List.of(relation.head() + " SELECT " + columns + " WITH NO DATA"));
@@ -126,15 +117,15 @@ final class CreateTable {
 
     private Table rename(Table table, String name) {
         String rename = "ALTER TABLE " + table.name() + " RENAME TO " + Quote.name(name);
-        transaction.execute(Server.CATALOG, rename);
+        links.execute(Server.CATALOG, rename);
         if (!table.temporary()) {
-            transaction.callAll(transaction.workers(), worker -> List.of(Steps.execute(rename)));
+            links.callAll(links.workers(), worker -> List.of(Op.execute(rename)));
         }
-        return new Tables(transaction).require(table.oid());
+        return new Tables(links).require(table.oid());
     }
 
     private static int distributedClause(Tokens statement) {
-        for (int i = Command.objectKind(statement) + 2; i < statement.size(); i = statement.skip(i)) {
+        for (int i = Classifier.objectKind(statement) + 2; i < statement.size(); i = statement.skip(i)) {
             if (statement.is(i, "distributed") && statement.isAny(i + 1, "by", "randomly", "replicated")) {
                 return i;
             }

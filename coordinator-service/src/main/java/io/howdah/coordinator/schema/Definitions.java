@@ -4,6 +4,7 @@ import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.relocation.Table;
 import io.howdah.coordinator.relocation.Tables;
 import io.howdah.coordinator.sql.Syntax;
+import io.howdah.coordinator.transaction.Links;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
@@ -22,11 +23,11 @@ final class Definitions {
     static void run(Transaction transaction, Tokens statement) {
         if (Temporary.isDeclared(statement)) {
             Temporary.run(transaction, statement);
-        } else if (Temporary.mayConcern(transaction, statement)) {
+        } else if (Temporary.mayConcern(transaction.links(), statement)) {
             besideTemporaryObjects(transaction, statement);
         } else {
             if (statement.matches(0, "alter", "type") && statement.contains("rename", "value")) {
-                refuseRenamingKeys(transaction, Syntax.name(statement, 2));
+                refuseRenamingKeys(transaction.links(), Syntax.name(statement, 2));
             }
             SchemaChange.everywhere(transaction, statement);
         }
@@ -40,15 +41,14 @@ final class Definitions {
         if (statement.isAny(options, "rename", "set", "owner") || options == name) {
             run(transaction, statement);
         } else if (ownedBy == statement.size()
-                || new Tables(transaction)
+                || new Tables(transaction.links())
                         .named(Syntax.name(statement, name))
                         .filter(Table::temporary)
                         .isPresent()) {
-            transaction.wrote(Server.CATALOG);
-            transaction.execute(Server.CATALOG, statement.sql());
+            transaction.links().execute(Server.CATALOG, statement.sql());
         } else {
             SchemaChange change = new SchemaChange(transaction, statement);
-            transaction.execute(Server.CATALOG, statement.sql());
+            transaction.links().execute(Server.CATALOG, statement.sql());
             change.finish(List.of(statement.text(0, options) + " OWNED BY " + Syntax.name(statement, ownedBy + 2)));
         }
     }
@@ -56,11 +56,12 @@ final class Definitions {
     /** Whether a view is temporary, say, only PostgreSQL can tell. So the statement is judged by what it has changed. */
     private static void besideTemporaryObjects(Transaction transaction, Tokens statement) {
         TableList dropped = TableList.ofDrop(statement);
-        String onWorkers = dropped.without(transaction, Table::temporary).orElse("");
+        String onWorkers =
+                dropped.without(transaction.links(), Table::temporary).orElse("");
         SchemaChange change = new SchemaChange(transaction, statement);
-        transaction.execute(Server.CATALOG, statement.sql());
+        transaction.links().execute(Server.CATALOG, statement.sql());
         Temporary.changed(transaction);
-        if (onWorkers.isEmpty() || Fingerprint.matchesAWorker(transaction)) {
+        if (onWorkers.isEmpty() || Fingerprint.matchesAWorker(transaction.links())) {
             return;
         }
         SqlError refusal = SqlError.unsupported(
@@ -69,16 +70,16 @@ final class Definitions {
             change.finish(List.of(onWorkers));
         } catch (SqlError e) {
             boolean missing = e.is(SqlState.UNDEFINED_TABLE) || e.is(SqlState.UNDEFINED_OBJECT);
-            throw missing ? refusal.withDetail(e.failure().getMessage()) : e;
+            throw missing ? refusal.withDetail(e.fields().message()) : e;
         }
-        if (!Fingerprint.matchesWorkers(transaction)) {
+        if (!Fingerprint.matchesWorkers(transaction.links())) {
             throw refusal;
         }
     }
 
     /** An enum hashes by its label. */
-    private static void refuseRenamingKeys(Transaction transaction, String type) {
-        for (Table table : new Tables(transaction).where(KEYED_BY_ENUM, type)) {
+    private static void refuseRenamingKeys(Links links, String type) {
+        for (Table table : new Tables(links).where(KEYED_BY_ENUM, type)) {
             throw SqlError.unsupported(
                     "cannot rename a value of the type that \"" + table.label() + "\" is distributed by",
                     "Call undistribute_table('" + table.label() + "') first.");

@@ -2,7 +2,7 @@ package io.howdah.coordinator.schema;
 
 import io.howdah.coordinator.cluster.Membership;
 import io.howdah.coordinator.cluster.Server;
-import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.coordinator.transaction.Links;
 import io.howdah.model.Quote;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
@@ -27,46 +27,44 @@ final class Fingerprint {
 
     private Fingerprint() {}
 
-    static boolean matchesWorkers(Transaction transaction) {
-        return matches(transaction, transaction.workers());
+    static boolean matchesWorkers(Links links) {
+        return matches(links, links.workers());
     }
 
     /** Enough where the workers have not been sent anything that could make them differ among themselves. */
-    static boolean matchesAWorker(Transaction transaction) {
-        if (transaction.workers().isEmpty()) {
+    static boolean matchesAWorker(Links links) {
+        if (links.workers().isEmpty()) {
             // The first to join will have nothing.
-            return !transaction
-                    .query(Server.CATALOG, Membership.HAS_SCHEMA)
+            return !links.query(Server.CATALOG, Membership.HAS_SCHEMA)
                     .getFirst()
                     .flag(0);
         }
-        return matches(transaction, transaction.workers().stream().limit(1).toList());
+        return matches(links, links.workers().stream().limit(1).toList());
     }
 
-    private static boolean matches(Transaction transaction, List<Server> workers) {
+    private static boolean matches(Links links, List<Server> workers) {
         List<Server> servers = new ArrayList<>(List.of(Server.CATALOG));
         servers.addAll(workers);
         String locked = Quote.array(
-                transaction.query(Server.CATALOG, LOCKED_TABLES).getFirst().list(0));
+                links.query(Server.CATALOG, LOCKED_TABLES).getFirst().list(0));
         for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
-            long version = committedVersion(transaction);
-            if (transaction.inParallel(servers, server -> transaction.query(server, DIGEST, locked)).stream()
+            long version = committedVersion(links);
+            if (links.inParallel(servers, server -> links.query(server, DIGEST, locked)).stream()
                             .distinct()
                             .count()
                     == 1) {
                 return true;
             }
             // Otherwise the difference may be another transaction's DDL, which committed between the readings.
-            if (committedVersion(transaction) == version) {
+            if (committedVersion(links) == version) {
                 return false;
             }
         }
         throw new SqlError(SqlState.SERIALIZATION_FAILURE, "other transactions keep changing the schema");
     }
 
-    private static long committedVersion(Transaction transaction) {
-        return transaction
-                .cluster()
+    private static long committedVersion(Links links) {
+        return links.cluster()
                 .administer(Server.CATALOG, "SELECT version FROM howdah.schema_version")
                 .getFirst()
                 .number(0);

@@ -16,13 +16,13 @@ public final class ForeignShells {
     /** Runs a CREATE TABLE, and returns the table unless IF NOT EXISTS found one. */
     public static Optional<Table> create(Transaction transaction, Tokens statement) {
         NewRelation relation = new NewRelation(statement);
-        boolean existed = relation.find(transaction).isPresent();
+        boolean existed = relation.find(transaction.links()).isPresent();
         SchemaChange change = new SchemaChange(transaction, statement);
-        transaction.execute(Server.CATALOG, statement.sql());
+        transaction.links().execute(Server.CATALOG, statement.sql());
         if (existed) {
             return Optional.empty();
         }
-        Table table = relation.find(transaction)
+        Table table = relation.find(transaction.links())
                 .filter(created -> !created.temporary())
                 .orElseThrow(() ->
                         SqlError.unsupported("a foreign table cannot be temporary", "Create it in another schema."));

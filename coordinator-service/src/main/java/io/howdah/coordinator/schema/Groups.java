@@ -3,7 +3,7 @@ package io.howdah.coordinator.schema;
 import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.cluster.Worker;
 import io.howdah.coordinator.relocation.Table;
-import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.coordinator.transaction.Links;
 import io.howdah.model.ColocationGroup;
 import io.howdah.model.KeyType;
 import io.howdah.model.Placement;
@@ -30,10 +30,10 @@ final class Groups {
 
     private static final String NEXT_ID = "SELECT nextval(pg_get_serial_sequence('howdah.colocation_group', 'id'))";
 
-    private final Transaction transaction;
+    private final Links links;
 
-    Groups(Transaction transaction) {
-        this.transaction = transaction;
+    Groups(Links links) {
+        this.links = links;
     }
 
     /** The group that tables with this key type and shard count share. */
@@ -53,16 +53,15 @@ final class Groups {
     }
 
     void dropUnused() {
-        List<String> unused = transaction.query(Server.CATALOG, UNUSED).stream()
+        List<String> unused = links.query(Server.CATALOG, UNUSED).stream()
                 .map(row -> row.text(0))
                 .toList();
         if (!unused.isEmpty()) {
             String ids = Quote.array(unused);
-            transaction.asSystem(
-                    Server.CATALOG, "DELETE FROM howdah.colocation_group WHERE id = ANY ($1::integer[])", ids);
-            transaction.inParallel(
-                    transaction.workers(),
-                    worker -> transaction.asSystem(
+            links.asSystem(Server.CATALOG, "DELETE FROM howdah.colocation_group WHERE id = ANY ($1::integer[])", ids);
+            links.inParallel(
+                    links.workers(),
+                    worker -> links.asSystem(
                             worker,
                             "DELETE FROM howdah.owned_shards WHERE colocation_group = ANY ($1::integer[])",
                             ids));
@@ -70,19 +69,15 @@ final class Groups {
     }
 
     private Optional<ColocationGroup> findShared(KeyType keyType, int shardCount) {
-        return transaction.query(Server.CATALOG, DEFAULT, keyType.name(), Integer.toString(shardCount)).stream()
+        return links.query(Server.CATALOG, DEFAULT, keyType.name(), Integer.toString(shardCount)).stream()
                 .findFirst()
                 .map(row -> new ColocationGroup(row.integer(0), keyType, owners(row)));
     }
 
     /** Is empty if another transaction has just created the same default group. */
     private Optional<ColocationGroup> create(KeyType keyType, ShardMap shards, boolean isDefault) {
-        int id = transaction
-                .cluster()
-                .administer(Server.CATALOG, NEXT_ID)
-                .getFirst()
-                .integer(0);
-        long created = transaction.asSystem(
+        int id = links.cluster().administer(Server.CATALOG, NEXT_ID).getFirst().integer(0);
+        long created = links.asSystem(
                 Server.CATALOG,
                 INSERT,
                 keyType.name(),
@@ -92,9 +87,9 @@ final class Groups {
         if (created == 0) {
             return Optional.empty();
         }
-        transaction.inParallel(
-                transaction.workers(),
-                worker -> transaction.asSystem(
+        links.inParallel(
+                links.workers(),
+                worker -> links.asSystem(
                         worker,
                         "INSERT INTO howdah.owned_shards VALUES ($1::integer, $2::varbit)",
                         Integer.toString(id),
@@ -105,7 +100,7 @@ final class Groups {
     private ShardMap even(int shardCount) {
         return ShardMap.even(
                 shardCount,
-                transaction.cluster().workers().stream()
+                links.cluster().workers().stream()
                         .filter(Worker::takesShards)
                         .map(Worker::id)
                         .toList());
@@ -123,7 +118,7 @@ final class Groups {
                     INSERT INTO howdah.owned_shards SELECT * FROM old
                     """;
             String group = Integer.toString(before.group().id());
-            transaction.inParallel(transaction.workers(), worker -> transaction.asSystem(worker, renew, group));
+            links.inParallel(links.workers(), worker -> links.asSystem(worker, renew, group));
         }
     }
 }

@@ -2,6 +2,7 @@ package io.howdah.coordinator.schema;
 
 import com.google.common.collect.Sets;
 import io.howdah.coordinator.cluster.Server;
+import io.howdah.coordinator.transaction.Links;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.model.Quote;
 import io.howdah.model.Row;
@@ -25,7 +26,7 @@ final class GuardWatch {
 
     private static final String GUARDS = "SELECT * FROM howdah.guards_on($1)";
 
-    private final Transaction transaction;
+    private final Links links;
 
     /** The tables that the transaction may have changed before, whose guards no other connection can see. */
     private final Set<String> changedBefore;
@@ -34,8 +35,8 @@ final class GuardWatch {
 
     /** Comes before the statement. */
     GuardWatch(Transaction transaction) {
-        this.transaction = transaction;
-        this.changedBefore = transaction.hasChangedSchema() ? locked().keySet() : Set.of();
+        this.links = transaction.links();
+        this.changedBefore = transaction.schema().hasChanged() ? locked().keySet() : Set.of();
         this.theirGuards = changedBefore.isEmpty() ? List.of() : guards(changedBefore);
     }
 
@@ -45,8 +46,7 @@ final class GuardWatch {
         if (locked.isEmpty()) {
             return;
         }
-        Set<Row> before = new HashSet<>(transaction
-                .cluster()
+        Set<Row> before = new HashSet<>(links.cluster()
                 .administer(Server.CATALOG, GUARDS, Quote.array(Sets.difference(locked.keySet(), changedBefore))));
         theirGuards.stream().filter(guard -> locked.containsKey(guard.text(0))).forEach(before::add);
         for (Row guard : Sets.symmetricDifference(before, new HashSet<>(guards(locked.keySet())))) {
@@ -60,11 +60,11 @@ final class GuardWatch {
 
     private Map<String, String> locked() {
         Map<String, String> names = new HashMap<>();
-        transaction.query(Server.CATALOG, LOCKED).forEach(row -> names.put(row.text(0), row.text(1)));
+        links.query(Server.CATALOG, LOCKED).forEach(row -> names.put(row.text(0), row.text(1)));
         return names;
     }
 
     private List<Row> guards(Set<String> tables) {
-        return transaction.query(Server.CATALOG, GUARDS, Quote.array(tables));
+        return links.query(Server.CATALOG, GUARDS, Quote.array(tables));
     }
 }

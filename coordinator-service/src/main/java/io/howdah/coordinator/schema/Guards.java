@@ -5,13 +5,12 @@ import io.howdah.coordinator.relocation.RowMover;
 import io.howdah.coordinator.relocation.Table;
 import io.howdah.coordinator.relocation.Tables;
 import io.howdah.coordinator.routine.Reach;
+import io.howdah.coordinator.routine.RoutineFacts;
 import io.howdah.coordinator.schema.ForeignKey.Standing;
-import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.coordinator.transaction.Links;
+import io.howdah.coordinator.transaction.Op;
 import io.howdah.model.Placement;
 import io.howdah.model.Quote;
-import io.howdah.model.Row;
-import io.howdah.model.Steps;
-import io.howdah.rpc.Step;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -44,40 +43,46 @@ public final class Guards {
 
     private static final String ALL_WRITES = "INSERT OR UPDATE OR DELETE OR TRUNCATE";
 
-    private final Transaction transaction;
+    private record InForce(long table, List<String> triggers, boolean changesNewRows, List<String> foreignKeys) {}
+
+    private final Links links;
     private final List<Table> tables;
 
-    public Guards(Transaction transaction, List<Table> tables) {
-        this.transaction = transaction;
+    public Guards(Links links, List<Table> tables) {
+        this.links = links;
         this.tables = tables;
     }
 
     void restore() {
-        List<Step> catalog = new ArrayList<>();
-        List<Step> worker = new ArrayList<>(List.of(call("disable_catalog_objects")));
+        List<String> catalog = new ArrayList<>();
+        List<String> worker = new ArrayList<>(List.of(call("disable_catalog_objects")));
         if (!tables.isEmpty()) {
-            Map<Long, Row> inForce = transaction.query(Server.CATALOG, IN_FORCE, Tables.ids(tables)).stream()
-                    .collect(Collectors.toMap(row -> row.number(0), row -> row));
-            List<ForeignKey> keys = ForeignKeys.around(transaction, tables);
-            Reach declared = tables.stream().anyMatch(Table::isSharded) ? Reach.ofDeclared(transaction) : Reach.NOTHING;
+            Map<Long, InForce> inForce = links.lookUp(InForce.class, IN_FORCE, Tables.ids(tables)).stream()
+                    .collect(Collectors.toMap(InForce::table, row -> row));
+            List<ForeignKey> keys = ForeignKeys.around(links, tables);
+            Reach declared = tables.stream().anyMatch(Table::isSharded)
+                    ? new RoutineFacts(links).reachOfDeclared()
+                    : Reach.NOTHING;
             for (Table table : tables) {
-                Row facts = Objects.requireNonNull(inForce.get(table.oid()));
+                InForce facts = Objects.requireNonNull(inForce.get(table.oid()));
                 catalog.addAll(onCatalog(table, keys));
-                worker.addAll(onWorker(table, facts, facts.flag(2) || declared.includes(table)));
+                worker.addAll(onWorker(
+                        table, facts, facts.changesNewRows || declared.includes(table.oid(), table.partition())));
             }
-            transaction.call(Server.CATALOG, catalog);
+            links.execute(Server.CATALOG, catalog.toArray(String[]::new));
         }
-        transaction.callAll(transaction.workers(), server -> worker);
+        links.callAll(
+                links.workers(), server -> worker.stream().map(Op::execute).toList());
     }
 
     /** Names each seal or trigger that the tables should have on this server, and that is absent or turned off. */
     public List<String> missingOn(Server server) {
-        List<ForeignKey> keys = server.isCatalog() ? ForeignKeys.around(transaction, tables) : List.of();
+        List<ForeignKey> keys = server.isCatalog() ? ForeignKeys.around(links, tables) : List.of();
         String triggers = Quote.array(tables.stream()
                 .map(table -> server.isCatalog() ? catalogTriggers(table, keys) : workerTriggers(table, false))
                 .map(Guards::names)
                 .toList());
-        return transaction
+        return links
                 .query(
                         server,
                         MISSING,
@@ -97,7 +102,7 @@ public final class Guards {
 
     /** Takes Howdah's triggers off a table, since they would keep its key from changing type. */
     static String dropTriggers(Table table) {
-        return keepTriggers(table, Map.of()).getExecute();
+        return keepTriggers(table, Map.of());
     }
 
     /** Turns the user's triggers off on a worker, until the next {@link #restore}. */
@@ -107,8 +112,8 @@ public final class Guards {
                 .formatted(Quote.literal(table.name()));
     }
 
-    private static List<Step> onCatalog(Table table, List<ForeignKey> keys) {
-        Step triggers = keepTriggers(table, catalogTriggers(table, keys));
+    private static List<String> onCatalog(Table table, List<ForeignKey> keys) {
+        String triggers = keepTriggers(table, catalogTriggers(table, keys));
         return isShell(table, true) ? List.of(call("seal", table.name(), "distributed"), triggers) : List.of(triggers);
     }
 
@@ -143,8 +148,8 @@ public final class Guards {
         return triggers;
     }
 
-    private static List<Step> onWorker(Table table, Row inForce, boolean watched) {
-        List<Step> steps = new ArrayList<>();
+    private static List<String> onWorker(Table table, InForce inForce, boolean watched) {
+        List<String> steps = new ArrayList<>();
         if (isShell(table, false)) {
             steps.add(call("seal", table.name(), table.isLocal() ? "local" : "distributed"));
         }
@@ -152,8 +157,8 @@ public final class Guards {
         steps.add(call(
                 "keep_in_force",
                 table.name(),
-                Quote.array(table.isSharded() ? inForce.list(1) : List.of()),
-                Quote.array(table.isReference() ? List.of() : inForce.list(3))));
+                Quote.array(table.isSharded() ? inForce.triggers : List.of()),
+                Quote.array(table.isReference() ? List.of() : inForce.foreignKeys)));
         steps.add(keepTriggers(table, workerTriggers(table, watched)));
         return steps;
     }
@@ -209,7 +214,7 @@ public final class Guards {
                 .formatted(events, table.name(), Quote.literal(message), Quote.literal(hint));
     }
 
-    private static Step keepTriggers(Table table, Map<String, String> triggers) {
+    private static String keepTriggers(Table table, Map<String, String> triggers) {
         return call("keep_triggers", table.name(), names(triggers), Quote.array(triggers.values()));
     }
 
@@ -217,9 +222,9 @@ public final class Guards {
         return Quote.array(triggers.keySet().stream().map(name -> PREFIX + name).toList());
     }
 
-    private static Step call(String function, String... arguments) {
-        return Steps.execute(Stream.of(arguments)
+    private static String call(String function, String... arguments) {
+        return Stream.of(arguments)
                 .map(Quote::literal)
-                .collect(Collectors.joining(", ", "SELECT howdah." + function + "(", ")")));
+                .collect(Collectors.joining(", ", "SELECT howdah." + function + "(", ")"));
     }
 }

@@ -1,10 +1,8 @@
 package io.howdah.coordinator.schema;
 
-import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.relocation.Table;
-import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.coordinator.transaction.Links;
 import io.howdah.model.KeyType;
-import io.howdah.model.Row;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
 
@@ -24,22 +22,23 @@ final class Keys {
 
     private Keys() {}
 
-    static KeyType typeOf(Transaction transaction, Table table, String column) {
-        Row row = transaction.query(Server.CATALOG, COLUMN, table.id(), column).stream()
+    static KeyType typeOf(Links links, Table table, String column) {
+        record Stored(String type, boolean isEnum, boolean hashable, boolean deterministic) {}
+        Stored row = links.lookUp(Stored.class, COLUMN, table.id(), column).stream()
                 .findFirst()
                 .orElseThrow(() -> new SqlError(
                         SqlState.UNDEFINED_COLUMN,
                         "column \"%s\" of relation \"%s\" does not exist".formatted(column, table.label())));
-        if (!row.flag(2)) {
+        if (!row.hashable) {
             throw SqlError.unsupported(
-                    "a distribution column cannot be of type " + row.text(0),
+                    "a distribution column cannot be of type " + row.type,
                     "Use a column of a simple type, such as bigint, text or uuid.");
         }
-        if (!row.flag(3)) {
+        if (!row.deterministic) {
             throw SqlError.unsupported(
                     "a distribution column cannot have a nondeterministic collation",
                     "Use a deterministic collation, or citext.");
         }
-        return KeyType.of(row.text(0), row.flag(1));
+        return KeyType.of(row.type, row.isEnum);
     }
 }

@@ -4,9 +4,13 @@ import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.relocation.Table;
 import io.howdah.coordinator.relocation.Tables;
 import io.howdah.coordinator.sql.Syntax;
+import io.howdah.coordinator.sql.statement.Classifier;
+import io.howdah.coordinator.sql.statement.TypedStatement;
+import io.howdah.coordinator.transaction.Links;
+import io.howdah.coordinator.transaction.Op;
+import io.howdah.coordinator.transaction.ServerEffects;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.model.SqlError;
-import io.howdah.model.Steps;
 import io.howdah.sql.Tokens;
 import java.util.List;
 import java.util.Optional;
@@ -19,27 +23,20 @@ final class Maintenance {
             """;
 
     private final Transaction transaction;
+    private final Links links;
     private final Tokens statement;
 
     Maintenance(Transaction transaction, Tokens statement) {
         this.transaction = transaction;
+        this.links = transaction.links();
         this.statement = statement;
     }
 
-    /** Whether PostgreSQL refuses this REINDEX or CLUSTER in a transaction block, whatever it is for. */
-    static boolean rebuildsOutside(Tokens statement) {
-        int target = afterOptions(statement);
-        return statement.contains("concurrently")
-                || target == statement.size()
-                || (statement.is(0, "reindex") && statement.isAny(target, "schema", "database", "system"));
-    }
-
     void truncate() {
-        transaction.wrote(Server.CATALOG);
         WorkerLocks locks = new WorkerLocks(transaction, Syntax.names(statement));
-        transaction.execute(Server.CATALOG, maintaining(statement.sql()));
+        links.execute(Server.CATALOG, maintaining(statement.sql()));
         // CASCADE may lead from a local table to others.
-        List<Table> locked = new Tables(transaction).where(EXCLUSIVELY_LOCKED);
+        List<Table> locked = new Tables(links).where(EXCLUSIVELY_LOCKED);
         for (Table table : locked) {
             if (table.isForeign() && Syntax.names(statement).contains(table.label())) {
                 throw SqlError.unsupported(
@@ -56,12 +53,12 @@ final class Maintenance {
             keepingSequences = new Tokens(Syntax.without(statement, restart, restart + 2));
         }
         TableList.at(keepingSequences, Syntax.after(statement, 1, "table"), "continue", "cascade", "restrict")
-                .without(transaction, Table::temporary)
+                .without(links, Table::temporary)
                 .ifPresent(sql -> {
                     locks.takeAsOnCatalog();
-                    transaction.inParallel(transaction.workers(), worker -> {
-                        transaction.wrote(worker);
-                        transaction.execute(worker, maintaining(sql));
+                    links.inParallel(links.workers(), worker -> {
+                        links.declare(worker, ServerEffects.WRITES);
+                        links.execute(worker, maintaining(sql));
                         return true;
                     });
                 });
@@ -74,21 +71,21 @@ final class Maintenance {
     void lock() {
         if (transaction.isSingle()) {
             // PostgreSQL refuses it there.
-            transaction.executeOutside(List.of(Server.CATALOG), statement.sql());
+            links.executeOutside(List.of(Server.CATALOG), statement.sql());
         }
         // A look-up would take the transaction's snapshot, which LOCK is often there to come before.
-        if (transaction.characteristics().isolation().keepsSnapshot()
-                && !transaction.session().hasTemporaryObjects()) {
-            transaction.execute(Server.CATALOG, statement.sql());
+        if (links.characteristics().isolation().keepsSnapshot()
+                && !links.session().hasTemporaryObjects()) {
+            links.execute(Server.CATALOG, statement.sql());
             transaction.fences().lockOnWorkers(List.of(statement.sql()), List.of());
-        } else if (transaction.characteristics().isolation().keepsSnapshot() || statement.contains("nowait")) {
-            transaction.execute(Server.CATALOG, statement.sql());
+        } else if (links.characteristics().isolation().keepsSnapshot() || statement.contains("nowait")) {
+            links.execute(Server.CATALOG, statement.sql());
             lockPlacedTables();
         } else {
             transaction.start();
             WorkerLocks.givingWay(transaction, statement, () -> {
                 WorkerLocks locks = new WorkerLocks(transaction, Syntax.names(statement));
-                transaction.execute(Server.CATALOG, statement.sql());
+                links.execute(Server.CATALOG, statement.sql());
                 locks.takeAsOnCatalog();
                 return true;
             });
@@ -100,28 +97,24 @@ final class Maintenance {
         // If the look-up takes a snapshot, then every server's is taken with it.
         transaction.start();
         TableList.at(statement, Syntax.after(statement, 1, "table"), "in", "nowait")
-                .without(transaction, table -> table.temporary() || (table.isTable() && table.isLocal()))
+                .without(links, table -> table.temporary() || (table.isTable() && table.isLocal()))
                 .ifPresent(sql -> transaction.fences().lockOnWorkers(List.of(sql), List.of()));
     }
 
     void analyze() {
         onAllServers(false);
         // New statistics call for new plans. Elsewhere raising the version could fail, and plans age out anyway.
-        if (!transaction.characteristics().readOnly()
-                && !transaction.characteristics().isolation().keepsSnapshot()
+        if (!links.characteristics().readOnly()
+                && !links.characteristics().isolation().keepsSnapshot()
                 && withoutCatalogOnly().isPresent()) {
-            transaction.changesSchema();
+            transaction.schema().change();
         }
     }
 
-    void vacuum() {
-        transaction.requireWritable("VACUUM");
-        onAllServers(true);
-    }
-
-    void rebuild() {
-        transaction.requireWritable(statement.is(0, "reindex") ? "REINDEX" : "CLUSTER");
-        onAllServers(rebuildsOutside(statement));
+    /** VACUUM, REINDEX or CLUSTER. */
+    void rebuild(TypedStatement.Ddl command) {
+        links.characteristics().requireWritable(command.tag());
+        onAllServers(command.outsideTransaction());
     }
 
     /** A lone statement runs outside a transaction, where PostgreSQL lets go of each table when it is done with it. */
@@ -129,36 +122,28 @@ final class Maintenance {
         Optional<String> onWorkers = withoutCatalogOnly();
         if (mustBeOutside
                 || (transaction.isSingle()
-                        && !transaction.characteristics().isolation().keepsSnapshot())) {
-            transaction.executeOutside(List.of(Server.CATALOG), statement.sql());
-            onWorkers.ifPresent(sql -> transaction.executeOutside(transaction.workers(), sql));
+                        && !links.characteristics().isolation().keepsSnapshot())) {
+            links.executeOutside(List.of(Server.CATALOG), statement.sql());
+            onWorkers.ifPresent(sql -> links.executeOutside(links.workers(), sql));
             return;
         }
-        transaction.wrote(Server.CATALOG);
-        transaction.execute(Server.CATALOG, statement.sql());
+        links.declare(Server.CATALOG, ServerEffects.WRITES);
+        links.execute(Server.CATALOG, statement.sql());
         onWorkers.ifPresent(sql -> {
-            transaction.workers().forEach(transaction::wrote);
-            transaction.callAll(transaction.workers(), worker -> List.of(Steps.execute(sql)));
+            links.declare(links.workers(), ServerEffects.WRITES);
+            links.callAll(links.workers(), worker -> List.of(Op.execute(sql)));
         });
     }
 
     private Optional<String> withoutCatalogOnly() {
-        int list = afterOptions(statement);
+        int list = Classifier.afterOptions(statement);
         if (statement.is(0, "reindex")) {
             list = statement.isAny(list, "table", "index")
                     ? Syntax.after(statement, list + 1, "concurrently")
                     : statement.size();
         }
         TableList tables = TableList.at(statement, list, "using", "on");
-        return transaction.inspect(
-                () -> tables.without(transaction, table -> table.temporary() || (table.isTable() && table.isLocal())));
-    }
-
-    private static int afterOptions(Tokens statement) {
-        int at = statement.is(1, "(") ? Math.min(statement.skip(1), statement.size()) : 1;
-        while (statement.isAny(at, "full", "freeze", "verbose", "analyze", "analyse")) {
-            at++;
-        }
-        return at;
+        return links.inspect(
+                () -> tables.without(links, table -> table.temporary() || (table.isTable() && table.isLocal())));
     }
 }

@@ -7,6 +7,7 @@ import io.howdah.coordinator.result.Result;
 import io.howdah.coordinator.schema.NewRelation.Column;
 import io.howdah.coordinator.schema.SchemaStatements.Planned;
 import io.howdah.coordinator.sql.Syntax;
+import io.howdah.coordinator.transaction.Links;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.model.SqlError;
 import io.howdah.sql.Tokens;
@@ -24,28 +25,29 @@ import java.util.stream.Collectors;
 final class MaterializedViews {
     private static final String FEED = "pg_temp.howdah_feed";
     private final Transaction transaction;
+    private final Links links;
     private final Planned planned;
 
     MaterializedViews(Transaction transaction, Planned planned) {
         this.transaction = transaction;
+        this.links = transaction.links();
         this.planned = planned;
     }
 
     Result create(Tokens statement) {
         NewRelation relation = new NewRelation(statement);
-        transaction.wrote(Server.CATALOG);
-        boolean existed = relation.find(transaction).isPresent();
+        boolean existed = relation.find(links).isPresent();
         // As it is written, it gives PostgreSQL's own errors, and the columns.
-        transaction.execute(Server.CATALOG, relation.hasQuery() ? relation.withNoData() : statement.sql());
+        links.execute(Server.CATALOG, relation.hasQuery() ? relation.withNoData() : statement.sql());
         if (existed) {
             return Result.none();
         }
-        Table plain = relation.find(transaction).orElseThrow();
-        List<Column> columns = NewRelation.columns(transaction, plain);
+        Table plain = relation.find(links).orElseThrow();
+        List<Column> columns = NewRelation.columns(links, plain);
         if (columns.isEmpty()) {
             throw SqlError.unsupported("a materialized view must have a column", "Select one.");
         }
-        transaction.execute(Server.CATALOG, "DROP MATERIALIZED VIEW " + plain.name());
+        links.execute(Server.CATALOG, "DROP MATERIALIZED VIEW " + plain.name());
         // OFFSET keeps the query from being planned when its branch is ruled out.
         String query = """
             SELECT * FROM (SELECT * FROM (%s
@@ -58,29 +60,28 @@ final class MaterializedViews {
                                 .collect(Collectors.joining(", ")));
         String create = relation.head() + " " + query + " WITH NO DATA";
         SchemaChange change = new SchemaChange(transaction, new Tokens(relation.head()));
-        transaction.execute(Server.CATALOG, create);
+        links.execute(Server.CATALOG, create);
         change.finish(List.of(create));
         if (!relation.withData()) {
             return Result.none();
         }
-        Table view = relation.find(transaction).orElseThrow();
+        Table view = relation.find(links).orElseThrow();
         return Result.count(feed(view, ownQuery(view).orElseThrow(), "REFRESH MATERIALIZED VIEW " + view.name()));
     }
 
     void refresh(Tokens statement) {
-        transaction.requireWritable("REFRESH MATERIALIZED VIEW");
-        transaction.wrote(Server.CATALOG);
+        links.characteristics().requireWritable("REFRESH MATERIALIZED VIEW");
         String name = Syntax.name(statement, Syntax.after(statement, 3, "concurrently"));
         Optional<Table> view = name.isEmpty() || statement.contains("no", "data")
                 ? Optional.empty()
-                : new Tables(transaction).named(name).filter(found -> found.kind() == 'm');
+                : new Tables(links).named(name).filter(found -> found.kind() == 'm');
         Optional<String> query = view.flatMap(this::ownQuery);
         if (query.isEmpty()) {
-            transaction.execute(Server.CATALOG, statement.sql());
+            links.execute(Server.CATALOG, statement.sql());
             return;
         }
         // Refreshes take turns before they read, so that the last to commit has the newest rows.
-        transaction.query(
+        links.query(
                 Server.CATALOG,
                 "SELECT pg_advisory_xact_lock(hashtext('howdah.refresh'), $1::oid::integer)",
                 view.orElseThrow().id());
@@ -89,7 +90,7 @@ final class MaterializedViews {
 
     private long feed(Table view, String query, String refresh) {
         // It gets its name only when it is full, since the query may call a function that refreshes another view.
-        transaction.execute(Server.CATALOG, "CREATE TEMP TABLE howdah_filling (LIKE " + view.name() + ")");
+        links.execute(Server.CATALOG, "CREATE TEMP TABLE howdah_filling (LIKE " + view.name() + ")");
         Temporary.changed(transaction);
         long count;
         try {
@@ -97,7 +98,7 @@ final class MaterializedViews {
         } catch (SqlError e) {
             throw e.withPosition(0);
         }
-        transaction.execute(
+        links.execute(
                 Server.CATALOG,
                 "ALTER TABLE pg_temp.howdah_filling RENAME TO howdah_feed",
                 refresh,
@@ -108,8 +109,7 @@ final class MaterializedViews {
 
     /** The user's query, as PostgreSQL prints it now. A view that a DO block made has no second branch. */
     private Optional<String> ownQuery(Table view) {
-        Tokens definition = new Tokens(transaction
-                .query(Server.CATALOG, "SELECT pg_get_viewdef($1::oid)", view.id())
+        Tokens definition = new Tokens(links.query(Server.CATALOG, "SELECT pg_get_viewdef($1::oid)", view.id())
                 .getFirst()
                 .text(0));
         int outer = definition.find(0, definition.size(), "from") + 1;

@@ -1,14 +1,13 @@
 package io.howdah.coordinator.schema;
 
-import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.relocation.Table;
-import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.coordinator.transaction.Links;
 import io.howdah.model.Quote;
-import io.howdah.model.Row;
 import java.util.Collection;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A column that was just added on the catalog, and how the rows that were there get their values in it.
@@ -54,26 +53,37 @@ record NewColumn(String name, String type, Fill fill, String expression, boolean
             ORDER BY attnum
             """;
 
+    private record Stored(
+            String name,
+            String type,
+            boolean identity,
+            @Nullable String expression,
+            boolean ownDefault,
+            @Nullable String notNull,
+            boolean isVolatile,
+            boolean needsCatalog,
+            boolean mayReadClock) {}
+
     /** The table's columns but these. Generated ones are left out too, since any server computes them alike. */
-    static List<NewColumn> except(Transaction transaction, Table table, Collection<String> existing) {
-        return transaction.query(Server.CATALOG, LOOK_UP, table.id(), Quote.array(existing)).stream()
+    static List<NewColumn> except(Links links, Table table, Collection<String> existing) {
+        return links.lookUp(Stored.class, LOOK_UP, table.id(), Quote.array(existing)).stream()
                 .map(row -> new NewColumn(
-                        row.text(0),
-                        row.text(1),
+                        row.name,
+                        row.type,
                         fill(row),
-                        Objects.requireNonNullElse(row.nullable(3), ""),
-                        row.flag(4),
-                        Optional.ofNullable(row.nullable(5))))
+                        Objects.requireNonNullElse(row.expression, ""),
+                        row.ownDefault,
+                        Optional.ofNullable(row.notNull)))
                 .toList();
     }
 
-    private static Fill fill(Row row) {
-        if (row.flag(2) || (row.flag(6) && row.flag(7))) {
+    private static Fill fill(Stored row) {
+        if (row.identity || (row.isVolatile && row.needsCatalog)) {
             return Fill.FROM_CATALOG;
         }
-        if (row.flag(6)) {
+        if (row.isVolatile) {
             return Fill.ANYWHERE;
         }
-        return row.flag(7) || row.flag(8) ? Fill.ONCE : Fill.CONSTANT;
+        return row.needsCatalog || row.mayReadClock ? Fill.ONCE : Fill.CONSTANT;
     }
 }

@@ -5,9 +5,12 @@ import io.howdah.coordinator.relocation.Table;
 import io.howdah.coordinator.relocation.Tables;
 import io.howdah.coordinator.schema.NewColumn.Fill;
 import io.howdah.coordinator.schema.SchemaStatements.Planned;
+import io.howdah.coordinator.sql.statement.AlterAction;
+import io.howdah.coordinator.sql.statement.AlterAction.Kind;
+import io.howdah.coordinator.transaction.Links;
+import io.howdah.coordinator.transaction.Op;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.model.Quote;
-import io.howdah.model.Steps;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -17,6 +20,7 @@ import java.util.stream.Stream;
 /** Gives the rows on the workers the values in one statement's new columns that one PostgreSQL would give them. */
 final class NewColumns {
     private final Transaction transaction;
+    private final Links links;
     private final Table table;
     private final List<NewColumn> columns;
     /** Those that the workers add with a stand-in for their default. */
@@ -24,6 +28,7 @@ final class NewColumns {
 
     NewColumns(Transaction transaction, Table table, List<NewColumn> columns) {
         this.transaction = transaction;
+        this.links = transaction.links();
         this.table = table;
         this.columns = columns;
     }
@@ -33,7 +38,7 @@ final class NewColumns {
     }
 
     AlterAction forWorkers(AlterAction action) {
-        Optional<NewColumn> added = action.addedColumn()
+        Optional<NewColumn> added = action.subjectOf(Kind.ADD_COLUMN)
                 .flatMap(name -> columns.stream()
                         .filter(column -> column.name().equals(name))
                         .findFirst());
@@ -43,8 +48,7 @@ final class NewColumns {
         NewColumn column = added.orElseThrow();
         if (column.fill() == Fill.ONCE) {
             substituted.add(column);
-            String value = transaction
-                    .query(Server.CATALOG, "SELECT (" + column.expression() + ")::" + column.type())
+            String value = links.query(Server.CATALOG, "SELECT (" + column.expression() + ")::" + column.type())
                     .getFirst()
                     .nullable(0);
             return action.withDefault(Quote.literal(value));
@@ -73,12 +77,12 @@ final class NewColumns {
         if (wanting.isEmpty()) {
             return false;
         }
-        Contents.requireAllVisible(transaction, table);
-        if (Contents.mayHaveRows(transaction, table)) {
+        Contents.requireAllVisible(links, table);
+        if (Contents.mayHaveRows(links, table)) {
             // Adding a column fires no trigger, and no policy hides rows from it.
-            RowSecurity security = RowSecurity.of(transaction, table);
+            RowSecurity security = RowSecurity.of(links, table);
             onWorkers(Stream.concat(
-                    new Tables(transaction).tree(table).stream().map(Guards::pauseTriggers),
+                    new Tables(links).tree(table).stream().map(Guards::pauseTriggers),
                     Stream.of(security.unforced().set())));
             new Restrictions(transaction).lift(table);
             planned.run(
@@ -101,7 +105,7 @@ final class NewColumns {
     }
 
     private void onWorkers(Stream<String> statements) {
-        var steps = statements.map(Steps::execute).toList();
-        transaction.callAll(transaction.workers(), worker -> steps);
+        var steps = statements.map(Op::execute).toList();
+        links.callAll(links.workers(), worker -> steps);
     }
 }

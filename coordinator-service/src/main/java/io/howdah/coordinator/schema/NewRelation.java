@@ -1,12 +1,10 @@
 package io.howdah.coordinator.schema;
 
-import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.relocation.Table;
 import io.howdah.coordinator.relocation.Tables;
 import io.howdah.coordinator.sql.Syntax;
-import io.howdah.coordinator.transaction.Transaction;
-import io.howdah.model.Quote;
-import io.howdah.model.Row;
+import io.howdah.coordinator.sql.statement.Classifier;
+import io.howdah.coordinator.transaction.Links;
 import io.howdah.sql.Tokens;
 import java.util.List;
 import java.util.Optional;
@@ -14,7 +12,9 @@ import java.util.Optional;
 /** The parts of a CREATE TABLE or CREATE MATERIALIZED VIEW, either of which may end in {@code AS query}. */
 final class NewRelation {
     private static final String COLUMNS = """
-            SELECT attname, format_type(atttypid, atttypmod), nullif(attcollation, 0)::regcollation FROM pg_attribute
+            SELECT quote_ident(attname), format_type(atttypid, atttypmod),
+                coalesce(' COLLATE ' || nullif(attcollation, 0)::regcollation, '')
+            FROM pg_attribute
             WHERE attrelid = $1 AND attnum > 0 ORDER BY attnum
             """;
 
@@ -28,7 +28,7 @@ final class NewRelation {
 
     NewRelation(Tokens statement) {
         this.statement = statement;
-        int kind = Syntax.after(statement, Command.objectKind(statement), "materialized");
+        int kind = Syntax.after(statement, Classifier.objectKind(statement), "materialized");
         this.name = Syntax.after(statement, kind + 1, "if", "not", "exists");
         this.as = statement.find(Syntax.afterName(statement, name), statement.size(), "as");
         int size = statement.size();
@@ -60,9 +60,9 @@ final class NewRelation {
     }
 
     /** The relation that has the name now, in the schema where the statement would create it. */
-    Optional<Table> find(Transaction transaction) {
+    Optional<Table> find(Links links) {
         String written = Syntax.name(statement, name);
-        Tables tables = new Tables(transaction);
+        Tables tables = new Tables(links);
         if (written.isEmpty()) {
             return Optional.empty();
         }
@@ -76,15 +76,8 @@ final class NewRelation {
                 .findFirst();
     }
 
-    static List<Column> columns(Transaction transaction, Table created) {
-        return transaction.query(Server.CATALOG, COLUMNS, created.id()).stream()
-                .map(NewRelation::column)
-                .toList();
-    }
-
-    private static Column column(Row row) {
-        String collation = row.nullable(2);
-        return new Column(Quote.name(row.text(0)), row.text(1), collation == null ? "" : " COLLATE " + collation);
+    static List<Column> columns(Links links, Table created) {
+        return links.lookUp(Column.class, COLUMNS, created.id());
     }
 
     /** An INSERT of a query's rows. A WITH clause that writes must stay at the top. */

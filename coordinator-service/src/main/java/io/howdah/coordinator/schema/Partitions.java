@@ -4,6 +4,9 @@ import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.relocation.Table;
 import io.howdah.coordinator.relocation.Tables;
 import io.howdah.coordinator.sql.Syntax;
+import io.howdah.coordinator.sql.statement.AlterAction;
+import io.howdah.coordinator.sql.statement.AlterAction.Kind;
+import io.howdah.coordinator.transaction.Links;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.model.Placement;
 import io.howdah.model.SqlError;
@@ -14,6 +17,7 @@ import java.util.Optional;
 /** ATTACH and DETACH PARTITION. A table that joins a parent is placed as that is, and one that leaves stays so. */
 final class Partitions {
     private final Transaction transaction;
+    private final Links links;
     private final Tables tables;
     private final Placer placer;
     private final Table parent;
@@ -22,7 +26,8 @@ final class Partitions {
 
     Partitions(Transaction transaction, Table parent, Tokens statement, AlterAction action) {
         this.transaction = transaction;
-        this.tables = new Tables(transaction);
+        this.links = transaction.links();
+        this.tables = new Tables(transaction.links());
         this.placer = new Placer(transaction);
         this.parent = parent;
         this.statement = statement;
@@ -30,17 +35,21 @@ final class Partitions {
     }
 
     static boolean concerns(AlterAction action) {
-        return action.partition("attach").or(() -> action.partition("detach")).isPresent();
+        return action.kind() == Kind.ATTACH || action.kind() == Kind.DETACH;
     }
 
     void run() {
-        if (parent.isPartitioned() && !transaction.characteristics().readOnly()) {
+        if (parent.isPartitioned() && !links.characteristics().readOnly()) {
             // Both actions take at least this lock. It keeps the parent's placement as it is.
-            transaction.execute(Server.CATALOG, "LOCK ONLY " + parent.name() + " IN SHARE UPDATE EXCLUSIVE MODE");
+            links.execute(Server.CATALOG, "LOCK ONLY " + parent.name() + " IN SHARE UPDATE EXCLUSIVE MODE");
         }
         Placement placement = tables.require(parent.oid()).placement();
-        action.partition("attach").ifPresent(name -> attach(tables.named(name), placement));
-        action.partition("detach").ifPresent(name -> detach(name, placement));
+        String name = Syntax.name(action.tokens(), action.subject());
+        if (action.kind() == Kind.ATTACH) {
+            attach(tables.named(name), placement);
+        } else {
+            detach(name, placement);
+        }
     }
 
     private void attach(Optional<Table> found, Placement placement) {
@@ -56,7 +65,7 @@ final class Partitions {
             }
         });
         SchemaChange change = new SchemaChange(transaction, statement);
-        transaction.execute(Server.CATALOG, statement.sql());
+        links.execute(Server.CATALOG, statement.sql());
         attachable.ifPresent(placer::forget);
         change.finish(List.of(statement.sql()));
     }
@@ -66,11 +75,11 @@ final class Partitions {
         int last = statement.size() - 1;
         String sql = statement.is(last, "concurrently") ? Syntax.without(statement, last, last + 1) : statement.sql();
         SchemaChange change = new SchemaChange(transaction, statement);
-        transaction.execute(Server.CATALOG, sql);
+        links.execute(Server.CATALOG, sql);
         if (placement instanceof Placement.Hashed) {
             placer.record(tables.require(name), placement);
         } else if (placement instanceof Placement.Random random) {
-            placer.record(tables.require(name), new Placement.Random(new Groups(transaction).copyOf(random.group())));
+            placer.record(tables.require(name), new Placement.Random(new Groups(links).copyOf(random.group())));
         }
         change.finish(List.of(sql));
     }

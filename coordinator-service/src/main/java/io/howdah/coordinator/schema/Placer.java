@@ -6,13 +6,15 @@ import io.howdah.coordinator.relocation.RowMover;
 import io.howdah.coordinator.relocation.Table;
 import io.howdah.coordinator.relocation.Tables;
 import io.howdah.coordinator.schema.Distribution.ByKey;
+import io.howdah.coordinator.transaction.Links;
+import io.howdah.coordinator.transaction.Op;
+import io.howdah.coordinator.transaction.ServerEffects;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.model.ColocationGroup;
 import io.howdah.model.KeyType;
 import io.howdah.model.Placement;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
-import io.howdah.model.Steps;
 import java.util.List;
 
 /** Gives a local table a placement, or makes a table local again, and moves its rows to match. */
@@ -27,11 +29,13 @@ final class Placer {
             """;
 
     private final Transaction transaction;
+    private final Links links;
     private final Tables tables;
 
     Placer(Transaction transaction) {
         this.transaction = transaction;
-        this.tables = new Tables(transaction);
+        this.links = transaction.links();
+        this.tables = new Tables(transaction.links());
     }
 
     void distribute(Table wanted, Distribution distribution) {
@@ -46,7 +50,7 @@ final class Placer {
                 switch (distribution) {
                     case ByKey byKey -> new Placement.Hashed(group(table, byKey), byKey.column());
                     case Distribution.Randomly() ->
-                        new Placement.Random(new Groups(transaction).separate(KeyType.INTEGER, defaultShardCount()));
+                        new Placement.Random(new Groups(links).separate(KeyType.INTEGER, defaultShardCount()));
                     case Distribution.Replicated() -> new Placement.Reference();
                 });
     }
@@ -66,13 +70,13 @@ final class Placer {
         if (table.isLocal()) {
             throw new SqlError(SqlState.INVALID_TABLE_DEFINITION, "table \"" + table.label() + "\" is not distributed");
         }
-        RowMover rows = new RowMover(transaction, table);
+        RowMover rows = new RowMover(links, table);
         if (table.isSharded()) {
-            new Groups(transaction).leave(table);
+            new Groups(links).leave(table);
             unseal(table, List.of(Server.CATALOG));
-            rows.gather(transaction.workers());
+            rows.gather(links.workers());
         } else {
-            rows.deleteFrom(transaction.workers());
+            rows.deleteFrom(links.workers());
         }
         forget(table);
         new Reconciler(transaction).reconcile(affected(table));
@@ -86,7 +90,7 @@ final class Placer {
             case Placement.Foreign foreign -> "foreign";
             default -> "reference";
         };
-        transaction.asSystem(
+        links.asSystem(
                 Server.CATALOG,
                 RECORD,
                 table.id(),
@@ -98,20 +102,20 @@ final class Placer {
     }
 
     void forget(Table table) {
-        transaction.asSystem(Server.CATALOG, "DELETE FROM howdah.placement WHERE relation = $1::oid", table.id());
+        links.asSystem(Server.CATALOG, "DELETE FROM howdah.placement WHERE relation = $1::oid", table.id());
     }
 
     private void place(Table table, Placement placement) {
-        unseal(table, transaction.workers());
+        unseal(table, links.workers());
         record(table, placement);
         List<Table> affected = affected(table);
         Reconciler reconciler = new Reconciler(transaction);
         reconciler.check(affected);
-        RowMover rows = new RowMover(transaction, table);
+        RowMover rows = new RowMover(links, table);
         if (placement instanceof Placement.Sharded sharded) {
             rows.scatter(sharded);
         } else {
-            rows.copyTo(transaction.workers());
+            rows.copyTo(links.workers());
         }
         reconciler.reconcile(affected);
     }
@@ -124,9 +128,9 @@ final class Placer {
         if (table.temporary()) {
             throw SqlError.unsupported("a temporary table cannot be distributed", "Use an unlogged table.");
         }
-        transaction.wrote(Server.CATALOG);
+        links.declare(Server.CATALOG, ServerEffects.WRITES);
         String lock = "LOCK " + table.name() + " IN ACCESS EXCLUSIVE MODE";
-        transaction.execute(Server.CATALOG, lock);
+        links.execute(Server.CATALOG, lock);
         Table locked = tables.require(table.oid());
         if (locked.partition()) {
             throw new SqlError(SqlState.WRONG_OBJECT_TYPE, "\"" + table.label() + "\" is a partition")
@@ -136,18 +140,18 @@ final class Placer {
                 .isEmpty()) {
             throw new SqlError(SqlState.INSUFFICIENT_PRIVILEGE, "must be owner of table " + table.label());
         }
-        transaction.changesSchema();
-        transaction.workers().forEach(transaction::wrote);
+        transaction.schema().change();
+
         transaction.fences().lockOnWorkers(List.of(lock), List.of());
-        Contents.requireAllVisible(transaction, locked);
+        Contents.requireAllVisible(links, locked);
         return locked;
     }
 
     private void unseal(Table table, List<Server> servers) {
         var statements = tables.tree(table).stream()
-                .map(member -> Steps.execute(RowSecurity.of(transaction, member).unseal()))
+                .map(member -> Op.execute(RowSecurity.of(links, member).unseal()))
                 .toList();
-        transaction.callAll(servers, server -> statements);
+        links.callAll(servers, server -> statements);
     }
 
     List<Table> affected(Table table) {
@@ -161,15 +165,15 @@ final class Placer {
                     SqlState.INVALID_PARAMETER_VALUE,
                     "shard_count must be from 1 to " + HowdahSetting.SHARD_COUNT.maximum());
         }
-        KeyType keyType = Keys.typeOf(transaction, table, request.column());
+        KeyType keyType = Keys.typeOf(links, table, request.column());
         if (request.colocateWith().equalsIgnoreCase(ByKey.DEFAULT)) {
-            return new Groups(transaction).shared(keyType, shardCount);
+            return new Groups(links).shared(keyType, shardCount);
         }
         if (request.colocateWith().equalsIgnoreCase(ByKey.NONE)) {
-            return new Groups(transaction).separate(keyType, shardCount);
+            return new Groups(links).separate(keyType, shardCount);
         }
         // The lock keeps the other table, and so its group, from being dropped.
-        transaction.execute(
+        links.execute(
                 Server.CATALOG, "LOCK " + tables.require(request.colocateWith()).name() + " IN ACCESS SHARE MODE");
         Table other = tables.require(request.colocateWith());
         if (!(other.placement() instanceof Placement.Hashed(ColocationGroup group, String key))) {
@@ -189,7 +193,7 @@ final class Placer {
     }
 
     void requireKeyType(Table table, String column, ColocationGroup group) {
-        if (!Keys.typeOf(transaction, table, column).equals(group.keyType())) {
+        if (!Keys.typeOf(links, table, column).equals(group.keyType())) {
             throw new SqlError(
                     SqlState.DATATYPE_MISMATCH,
                     "cannot colocate \"%s\": column \"%s\" does not hash like %s"
@@ -198,6 +202,6 @@ final class Placer {
     }
 
     private int defaultShardCount() {
-        return transaction.session().number(HowdahSetting.SHARD_COUNT);
+        return links.session().number(HowdahSetting.SHARD_COUNT);
     }
 }

@@ -5,14 +5,17 @@ import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.relocation.Tables;
 import io.howdah.coordinator.result.Result;
 import io.howdah.coordinator.routine.Reach;
+import io.howdah.coordinator.routine.RoutineFacts;
+import io.howdah.coordinator.sql.statement.Classifier;
+import io.howdah.coordinator.transaction.Answer;
+import io.howdah.coordinator.transaction.Links;
+import io.howdah.coordinator.transaction.Op;
+import io.howdah.coordinator.transaction.TaskSql;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.model.Quote;
 import io.howdah.model.Row;
-import io.howdah.model.RowBatch;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
-import io.howdah.model.Steps;
-import io.howdah.rpc.Reply;
 import io.howdah.sql.Tokens;
 import java.util.List;
 import java.util.OptionalInt;
@@ -23,62 +26,47 @@ import org.jspecify.annotations.Nullable;
  * take down their arguments; then each call is carried out in turn.
  */
 final class PlacingCalls {
-    private static final String[] FUNCTIONS = {
-        "create_distributed_table", "create_reference_table", "undistribute_table", "declare_shard_local"
-    };
+
     private static final String REQUESTS = """
             SELECT ARRAY(SELECT jsonb_array_elements_text(request))
             FROM jsonb_array_elements(current_setting('howdah.requests')::jsonb) request
             """;
 
     private final Transaction transaction;
+    private final Links links;
     private final Tables tables;
 
     PlacingCalls(Transaction transaction) {
         this.transaction = transaction;
-        this.tables = new Tables(transaction);
-    }
-
-    static boolean areIn(Tokens query) {
-        for (int i = 0; i < query.size(); i++) {
-            if (isCall(query, i)) {
-                return true;
-            }
-        }
-        return false;
-    }
-
-    private static boolean isCall(Tokens query, int i) {
-        return query.is(i + 1, "(")
-                && query.isAny(i, FUNCTIONS)
-                && (!query.is(i - 1, ".") || query.is(i - 2, "howdah"));
+        this.links = transaction.links();
+        this.tables = new Tables(transaction.links());
     }
 
     Result run(Tokens query, List<@Nullable String> parameters, UserCode userCode) {
-        transaction.wrote(Server.CATALOG);
+
         UserCode.Watch watch = userCode.watch(transaction);
-        Reply reply;
+        Answer reply;
         try {
-            reply = transaction.call(
+            reply = links.call(
                     Server.CATALOG,
                     List.of(
-                            Steps.execute("SET LOCAL howdah.requests = '[]'"),
-                            Steps.query(Steps.sql(qualified(query), parameters))));
+                            Op.execute("SET LOCAL howdah.requests = '[]'"),
+                            Op.query(TaskSql.of(qualified(query), parameters))));
         } catch (SqlError e) {
             throw e.withPosition(0);
         }
-        List<Row> requests = transaction.query(Server.CATALOG, REQUESTS);
-        transaction.execute(Server.CATALOG, "SET LOCAL howdah.requests = ''");
+        List<Row> requests = links.query(Server.CATALOG, REQUESTS);
+        links.execute(Server.CATALOG, "SET LOCAL howdah.requests = ''");
         watch.finish();
         requests.forEach(request -> carryOut(request.list(0)));
-        return Result.of(ResultTypes.columns(transaction, reply.getFieldsList()), RowBatch.of(reply.getRows()));
+        return ResultTypes.result(links, reply);
     }
 
     private static String qualified(Tokens query) {
         StringBuilder sql = new StringBuilder();
         int copied = 0;
         for (int i = 0; i < query.size(); i++) {
-            if (isCall(query, i) && !query.is(i - 1, ".")) {
+            if (Classifier.isPlacingCall(query, i) && !query.is(i - 1, ".")) {
                 sql.append(query.sql(), copied, query.start(i)).append(" howdah.");
                 copied = query.start(i);
             }
@@ -87,7 +75,7 @@ final class PlacingCalls {
     }
 
     private void carryOut(List<String> request) {
-        transaction.requireWritable(request.getFirst() + "()");
+        links.characteristics().requireWritable(request.getFirst() + "()");
         long target = Long.parseLong(request.get(1));
         Placer placer = new Placer(transaction);
         switch (request.getFirst()) {
@@ -108,17 +96,17 @@ final class PlacingCalls {
         String owned = """
                 SELECT FROM pg_proc WHERE oid = $1 AND pg_has_role(proowner, 'USAGE') AND pronamespace <> pg_my_temp_schema()
                 """;
-        if (transaction.query(Server.CATALOG, owned, function).isEmpty()) {
+        if (links.query(Server.CATALOG, owned, function).isEmpty()) {
             throw new SqlError(
                     SqlState.INSUFFICIENT_PRIVILEGE, "only a permanent function of your own can be declared");
         }
-        transaction.changesSchema();
-        transaction.workers().forEach(transaction::wrote);
-        transaction.asSystem(Server.CATALOG, """
+        transaction.schema().change();
+
+        links.asSystem(Server.CATALOG, """
                 INSERT INTO howdah.shard_local VALUES ($1::oid, howdah.body_digest($1::oid))
                 ON CONFLICT (function) DO UPDATE SET digest = excluded.digest
                 """, function);
-        Reach reach = Reach.ofDeclared(transaction);
+        Reach reach = new RoutineFacts(links).reachOfDeclared();
         String reached = Quote.array(
                 reach.tables().keySet().stream().map(String::valueOf).toList());
         new Reconciler(transaction)

@@ -3,6 +3,7 @@ package io.howdah.coordinator.schema;
 import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.relocation.Table;
 import io.howdah.coordinator.relocation.Tables;
+import io.howdah.coordinator.transaction.Links;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
@@ -29,32 +30,33 @@ final class Reconciler {
             """;
 
     private final Transaction transaction;
+    private final Links links;
 
     Reconciler(Transaction transaction) {
         this.transaction = transaction;
+        this.links = transaction.links();
     }
 
     /** Comes between the catalog and the workers, and refuses what no worker can enforce alone. */
     void check(List<Table> touched) {
-        if (!transaction.session().isAdmin()
-                && !transaction
-                        .query(Server.CATALOG, CHANGED_FOREIGN_TABLES, Tables.ids(touched))
+        if (!links.session().isAdmin()
+                && !links.query(Server.CATALOG, CHANGED_FOREIGN_TABLES, Tables.ids(touched))
                         .isEmpty()) {
             throw new SqlError(
                     SqlState.INSUFFICIENT_PRIVILEGE, "only the admin token may change or drop a foreign table");
         }
         if (!touched.isEmpty()) {
-            TableRules.check(transaction, touched);
-            ForeignKeys.check(transaction, touched);
+            TableRules.check(links, touched);
+            ForeignKeys.check(links, touched);
         }
     }
 
     /** Comes when all servers have the new schema. */
     void reconcile(List<Table> touched) {
-        transaction.asSystem(Server.CATALOG, FORGET);
-        new Groups(transaction).dropUnused();
-        new Guards(transaction, touched).restore();
-        WorkerClock.install(transaction);
+        links.asSystem(Server.CATALOG, FORGET);
+        new Groups(links).dropUnused();
+        new Guards(links, touched).restore();
+        WorkerClock.install(links);
         // A lone statement is followed by nothing but its commit.
         if (!transaction.isSingle()) {
             new Restrictions(transaction).refresh();
@@ -63,10 +65,10 @@ final class Reconciler {
     }
 
     private void beforeCommit() {
-        ForeignKeys.checkAtCommit(transaction);
+        ForeignKeys.checkAtCommit(links);
         // DDL of other transactions may have committed meanwhile. The lock keeps more from doing so.
-        transaction.asSystem(Server.CATALOG, "SELECT FROM howdah.schema_version FOR UPDATE");
-        transaction.asSystem(Server.CATALOG, FORGET);
+        links.asSystem(Server.CATALOG, "SELECT FROM howdah.schema_version FOR UPDATE");
+        links.asSystem(Server.CATALOG, FORGET);
         new Restrictions(transaction).refresh();
     }
 }

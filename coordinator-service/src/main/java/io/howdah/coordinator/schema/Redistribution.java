@@ -4,6 +4,7 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 import io.howdah.coordinator.relocation.RowMover;
 import io.howdah.coordinator.relocation.Table;
 import io.howdah.coordinator.relocation.Tables;
+import io.howdah.coordinator.transaction.Links;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.model.ColocationGroup;
 import io.howdah.model.Placement;
@@ -20,6 +21,7 @@ import org.jspecify.annotations.Nullable;
 /** Gives a table the placement that is wanted, whatever it has now. Distributed rows go from worker to worker. */
 public final class Redistribution {
     private final Transaction transaction;
+    private final Links links;
     private final Wanted wanted;
     private final Tables tables;
     private final Placer placer;
@@ -49,15 +51,16 @@ public final class Redistribution {
 
     public Redistribution(Transaction transaction, Wanted wanted) {
         this.transaction = transaction;
+        this.links = transaction.links();
         this.wanted = wanted;
-        this.tables = new Tables(transaction);
+        this.tables = new Tables(transaction.links());
         this.placer = new Placer(transaction);
     }
 
     /** Refuses what is wrong with the request at first sight. */
     public void check(Table table) {
         if (wanted.placement() == Kind.HASHED) {
-            Keys.typeOf(transaction, table, key(table));
+            Keys.typeOf(links, table, key(table));
         }
     }
 
@@ -81,7 +84,7 @@ public final class Redistribution {
             return;
         }
         if (table.isSharded() && wanted.placement() == Kind.HASHED) {
-            new Groups(transaction).leave(table);
+            new Groups(links).leave(table);
             rehash(all);
             return;
         }
@@ -130,8 +133,8 @@ public final class Redistribution {
                 .toList();
         Reconciler reconciler = new Reconciler(transaction);
         reconciler.check(affected);
-        placements.forEach((table, placement) -> new RowMover(transaction, table)
-                .move(transaction.workers(), placement, rows -> RowMover.isStray(placement, "t")));
+        placements.forEach((table, placement) ->
+                new RowMover(links, table).move(links.workers(), placement, rows -> RowMover.isStray(placement, "t")));
         reconciler.reconcile(affected);
     }
 
@@ -140,8 +143,7 @@ public final class Redistribution {
         if (table.placement() instanceof Placement.Hashed hashed
                 && wanted.colocateWith() == null
                 && wanted.shardCount() == null
-                && Keys.typeOf(transaction, table, key(table))
-                        .equals(hashed.group().keyType())) {
+                && Keys.typeOf(links, table, key(table)).equals(hashed.group().keyType())) {
             return hashed.group();
         }
         return placer.group(table, byKey(table));

@@ -4,7 +4,8 @@ import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.relocation.Table;
 import io.howdah.coordinator.relocation.Tables;
 import io.howdah.coordinator.routine.Reach;
-import io.howdah.coordinator.routine.ReachFinder;
+import io.howdah.coordinator.routine.RoutineFacts;
+import io.howdah.coordinator.transaction.Links;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.model.Quote;
 import io.howdah.model.Row;
@@ -55,7 +56,7 @@ public final class Restrictions {
                     WHERE p.relation = hook.relation AND coalesce(functions, relations) IS NOT NULL
                       AND (kind <> 'reference' OR what = 'policy') OFFSET 0) placed
             ORDER BY what, name, hook.relation
-            """.formatted(ReachFinder.FUNCTION_USED);
+            """.formatted(RoutineFacts.FUNCTION_USED);
 
     /** Rows move with triggers off, and PostgreSQL checks a deferrable constraint in one. */
     private static final String IMMOVABLE = """
@@ -85,25 +86,37 @@ public final class Restrictions {
     private static final String KEY_REFUSED = "cannot update a distribution key, because of ";
     private static final String KEY_HINT = "Insert the row with its new key, and delete the old one.";
 
+    private record Hook(
+            long root,
+            long table,
+            String label,
+            String what,
+            String name,
+            List<String> operations,
+            List<String> functions,
+            List<String> relations) {}
+
     private record Target(long root, String operation) {}
 
     private record Reason(String message, String hint) {}
 
     private final Transaction transaction;
+    private final Links links;
     private final Map<Target, Reason> found = new LinkedHashMap<>();
 
     public Restrictions(Transaction transaction) {
         this.transaction = transaction;
+        this.links = transaction.links();
     }
 
     public void refresh() {
-        List<ForeignKey> keys = ForeignKeys.all(transaction);
+        List<ForeignKey> keys = ForeignKeys.all(links);
         findHooks(keys.stream().filter(ForeignKey::colocated).toList());
         followActions(keys.stream().filter(ForeignKey::isSound).toList());
         findKeyUpdates(keys);
         findUnsound(keys);
         findForeign();
-        transaction.asSystem(
+        links.asSystem(
                 Server.CATALOG,
                 STORE,
                 column(entry -> Long.toString(entry.getKey().root)),
@@ -114,26 +127,25 @@ public final class Restrictions {
 
     /** Lets Howdah's own statements at a table, until the next {@link #refresh}. */
     void lift(Table table) {
-        transaction.asSystem(Server.CATALOG, "DELETE FROM howdah.restriction WHERE relation = $1::oid", table.id());
+        links.asSystem(Server.CATALOG, "DELETE FROM howdah.restriction WHERE relation = $1::oid", table.id());
     }
 
     private void findHooks(List<ForeignKey> colocated) {
-        ReachFinder finder = new ReachFinder(transaction, true);
-        ReachFinder undeclared = new ReachFinder(transaction, false);
-        for (Row hook : transaction.query(Server.CATALOG, HOOKS)) {
-            Reach reach = finder.from(hook.list(6), hook.list(7));
+        RoutineFacts facts = new RoutineFacts(links);
+        for (Hook hook : links.lookUp(Hook.class, HOOKS)) {
+            Reach reach = facts.reachOnWorker(hook.functions, hook.relations);
             reach.hazard()
-                    .filter(hazard -> !hook.text(3).equals("policy") || policiesApply(hook.number(1)))
-                    .map(hazard -> "%s \"%s\" of \"%s\" %s".formatted(hook.text(3), hook.text(4), hook.text(2), hazard))
-                    .ifPresent(message -> hook.list(5)
-                            .forEach(operation -> add(hook.number(0), operation, new Reason(message, reach.remedy()))));
-            if (hook.list(5).contains("UPDATE") && reach.hazard().isEmpty()) {
+                    .filter(hazard -> !hook.what.equals("policy") || policiesApply(hook.table))
+                    .map(hazard -> "%s \"%s\" of \"%s\" %s".formatted(hook.what, hook.name, hook.label, hazard))
+                    .ifPresent(message -> hook.operations.forEach(
+                            operation -> add(hook.root, operation, new Reason(message, reach.remedy()))));
+            if (hook.operations.contains("UPDATE") && reach.hazard().isEmpty()) {
                 // It would run on the row's old worker, and look there for the rows of the new key.
-                Reach local = undeclared.from(hook.list(6), hook.list(7));
+                Reach local = facts.reach(hook.functions, hook.relations);
                 if (local.dynamic() || !local.tables().isEmpty()) {
                     Reason reason = new Reason(
-                            "%sshard-local %s \"%s\"".formatted(KEY_REFUSED, hook.text(3), hook.text(4)), KEY_HINT);
-                    cascadingTo(hook.number(0), colocated).forEach(start -> add(start, "UPDATE KEY", reason));
+                            "%sshard-local %s \"%s\"".formatted(KEY_REFUSED, hook.what, hook.name), KEY_HINT);
+                    cascadingTo(hook.root, colocated).forEach(start -> add(start, "UPDATE KEY", reason));
                 }
             }
         }
@@ -141,11 +153,11 @@ public final class Restrictions {
 
     private boolean policiesApply(long table) {
         try {
-            return transaction.attempt(() -> RowSecurity.of(transaction, new Tables(transaction).require(table))
-                    .applies());
+            return transaction.attempt(() ->
+                    RowSecurity.of(links, new Tables(links).require(table)).applies());
         } catch (SqlError e) {
             // Another transaction is renaming or dropping the table, and refreshes its restrictions.
-            transaction.cancellation().check();
+            links.cancellation().check();
             return true;
         }
     }
@@ -180,7 +192,7 @@ public final class Restrictions {
     /** A key is updated on the row's old worker, along with all that cascades from it, and then those rows move. */
     private void findKeyUpdates(List<ForeignKey> keys) {
         List<ForeignKey> colocated = keys.stream().filter(ForeignKey::colocated).toList();
-        for (Row constraint : transaction.query(Server.CATALOG, IMMOVABLE)) {
+        for (Row constraint : links.query(Server.CATALOG, IMMOVABLE)) {
             for (long start : cascadingTo(constraint.number(0), colocated)) {
                 add(start, "UPDATE KEY", new Reason(KEY_REFUSED + constraint.text(1), KEY_HINT));
             }
@@ -211,8 +223,8 @@ public final class Restrictions {
     }
 
     private void findForeign() {
-        for (Table table : new Tables(transaction)
-                .where("c.oid IN (SELECT relation FROM howdah.placement WHERE kind = 'foreign')")) {
+        for (Table table :
+                new Tables(links).where("c.oid IN (SELECT relation FROM howdah.placement WHERE kind = 'foreign')")) {
             Reason reason = new Reason(
                     "cannot write to foreign table \"" + table.label() + "\"", "Write to its segments directly.");
             List.of("INSERT", "UPDATE", "DELETE").forEach(operation -> add(table.oid(), operation, reason));
@@ -221,7 +233,7 @@ public final class Restrictions {
 
     private void findUnsound(List<ForeignKey> keys) {
         List<ForeignKey> unsound = keys.stream().filter(key -> !key.isSound()).toList();
-        List<ForeignKey> unsettled = unsound.isEmpty() ? List.of() : ForeignKeys.unsettled(transaction);
+        List<ForeignKey> unsettled = unsound.isEmpty() ? List.of() : ForeignKeys.unsettled(links);
         for (ForeignKey key : unsound) {
             Reason reason = new Reason(key.problem(), key.remedy());
             add(key.child().root(), "INSERT", reason);

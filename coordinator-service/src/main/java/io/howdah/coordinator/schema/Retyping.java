@@ -5,9 +5,12 @@ import io.howdah.coordinator.relocation.RowMover;
 import io.howdah.coordinator.relocation.Table;
 import io.howdah.coordinator.relocation.Tables;
 import io.howdah.coordinator.routine.Reach;
-import io.howdah.coordinator.routine.ReachFinder;
+import io.howdah.coordinator.routine.RoutineFacts;
+import io.howdah.coordinator.sql.ClockNames;
 import io.howdah.coordinator.sql.Syntax;
-import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.coordinator.sql.statement.AlterAction;
+import io.howdah.coordinator.sql.statement.AlterAction.Kind;
+import io.howdah.coordinator.transaction.Links;
 import io.howdah.model.Placement;
 import io.howdah.model.Quote;
 import io.howdah.model.SqlError;
@@ -15,26 +18,25 @@ import io.howdah.sql.Tokens;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.IntStream;
 
 /** What ALTER COLUMN needs on a placed table, above all when it changes a column's type. */
 final class Retyping {
-    private static final List<String> CLOCK_KEYWORDS =
-            List.of("current_timestamp", "current_time", "localtimestamp", "localtime");
-    /** What gives one value for a statement or a transaction, and so another on each server. */
-    private static final List<String> OF_ONE_SERVER = List.of(
-            "now", "transaction_timestamp", "statement_timestamp", "nextval", "pg_current_xact_id", "txid_current");
+
+    /** Besides the clock, what gives one value for a statement or a transaction, and so another on each server. */
+    private static final List<String> OF_ONE_SERVER = List.of("nextval", "pg_current_xact_id", "txid_current");
 
     private static final String UNREPEATABLE = """
             SELECT FROM pg_catalog.pg_proc WHERE proname = ANY ($1::name[])
             AND (provolatile = 'v' OR provolatile = 's' AND pronamespace <> 'pg_catalog'::regnamespace)
             """;
 
-    private final Transaction transaction;
+    private final Links links;
     private final Table table;
     private final List<AlterAction> actions;
 
-    Retyping(Transaction transaction, Table table, List<AlterAction> actions) {
-        this.transaction = transaction;
+    Retyping(Links links, Table table, List<AlterAction> actions) {
+        this.links = links;
         this.table = table;
         this.actions = actions;
     }
@@ -45,15 +47,14 @@ final class Retyping {
                 .flatMap(action -> action.using().stream())
                 .map(Tokens::new)
                 .anyMatch(using -> isOfOneServer(using)
-                        || !transaction
-                                .query(Server.CATALOG, UNREPEATABLE, Quote.array(Syntax.names(using)))
+                        || !links.query(Server.CATALOG, UNREPEATABLE, Quote.array(Syntax.names(using)))
                                 .isEmpty());
     }
 
     /** Comes after the catalog. */
     void check() {
         retypedKey().ifPresent(placement -> {
-            if (!Keys.typeOf(transaction, table, placement.key())
+            if (!Keys.typeOf(links, table, placement.key())
                     .equals(placement.group().keyType())) {
                 throw keyChanges();
             }
@@ -67,7 +68,7 @@ final class Retyping {
     List<String> preparation() {
         List<String> statements = new ArrayList<>();
         if (retypedKey().isPresent()) {
-            new Tables(transaction).tree(table).forEach(member -> statements.add(Guards.dropTriggers(member)));
+            new Tables(links).tree(table).forEach(member -> statements.add(Guards.dropTriggers(member)));
         }
         if (actions.stream().anyMatch(AlterAction::mayNarrowSequence)) {
             statements.add("SELECT howdah.rewind_identities(" + Quote.literal(table.name()) + ")");
@@ -78,14 +79,14 @@ final class Retyping {
     /** Comes after the workers. A conversion may round a key, or USING may replace it. */
     void checkRows() {
         retypedKey().ifPresent(placement -> {
-            if (new RowMover(transaction, table).exists(transaction.workers(), RowMover.isStray(placement, "t"))) {
+            if (new RowMover(links, table).exists(links.workers(), RowMover.isStray(placement, "t"))) {
                 throw keyChanges();
             }
         });
     }
 
     private void checkUsing(String expression) {
-        Reach reach = new ReachFinder(transaction, true).fromCallsIn(expression);
+        Reach reach = new RoutineFacts(links).reachOfCalls(expression);
         if (isOfOneServer(new Tokens(expression)) || reach.hazard().isPresent()) {
             throw SqlError.unsupported(
                     "the workers cannot evaluate this USING expression for \"" + table.label() + "\"",
@@ -95,13 +96,14 @@ final class Retyping {
 
     private static boolean isOfOneServer(Tokens expression) {
         return OF_ONE_SERVER.stream().anyMatch(name -> expression.contains(name, "("))
-                || CLOCK_KEYWORDS.stream().anyMatch(expression::contains);
+                || IntStream.range(0, expression.size()).anyMatch(i -> ClockNames.isAt(expression, i));
     }
 
     private Optional<Placement.Hashed> retypedKey() {
         return table.placement() instanceof Placement.Hashed hashed
                         && actions.stream()
-                                .anyMatch(action -> action.retypedColumn().equals(Optional.of(hashed.key())))
+                                .anyMatch(action ->
+                                        action.subjectOf(Kind.RETYPE_COLUMN).equals(Optional.of(hashed.key())))
                 ? Optional.of(hashed)
                 : Optional.empty();
     }

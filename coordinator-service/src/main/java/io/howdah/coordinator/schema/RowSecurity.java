@@ -2,16 +2,15 @@ package io.howdah.coordinator.schema;
 
 import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.relocation.Table;
-import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.coordinator.transaction.Links;
 import io.howdah.model.Quote;
 import io.howdah.model.Row;
 
 /** A table's row-security flags as the user set them. Only a server that has its rows knows them. */
 record RowSecurity(Table table, boolean enabled, boolean forced) {
-    static RowSecurity of(Transaction transaction, Table table) {
-        Server holder = Contents.holders(transaction, table).getFirst();
-        Row flags = transaction
-                .query(
+    static RowSecurity of(Links links, Table table) {
+        Server holder = Contents.holders(links, table).getFirst();
+        Row flags = links.query(
                         holder,
                         "SELECT relrowsecurity, relforcerowsecurity FROM pg_catalog.pg_class WHERE oid = $1::regclass",
                         table.name())

@@ -4,11 +4,12 @@ import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.relocation.Table;
 import io.howdah.coordinator.relocation.Tables;
 import io.howdah.coordinator.sql.Syntax;
+import io.howdah.coordinator.transaction.Op;
+import io.howdah.coordinator.transaction.ServerEffects;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.model.Quote;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
-import io.howdah.model.Steps;
 import io.howdah.sql.Tokens;
 import java.util.List;
 import java.util.Set;
@@ -45,13 +46,13 @@ final class SchemaChange {
             refuseReservedNames();
         }
         this.locks = new WorkerLocks(transaction, names);
-        transaction.wrote(Server.CATALOG);
+        transaction.links().declare(Server.CATALOG, ServerEffects.WRITES);
     }
 
     /** Runs a statement that is the same text everywhere. */
     static void everywhere(Transaction transaction, Tokens statement) {
         SchemaChange change = new SchemaChange(transaction, statement);
-        transaction.execute(Server.CATALOG, statement.sql());
+        transaction.links().execute(Server.CATALOG, statement.sql());
         change.finish(List.of(statement.sql()));
     }
 
@@ -65,19 +66,21 @@ final class SchemaChange {
     /** Refuses what the workers could not uphold. Returns the tables that the statement may have changed. */
     List<Table> check() {
         boolean reachesFurther = dropsDependents() || statement.isAny(0, "do", "call");
-        Tables tables = new Tables(transaction);
+        Tables tables = new Tables(transaction.links());
         touched = reachesFurther ? tables.where(LOCKED) : tables.where(LOCKED + NAMED, Quote.array(names));
         new Reconciler(transaction).check(touched);
-        transaction.changesSchema();
-        transaction.workers().forEach(transaction::wrote);
+        transaction.schema().change();
+
         locks.takeAsOnCatalog();
         return touched;
     }
 
     void onWorkers(List<String> statements) {
-        transaction.callAll(
-                transaction.workers(),
-                worker -> statements.stream().map(Steps::execute).toList());
+        transaction
+                .links()
+                .callAll(
+                        transaction.links().workers(),
+                        worker -> statements.stream().map(Op::execute).toList());
     }
 
     void reconcile() {

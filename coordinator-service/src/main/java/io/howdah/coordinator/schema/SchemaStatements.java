@@ -4,13 +4,15 @@ import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.reference.ReferenceChanges;
 import io.howdah.coordinator.result.Result;
 import io.howdah.coordinator.sql.Syntax;
+import io.howdah.coordinator.sql.statement.DdlKind;
+import io.howdah.coordinator.sql.statement.TypedStatement;
+import io.howdah.coordinator.transaction.Links;
+import io.howdah.coordinator.transaction.Op;
 import io.howdah.coordinator.transaction.RowSecuritySetting;
+import io.howdah.coordinator.transaction.ServerEffects;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
-import io.howdah.model.Steps;
-import io.howdah.rpc.Describe;
-import io.howdah.rpc.Step;
 import io.howdah.sql.Tokens;
 import java.util.List;
 import java.util.function.Supplier;
@@ -34,47 +36,32 @@ public final class SchemaStatements {
         this.userCode = userCode;
     }
 
-    /** Whether a statement that starts like a query belongs here: SELECT INTO, or a call that places a table. */
-    public boolean claims(Tokens query) {
-        return Command.of(query) != Command.UNKNOWN;
-    }
-
-    /** Whether the statement runs outside any transaction, as VACUUM does. */
-    public boolean runsOutsideTransaction(Tokens statement) {
-        return switch (Command.of(statement)) {
-            case VACUUM, CREATE_INDEX_CONCURRENTLY, DROP_INDEX_CONCURRENTLY -> true;
-            case REBUILD -> Maintenance.rebuildsOutside(statement);
-            case ALTER_TABLE ->
-                statement.contains("detach", "partition") && statement.is(statement.size() - 1, "concurrently");
-            default -> false;
-        };
-    }
-
-    public Result run(Tokens statement, List<@Nullable String> parameters, Transaction transaction, Planned planned) {
-        Command command = Command.of(statement);
+    public Result run(
+            TypedStatement.Ddl ddl, List<@Nullable String> parameters, Transaction transaction, Planned planned) {
+        Tokens statement = ddl.tokens();
+        DdlKind kind = ddl.kind();
         if (Syntax.hasEscapedName(statement)) {
             throw SqlError.unsupported(
                     "a name in this statement cannot have Unicode escapes", "Write its characters in double quotes.");
         }
-        if (runsOutsideTransaction(statement) || command == Command.CODE || command == Command.LOCK) {
-            return run(command, statement, parameters, transaction, planned);
+        if (ddl.outsideTransaction() || kind == DdlKind.CODE || kind == DdlKind.LOCK) {
+            return dispatch(ddl, parameters, transaction, planned);
         }
         RowSecuritySetting setting = new RowSecuritySetting(transaction);
         Planned asSet = (String sql, List<@Nullable String> values) -> setting.asSet(() -> planned.run(sql, values));
-        Supplier<Result> work = () -> run(command, statement, parameters, transaction, asSet);
-        return setting.on(
-                () -> command.locksTables() ? WorkerLocks.givingWay(transaction, statement, work) : work.get());
+        Supplier<Result> work = () -> dispatch(ddl, parameters, transaction, asSet);
+        return setting.on(() -> kind.locksTables() ? WorkerLocks.givingWay(transaction, statement, work) : work.get());
     }
 
-    private Result run(
-            Command command,
-            Tokens statement,
-            List<@Nullable String> parameters,
-            Transaction transaction,
-            Planned planned) {
+    private Result dispatch(
+            TypedStatement.Ddl ddl, List<@Nullable String> parameters, Transaction transaction, Planned planned) {
+        Tokens statement = ddl.tokens();
+        if (ddl.kind().writesCatalog()) {
+            transaction.links().declare(Server.CATALOG, ServerEffects.WRITES);
+        }
         Result result = Result.none();
-        switch (command) {
-            case DEFINITION -> Definitions.run(transaction, statement);
+        switch (ddl.kind()) {
+            case DEFINITION, DROP_TABLE -> Definitions.run(transaction, statement);
             case ALTER_SEQUENCE -> Definitions.alterSequence(transaction, statement);
             case CREATE_TABLE -> result = new CreateTable(transaction, statement).run(parameters, planned);
             case SELECT_INTO -> result = selectInto(statement, parameters, transaction, planned);
@@ -86,21 +73,21 @@ public final class SchemaStatements {
             case TRUNCATE -> new Maintenance(transaction, statement).truncate();
             case LOCK -> new Maintenance(transaction, statement).lock();
             case ANALYZE -> new Maintenance(transaction, statement).analyze();
-            case VACUUM -> new Maintenance(transaction, statement).vacuum();
-            case REBUILD -> new Maintenance(transaction, statement).rebuild();
+
+            case REBUILD -> new Maintenance(transaction, statement).rebuild(ddl);
             case CODE -> result = new CodeBlock(transaction, statement, parameters).run(userCode);
             case PLACING_CALL -> result = new PlacingCalls(transaction).run(statement, parameters, userCode);
-            case UNKNOWN -> throw refusal(transaction, statement);
+            case UNKNOWN -> throw refusal(transaction.links(), statement);
         }
-        if (command.mayRunUserCode()) {
-            references.applyAfter(transaction, command == Command.CODE ? statement.sql() : "");
+        if (ddl.kind().mayRunUserCode()) {
+            references.applyAfter(transaction, ddl.kind() == DdlKind.CODE ? statement.sql() : "");
         }
         return result;
     }
 
     private static Result selectInto(
             Tokens query, List<@Nullable String> parameters, Transaction transaction, Planned planned) {
-        transaction.requireWritable("SELECT INTO");
+        transaction.links().characteristics().requireWritable("SELECT INTO");
         try {
             return new CreateTable(transaction, CreateTable.fromSelectInto(query)).run(parameters, planned);
         } catch (SqlError e) {
@@ -109,15 +96,13 @@ public final class SchemaStatements {
     }
 
     /** PostgreSQL's own error if the text is not SQL, or is not allowed there either. */
-    private static SqlError refusal(Transaction transaction, Tokens statement) {
+    private static SqlError refusal(Links links, Tokens statement) {
         // Only what a rollback undoes is run. The rest is just parsed.
-        Step trial = statement.isAny(0, "create", "alter", "drop", "grant", "revoke", "comment", "checkpoint")
-                ? Steps.execute(statement.sql())
-                : Step.newBuilder()
-                        .setDescribe(Describe.newBuilder().setSql(statement.sql()))
-                        .build();
+        Op trial = statement.isAny(0, "create", "alter", "drop", "grant", "revoke", "comment", "checkpoint")
+                ? Op.execute(statement.sql())
+                : Op.describe(statement.sql(), List.of());
         try {
-            transaction.inspect(() -> transaction.call(Server.CATALOG, List.of(trial)));
+            links.inspect(() -> links.call(Server.CATALOG, List.of(trial)));
         } catch (SqlError e) {
             if (e.is(SqlState.SYNTAX_ERROR) || e.is(SqlState.INSUFFICIENT_PRIVILEGE)) {
                 return e;

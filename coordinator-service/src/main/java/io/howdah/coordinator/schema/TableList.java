@@ -3,7 +3,7 @@ package io.howdah.coordinator.schema;
 import io.howdah.coordinator.relocation.Table;
 import io.howdah.coordinator.relocation.Tables;
 import io.howdah.coordinator.sql.Syntax;
-import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.coordinator.transaction.Links;
 import io.howdah.sql.Tokens;
 import java.util.List;
 import java.util.Optional;
@@ -35,10 +35,10 @@ record TableList(Tokens statement, int from, int to) {
     }
 
     /** The statement without some of its relations, or nothing if it had only those. */
-    Optional<String> without(Transaction transaction, Predicate<Table> unwanted) {
+    Optional<String> without(Links links, Predicate<Table> unwanted) {
         List<Tokens.Range> all = statement.split(from, to);
         List<String> kept = all.stream()
-                .filter(item -> find(transaction, item).filter(unwanted).isEmpty())
+                .filter(item -> find(links, item).filter(unwanted).isEmpty())
                 .map(item -> statement.text(item.from(), item.to()))
                 .toList();
         if (kept.size() == all.size()) {
@@ -50,9 +50,9 @@ record TableList(Tokens statement, int from, int to) {
                         " ", statement.text(0, from), String.join(", ", kept), statement.text(to, statement.size())));
     }
 
-    private Optional<Table> find(Transaction transaction, Tokens.Range item) {
+    private Optional<Table> find(Links links, Tokens.Range item) {
         int at = Syntax.after(statement, Syntax.after(statement, item.from(), "only"), "(");
         String name = Syntax.name(statement, at);
-        return name.isEmpty() ? Optional.empty() : new Tables(transaction).named(name);
+        return name.isEmpty() ? Optional.empty() : new Tables(links).named(name);
     }
 }

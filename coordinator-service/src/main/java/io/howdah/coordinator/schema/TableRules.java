@@ -1,15 +1,14 @@
 package io.howdah.coordinator.schema;
 
-import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.relocation.Table;
 import io.howdah.coordinator.relocation.Tables;
-import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.coordinator.transaction.Links;
 import io.howdah.model.Quote;
-import io.howdah.model.Row;
 import io.howdah.model.SqlError;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a table that is not local cannot have. Each rule is a query over {@code t}, the placed tables in question, that
@@ -112,12 +111,13 @@ enum TableRules {
         this.hint = hint;
     }
 
-    static void check(Transaction transaction, List<Table> tables) {
-        for (Row broken : transaction.query(Server.CATALOG, FIRST_BROKEN, Tables.ids(tables))) {
-            TableRules rule = valueOf(broken.text(0));
+    static void check(Links links, List<Table> tables) {
+        record Broken(String rule, String table, @Nullable String detail) {}
+        for (Broken broken : links.lookUp(Broken.class, FIRST_BROKEN, Tables.ids(tables))) {
+            TableRules rule = valueOf(broken.rule);
             throw SqlError.unsupported(
-                    rule.message.formatted(broken.text(1), broken.nullable(2)),
-                    rule.hint.formatted(broken.text(1), broken.nullable(2)));
+                    rule.message.formatted(broken.table, broken.detail),
+                    rule.hint.formatted(broken.table, broken.detail));
         }
     }
 }

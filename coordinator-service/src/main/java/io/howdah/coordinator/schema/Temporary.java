@@ -4,6 +4,9 @@ import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.relocation.Table;
 import io.howdah.coordinator.relocation.Tables;
 import io.howdah.coordinator.sql.Syntax;
+import io.howdah.coordinator.sql.statement.Classifier;
+import io.howdah.coordinator.transaction.Links;
+import io.howdah.coordinator.transaction.ServerEffects;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.model.Quote;
 import io.howdah.sql.Tokens;
@@ -21,7 +24,7 @@ final class Temporary {
 
     /** Whether it is CREATE TEMPORARY. */
     static boolean isDeclared(Tokens statement) {
-        for (int i = 1, kind = Command.objectKind(statement); i < kind; i++) {
+        for (int i = 1, kind = Classifier.objectKind(statement); i < kind; i++) {
             if (statement.isAny(i, "temp", "temporary")) {
                 return true;
             }
@@ -30,8 +33,8 @@ final class Temporary {
     }
 
     /** Whether a statement may concern a temporary object, though it does not say so. */
-    static boolean mayConcern(Transaction transaction, Tokens statement) {
-        String path = transaction.session().settings().getOrDefault("search_path", "");
+    static boolean mayConcern(Links links, Tokens statement) {
+        String path = links.session().settings().getOrDefault("search_path", "");
         for (int i = 0; i < statement.size(); i++) {
             if (statement.isName(i)
                     && statement.is(i + 1, ".")
@@ -40,28 +43,26 @@ final class Temporary {
             }
         }
         return path.contains("pg_temp")
-                || (transaction.session().hasTemporaryObjects()
-                        && !transaction
-                                .query(Server.CATALOG, NAMED, Quote.array(Syntax.names(statement)))
+                || (links.session().hasTemporaryObjects()
+                        && !links.query(Server.CATALOG, NAMED, Quote.array(Syntax.names(statement)))
                                 .isEmpty());
     }
 
     /** Runs a statement that concerns only temporary objects. */
     static void run(Transaction transaction, Tokens statement) {
-        transaction.wrote(Server.CATALOG);
-        transaction.execute(Server.CATALOG, statement.sql());
+        transaction.links().execute(Server.CATALOG, statement.sql());
         if (statement.contains("inherits") || statement.contains("inherit")) {
-            List<Table> parents = new Tables(transaction)
+            List<Table> parents = new Tables(transaction.links())
                     .where("c.oid IN (SELECT inhparent FROM pg_inherits JOIN pg_class child ON child.oid = inhrelid"
                             + " WHERE child.relnamespace = pg_my_temp_schema())");
-            TableRules.check(transaction, parents);
+            TableRules.check(transaction.links(), parents);
         }
         changed(transaction);
     }
 
     /** Keeps the session's connection, and lets it know whether it has temporary objects now. */
     static void changed(Transaction transaction) {
-        transaction.ranUserCode(Server.CATALOG);
-        transaction.readSettings();
+        transaction.links().declare(Server.CATALOG, ServerEffects.RUNS_CODE);
+        transaction.settings().read();
     }
 }

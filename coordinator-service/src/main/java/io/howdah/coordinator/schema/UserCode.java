@@ -3,12 +3,15 @@ package io.howdah.coordinator.schema;
 import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.reference.ReferenceChanges;
 import io.howdah.coordinator.routine.CustomSettings;
+import io.howdah.coordinator.transaction.Op;
+import io.howdah.coordinator.transaction.ServerEffects;
+import io.howdah.coordinator.transaction.TaskSql;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.model.Row;
 import io.howdah.model.SqlError;
-import io.howdah.model.Steps;
 import java.util.List;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
 /** Brackets a statement that runs users' functions or triggers on the catalog, and deals with what they did there. */
@@ -37,6 +40,9 @@ public final class UserCode {
             FROM written
             """;
 
+    private record Traces(
+            long schemaWrites, long roleWrites, @Nullable String placedTables, boolean wrote) {}
+
     private final ReferenceChanges references;
     private final CustomSettings settings;
 
@@ -53,13 +59,13 @@ public final class UserCode {
     /** One statement that is being watched. */
     public final class Watch {
         private final Transaction transaction;
-        private final Row before;
+        private final Traces before;
         private final GuardWatch guards;
 
         private Watch(Transaction transaction) {
             this.transaction = transaction;
-            transaction.ranUserCode(Server.CATALOG);
-            this.before = query(TRACES).getFirst();
+            transaction.links().declare(Server.CATALOG, ServerEffects.RUNS_CODE);
+            this.before = traces();
             this.guards = new GuardWatch(transaction);
         }
 
@@ -84,29 +90,33 @@ public final class UserCode {
          * @param code what ran besides stored functions
          */
         boolean settle(String code) {
-            Row after = query(TRACES).getFirst();
-            if (after.number(1) != before.number(1)) {
+            Traces after = traces();
+            if (after.roleWrites != before.roleWrites) {
                 throw SqlError.unsupported(
                         "roles and their settings cannot be changed through Howdah", "Use SET in each session.");
             }
-            if (after.flag(3)) {
-                transaction.wrote(Server.CATALOG);
+            if (after.wrote) {
+                transaction.links().declare(Server.CATALOG, ServerEffects.WRITES);
             }
             settings.readBack(transaction, code);
-            if (after.number(0) == before.number(0)) {
+            if (after.schemaWrites == before.schemaWrites) {
                 return false;
             }
             guards.check();
             // Temporary tables write the system catalogs too.
-            return !Objects.equals(after.nullable(2), before.nullable(2)) || !Fingerprint.matchesAWorker(transaction);
+            return !Objects.equals(after.placedTables, before.placedTables)
+                    || !Fingerprint.matchesAWorker(transaction.links());
         }
 
-        private List<Row> query(String sql, String... parameters) {
-            return Steps.rows(transaction.call(
-                    Server.CATALOG,
-                    List.of(Steps.query(Steps.sql(sql, List.of(parameters)).toBuilder()
-                            .setPrepare(true)
-                            .build()))));
+        private Traces traces() {
+            Op query = Op.query(TaskSql.of(TRACES, List.of()).prepared());
+            return Row.as(
+                            Traces.class,
+                            transaction
+                                    .links()
+                                    .call(Server.CATALOG, List.of(query))
+                                    .rows())
+                    .getFirst();
         }
     }
 }

@@ -1,15 +1,16 @@
 package io.howdah.coordinator.schema;
 
 import io.howdah.coordinator.cluster.Server;
-import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.coordinator.sql.ClockNames;
+import io.howdah.coordinator.transaction.Links;
+import io.howdah.coordinator.transaction.Op;
 import io.howdah.model.Quote;
 import io.howdah.model.Row;
-import io.howdah.model.Steps;
-import io.howdah.rpc.Step;
 import io.howdah.sql.Tokens;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Makes functions, defaults, policies and checks on the workers tell the transaction's one time. A worker's own {@code now()} is when the
@@ -42,24 +43,26 @@ final class WorkerClock {
 
     private WorkerClock() {}
 
-    static void install(Transaction transaction) {
-        List<Server> workers = transaction.workers();
-        List<Step> changes = new ArrayList<>();
-        for (Row row : workers.isEmpty() ? List.<Row>of() : transaction.query(workers.getFirst(), DEFINITIONS)) {
-            String definition = rewrite(row.text(0));
-            int body = definition.lastIndexOf(row.text(1));
-            definition = definition.substring(0, body)
-                    + rewrite(row.text(1))
-                    + definition.substring(body + row.text(1).length());
-            if (!definition.equals(row.text(0))) {
-                Stream.ofNullable(row.nullable(2)).map(Steps::execute).forEach(changes::add);
-                changes.add(Steps.execute(definition));
+    static void install(Links links) {
+        List<Server> workers = links.workers();
+        List<Op> changes = new ArrayList<>();
+        record Stored(
+                String definition, String body, @Nullable String first) {}
+        for (Stored row :
+                Row.as(Stored.class, workers.isEmpty() ? List.of() : links.query(workers.getFirst(), DEFINITIONS))) {
+            String definition = rewrite(row.definition);
+            int body = definition.lastIndexOf(row.body);
+            definition =
+                    definition.substring(0, body) + rewrite(row.body) + definition.substring(body + row.body.length());
+            if (!definition.equals(row.definition)) {
+                Stream.ofNullable(row.first).map(Op::execute).forEach(changes::add);
+                changes.add(Op.execute(definition));
             }
         }
         if (!changes.isEmpty()) {
             // The body was checked when it was defined, or the user asked that it not be.
-            changes.addFirst(Steps.execute("SET LOCAL check_function_bodies = off"));
-            transaction.callAll(workers, worker -> changes);
+            changes.addFirst(Op.execute("SET LOCAL check_function_bodies = off"));
+            links.callAll(workers, worker -> changes);
         }
     }
 
@@ -68,12 +71,10 @@ final class WorkerClock {
         StringBuilder rewritten = new StringBuilder();
         int copied = 0;
         for (int i = 0; i < tokens.size(); i++) {
-            boolean call = tokens.isAny(i, "now", "transaction_timestamp", "statement_timestamp")
-                    && tokens.matches(i + 1, "(", ")");
-            boolean keyword =
-                    tokens.isAny(i, "current_date", "current_time", "current_timestamp", "localtime", "localtimestamp");
-            int first = call && tokens.matches(i - 2, "pg_catalog", ".") ? i - 2 : i;
-            if ((call || keyword) && !tokens.isAny(first - 1, ".", "as")) {
+            int first = ClockNames.isAt(tokens, i) && tokens.is(i + 1, "(") && tokens.matches(i - 2, "pg_catalog", ".")
+                    ? i - 2
+                    : i;
+            if (ClockNames.isAt(tokens, i) && !tokens.isAny(first - 1, ".", "as")) {
                 rewritten
                         .append(sql, copied, tokens.start(first))
                         .append("howdah.")

@@ -35,14 +35,15 @@ final class WorkerLocks {
     /** Comes before the statement runs on the catalog, where it may rename or drop the tables. */
     WorkerLocks(Transaction transaction, Collection<String> bareNames) {
         this.transaction = transaction;
-        for (Row row : transaction.query(Server.CATALOG, NAMED, Quote.array(bareNames))) {
-            namesByOid.put(row.text(0), Quote.name(row.text(1), row.text(2)));
+        record Named(String oid, String schema, String name) {}
+        for (Named row : transaction.links().lookUp(Named.class, NAMED, Quote.array(bareNames))) {
+            namesByOid.put(row.oid, Quote.name(row.schema, row.name));
         }
     }
 
     /** Runs the statement so that it does not deadlock with the transactions that use its tables. */
     static <T> T givingWay(Transaction transaction, Tokens statement, Supplier<T> work) {
-        boolean needless = transaction.characteristics().readOnly()
+        boolean needless = transaction.links().characteristics().readOnly()
                 || new WorkerLocks(transaction, Syntax.names(statement)).namesByOid.isEmpty();
         return needless ? work.get() : transaction.fences().givingWay(work);
     }
@@ -53,7 +54,7 @@ final class WorkerLocks {
         }
         List<String> locks = new ArrayList<>();
         List<Fences.Fence> fences = new ArrayList<>();
-        for (Row held : transaction.query(Server.CATALOG, HELD, Quote.array(namesByOid.keySet()))) {
+        for (Row held : transaction.links().query(Server.CATALOG, HELD, Quote.array(namesByOid.keySet()))) {
             String table = Objects.requireNonNull(namesByOid.get(held.text(0)));
             locks.add("LOCK ONLY " + table + " IN " + held.text(1) + " MODE");
             switch (held.text(1)) {

@@ -2,16 +2,17 @@ package io.howdah.coordinator.session;
 
 import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.plan.Plan;
-import io.howdah.coordinator.query.Argument;
 import io.howdah.coordinator.query.Description;
 import io.howdah.coordinator.query.QueryEngine;
 import io.howdah.coordinator.result.Result;
+import io.howdah.coordinator.sql.statement.DataStatement;
+import io.howdah.coordinator.sql.statement.TypedStatement;
+import io.howdah.coordinator.transaction.Links;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
 import io.howdah.sql.Tokens;
 import io.howdah.sql.Words;
-import java.util.Collections;
 import java.util.List;
 import java.util.regex.Pattern;
 
@@ -33,33 +34,26 @@ final class CursorStatements {
         this.queries = queries;
     }
 
-    static boolean handles(Tokens tokens) {
-        return tokens.isAny(0, "declare", "fetch", "move", "close");
-    }
-
-    Result run(Statement statement, Transaction transaction) {
-        Tokens tokens = statement.tokens();
-        if (tokens.is(0, "declare")) {
-            declare(statement, transaction);
-        } else if (tokens.is(0, "close")) {
-            close(tokens, transaction);
-        } else {
-            return fetchOrMove(tokens, transaction);
+    Result run(TypedStatement.CursorUse use, Portal portal, Transaction transaction) {
+        Result result = Result.none();
+        switch (use.action()) {
+            case DECLARE -> declare(portal, transaction);
+            case CLOSE -> close(use.tokens(), transaction);
+            case FETCH, MOVE -> result = fetchOrMove(use, transaction);
         }
-        return Result.none();
+        return result;
     }
 
     /** Parses a DECLARE, and has PostgreSQL refuse what no cursor can be declared for. */
-    static Declaration checked(Statement statement, Transaction transaction) {
+    static Declaration checked(Portal statement, Links links) {
         Declaration declaration = Declaration.parse(statement);
-        Tokens tokens = statement.tokens();
-        Description.of(transaction, tokens.sql(), Collections.nCopies(QueryEngine.parameterCount(tokens), 0));
+        Description.of(links, statement.tokens(), List.of());
         return declaration;
     }
 
-    private void declare(Statement statement, Transaction transaction) {
+    private void declare(Portal statement, Transaction transaction) {
         transaction.start();
-        Declaration declaration = checked(statement, transaction);
+        Declaration declaration = checked(statement, transaction.links());
         if (!declaration.holdable() && transaction.isSingle()) {
             throw new SqlError(
                     SqlState.NO_ACTIVE_SQL_TRANSACTION, "DECLARE CURSOR can only be used in transaction blocks");
@@ -67,35 +61,35 @@ final class CursorStatements {
         if (declaration.binary()) {
             throw SqlError.unsupported("BINARY cursors are not supported", "Results are text. Leave BINARY out.");
         }
-        requireFree(declaration.name(), transaction);
+        requireFree(declaration.name(), transaction.links());
         cursors.requireRoom();
-        Tokens query = declaration.query().tokens();
-        List<Argument> arguments = statement.untypedArguments();
-        queries.withPlan(transaction, query, arguments, true, bound -> {
-            // The catalog would finish a held cursor's query inside its commit, too late to follow up what that did.
-            if (bound.prepared().plan().body() instanceof Plan.OnCatalog && !declaration.holdable()) {
-                try (Result declared = queries.execute(bound.within(declaration.head(), List.of()), query)) {
-                    declared.drain();
-                }
-            } else {
-                Cursor cursor = new Cursor(declaration.name(), queries.execute(bound, query), declaration.scrolls());
-                cursors.add(declaration.name(), cursor, declaration.holdable(), transaction);
-            }
-            return true;
-        });
+        queries.withPlan(
+                transaction, new DataStatement(declaration.query().tokens()), statement.arguments(), true, bound -> {
+                    // The catalog would finish a held cursor's query inside its commit, too late to follow up what that
+                    // did.
+                    if (bound.prepared().plan().body() instanceof Plan.OnCatalog && !declaration.holdable()) {
+                        try (Result declared = queries.execute(bound.within(declaration.head(), List.of()))) {
+                            declared.drain();
+                        }
+                    } else {
+                        Cursor cursor = new Cursor(declaration.name(), queries.execute(bound), declaration.scrolls());
+                        cursors.add(declaration.name(), cursor, declaration.holdable(), transaction);
+                    }
+                    return true;
+                });
     }
 
-    private void requireFree(String name, Transaction transaction) {
+    private void requireFree(String name, Links links) {
         if (cursors.find(unreserved(name)) != null
-                || !transaction
-                        .inspect(() -> transaction.query(
+                || !links.inspect(() -> links.query(
                                 Server.CATALOG, "SELECT 1 FROM pg_catalog.pg_cursors WHERE name = $1", name))
                         .isEmpty()) {
             throw new SqlError(DUPLICATE_CURSOR, "cursor \"" + name + "\" already exists");
         }
     }
 
-    private Result fetchOrMove(Tokens tokens, Transaction transaction) {
+    private Result fetchOrMove(TypedStatement.CursorUse use, Transaction transaction) {
+        Tokens tokens = use.tokens();
         Words words = new Words(tokens, 1);
         Motion motion = Motion.parse(tokens, words);
         Cursor cursor = cursors.find(lastName(words));
@@ -103,7 +97,9 @@ final class CursorStatements {
             transaction.start();
             return queries.onCatalog(transaction, tokens);
         }
-        return tokens.is(0, "fetch") ? cursor.fetch(motion) : Result.count(cursor.move(motion));
+        return use.action() == TypedStatement.CursorUse.Action.FETCH
+                ? cursor.fetch(motion)
+                : Result.count(cursor.move(motion));
     }
 
     private void close(Tokens tokens, Transaction transaction) {
@@ -115,7 +111,7 @@ final class CursorStatements {
             return;
         }
         transaction.start();
-        transaction.execute(Server.CATALOG, tokens.sql());
+        transaction.links().execute(Server.CATALOG, tokens.sql());
     }
 
     private static String lastName(Words words) {

@@ -8,8 +8,8 @@ import io.howdah.sql.Words;
  *
  * @param head its text before the query
  */
-record Declaration(String name, boolean binary, boolean scrolls, boolean holdable, String head, Statement query) {
-    static Declaration parse(Statement statement) {
+record Declaration(String name, boolean binary, boolean scrolls, boolean holdable, String head, Portal query) {
+    static Declaration parse(Portal statement) {
         Tokens tokens = statement.tokens();
         Words words = new Words(tokens, 1);
         String name = words.name();

@@ -6,11 +6,18 @@ import io.howdah.coordinator.explain.Explainer;
 import io.howdah.coordinator.foreign.ForeignStatements;
 import io.howdah.coordinator.foreign.ServerColumn;
 import io.howdah.coordinator.query.Argument;
+import io.howdah.coordinator.query.Description;
 import io.howdah.coordinator.query.QueryEngine;
 import io.howdah.coordinator.result.Result;
 import io.howdah.coordinator.result.ResultColumn;
 import io.howdah.coordinator.schema.SchemaStatements;
 import io.howdah.coordinator.sql.Passwords;
+import io.howdah.coordinator.sql.statement.Classifier;
+import io.howdah.coordinator.sql.statement.DataStatement;
+import io.howdah.coordinator.sql.statement.DdlKind;
+import io.howdah.coordinator.sql.statement.TypedStatement;
+import io.howdah.coordinator.transaction.Links;
+import io.howdah.coordinator.transaction.ServerEffects;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
@@ -46,136 +53,133 @@ final class Dispatcher {
         this.prepared = new PreparedStatements(queries);
     }
 
-    Result run(Statement statement) {
-        Tokens tokens = statement.tokens();
-        if (!ForeignStatements.isAboutServer(tokens)) {
-            Passwords.refuse(tokens);
+    Result run(Portal portal) {
+        if (!(portal.statement() instanceof TypedStatement.Foreign definition && definition.server())) {
+            Passwords.refuse(portal.tokens());
         }
-        if (TransactionControl.handles(tokens)) {
-            new TransactionControl(block).run(tokens);
+        if (portal.statement() instanceof TypedStatement.Control control) {
+            new TransactionControl(block).run(control);
             return Result.none();
         }
-        Transaction transaction = block.forStatement(statement.alone());
-        if (tokens.isAny(0, "set", "reset", "show")) {
-            return new SettingStatements(tokens, transaction).run();
-        }
-        if (foreign.handles(tokens, transaction)) {
-            foreign.run(tokens, transaction);
-            return Result.none();
-        }
+        Transaction transaction = block.forStatement(portal.alone());
         return run(
-                new Statement(ServerColumn.resolve(transaction, tokens), statement.arguments(), statement.alone()),
+                new Portal(
+                        ServerColumn.resolve(transaction.links(), portal.statement()),
+                        portal.arguments(),
+                        portal.alone()),
                 transaction);
     }
 
-    private Result run(Statement statement, Transaction transaction) {
-        Tokens tokens = statement.tokens();
-        if (CursorStatements.handles(tokens)) {
-            return cursors.run(statement, transaction);
+    private Result run(Portal portal, Transaction transaction) {
+        Result result = Result.none();
+        switch (portal.statement()) {
+            case DataStatement data -> {
+                transaction.start();
+                result = queries.run(transaction, withoutCursor(data), portal.arguments());
+            }
+            case TypedStatement.Execute execute -> {
+                transaction.start();
+                result = run(prepared.call(portal, transaction), transaction);
+            }
+            case TypedStatement.Setting setting -> result = new SettingStatements(setting.tokens(), transaction).run();
+            case TypedStatement.CursorUse use -> result = cursors.run(use, portal, transaction);
+            case TypedStatement.Prepare prepare -> {
+                transaction.start();
+                prepared.prepare(portal, transaction.links());
+            }
+            case TypedStatement.Deallocate deallocate -> prepared.deallocate(deallocate.tokens());
+            case TypedStatement.Discard discard -> result = discard(discard, transaction);
+            case TypedStatement.Explain explain -> result = explain(portal, transaction);
+            case TypedStatement.Notify notify -> {
+                transaction.start();
+                transaction.links().declare(Server.CATALOG, ServerEffects.WRITES);
+                transaction.links().execute(Server.CATALOG, notify.tokens().sql());
+            }
+            case TypedStatement.Foreign definition -> foreign.run(definition, transaction);
+            case TypedStatement.Ddl ddl
+            when foreign.claims(ddl, transaction) ->
+                foreign.run(new TypedStatement.Foreign(ddl.tokens(), false), transaction);
+            case TypedStatement.Ddl ddl
+            when PreparedStatements.fillsTable(ddl) -> {
+                transaction.start();
+                result = run(prepared.inCreateTable(portal, transaction), transaction);
+            }
+            case TypedStatement.Ddl ddl -> result = changeSchema(ddl, portal.arguments(), transaction);
+            case TypedStatement.Refused refused -> throw SqlError.unsupported(refused.message(), refused.hint());
+            case TypedStatement.Control control ->
+                throw new IllegalArgumentException("it has no transaction to run in");
         }
-        if (tokens.isAny(0, "prepare", "deallocate", "discard")) {
-            return manage(statement, transaction);
-        }
-        if (tokens.is(0, "explain")) {
-            return explain(statement, transaction);
-        }
-        if (tokens.is(0, "execute") || (QueryEngine.handles(tokens) && !schema.claims(tokens))) {
-            transaction.start();
-            PreparedStatements.Call call = resolve(statement, transaction);
-            return tokens.is(0, "execute") && schema.claims(call.tokens())
-                    ? changeSchema(call.tokens(), call.arguments(), transaction)
-                    : queries.run(transaction, call.tokens(), call.arguments(), false);
-        }
-        if (tokens.is(0, "copy")) {
-            throw SqlError.unsupported(
-                    "COPY is not supported",
-                    "Load rows with POST /v1/tables/{table}/rows, and export them with a query that accepts text/csv.");
-        }
-        if (tokens.is(0, "listen")) {
-            throw SqlError.unsupported(
-                    "LISTEN is not supported", "A session has no channel to be notified on. Poll a table.");
-        }
-        if (tokens.isAny(0, "notify", "unlisten")) {
-            transaction.start();
-            transaction.wrote(Server.CATALOG);
-            transaction.execute(Server.CATALOG, tokens.sql());
-            return Result.none();
-        }
-        if (tokens.is(0, "create") && tokens.contains("as", "execute")) {
-            transaction.start();
-            PreparedStatements.Call call = prepared.inCreateTable(statement, transaction);
-            return changeSchema(call.tokens(), call.arguments(), transaction);
-        }
-        return changeSchema(tokens, statement.untypedArguments(), transaction);
+        return result;
     }
 
-    /** The query or write that a statement is or, if it is an EXECUTE, stands for. */
-    private PreparedStatements.Call resolve(Statement statement, Transaction transaction) {
-        PreparedStatements.Call call = statement.tokens().is(0, "execute")
-                ? prepared.call(statement, transaction)
-                : new PreparedStatements.Call(statement.tokens(), statement.untypedArguments());
-        if (call.tokens().contains("where", "current", "of")) {
+    Description describe(TypedStatement statement, List<Integer> types) {
+        Passwords.refuse(statement.tokens());
+        if (statement instanceof TypedStatement.Control) {
+            return new Description(types, List.of());
+        }
+        Links links = block.forStatement(false).links();
+        return Description.of(links, ServerColumn.resolve(links, statement).tokens(), types);
+    }
+
+    private static DataStatement withoutCursor(DataStatement statement) {
+        if (statement.tokens().contains("where", "current", "of")) {
             throw SqlError.unsupported(
                     "WHERE CURRENT OF is not supported", "Fetch the row's primary key, and name the row by that.");
         }
-        return call;
+        return statement;
     }
 
-    private Result explain(Statement statement, Transaction transaction) {
-        ExplainOptions options = ExplainOptions.parse(statement.tokens());
-        Statement subject = statement.from(options.end());
+    private Result explain(Portal portal, Transaction transaction) {
+        ExplainOptions options = ExplainOptions.parse(portal.tokens());
+        Portal subject = portal.from(options.end());
         transaction.start();
-        if (subject.tokens().is(0, "declare")) {
-            subject = CursorStatements.checked(subject, transaction).query();
+        if (subject.statement() instanceof TypedStatement.CursorUse use
+                && use.action() == TypedStatement.CursorUse.Action.DECLARE) {
+            subject = CursorStatements.checked(subject, transaction.links()).query();
+        } else if (subject.statement() instanceof TypedStatement.Execute) {
+            subject = prepared.call(subject, transaction);
         }
-        PreparedStatements.Call call = resolve(subject, transaction);
-        Tokens tokens = call.tokens();
-        if (!QueryEngine.handles(tokens) && !tokens.isAny(0, "create", "refresh")) {
-            throw new Words(tokens, 0).syntaxError();
+        if (subject.statement() instanceof DataStatement data) {
+            return explainer.explain(transaction, options, withoutCursor(data), subject.arguments());
         }
-        if (!QueryEngine.handles(tokens) || schema.claims(tokens)) {
+        if (Classifier.startsQuery(subject.tokens(), 0) || subject.tokens().isAny(0, "create", "refresh")) {
             throw SqlError.unsupported(
                     "a statement that changes the schema cannot be explained", "Explain its query alone.");
         }
-        return explainer.explain(transaction, options, tokens, call.arguments());
+        throw new Words(subject.tokens(), 0).syntaxError();
     }
 
-    /** PREPARE, DEALLOCATE and DISCARD. */
-    private Result manage(Statement statement, Transaction transaction) {
-        Tokens tokens = statement.tokens();
-        if (tokens.is(0, "prepare")) {
+    private Result discard(TypedStatement.Discard discard, Transaction transaction) {
+        if (!discard.all()) {
             transaction.start();
-            prepared.prepare(statement, transaction);
-        } else if (tokens.is(0, "deallocate")) {
-            prepared.deallocate(tokens);
-        } else if (!tokens.is(1, "all") || tokens.size() > 2) {
-            transaction.start();
-            return queries.onCatalog(transaction, tokens);
-        } else if (transaction.isSingle()) {
-            prepared.clear();
-            block.discard();
-        } else {
-            throw new SqlError(SqlState.ACTIVE_SQL_TRANSACTION, "DISCARD ALL cannot run inside a transaction block");
+            return queries.onCatalog(transaction, discard.tokens());
         }
+        requireAlone(discard, transaction);
+        prepared.clear();
+        block.discard();
         return Result.none();
     }
 
-    private Result changeSchema(Tokens tokens, List<Argument> arguments, Transaction transaction) {
-        if (schema.runsOutsideTransaction(tokens)) {
-            if (!transaction.isSingle()) {
-                throw new SqlError(
-                        SqlState.ACTIVE_SQL_TRANSACTION, tokens.text(0) + " cannot run inside a transaction block");
-            }
-        } else if (!tokens.is(0, "lock")) {
+    private static void requireAlone(TypedStatement statement, Transaction transaction) {
+        if (!transaction.isSingle()) {
+            throw new SqlError(
+                    SqlState.ACTIVE_SQL_TRANSACTION, statement.tag() + " cannot run inside a transaction block");
+        }
+    }
+
+    private Result changeSchema(TypedStatement.Ddl ddl, List<Argument> arguments, Transaction transaction) {
+        if (ddl.outsideTransaction()) {
+            requireAlone(ddl, transaction);
+        } else if (ddl.kind() != DdlKind.LOCK) {
             transaction.start();
         }
         List<@Nullable String> parameters = new ArrayList<>();
         arguments.forEach(argument -> parameters.add(argument.text().apply(new ResultColumn.Scalar("text"))));
-        return schema.run(tokens, parameters, transaction, (sql, values) -> {
+        return schema.run(ddl, parameters, transaction, (sql, values) -> {
             transaction.becomeCompound();
             List<Argument> given = new ArrayList<>();
             values.forEach(value -> given.add(Argument.of(value)));
-            try (Result result = queries.run(transaction, new Tokens(sql), given, false)) {
+            try (Result result = queries.run(transaction, new DataStatement(new Tokens(sql)), given)) {
                 return result.drain();
             }
         });

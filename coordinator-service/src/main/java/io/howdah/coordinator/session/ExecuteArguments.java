@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param types the OID of the parameter that each is for
  */
-record ExecuteArguments(Statement execute, List<Tokens.Range> items, List<Integer> types) {
+record ExecuteArguments(Portal execute, List<Tokens.Range> items, List<Integer> types) {
     /** The OIDs of int8, int2, int4 and numeric. */
     private static final Set<Integer> EXACT_NUMBERS = Set.of(20, 21, 23, 1700);
 
@@ -74,7 +74,8 @@ record ExecuteArguments(Statement execute, List<Tokens.Range> items, List<Intege
         int parameter = text.matches("[$][0-9]{1,5}") ? Integer.parseInt(text.substring(1)) : 0;
         return parameter < 1 || parameter > execute.arguments().size()
                 ? Optional.empty()
-                : Optional.of(new Argument(types.get(item), execute.arguments().get(parameter - 1)::text));
+                : Optional.of(new Argument(
+                        types.get(item), execute.arguments().get(parameter - 1).text()));
     }
 
     private Argument typed(int item, @Nullable String text) {
@@ -83,7 +84,7 @@ record ExecuteArguments(Statement execute, List<Tokens.Range> items, List<Intege
 
     /** Only a real EXECUTE coerces as one does, so the catalog gets a statement that returns its parameters. */
     private Row onCatalog(Transaction transaction, QueryEngine queries) {
-        Map<Integer, ResultTypes.Type> known = ResultTypes.lookUp(transaction, types);
+        Map<Integer, ResultTypes.Type> known = ResultTypes.lookUp(transaction.links(), types);
         StringJoiner declared = new StringJoiner(", ");
         StringJoiner returned = new StringJoiner(", ");
         for (int i = 0; i < types.size(); i++) {
@@ -95,21 +96,21 @@ record ExecuteArguments(Statement execute, List<Tokens.Range> items, List<Intege
         Tokens echo = new Tokens("EXECUTE " + name + tokens.text(2, tokens.size()));
         // Starting again would undo what the arguments' functions did.
         transaction.becomeCompound();
-        transaction.execute(Server.CATALOG, "PREPARE " + name + " (" + declared + ") AS SELECT " + returned);
+        transaction.links().execute(Server.CATALOG, "PREPARE " + name + " (" + declared + ") AS SELECT " + returned);
         try {
             // No rollback removes a prepared statement, so the transaction must live on to deallocate it.
             return transaction.attempt(() -> run(echo, transaction, queries));
         } catch (SqlError e) {
             throw e.withPosition(0);
         } finally {
-            transaction.execute(Server.CATALOG, "DEALLOCATE " + name);
+            transaction.links().execute(Server.CATALOG, "DEALLOCATE " + name);
         }
     }
 
     private static Row run(Tokens echo, Transaction transaction, QueryEngine queries) {
         boolean calls = IntStream.range(3, echo.size()).anyMatch(i -> echo.isName(i) && echo.is(i + 1, "("));
         if (!calls) {
-            return transaction.query(Server.CATALOG, echo.sql()).getFirst();
+            return transaction.links().query(Server.CATALOG, echo.sql()).getFirst();
         }
         try (Result result = queries.onCatalog(transaction, echo)) {
             Row row = Row.decode(Objects.requireNonNull(result.next())).getFirst();

@@ -5,6 +5,11 @@ import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.query.Argument;
 import io.howdah.coordinator.query.Description;
 import io.howdah.coordinator.query.QueryEngine;
+import io.howdah.coordinator.sql.Syntax;
+import io.howdah.coordinator.sql.statement.Classifier;
+import io.howdah.coordinator.sql.statement.DdlKind;
+import io.howdah.coordinator.sql.statement.TypedStatement;
+import io.howdah.coordinator.transaction.Links;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.model.Quote;
 import io.howdah.model.SqlError;
@@ -13,12 +18,10 @@ import io.howdah.sql.TokenKind;
 import io.howdah.sql.Tokens;
 import io.howdah.sql.Words;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.stream.Stream;
 
 /**
  * PREPARE, EXECUTE and DEALLOCATE. A prepared statement is only its text and its parameters' types: the plan cache
@@ -34,28 +37,23 @@ final class PreparedStatements {
 
     private record Named(String sql, List<Integer> types) {}
 
-    /** A statement to run, with its values. */
-    record Call(Tokens tokens, List<Argument> arguments) {}
-
     PreparedStatements(QueryEngine queries) {
         this.queries = queries;
     }
 
-    void prepare(Statement statement, Transaction transaction) {
+    void prepare(Portal statement, Links links) {
         Tokens tokens = statement.tokens();
         Words words = new Words(tokens, 1);
         String name = words.name();
         List<Tokens.Range> declared = list(tokens, words);
         words.expect("as");
-        if (!QueryEngine.startsAt(tokens, words.position())) {
+        if (!Classifier.startsQuery(tokens, words.position())) {
             throw words.syntaxError();
         }
         Tokens body = statement.from(words.position()).tokens();
-        List<Integer> types = new ArrayList<>(oids(tokens, declared, transaction));
-        types.addAll(Collections.nCopies(Math.max(0, QueryEngine.parameterCount(body) - types.size()), 0));
         Named named = new Named(
                 body.sql().stripLeading(),
-                Description.of(transaction, body.sql(), types).parameterTypes());
+                Description.of(links, body, oids(tokens, declared, links)).parameterTypes());
         if (statements.containsKey(name)) {
             throw new SqlError("42P05", "prepared statement \"" + name + "\" already exists");
         }
@@ -70,7 +68,7 @@ final class PreparedStatements {
     }
 
     /** Works out the arguments of an EXECUTE. */
-    Call call(Statement execute, Transaction transaction) {
+    Portal call(Portal execute, Transaction transaction) {
         Tokens tokens = execute.tokens();
         Words words = new Words(tokens, 1);
         String name = words.name();
@@ -80,7 +78,7 @@ final class PreparedStatements {
         Tokens body = new Tokens(named.sql());
         // PostgreSQL, too, passes over the arguments of a statement that has no parameters.
         if (named.types().isEmpty()) {
-            return new Call(body, List.of());
+            return execute.with(named.sql(), List.of());
         }
         if (given.size() != named.types().size()) {
             throw new SqlError(
@@ -89,26 +87,29 @@ final class PreparedStatements {
         }
         List<Argument> arguments =
                 new ExecuteArguments(execute, given, named.types()).evaluate(body, transaction, queries);
-        return new Call(body, arguments.subList(0, QueryEngine.parameterCount(body)));
+        return execute.with(named.sql(), arguments.subList(0, Syntax.parameterCount(body)));
     }
 
-    /** Puts the query itself into a CREATE TABLE AS EXECUTE. Any other statement stays as it is. */
-    Call inCreateTable(Statement create, Transaction transaction) {
+    static boolean fillsTable(TypedStatement.Ddl ddl) {
+        Tokens tokens = ddl.tokens();
+        return ddl.kind() == DdlKind.CREATE_TABLE && tokens.isName(tokens.find(0, tokens.size(), "as", "execute") + 2);
+    }
+
+    /** Puts the query itself into a CREATE TABLE AS EXECUTE. */
+    Portal inCreateTable(Portal create, Transaction transaction) {
         Tokens tokens = create.tokens();
         int as = tokens.find(0, tokens.size(), "as", "execute");
-        if (tokens.find(0, as, "table") == as || !tokens.isName(as + 2)) {
-            return new Call(tokens, create.untypedArguments());
-        }
+
         int end = tokens.is(as + 3, "(") ? tokens.skip(as + 3) : as + 3;
-        Call call = call(new Statement(new Tokens(tokens.text(as + 1, end)), create.arguments(), false), transaction);
+        Portal call = call(create.with(tokens.text(as + 1, end), create.arguments()), transaction);
         Tokens query = call.tokens();
-        int select = query.find(0, query.size(), "select");
-        if (Stream.of("insert", "update", "delete", "merge").anyMatch(verb -> query.find(0, select, verb) < select)) {
+        if (!call.statement().tag().equals("SELECT")) {
             throw new SqlError("42809", "prepared statement is not a SELECT");
         }
         // The statement's parameters arrive without their types.
         Map<Integer, ResultTypes.Type> types = ResultTypes.lookUp(
-                transaction, call.arguments().stream().map(Argument::type).toList());
+                transaction.links(),
+                call.arguments().stream().map(Argument::type).toList());
         StringBuilder sql = new StringBuilder(tokens.text(0, as + 1));
         for (int i = 0; i < query.size(); i++) {
             sql.append(i == 0 ? " " : query.sql().substring(query.end(i - 1), query.start(i)));
@@ -121,7 +122,7 @@ final class PreparedStatements {
                 sql.append(query.text(i));
             }
         }
-        return new Call(new Tokens(sql + " " + tokens.text(end, tokens.size())), call.arguments());
+        return create.with(sql + " " + tokens.text(end, tokens.size()), call.arguments());
     }
 
     void deallocate(Tokens tokens) {
@@ -176,15 +177,15 @@ final class PreparedStatements {
         return items;
     }
 
-    private static List<Integer> oids(Tokens tokens, List<Tokens.Range> types, Transaction transaction) {
+    private static List<Integer> oids(Tokens tokens, List<Tokens.Range> types, Links links) {
         if (types.isEmpty()) {
             return List.of();
         }
         List<String> names =
                 types.stream().map(type -> tokens.text(type.from(), type.to())).toList();
         try {
-            return transaction
-                    .inspect(() -> transaction.query(
+            return links
+                    .inspect(() -> links.query(
                             Server.CATALOG,
                             "SELECT pg_catalog.unnest($1::pg_catalog.regtype[])::pg_catalog.oid",
                             Quote.array(names)))

@@ -20,6 +20,7 @@ public final class SessionFactory {
     private final ForeignStatements foreign;
     private final Limits limits;
     private final StatementMonitor monitor;
+    private final ParseCache parsed = new ParseCache();
 
     SessionFactory(
             Transactions transactions,
@@ -50,6 +51,7 @@ public final class SessionFactory {
                 state,
                 block,
                 new Dispatcher(block, cursors, queries, schema, explainer, foreign),
+                parsed,
                 limits,
                 monitor,
                 lasting);

@@ -5,14 +5,14 @@ import io.howdah.coordinator.catalog.ResultTypes;
 import io.howdah.coordinator.cluster.HowdahSetting;
 import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.result.Result;
+import io.howdah.coordinator.transaction.Answer;
 import io.howdah.coordinator.transaction.Characteristics;
 import io.howdah.coordinator.transaction.Characteristics.Isolation;
+import io.howdah.coordinator.transaction.Links;
+import io.howdah.coordinator.transaction.Op;
 import io.howdah.coordinator.transaction.Transaction;
-import io.howdah.model.RowBatch;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
-import io.howdah.model.Steps;
-import io.howdah.rpc.Reply;
 import io.howdah.sql.TokenKind;
 import io.howdah.sql.Tokens;
 import io.howdah.sql.Words;
@@ -26,6 +26,7 @@ final class SettingStatements {
 
     private final Tokens tokens;
     private final Transaction transaction;
+    private final Links links;
     private final Words words;
     private final String verb;
     private final String name;
@@ -33,6 +34,7 @@ final class SettingStatements {
     SettingStatements(Tokens tokens, Transaction transaction) {
         this.tokens = tokens;
         this.transaction = transaction;
+        this.links = transaction.links();
         this.words = new Words(tokens, 1);
         if (tokens.is(0, "set") && !tokens.isAny(2, "characteristics", "authorization", ".")) {
             words.moveTo(tokens.isAny(1, "local", "session") ? 2 : 1);
@@ -54,10 +56,10 @@ final class SettingStatements {
             case "transaction_isolation", "transaction_read_only" -> setCharacteristic();
             case "constraints" -> {
                 transaction.start();
-                transaction.execute(Server.CATALOG, tokens.sql());
-                transaction.onEveryWorker(tokens.sql());
+                links.execute(Server.CATALOG, tokens.sql());
+                transaction.settings().onEveryWorker(tokens.sql());
             }
-            default -> transaction.set(statement());
+            default -> transaction.settings().set(statement());
         }
         return Result.none();
     }
@@ -65,29 +67,29 @@ final class SettingStatements {
     private Result show() {
         String statement = name.startsWith("howdah.") ? "SHOW " + own().sqlName() : tokens.sql();
         // These two belong to the transaction, which need not have begun on the catalog.
-        Characteristics characteristics = transaction.characteristics();
+        Characteristics characteristics = links.characteristics();
         if (name.equals("transaction_isolation") || name.equals("transaction")) {
             statement = "SELECT '" + characteristics.isolation().sqlName() + "'::text AS transaction_isolation";
         } else if (name.equals("transaction_read_only")) {
             statement = "SELECT '" + (characteristics.readOnly() ? "on" : "off") + "'::text AS " + name;
         }
         String sql = statement;
-        return transaction.inspect(() -> {
-            Reply reply = transaction.call(Server.CATALOG, List.of(Steps.execute(sql)));
-            return Result.of(ResultTypes.columns(transaction, reply.getFieldsList()), RowBatch.of(reply.getRows()));
+        return links.inspect(() -> {
+            Answer reply = links.call(Server.CATALOG, List.of(Op.execute(sql)));
+            return ResultTypes.result(links, reply);
         });
     }
 
     private void setCharacteristic() {
-        Characteristics current = transaction.characteristics();
+        Characteristics current = links.characteristics();
         String value = value();
         if (name.equals("transaction_read_only")) {
-            transaction.setCharacteristics(new Characteristics(current.isolation(), isTrue(value)));
+            transaction.settings().setCharacteristics(new Characteristics(current.isolation(), isTrue(value)));
             return;
         }
         for (Isolation level : Isolation.values()) {
             if (level.sqlName().equals(value)) {
-                transaction.setCharacteristics(new Characteristics(level, current.readOnly()));
+                transaction.settings().setCharacteristics(new Characteristics(level, current.readOnly()));
                 return;
             }
         }
@@ -99,12 +101,12 @@ final class SettingStatements {
         boolean resets = tokens.is(0, "reset") || tokens.is(tokens.size() - 1, "default");
         if (name.startsWith("howdah.")) {
             HowdahSetting setting = own();
-            transaction.session().watch(List.of(name));
+            links.session().watch(List.of(name));
             String rest = resets ? tokens.text(words.position(), tokens.size()) : "TO " + validated(setting);
             return verb + " " + setting.sqlName() + " " + rest;
         }
         if (name.contains(".")) {
-            transaction.session().watch(List.of(name));
+            links.session().watch(List.of(name));
         } else if (!resets) {
             refuseIfTheDriverWould(Ascii.toLowerCase(tokens.text(words.position(), tokens.size())));
         }

@@ -1,5 +1,6 @@
 package io.howdah.coordinator.session;
 
+import io.howdah.coordinator.sql.statement.TypedStatement;
 import io.howdah.coordinator.transaction.Characteristics;
 import io.howdah.coordinator.transaction.Characteristics.Isolation;
 import io.howdah.coordinator.transaction.Transaction;
@@ -15,25 +16,11 @@ final class TransactionControl {
         this.block = block;
     }
 
-    static boolean startsOrEnds(Tokens tokens) {
-        return tokens.isAny(0, "begin", "start", "commit", "end", "abort")
-                || (tokens.is(0, "rollback") && !tokens.contains("to"));
-    }
-
-    static boolean handles(Tokens tokens) {
-        return startsOrEnds(tokens)
-                || tokens.isAny(0, "rollback", "savepoint", "release")
-                || (tokens.matches(0, "prepare", "transaction") && tokens.size() == 3);
-    }
-
-    void run(Tokens tokens) {
-        if (tokens.is(0, "prepare") || tokens.is(1, "prepared")) {
-            throw SqlError.unsupported(
-                    "prepared transactions are not supported", "Howdah itself commits in two phases. Use COMMIT.");
-        }
+    void run(TypedStatement.Control control) {
+        Tokens tokens = control.tokens();
         Words words = new Words(tokens, 1);
-        switch (tokens.name(0)) {
-            case "begin", "start" -> {
+        switch (control.action()) {
+            case BEGIN -> {
                 if (tokens.is(0, "start")) {
                     words.expect("transaction");
                 } else {
@@ -43,19 +30,20 @@ final class TransactionControl {
                 modes(new Words(tokens, words.position()), new Characteristics(Isolation.READ_COMMITTED, false));
                 setModes(words, block.begin());
             }
-            case "savepoint" -> {
+            case SAVEPOINT -> {
                 String name = lastName(words);
                 block.require("SAVEPOINT");
                 block.forStatement(false).savepoint(name);
             }
-            case "release" -> block.release(savepointName(words));
-            default -> {
+            case RELEASE -> block.release(savepointName(words));
+            case ROLLBACK_TO -> {
                 skipNoise(words);
-                if (tokens.is(0, "rollback") && words.accept("to")) {
-                    block.rollBackTo(savepointName(words));
-                } else {
-                    end(words, tokens.isAny(0, "commit", "end"));
-                }
+                words.expect("to");
+                block.rollBackTo(savepointName(words));
+            }
+            case COMMIT, ROLLBACK -> {
+                skipNoise(words);
+                end(words, control.action() == TypedStatement.Control.Action.COMMIT);
             }
         }
     }
@@ -65,7 +53,9 @@ final class TransactionControl {
         words.accept("and", "no", "chain");
         words.expectEnd();
         Characteristics next = chain
-                ? block.require((commit ? "COMMIT" : "ROLLBACK") + " AND CHAIN").characteristics()
+                ? block.require((commit ? "COMMIT" : "ROLLBACK") + " AND CHAIN")
+                        .links()
+                        .characteristics()
                 : null;
         if (commit) {
             block.commit();
@@ -73,13 +63,15 @@ final class TransactionControl {
             block.rollBack();
         }
         if (next != null) {
-            block.begin().setCharacteristics(next);
+            block.begin().settings().setCharacteristics(next);
         }
     }
 
     /** Applies the modes that follow BEGIN or SET TRANSACTION. */
     static void setModes(Words words, Transaction transaction) {
-        transaction.setCharacteristics(modes(words, transaction.characteristics()));
+        transaction
+                .settings()
+                .setCharacteristics(modes(words, transaction.links().characteristics()));
     }
 
     private static Characteristics modes(Words words, Characteristics current) {

@@ -1,6 +1,5 @@
 package io.howdah.coordinator.sql;
 
-import io.howdah.rpc.SegmentColumn;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -16,17 +15,21 @@ public record ForeignTable(SortedMap<String, String> tables, Map<String, String>
     /** The hidden column that holds the name of a row's server. */
     public static final String SERVER_COLUMN = "gp_foreign_server";
 
+    /** @param name quoted and qualified, as it is on one segment */
+    public record RemoteTable(String name, List<RemoteColumn> columns) {}
+
+    /** @param type with its modifier; empty for a user's type, which is read from any column's text */
+    public record RemoteColumn(String name, String type) {}
+
     public String nameOnSegments(Relation.Attribute column) {
         return Objects.requireNonNull(columnNames.get(column.name()));
     }
 
     /** The columns as each segment must have them. */
-    public List<SegmentColumn> columns(Relation relation) {
+    public List<RemoteColumn> columns(Relation relation) {
         return relation.attributes().stream()
-                .map(column -> SegmentColumn.newBuilder()
-                        .setName(nameOnSegments(column))
-                        .setType(isBuiltIn(column.type()) ? column.storedType() : "")
-                        .build())
+                .map(column ->
+                        new RemoteColumn(nameOnSegments(column), isBuiltIn(column.type()) ? column.storedType() : ""))
                 .toList();
     }
 

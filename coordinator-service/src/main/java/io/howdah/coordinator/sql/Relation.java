@@ -1,8 +1,8 @@
 package io.howdah.coordinator.sql;
 
+import io.howdah.model.ErrorFields;
 import io.howdah.model.Placement;
 import io.howdah.model.Quote;
-import io.howdah.rpc.Failure;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -32,7 +32,7 @@ public record Relation(
         boolean hasTriggers,
         boolean unlogged,
         ClockUse clockUse,
-        Map<Operation, Failure> restrictions) {
+        Map<Operation, ErrorFields> restrictions) {
 
     /**
      * @param storedType its type with any modifier, as values are coerced to it

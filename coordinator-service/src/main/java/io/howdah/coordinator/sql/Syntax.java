@@ -1,12 +1,16 @@
 package io.howdah.coordinator.sql;
 
+import com.google.common.primitives.Ints;
 import io.howdah.sql.TokenKind;
 import io.howdah.sql.Tokens;
 import java.util.LinkedHashSet;
 import java.util.Set;
+import java.util.stream.IntStream;
 
 /** Small readings of DDL. They never find fault: the catalog reports what is wrong with a statement. */
 public final class Syntax {
+    public static final int MOST_PARAMETERS = 65_535;
+
     private Syntax() {}
 
     /** The index after these keywords if they come at {@code at}, or else {@code at}. */
@@ -30,6 +34,15 @@ public final class Syntax {
             name.append(tokens.text(i));
         }
         return name.toString();
+    }
+
+    /** The highest parameter number in the statement, of those that a statement can have. */
+    public static int parameterCount(Tokens tokens) {
+        return IntStream.range(0, tokens.size())
+                .filter(i -> tokens.kind(i) == TokenKind.PARAMETER)
+                .mapToObj(i -> Ints.tryParse(tokens.text(i).substring(1)))
+                .filter(number -> number != null && number <= MOST_PARAMETERS)
+                .reduce(0, Math::max);
     }
 
     /** Every identifier, and every keyword too. */

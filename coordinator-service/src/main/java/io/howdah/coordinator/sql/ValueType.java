@@ -22,6 +22,7 @@ public record ValueType(
     public static final ValueType INTEGER = builtIn("integer", KeyType.INTEGER);
     public static final ValueType BIGINT = builtIn("bigint", KeyType.INTEGER);
     public static final ValueType BOOLEAN = builtIn("boolean", null);
+    public static final ValueType TEXT = builtIn("text", KeyType.TEXT);
     public static final ValueType TID = builtIn("tid", new KeyType("tid"));
     public static final ValueType REGCLASS = builtIn("regclass", null);
 

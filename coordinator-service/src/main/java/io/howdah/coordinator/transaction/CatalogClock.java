@@ -3,26 +3,26 @@ package io.howdah.coordinator.transaction;
 import io.howdah.coordinator.cluster.Server;
 import io.howdah.model.Quote;
 import io.howdah.model.Row;
-import io.howdah.model.Steps;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** When a transaction and its present statement began, by the one clock that users' code on every server goes by. */
-final class CatalogClock {
-    private final Transaction transaction;
+public final class CatalogClock {
+    private final Links links;
     private volatile @Nullable List<String> times;
 
-    CatalogClock(Transaction transaction) {
-        this.transaction = transaction;
+    CatalogClock(Links links) {
+        this.links = links;
     }
 
     void showTo(Server worker) {
         List<String> read = read();
-        transaction.later(worker, Steps.execute("SET LOCAL howdah.now = " + Quote.literal(read.getFirst())));
-        transaction.later(worker, Steps.execute("SET LOCAL howdah.statement_time = " + Quote.literal(read.getLast())));
+        links.later(worker, Op.execute("SET LOCAL howdah.now = " + Quote.literal(read.getFirst())));
+        links.later(worker, Op.execute("SET LOCAL howdah.statement_time = " + Quote.literal(read.getLast())));
     }
 
-    void set(String transactionStart, String statementStart) {
+    /** Takes the times from a query of the statement's own. */
+    public void set(String transactionStart, String statementStart) {
         times = List.of(transactionStart, statementStart);
     }
 
@@ -34,8 +34,7 @@ final class CatalogClock {
     private synchronized List<String> read() {
         List<String> known = times;
         if (known == null) {
-            Row row = transaction
-                    .query(Server.CATALOG, "SELECT pg_catalog.now(), pg_catalog.statement_timestamp()")
+            Row row = links.query(Server.CATALOG, "SELECT pg_catalog.now(), pg_catalog.statement_timestamp()")
                     .getFirst();
             known = List.of(row.text(0), row.text(1));
             times = known;

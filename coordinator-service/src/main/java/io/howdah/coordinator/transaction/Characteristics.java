@@ -1,5 +1,7 @@
 package io.howdah.coordinator.transaction;
 
+import io.howdah.model.SqlError;
+import io.howdah.model.SqlState;
 import java.util.Locale;
 import java.util.Map;
 
@@ -29,6 +31,14 @@ public record Characteristics(Isolation isolation, boolean readOnly) {
         return new Characteristics(
                 Isolation.named(settings.getOrDefault("default_transaction_isolation", "read committed")),
                 "on".equals(settings.get("default_transaction_read_only")));
+    }
+
+    /** Refuses a command such as INSERT in a read-only transaction, as PostgreSQL does. */
+    public void requireWritable(String command) {
+        if (readOnly) {
+            throw new SqlError(
+                    SqlState.READ_ONLY_SQL_TRANSACTION, "cannot execute " + command + " in a read-only transaction");
+        }
     }
 
     String begin() {

@@ -7,7 +7,6 @@ import io.howdah.model.Gid;
 import io.howdah.model.Quote;
 import io.howdah.model.Row;
 import io.howdah.model.SqlError;
-import io.howdah.model.Steps;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -95,9 +94,10 @@ final class CommitRecords {
 
     private void listPrepared(Worker worker, Set<String> prepared, Set<String> silent) {
         try {
-            cluster.call(worker, stub -> stub.listPrepared(Steps.NOTHING))
-                    .getAllList()
-                    .forEach(gid -> prepared.add(Gid.parse(gid).onLane(0).toString()));
+            cluster.on(worker)
+                    .prepared()
+                    .all()
+                    .forEach(gid -> prepared.add(gid.onLane(0).toString()));
         } catch (SqlError e) {
             silent.add(Integer.toString(worker.id()));
         }

@@ -18,14 +18,16 @@ final class Committer {
     private static final Step FLUSH_AT_COMMIT = Steps.execute(
             "SELECT pg_catalog.set_config('synchronous_commit', 'on', true) WHERE pg_catalog.current_setting('synchronous_commit') OPERATOR(pg_catalog.=) 'off'");
 
-    private final Transaction transaction;
+    private final Links links;
+    private final Enlistment enlistment;
     private final Participants participants;
     private final CommitMeters meters;
 
-    Committer(Transaction transaction, Participants participants, CommitMeters meters) {
-        this.transaction = transaction;
+    Committer(Links links, Enlistment enlistment, Participants participants) {
+        this.links = links;
+        this.enlistment = enlistment;
         this.participants = participants;
-        this.meters = meters;
+        this.meters = participants.meters;
     }
 
     /** @param readOnly whether the transaction may have begun read-only on a worker, which then cannot hold its record */
@@ -40,8 +42,8 @@ final class Committer {
         if (twoPhases && !writers.firstKey().isCatalog() && (readOnly || mayLeave(writers.firstKey()))) {
             writers.put(Server.CATALOG, Footprint.NO_ROWS);
         }
-        try (LinkMessenger messenger = new LinkMessenger(transaction, participants, meters.committers)) {
-            new Commit(messenger, transaction.id(), writers).run(gid -> record(gid, writers.keySet()));
+        try (LinkMessenger messenger = new LinkMessenger(enlistment, participants, meters.committers)) {
+            new Commit(messenger, links.id(), writers).run(gid -> record(gid, writers.keySet()));
             writers.keySet().forEach(writer -> participants.connect(writer).begun = false);
             if (twoPhases) {
                 messenger.timed();
@@ -63,7 +65,7 @@ final class Committer {
 
     /** A worker that is removed would take the decision with it. */
     private boolean mayLeave(Server worker) {
-        return !transaction.cluster().worker(worker).takesShards();
+        return !links.cluster().worker(worker).takesShards();
     }
 
     /** A value from a sequence must be durable on the catalog before it is anywhere else, or a crash issues it again. */
@@ -73,14 +75,13 @@ final class Committer {
             return;
         }
         if (writers().keySet().stream().allMatch(Server::isCatalog)) {
-            transaction.later(Server.CATALOG, Steps.execute("SELECT howdah.flush_draws_at_commit()"));
-            transaction.wrote(Server.CATALOG);
+            links.later(Server.CATALOG, Op.execute("SELECT howdah.flush_draws_at_commit()"));
+            links.declare(Server.CATALOG, ServerEffects.WRITES);
         } else if (catalog.changes == null
-                && !transaction
-                        .query(Server.CATALOG, "SELECT howdah.flush_draws()")
+                && !links.query(Server.CATALOG, "SELECT howdah.flush_draws()")
                         .getFirst()
                         .flag(0)) {
-            transaction.wrote(Server.CATALOG);
+            links.declare(Server.CATALOG, ServerEffects.WRITES);
         }
     }
 
@@ -95,12 +96,10 @@ final class Committer {
                 .map(writer -> Integer.toString(writer.id()))
                 .distinct()
                 .toList());
-        steps.add(Steps.query(Steps.sql(
-                        "SELECT howdah.record_commit($1, $2, $3)",
-                        List.of(transaction.cluster().key(), gid.toString(), workers))
-                .toBuilder()
-                .setPrepare(true)
-                .build()));
+        List<String> values = List.of(links.cluster().key(), gid.toString(), workers);
+        steps.add(Op.query(TaskSql.of("SELECT howdah.record_commit($1, $2, $3)", values)
+                        .prepared())
+                .step);
         return steps;
     }
 }

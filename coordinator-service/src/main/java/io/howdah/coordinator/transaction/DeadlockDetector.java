@@ -1,22 +1,13 @@
 package io.howdah.coordinator.transaction;
 
 import io.howdah.coordinator.cluster.Cluster;
-import io.howdah.coordinator.cluster.Server;
-import io.howdah.coordinator.cluster.Worker;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
-import io.howdah.model.Steps;
-import io.howdah.node.Node;
-import io.howdah.rpc.Waits;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.time.Duration;
-import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.TimeUnit;
-import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.stereotype.Component;
@@ -36,15 +27,15 @@ final class DeadlockDetector {
 
     private final Transactions transactions;
     private final Cluster cluster;
-    private final Node catalog;
+
     private final Counter victims;
     private WaitGraph previous = new WaitGraph(Set.of());
     private int turnsToRest;
 
-    DeadlockDetector(Transactions transactions, Cluster cluster, Node catalog, MeterRegistry registry) {
+    DeadlockDetector(Transactions transactions, Cluster cluster, MeterRegistry registry) {
         this.transactions = transactions;
         this.cluster = cluster;
-        this.catalog = catalog;
+
         this.victims = registry.counter("howdah.deadlocks");
     }
 
@@ -56,9 +47,10 @@ final class DeadlockDetector {
         }
         // By the time the graph is read, a transaction may be serving its next request.
         Map<String, Cancellation> waiting = transactions.open().stream()
-                .filter(transaction -> transaction.hasRunFor(SUSPECT_AFTER))
-                .collect(Collectors.toMap(Transaction::id, Transaction::cancellation));
-        WaitGraph current = waiting.isEmpty() ? new WaitGraph(Set.of()) : read();
+                .filter(transaction -> transaction.participants().hasRunFor(SUSPECT_AFTER))
+                .map(Transaction::links)
+                .collect(Collectors.toMap(Links::id, Links::cancellation));
+        WaitGraph current = waiting.isEmpty() ? new WaitGraph(Set.of()) : WaitGraph.join(cluster.waits());
         if (!waiting.isEmpty() && current.edges().isEmpty()) {
             turnsToRest = TURNS_OF_REST;
         }
@@ -70,31 +62,6 @@ final class DeadlockDetector {
             }
             victim.cancel(new SqlError(SqlState.DEADLOCK_DETECTED, "deadlock detected")
                     .withDetail("Transactions on several servers were waiting for each other's locks."));
-        }
-    }
-
-    private WaitGraph read() {
-        List<Worker> workers = cluster.workers();
-        List<Waits> replies = Parallel.map(
-                workers,
-                worker -> orNone(() -> cluster.call(
-                        worker,
-                        stub -> stub.withDeadlineAfter(1, TimeUnit.SECONDS).listWaits(Steps.NOTHING))),
-                () -> {});
-        Map<Server, Waits> waits = new HashMap<>();
-        for (int i = 0; i < workers.size(); i++) {
-            waits.put(workers.get(i).server(), replies.get(i));
-        }
-        waits.put(Server.CATALOG, orNone(catalog::waits));
-        return WaitGraph.join(waits);
-    }
-
-    /** A server that is down holds no lock that anyone waits for. */
-    private static Waits orNone(Supplier<Waits> read) {
-        try {
-            return read.get();
-        } catch (SqlError e) {
-            return Waits.getDefaultInstance();
         }
     }
 }

@@ -2,15 +2,21 @@ package io.howdah.coordinator.transaction;
 
 import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.transaction.Characteristics.Isolation;
+import io.howdah.model.Footprint;
+import io.howdah.model.LayoutLock;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
 import io.howdah.model.Steps;
 import io.howdah.rpc.Settings;
 import io.howdah.rpc.Step;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** Begins a transaction on each server when it first has work there, with the modes and settings that it has so far. */
 final class Enlistment {
@@ -28,12 +34,15 @@ final class Enlistment {
     private final SessionState session;
     private final Participants participants;
     private final Savepoints savepoints;
+    private final Set<Server> used = new HashSet<>();
     private Characteristics characteristics;
+    private volatile boolean hasSnapshots;
+    private boolean started;
     private boolean catalogGuarded;
     private boolean inspectingCatalog;
 
-    Enlistment(SessionState session, Participants participants, Savepoints savepoints) {
-        this.session = session;
+    Enlistment(Participants participants, Savepoints savepoints) {
+        this.session = participants.session;
         this.participants = participants;
         this.savepoints = savepoints;
         this.characteristics = Characteristics.defaults(session.settings());
@@ -43,8 +52,8 @@ final class Enlistment {
         return characteristics;
     }
 
-    void setCharacteristics(Characteristics wanted, boolean started) {
-        boolean fixed = started || isBegunOnCatalog();
+    void setCharacteristics(Characteristics wanted) {
+        boolean fixed = isUnderWay();
         if (fixed && wanted.isolation() != characteristics.isolation()) {
             throw new SqlError(
                     SqlState.ACTIVE_SQL_TRANSACTION, "SET TRANSACTION ISOLATION LEVEL must be called before any query");
@@ -65,9 +74,88 @@ final class Enlistment {
         characteristics = new Characteristics(characteristics.isolation(), false);
     }
 
-    boolean isBegunOnCatalog() {
+    /** Whether it may have taken a snapshot. */
+    boolean isUnderWay() {
         Participant catalog = participants.find(Server.CATALOG);
-        return catalog != null && catalog.begun;
+        return started || (catalog != null && catalog.begun);
+    }
+
+    /**
+     * Returns whether this is the first statement. With that, REPEATABLE READ takes all of its snapshots. A worker that is
+     * down fails only the statements that need it.
+     */
+    boolean start(Links links) {
+        if (started) {
+            return false;
+        }
+        started = true;
+        if (characteristics.isolation() == Isolation.REPEATABLE_READ) {
+            links.call(Server.CATALOG, List.of());
+            List<Server> servers = new ArrayList<>(List.of(Server.CATALOG));
+            links.inParallel(links.workers(), worker -> reach(links, worker)).forEach(servers::addAll);
+            links.atOneMoment(servers, server -> List.of(Op.execute("SELECT 1")));
+            hasSnapshots = true;
+        }
+        return true;
+    }
+
+    private List<Server> reach(Links links, Server worker) {
+        try {
+            // This waits for the commits that are in doubt there.
+            links.call(worker, List.of());
+            return List.of(worker);
+        } catch (SqlError e) {
+            links.cancellation().check();
+            join(worker).lose(e);
+            return List.of();
+        }
+    }
+
+    /** @param workers those that the catalog's snapshot shows */
+    void excludeLatecomers(Supplier<List<Server>> workers) {
+        for (Server worker : hasSnapshots ? workers.get() : List.<Server>of()) {
+            if (participants.find(worker) == null) {
+                join(worker)
+                        .lose(new SqlError(
+                                SqlState.SERIALIZATION_FAILURE, "a worker joined while the snapshots were taken"));
+            }
+        }
+    }
+
+    /** What a command that reads these rows depends on from the snapshots that it takes. */
+    Footprint atNewSnapshots(Footprint reads) {
+        if (hasSnapshots) {
+            return Footprint.NO_ROWS;
+        }
+        // A snapshot that is kept also serves the later statements.
+        return characteristics.isolation().keepsSnapshot() ? Footprint.EVERYTHING : reads;
+    }
+
+    /**
+     * No server sees another's conflicts, so SERIALIZABLE keeps to one. Returns whether even a reader must commit there,
+     * for PostgreSQL to vouch for what it read.
+     */
+    boolean useRows(Collection<Server> servers) {
+        if (characteristics.isolation() != Isolation.SERIALIZABLE) {
+            return false;
+        }
+        if (Stream.concat(used.stream(), servers.stream()).distinct().count() > 1) {
+            throw SqlError.unsupported(
+                    "a SERIALIZABLE transaction cannot span servers",
+                    "Keep it to rows with one distribution key, or use REPEATABLE READ.");
+        }
+        used.addAll(servers);
+        return true;
+    }
+
+    /** Takes the lock on the layout outside the transaction. Returns false if that has begun on the catalog. */
+    boolean holdLayoutOutside(Links links) {
+        Participant catalog = participants.connect(Server.CATALOG);
+        if (!catalog.begun && !catalog.mustReleaseLayout) {
+            catalog.mustReleaseLayout = true;
+            links.executeOutside(List.of(Server.CATALOG), LayoutLock.SHARED_UNTIL_RELEASED);
+        }
+        return !catalog.begun;
     }
 
     /** Begins on the server if need be, and brings it up to date. */
@@ -154,6 +242,15 @@ final class Enlistment {
             catalogGuarded = false;
             participants.connect(Server.CATALOG).call(List.of(Steps.execute("RELEASE " + READ_ONLY_SAVEPOINT)));
         }
+    }
+
+    /** Notes that the whole transaction has been undone. */
+    void reset() {
+        started = false;
+        hasSnapshots = false;
+        readsOnlyOnWorkers = false;
+        used.clear();
+        rolledBack();
     }
 
     /** Notes that the running statement has been undone. */

@@ -4,8 +4,6 @@ import io.howdah.coordinator.cluster.Server;
 import io.howdah.model.Quote;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
-import io.howdah.model.Steps;
-import io.howdah.rpc.Step;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -71,6 +69,7 @@ public final class Fences {
     }
 
     private final Transaction transaction;
+    private final Links links;
     private final Savepoints savepoints;
 
     /** With how many savepoints had been made when it went in. */
@@ -82,10 +81,11 @@ public final class Fences {
     Fences(Transaction transaction, Savepoints savepoints) {
         this.savepoints = savepoints;
         this.transaction = transaction;
+        this.links = transaction.links();
     }
 
     /** The steps that come before a statement locks these tables on the server. DDL locks the catalog first. */
-    public List<Step> enter(Server server, Collection<String> read, Collection<String> written) {
+    public List<Op> enter(Server server, Collection<String> read, Collection<String> written) {
         if (transaction.isSingle()) {
             return List.of();
         }
@@ -95,8 +95,8 @@ public final class Fences {
         wanted.removeIf(fence -> inside.putIfAbsent(fence, savepoints.made()) != null);
         return wanted.isEmpty() || server.isCatalog()
                 ? List.of()
-                : List.of(Steps.execute(
-                        wanted.stream().map(Fence::share).collect(Collectors.joining(", ", "SELECT ", ""))));
+                : List.of(
+                        Op.execute(wanted.stream().map(Fence::share).collect(Collectors.joining(", ", "SELECT ", ""))));
     }
 
     /** The locks since the innermost savepoint are gone. */
@@ -127,10 +127,10 @@ public final class Fences {
     public void lockOnWorkers(List<String> locks, List<Fence> fences) {
         if (givingWay && !closed.containsAll(fences)) {
             try {
-                transaction.callAll(
-                        transaction.workers(),
+                links.callAll(
+                        links.workers(),
                         worker -> locks.stream()
-                                .map(lock -> Steps.execute(lock + " NOWAIT"))
+                                .map(lock -> Op.execute(lock + " NOWAIT"))
                                 .toList());
             } catch (SqlError e) {
                 throw e.is(SqlState.LOCK_NOT_AVAILABLE) ? new InUse(fences) : e;
@@ -143,6 +143,6 @@ public final class Fences {
 
     /** All at once, it could get a table on one worker while a query that waits for it there has it on another. */
     private void inOrder(List<String> statements) {
-        transaction.workers().forEach(worker -> transaction.execute(worker, statements.toArray(String[]::new)));
+        links.workers().forEach(worker -> links.execute(worker, statements.toArray(String[]::new)));
     }
 }

@@ -3,6 +3,7 @@ package io.howdah.coordinator.transaction;
 import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.transaction.commit.Messenger;
 import io.howdah.model.SqlError;
+import io.howdah.model.Steps;
 import io.howdah.rpc.Command;
 import io.howdah.rpc.Reply;
 import io.howdah.rpc.Step;
@@ -18,7 +19,7 @@ import java.util.function.Function;
 
 /** Carries one commit, or one taking of snapshots, over a transaction's links, and times its stay at the gates. */
 final class LinkMessenger implements Messenger, AutoCloseable {
-    private final Transaction transaction;
+    private final Enlistment enlistment;
     private final Participants participants;
     private final CommitMeters.Gate timers;
 
@@ -28,19 +29,19 @@ final class LinkMessenger implements Messenger, AutoCloseable {
     private long arrived;
     private long waited;
 
-    LinkMessenger(Transaction transaction, Participants participants, CommitMeters.Gate timers) {
-        this.transaction = transaction;
+    LinkMessenger(Enlistment enlistment, Participants participants, CommitMeters.Gate timers) {
+        this.enlistment = enlistment;
         this.participants = participants;
         this.timers = timers;
     }
 
     @Override
     public SortedMap<Server, Reply> call(Collection<Server> servers, Function<Server, Command> command) {
-        servers.forEach(transaction::join);
+        servers.forEach(enlistment::join);
         return send(
                 servers,
                 command,
-                (server, own) -> participants.connect(server).callInterruptibly(own, transaction.cancellation()),
+                (server, own) -> participants.connect(server).callInterruptibly(own, participants.cancellation),
                 participants::interrupt);
     }
 
@@ -55,7 +56,7 @@ final class LinkMessenger implements Messenger, AutoCloseable {
             return (participant != null ? participant : visited.computeIfAbsent(server, participants::visit))
                     .callAheadOfQueue(command);
         } catch (SqlError e) {
-            return Reply.newBuilder().setFailure(e.failure()).build();
+            return Steps.failed(e);
         }
     }
 

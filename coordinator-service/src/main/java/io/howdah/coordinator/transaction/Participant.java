@@ -56,6 +56,10 @@ final class Participant {
         this.activity = activity;
     }
 
+    void changed(Footprint more) {
+        changes = changes == null ? more : changes.and(more);
+    }
+
     void queue(Step step) {
         queued.add(step);
     }
@@ -170,17 +174,15 @@ final class Participant {
             return reply;
         }
         Failure failure = reply.getFailure();
-        SqlError error = new SqlError(failure).on(name);
+        SqlError error = Steps.error(failure).on(name);
         // A failure that names a node came from a server that this one was sending rows to.
         if (PostgresErrors.isConnectionLoss(error)
                 || (acquiring && error.sqlState().startsWith("53"))) {
             if (failure.getNode().isEmpty()) {
-                error = new SqlError(error.failure().toBuilder()
-                        .setMessage((server.isCatalog() ? "the catalog" : "worker \"" + name + "\"") + ": "
-                                + failure.getMessage())
-                        .build());
+                error = error.withMessage(
+                        (server.isCatalog() ? "the catalog" : "worker \"" + name + "\"") + ": " + failure.getMessage());
             }
-            if (error.failure().getNode().equals(name)) {
+            if (error.fields().node().equals(name)) {
                 lost = error;
             }
         }

@@ -1,5 +1,6 @@
 package io.howdah.coordinator.transaction;
 
+import io.howdah.coordinator.cluster.Cluster;
 import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.transaction.WorkerLinks.WorkerLink;
 import io.howdah.model.Footprint;
@@ -17,8 +18,10 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.ConcurrentSkipListSet;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -26,15 +29,54 @@ import org.jspecify.annotations.Nullable;
 final class Participants {
     private static final Duration CANCEL_AGAIN_AFTER = Duration.ofMillis(50);
 
-    private final Transactions services;
-    private final String transactionId;
-    private final SessionState session;
-    private final Map<Server, Participant> byServer = new ConcurrentSkipListMap<>();
+    final Cluster cluster;
+    final CommitMeters meters;
+    final String transactionId;
+    final SessionState session;
+    volatile Cancellation cancellation = new Cancellation();
 
-    Participants(Transactions services, String transactionId, SessionState session) {
-        this.services = services;
+    private final WorkerLinks links;
+    private final Map<Server, Participant> byServer = new ConcurrentSkipListMap<>();
+    private final Set<Server> ranCode = new ConcurrentSkipListSet<>();
+
+    Participants(Cluster cluster, WorkerLinks links, CommitMeters meters, String transactionId, SessionState session) {
+        this.cluster = cluster;
+        this.links = links;
+        this.meters = meters;
         this.transactionId = transactionId;
         this.session = session;
+    }
+
+    void serve(Cancellation request) {
+        cancellation = request;
+        request.onCancel(() -> {
+            if (cancellation.equals(request)) {
+                interrupt();
+            }
+        });
+    }
+
+    void runCode(Participant participant) {
+        participant.ranUserCode = true;
+        if (participant.server.isCatalog()) {
+            session.pin();
+        } else {
+            ranCode.add(participant.server);
+        }
+    }
+
+    List<Server> takeWorkersThatRanCode() {
+        List<Server> workers = ranCode.stream().filter(byServer::containsKey).toList();
+        ranCode.clear();
+        return workers;
+    }
+
+    List<String> serverNames() {
+        return byServer.keySet().stream().map(cluster::name).toList();
+    }
+
+    boolean hasRunFor(Duration time) {
+        return all().stream().anyMatch(participant -> participant.runningFor() > time.toNanos());
     }
 
     Collection<Participant> all() {
@@ -69,9 +111,8 @@ final class Participants {
 
     /** A link to a worker that has no lease there, and is not one of the transaction's. */
     Participant visit(Server server) {
-        var worker = services.cluster.worker(server);
-        return new Participant(
-                server, worker.name(), services.links.open(worker), session::catalogPid, session.activity());
+        var worker = cluster.worker(server);
+        return new Participant(server, worker.name(), links.open(worker), session::catalogPid, session.activity());
     }
 
     static void endVisit(Participant visited) {
@@ -86,7 +127,7 @@ final class Participants {
                 .build();
     }
 
-    Reply readAlone(Server worker, ReadAlone read, Footprint reads, Cancellation cancellation) {
+    Reply readAlone(Server worker, ReadAlone read, Footprint reads) {
         Participant participant = connect(worker);
         try {
             return participant.callInterruptibly(
@@ -143,7 +184,7 @@ final class Participants {
                 steps.add(Steps.execute(LayoutLock.RELEASE));
             }
             if (settingsTouched) {
-                steps.add(session.readBack());
+                steps.add(session.readBack().step);
             }
             if (!commit) {
                 catalog.dropQueued();

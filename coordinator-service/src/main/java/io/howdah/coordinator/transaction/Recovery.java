@@ -3,12 +3,11 @@ package io.howdah.coordinator.transaction;
 import io.howdah.coordinator.cluster.Cluster;
 import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.cluster.Worker;
+import io.howdah.coordinator.transaction.commit.Orphans;
 import io.howdah.model.Gid;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
-import io.howdah.model.Steps;
 import io.howdah.node.PostgresErrors;
-import io.howdah.rpc.Finish;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -25,7 +24,7 @@ import org.springframework.stereotype.Component;
 
 /** Finishes the two-phase commits that any coordinator left part-way. */
 @Component
-final class Recovery {
+final class Recovery implements Orphans.Witnesses {
     private static final Logger LOG = LoggerFactory.getLogger(Recovery.class);
 
     /**
@@ -86,36 +85,31 @@ final class Recovery {
     }
 
     private void finishOrphans(Worker worker) {
-        List<Gid> gids = cluster.call(worker, stub -> stub.listPrepared(Steps.NOTHING)).getOrphansList().stream()
-                .map(Gid::parse)
-                .toList();
+        List<Gid> gids = cluster.on(worker).prepared().orphans();
         orphans.put(worker.server(), gids);
-        for (Gid gid : gids) {
-            attempt(() -> {
-                boolean commit = wasCommitted(gid);
-                Finish finish = Finish.newBuilder()
-                        .setGid(gid.toString())
-                        .setCommit(commit)
-                        .build();
-                Steps.checked(cluster.call(worker, stub -> stub.finishPrepared(finish)));
-                (commit ? committed : rolledBack).increment();
-                LOG.info("{} {} on {}", commit ? "Committed" : "Rolled back", gid, worker.name());
-            });
-        }
+        new Orphans(this).finish(worker.server(), gids).forEach(Recovery::log);
     }
 
-    private boolean wasCommitted(Gid gid) {
-        Server decider = new Server(gid.decider());
-        String record = gid.onLane(0).toString();
+    @Override
+    public void finish(Server worker, Gid prepared, boolean commit) {
+        cluster.on(cluster.worker(worker)).finish(prepared, commit);
+        (commit ? committed : rolledBack).increment();
+        LOG.info("{} {} on {}", commit ? "Committed" : "Rolled back", prepared, cluster.name(worker));
+    }
+
+    @Override
+    public boolean hasRecord(Server decider, Gid record) {
         if (decider.isCatalog()) {
-            cluster.administer(decider, END_STALLED_COMMIT, record);
-        } else if (!isKnown(decider, cluster.known()) && !isKnown(decider, cluster.refresh())) {
-            // A worker is removed only once all the others have finished what may have been decided.
-            return false;
+            cluster.administer(decider, END_STALLED_COMMIT, record.toString());
         }
-        return cluster.administer(decider, "SELECT howdah.was_committed($1)", record)
+        return cluster.administer(decider, "SELECT howdah.was_committed($1)", record.toString())
                 .getFirst()
                 .flag(0);
+    }
+
+    @Override
+    public boolean isMember(Server worker) {
+        return isKnown(worker, cluster.known()) || isKnown(worker, cluster.refresh());
     }
 
     private static boolean isKnown(Server server, List<Worker> workers) {
@@ -126,8 +120,12 @@ final class Recovery {
         try {
             work.run();
         } catch (SqlError e) {
-            boolean passing = PostgresErrors.isConnectionLoss(e) || e.is(SqlState.LOCK_NOT_AVAILABLE);
-            LOG.atLevel(passing ? Level.DEBUG : Level.WARN).log("Recovery will try again: {}", e.getMessage());
+            log(e);
         }
+    }
+
+    private static void log(SqlError e) {
+        boolean passing = PostgresErrors.isConnectionLoss(e) || e.is(SqlState.LOCK_NOT_AVAILABLE);
+        LOG.atLevel(passing ? Level.DEBUG : Level.WARN).log("Recovery will try again: {}", e.getMessage());
     }
 }

@@ -1,7 +1,6 @@
 package io.howdah.coordinator.transaction;
 
 import io.howdah.coordinator.cluster.Server;
-import io.howdah.model.Steps;
 import java.util.function.Supplier;
 
 /**
@@ -17,14 +16,18 @@ public final class RowSecuritySetting {
 
     public RowSecuritySetting(Transaction transaction) {
         this.transaction = transaction;
-        this.off = "off".equals(transaction.session().settings().get("row_security"));
+        this.off = isOff(transaction.links());
+    }
+
+    private static boolean isOff(Links links) {
+        return "off".equals(links.session().settings().get("row_security"));
     }
 
     /** Has the catalog do work that is undone afterwards. */
-    public <T> T inspect(Supplier<T> work) {
-        return transaction.inspect(() -> {
-            if (off) {
-                transaction.later(Server.CATALOG, Steps.execute(ON));
+    public static <T> T inspect(Links links, Supplier<T> work) {
+        return links.inspect(() -> {
+            if (isOff(links)) {
+                links.later(Server.CATALOG, Op.execute(ON));
             }
             return work.get();
         });
@@ -44,9 +47,9 @@ public final class RowSecuritySetting {
         if (!off) {
             return work.get();
         }
-        transaction.set(before);
+        transaction.settings().set(before);
         T result = work.get();
-        transaction.set(after);
+        transaction.settings().set(after);
         return result;
     }
 }

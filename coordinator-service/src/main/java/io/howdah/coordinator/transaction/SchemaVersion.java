@@ -4,19 +4,19 @@ import io.howdah.coordinator.cluster.Server;
 import io.howdah.model.Row;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
-import io.howdah.model.Steps;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** The version of the schema that one transaction sees, and raises on every server if it changes the schema. */
-final class SchemaVersion {
+public final class SchemaVersion {
     private static final String READ = """
             SELECT version, ARRAY(SELECT id FROM howdah.worker WHERE state <> 'JOINING' ORDER BY id) FROM howdah.schema_version
             """;
     private static final String RAISE = "UPDATE howdah.schema_version SET version = version + 1";
 
-    private final Transaction transaction;
+    private final Links links;
+    private final Layout layout;
     private final AtomicLong highestCommitted;
     private long lastRead;
     private long raised;
@@ -24,45 +24,53 @@ final class SchemaVersion {
     private @Nullable List<Server> workersLastRead;
 
     /** @param highestCommitted the highest that this coordinator has seen committed */
-    SchemaVersion(Transaction transaction, AtomicLong highestCommitted) {
-        this.transaction = transaction;
+    SchemaVersion(Links links, Layout layout, AtomicLong highestCommitted) {
+        this.links = links;
+        this.layout = layout;
         this.highestCommitted = highestCommitted;
     }
 
-    long expected() {
-        return transaction.characteristics().isolation().keepsSnapshot() ? lastRead : highestCommitted.get();
+    /** The one that the next statement will see, unless another coordinator has just raised it. */
+    public long expected() {
+        return links.characteristics().isolation().keepsSnapshot() ? lastRead : highestCommitted.get();
     }
 
-    long read() {
+    public long read() {
         Row row = query();
         lastRead = row.number(0);
         workersLastRead = row.list(1).stream()
                 .map(worker -> new Server(Integer.parseInt(worker)))
                 .toList();
         if (lastRead > highestCommitted.get()) {
-            transaction.layout().catchUp();
+            layout.catchUp();
         }
         highestCommitted.accumulateAndGet(lastRead, Math::max);
         return lastRead;
     }
 
-    List<Server> workers() {
-        return workersLastRead == null ? transaction.workers() : workersLastRead;
+    /** The workers of the version that was last read. An old snapshot must not take in one that joined later. */
+    public List<Server> workers() {
+        return workersLastRead == null ? links.workers() : workersLastRead;
     }
 
-    void change() {
+    /**
+     * The schema or a placement is about to change on every server. Until the commit, which raises the version, the
+     * transaction shares no plans.
+     */
+    public void change() {
+        layout.holdWithoutBeginning();
         if (workersAtChange == null) {
-            transaction.cluster().refresh();
+            links.cluster().refresh();
             // A worker that joins gets its schema from another, so there must be one from the first object on.
-            if (transaction.workers().isEmpty()) {
+            if (links.workers().isEmpty()) {
                 throw new SqlError("57P03", "the cluster has no workers yet")
                         .withHint("Try again when one has joined. GET /v1/workers lists them.");
             }
-            workersAtChange = transaction.workers();
+            workersAtChange = links.workers();
         }
     }
 
-    boolean hasChanged() {
+    public boolean hasChanged() {
         return workersAtChange != null;
     }
 
@@ -70,14 +78,14 @@ final class SchemaVersion {
         if (!hasChanged()) {
             return;
         }
-        transaction.asSystem(Server.CATALOG, RAISE);
+        links.asSystem(Server.CATALOG, RAISE);
         raised = query().number(0);
-        transaction.cluster().refresh();
-        if (!transaction.workers().equals(workersAtChange)) {
+        links.cluster().refresh();
+        if (!links.workers().equals(workersAtChange)) {
             throw new SqlError(
                     SqlState.SERIALIZATION_FAILURE, "the workers changed while the schema was being changed");
         }
-        transaction.inParallel(transaction.workers(), worker -> transaction.asSystem(worker, RAISE));
+        links.inParallel(links.workers(), worker -> links.asSystem(worker, RAISE));
     }
 
     void afterCommit() {
@@ -85,7 +93,6 @@ final class SchemaVersion {
     }
 
     private Row query() {
-        return Steps.rows(transaction.call(Server.CATALOG, List.of(Steps.execute(READ))))
-                .getFirst();
+        return links.call(Server.CATALOG, List.of(Op.execute(READ))).rows().getFirst();
     }
 }

@@ -6,7 +6,6 @@ import io.howdah.coordinator.monitor.Activity;
 import io.howdah.model.Quote;
 import io.howdah.model.Row;
 import io.howdah.model.SqlError;
-import io.howdah.model.Steps;
 import io.howdah.node.CommandRunner;
 import io.howdah.node.Node;
 import io.howdah.rpc.Command;
@@ -139,11 +138,10 @@ public final class SessionState implements AutoCloseable {
         return workerSettings;
     }
 
-    Step readBack() {
+    Op readBack() {
         List<String> arrays =
                 List.of(Quote.array(customNames), Quote.array(defaults.keySet()), Quote.array(defaults.values()));
-        return Steps.query(
-                Steps.sql(READ_BACK, arrays).toBuilder().setPrepare(true).build());
+        return Op.query(TaskSql.of(READ_BACK, arrays).prepared());
     }
 
     void update(List<Row> readBack) {

@@ -6,17 +6,20 @@ import java.util.List;
 import java.util.regex.Pattern;
 
 /** The settings that one transaction changes. They change on the catalog, and the session's copy follows. */
-final class SettingChanges {
+public final class SettingChanges {
     private static final Pattern MAY_RESET = Pattern.compile("(?i)reset|default|zone");
 
-    private final Transaction transaction;
+    private final Links links;
     private final Participants participants;
     private final Savepoints savepoints;
     private final Enlistment enlistment;
+    private final Runnable start;
     private boolean any;
 
-    SettingChanges(Transaction transaction, Participants participants, Savepoints savepoints, Enlistment enlistment) {
-        this.transaction = transaction;
+    SettingChanges(
+            Links links, Participants participants, Savepoints savepoints, Enlistment enlistment, Runnable start) {
+        this.links = links;
+        this.start = start;
         this.participants = participants;
         this.savepoints = savepoints;
         this.enlistment = enlistment;
@@ -27,13 +30,22 @@ final class SettingChanges {
         return any;
     }
 
-    /** Before the first query a SET must take no snapshot, so it is tried, and replayed later. */
-    void set(String statement, boolean started) {
-        if (started || enlistment.isBegunOnCatalog()) {
-            transaction.start();
+    /** Whether a SET has yet to be replayed. */
+    boolean hasWaiting() {
+        return !enlistment.catalogPreamble.isEmpty();
+    }
+
+    public void setCharacteristics(Characteristics wanted) {
+        enlistment.setCharacteristics(wanted);
+    }
+
+    /** Runs a SET or RESET. Before the first query that must take no snapshot, so it is tried, and replayed later. */
+    public void set(String statement) {
+        if (enlistment.isUnderWay()) {
+            start.run();
             run(statement);
         } else {
-            transaction.inspect(() -> {
+            links.inspect(() -> {
                 run(statement);
                 return true;
             });
@@ -49,31 +61,32 @@ final class SettingChanges {
     }
 
     private void run(String statement) {
-        transaction.execute(Server.CATALOG, statement);
+        links.execute(Server.CATALOG, statement);
         read();
     }
 
-    void read() {
+    /** Reads the session's settings from the catalog, after something that may have changed them. */
+    public void read() {
         any = true;
-        SessionState session = transaction.session();
-        session.update(Steps.rows(transaction.call(Server.CATALOG, List.of(session.readBack()))));
+        SessionState session = links.session();
+        session.update(links.call(Server.CATALOG, List.of(session.readBack())).rows());
     }
 
     void afterPartialRollback() {
         if (any) {
-            SessionState session = transaction.session();
-            session.update(Steps.rows(participants.connect(Server.CATALOG).call(List.of(session.readBack()))));
+            SessionState session = links.session();
+            session.update(Steps.rows(participants.connect(Server.CATALOG).call(List.of(session.readBack().step))));
         }
     }
 
-    void onEveryWorker(String statement) {
+    /** Runs a statement such as SET CONSTRAINTS on the workers now, and on those that join later. */
+    public void onEveryWorker(String statement) {
         List<Server> begun = participants.all().stream()
                 .filter(participant -> participant.begun && !participant.server.isCatalog())
                 .map(participant -> participant.server)
                 .toList();
         // A worker that joined later would get it outside the savepoint that should undo it.
-        transaction.callAll(
-                savepoints.isEmpty() ? begun : transaction.workers(), server -> List.of(Steps.execute(statement)));
+        links.callAll(savepoints.isEmpty() ? begun : links.workers(), server -> List.of(Op.execute(statement)));
         if (savepoints.isEmpty()) {
             enlistment.workerPreamble.add(statement);
         }

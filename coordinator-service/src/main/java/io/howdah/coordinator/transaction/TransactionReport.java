@@ -3,12 +3,10 @@ package io.howdah.coordinator.transaction;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import io.howdah.coordinator.cluster.Cluster;
 import io.howdah.coordinator.cluster.Server;
+import io.howdah.coordinator.cluster.ServerWaits;
 import io.howdah.coordinator.cluster.Worker;
 import io.howdah.model.Gid;
 import io.howdah.model.SqlError;
-import io.howdah.model.Steps;
-import io.howdah.node.Node;
-import io.howdah.rpc.Waits;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -23,7 +21,6 @@ import org.springframework.stereotype.Component;
 public final class TransactionReport {
     private final Transactions transactions;
     private final Cluster cluster;
-    private final Node catalog;
 
     public enum State {
         @JsonProperty("open")
@@ -45,33 +42,31 @@ public final class TransactionReport {
         }
     }
 
-    private record Seen(Waits waits, List<String> inDoubt) {}
-
-    TransactionReport(Transactions transactions, Cluster cluster, Node catalog) {
+    TransactionReport(Transactions transactions, Cluster cluster) {
         this.transactions = transactions;
         this.cluster = cluster;
-        this.catalog = catalog;
     }
 
     /** This coordinator's open transactions, and any coordinator's that wait or are in doubt. The oldest comes first. */
     public List<Entry> read() {
         List<Worker> workers = cluster.refresh();
-        List<Seen> seen = Parallel.map(workers, this::ask, () -> {});
+        List<List<String>> inDoubt = Parallel.map(workers, this::inDoubt, () -> {});
         Map<String, Entry> entries = new HashMap<>();
-        Map<Server, Waits> waits = new HashMap<>();
+
         for (int i = 0; i < workers.size(); i++) {
-            waits.put(workers.get(i).server(), seen.get(i).waits());
-            for (String id : seen.get(i).inDoubt()) {
+
+            for (String id : inDoubt.get(i)) {
                 entries.computeIfAbsent(id, key -> new Entry(key, State.IN_DOUBT))
                         .servers()
                         .add(workers.get(i).name());
             }
         }
-        Waits.Builder own = catalog.waits().toBuilder();
-        transactions
-                .open()
-                .forEach(transaction -> own.putCatalogPids(transaction.session().catalogPid(), transaction.id()));
-        waits.put(Server.CATALOG, own.build());
+        Map<Integer, String> pids = new HashMap<>();
+        transactions.open().stream()
+                .map(Transaction::links)
+                .forEach(links -> pids.put(links.session().catalogPid(), links.id()));
+        Map<Server, ServerWaits> waits = cluster.waits();
+        waits.computeIfPresent(Server.CATALOG, (catalog, own) -> new ServerWaits(own.waits(), pids));
         for (WaitGraph.Edge edge : WaitGraph.join(waits).edges()) {
             if (Transactions.isId(edge.waiter())) {
                 Entry entry = entries.computeIfAbsent(edge.waiter(), id -> new Entry(id, State.WAITING));
@@ -80,9 +75,9 @@ public final class TransactionReport {
             }
         }
         for (Transaction transaction : transactions.open()) {
-            Entry entry = entries.computeIfAbsent(transaction.id(), id -> new Entry(id, State.OPEN));
+            Entry entry = entries.computeIfAbsent(transaction.links().id(), id -> new Entry(id, State.OPEN));
             if (entry.state() == State.OPEN) {
-                entry.servers().addAll(transaction.serverNames());
+                entry.servers().addAll(transaction.participants().serverNames());
             }
         }
         return entries.values().stream()
@@ -91,16 +86,14 @@ public final class TransactionReport {
     }
 
     /** A worker that is down has nothing to say, and must not hide what the others have. */
-    private Seen ask(Worker worker) {
+    private List<String> inDoubt(Worker worker) {
         try {
-            return new Seen(
-                    cluster.call(worker, stub -> stub.listWaits(Steps.NOTHING)),
-                    cluster.call(worker, stub -> stub.listPrepared(Steps.NOTHING)).getOrphansList().stream()
-                            .map(gid -> Gid.parse(gid).transaction())
-                            .filter(Transactions::isId)
-                            .toList());
+            return cluster.on(worker).prepared().orphans().stream()
+                    .map(Gid::transaction)
+                    .filter(Transactions::isId)
+                    .toList();
         } catch (SqlError e) {
-            return new Seen(Waits.getDefaultInstance(), List.of());
+            return List.of();
         }
     }
 }

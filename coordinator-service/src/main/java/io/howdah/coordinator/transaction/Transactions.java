@@ -30,12 +30,12 @@ public final class Transactions implements MeterBinder {
     private static final int CANCEL_CHECK_MILLIS = 100;
     private static final String YIELDING = "y";
 
-    final Cluster cluster;
-    final WorkerLinks links;
-    final CommitMeters meters;
     /** The highest that this coordinator has seen committed. */
     final AtomicLong schemaVersion = new AtomicLong();
 
+    private final Cluster cluster;
+    private final WorkerLinks links;
+    private final CommitMeters meters;
     private final Node catalog;
     private final Limits limits;
     private final Semaphore turns;
@@ -93,7 +93,7 @@ public final class Transactions implements MeterBinder {
         String id = prefix
                 + hex.toHexDigits(ChronoUnit.MICROS.between(Instant.EPOCH, Instant.now()))
                 + hex.toHexDigits(ThreadLocalRandom.current().nextLong());
-        Transaction transaction = new Transaction(this, id, session, single);
+        Transaction transaction = new Transaction(this, new Participants(cluster, links, meters, id, session), single);
         transaction.serve(cancellation);
         open.add(transaction);
         return transaction;

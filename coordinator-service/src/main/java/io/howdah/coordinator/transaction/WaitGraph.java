@@ -1,9 +1,8 @@
 package io.howdah.coordinator.transaction;
 
 import io.howdah.coordinator.cluster.Server;
+import io.howdah.coordinator.cluster.ServerWaits;
 import io.howdah.model.Gid;
-import io.howdah.rpc.Wait;
-import io.howdah.rpc.Waits;
 import java.util.ArrayDeque;
 import java.util.Comparator;
 import java.util.Deque;
@@ -37,17 +36,15 @@ record WaitGraph(Set<Edge> edges) {
     /** The last wait of a path, and whether the path has a step that no server can see. */
     private record Visit(Edge last, boolean hidden) {}
 
-    static WaitGraph join(Map<Server, Waits> servers) {
+    static WaitGraph join(Map<Server, ServerWaits> servers) {
         Map<String, String> onCatalog = new HashMap<>();
         servers.values()
-                .forEach(
-                        waits -> waits.getCatalogPidsMap().forEach((pid, id) -> onCatalog.put(BARE_BACKEND + pid, id)));
+                .forEach(waits -> waits.catalogPids().forEach((pid, id) -> onCatalog.put(BARE_BACKEND + pid, id)));
         Set<Edge> edges = new HashSet<>();
         servers.forEach((server, waits) -> {
             Map<String, String> names = server.isCatalog() ? onCatalog : Map.of();
-            for (Wait wait : waits.getWaitsList()) {
-                edges.add(new Edge(
-                        server, party(wait.getWaiter(), server, names), party(wait.getHolder(), server, names)));
+            for (ServerWaits.Wait wait : waits.waits()) {
+                edges.add(new Edge(server, party(wait.waiter(), server, names), party(wait.holder(), server, names)));
             }
         });
         return new WaitGraph(edges);

@@ -7,9 +7,9 @@ import io.grpc.stub.StreamObserver;
 import io.howdah.coordinator.cluster.Cluster;
 import io.howdah.coordinator.cluster.Worker;
 import io.howdah.model.SqlError;
+import io.howdah.model.Steps;
 import io.howdah.node.Peers;
 import io.howdah.node.Pieces;
-import io.howdah.rpc.CancelRequest;
 import io.howdah.rpc.Command;
 import io.howdah.rpc.Reply;
 import io.howdah.rpc.WorkerServiceGrpc;
@@ -55,7 +55,8 @@ final class WorkerLinks {
         private WorkerLink(Worker worker, Deque<WorkerLink> home) {
             this.worker = worker;
             this.home = home;
-            commands = WorkerServiceGrpc.newStub(cluster.channel(worker)).lease(new Replies());
+            commands =
+                    WorkerServiceGrpc.newStub(cluster.onAny(worker).channel()).lease(new Replies());
         }
 
         @Override
@@ -63,7 +64,7 @@ final class WorkerLinks {
             try {
                 cluster.requireOwn(worker);
             } catch (SqlError e) {
-                return Reply.newBuilder().setFailure(e.failure()).build();
+                return Steps.failed(e);
             }
             return send(command).join();
         }
@@ -118,9 +119,7 @@ final class WorkerLinks {
 
         @Override
         public void cancel(String transactionId) {
-            CancelRequest request =
-                    CancelRequest.newBuilder().setTransactionId(transactionId).build();
-            cluster.call(worker, stub -> stub.cancel(request));
+            cluster.on(worker).cancel(transactionId);
         }
 
         private final class Replies implements ClientResponseObserver<Command, Reply> {
@@ -141,9 +140,7 @@ final class WorkerLinks {
 
             @Override
             public void onError(Throwable cause) {
-                broken = Reply.newBuilder()
-                        .setFailure(Peers.unreachable(worker.name(), cause).failure())
-                        .build();
+                broken = Steps.failed(Peers.unreachable(worker.name(), cause));
                 failAwaited();
             }
 

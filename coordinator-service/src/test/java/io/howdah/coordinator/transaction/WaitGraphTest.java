@@ -3,9 +3,10 @@ package io.howdah.coordinator.transaction;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.howdah.coordinator.cluster.Server;
+import io.howdah.coordinator.cluster.ServerWaits;
+import io.howdah.coordinator.cluster.ServerWaits.Wait;
 import io.howdah.coordinator.transaction.WaitGraph.Edge;
-import io.howdah.rpc.Wait;
-import io.howdah.rpc.Waits;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
@@ -73,19 +74,16 @@ class WaitGraphTest {
 
     @Test
     void workersNameTheCatalogsBackendsAndOneWithoutANameIsNeverTheVictim() {
-        Waits worker =
-                waits("a", "b").putCatalogPids(10, "a").putCatalogPids(20, "b").build();
-        Waits catalog = waits("pid:20", "pid:30")
-                .mergeFrom(waits("pid:30", "pid:10").build())
-                .build();
+        ServerWaits worker = new ServerWaits(List.of(new Wait("a", "b")), Map.of(10, "a", 20, "b"));
+        ServerWaits catalog =
+                new ServerWaits(List.of(new Wait("pid:20", "pid:30"), new Wait("pid:30", "pid:10")), Map.of());
         assertThat(WaitGraph.join(Map.of(ONE, worker, Server.CATALOG, catalog)).victims())
                 .containsExactly("b");
     }
 
     @Test
     void backendsWithOnePidOnTwoServersAreNotOneParty() {
-        WaitGraph graph = WaitGraph.join(Map.of(
-                ONE, waits("a", "pid:7").build(), TWO, waits("pid:7", "a").build()));
+        WaitGraph graph = WaitGraph.join(Map.of(ONE, waits("a", "pid:7"), TWO, waits("pid:7", "a")));
         assertThat(graph.victims()).isEmpty();
     }
 
@@ -93,7 +91,7 @@ class WaitGraphTest {
         return new WaitGraph(Set.of(edges)).victims();
     }
 
-    private static Waits.Builder waits(String waiter, String holder) {
-        return Waits.newBuilder().addWaits(Wait.newBuilder().setWaiter(waiter).setHolder(holder));
+    private static ServerWaits waits(String waiter, String holder) {
+        return new ServerWaits(List.of(new Wait(waiter, holder)), Map.of());
     }
 }

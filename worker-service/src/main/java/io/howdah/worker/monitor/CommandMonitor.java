@@ -63,7 +63,7 @@ public final class CommandMonitor implements MeterBinder {
         Level level = elapsed >= slowNanos ? Level.INFO : Level.DEBUG;
         if (reply.hasFailure()) {
             failures.increment();
-            level = Logs.concernsOperator(reply.getFailure()) ? Level.WARN : level;
+            level = Logs.concernsOperator(reply.getFailure().getSqlState()) ? Level.WARN : level;
         }
         if (LOG.isEnabledForLevel(level)) {
             long millis = TimeUnit.NANOSECONDS.toMillis(elapsed);

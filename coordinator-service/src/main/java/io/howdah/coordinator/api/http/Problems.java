@@ -3,9 +3,9 @@ package io.howdah.coordinator.api.http;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.howdah.coordinator.session.OpenSessions;
+import io.howdah.model.ErrorFields;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
-import io.howdah.rpc.Failure;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import org.slf4j.Logger;
@@ -41,18 +41,18 @@ public final class Problems {
     }
 
     static ProblemDetail describe(HttpStatusCode status, SqlError error) {
-        Failure failure = error.failure();
-        ProblemDetail problem = ProblemDetail.forStatusAndDetail(status, failure.getMessage());
-        problem.setProperty("sqlState", failure.getSqlState());
-        if (failure.getPosition() > 0) {
-            problem.setProperty("position", failure.getPosition());
+        ErrorFields failure = error.fields();
+        ProblemDetail problem = ProblemDetail.forStatusAndDetail(status, failure.message());
+        problem.setProperty("sqlState", failure.sqlState());
+        if (failure.position() > 0) {
+            problem.setProperty("position", failure.position());
         }
-        add(problem, "hint", failure.getHint());
-        add(problem, "errorDetail", failure.getDetail());
-        add(problem, "constraint", failure.getConstraint());
-        add(problem, "table", failure.getTable());
-        add(problem, "column", failure.getColumn());
-        add(problem, "node", failure.getNode());
+        add(problem, "hint", failure.hint());
+        add(problem, "errorDetail", failure.detail());
+        add(problem, "constraint", failure.constraint());
+        add(problem, "table", failure.table());
+        add(problem, "column", failure.column());
+        add(problem, "node", failure.node());
         return problem;
     }
 

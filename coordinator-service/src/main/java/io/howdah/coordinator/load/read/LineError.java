@@ -1,7 +1,6 @@
 package io.howdah.coordinator.load.read;
 
 import io.howdah.model.SqlError;
-import io.howdah.rpc.Failure;
 import org.jspecify.annotations.Nullable;
 
 /** An error at a line of the user's file. Its message starts with the place. */
@@ -16,12 +15,9 @@ public final class LineError extends RuntimeException {
 
     public LineError(long line, @Nullable String column, SqlError cause) {
         super("line " + line + (column == null ? "" : ", column \"" + column + "\"") + ": " + cause.getMessage());
-        Failure.Builder failure = cause.failure().toBuilder().setMessage(getMessage());
-        if (column != null) {
-            failure.setColumn(column);
-        }
+        SqlError placed = cause.withMessage(getMessage());
         this.line = line;
-        this.error = new SqlError(failure.build());
+        this.error = column == null ? placed : placed.withColumn(column);
     }
 
     /** Counted from 1. For a row that spans lines, its first. */

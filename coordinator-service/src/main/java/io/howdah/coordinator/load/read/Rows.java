@@ -2,12 +2,11 @@ package io.howdah.coordinator.load.read;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.google.protobuf.ByteString;
-import com.google.protobuf.UnsafeByteOperations;
 import io.howdah.model.Bytes;
 import io.howdah.model.RowBatch;
 import io.howdah.model.RowReader;
 import io.howdah.model.RowWriter;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -46,12 +45,12 @@ public final class Rows {
         return lines[row];
     }
 
-    public ByteString data() {
-        return UnsafeByteOperations.unsafeWrap(bytes, 0, starts[count]);
+    public ByteBuffer data() {
+        return ByteBuffer.wrap(bytes, 0, starts[count]);
     }
 
     public RowReader reader() {
-        return new RowBatch(Bytes.of(data()), count).reader();
+        return new RowBatch(Bytes.copyOf(data()), count).reader();
     }
 
     /** One field's value. It reads no further into the row than it must. */

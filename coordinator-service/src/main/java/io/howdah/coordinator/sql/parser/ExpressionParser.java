@@ -1,5 +1,7 @@
 package io.howdah.coordinator.sql.parser;
 
+import com.google.common.base.Ascii;
+import io.howdah.coordinator.sql.ClockNames;
 import io.howdah.coordinator.sql.Expr;
 import io.howdah.coordinator.sql.Expr.Phrase;
 import io.howdah.coordinator.sql.Expr.SubLink;
@@ -17,7 +19,9 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,25 +31,21 @@ import org.jspecify.annotations.Nullable;
 final class ExpressionParser {
     private static final Text OPEN = new Text("(");
     private static final Text CLOSE = new Text(")");
-    private static final Set<String> SESSION_KEYWORDS = Set.of(
-            "CURRENT_DATE",
-            "CURRENT_TIME",
-            "CURRENT_TIMESTAMP",
-            "LOCALTIME",
-            "LOCALTIMESTAMP",
-            "CURRENT_ROLE",
-            "CURRENT_USER",
-            "USER",
-            "SESSION_USER",
-            "SYSTEM_USER",
-            "CURRENT_CATALOG",
-            "CURRENT_SCHEMA");
+    private static final Set<String> SESSION_KEYWORDS = Stream.concat(
+                    ClockNames.KEYWORDS.stream().map(Ascii::toUpperCase),
+                    Stream.of(
+                            "CURRENT_ROLE",
+                            "CURRENT_USER",
+                            "USER",
+                            "SESSION_USER",
+                            "SYSTEM_USER",
+                            "CURRENT_CATALOG",
+                            "CURRENT_SCHEMA"))
+            .collect(Collectors.toSet());
     private static final Set<String> AGGREGATE_KEYWORDS = Set.of("GROUPING", "JSON_ARRAYAGG", "JSON_OBJECTAGG");
     /** Their values are OIDs, which differ between servers. Text search configurations are only ever used by name. */
     private static final Pattern OID_TYPES =
             Pattern.compile("(oid|reg(class|collation|namespace|oper|operator|proc|procedure|role|type))(\\[])?");
-
-    private static final Pattern CLOCK_WORD = Pattern.compile("(?i)now|today|tomorrow|yesterday");
 
     private final Source source;
     private final Tokens tokens;
@@ -126,7 +126,7 @@ final class ExpressionParser {
         }
         boolean readsClock = value instanceof Expr.Cast(Text(String literal), String from)
                 && (type.equals("date") || type.startsWith("time"))
-                && CLOCK_WORD.matcher(literal).find();
+                && ClockNames.WORD.matcher(literal).find();
         return readsClock ? new Expr.CatalogOnly(cast, Reach.SESSION) : cast;
     }
 

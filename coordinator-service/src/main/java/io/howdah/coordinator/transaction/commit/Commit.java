@@ -159,7 +159,7 @@ public final class Commit {
                             SqlState.TRANSACTION_RESOLUTION_UNKNOWN,
                             "it is not known whether the transaction committed")
                     .withDetail(e.getMessage() + ". The transaction is either whole or absent.")
-                    .on(e.failure().getNode());
+                    .on(e.fields().node());
         }
     }
 

@@ -77,7 +77,7 @@ class SpellingTest {
         try {
             seen = reading.get();
         } catch (SqlError e) {
-            String hint = e.failure().getHint();
+            String hint = e.fields().hint();
             seen = outcome.startsWith("!") && hint.contains(outcome.substring(1)) ? outcome : "!" + hint;
         }
         assertThat(seen).isEqualTo(outcome);

@@ -25,9 +25,7 @@ import org.jspecify.annotations.Nullable;
 record FakeServer(GateState gate, Set<String> open, Set<String> prepared, Set<String> orphans, Set<String> committed) {
     static final Step SNAPSHOT = Steps.execute("snapshot");
     static final Reply BUSY = Reply.newBuilder().setBusy(true).build();
-    static final Reply FAILURE = Reply.newBuilder()
-            .setFailure(new SqlError(SqlState.CONNECTION_FAILURE, "lost").failure())
-            .build();
+    static final Reply FAILURE = Steps.failed(new SqlError(SqlState.CONNECTION_FAILURE, "lost"));
 
     /**
      * How far a command has come.

@@ -1,4 +1,4 @@
-package io.howdah.coordinator.query;
+package io.howdah.coordinator.executor;
 
 import io.howdah.coordinator.catalog.ResultTypes;
 import io.howdah.coordinator.plan.Plan;

@@ -1,5 +1,6 @@
-package io.howdah.coordinator.query;
+package io.howdah.coordinator.sql.statement;
 
+import io.howdah.coordinator.sql.ClockNames;
 import io.howdah.sql.TokenKind;
 import io.howdah.sql.Tokens;
 import java.math.BigInteger;
@@ -16,9 +17,7 @@ import java.util.regex.Pattern;
  *
  * @param types the OID of each such parameter, or 0 where PostgreSQL infers it, as it does for a string
  */
-record Shape(String sql, List<Integer> types, List<String> values) {
-    /** PostgreSQL turns these into a time when it analyses a statement. */
-    static final Pattern CLOCK_WORD = Pattern.compile("(?i)\\b(now|today|tomorrow|yesterday)\\b");
+public record Shape(String sql, List<Integer> types, List<String> values) {
 
     private static final int MOST_LITERALS = 500;
     private static final int LONGEST_CLOCK_TEXT = 100;
@@ -34,7 +33,7 @@ record Shape(String sql, List<Integer> types, List<String> values) {
         ROW
     }
 
-    static Shape asWritten(Tokens tokens) {
+    public static Shape asWritten(Tokens tokens) {
         return new Shape(tokens.sql(), List.of(), List.of());
     }
 
@@ -125,12 +124,11 @@ record Shape(String sql, List<Integer> types, List<String> values) {
         return bits < Integer.SIZE ? INT4 : bits < Long.SIZE ? INT8 : NUMERIC;
     }
 
-    /** Whether a literal might be read as the current time, which a kept plan would freeze. */
     static boolean readsClock(Tokens tokens) {
         for (int i = 0; i < tokens.size(); i++) {
             if ((tokens.kind(i) == TokenKind.STRING || tokens.kind(i) == TokenKind.SPECIAL_STRING)
                     && tokens.end(i) - tokens.start(i) < LONGEST_CLOCK_TEXT
-                    && CLOCK_WORD.matcher(tokens.text(i)).find()) {
+                    && ClockNames.WORD.matcher(tokens.text(i)).find()) {
                 return true;
             }
         }

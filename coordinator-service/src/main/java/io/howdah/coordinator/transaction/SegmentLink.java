@@ -1,17 +1,18 @@
-package io.howdah.coordinator.segment;
+package io.howdah.coordinator.transaction;
 
 import io.grpc.stub.StreamObserver;
 import io.howdah.coordinator.cluster.Server;
 import io.howdah.coordinator.cluster.Worker;
-import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.coordinator.sql.ForeignTable.RemoteTable;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
+import io.howdah.model.Steps;
 import io.howdah.node.Peers;
 import io.howdah.node.Pieces;
+import io.howdah.rpc.Delivery;
 import io.howdah.rpc.Failure;
 import io.howdah.rpc.Reply;
 import io.howdah.rpc.SegmentCommand;
-import io.howdah.rpc.SegmentLogin;
 import io.howdah.rpc.SegmentServiceGrpc;
 import io.howdah.rpc.SegmentStart;
 import io.howdah.rpc.SegmentTable;
@@ -36,7 +37,7 @@ public final class SegmentLink implements AutoCloseable {
     private static final Map<String, String> TEXT_SETTINGS =
             Map.of("TimeZone", "UTC", "DateStyle", "ISO, MDY", "IntervalStyle", "postgres", "bytea_output", "hex");
 
-    private final Transaction transaction;
+    private final Links links;
     private final Worker worker;
     private final String server;
     private final StreamObserver<SegmentCommand> commands;
@@ -45,26 +46,35 @@ public final class SegmentLink implements AutoCloseable {
     private @Nullable SqlError ended;
 
     /** @param tables all that will be read through it */
-    public SegmentLink(Transaction transaction, Server worker, SegmentLogin login, Collection<SegmentTable> tables) {
+    public SegmentLink(Links links, Server worker, Logins.Login login, Collection<RemoteTable> tables) {
         Logins.requireComplete(login);
-        this.transaction = transaction;
-        this.worker = transaction.cluster().worker(worker);
-        this.server = login.getServer();
+        this.links = links;
+        this.worker = links.cluster().worker(worker);
+        this.server = login.server();
         Settings.Builder settings = Settings.newBuilder();
         TEXT_SETTINGS.forEach((name, usual) ->
-                settings.putValues(name, transaction.session().settings().getOrDefault(name, usual)));
-        this.start = SegmentStart.newBuilder()
-                .setLogin(login)
-                .setSettings(settings)
-                .addAllTables(tables)
-                .build();
-        this.commands = SegmentServiceGrpc.newStub(transaction.cluster().channel(this.worker))
+                settings.putValues(name, links.session().settings().getOrDefault(name, usual)));
+        SegmentStart.Builder first = SegmentStart.newBuilder().setSettings(settings);
+        first.getLoginBuilder()
+                .setServer(server)
+                .setUser(login.user())
+                .setEncryptedPassword(login.encryptedPassword())
+                .putAllOptions(login.options());
+        for (RemoteTable table : tables) {
+            SegmentTable.Builder declared = first.addTablesBuilder().setName(table.name());
+            table.columns()
+                    .forEach(column ->
+                            declared.addColumnsBuilder().setName(column.name()).setType(column.type()));
+        }
+        this.start = first.build();
+        this.commands = SegmentServiceGrpc.newStub(
+                        links.cluster().onAny(this.worker).channel())
                 .read(new Replies());
     }
 
     /** Deals the workers out to so many segments. It starts anywhere, so that statements with few segments spread too. */
-    public static List<Server> workersFor(Transaction transaction, int segments) {
-        List<Server> workers = transaction.workers();
+    public static List<Server> workersFor(Links links, int segments) {
+        List<Server> workers = links.workers();
         if (workers.isEmpty()) {
             throw new SqlError(SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE, "the cluster has no workers");
         }
@@ -78,20 +88,43 @@ public final class SegmentLink implements AutoCloseable {
         return worker.server();
     }
 
+    /** Starts a query, and returns its first batch. */
+    public Answer open(String sql, boolean countsCharacters, int batchBytes, boolean forClient) {
+        return call(query(sql, countsCharacters, batchBytes).setForClient(forClient));
+    }
+
+    public Answer fetch(int batchBytes) {
+        return call(SegmentCommand.newBuilder().setBatchBytes(batchBytes));
+    }
+
+    /** Puts all of a query's rows into an input on the worker, and returns only their count and size. */
+    public Answer keep(String sql, boolean countsCharacters, int batchBytes, StageInput input) {
+        Delivery.Builder place =
+                Delivery.newBuilder().setTransactionId(links.id()).setInput(input.message);
+        return call(query(sql, countsCharacters, batchBytes).setKeep(place));
+    }
+
+    private static SegmentCommand.Builder query(String sql, boolean countsCharacters, int batchBytes) {
+        return SegmentCommand.newBuilder()
+                .setQuery(sql)
+                .setCountsCharacters(countsCharacters)
+                .setBatchBytes(batchBytes);
+    }
+
     /** Waits for the reply, unless the request is cancelled. The first command connects. */
-    public Reply call(SegmentCommand command) {
-        Reply reply = await(send(command));
+    private Answer call(SegmentCommand.Builder command) {
+        Reply reply = await(send(command.build()));
         if (reply.hasFailure()) {
             Failure failure = reply.getFailure();
             // The context also tells a table that the segment lacks from one that was dropped here.
-            throw new SqlError(failure.toBuilder()
+            throw Steps.error(failure.toBuilder()
                     .setMessage("segment \"" + server + "\": " + failure.getMessage())
                     .setContext("foreign segment")
                     .setNode(server)
                     .clearPosition()
                     .build());
         }
-        return reply;
+        return new Answer(reply);
     }
 
     private synchronized CompletableFuture<Reply> send(SegmentCommand command) {
@@ -108,7 +141,7 @@ public final class SegmentLink implements AutoCloseable {
 
     private Reply await(CompletableFuture<Reply> reply) {
         while (true) {
-            transaction.cancellation().check();
+            links.cancellation().check();
             try {
                 return reply.get(CANCEL_CHECK_MILLIS, TimeUnit.MILLISECONDS);
             } catch (TimeoutException e) {

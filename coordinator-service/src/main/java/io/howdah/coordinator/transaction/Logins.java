@@ -1,17 +1,14 @@
-package io.howdah.coordinator.segment;
+package io.howdah.coordinator.transaction;
 
-import io.howdah.coordinator.cluster.Server;
-import io.howdah.coordinator.transaction.Transaction;
+import com.google.common.base.Strings;
 import io.howdah.model.Quote;
-import io.howdah.model.Row;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
-import io.howdah.rpc.SegmentLogin;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** How workers reach foreign servers. A password stays encrypted on its way there. */
 public final class Logins {
@@ -27,35 +24,38 @@ public final class Logins {
             ORDER BY s.name, m.is_public
             """;
 
+    /** A text that it lacks is empty. */
+    public record Login(String server, String user, String encryptedPassword, Map<String, String> options) {}
+
+    private record Stored(
+            String server, @Nullable String user, @Nullable String password, List<String> options) {}
+
     private Logins() {}
 
     /** The logins of those of the servers that exist. One may lack its host or its user. */
-    public static Map<String, SegmentLogin> read(Transaction transaction, Collection<String> servers) {
-        Map<String, SegmentLogin> logins = new HashMap<>();
-        for (Row row :
-                transaction.query(Server.CATALOG, READ, transaction.cluster().key(), Quote.array(servers))) {
-            SegmentLogin.Builder login = SegmentLogin.newBuilder()
-                    .setServer(row.text(0))
-                    .setUser(Objects.requireNonNullElse(row.nullable(1), ""))
-                    .setEncryptedPassword(Objects.requireNonNullElse(row.nullable(2), ""))
-                    .putAllOptions(DEFAULT_OPTIONS);
-            List<String> options = row.list(3);
+    public static Map<String, Login> read(Links links, Collection<String> servers) {
+        Map<String, Login> logins = new HashMap<>();
+        for (Stored row : links.lookUp(Stored.class, READ, links.cluster().key(), Quote.array(servers))) {
+            Map<String, String> all = new HashMap<>(DEFAULT_OPTIONS);
+            List<String> options = row.options;
             for (int i = 0; i < options.size(); i += 2) {
-                login.putOptions(options.get(i), options.get(i + 1));
+                all.put(options.get(i), options.get(i + 1));
             }
-            logins.put(login.getServer(), login.build());
+            logins.put(
+                    row.server,
+                    new Login(row.server, Strings.nullToEmpty(row.user), Strings.nullToEmpty(row.password), all));
         }
         return logins;
     }
 
-    static void requireComplete(SegmentLogin login) {
-        String server = login.getServer();
-        if (!login.containsOptions("host")) {
+    static void requireComplete(Login login) {
+        String server = login.server;
+        if (!login.options.containsKey("host")) {
             throw new SqlError(SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE, "server \"" + server + "\" has no host")
                     .withHint("Give it one with ALTER SERVER ... OPTIONS (ADD host '...').")
                     .on(server);
         }
-        if (login.getUser().isEmpty()) {
+        if (login.user.isEmpty()) {
             throw new SqlError(SqlState.UNDEFINED_OBJECT, "user mapping not found for server \"" + server + "\"")
                     .withHint("Create one with the options user and password.")
                     .on(server);

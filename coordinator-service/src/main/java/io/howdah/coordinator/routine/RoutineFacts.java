@@ -1,0 +1,241 @@
+package io.howdah.coordinator.routine;
+
+import io.howdah.coordinator.cluster.Server;
+import io.howdah.coordinator.sql.AfterEvents;
+import io.howdah.coordinator.sql.ClockNames;
+import io.howdah.coordinator.sql.Relation;
+import io.howdah.coordinator.sql.Relation.Operation;
+import io.howdah.coordinator.sql.Routine;
+import io.howdah.coordinator.transaction.Links;
+import io.howdah.coordinator.transaction.NeutralQuery;
+import io.howdah.model.Row;
+import io.howdah.model.SqlError;
+import io.howdah.sql.Tokens;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The one answer to "what can this code reach?", for functions, operators, casts, triggers, policies and checks. It asks
+ * the catalog in the caller's transaction, and remembers nothing beyond its own life.
+ */
+public final class RoutineFacts {
+    /** For a row of {@code pg_depend}, the function that it leads to, if any. */
+    public static final String FUNCTION_USED = ReachFinder.FUNCTION_USED;
+
+    /** The C functions of trusted extensions read no tables, but for tablefunc's. An aggregate is as volatile as its parts. */
+    private static final String ROUTINE = """
+            SELECT bool_or(p.prokind = 'a'), bool_or(p.proretset), max(part.provolatile::text),
+                bool_and(coalesce(x.extname <> 'tablefunc' AND l.lanname = 'c', false)), bool_and(x.extname IN ('uuid-ossp', 'pgcrypto')),
+                bool_and(EXISTS (SELECT FROM howdah.shard_local WHERE function = p.oid AND digest = howdah.body_digest(p.oid))),
+                array_agg(DISTINCT p.oid) FILTER (WHERE p.oid >= 16384 AND (l.lanname <> 'c' OR p.prokind = 'a'))
+            FROM pg_proc p
+            JOIN pg_language l ON l.oid = p.prolang
+            LEFT JOIN pg_aggregate a ON a.aggfnoid = p.oid AND p.pronamespace <> 'pg_catalog'::regnamespace
+            JOIN pg_proc part ON part.oid IN (p.oid, a.aggtransfn, a.aggfinalfn)
+            LEFT JOIN pg_depend d ON d.classid = 'pg_proc'::regclass AND d.objid = p.oid AND d.deptype = 'e'
+            LEFT JOIN pg_extension x ON x.oid = d.refobjid
+            WHERE p.proname = $2::name AND p.pronamespace = (SELECT oid FROM pg_namespace WHERE nspname = $1::name)
+            """;
+
+    private static final String OPERATOR = """
+                SELECT bool_and(f.provolatile = 'i' OR (f.provolatile = 's' AND l.lanname = 'c')),
+                    array_agg(f.oid) FILTER (WHERE l.lanname NOT IN ('c', 'internal'))
+                FROM pg_operator o JOIN pg_proc f ON f.oid = o.oprcode JOIN pg_language l ON l.oid = f.prolang
+                WHERE o.oprname = $2::name AND o.oprnamespace = (SELECT oid FROM pg_namespace WHERE nspname = $1::name)
+                """;
+    private static final String CASTS = """
+                SELECT format_type(c.casttarget, NULL), f.provolatile = 'i', f.oid
+                FROM pg_cast c JOIN pg_proc f ON f.oid = c.castfunc JOIN pg_language l ON l.oid = f.prolang
+                WHERE c.oid >= 16384 AND l.lanname NOT IN ('c', 'internal') AND NOT EXISTS (
+                    SELECT FROM pg_depend WHERE (classid, objid, deptype) = (c.tableoid, c.oid, 'e') AND f.provolatile = 'i')
+                """;
+    private static final String ANY_VOLATILE = """
+                SELECT EXISTS (
+                    SELECT FROM pg_proc p JOIN pg_language l ON l.oid = p.prolang
+                    WHERE p.oid >= 16384 AND p.provolatile = 'v' AND l.lanname <> 'c' AND p.prorettype <> 'trigger'::regtype
+                      AND p.pronamespace <> 'howdah'::regnamespace)
+                """;
+    private static final String TRIGGERS = """
+            SELECT DISTINCT tgfoid, tgtype & 66 = 0 AND NOT tginitdeferred, tgtype & 4 <> 0, tgtype & 8 <> 0, tgtype & 16 <> 0
+            FROM pg_trigger
+            WHERE NOT tgisinternal AND tgenabled <> 'D' AND NOT starts_with(tgname, 'howdah_')
+              AND coalesce(pg_partition_root(tgrelid)::oid, tgrelid) = $1::oid
+            """;
+
+    private static final String VOLATILE = """
+            SELECT array_agg(p.oid) FROM pg_proc p JOIN pg_namespace n ON n.oid = pronamespace
+            WHERE proname = $2::name AND nspname = $1::name AND provolatile = 'v'
+            """;
+
+    /** It reads expressions as they are stored, since printing one locks its table. */
+    private static final String CLOCK_USE = """
+            WITH clock (node, word) AS (
+                VALUES (%s, '[[:<:]]%s[[:>:]]')
+            ), rule (relation, use, tree) AS NOT MATERIALIZED (
+                SELECT polrelid, 'ALL', concat(polqual, polwithcheck) FROM pg_policy WHERE NOT starts_with(polname, 'howdah_')
+                UNION ALL
+                SELECT conrelid, 'WRITES', conbin::text FROM pg_constraint WHERE contype = 'c' AND oid >= 16384
+            )
+            SELECT use FROM rule, clock
+            -- A domain, a partition or a table that a cascade reaches may have the rule.
+            WHERE (relation IN ($1::oid, 0) OR pg_partition_root(relation) = pg_partition_root($1::oid)
+                   OR (use = 'WRITES' AND EXISTS (SELECT FROM pg_constraint WHERE confrelid = $1::oid)))
+              -- A subquery or a user's function may lead to any other policy or function.
+              AND (tree ~ node OR (tree ~ 'SUBLINK|funcid [0-9]{5}' AND (
+                  EXISTS (SELECT FROM rule other WHERE other.use = 'ALL' AND other.tree ~ node)
+                  OR EXISTS (
+                      SELECT FROM pg_proc
+                      WHERE oid >= 16384 AND pronamespace <> 'howdah'::regnamespace AND prorettype <> 'trigger'::regtype
+                        AND (prosrc ~* word OR prosqlbody::text ~ node)))))
+            ORDER BY use LIMIT 1
+            """.formatted(ClockNames.IN_STORED_TREE, ClockNames.ANY);
+
+    private final Links links;
+    private final ReachFinder finder;
+
+    /**
+     * What the functions of one name have in common.
+     *
+     * @param volatility the highest, as in {@code pg_proc}; null if there is no such function
+     * @param written the OIDs of those that users wrote
+     */
+    private record Overloads(
+            boolean aggregate,
+            boolean returnsSet,
+            @Nullable String volatility,
+            boolean readsNoTables,
+            boolean onlyRandom,
+            boolean shardLocal,
+            List<String> written) {}
+
+    public RoutineFacts(Links links) {
+        this.links = links;
+        this.finder = new ReachFinder(links);
+    }
+
+    /** Of the functions and relations with these OIDs. */
+    public Reach reach(List<String> functions, List<String> relations) {
+        return finder.from(functions, relations, false);
+    }
+
+    /** The same, without the tables that are reached through a function which was declared shard-local. */
+    public Reach reachOnWorker(List<String> functions, List<String> relations) {
+        return finder.from(functions, relations, true);
+    }
+
+    /** Like {@link #reachOnWorker}, for some code, and without the tables that it names itself. */
+    public Reach reachOfCalls(String code) {
+        return finder.fromCallsIn(code);
+    }
+
+    /** Of the shard-local functions that a statement can call. Those for triggers are known by running in one. */
+    public Reach reachOfDeclared() {
+        String sql = """
+                SELECT array_agg(oid) FROM howdah.shard_local JOIN pg_catalog.pg_proc ON oid = function
+                WHERE prorettype <> 'trigger'::regtype
+                """;
+        return reach(links.query(Server.CATALOG, sql).getFirst().list(0), List.of());
+    }
+
+    /** Where the functions of this name may run. Without a schema, they are built in. */
+    public Routine routine(String schema, String name) {
+        Overloads all = NeutralQuery.lookUp(
+                        links, Overloads.class, ROUTINE, schema.isEmpty() ? "pg_catalog" : schema, name)
+                .getFirst();
+        Routine.Kind kind = all.aggregate
+                ? Routine.Kind.AGGREGATE
+                : all.returnsSet ? Routine.Kind.SET_RETURNING : Routine.Kind.SCALAR;
+        return new Routine(name, kind, place(schema, name, all));
+    }
+
+    private Routine.Reach place(String schema, String name, Overloads all) {
+        String volatility = all.volatility;
+        if (volatility == null || schema.startsWith("pg_temp")) {
+            // Without a schema it is a type in a column definition; with one, a temporary function.
+            return schema.isEmpty() ? Routine.Reach.PURE : Routine.Reach.CATALOG_VOLATILE;
+        }
+        if (all.shardLocal) {
+            Reach reach = reachOnWorker(all.written, List.of());
+            reach.hazard().ifPresent(hazard -> {
+                throw SqlError.unsupported("shard-local function \"" + name + "\" " + hazard, reach.remedy());
+            });
+            return Routine.Reach.SHARD_LOCAL;
+        }
+        if (volatility.equals("i")) {
+            return suitsWorkers(all.written) ? Routine.Reach.PURE : Routine.Reach.CATALOG;
+        }
+        if (schema.isEmpty()) {
+            return BuiltInFunctions.reach(name, volatility.equals("v"));
+        }
+        if (volatility.equals("s")) {
+            return all.readsNoTables ? Routine.Reach.PURE : Routine.Reach.CATALOG;
+        }
+        return all.readsNoTables && all.onlyRandom ? Routine.Reach.VOLATILE : Routine.Reach.CATALOG_VOLATILE;
+    }
+
+    /** IMMUTABLE is only a claim, and a worker would take its share of a table for the whole. */
+    private boolean suitsWorkers(List<String> functions) {
+        Reach reach = reachOnWorker(functions, List.of());
+        return reach.hazard().isEmpty() && reach.settings().stream().allMatch(SettingUse.Read.class::isInstance);
+    }
+
+    public boolean isImmutableOperator(String schema, String name) {
+        Row row = NeutralQuery.row(links, OPERATOR, schema, name);
+        return row.flag(0) && suitsWorkers(row.list(1));
+    }
+
+    /** The types to which users have defined a cast that a worker cannot run. */
+    public List<String> mutableCasts() {
+        record Cast(String target, boolean immutable, String function) {}
+        return NeutralQuery.lookUp(links, Cast.class, CASTS).stream()
+                .filter(cast -> !cast.immutable || !suitsWorkers(List.of(cast.function)))
+                .map(Cast::target)
+                .toList();
+    }
+
+    /** Whether users have written any function that can change something. */
+    public boolean hasVolatileFunctions() {
+        return NeutralQuery.row(links, ANY_VOLATILE).flag(0);
+    }
+
+    /** Whether a table's policies and checks may ask the time. Telling it to a worker costs a call to the catalog. */
+    public Relation.ClockUse clockUse(String table) {
+        return NeutralQuery.after(links, List.of(), CLOCK_USE, table).stream()
+                .map(row -> Relation.ClockUse.valueOf(row.text(0)))
+                .findFirst()
+                .orElse(Relation.ClockUse.NONE);
+    }
+
+    public AfterEvents.Triggers triggers(long root) {
+        record Trigger(String function, boolean after, boolean inserts, boolean deletes, boolean updates) {}
+        List<Trigger> triggers = NeutralQuery.lookUp(links, Trigger.class, TRIGGERS, Long.toString(root));
+        Function<Predicate<Trigger>, AfterEvents.Tables> usedBy = which ->
+                tables(triggers.stream().filter(which).map(Trigger::function).toList());
+        return new AfterEvents.Triggers(
+                Map.of(
+                        Operation.INSERT, usedBy.apply(trigger -> trigger.after && trigger.inserts),
+                        Operation.DELETE, usedBy.apply(trigger -> trigger.after && trigger.deletes),
+                        Operation.UPDATE, usedBy.apply(trigger -> trigger.after && trigger.updates)),
+                usedBy.apply(trigger -> true));
+    }
+
+    public AfterEvents.Tables usedByVolatile(Routine routine) {
+        Tokens name = new Tokens(routine.sql());
+        return name.size() < 3
+                ? AfterEvents.Tables.NONE
+                : tables(NeutralQuery.row(links, VOLATILE, name.name(0), name.name(2))
+                        .list(0));
+    }
+
+    private AfterEvents.Tables tables(List<String> functions) {
+        Reach reach = reach(functions, List.of());
+        return new AfterEvents.Tables(
+                reach.roots(),
+                reach.written(),
+                reach.dynamic(),
+                reach.traits().contains(Reach.Trait.READS_DRAWN_VALUE));
+    }
+}
