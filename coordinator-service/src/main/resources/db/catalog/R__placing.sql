@@ -30,3 +30,33 @@ BEGIN
     END IF;
     PERFORM set_config('howdah.requests', (requests::jsonb || jsonb_build_array(ARRAY[function, target::text] || arguments))::text, true);
 END $$;
+
+CREATE OR REPLACE FUNCTION howdah.body_digest(function regprocedure) RETURNS text LANGUAGE sql STABLE
+RETURN (SELECT md5(concat(prosrc, prosqlbody)) FROM pg_proc WHERE oid = function);
+
+CREATE OR REPLACE FUNCTION howdah.create_distributed_table(
+    table_name regclass, distribution_column text, colocate_with text DEFAULT 'default', shard_count integer DEFAULT NULL)
+RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    PERFORM howdah.request('create_distributed_table', table_name, distribution_column, colocate_with, pg_catalog.concat(shard_count));
+END $$;
+
+CREATE OR REPLACE FUNCTION howdah.create_reference_table(table_name regclass) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    PERFORM howdah.request('create_reference_table', table_name);
+END $$;
+
+CREATE OR REPLACE FUNCTION howdah.undistribute_table(table_name regclass) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    PERFORM howdah.request('undistribute_table', table_name);
+END $$;
+
+CREATE OR REPLACE FUNCTION howdah.declare_shard_local(function_name regprocedure) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    PERFORM howdah.request('declare_shard_local', function_name);
+END $$;
+-- The placing functions' text arguments, as they come from a column or a parameter.
+CREATE OR REPLACE FUNCTION howdah.declare_shard_local(function_name text) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    PERFORM howdah.declare_shard_local(function_name::regprocedure);
+END $$;
