@@ -5,7 +5,7 @@ FROM --platform=$BUILDPLATFORM maven:3-eclipse-temurin-25 AS build
 WORKDIR /src
 COPY . .
 RUN --mount=type=cache,target=/root/.m2 \
-    mvn --batch-mode --quiet -Dquick -DskipTests package --projects cli,worker-service,coordinator-service --also-make
+    mvn --batch-mode --quiet -Dquick -DskipTests package --projects cli,bench,worker-service,coordinator-service --also-make
 
 FROM eclipse-temurin:25-jre AS java
 USER 999:999
@@ -31,4 +31,6 @@ ENTRYPOINT ["java", "-XX:+ExitOnOutOfMemoryError", "--enable-native-access=ALL-U
 FROM java AS cli
 COPY --from=build /src/cli/target/lib /opt/howdah/lib
 COPY --from=build /src/cli/target/cli.jar /opt/howdah/
+COPY --from=build /src/bench/target/lib /opt/howdah/lib
+COPY --from=build /src/bench/target/bench.jar /opt/howdah/
 ENTRYPOINT ["java", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "--enable-native-access=ALL-UNNAMED", "-jar", "/opt/howdah/cli.jar"]

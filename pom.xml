@@ -19,10 +19,12 @@
 
   <modules>
     <module>shared-model</module>
+    <module>sql-planner</module>
     <module>node-runtime</module>
     <module>worker-service</module>
     <module>coordinator-service</module>
     <module>cli</module>
+    <module>bench</module>
     <module>openapi</module>
     <module>distribution</module>
     <module>e2e-tests</module>
@@ -52,6 +54,16 @@
         <groupId>io.howdah</groupId>
         <artifactId>node-runtime</artifactId>
         <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.howdah</groupId>
+        <artifactId>sql-planner</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>com.google.guava</groupId>
+        <artifactId>guava</artifactId>
+        <version>33.6.0-jre</version>
       </dependency>
     </dependencies>
   </dependencyManagement>

@@ -18,12 +18,12 @@
 
   <dependencies>
     <dependency>
-      <groupId>org.apache.httpcomponents.core5</groupId>
-      <artifactId>httpcore5</artifactId>
+      <groupId>io.howdah</groupId>
+      <artifactId>shared-model</artifactId>
     </dependency>
     <dependency>
       <groupId>io.howdah</groupId>
-      <artifactId>shared-model</artifactId>
+      <artifactId>sql-planner</artifactId>
     </dependency>
     <dependency>
       <groupId>info.picocli</groupId>
@@ -83,6 +83,10 @@
               <classpathPrefix>lib/</classpathPrefix>
               <addDefaultImplementationEntries>true</addDefaultImplementationEntries>
             </manifest>
+            <!-- The benchmarks, in the archive and in a checkout. -->
+            <manifestEntries>
+              <Class-Path>bench.jar ../../bench/target/bench.jar</Class-Path>
+            </manifestEntries>
           </archive>
         </configuration>
       </plugin>

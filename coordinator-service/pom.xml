@@ -22,6 +22,10 @@
       <artifactId>node-runtime</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.howdah</groupId>
+      <artifactId>sql-planner</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-starter-webmvc</artifactId>
     </dependency>
@@ -59,6 +63,13 @@
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>
       <version>${archunit.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.howdah</groupId>
+      <artifactId>sql-planner</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
       <scope>test</scope>
     </dependency>
   </dependencies>

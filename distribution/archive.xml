@@ -30,6 +30,14 @@
       </includes>
     </fileSet>
     <fileSet>
+      <directory>../bench/target</directory>
+      <outputDirectory>libexec</outputDirectory>
+      <includes>
+        <include>bench.jar</include>
+        <include>lib/*.jar</include>
+      </includes>
+    </fileSet>
+    <fileSet>
       <directory>../coordinator-service/target</directory>
       <outputDirectory>libexec</outputDirectory>
       <includes>

@@ -29,6 +29,13 @@
     </dependency>
     <dependency>
       <groupId>io.howdah</groupId>
+      <artifactId>bench</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.howdah</groupId>
       <artifactId>coordinator-service</artifactId>
       <version>${project.version}</version>
       <type>pom</type>

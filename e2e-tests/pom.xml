@@ -23,6 +23,12 @@
       <version>${project.version}</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>io.howdah</groupId>
+      <artifactId>bench</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
     <!-- The services are built first, and run as processes: nothing of theirs is on the class path. -->
     <dependency>
       <groupId>io.howdah</groupId>

@@ -22,6 +22,10 @@
       <artifactId>node-runtime</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.howdah</groupId>
+      <artifactId>sql-planner</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-starter-grpc-server</artifactId>
     </dependency>

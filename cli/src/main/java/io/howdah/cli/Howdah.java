@@ -2,9 +2,9 @@ package io.howdah.cli;
 
 import io.howdah.cli.client.ApiError;
 import io.howdah.cli.command.BackupCommand;
-import io.howdah.cli.command.BenchCommand;
 import io.howdah.cli.command.DistributeCommand;
 import io.howdah.cli.command.DownCommand;
+import io.howdah.cli.command.Extension;
 import io.howdah.cli.command.ForeignServersCommand;
 import io.howdah.cli.command.ForeignTablesCommand;
 import io.howdah.cli.command.GroupsCommand;
@@ -31,6 +31,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.NoSuchFileException;
+import java.util.ServiceLoader;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.IVersionProvider;
@@ -66,8 +67,7 @@ import picocli.CommandLine.ScopeType;
             VerifyCommand.class,
             BackupCommand.class,
             RestoreCommand.class,
-            RestorePointCommand.class,
-            BenchCommand.class
+            RestorePointCommand.class
         })
 public final class Howdah implements IVersionProvider {
     public static void main(String[] arguments) {
@@ -76,8 +76,9 @@ public final class Howdah implements IVersionProvider {
 
     /** Returns the exit status. */
     public static int run(String... arguments) {
-        return new CommandLine(new Howdah())
-                .setExpandAtFiles(false)
+        CommandLine commands = new CommandLine(new Howdah());
+        ServiceLoader.load(Extension.class).forEach(commands::addSubcommand);
+        return commands.setExpandAtFiles(false)
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .setExecutionExceptionHandler((failure, command, parsed) -> report(failure))
                 .execute(arguments);

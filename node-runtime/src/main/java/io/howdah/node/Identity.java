@@ -1,6 +1,8 @@
 package io.howdah.node;
 
 import io.howdah.model.Quote;
+import io.howdah.node.connection.Backend;
+import io.howdah.node.connection.ConnectionPool;
 import io.howdah.rpc.Enrolment;
 import org.jspecify.annotations.Nullable;
 

@@ -7,7 +7,20 @@ import io.howdah.model.RowBatch;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
 import io.howdah.model.Steps;
+import io.howdah.node.connection.Backend;
+import io.howdah.node.connection.ConnectionPool;
+import io.howdah.node.connection.Login;
+import io.howdah.node.connection.PostgresAccess;
+import io.howdah.node.connection.PostgresStart;
+import io.howdah.node.connection.Results;
+import io.howdah.node.connection.ServerDefaults;
+import io.howdah.node.exchange.Peers;
+import io.howdah.node.exchange.Scratch;
 import io.howdah.node.gate.CommitGate;
+import io.howdah.node.lease.CommandRunner;
+import io.howdah.node.lease.Lease;
+import io.howdah.node.lease.LockWaits;
+import io.howdah.node.prepared.PreparedTransactions;
 import io.howdah.rpc.Acquire;
 import io.howdah.rpc.Delivery;
 import io.howdah.rpc.Destination;
@@ -160,12 +173,12 @@ public final class Node implements MeterBinder, AutoCloseable {
         return leases.size();
     }
 
-    static SqlError stopping() {
+    public static SqlError stopping() {
         return new SqlError(SqlState.CONNECTION_FAILURE, "the worker is stopping")
                 .withHint("Try again when it is back.");
     }
 
-    Lease acquire(Acquire acquire) {
+    public Lease acquire(Acquire acquire) {
         if (stopping && !leases.containsKey(Gid.withoutLane(acquire.getTransactionId()))) {
             throw stopping();
         }
@@ -176,11 +189,11 @@ public final class Node implements MeterBinder, AutoCloseable {
         return lease;
     }
 
-    void forget(Lease lease) {
+    public void forget(Lease lease) {
         leases.remove(lease.transactionId(), lease);
     }
 
-    void send(Destination to, String transactionId, Input input, RowBatch rows) {
+    public void send(Destination to, String transactionId, Input input, RowBatch rows) {
         Delivery delivery = Delivery.newBuilder()
                 .setTransactionId(transactionId)
                 .setInput(input)
@@ -193,15 +206,15 @@ public final class Node implements MeterBinder, AutoCloseable {
         }
     }
 
-    CommitGate gate() {
+    public CommitGate gate() {
         return gate;
     }
 
-    ConnectionPool users() {
+    public ConnectionPool users() {
         return users;
     }
 
-    Scratch scratch() {
+    public Scratch scratch() {
         return scratch;
     }
 

@@ -1,5 +1,6 @@
 package io.howdah.node;
 
+import io.howdah.node.exchange.Tls;
 import java.security.Security;
 import java.util.TimeZone;
 import org.springframework.boot.SpringApplication;

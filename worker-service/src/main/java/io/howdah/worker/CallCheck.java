@@ -8,7 +8,7 @@ import io.grpc.Status;
 import io.howdah.model.Protocol;
 import io.howdah.node.Identity;
 import io.howdah.node.Node;
-import io.howdah.node.Peers;
+import io.howdah.node.exchange.Peers;
 import java.util.Objects;
 import org.springframework.grpc.server.GlobalServerInterceptor;
 import org.springframework.stereotype.Component;

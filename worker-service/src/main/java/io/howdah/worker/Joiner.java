@@ -2,8 +2,8 @@ package io.howdah.worker;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.howdah.node.Peers;
-import io.howdah.node.Tls;
+import io.howdah.node.exchange.Peers;
+import io.howdah.node.exchange.Tls;
 import java.io.IOException;
 import java.net.URI;
 import java.net.URLEncoder;

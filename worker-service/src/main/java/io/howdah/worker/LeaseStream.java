@@ -3,8 +3,8 @@ package io.howdah.worker;
 import io.grpc.stub.ServerCallStreamObserver;
 import io.grpc.stub.StreamObserver;
 import io.howdah.model.SqlError;
-import io.howdah.node.CommandRunner;
-import io.howdah.node.Pieces;
+import io.howdah.node.exchange.MessagePieces;
+import io.howdah.node.lease.CommandRunner;
 import io.howdah.rpc.Command;
 import io.howdah.rpc.Reply;
 import io.howdah.worker.monitor.CommandMonitor;
@@ -24,15 +24,15 @@ final class LeaseStream implements StreamObserver<Command> {
     /** An empty element ends the stream. */
     private final BlockingQueue<Optional<Command>> commands = new LinkedBlockingQueue<>();
 
-    private final Pieces.Sender<Reply> sender;
-    private final Pieces.Joiner joiner = new Pieces.Joiner();
+    private final MessagePieces.Sender<Reply> sender;
+    private final MessagePieces.Joiner joiner = new MessagePieces.Joiner();
     private volatile boolean ended;
 
     private LeaseStream(CommandRunner runner, CommandMonitor monitor, ServerCallStreamObserver<Reply> replies) {
         this.runner = runner;
         this.monitor = monitor;
         this.replies = replies;
-        this.sender = Pieces.Sender.ofReplies(replies, replies::isCancelled);
+        this.sender = MessagePieces.Sender.ofReplies(replies, replies::isCancelled);
     }
 
     static LeaseStream start(CommandRunner runner, CommandMonitor monitor, ServerCallStreamObserver<Reply> replies) {

@@ -2,10 +2,10 @@ package io.howdah.worker;
 
 import io.howdah.model.PasswordCipher;
 import io.howdah.node.Node;
-import io.howdah.node.Peers;
-import io.howdah.node.PostgresAccess;
 import io.howdah.node.Services;
-import io.howdah.node.Tls;
+import io.howdah.node.connection.PostgresAccess;
+import io.howdah.node.exchange.Peers;
+import io.howdah.node.exchange.Tls;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.binder.MeterBinder;
 import java.util.Map;

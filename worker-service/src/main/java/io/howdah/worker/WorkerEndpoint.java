@@ -5,7 +5,7 @@ import io.grpc.stub.ServerCallStreamObserver;
 import io.grpc.stub.StreamObserver;
 import io.howdah.model.RowBatch;
 import io.howdah.node.Node;
-import io.howdah.node.Pieces;
+import io.howdah.node.exchange.MessagePieces;
 import io.howdah.rpc.CancelRequest;
 import io.howdah.rpc.Command;
 import io.howdah.rpc.Delivery;
@@ -48,7 +48,7 @@ final class WorkerEndpoint extends WorkerServiceGrpc.WorkerServiceImplBase {
 
     @Override
     public StreamObserver<Piece> deliverPieces(StreamObserver<Reply> reply) {
-        Pieces.Joiner joiner = new Pieces.Joiner();
+        MessagePieces.Joiner joiner = new MessagePieces.Joiner();
         return new StreamObserver<>() {
             @Override
             public void onNext(Piece piece) {

@@ -1,6 +1,6 @@
 package io.howdah.worker;
 
-import io.howdah.node.PostgresAccess;
+import io.howdah.node.connection.PostgresAccess;
 import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.util.Assert;
 

@@ -88,7 +88,7 @@ public record SqlSession(ApiClient api, String id) implements AutoCloseable {
         for (String member = json.nextName(); member != null; member = json.nextName()) {
             json.nextToken();
             switch (member) {
-                case "columns" -> sink.columns(List.of(json.readValueAs(Column[].class)));
+                case "columns" -> sink.columns(List.of(json.readValueAs(ResultField[].class)));
                 case "rows" -> readRows(json, sink);
                 case "rowCount" -> rowCount = json.getLongValue();
                 case "stats" -> stats = json.readValueAsTree();

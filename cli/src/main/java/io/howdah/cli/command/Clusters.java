@@ -10,10 +10,10 @@ import java.io.Closeable;
 import java.io.IOException;
 
 /** The local cluster as the commands see it: set up from the environment, and reporting to the terminal. */
-final class Clusters {
+public final class Clusters {
     private Clusters() {}
 
-    static LocalCluster open(ClusterHome home, ClusterSpec spec) throws IOException {
+    public static LocalCluster open(ClusterHome home, ClusterSpec spec) throws IOException {
         PostgresBinaries binaries = binaries();
         return new LocalCluster(home, spec, Programs.fromEnvironment(), server -> new LocalPostgres(server, binaries));
     }

@@ -15,7 +15,7 @@ import picocli.CommandLine.Parameters;
         description = "Change a table's placement, key, shard count or colocation. The table is locked meanwhile.")
 public final class DistributeCommand implements Callable<Integer> {
     @Mixin
-    private Target target = new Target();
+    private CoordinatorOptions target = new CoordinatorOptions();
 
     @Mixin
     private JobWatch watch = new JobWatch();

@@ -21,7 +21,7 @@ public final class ForeignServersCommand implements Callable<Integer> {
     private static final String PATH = "/v1/foreign-servers";
 
     @Mixin
-    private Target target = new Target();
+    private CoordinatorOptions target = new CoordinatorOptions();
 
     @Override
     public Integer call() throws IOException {
@@ -34,7 +34,7 @@ public final class ForeignServersCommand implements Callable<Integer> {
             @Parameters(paramLabel = "NAME") String name,
             @Option(names = "--cascade", description = "Also drop its segments, and the tables created on it.")
                     boolean cascade,
-            @Mixin Target on)
+            @Mixin CoordinatorOptions on)
             throws IOException {
         on.api().delete(PATH + "/" + ApiClient.encode(name) + "?cascade=" + cascade);
     }
@@ -42,7 +42,7 @@ public final class ForeignServersCommand implements Callable<Integer> {
     @Command(name = "add", description = "Define a foreign server and its login.")
     static final class Add implements Callable<Integer> {
         @Mixin
-        private Target target = new Target();
+        private CoordinatorOptions target = new CoordinatorOptions();
 
         @Parameters(index = "0", paramLabel = "NAME")
         private String name = "";

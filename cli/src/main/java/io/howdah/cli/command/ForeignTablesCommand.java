@@ -15,7 +15,7 @@ public final class ForeignTablesCommand implements Callable<Integer> {
     static final String PATH = "/v1/foreign-tables";
 
     @Mixin
-    private Target target = new Target();
+    private CoordinatorOptions target = new CoordinatorOptions();
 
     @Override
     public Integer call() throws IOException {
@@ -30,7 +30,7 @@ public final class ForeignTablesCommand implements Callable<Integer> {
             @Parameters(index = "2..*", arity = "1..*", paramLabel = "COLUMN=TYPE") List<String> columns,
             @Option(names = "--schema", defaultValue = "public", description = "Its schema (default: public).")
                     String schema,
-            @Mixin Target on)
+            @Mixin CoordinatorOptions on)
             throws IOException {
         List<Map<String, String>> declared =
                 columns.stream().map(ForeignTablesCommand::column).toList();

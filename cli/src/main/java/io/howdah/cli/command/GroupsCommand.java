@@ -8,7 +8,7 @@ import picocli.CommandLine.Mixin;
 @Command(name = "groups", description = "List the colocation groups.")
 public final class GroupsCommand implements Callable<Integer> {
     @Mixin
-    private Target target = new Target();
+    private CoordinatorOptions target = new CoordinatorOptions();
 
     @Override
     public Integer call() throws IOException {

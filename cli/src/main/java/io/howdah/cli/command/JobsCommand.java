@@ -12,7 +12,7 @@ import tools.jackson.databind.JsonNode;
 @Command(name = "jobs", description = "List the jobs, or wait for or cancel one.")
 public final class JobsCommand implements Callable<Integer> {
     @Mixin
-    private Target target = new Target();
+    private CoordinatorOptions target = new CoordinatorOptions();
 
     @Override
     public Integer call() throws IOException {
@@ -21,12 +21,12 @@ public final class JobsCommand implements Callable<Integer> {
     }
 
     @Command(name = "wait", description = "Show a job's progress until it ends. Exits with 1 unless it succeeds.")
-    void await(@Parameters(paramLabel = "ID") long id, @Mixin Target on) throws IOException {
+    void await(@Parameters(paramLabel = "ID") long id, @Mixin CoordinatorOptions on) throws IOException {
         JobWatch.await(new RemoteJob(on.api(), on.api().get("/v1/jobs/" + id)));
     }
 
     @Command(description = "Cancel a job. Its finished steps stay.")
-    void cancel(@Parameters(paramLabel = "ID") long id, @Mixin Target on) throws IOException {
+    void cancel(@Parameters(paramLabel = "ID") long id, @Mixin CoordinatorOptions on) throws IOException {
         print(List.of(on.api().delete("/v1/jobs/" + id)));
     }
 

@@ -1,6 +1,6 @@
 package io.howdah.cli.command;
 
-import io.howdah.cli.client.Column;
+import io.howdah.cli.client.ResultField;
 import io.howdah.cli.terminal.StandardOutput;
 import io.howdah.cli.terminal.TablePrinter;
 import java.util.ArrayList;
@@ -51,9 +51,9 @@ final class Listing {
                 : String.format(Locale.ROOT, "%.1f %cB", bytes / Math.pow(1000, unit), "kMGT".charAt(unit - 1));
     }
 
-    private static Column column(String member) {
+    private static ResultField column(String member) {
         String name = member.substring(member.indexOf('/') + 1);
-        return new Column(
+        return new ResultField(
                 name.replaceAll("[A-Z]", " $0").toLowerCase(Locale.ROOT),
                 NUMBERS.contains(name) || name.startsWith("bytes") ? "numeric" : "text");
     }

@@ -54,7 +54,7 @@ public final class LoadCommand implements Callable<Integer> {
     private Map<String, String> options = new LinkedHashMap<>();
 
     @Mixin
-    private Target target = new Target();
+    private CoordinatorOptions target = new CoordinatorOptions();
 
     @Override
     public Integer call() throws IOException {

@@ -13,7 +13,7 @@ import picocli.CommandLine.Parameters;
         description = "Move a shard, with the rows of every table in its group. `howdah shards` finds one.")
 public final class MoveCommand implements Callable<Integer> {
     @Mixin
-    private Target target = new Target();
+    private CoordinatorOptions target = new CoordinatorOptions();
 
     @Mixin
     private JobWatch watch = new JobWatch();

@@ -10,7 +10,7 @@ import picocli.CommandLine.Parameters;
 @Command(name = "queries", description = "List the running queries, or cancel one.")
 public final class QueriesCommand implements Callable<Integer> {
     @Mixin
-    private Target target = new Target();
+    private CoordinatorOptions target = new CoordinatorOptions();
 
     @Override
     public Integer call() throws IOException {
@@ -19,7 +19,7 @@ public final class QueriesCommand implements Callable<Integer> {
     }
 
     @Command(description = "Cancel a query.")
-    void cancel(@Parameters(paramLabel = "ID") String id, @Mixin Target on) throws IOException {
+    void cancel(@Parameters(paramLabel = "ID") String id, @Mixin CoordinatorOptions on) throws IOException {
         on.api().delete("/v1/queries/" + ApiClient.encode(id));
     }
 }

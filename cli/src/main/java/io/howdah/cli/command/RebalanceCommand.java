@@ -12,7 +12,7 @@ import tools.jackson.databind.JsonNode;
 @Command(name = "rebalance", description = "Even out the workers' bytes, while reads and writes go on.")
 public final class RebalanceCommand implements Callable<Integer> {
     @Mixin
-    private Target target = new Target();
+    private CoordinatorOptions target = new CoordinatorOptions();
 
     @Mixin
     private JobWatch watch = new JobWatch();

@@ -9,7 +9,7 @@ import picocli.CommandLine.Mixin;
 @Command(name = "restore-point", description = "Print a recovery target for each server, at which they all agree.")
 public final class RestorePointCommand implements Callable<Integer> {
     @Mixin
-    private Target target = new Target();
+    private CoordinatorOptions target = new CoordinatorOptions();
 
     @Override
     public Integer call() throws IOException {

@@ -18,7 +18,7 @@ public final class SegmentsCommand {
             @Nullable String tableName) {}
 
     @Command(description = "Log in to each segment, and show its health.")
-    void list(@Parameters(paramLabel = "TABLE") String table, @Mixin Target on) throws IOException {
+    void list(@Parameters(paramLabel = "TABLE") String table, @Mixin CoordinatorOptions on) throws IOException {
         print(on.api().get(path(table)).path("items"));
     }
 
@@ -32,7 +32,7 @@ public final class SegmentsCommand {
             @Option(names = "--table-name", paramLabel = "NAME", description = "The table there, if it differs.")
                     @Nullable
                     String tableName,
-            @Mixin Target on)
+            @Mixin CoordinatorOptions on)
             throws IOException {
         print(List.of(on.api().post(path(table), new NewSegment(server, schemaName, tableName))));
     }
@@ -41,7 +41,7 @@ public final class SegmentsCommand {
     void remove(
             @Parameters(paramLabel = "TABLE") String table,
             @Parameters(paramLabel = "SERVER") String server,
-            @Mixin Target on)
+            @Mixin CoordinatorOptions on)
             throws IOException {
         on.api().delete(path(table) + "/" + ApiClient.encode(server));
     }

@@ -12,7 +12,7 @@ import picocli.CommandLine.Parameters;
 @Command(name = "shards", description = "List a table's shards.")
 public final class ShardsCommand implements Callable<Integer> {
     @Mixin
-    private Target target = new Target();
+    private CoordinatorOptions target = new CoordinatorOptions();
 
     @Parameters(paramLabel = "TABLE", description = "A table or schema.table, as SQL spells it.")
     private String table = "";

@@ -34,7 +34,7 @@ public final class SqlCommand implements Callable<Integer> {
     private boolean csv;
 
     @Mixin
-    private Target target = new Target();
+    private CoordinatorOptions target = new CoordinatorOptions();
 
     @Override
     public Integer call() throws IOException {

@@ -16,7 +16,7 @@ public final class TablesCommand implements Callable<Integer> {
     };
 
     @Mixin
-    private Target target = new Target();
+    private CoordinatorOptions target = new CoordinatorOptions();
 
     @Parameters(paramLabel = "TABLE", arity = "0..1", description = "A table or schema.table, as SQL spells it.")
     private @Nullable String table;

@@ -8,7 +8,7 @@ import picocli.CommandLine.Mixin;
 @Command(name = "transactions", description = "List the transactions that are open, waiting or in doubt.")
 public final class TransactionsCommand implements Callable<Integer> {
     @Mixin
-    private Target target = new Target();
+    private CoordinatorOptions target = new CoordinatorOptions();
 
     @Override
     public Integer call() throws IOException {

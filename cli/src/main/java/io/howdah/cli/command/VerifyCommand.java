@@ -12,7 +12,7 @@ import picocli.CommandLine.Mixin;
         description = "Check placement, reference copies and schemas. Exits with 1 if there is a problem.")
 public final class VerifyCommand implements Callable<Integer> {
     @Mixin
-    private Target target = new Target();
+    private CoordinatorOptions target = new CoordinatorOptions();
 
     @Mixin
     private JobWatch watch = new JobWatch();

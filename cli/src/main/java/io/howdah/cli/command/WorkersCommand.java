@@ -20,7 +20,7 @@ import tools.jackson.databind.JsonNode;
 @Command(name = "workers", description = "List the workers, or add, drain or remove one.")
 public final class WorkersCommand implements Callable<Integer> {
     @Mixin
-    private Target target = new Target();
+    private CoordinatorOptions target = new CoordinatorOptions();
 
     @Override
     public Integer call() throws IOException {
@@ -40,7 +40,7 @@ public final class WorkersCommand implements Callable<Integer> {
     void add(
             @Parameters(paramLabel = "NAME") String name,
             @Parameters(paramLabel = "HOST:PORT") String address,
-            @Mixin Target on,
+            @Mixin CoordinatorOptions on,
             @Mixin JobWatch watch)
             throws IOException {
         JsonNode reply = on.api().post("/v1/workers", Map.of("name", name, "address", address));
@@ -50,23 +50,23 @@ public final class WorkersCommand implements Callable<Integer> {
     }
 
     @Command(description = "Move all of a worker's shards to the others.")
-    void drain(@Parameters(paramLabel = "NAME") String name, @Mixin Target on, @Mixin JobWatch watch)
+    void drain(@Parameters(paramLabel = "NAME") String name, @Mixin CoordinatorOptions on, @Mixin JobWatch watch)
             throws IOException {
         watch.follow(on.api(), on.api().post(path(name) + "/drain", Map.of()));
     }
 
     @Command(description = "Let a drained worker take shards again.")
-    void undrain(@Parameters(paramLabel = "NAME") String name, @Mixin Target on) throws IOException {
+    void undrain(@Parameters(paramLabel = "NAME") String name, @Mixin CoordinatorOptions on) throws IOException {
         on.api().delete(path(name) + "/drain");
     }
 
     @Command(description = "Remove a worker that holds no shards.")
-    void remove(@Parameters(paramLabel = "NAME") String name, @Mixin Target on) throws IOException {
+    void remove(@Parameters(paramLabel = "NAME") String name, @Mixin CoordinatorOptions on) throws IOException {
         on.api().delete(path(name));
     }
 
     @Command(description = "Remove those of these workers that are members, or none if one holds shards.")
-    void retire(@Parameters(paramLabel = "NAME", arity = "1..*") List<String> names, @Mixin Target on)
+    void retire(@Parameters(paramLabel = "NAME", arity = "1..*") List<String> names, @Mixin CoordinatorOptions on)
             throws IOException {
         ApiClient api = on.api();
         List<String> holders = named(api, names, worker -> worker.path("shards").asInt() > 0);
@@ -89,7 +89,7 @@ public final class WorkersCommand implements Callable<Integer> {
                             defaultValue = "240",
                             description = "When to give up (default: ${DEFAULT-VALUE}).")
                     int seconds,
-            @Mixin Target on)
+            @Mixin CoordinatorOptions on)
             throws IOException, InterruptedException {
         ApiClient api = on.api();
         Instant deadline = Instant.now().plusSeconds(seconds);

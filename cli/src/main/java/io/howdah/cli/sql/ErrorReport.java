@@ -1,7 +1,7 @@
 package io.howdah.cli.sql;
 
 import io.howdah.cli.terminal.Printable;
-import io.howdah.sql.Script;
+import io.howdah.sql.lexer.Script;
 import org.jspecify.annotations.Nullable;
 
 /** An error's message, with the place in the script that it is about. */

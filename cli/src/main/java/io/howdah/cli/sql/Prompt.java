@@ -3,7 +3,7 @@ package io.howdah.cli.sql;
 import io.howdah.cli.client.ApiError;
 import io.howdah.cli.os.Failure;
 import io.howdah.cli.terminal.Printable;
-import io.howdah.sql.Script;
+import io.howdah.sql.lexer.Script;
 import java.io.IOException;
 import java.util.List;
 import java.util.regex.Pattern;

@@ -7,7 +7,7 @@ import io.howdah.cli.os.Failure;
 import io.howdah.cli.terminal.Printable;
 import io.howdah.cli.terminal.StandardOutput;
 import io.howdah.cli.terminal.TablePrinter;
-import io.howdah.sql.Script;
+import io.howdah.sql.lexer.Script;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -1,6 +1,6 @@
 package io.howdah.cli.terminal;
 
-import io.howdah.cli.client.Column;
+import io.howdah.cli.client.ResultField;
 import io.howdah.cli.client.RowSink;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,7 +20,7 @@ public final class TablePrinter implements RowSink {
 
     private final Consumer<String> out;
     private final List<List<String>> page = new ArrayList<>();
-    private List<Column> columns = List.of();
+    private List<ResultField> columns = List.of();
     private int[] widths = {};
     private long characters;
     private boolean headed;
@@ -30,7 +30,7 @@ public final class TablePrinter implements RowSink {
     }
 
     @Override
-    public void columns(List<Column> described) {
+    public void columns(List<ResultField> described) {
         columns = described;
         widths = names().stream().mapToInt(Printable::width).toArray();
     }

@@ -2,7 +2,7 @@ package io.howdah.cli.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.howdah.sql.Script;
+import io.howdah.sql.lexer.Script;
 import org.junit.jupiter.api.Test;
 
 class ErrorReportTest {

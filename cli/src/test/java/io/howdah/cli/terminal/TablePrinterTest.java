@@ -2,7 +2,7 @@ package io.howdah.cli.terminal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.howdah.cli.client.Column;
+import io.howdah.cli.client.ResultField;
 import java.util.Arrays;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -13,7 +13,7 @@ class TablePrinterTest {
 
     @Test
     void alignsWideCharactersAndEscapesControls() {
-        table.columns(List.of(new Column("word", "text"), new Column("n", "int8")));
+        table.columns(List.of(new ResultField("word", "text"), new ResultField("n", "int8")));
         table.row(List.of("日本語", "100"));
         table.row(Arrays.asList("\033[2J\n", "7"));
         table.row(Arrays.asList(null, "-1"));
@@ -32,7 +32,7 @@ class TablePrinterTest {
 
     @Test
     void printsALongResultAsItComes() {
-        table.columns(List.of(new Column("n", "int4")));
+        table.columns(List.of(new ResultField("n", "int4")));
         for (int n = 0; n < 2500; n++) {
             table.row(List.of(Integer.toString(n)));
         }

@@ -1,7 +1,7 @@
 package io.howdah.coordinator.routine;
 
-import io.howdah.coordinator.sql.ClockNames;
-import io.howdah.coordinator.sql.Routine.Reach;
+import io.howdah.sql.statement.ClockNames;
+import io.howdah.sql.tree.Routine.Place;
 import java.util.Set;
 
 /** Where PostgreSQL's own functions that are not immutable may run. One that is not listed stays on the catalog. */
@@ -30,15 +30,15 @@ final class BuiltInFunctions {
         return Set.of(list.split("\\s"));
     }
 
-    static Reach reach(String name, boolean isVolatile) {
+    static Place reach(String name, boolean isVolatile) {
         if (isVolatile) {
             return VOLATILE.contains(name)
-                    ? Reach.VOLATILE
-                    : SEQUENCE.contains(name) ? Reach.SEQUENCE : Reach.CATALOG_VOLATILE;
+                    ? Place.VOLATILE
+                    : SEQUENCE.contains(name) ? Place.SEQUENCE : Place.CATALOG_VOLATILE;
         }
         if (PURE.contains(name) || name.startsWith("json_") || name.startsWith("jsonb_")) {
-            return Reach.PURE;
+            return Place.PURE;
         }
-        return SESSION.contains(name) || ClockNames.FUNCTIONS.contains(name) ? Reach.SESSION : Reach.CATALOG;
+        return SESSION.contains(name) || ClockNames.FUNCTIONS.contains(name) ? Place.SESSION : Place.CATALOG;
     }
 }

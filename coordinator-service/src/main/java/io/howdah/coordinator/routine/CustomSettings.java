@@ -1,8 +1,8 @@
 package io.howdah.coordinator.routine;
 
-import io.howdah.coordinator.cluster.Server;
-import io.howdah.coordinator.transaction.Links;
+import io.howdah.coordinator.cluster.membership.Server;
 import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.coordinator.transaction.link.Links;
 import java.util.List;
 import org.springframework.stereotype.Component;
 

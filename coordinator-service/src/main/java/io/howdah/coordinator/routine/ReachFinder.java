@@ -1,10 +1,10 @@
 package io.howdah.coordinator.routine;
 
-import io.howdah.coordinator.cluster.Server;
+import io.howdah.coordinator.cluster.membership.Server;
 import io.howdah.coordinator.routine.Reach.Trait;
-import io.howdah.coordinator.sql.ClockNames;
-import io.howdah.coordinator.transaction.Links;
+import io.howdah.coordinator.transaction.link.Links;
 import io.howdah.model.Quote;
+import io.howdah.sql.statement.ClockNames;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -147,7 +147,8 @@ final class ReachFinder {
         // PostgreSQL does not list custom settings, so one reaches the workers only if some code spells its name.
         boolean missesSettings = all.traits().contains(Trait.READS_COMPUTED_SETTING)
                 && links.query(Server.CATALOG, SETTERS).stream()
-                        .anyMatch(row -> new Body(row.text(0)).own().traits().contains(Trait.SETS_COMPUTED_SETTING));
+                        .anyMatch(
+                                row -> new CodeScan(row.text(0)).own().traits().contains(Trait.SETS_COMPUTED_SETTING));
         return missesSettings ? all.and(onlyOnCatalog("a setting by a name that other code computes too")) : all;
     }
 
@@ -170,7 +171,7 @@ final class ReachFinder {
 
     private Facts function(String oid) {
         if (worthPrinting == null) {
-            worthPrinting = links.query(Server.CATALOG, CALLS_ANY, "^(" + Body.OF_ONE_SERVER.pattern() + ")$")
+            worthPrinting = links.query(Server.CATALOG, CALLS_ANY, "^(" + CodeScan.OF_ONE_SERVER.pattern() + ")$")
                     .getFirst()
                     .text(0);
         }
@@ -190,7 +191,7 @@ final class ReachFinder {
     }
 
     private Facts read(String text, boolean declared) {
-        Body body = new Body(text);
+        CodeScan body = new CodeScan(text);
         Named named = links.lookUp(
                         Named.class,
                         NAMED,

@@ -1,16 +1,16 @@
 package io.howdah.coordinator.routine;
 
-import io.howdah.coordinator.cluster.Server;
-import io.howdah.coordinator.sql.AfterEvents;
-import io.howdah.coordinator.sql.ClockNames;
-import io.howdah.coordinator.sql.Relation;
-import io.howdah.coordinator.sql.Relation.Operation;
-import io.howdah.coordinator.sql.Routine;
-import io.howdah.coordinator.transaction.Links;
-import io.howdah.coordinator.transaction.NeutralQuery;
+import io.howdah.coordinator.cluster.membership.Server;
+import io.howdah.coordinator.transaction.link.Links;
+import io.howdah.coordinator.transaction.link.NeutralQuery;
 import io.howdah.model.Row;
 import io.howdah.model.SqlError;
-import io.howdah.sql.Tokens;
+import io.howdah.sql.lexer.Tokens;
+import io.howdah.sql.statement.ClockNames;
+import io.howdah.sql.tree.AfterEvents;
+import io.howdah.sql.tree.Relation;
+import io.howdah.sql.tree.Relation.Operation;
+import io.howdah.sql.tree.Routine;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
@@ -151,29 +151,29 @@ public final class RoutineFacts {
         return new Routine(name, kind, place(schema, name, all));
     }
 
-    private Routine.Reach place(String schema, String name, Overloads all) {
+    private Routine.Place place(String schema, String name, Overloads all) {
         String volatility = all.volatility;
         if (volatility == null || schema.startsWith("pg_temp")) {
             // Without a schema it is a type in a column definition; with one, a temporary function.
-            return schema.isEmpty() ? Routine.Reach.PURE : Routine.Reach.CATALOG_VOLATILE;
+            return schema.isEmpty() ? Routine.Place.PURE : Routine.Place.CATALOG_VOLATILE;
         }
         if (all.shardLocal) {
             Reach reach = reachOnWorker(all.written, List.of());
             reach.hazard().ifPresent(hazard -> {
                 throw SqlError.unsupported("shard-local function \"" + name + "\" " + hazard, reach.remedy());
             });
-            return Routine.Reach.SHARD_LOCAL;
+            return Routine.Place.SHARD_LOCAL;
         }
         if (volatility.equals("i")) {
-            return suitsWorkers(all.written) ? Routine.Reach.PURE : Routine.Reach.CATALOG;
+            return suitsWorkers(all.written) ? Routine.Place.PURE : Routine.Place.CATALOG;
         }
         if (schema.isEmpty()) {
             return BuiltInFunctions.reach(name, volatility.equals("v"));
         }
         if (volatility.equals("s")) {
-            return all.readsNoTables ? Routine.Reach.PURE : Routine.Reach.CATALOG;
+            return all.readsNoTables ? Routine.Place.PURE : Routine.Place.CATALOG;
         }
-        return all.readsNoTables && all.onlyRandom ? Routine.Reach.VOLATILE : Routine.Reach.CATALOG_VOLATILE;
+        return all.readsNoTables && all.onlyRandom ? Routine.Place.VOLATILE : Routine.Place.CATALOG_VOLATILE;
     }
 
     /** IMMUTABLE is only a claim, and a worker would take its share of a table for the whole. */

@@ -1,14 +1,14 @@
 package io.howdah.coordinator.routine;
 
-import io.howdah.coordinator.cluster.Server;
+import io.howdah.coordinator.cluster.membership.Server;
 import io.howdah.coordinator.routine.SettingUse.Assignment;
-import io.howdah.coordinator.sql.CodeText;
-import io.howdah.coordinator.transaction.Links;
 import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.coordinator.transaction.link.Links;
 import io.howdah.model.Quote;
 import io.howdah.model.Row;
 import io.howdah.model.SqlError;
-import io.howdah.sql.Tokens;
+import io.howdah.sql.lexer.Tokens;
+import io.howdah.sql.statement.CodeText;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -44,7 +44,7 @@ public final class WorkerSettings {
         if ((statement.is(0, "do") || statement.contains("set_config"))
                 && CodeText.layers(statement).stream()
                         .anyMatch(code ->
-                                new Body(code.sql()).own().traits().contains(Reach.Trait.SETS_COMPUTED_SETTING))) {
+                                new CodeScan(code.sql()).own().traits().contains(Reach.Trait.SETS_COMPUTED_SETTING))) {
             links.session().noteComputedName();
         }
     }

@@ -1,18 +1,21 @@
 package io.howdah.coordinator.session;
 
-import io.howdah.coordinator.cluster.Server;
-import io.howdah.coordinator.plan.Plan;
-import io.howdah.coordinator.query.Description;
-import io.howdah.coordinator.query.QueryEngine;
+import io.howdah.coordinator.cluster.membership.Server;
+import io.howdah.coordinator.execution.Description;
+import io.howdah.coordinator.execution.QueryEngine;
 import io.howdah.coordinator.result.Result;
-import io.howdah.coordinator.sql.statement.DataStatement;
-import io.howdah.coordinator.sql.statement.TypedStatement;
-import io.howdah.coordinator.transaction.Links;
+import io.howdah.coordinator.session.cursor.Cursor;
+import io.howdah.coordinator.session.cursor.Cursors;
+import io.howdah.coordinator.session.cursor.Motion;
 import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.coordinator.transaction.link.Links;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
-import io.howdah.sql.Tokens;
-import io.howdah.sql.Words;
+import io.howdah.planner.plan.Plan;
+import io.howdah.sql.lexer.Tokens;
+import io.howdah.sql.lexer.Words;
+import io.howdah.sql.statement.DataStatement;
+import io.howdah.sql.statement.TypedStatement;
 import java.util.List;
 import java.util.regex.Pattern;
 
@@ -36,7 +39,7 @@ final class CursorStatements {
 
     Result run(TypedStatement.CursorUse use, Portal portal, Transaction transaction) {
         Result result = Result.none();
-        switch (use.action()) {
+        switch (use.verb()) {
             case DECLARE -> declare(portal, transaction);
             case CLOSE -> close(use.tokens(), transaction);
             case FETCH, MOVE -> result = fetchOrMove(use, transaction);
@@ -97,7 +100,7 @@ final class CursorStatements {
             transaction.start();
             return queries.onCatalog(transaction, tokens);
         }
-        return use.action() == TypedStatement.CursorUse.Action.FETCH
+        return use.verb() == TypedStatement.CursorUse.Verb.FETCH
                 ? cursor.fetch(motion)
                 : Result.count(cursor.move(motion));
     }

@@ -1,7 +1,7 @@
 package io.howdah.coordinator.session;
 
-import io.howdah.sql.Tokens;
-import io.howdah.sql.Words;
+import io.howdah.sql.lexer.Tokens;
+import io.howdah.sql.lexer.Words;
 
 /**
  * A DECLARE statement, which PostgreSQL is left to check.

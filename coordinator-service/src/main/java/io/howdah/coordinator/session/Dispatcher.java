@@ -1,28 +1,29 @@
 package io.howdah.coordinator.session;
 
-import io.howdah.coordinator.cluster.Server;
-import io.howdah.coordinator.explain.ExplainOptions;
-import io.howdah.coordinator.explain.Explainer;
-import io.howdah.coordinator.foreign.ForeignStatements;
-import io.howdah.coordinator.foreign.ServerColumn;
-import io.howdah.coordinator.query.Argument;
-import io.howdah.coordinator.query.Description;
-import io.howdah.coordinator.query.QueryEngine;
+import io.howdah.coordinator.cluster.membership.Server;
+import io.howdah.coordinator.execution.Argument;
+import io.howdah.coordinator.execution.Description;
+import io.howdah.coordinator.execution.QueryEngine;
+import io.howdah.coordinator.execution.explain.ExplainOptions;
+import io.howdah.coordinator.execution.explain.Explainer;
 import io.howdah.coordinator.result.Result;
 import io.howdah.coordinator.result.ResultColumn;
-import io.howdah.coordinator.schema.SchemaStatements;
-import io.howdah.coordinator.sql.Passwords;
-import io.howdah.coordinator.sql.statement.Classifier;
-import io.howdah.coordinator.sql.statement.DataStatement;
-import io.howdah.coordinator.sql.statement.DdlKind;
-import io.howdah.coordinator.sql.statement.TypedStatement;
-import io.howdah.coordinator.transaction.Links;
-import io.howdah.coordinator.transaction.ServerEffects;
+import io.howdah.coordinator.schema.ddl.SchemaStatements;
+import io.howdah.coordinator.schema.foreign.ForeignStatements;
+import io.howdah.coordinator.schema.foreign.ServerColumn;
+import io.howdah.coordinator.session.cursor.Cursors;
 import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.coordinator.transaction.link.Links;
+import io.howdah.coordinator.transaction.link.ServerEffects;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
-import io.howdah.sql.Tokens;
-import io.howdah.sql.Words;
+import io.howdah.sql.lexer.Tokens;
+import io.howdah.sql.lexer.Words;
+import io.howdah.sql.statement.Classifier;
+import io.howdah.sql.statement.DataStatement;
+import io.howdah.sql.statement.DdlKind;
+import io.howdah.sql.statement.Passwords;
+import io.howdah.sql.statement.TypedStatement;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -134,7 +135,7 @@ final class Dispatcher {
         Portal subject = portal.from(options.end());
         transaction.start();
         if (subject.statement() instanceof TypedStatement.CursorUse use
-                && use.action() == TypedStatement.CursorUse.Action.DECLARE) {
+                && use.verb() == TypedStatement.CursorUse.Verb.DECLARE) {
             subject = CursorStatements.checked(subject, transaction.links()).query();
         } else if (subject.statement() instanceof TypedStatement.Execute) {
             subject = prepared.call(subject, transaction);

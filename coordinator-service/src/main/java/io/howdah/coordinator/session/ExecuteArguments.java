@@ -1,16 +1,16 @@
 package io.howdah.coordinator.session;
 
-import io.howdah.coordinator.catalog.ResultTypes;
-import io.howdah.coordinator.cluster.Server;
-import io.howdah.coordinator.query.Argument;
-import io.howdah.coordinator.query.QueryEngine;
+import io.howdah.coordinator.cluster.membership.Server;
+import io.howdah.coordinator.execution.Argument;
+import io.howdah.coordinator.execution.QueryEngine;
 import io.howdah.coordinator.result.Result;
+import io.howdah.coordinator.schema.catalog.ResultTypes;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.model.Quote;
 import io.howdah.model.Row;
 import io.howdah.model.SqlError;
-import io.howdah.sql.TokenKind;
-import io.howdah.sql.Tokens;
+import io.howdah.sql.lexer.TokenKind;
+import io.howdah.sql.lexer.Tokens;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;

@@ -3,11 +3,11 @@ package io.howdah.coordinator.session;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.google.common.collect.Lists;
-import io.howdah.coordinator.sql.statement.Classifier;
-import io.howdah.coordinator.sql.statement.DataStatement;
-import io.howdah.coordinator.sql.statement.TypedStatement;
-import io.howdah.sql.Script;
-import io.howdah.sql.Tokens;
+import io.howdah.sql.lexer.Script;
+import io.howdah.sql.lexer.Tokens;
+import io.howdah.sql.statement.Classifier;
+import io.howdah.sql.statement.DataStatement;
+import io.howdah.sql.statement.TypedStatement;
 import java.util.List;
 
 /** Splits scripts into statements and classifies them. A short one that comes again is not read again. */

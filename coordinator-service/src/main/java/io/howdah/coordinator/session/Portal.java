@@ -1,9 +1,9 @@
 package io.howdah.coordinator.session;
 
-import io.howdah.coordinator.query.Argument;
-import io.howdah.coordinator.sql.statement.Classifier;
-import io.howdah.coordinator.sql.statement.TypedStatement;
-import io.howdah.sql.Tokens;
+import io.howdah.coordinator.execution.Argument;
+import io.howdah.sql.lexer.Tokens;
+import io.howdah.sql.statement.Classifier;
+import io.howdah.sql.statement.TypedStatement;
 import java.util.List;
 
 /**

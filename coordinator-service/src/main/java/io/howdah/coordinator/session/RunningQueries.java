@@ -1,7 +1,7 @@
 package io.howdah.coordinator.session;
 
-import io.howdah.coordinator.cluster.Coordinators;
-import io.howdah.coordinator.transaction.Cancellation;
+import io.howdah.coordinator.cluster.membership.Coordinators;
+import io.howdah.coordinator.transaction.link.Cancellation;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
 import java.time.Duration;

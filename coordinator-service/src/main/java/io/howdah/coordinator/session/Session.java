@@ -1,18 +1,18 @@
 package io.howdah.coordinator.session;
 
-import io.howdah.coordinator.cluster.Limits;
-import io.howdah.coordinator.monitor.StatementKind;
-import io.howdah.coordinator.monitor.StatementMonitor;
-import io.howdah.coordinator.query.Argument;
-import io.howdah.coordinator.query.Description;
+import io.howdah.coordinator.cluster.membership.Limits;
+import io.howdah.coordinator.cluster.monitor.StatementKind;
+import io.howdah.coordinator.cluster.monitor.StatementMonitor;
+import io.howdah.coordinator.execution.Argument;
+import io.howdah.coordinator.execution.Description;
 import io.howdah.coordinator.result.QueryStats;
 import io.howdah.coordinator.result.Result;
-import io.howdah.coordinator.sql.statement.TypedStatement;
-import io.howdah.coordinator.transaction.Cancellation;
-import io.howdah.coordinator.transaction.SessionState;
 import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.coordinator.transaction.link.Cancellation;
+import io.howdah.coordinator.transaction.link.SessionState;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
+import io.howdah.sql.statement.TypedStatement;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;

@@ -1,13 +1,14 @@
 package io.howdah.coordinator.session;
 
-import io.howdah.coordinator.cluster.Limits;
-import io.howdah.coordinator.explain.Explainer;
-import io.howdah.coordinator.foreign.ForeignStatements;
-import io.howdah.coordinator.monitor.StatementMonitor;
-import io.howdah.coordinator.query.QueryEngine;
-import io.howdah.coordinator.schema.SchemaStatements;
-import io.howdah.coordinator.transaction.SessionState;
+import io.howdah.coordinator.cluster.membership.Limits;
+import io.howdah.coordinator.cluster.monitor.StatementMonitor;
+import io.howdah.coordinator.execution.QueryEngine;
+import io.howdah.coordinator.execution.explain.Explainer;
+import io.howdah.coordinator.schema.ddl.SchemaStatements;
+import io.howdah.coordinator.schema.foreign.ForeignStatements;
+import io.howdah.coordinator.session.cursor.Cursors;
 import io.howdah.coordinator.transaction.Transactions;
+import io.howdah.coordinator.transaction.link.SessionState;
 import org.springframework.stereotype.Component;
 
 /** Puts sessions together. One holds no connection until it has work. */

@@ -1,21 +1,21 @@
 package io.howdah.coordinator.session;
 
 import com.google.common.base.Ascii;
-import io.howdah.coordinator.catalog.ResultTypes;
-import io.howdah.coordinator.cluster.HowdahSetting;
-import io.howdah.coordinator.cluster.Server;
+import io.howdah.coordinator.cluster.membership.HowdahSetting;
+import io.howdah.coordinator.cluster.membership.Server;
 import io.howdah.coordinator.result.Result;
-import io.howdah.coordinator.transaction.Answer;
-import io.howdah.coordinator.transaction.Characteristics;
-import io.howdah.coordinator.transaction.Characteristics.Isolation;
-import io.howdah.coordinator.transaction.Links;
-import io.howdah.coordinator.transaction.Op;
+import io.howdah.coordinator.schema.catalog.ResultTypes;
 import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.coordinator.transaction.link.Answer;
+import io.howdah.coordinator.transaction.link.Characteristics;
+import io.howdah.coordinator.transaction.link.Characteristics.Isolation;
+import io.howdah.coordinator.transaction.link.Links;
+import io.howdah.coordinator.transaction.link.Op;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
-import io.howdah.sql.TokenKind;
-import io.howdah.sql.Tokens;
-import io.howdah.sql.Words;
+import io.howdah.sql.lexer.TokenKind;
+import io.howdah.sql.lexer.Tokens;
+import io.howdah.sql.lexer.Words;
 import java.util.List;
 import java.util.Set;
 

@@ -1,9 +1,10 @@
 package io.howdah.coordinator.session;
 
-import io.howdah.coordinator.transaction.Cancellation;
-import io.howdah.coordinator.transaction.SessionState;
+import io.howdah.coordinator.session.cursor.Cursors;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.coordinator.transaction.Transactions;
+import io.howdah.coordinator.transaction.link.Cancellation;
+import io.howdah.coordinator.transaction.link.SessionState;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
 import org.jspecify.annotations.Nullable;

@@ -1,12 +1,12 @@
 package io.howdah.coordinator.session;
 
-import io.howdah.coordinator.sql.statement.TypedStatement;
-import io.howdah.coordinator.transaction.Characteristics;
-import io.howdah.coordinator.transaction.Characteristics.Isolation;
 import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.coordinator.transaction.link.Characteristics;
+import io.howdah.coordinator.transaction.link.Characteristics.Isolation;
 import io.howdah.model.SqlError;
-import io.howdah.sql.Tokens;
-import io.howdah.sql.Words;
+import io.howdah.sql.lexer.Tokens;
+import io.howdah.sql.lexer.Words;
+import io.howdah.sql.statement.TypedStatement;
 
 /** BEGIN, COMMIT, ROLLBACK, savepoints and SET TRANSACTION. */
 final class TransactionControl {

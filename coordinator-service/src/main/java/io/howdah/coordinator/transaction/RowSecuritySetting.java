@@ -1,6 +1,5 @@
 package io.howdah.coordinator.transaction;
 
-import io.howdah.coordinator.cluster.Server;
 import java.util.function.Supplier;
 
 /**
@@ -16,21 +15,7 @@ public final class RowSecuritySetting {
 
     public RowSecuritySetting(Transaction transaction) {
         this.transaction = transaction;
-        this.off = isOff(transaction.links());
-    }
-
-    private static boolean isOff(Links links) {
-        return "off".equals(links.session().settings().get("row_security"));
-    }
-
-    /** Has the catalog do work that is undone afterwards. */
-    public static <T> T inspect(Links links, Supplier<T> work) {
-        return links.inspect(() -> {
-            if (isOff(links)) {
-                links.later(Server.CATALOG, Op.execute(ON));
-            }
-            return work.get();
-        });
+        this.off = !transaction.links().session().hasRowSecurity();
     }
 
     public <T> T on(Supplier<T> work) {

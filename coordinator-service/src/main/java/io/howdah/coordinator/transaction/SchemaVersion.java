@@ -1,6 +1,9 @@
 package io.howdah.coordinator.transaction;
 
-import io.howdah.coordinator.cluster.Server;
+import io.howdah.coordinator.cluster.membership.Server;
+import io.howdah.coordinator.transaction.link.Links;
+import io.howdah.coordinator.transaction.link.Op;
+import io.howdah.coordinator.transaction.lock.LayoutHold;
 import io.howdah.model.Row;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
@@ -16,7 +19,7 @@ public final class SchemaVersion {
     private static final String RAISE = "UPDATE howdah.schema_version SET version = version + 1";
 
     private final Links links;
-    private final Layout layout;
+    private final LayoutHold layout;
     private final AtomicLong highestCommitted;
     private long lastRead;
     private long raised;
@@ -24,7 +27,7 @@ public final class SchemaVersion {
     private @Nullable List<Server> workersLastRead;
 
     /** @param highestCommitted the highest that this coordinator has seen committed */
-    SchemaVersion(Links links, Layout layout, AtomicLong highestCommitted) {
+    SchemaVersion(Links links, LayoutHold layout, AtomicLong highestCommitted) {
         this.links = links;
         this.layout = layout;
         this.highestCommitted = highestCommitted;

@@ -1,5 +1,15 @@
 package io.howdah.coordinator.transaction;
 
+import io.howdah.coordinator.transaction.link.Cancellation;
+import io.howdah.coordinator.transaction.link.Committer;
+import io.howdah.coordinator.transaction.link.Enlistment;
+import io.howdah.coordinator.transaction.link.Links;
+import io.howdah.coordinator.transaction.link.Participants;
+import io.howdah.coordinator.transaction.link.Savepoints;
+import io.howdah.coordinator.transaction.link.SettingChanges;
+import io.howdah.coordinator.transaction.lock.Fences;
+import io.howdah.coordinator.transaction.lock.HeldLocks;
+import io.howdah.coordinator.transaction.lock.LayoutHold;
 import io.howdah.model.SqlError;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -14,7 +24,7 @@ public final class Transaction {
     private final Links links;
     private final SettingChanges settings;
     private final SchemaVersion schema;
-    private final Layout layout;
+    private final LayoutHold layout;
     private final Fences fences;
     private final HeldLocks locks = new HeldLocks();
     private final Map<String, Runnable> commitChecks = new LinkedHashMap<>();
@@ -29,7 +39,7 @@ public final class Transaction {
         this.enlistment = new Enlistment(participants, savepoints);
         this.links = new Links(participants, enlistment);
         this.settings = new SettingChanges(links, participants, savepoints, enlistment, this::start);
-        this.layout = new Layout(links, enlistment);
+        this.layout = new LayoutHold(links, enlistment);
         this.schema = new SchemaVersion(links, layout, transactions.schemaVersion);
         this.fences = new Fences(this, savepoints);
     }
@@ -46,7 +56,7 @@ public final class Transaction {
         return schema;
     }
 
-    public Layout layout() {
+    public LayoutHold layout() {
         return layout;
     }
 
@@ -58,7 +68,7 @@ public final class Transaction {
         return fences;
     }
 
-    Participants participants() {
+    public Participants participants() {
         return participants;
     }
 

@@ -1,7 +1,13 @@
 package io.howdah.coordinator.transaction;
 
-import io.howdah.coordinator.cluster.Cluster;
-import io.howdah.coordinator.cluster.Limits;
+import io.howdah.coordinator.cluster.membership.Cluster;
+import io.howdah.coordinator.cluster.membership.Limits;
+import io.howdah.coordinator.transaction.commit.Recovery;
+import io.howdah.coordinator.transaction.link.Cancellation;
+import io.howdah.coordinator.transaction.link.CommitMeters;
+import io.howdah.coordinator.transaction.link.Participants;
+import io.howdah.coordinator.transaction.link.SessionState;
+import io.howdah.coordinator.transaction.link.WorkerLinks;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
 import io.howdah.node.Node;
@@ -77,11 +83,11 @@ public final class Transactions implements MeterBinder {
         return begin(YIELDING, session, false, cancellation);
     }
 
-    static boolean isId(String text) {
+    public static boolean isId(String text) {
         return text.matches(YIELDING + "?\\p{XDigit}{32}");
     }
 
-    static Instant startOf(String id) {
+    public static Instant startOf(String id) {
         int start = id.startsWith(YIELDING) ? YIELDING.length() : 0;
         return Instant.EPOCH.plus(HexFormat.fromHexDigitsToLong(id, start, start + 16), ChronoUnit.MICROS);
     }

@@ -1,6 +1,6 @@
 package io.howdah.e2e.harness;
 
-import io.howdah.cli.client.Column;
+import io.howdah.cli.client.ResultField;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
@@ -12,7 +12,7 @@ import tools.jackson.databind.JsonNode;
 /** What Howdah or a plain PostgreSQL said to one statement. */
 public sealed interface Answer {
     /** Values are PostgreSQL's text, or null. Only Howdah has stats. */
-    record Rows(List<Column> columns, List<List<String>> rows, long rowCount, JsonNode stats) implements Answer {
+    record Rows(List<ResultField> columns, List<List<String>> rows, long rowCount, JsonNode stats) implements Answer {
         /** The value of a result with one row and one column. */
         public String value() {
             if (rows.size() != 1 || columns.size() != 1) {

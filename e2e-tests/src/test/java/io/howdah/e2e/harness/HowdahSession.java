@@ -2,7 +2,7 @@ package io.howdah.e2e.harness;
 
 import io.howdah.cli.client.ApiClient;
 import io.howdah.cli.client.ApiError;
-import io.howdah.cli.client.Column;
+import io.howdah.cli.client.ResultField;
 import io.howdah.cli.client.RowSink;
 import io.howdah.cli.client.SqlSession;
 import io.howdah.model.Quote;
@@ -49,12 +49,12 @@ public final class HowdahSession implements Session {
     }
 
     public Answer attempt(String sql, List<?> parameters) {
-        List<Column> columns = new ArrayList<>();
+        List<ResultField> columns = new ArrayList<>();
         List<List<String>> rows = new ArrayList<>();
         try {
             SqlSession.Summary summary = session.run(sql, parameters, new RowSink() {
                 @Override
-                public void columns(List<Column> described) {
+                public void columns(List<ResultField> described) {
                     columns.addAll(described);
                 }
 

@@ -1,6 +1,6 @@
 package io.howdah.e2e.harness;
 
-import io.howdah.cli.client.Column;
+import io.howdah.cli.client.ResultField;
 import io.howdah.cli.postgres.ServerSpec;
 import java.io.IOException;
 import java.io.InputStream;
@@ -77,10 +77,10 @@ public final class PostgresSession implements Session {
     }
 
     private Answer rows(ResultSet result) throws SQLException {
-        List<Column> columns = new ArrayList<>();
+        List<ResultField> columns = new ArrayList<>();
         for (int i = 1; i <= result.getMetaData().getColumnCount(); i++) {
             int type = result.unwrap(PgResultSet.class).getColumnOID(i);
-            columns.add(new Column(result.getMetaData().getColumnLabel(i), typeName(type)));
+            columns.add(new ResultField(result.getMetaData().getColumnLabel(i), typeName(type)));
         }
         List<List<String>> rows = new ArrayList<>();
         while (result.next()) {

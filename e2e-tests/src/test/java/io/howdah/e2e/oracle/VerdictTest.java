@@ -2,7 +2,7 @@ package io.howdah.e2e.oracle;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.howdah.cli.client.Column;
+import io.howdah.cli.client.ResultField;
 import io.howdah.e2e.harness.Answer;
 import java.util.Collections;
 import java.util.List;
@@ -82,7 +82,7 @@ class VerdictTest {
     private static Answer rows(String type, String... values) {
         List<List<String>> rows =
                 Stream.of(values).map(Collections::singletonList).toList();
-        return new Answer.Rows(List.of(new Column("n", type)), rows, rows.size(), STATS);
+        return new Answer.Rows(List.of(new ResultField("n", type)), rows, rows.size(), STATS);
     }
 
     private static Answer error(String sqlState) {

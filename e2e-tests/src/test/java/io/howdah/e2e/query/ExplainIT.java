@@ -2,7 +2,7 @@ package io.howdah.e2e.query;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.howdah.cli.client.Column;
+import io.howdah.cli.client.ResultField;
 import io.howdah.e2e.harness.Answer;
 import io.howdah.e2e.harness.HowdahSession;
 import io.howdah.e2e.harness.TestCluster;
@@ -119,7 +119,7 @@ class ExplainIT {
     void takesEachFormOfOption(String statement, String wanted) {
         Answer.Rows plan = session.run(statement);
 
-        assertThat(plan.columns()).containsExactly(new Column("QUERY PLAN", "text"));
+        assertThat(plan.columns()).containsExactly(new ResultField("QUERY PLAN", "text"));
         assertThat(String.join("\n", plan.firstColumn())).contains(wanted);
     }
 
@@ -151,7 +151,7 @@ class ExplainIT {
 
     private static JsonNode json(String option, String statement, Object... parameters) {
         Answer.Rows plan = session.run("EXPLAIN (FORMAT JSON, " + option + ") " + statement, parameters);
-        assertThat(plan.columns()).containsExactly(new Column("QUERY PLAN", "json"));
+        assertThat(plan.columns()).containsExactly(new ResultField("QUERY PLAN", "json"));
         return JsonMapper.shared().readTree(plan.value()).required(0);
     }
 }

@@ -4,10 +4,10 @@ import io.howdah.model.PasswordCipher;
 import io.howdah.model.Quote;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
-import io.howdah.node.Arrivals;
-import io.howdah.node.CopiedRows;
-import io.howdah.node.Intake;
-import io.howdah.node.PostgresErrors;
+import io.howdah.node.connection.ArrivedRows;
+import io.howdah.node.connection.PostgresErrors;
+import io.howdah.node.connection.RowIntake;
+import io.howdah.node.lease.CopiedRows;
 import io.howdah.rpc.Reply;
 import io.howdah.rpc.SegmentLogin;
 import io.howdah.rpc.SegmentStart;
@@ -44,7 +44,7 @@ final class SegmentConnection implements AutoCloseable {
 
     private final BaseConnection connection;
     private final int readTimeout;
-    private final Intake intake;
+    private final RowIntake intake;
     private final AtomicBoolean closed = new AtomicBoolean();
     private @Nullable CopiedRows rows;
     private volatile boolean busy;
@@ -52,7 +52,7 @@ final class SegmentConnection implements AutoCloseable {
     private SegmentConnection(BaseConnection connection, int readTimeout) {
         this.connection = connection;
         this.readTimeout = readTimeout;
-        this.intake = Intake.of(connection);
+        this.intake = RowIntake.of(connection);
     }
 
     /** Each option sets one property through its own setter, so that no value can reach another. */
@@ -128,7 +128,7 @@ final class SegmentConnection implements AutoCloseable {
         }
     }
 
-    void query(String sql, boolean countsCharacters, Arrivals.Limit limit) {
+    void query(String sql, boolean countsCharacters, ArrivedRows.Limit limit) {
         if (countsCharacters && "SQL_ASCII".equals(connection.getParameterStatus("server_encoding"))) {
             throw SqlError.unsupported(
                     "its encoding is SQL_ASCII, so it would count bytes where the query counts characters",

@@ -6,9 +6,9 @@ import io.howdah.model.PasswordCipher;
 import io.howdah.model.RowBatch;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
-import io.howdah.node.Arrivals;
 import io.howdah.node.Node;
-import io.howdah.node.Pieces;
+import io.howdah.node.connection.ArrivedRows;
+import io.howdah.node.exchange.MessagePieces;
 import io.howdah.rpc.Delivery;
 import io.howdah.rpc.Reply;
 import io.howdah.rpc.SegmentCommand;
@@ -27,14 +27,14 @@ final class SegmentStream implements StreamObserver<SegmentCommand> {
     private final BlockingQueue<Optional<SegmentCommand>> commands = new LinkedBlockingQueue<>();
 
     private volatile @Nullable SegmentConnection connection;
-    private final Pieces.Sender<Reply> sender;
+    private final MessagePieces.Sender<Reply> sender;
     private volatile boolean ended;
 
     private SegmentStream(Node node, PasswordCipher passwords, ServerCallStreamObserver<Reply> replies) {
         this.node = node;
         this.passwords = passwords;
         this.replies = replies;
-        this.sender = Pieces.Sender.ofReplies(replies, replies::isCancelled);
+        this.sender = MessagePieces.Sender.ofReplies(replies, replies::isCancelled);
     }
 
     static SegmentStream start(Node node, PasswordCipher passwords, ServerCallStreamObserver<Reply> replies) {
@@ -69,7 +69,7 @@ final class SegmentStream implements StreamObserver<SegmentCommand> {
                     .query(
                             command.getQuery(),
                             command.getCountsCharacters(),
-                            command.getForClient() ? Arrivals.Limit.EACH_ROW : Arrivals.Limit.NONE);
+                            command.getForClient() ? ArrivedRows.Limit.EACH_ROW : ArrivedRows.Limit.NONE);
         }
         return command.hasKeep()
                 ? keep(command.getKeep(), command.getBatchBytes())

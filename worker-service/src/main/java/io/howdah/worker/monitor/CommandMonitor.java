@@ -4,12 +4,12 @@ import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Ascii;
 import io.howdah.model.Logs;
-import io.howdah.node.CommandRunner;
+import io.howdah.node.lease.CommandRunner;
 import io.howdah.rpc.Command;
 import io.howdah.rpc.Reply;
 import io.howdah.rpc.Sql;
 import io.howdah.rpc.Step;
-import io.howdah.sql.Masking;
+import io.howdah.sql.lexer.Masking;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.FunctionTimer;
 import io.micrometer.core.instrument.MeterRegistry;

@@ -1,6 +1,6 @@
 package io.howdah.coordinator.transaction.commit;
 
-import io.howdah.coordinator.cluster.Server;
+import io.howdah.coordinator.cluster.membership.Server;
 import io.howdah.rpc.Command;
 import io.howdah.rpc.Reply;
 import java.util.Collection;

@@ -1,6 +1,6 @@
 package io.howdah.coordinator.transaction.commit;
 
-import io.howdah.coordinator.cluster.Server;
+import io.howdah.coordinator.cluster.membership.Server;
 import io.howdah.model.Gid;
 import io.howdah.model.SqlError;
 import java.util.ArrayList;

@@ -1,6 +1,6 @@
 package io.howdah.coordinator.transaction.commit;
 
-import io.howdah.coordinator.cluster.Server;
+import io.howdah.coordinator.cluster.membership.Server;
 import io.howdah.coordinator.transaction.commit.FakeServer.Call;
 import io.howdah.coordinator.transaction.commit.Script.Outcome;
 import io.howdah.rpc.Reply;

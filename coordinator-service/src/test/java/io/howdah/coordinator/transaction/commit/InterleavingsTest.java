@@ -2,7 +2,7 @@ package io.howdah.coordinator.transaction.commit;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.howdah.coordinator.cluster.Server;
+import io.howdah.coordinator.cluster.membership.Server;
 import io.howdah.coordinator.transaction.commit.Script.Outcome;
 import io.howdah.model.Footprint;
 import io.howdah.rpc.Command;
@@ -27,7 +27,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /**
- * Runs the real {@link Commit}, {@link Moment} and gates on fake links. A scenario names its clients and their servers,
+ * Runs the real {@link Commit}, {@link CommonSnapshot} and gates on fake links. A scenario names its clients and their servers,
  * where 0 is the catalog: {@code w12} writes on two workers, {@code r012} reads three servers, and {@code r1} is a
  * routed read. Each run must end, commit whole or not at all, and show every reader one order.
  */
@@ -133,7 +133,7 @@ class InterleavingsTest {
                 .build();
         Consumer<Messenger> read = servers.size() == 1
                 ? links -> links.call(servers, server -> routed)
-                : links -> new Moment(links, id, servers).take(server -> List.of(FakeServer.SNAPSHOT));
+                : links -> new CommonSnapshot(links, id, servers).take(server -> List.of(FakeServer.SNAPSHOT));
         return new Client(new Client.Role(id, List.of()), new Script(read));
     }
 

@@ -1,0 +1,167 @@
+package io.howdah.bench;
+
+import io.howdah.cli.client.ApiClient;
+import io.howdah.cli.client.RemoteJob;
+import io.howdah.cli.client.SqlSession;
+import io.howdah.cli.os.Failure;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.LongSummaryStatistics;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.node.MissingNode;
+
+/** Drains a worker and rebalances back while clients update rows by key, and reports what the clients saw. */
+public final class MoveBenchmark {
+    private static final int WRITERS = 4;
+    private static final int ROWS_AT_ONCE = 500_000;
+    private static final Duration QUIET = Duration.ofSeconds(5);
+
+    /** Writers that never paused would measure how they share the processors with the move. */
+    private static final Duration THINKING = Duration.ofMillis(10);
+
+    private static final String LINE = "%-10s %11s %8s %8s %6s %13s %8s %14s";
+
+    private final ApiClient api;
+    private final int rows;
+    private final Consumer<String> out;
+    private final String schema = "bench_" + UUID.randomUUID().toString().substring(0, 8);
+    private final String table = schema + ".accounts";
+    private long updates;
+
+    public MoveBenchmark(ApiClient api, int rows, Consumer<String> out) {
+        this.api = api;
+        this.rows = rows;
+        this.out = out;
+    }
+
+    public void run() throws Exception {
+        String drain = "/v1/workers/" + lastWorker() + "/drain";
+        try (SqlSession session = SqlSession.open(api)) {
+            session.run("CREATE SCHEMA " + schema);
+            try {
+                load(session);
+                measure(this::idle);
+                out.accept(LINE.formatted(
+                        "", "rows moved", "seconds", "rows/s", "steps", "longest step", "writes", "longest write"));
+                report("no move", measure(this::idle));
+                report("drain", measure(() -> await(api.post(drain, Map.of()))));
+                api.delete(drain);
+                report("rebalance", measure(() -> await(api.post("/v1/rebalance", Map.of()))));
+                check(session);
+            } finally {
+                api.delete(drain);
+                session.run("DROP SCHEMA " + schema + " CASCADE");
+            }
+        }
+    }
+
+    private String lastWorker() {
+        if (api.get("/v1/tables").path("items").valueStream().anyMatch(found -> found.has("group"))) {
+            throw new Failure(
+                    "this benchmark would move the rows of the cluster's own tables",
+                    "Set HOWDAH_HOME, and start an empty cluster there.");
+        }
+        JsonNode workers = api.get("/v1/workers").path("items");
+        if (workers.size() < 2
+                || !workers.valueStream()
+                        .allMatch(worker -> worker.path("state").asString().equals("active"))) {
+            throw new Failure("this benchmark needs two or more workers, all of them active");
+        }
+        return workers.path(workers.size() - 1).path("name").asString();
+    }
+
+    private void load(SqlSession session) {
+        out.accept(String.format(Locale.ROOT, "Loading %,d rows of about 130 bytes, with a primary key", rows));
+        session.run("CREATE TABLE " + table
+                + " (id bigint PRIMARY KEY, balance bigint NOT NULL, filler text) DISTRIBUTED BY (id)");
+        for (long first = 1; first <= rows; first += ROWS_AT_ONCE) {
+            session.run("INSERT INTO %s SELECT g, 0, repeat('x', 84) FROM generate_series(%s, %s) g"
+                    .formatted(table, first, Math.min(rows, first + ROWS_AT_ONCE - 1)));
+        }
+        session.run("VACUUM ANALYZE " + table);
+    }
+
+    private record Phase(JsonNode result, double seconds, LongSummaryStatistics writes) {}
+
+    private Phase measure(Supplier<JsonNode> work) throws Exception {
+        AtomicBoolean stop = new AtomicBoolean();
+        try (ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor()) {
+            List<Future<LongSummaryStatistics>> writers = IntStream.range(0, WRITERS)
+                    .mapToObj(i -> threads.submit(() -> write(stop)))
+                    .toList();
+            long start = System.nanoTime();
+            JsonNode result;
+            try {
+                result = work.get();
+            } finally {
+                stop.set(true);
+            }
+            double seconds = (System.nanoTime() - start) / 1e9;
+            LongSummaryStatistics writes = new LongSummaryStatistics();
+            for (Future<LongSummaryStatistics> writer : writers) {
+                writes.combine(writer.get());
+            }
+            updates += writes.getCount();
+            return new Phase(result, seconds, writes);
+        }
+    }
+
+    /** Returns the nanoseconds that each write took. */
+    private LongSummaryStatistics write(AtomicBoolean stop) {
+        LongSummaryStatistics times = new LongSummaryStatistics();
+        try (SqlSession session = SqlSession.open(api)) {
+            while (!stop.get()) {
+                long start = System.nanoTime();
+                session.run("UPDATE " + table + " SET balance = balance + 1 WHERE id = "
+                        + (1 + ThreadLocalRandom.current().nextInt(rows)));
+                times.accept(System.nanoTime() - start);
+                LockSupport.parkNanos(THINKING.toNanos());
+            }
+        }
+        return times;
+    }
+
+    private JsonNode idle() {
+        LockSupport.parkNanos(QUIET.toNanos());
+        return MissingNode.getInstance();
+    }
+
+    private JsonNode await(JsonNode job) {
+        return new RemoteJob(api, job).await(progress -> {});
+    }
+
+    private void report(String name, Phase phase) {
+        long moved = phase.result().path("rows").asLong(0);
+        out.accept(LINE.formatted(
+                name,
+                moved,
+                String.format(Locale.ROOT, "%.1f", phase.seconds()),
+                Math.round(moved / phase.seconds()),
+                phase.result().path("steps").asLong(0),
+                phase.result().path("longestStepMs").asLong(0) + " ms",
+                phase.writes().getCount(),
+                Duration.ofNanos(phase.writes().getMax()).toMillis() + " ms"));
+    }
+
+    private void check(SqlSession session) {
+        List<@Nullable String> found = new ArrayList<>();
+        session.run("SELECT count(*), sum(balance) FROM " + table, List.of(), found::addAll);
+        if (!found.equals(List.of(Integer.toString(rows), Long.toString(updates)))) {
+            throw new Failure("the table should have " + rows + " rows and " + updates + " updates, and has " + found);
+        }
+    }
+}

@@ -1,4 +1,0 @@
-package io.howdah.cli.client;
-
-/** A result's column. Its type is a {@code pg_type.typname}. */
-public record Column(String name, String type) {}

@@ -1,8 +1,0 @@
-package io.howdah.coordinator.api.http;
-
-/** The API's own reply headers. */
-public final class Headers {
-    public static final String QUERY_ID = "Howdah-Query-Id";
-
-    private Headers() {}
-}

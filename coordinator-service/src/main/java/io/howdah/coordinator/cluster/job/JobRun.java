@@ -1,0 +1,117 @@
+package io.howdah.coordinator.cluster.job;
+
+import io.howdah.coordinator.transaction.link.Cancellation;
+import io.howdah.model.SqlError;
+import io.howdah.model.SqlState;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A running job's way to do its steps, and to say how far it is. */
+public final class JobRun {
+    private static final Logger LOG = LoggerFactory.getLogger(JobRun.class);
+    private static final Duration LONGEST_OUTAGE = Duration.ofMinutes(10);
+
+    private final Jobs jobs;
+    private final SystemWorkRunner chores;
+    private final long id;
+    private Job.Progress progress;
+    private @Nullable Object result;
+    private volatile Cancellation attempt = new Cancellation();
+    private volatile boolean cancelled;
+
+    JobRun(Jobs jobs, SystemWorkRunner chores, Job job) {
+        this.jobs = jobs;
+        this.chores = chores;
+        this.id = Long.parseLong(job.id());
+        this.progress = job.progress();
+    }
+
+    /** Runs work in a transaction. It tries again for as long as locks are in the way, and while a server restarts. */
+    public <T> T step(Function<SystemWork, T> work) {
+        Instant giveUp = null;
+        for (int setbacks = 0; ; setbacks++) {
+            attempt = new Cancellation();
+            if (cancelled) {
+                throw cancellation();
+            }
+            try {
+                return chores.attempt(attempt, setbacks, work);
+            } catch (SqlError e) {
+                if (SystemWorkRunner.isConflict(e)) {
+                    giveUp = null;
+                } else if (cancelled
+                        || !isOutage(e)
+                        || (giveUp != null && Instant.now().isAfter(giveUp))) {
+                    throw e;
+                } else if (giveUp == null) {
+                    giveUp = Instant.now().plus(LONGEST_OUTAGE);
+                }
+                say("waiting: " + e.getMessage());
+                SystemWorkRunner.pause(setbacks);
+            }
+        }
+    }
+
+    /** Says how much is left. What an earlier run of the job did still counts. */
+    public void expect(long remaining) {
+        report(progress.done(), progress.done() + remaining, progress.message());
+    }
+
+    /** For a job that resumes by starting again. */
+    public void startOver(long total) {
+        report(0, total, progress.message());
+    }
+
+    public void advance(long amount) {
+        report(progress.done() + amount, progress.total(), progress.message());
+    }
+
+    public void say(String message) {
+        report(progress.done(), progress.total(), message);
+    }
+
+    /** Sets what the job reports when it ends, however it ends. */
+    public void conclude(Object outcome) {
+        result = outcome;
+    }
+
+    long id() {
+        return id;
+    }
+
+    @Nullable
+    Object result() {
+        return result;
+    }
+
+    boolean isCancelled() {
+        return cancelled;
+    }
+
+    void cancel() {
+        cancelled = true;
+        attempt.cancel(cancellation());
+    }
+
+    private void report(long done, long total, String message) {
+        progress = new Job.Progress(done, total, progress.unit(), message);
+        try {
+            jobs.report(id, progress);
+        } catch (SqlError e) {
+            LOG.debug("Could not record the progress of job {}", id, e);
+        }
+    }
+
+    /** A lost connection, a server that is stopping or starting, or one with no connection to spare. */
+    private static boolean isOutage(SqlError error) {
+        return error.sqlState().matches("08...|57P..") || error.is(SqlState.TOO_MANY_CONNECTIONS);
+    }
+
+    private static SqlError cancellation() {
+        return new SqlError(SqlState.QUERY_CANCELED, "the job was cancelled");
+    }
+}

@@ -1,0 +1,92 @@
+package io.howdah.coordinator.cluster.job;
+
+import io.howdah.coordinator.cluster.membership.Server;
+import io.howdah.coordinator.cluster.membership.Worker;
+import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.coordinator.transaction.link.Links;
+import io.howdah.coordinator.transaction.link.Op;
+import io.howdah.model.LayoutLock;
+import io.howdah.model.SqlError;
+import io.howdah.model.SqlState;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.List;
+
+/**
+ * One attempt at a transaction of Howdah's own.
+ *
+ * <p>Users queue behind a lock that it waits for, and may hold what it wants next. So it takes its locks within a time
+ * that is shorter than PostgreSQL's {@code deadlock_timeout}, or fails and lets go: no user is ever the victim.
+ */
+public final class SystemWork {
+    private static final Duration LEAST_PATIENCE = Duration.ofMillis(200);
+    private static final Duration MOST_PATIENCE = Duration.ofMillis(800);
+
+    private final Transaction transaction;
+    private final Links links;
+    private final int setbacks;
+
+    /** A statement that takes locks on a server. */
+    public record Lock(Server server, String sql) {}
+
+    SystemWork(Transaction transaction, int setbacks) {
+        this.transaction = transaction;
+        this.links = transaction.links();
+        this.setbacks = setbacks;
+    }
+
+    public Transaction transaction() {
+        return transaction;
+    }
+
+    /** How many attempts have failed before this one. */
+    public int setbacks() {
+        return setbacks;
+    }
+
+    /** Waits for all DDL and moves to end, and keeps new ones out. Returns the workers, joining ones too. */
+    public List<Worker> lockLayout() {
+        lock(List.of(new Lock(Server.CATALOG, LayoutLock.EXCLUSIVE)));
+        return links.cluster().refresh();
+    }
+
+    /** Takes the locks in order. Any later wait for a lock on these servers is as short. */
+    public void lock(List<Lock> locks) {
+        long patience = Math.min(MOST_PATIENCE.toMillis(), LEAST_PATIENCE.toMillis() * (setbacks + 1L));
+        links.callAll(
+                locks.stream().map(Lock::server).distinct().toList(),
+                server -> List.of(Op.execute("SET LOCAL lock_timeout = " + patience)));
+        Instant deadline = Instant.now().plusMillis(patience);
+        for (Lock lock : locks) {
+            long left = Math.max(1, Duration.between(Instant.now(), deadline).toMillis());
+            try {
+                links.execute(
+                        lock.server(),
+                        "SET LOCAL statement_timeout = " + left,
+                        lock.sql(),
+                        "SET LOCAL statement_timeout = 0");
+            } catch (SqlError e) {
+                links.cancellation().check();
+                throw e.is(SqlState.QUERY_CANCELED) || e.is(SqlState.LOCK_NOT_AVAILABLE) ? inTheWay(lock.server()) : e;
+            }
+        }
+    }
+
+    /** Makes every plan stale. These must be all the workers that the cluster has once the transaction commits. */
+    public void raiseVersion(Collection<Server> workers) {
+        links.asSystem(Server.CATALOG, "UPDATE howdah.schema_version SET version = version + 1");
+        String version = links.query(Server.CATALOG, "SELECT version FROM howdah.schema_version")
+                .getFirst()
+                .text(0);
+        links.inParallel(
+                workers,
+                worker -> links.asSystem(worker, "UPDATE howdah.schema_version SET version = $1::bigint", version));
+    }
+
+    private SqlError inTheWay(Server server) {
+        return new SqlError(SqlState.LOCK_NOT_AVAILABLE, "an open transaction holds a lock that this needs")
+                .withHint("GET /v1/transactions lists the open ones.")
+                .on(links.cluster().name(server));
+    }
+}

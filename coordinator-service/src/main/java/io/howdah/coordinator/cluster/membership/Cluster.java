@@ -1,0 +1,172 @@
+package io.howdah.coordinator.cluster.membership;
+
+import io.howdah.model.Row;
+import io.howdah.model.SqlError;
+import io.howdah.model.SqlState;
+import io.howdah.model.Steps;
+import io.howdah.node.Node;
+import io.howdah.node.exchange.Peers;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.ReentrantLock;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.dao.DataAccessException;
+import org.springframework.scheduling.annotation.Scheduled;
+import org.springframework.stereotype.Component;
+import org.springframework.transaction.TransactionException;
+
+/** The servers, as this coordinator last saw them, and calls to them outside any user's transaction. */
+@Component
+public final class Cluster {
+    private static final Logger LOG = LoggerFactory.getLogger(Cluster.class);
+
+    private final WorkerRepository repository;
+    private final Node catalog;
+    private final Peers peers;
+    private final CatalogLineage lineage;
+    private final Set<Worker> advancing = ConcurrentHashMap.newKeySet();
+    private final String id;
+    private final String key;
+    private final ReentrantLock refreshing = new ReentrantLock();
+    private volatile List<Worker> known;
+    private volatile List<Worker> members;
+
+    Cluster(WorkerRepository repository, Node catalog, Peers peers) {
+        this.repository = repository;
+        this.catalog = catalog;
+        this.peers = peers;
+        this.lineage = new CatalogLineage(this);
+        Row identity = administer(Server.CATALOG, "SELECT cluster, key FROM howdah.identity")
+                .getFirst();
+        id = identity.text(0);
+        key = identity.text(1);
+        known = repository.findAllByOrderById();
+        members = membersOf(known);
+    }
+
+    String id() {
+        return id;
+    }
+
+    /** The secret that {@code howdah.as_system} asks for. Send it only as a bound parameter. */
+    public String key() {
+        return key;
+    }
+
+    /** The workers that have the schema. */
+    public List<Worker> workers() {
+        return members;
+    }
+
+    /** The workers as they were last read, with those that are joining. */
+    public List<Worker> known() {
+        return known;
+    }
+
+    /** Reads the workers anew, since another coordinator may have changed them. Returns joining ones too. */
+    public List<Worker> refresh() {
+        // Otherwise an older reading could replace a newer one.
+        refreshing.lock();
+        try {
+            known = repository.findAllByOrderById();
+            members = membersOf(known);
+            return known;
+        } catch (DataAccessException | TransactionException e) {
+            throw new SqlError(SqlState.CONNECTION_FAILURE, "the catalog is not reachable").on("catalog");
+        } finally {
+            refreshing.unlock();
+        }
+    }
+
+    private static List<Worker> membersOf(List<Worker> workers) {
+        return workers.stream()
+                .filter(worker -> worker.state() != Worker.State.JOINING)
+                .toList();
+    }
+
+    public Worker worker(Server server) {
+        return find(known, server)
+                .or(() -> find(refresh(), server))
+                .orElseThrow(() -> new SqlError(SqlState.SERIALIZATION_FAILURE, "a worker has left the cluster"));
+    }
+
+    private static Optional<Worker> find(List<Worker> workers, Server server) {
+        return workers.stream().filter(worker -> worker.id() == server.id()).findFirst();
+    }
+
+    public String name(Server server) {
+        return server.isCatalog() ? "catalog" : worker(server).name();
+    }
+
+    /** Fails if the worker belongs to another copy of the catalog. */
+    public WorkerCalls on(Worker worker) {
+        requireOwn(worker);
+        return onAny(worker);
+    }
+
+    public WorkerCalls onAny(Worker worker) {
+        return new WorkerCalls(peers, id, worker);
+    }
+
+    public void requireOwn(Worker worker) {
+        lineage.require(worker);
+    }
+
+    /** Of the catalog and of each worker that has the schema. */
+    public Map<Server, ServerWaits> waits() {
+        Map<Server, ServerWaits> waits = new HashMap<>();
+        FanOut.map(members, worker -> Map.entry(worker.server(), onAny(worker).waits()), () -> {})
+                .forEach(found -> waits.put(found.getKey(), found.getValue()));
+        try {
+            waits.put(Server.CATALOG, WorkerCalls.waits(catalog.waits()));
+        } catch (SqlError e) {
+            waits.put(Server.CATALOG, ServerWaits.NONE);
+        }
+        return waits;
+    }
+
+    /** The statement that keeps {@link #beat} waiting. */
+    public static String holdBeats() {
+        return CatalogLineage.HOLD;
+    }
+
+    /** Leaves behind every copy of the catalog that has been made so far. */
+    public void beat(Worker worker) {
+        lineage.advance(worker);
+    }
+
+    @Scheduled(fixedDelay = 1000)
+    void beat() {
+        // A worker that hangs must not hold up the others.
+        for (Worker worker : members) {
+            if (advancing.add(worker)) {
+                Thread.startVirtualThread(() -> {
+                    try {
+                        beat(worker);
+                    } catch (SqlError e) {
+                        LOG.debug("No beat for {}: {}", worker.name(), e.getMessage());
+                    } finally {
+                        advancing.remove(worker);
+                    }
+                });
+            }
+        }
+    }
+
+    /** Runs one short statement as the system role, in a transaction of its own. It must run no user's code. */
+    public List<Row> administer(Server server, String sql, String... parameters) {
+        if (!server.isCatalog()) {
+            return administer(worker(server), sql, parameters);
+        }
+        return Steps.rows(catalog.administer(Steps.sql(sql, List.of(parameters))));
+    }
+
+    List<Row> administer(Worker worker, String sql, String... parameters) {
+        return on(worker).administer(sql, parameters);
+    }
+}

@@ -1,0 +1,106 @@
+package io.howdah.coordinator.cluster.monitor;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Ascii;
+import io.howdah.coordinator.result.QueryStats;
+import io.howdah.model.SqlError;
+import io.howdah.sql.lexer.Masking;
+import io.howdah.sql.statement.Passwords;
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Timer;
+import java.time.Duration;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
+import org.slf4j.spi.LoggingEventBuilder;
+import org.springframework.beans.factory.annotation.Value;
+import org.springframework.stereotype.Component;
+
+/** Counts and times every statement, and logs those that are slow or meet a fault. */
+@Component
+public final class StatementMonitor {
+    private static final Logger LOG = LoggerFactory.getLogger("howdah.statements");
+
+    private final Map<StatementKind, Meters> meters = new EnumMap<>(StatementKind.class);
+    private final Counter toCoordinator;
+    private final Counter shuffled;
+    private final Counter fromSegments;
+    private final long slowNanos;
+
+    private record Meters(Timer duration, Map<Outcome, Counter> outcomes) {}
+
+    StatementMonitor(MeterRegistry registry, @Value("${howdah.slow-query}") Duration slow) {
+        slowNanos = slow.toNanos();
+        for (StatementKind kind : StatementKind.values()) {
+            Map<Outcome, Counter> outcomes = new EnumMap<>(Outcome.class);
+            for (Outcome outcome : Outcome.values()) {
+                outcomes.put(
+                        outcome, registry.counter("howdah.statements", "kind", label(kind), "outcome", label(outcome)));
+            }
+            meters.put(kind, new Meters(registry.timer("howdah.statement.duration", "kind", label(kind)), outcomes));
+        }
+        toCoordinator = registry.counter("howdah.rows.moved", "path", "to_coordinator");
+        shuffled = registry.counter("howdah.rows.moved", "path", "shuffled");
+        fromSegments = registry.counter("howdah.rows.moved", "path", "from_segments");
+    }
+
+    /** Runs one statement, to its last row and its commit. */
+    public <T> T watch(Activity activity, String sql, Supplier<T> statement) {
+        activity.startStatement();
+        T result;
+        try {
+            result = statement.get();
+        } catch (SqlError e) {
+            record(activity, sql, Outcome.of(e), e);
+            throw e;
+        } catch (RuntimeException e) {
+            // A bad line in a load, or a client that left. What is Howdah's fault is logged where it is answered.
+            record(activity, sql, Outcome.ERROR, null);
+            throw e;
+        }
+        record(activity, sql, Outcome.OK, null);
+        return result;
+    }
+
+    private void record(Activity activity, String sql, Outcome outcome, @Nullable SqlError error) {
+        long nanos = activity.elapsedNanos();
+        QueryStats stats = activity.stats();
+        Meters ofKind = requireNonNull(meters.get(activity.kind()));
+        ofKind.duration().record(nanos, TimeUnit.NANOSECONDS);
+        requireNonNull(ofKind.outcomes().get(outcome)).increment();
+        toCoordinator.increment((double) stats.rowsToCoordinator());
+        shuffled.increment((double) stats.rowsShuffled());
+        fromSegments.increment((double) stats.rowsFromSegments());
+
+        Level level = outcome == Outcome.FAULT ? Level.WARN : nanos >= slowNanos ? Level.INFO : Level.DEBUG;
+        if (!LOG.isEnabledForLevel(level)) {
+            return;
+        }
+        long millis = TimeUnit.NANOSECONDS.toMillis(nanos);
+        LoggingEventBuilder entry = LOG.atLevel(level)
+                .addKeyValue("durationMs", millis)
+                .addKeyValue("kind", label(activity.kind()))
+                .addKeyValue("outcome", label(outcome))
+                .addKeyValue("workers", stats.workers())
+                .addKeyValue("rowsToCoordinator", stats.rowsToCoordinator())
+                .addKeyValue("rowsShuffled", stats.rowsShuffled());
+        String ending = label(outcome);
+        if (error != null) {
+            String node = error.fields().node();
+            entry = entry.addKeyValue("sqlState", error.sqlState()).addKeyValue("node", node);
+            ending += " " + error.sqlState() + (node.isEmpty() ? "" : " on " + node);
+        }
+        entry.log("{} ms, {}, {}: {}", millis, label(activity.kind()), ending, Masking.mask(Passwords.hidden(sql)));
+    }
+
+    private static String label(Enum<?> value) {
+        return Ascii.toLowerCase(value.name());
+    }
+}

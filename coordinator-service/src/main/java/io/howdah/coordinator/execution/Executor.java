@@ -1,0 +1,234 @@
+package io.howdah.coordinator.execution;
+
+import io.howdah.coordinator.cluster.membership.Server;
+import io.howdah.coordinator.execution.merge.ClientRows;
+import io.howdah.coordinator.execution.stage.DeferredError;
+import io.howdah.coordinator.execution.stage.LoneReads;
+import io.howdah.coordinator.execution.stage.RowChanged;
+import io.howdah.coordinator.execution.stage.StagedRun;
+import io.howdah.coordinator.execution.stage.Tasks;
+import io.howdah.coordinator.execution.write.StatementLocks;
+import io.howdah.coordinator.execution.write.WritePath;
+import io.howdah.coordinator.result.Result;
+import io.howdah.coordinator.schema.placement.Relocation;
+import io.howdah.coordinator.schema.reference.ReferenceChanges;
+import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.coordinator.transaction.link.Answer;
+import io.howdah.coordinator.transaction.link.Links;
+import io.howdah.coordinator.transaction.link.Op;
+import io.howdah.coordinator.transaction.link.ServerEffects;
+import io.howdah.coordinator.transaction.link.TaskSql;
+import io.howdah.model.ErrorFields;
+import io.howdah.model.Quote;
+import io.howdah.model.Row;
+import io.howdah.model.SqlError;
+import io.howdah.model.SqlState;
+import io.howdah.planner.plan.Output;
+import io.howdah.planner.plan.Plan;
+import io.howdah.planner.plan.Sites;
+import io.howdah.planner.plan.Stage;
+import io.howdah.sql.tree.Template;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.springframework.stereotype.Component;
+
+/** Runs plans. When it returns, a statement's writes are done, and its rows are ready to be read. */
+@Component
+public final class Executor {
+    /** Each try keeps the row locks of the one before, so it takes new rows changing every time to run out. */
+    private static final int MOST_TRIES = 10;
+
+    private static final String SEQUENCE_EXHAUSTED = "2200H";
+
+    private final Relocation relocation;
+    private final ReferenceChanges references;
+    private final WritePath writePath;
+    private final LoneReads loneReads = new LoneReads();
+
+    Executor(Relocation relocation, ReferenceChanges references, WritePath writePath) {
+        this.writePath = writePath;
+        this.references = references;
+        this.relocation = relocation;
+    }
+
+    /** @throws StalePlan before anything has changed */
+    public Result run(BoundPlan bound) {
+        PlanRun run = bound.run();
+        Plan planned = bound.prepared().plan();
+        Plan.Effects effects = planned.effects();
+        WritePath.FollowUp followUp = writePath.begin(run, planned, bound.tokens(), bound.values());
+        evaluateSessionValues(run, planned);
+        Plan plan = planned.given(run.arguments()::get);
+        try {
+            if (!plan.measurements().isEmpty()) {
+                plan.measurements().forEach(new Measurements(run)::take);
+            }
+            Plan.Body body = choose(run, plan.body());
+            run.transaction().links().session().activity().runs(StatementKinds.of(plan, body), run.tally()::stats);
+            StagedRun.Outcome unmoved = withSameKeys(run, plan, bound);
+            return new RunningResult(
+                    run,
+                    bound.prepared().columns(),
+                    unmoved != null ? unmoved : run(run, body, effects, bound),
+                    !effects.command().isEmpty() || effects.writesCatalog(),
+                    followUp,
+                    () -> {
+                        if (body instanceof Plan.Stages stages) {
+                            loneReads.learn(run, stages);
+                        }
+                    });
+        } catch (SqlError e) {
+            ErrorFields refusal = effects.refusals()
+                    .get(e.is(SqlState.FOREIGN_KEY_VIOLATION) ? e.fields().constraint() : e.sqlState());
+            throw refusal == null ? explained(e) : new SqlError(refusal);
+        }
+    }
+
+    /** Returns null if the statement has to move rows. */
+    private StagedRun.@Nullable Outcome withSameKeys(PlanRun run, Plan plan, BoundPlan bound) {
+        Plan.SameKey same = plan.sameKey();
+        try {
+            return same == null
+                    ? null
+                    : run.transaction().attempt(() -> run(run, choose(run, same.body()), plan.effects(), bound));
+        } catch (SqlError e) {
+            if (e.is(Plan.KEY_CHANGES)) {
+                return null;
+            }
+            throw e;
+        }
+    }
+
+    public void evaluateSessionValues(PlanRun run, Plan plan) {
+        if (plan.sessionValues() != null) {
+            Row row = run.evaluate(plan.sessionValues()).getFirst();
+            int clock = row.values().size() - 2;
+            run.arguments().addAll(row.values().subList(0, clock));
+            run.transaction().links().clock().set(row.text(clock), row.text(clock + 1));
+        }
+    }
+
+    /** Settles what the values of the keys decide. */
+    public Plan.Body choose(PlanRun run, Plan.Body body) {
+        if (body instanceof Plan.Routed routed) {
+            return routed.otherwise() == null || run.owners(routed.keys()).size() == 1
+                    ? routed.whole()
+                    : routed.otherwise();
+        }
+        return body;
+    }
+
+    private StagedRun.Outcome run(PlanRun run, Plan.Body body, Plan.Effects effects, BoundPlan bound) {
+        return switch (body) {
+            case Plan.OnCatalog catalog -> onCatalog(run, bound.text());
+            case Plan.Stages stages -> {
+                ClientRows rows = loneReads.attempt(run, stages);
+                yield rows == null ? untilSettled(run, stages, effects) : new StagedRun.Outcome(rows, 0);
+            }
+            case Plan.Optimistic(Plan.Stages direct, Plan.Stages ordered) -> {
+                StagedRun.Outcome outcome = withoutWaiting(run, direct);
+                yield outcome != null ? outcome : untilSettled(run, ordered, effects);
+            }
+            case Plan.Routed routed -> throw new IllegalStateException("the route was not chosen");
+        };
+    }
+
+    private static StagedRun.Outcome onCatalog(PlanRun run, TaskSql text) {
+        Links links = run.transaction().links();
+        links.declare(Server.CATALOG, ServerEffects.READS);
+        int cursor = links.nextId();
+        List<Op> steps = new ArrayList<>();
+        if (run.schemaVersion() != PlanRun.ANY_VERSION) {
+            steps.add(Op.checkVersion(run.schemaVersion()));
+        }
+        steps.add(Op.open(cursor, run.interleaved() ? Op.Mode.CURSOR : Op.Mode.PORTAL, text, true, 0));
+        if (!run.interleaved()) {
+            steps.add(Op.fetch(cursor));
+        }
+        Answer first = StatementLocks.check(links.call(Server.CATALOG, steps));
+        if (!run.interleaved() && !first.returnsRows()) {
+            return new StagedRun.Outcome(null, first.affected());
+        }
+        Output.Client all = new Output.Client(0, 0, null);
+        Stage stage =
+                new Stage(Stage.Role.READ, new Sites.Catalog(), Template.of(""), all, List.of(), true, false, null);
+        Tasks tasks = new Tasks(run, stage, cursor, false);
+        tasks.add(Server.CATALOG, run.interleaved() ? null : first);
+        return new StagedRun.Outcome(new ClientRows(run, tasks, all, ClientRows.Limits.of(run, all)), 0);
+    }
+
+    /** Workers that wait side by side can deadlock where one PostgreSQL would not, so this returns null instead. */
+    private StagedRun.@Nullable Outcome withoutWaiting(PlanRun run, Plan.Stages plan) {
+        Transaction transaction = run.transaction();
+        StagedRun staged = new StagedRun(run, plan, relocation, references, true).enter();
+        Collection<Server> workers = staged.enterWorkers();
+        String usual = transaction.links().session().settings().get("lock_timeout");
+        Op patient = Op.execute("SET LOCAL lock_timeout = " + (usual == null ? "DEFAULT" : Quote.literal(usual)));
+        try {
+            return transaction.attempt(() -> {
+                workers.forEach(
+                        worker -> transaction.links().later(worker, Op.execute("SET LOCAL lock_timeout = '1ms'")));
+                StagedRun.Outcome outcome = staged.run();
+                workers.forEach(worker -> transaction.links().later(worker, patient));
+                return outcome;
+            });
+        } catch (SqlError e) {
+            if (e.is(SqlState.LOCK_NOT_AVAILABLE)) {
+                return null;
+            }
+            throw e;
+        }
+    }
+
+    /** Starts again, with new snapshots, while rows change in ways that the values computed for them did not foresee. */
+    private StagedRun.Outcome untilSettled(PlanRun run, Plan.Stages plan, Plan.Effects effects) {
+        List<Stage> stages = plan.stages();
+        boolean writesBeforeRecheck = stages.stream()
+                .dropWhile(stage -> stage.role() != Stage.Role.APPLY && stage.role() != Stage.Role.APPLY_IN_ORDER)
+                .anyMatch(stage -> stage.role() == Stage.Role.RECHECK);
+        Transaction transaction = run.transaction();
+        Set<Integer> skipped = new HashSet<>();
+        for (int tries = 1; ; ) {
+            StagedRun staged = new StagedRun(run, plan, relocation, references, effects.runsUserCode())
+                    .without(skipped, !effects.usesSequences() && !effects.runsUserCode())
+                    .enter();
+            boolean restarts = transaction.isSingle() && staged.readsOnly() && !effects.usesSequences();
+            try {
+                return writesBeforeRecheck || (!plan.guarded().isEmpty() && !restarts)
+                        ? transaction.attempt(staged::run)
+                        : staged.run();
+            } catch (DeferredError e) {
+                skipped.add(e.input);
+                Objects.requireNonNull(plan.guarded().get(e.input))
+                        .forEach(parameter -> run.arguments().setFirst(parameter, e.text()));
+                if (restarts) {
+                    transaction.restart();
+                }
+            } catch (RowChanged e) {
+                if (tries++ == MOST_TRIES) {
+                    throw new SqlError(
+                            SqlState.SERIALIZATION_FAILURE,
+                            "could not serialize access due to concurrent updates of the same rows");
+                }
+            }
+        }
+    }
+
+    /** A place in a task's SQL means nothing to the user. */
+    static SqlError explained(SqlError error) {
+        String node = error.fields().node();
+        if (error.is(SEQUENCE_EXHAUSTED) && !node.isEmpty() && !node.equals("catalog")) {
+            return SqlError.unsupported(
+                            "a trigger or function on a worker cannot draw from a sequence",
+                            "Make the sequence the default of a column of the statement's own table, or use a UUID.")
+                    .withDetail(error.fields().context())
+                    .on(node);
+        }
+        return error.withPosition(0);
+    }
+}

@@ -1,0 +1,145 @@
+package io.howdah.coordinator.execution;
+
+import io.howdah.coordinator.cluster.membership.Server;
+import io.howdah.coordinator.transaction.link.Links;
+import io.howdah.model.Quote;
+import io.howdah.model.Row;
+import io.howdah.model.SqlError;
+import io.howdah.planner.plan.Measurement;
+import io.howdah.sql.tree.ClusterFigure;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Collects the figures that a statement's stand-ins read, in its own transaction. A figure that a server cannot give
+ * fails the statement only if it is used.
+ */
+final class Measurements {
+    /** Each listing gives a subject as statements name it, its key on any server, and the servers that have a part. */
+    private static final String RELATIONS = """
+            WITH holders AS MATERIALIZED (SELECT id, ARRAY(SELECT DISTINCT unnest(owners)) AS servers FROM howdah.colocation_group)
+            SELECT s.relation::text, s.key, h.servers
+            FROM howdah.storage s JOIN howdah.placed_table p ON p.relation = s.owner JOIN holders h ON h.id = p.colocation_group
+            """;
+
+    private static final String FORKS = "SELECT id || fork, key || fork, servers FROM (" + RELATIONS
+            + ") r (id, key, servers), unnest(ARRAY[' main', ' fsm', ' vm', ' init']) fork";
+
+    private static final String DATABASES = """
+            SELECT unnest(ARRAY[oid::text, datname::text]), '', NULL::integer[]
+            FROM pg_catalog.pg_database WHERE datname = current_database()
+            """;
+
+    private static final String TABLESPACES =
+            "SELECT unnest(ARRAY[oid::text, spcname::text]), spcname::text, NULL::integer[] FROM pg_catalog.pg_tablespace";
+
+    private final PlanRun run;
+    private final Links links;
+    private final Map<Server, SqlError> unreachable = new HashMap<>();
+
+    private record Subject(String id, String key) {}
+
+    /** One server's part of a subject's figure, or why it is unknown. */
+    private record Part(
+            String id, @Nullable String value, @Nullable String failure) {}
+
+    Measurements(PlanRun run) {
+        this.run = run;
+        this.links = run.transaction().links();
+    }
+
+    void take(Measurement measurement) {
+        String only = measurement.only() == null
+                ? null
+                : run.evaluate(measurement.only()).getFirst().nullable(0);
+        List<Part> parts = new ArrayList<>();
+        subjects(measurement.figure().subject(), only)
+                .forEach((server, subjects) ->
+                        parts.addAll(parts(server, measurement.figure(), subjects, only != null)));
+        Row figures = links.query(
+                        Server.CATALOG,
+                        """
+            SELECT coalesce(jsonb_object_agg(id, figure), '{}') FROM (
+                SELECT id, CASE WHEN count(failure) > 0 THEN jsonb_build_object('unknown', min(failure)) ELSE to_jsonb(%s) END AS figure
+                FROM unnest($1::text[], $2::jsonb[], $3::text[]) part (id, value, failure) GROUP BY id) whole
+            """.formatted(measurement.figure().whole()),
+                        array(parts, Part::id),
+                        array(parts, Part::value),
+                        array(parts, Part::failure))
+                .getFirst();
+        run.arguments().set(measurement.parameter(), figures.text(0));
+    }
+
+    private Map<Server, List<Subject>> subjects(ClusterFigure.Subject kind, @Nullable String only) {
+        String listing = switch (kind) {
+            case RELATION -> RELATIONS;
+            case FORK -> FORKS;
+            case DATABASE -> DATABASES;
+            case TABLESPACE -> TABLESPACES;
+        };
+        List<Server> all = new ArrayList<>(links.workers());
+        all.add(Server.CATALOG);
+        Map<Server, List<Subject>> subjects = new TreeMap<>();
+        record Listed(String id, String key, @Nullable String servers) {}
+        for (Listed row : links.lookUp(
+                Listed.class,
+                "SELECT * FROM (" + listing + ") s (id, key, servers) WHERE id = coalesce($1, id)",
+                only)) {
+            List<Server> servers = row.servers == null
+                    ? all
+                    : Row.elements(row.servers).stream()
+                            .map(id -> new Server(Integer.parseInt(id)))
+                            .toList();
+            servers.forEach(server ->
+                    subjects.computeIfAbsent(server, none -> new ArrayList<>()).add(new Subject(row.id, row.key)));
+        }
+        return subjects;
+    }
+
+    /** @param needed whether the statement names these subjects, and so should wait for their locks */
+    private List<Part> parts(Server server, ClusterFigure figure, List<Subject> subjects, boolean needed) {
+        String where = " on " + links.cluster().name(server);
+        SqlError failure = unreachable.get(server);
+        if (failure == null) {
+            try {
+                return links
+                        .inspect(
+                                server,
+                                () -> Row.as(
+                                        Part.class,
+                                        links.query(
+                                                server,
+                                                "SELECT * FROM howdah.measure($1, $2, $3, $4)",
+                                                figure.part(),
+                                                array(subjects, Subject::id),
+                                                array(subjects, Subject::key),
+                                                Boolean.toString(needed))))
+                        .stream()
+                        .map(row -> new Part(row.id, row.value, row.failure == null ? null : row.failure + where))
+                        .toList();
+            } catch (SqlError e) {
+                links.cancellation().check();
+                if (needed || server.isCatalog() || !e.sqlState().matches("08.*|57P0.")) {
+                    throw e;
+                }
+                unreachable.put(server, e);
+                failure = e;
+            }
+        }
+        String reason = failure.fields().message();
+        return subjects.stream()
+                .map(subject -> new Part(subject.id(), null, reason))
+                .toList();
+    }
+
+    private static <T> String array(List<T> items, Function<T, @Nullable String> member) {
+        List<@Nullable String> texts = new ArrayList<>();
+        items.forEach(item -> texts.add(member.apply(item)));
+        return Quote.array(texts);
+    }
+}

@@ -1,0 +1,108 @@
+package io.howdah.coordinator.execution;
+
+import io.howdah.coordinator.cluster.membership.Server;
+import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.model.Row;
+import io.howdah.planner.plan.RoutingKeys;
+import io.howdah.planner.plan.Sites;
+import io.howdah.sql.tree.Template;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalInt;
+import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One run of a plan.
+ *
+ * @param schemaVersion the version that the plan is for
+ * @param interleaved whether other statements may run before all of the rows are read, as with a cursor
+ * @param keyHashes those that have been worked out, which may have taken a query
+ */
+public record PlanRun(
+        Transaction transaction,
+        Arguments arguments,
+        long schemaVersion,
+        boolean interleaved,
+        RunTotals tally,
+        Map<RoutingKeys, List<Integer>> keyHashes) {
+    /** The schema version of a command that was never planned, and so cannot be stale. */
+    public static final long ANY_VERSION = -1;
+
+    public PlanRun(
+            Transaction transaction, Arguments arguments, long schemaVersion, boolean interleaved, RunTotals tally) {
+        this(transaction, arguments, schemaVersion, interleaved, tally, new IdentityHashMap<>(2));
+    }
+
+    /** Where a stage runs, unless that depends on where its input goes. */
+    public SortedSet<Server> sites(Sites sites) {
+        return switch (sites) {
+            case Sites.Owners owners -> owners(owners.keys());
+            case Sites.Workers workers -> Server.all(workers.ids());
+            case Sites.Shards shards -> Server.all(shards.map().workers());
+            case Sites.Segments foreign -> new TreeSet<>();
+            default -> new TreeSet<>(List.of(Server.CATALOG));
+        };
+    }
+
+    /** The workers that own the keys. With no key at all, any one worker can say that there are no rows. */
+    public SortedSet<Server> owners(List<RoutingKeys> all) {
+        SortedSet<Server> owners = new TreeSet<>();
+        for (RoutingKeys keys : all) {
+            hashes(keys)
+                    .forEach(hash -> owners.add(new Server(keys.group().shards().ownerOf(hash))));
+        }
+        if (owners.isEmpty()) {
+            owners.add(new Server(all.getFirst().group().shards().owners().getFirst()));
+        }
+        return owners;
+    }
+
+    /** The scans of those segments that the conditions on their names leave. */
+    public List<Sites.Scan> scans(Sites.Segments segments) {
+        if (segments.chosen() == null) {
+            return segments.scans();
+        }
+        Set<String> chosen =
+                evaluate(segments.chosen()).stream().map(row -> row.text(0)).collect(Collectors.toSet());
+        return segments.scans().stream()
+                .filter(scan -> chosen.contains(scan.server()))
+                .toList();
+    }
+
+    public List<Integer> shards(RoutingKeys keys) {
+        return hashes(keys).stream().map(keys.group().shards()::shardOf).toList();
+    }
+
+    private List<Integer> hashes(RoutingKeys keys) {
+        return keyHashes.computeIfAbsent(keys, this::hash);
+    }
+
+    private List<Integer> hash(RoutingKeys keys) {
+        if (keys.values() != null) {
+            List<OptionalInt> hashes = keys.values().stream()
+                    .map(value -> keys.group().keyType().hash(text(value)))
+                    .toList();
+            if (hashes.stream().allMatch(OptionalInt::isPresent)) {
+                return hashes.stream().map(OptionalInt::getAsInt).toList();
+            }
+        }
+        return evaluate(keys.hashes()).stream().map(row -> row.integer(0)).toList();
+    }
+
+    public @Nullable String text(RoutingKeys.Value value) {
+        return switch (value) {
+            case RoutingKeys.Constant constant -> constant.text();
+            case RoutingKeys.Argument(int number) -> arguments.get(number);
+        };
+    }
+
+    /** Has the catalog answer a query that reads no table. */
+    public List<Row> evaluate(Template query) {
+        return transaction.links().query(Server.CATALOG, query.render(arguments::literal));
+    }
+}

@@ -1,0 +1,248 @@
+package io.howdah.coordinator.execution.stage;
+
+import io.howdah.coordinator.cluster.membership.HowdahSetting;
+import io.howdah.coordinator.cluster.membership.Server;
+import io.howdah.coordinator.execution.PlanRun;
+import io.howdah.coordinator.execution.RunTotals;
+import io.howdah.coordinator.execution.write.StatementLocks;
+import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.coordinator.transaction.link.Answer;
+import io.howdah.coordinator.transaction.link.Links;
+import io.howdah.coordinator.transaction.link.Op;
+import io.howdah.coordinator.transaction.link.TaskSql;
+import io.howdah.model.Footprint;
+import io.howdah.model.Quote;
+import io.howdah.planner.plan.Output;
+import io.howdah.planner.plan.Sites;
+import io.howdah.planner.plan.Stage;
+import io.howdah.planner.plan.Stage.Role;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.SortedSet;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Runs one stage's tasks. */
+final class StageRunner {
+
+    private final PlanRun run;
+    private final Transaction transaction;
+    private final Links links;
+    private final StatementLocks entry;
+    private final Exchange exchange;
+    private final Snapshots snapshots;
+    private final Stage stage;
+    private final Footprint footprint;
+    private final int cursor;
+    /** For each server, the ranges of shards that its tasks cover; none unless the stage runs by shard. */
+    private final NavigableMap<Server, List<String>> servers = new TreeMap<>();
+
+    private long affected;
+
+    StageRunner(
+            PlanRun run,
+            StatementLocks entry,
+            Exchange exchange,
+            Snapshots snapshots,
+            Stage stage,
+            SortedSet<Server> sites) {
+        this.run = run;
+        this.transaction = run.transaction();
+        this.links = transaction.links();
+        this.entry = entry;
+        this.exchange = exchange;
+        this.snapshots = snapshots;
+        this.stage = stage;
+        this.footprint = Footprints.of(run, stage);
+        this.cursor = links.nextId();
+        for (Server server : sites) {
+            if (stage.sites() instanceof Sites.Shards shards) {
+                addLanes(server, shards);
+            } else {
+                servers.put(server, List.of());
+            }
+        }
+    }
+
+    /** A transaction block has one connection to a worker, so there its tasks run one after another. */
+    private void addLanes(Server worker, Sites.Shards shards) {
+        List<Integer> owners = shards.map().owners();
+        int[] own = IntStream.range(0, owners.size())
+                .filter(shard -> owners.get(shard) == worker.id())
+                .toArray();
+        int tasks = Math.min(own.length, links.session().number(HowdahSetting.MAX_TASKS_PER_WORKER));
+        boolean sideBySide =
+                transaction.isSingle() && !links.characteristics().isolation().keepsSnapshot();
+        for (int task = 0; task < tasks; task++) {
+            servers.computeIfAbsent(new Server(worker.id(), sideBySide ? task : 0), lane -> new ArrayList<>())
+                    .add("[" + own[task * own.length / tasks] + "," + own[(task + 1) * own.length / tasks - 1] + "]");
+        }
+    }
+
+    Collection<Server> servers() {
+        return servers.keySet();
+    }
+
+    /** The rows that it changed or gave, unless they went to the client. */
+    long affected() {
+        return affected;
+    }
+
+    /**
+     * @param destinations where rows that are sent may go
+     * @return the open tasks, if the rows are for the client
+     */
+    @Nullable
+    Tasks run(SortedSet<Server> destinations) {
+        long start = System.nanoTime();
+        run.tally()
+                .ran(
+                        stage,
+                        servers(),
+                        servers.values().stream()
+                                .mapToInt(ranges -> Math.max(1, ranges.size()))
+                                .sum());
+        links.declare(servers(), Footprints.effects(stage, footprint));
+        Tasks tasks = null;
+        switch (stage.output()) {
+            case Output.Client client ->
+                tasks = open(!run.interleaved() && transaction.isSingle() && snapshots.readsOnly());
+            case Output.None none -> {
+                start(server -> Op.drain(cursor)).values().forEach(reply -> affected += reply.affected());
+                run.tally().add(stage, new RunTotals.StageTotals(0, affected, 0, 0));
+            }
+            case Output.Send send -> send(send, destinations);
+        }
+        run.tally().add(stage, new RunTotals.StageTotals(0, 0, 0, System.nanoTime() - start));
+        return tasks;
+    }
+
+    private void send(Output.Send send, SortedSet<Server> destinations) {
+        exchange.declare(send);
+        boolean stays = send.route() instanceof Output.Keep;
+        boolean fromCatalog = servers.containsKey(Server.CATALOG);
+        if (!stays && (fromCatalog || destinations.contains(Server.CATALOG))) {
+            // No other command goes to a sender meanwhile, unless it is a receiver too.
+            Tasks tasks = open(Collections.disjoint(servers(), destinations));
+            try {
+                exchange.relay(send, tasks, fromCatalog ? Server.CATALOG : servers.firstKey(), destinations, entry);
+            } finally {
+                tasks.close();
+            }
+            return;
+        }
+        if (!stays) {
+            exchange.flush(destinations, entry);
+        }
+        start(server -> exchange.shipping(send, server, stays ? List.of(server) : destinations)
+                        .ofCursor(cursor))
+                .forEach((server, totals) -> {
+                    affected += totals.affected();
+                    exchange.arrived(send, server, totals.shipped());
+                    run.tally().sent(stage, totals);
+                });
+    }
+
+    private Tasks open(boolean readsAhead) {
+        // A cursor's statement does no work until its first fetch.
+        boolean fetches = !(run.interleaved() && stage.output() instanceof Output.Client && stage.role() == Role.READ);
+        Map<Server, Answer> first = start(server -> fetches ? Op.fetch(cursor) : null);
+        Tasks tasks = new Tasks(run, stage, cursor, readsAhead && !servers.containsKey(Server.CATALOG));
+        first.forEach((server, reply) -> tasks.add(server, fetches ? reply : null));
+        return tasks;
+    }
+
+    /** Opens the cursor on each server, and follows that with the given step, if any. */
+    private Map<Server, Answer> start(Function<Server, @Nullable Op> then) {
+        boolean signals = stage.role() == Role.DIRECT && snapshots.needsSignals(servers());
+        if (signals) {
+            startAtOneMoment();
+        }
+        Function<Server, List<Op>> steps = server -> {
+            List<Op> all = entry.steps(server);
+            if (!signals) {
+                all.add(openStep(server));
+            }
+            if (!snapshots.isPinned(server) && entry.needsSecondCheck(server)) {
+                all.add(entry.versionCheck());
+            }
+            Op last = then.apply(server);
+            if (last != null) {
+                all.add(last);
+            }
+            return all;
+        };
+        List<Server> order = List.copyOf(servers());
+        boolean hasSnapshots = stage.role() == Role.READ
+                && !stage.callsShardLocal()
+                && order.stream().allMatch(snapshots::isTaken);
+        Footprint reads = hasSnapshots ? Footprint.NO_ROWS : footprint;
+        List<Answer> replies = stage.role() == Role.LOCK || stage.role() == Role.APPLY_IN_ORDER
+                ? order.stream()
+                        .map(server -> links.call(server, steps.apply(server), reads))
+                        .toList()
+                : links.callAll(order, steps, reads);
+        if (replies.stream().anyMatch(Answer::stale)) {
+            order.forEach(server -> links.later(server, Op.close(cursor)));
+        }
+        Map<Server, Answer> byServer = new TreeMap<>();
+        IntStream.range(0, order.size()).forEach(i -> byServer.put(order.get(i), StatementLocks.check(replies.get(i))));
+        return byServer;
+    }
+
+    /** Commits wait until each worker's write has its snapshot, so planning, which can be slow, comes before. */
+    private void startAtOneMoment() {
+        links.callAll(
+                servers(),
+                server -> {
+                    List<Op> steps = entry.steps(server);
+                    steps.add(Op.plan(written(server)));
+                    return steps;
+                },
+                Footprint.NO_ROWS);
+        links.atOneMoment(servers(), server -> List.of(open(Op.Mode.SIGNALLING, TaskSql.of("", List.of()))));
+    }
+
+    private TaskSql written(Server server) {
+        if (stage.sites() instanceof Sites.Shards shards) {
+            run.arguments().set(shards.parameter(), Quote.array(servers.getOrDefault(server, List.of())));
+        }
+        return run.arguments().written(stage.sql(), exchange::input);
+    }
+
+    private Op openStep(Server server) {
+        Op.Mode mode = mode(server);
+        boolean binds = mode == Op.Mode.PORTAL
+                && servers.size() == 1
+                && stage.sites() instanceof Sites.Owners
+                && BoundSql.isWorthwhile(stage.sql());
+        TaskSql sql = binds ? BoundSql.of(stage.sql(), run.schemaVersion()).with(run.arguments()) : written(server);
+        return open(mode, sql);
+    }
+
+    private Op open(Op.Mode mode, TaskSql sql) {
+        return Op.open(cursor, mode, sql, stage.output() instanceof Output.Client, snapshots.pin());
+    }
+
+    private Op.Mode mode(Server server) {
+        boolean toClient = stage.output() instanceof Output.Client;
+        if (stage.role() != Role.READ) {
+            return Op.Mode.PORTAL;
+        }
+        if (stage.needsSnapshot() && snapshots.isPinned(server)) {
+            return Op.Mode.PINNED;
+        }
+        if (toClient && run.interleaved()) {
+            return Op.Mode.CURSOR;
+        }
+        // COPY cannot be stopped without aborting the transaction, and the catalog's may have more to do.
+        boolean mayStopEarly = toClient && (servers.size() == 1 || !transaction.isSingle() || !snapshots.readsOnly());
+        return mayStopEarly ? Op.Mode.PORTAL : Op.Mode.COPY;
+    }
+}

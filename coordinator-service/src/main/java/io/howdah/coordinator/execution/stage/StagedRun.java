@@ -1,0 +1,272 @@
+package io.howdah.coordinator.execution.stage;
+
+import io.howdah.coordinator.cluster.membership.Server;
+import io.howdah.coordinator.execution.PlanRun;
+import io.howdah.coordinator.execution.merge.ClientRows;
+import io.howdah.coordinator.execution.write.StatementLocks;
+import io.howdah.coordinator.schema.placement.Relocation;
+import io.howdah.coordinator.schema.reference.ReferenceChanges;
+import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.coordinator.transaction.link.Links;
+import io.howdah.coordinator.transaction.link.Op;
+import io.howdah.coordinator.transaction.link.ServerEffects;
+import io.howdah.model.Footprint;
+import io.howdah.model.GroupLock;
+import io.howdah.model.Placement;
+import io.howdah.model.SqlError;
+import io.howdah.planner.plan.Output;
+import io.howdah.planner.plan.Plan;
+import io.howdah.planner.plan.Sites;
+import io.howdah.planner.plan.Stage;
+import io.howdah.planner.plan.Stage.Role;
+import io.howdah.planner.plan.Step;
+import java.util.Collection;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/** Runs a plan's stages, one after another, and leaves the last one's rows to be read. */
+public final class StagedRun {
+
+    private final PlanRun run;
+    private final Transaction transaction;
+    private final Links links;
+    private final Plan.Stages plan;
+    private final List<Stage> stages;
+    private final Relocation relocation;
+    private final ReferenceChanges references;
+    private final boolean runsUserCode;
+    private final StatementLocks entry;
+    private final Exchange exchange;
+    private final Snapshots snapshots;
+    private final SegmentStages segments;
+    private final IdentityHashMap<Stage, SortedSet<Server>> fixedSites = new IdentityHashMap<>();
+    private @Nullable ClientRows rows;
+    private long affected;
+    private boolean wroteReference;
+    private boolean ranOnCatalog;
+    private boolean mayRepeat = true;
+    private Set<Integer> skipped = Set.of();
+
+    /** What a run leaves: rows to read, or else a count. */
+    public record Outcome(@Nullable ClientRows rows, long affected) {}
+
+    /** @param mayWriteElsewhere whether users' code on the catalog may change reference tables */
+    public StagedRun(
+            PlanRun run,
+            Plan.Stages plan,
+            Relocation relocation,
+            ReferenceChanges references,
+            boolean mayWriteElsewhere) {
+        this.references = references;
+        this.runsUserCode = mayWriteElsewhere;
+        this.run = run;
+        this.transaction = run.transaction();
+        this.links = transaction.links();
+        this.plan = plan;
+        this.stages = plan.stages();
+        this.relocation = relocation;
+        this.entry = new StatementLocks(run, plan);
+        this.exchange = new Exchange(run);
+        this.segments = new SegmentStages(run, stages);
+        this.snapshots = new Snapshots(
+                links,
+                !mayWriteElsewhere
+                        && stages.stream().allMatch(stage -> stage.role() == Role.READ && !stage.callsShardLocal()));
+    }
+
+    /** Locks what the statement needs, and takes its snapshots. */
+    public StagedRun enter() {
+        if (snapshots.readsOnly()) {
+            transaction.readsOnlyOnWorkers();
+        }
+        SortedSet<Server> servers = new TreeSet<>();
+        SortedSet<Server> readers = new TreeSet<>();
+        for (Stage stage : stages) {
+            if (!(stage.sites() instanceof Sites.Receivers)) {
+                servers.addAll(sites(stage));
+                readers.addAll(stage.role() == Role.READ && stage.needsSnapshot() ? sites(stage) : List.of());
+            }
+        }
+        boolean oneTask =
+                stages.size() == 1 && servers.size() == 1 && !(stages.getFirst().sites() instanceof Sites.Shards);
+        links.declare(readers, ServerEffects.READS);
+        if (!oneTask || !plan.groupLocks().isEmpty()) {
+            entry.catalog();
+        }
+        long reads = stages.stream()
+                .filter(stage -> stage.role() == Role.READ && stage.needsSnapshot())
+                .count();
+        // The places of candidates are only good while their snapshot keeps old versions from being pruned.
+        boolean locks = stages.stream().anyMatch(stage -> stage.role() == Role.LOCK);
+        boolean readsFirst = reads == 1
+                && stages.stream().takeWhile(stage -> stage.role() == Role.READ).anyMatch(Stage::needsSnapshot);
+        boolean checksItself = oneTask && stages.getFirst().output() instanceof Output.Client;
+        boolean readsShards = !checksItself && readers.stream().anyMatch(server -> !server.isCatalog());
+        if (readsShards || locks || (reads > 0 && !readsFirst)) {
+            snapshots.take(
+                    readers,
+                    entry,
+                    stages.stream()
+                            .filter(stage -> stage.role() == Role.READ)
+                            .map(stage -> Footprints.of(run, stage))
+                            .reduce(Footprint.NO_ROWS, Footprint::and));
+        }
+        return this;
+    }
+
+    /** Enters the workers too, so that only the stage's own row locks are left to wait for. */
+    public Collection<Server> enterWorkers() {
+        SortedSet<Server> workers = sites(stages.getLast());
+        links.callAll(workers, entry::steps, Footprint.NO_ROWS).forEach(StatementLocks::check);
+        return workers;
+    }
+
+    /** Whether it can start again with no savepoint. */
+    public boolean readsOnly() {
+        return snapshots.readsOnly();
+    }
+
+    /**
+     * Leaves out the stages that fill these inputs.
+     *
+     * @param catalogMayRepeat whether a rollback undoes all that a stage on the catalog does
+     */
+    public StagedRun without(Set<Integer> inputs, boolean catalogMayRepeat) {
+        mayRepeat = catalogMayRepeat;
+        skipped = inputs;
+        return this;
+    }
+
+    public Outcome run() {
+        try {
+            for (Step step : plan.steps()) {
+                switch (step) {
+                    case Stage stage -> runUnlessSkipped(stage);
+                    case Step.Repeat repeat -> repeat(repeat);
+                }
+            }
+            return new Outcome(rows, affected);
+        } finally {
+            if (rows == null || !(stages.getLast().sites() instanceof Sites.Segments)) {
+                segments.close();
+            }
+            snapshots.release();
+            exchange.forgetAll();
+        }
+    }
+
+    private void runUnlessSkipped(Stage stage) {
+        if (stage.output() instanceof Output.Send send && skipped.contains(send.input())) {
+            exchange.declare(send);
+            return;
+        }
+        boolean repeatable = mayRepeat || !ranOnCatalog;
+        try {
+            run(stage);
+        } catch (SqlError e) {
+            throw repeatable ? DeferredError.ifUnneeded(e, plan, stage) : e;
+        }
+    }
+
+    private void repeat(Step.Repeat repeat) {
+        String limit = run.arguments().get(repeat.wanted());
+        long wanted = limit == null ? Long.MAX_VALUE : Long.parseLong(limit);
+        for (long tried = wanted; ; ) {
+            run.arguments().set(repeat.tried(), Long.toString(tried));
+            repeat.stages().forEach(this::run);
+            long missing = wanted - exchange.rows(repeat.locked());
+            if (missing <= 0 || exchange.rows(repeat.candidates()) < tried) {
+                return;
+            }
+            tried += missing;
+        }
+    }
+
+    private void run(Stage stage) {
+        SortedSet<Server> sites = sites(stage);
+
+        ClientRows.Limits limits =
+                stage.output() instanceof Output.Client client ? ClientRows.Limits.of(run, client) : null;
+        Stage.Target target = stage.target();
+        if (target != null && target.relation().isSharded() && wroteReference) {
+            // Its checks and triggers must see what the statement has written so far.
+            wroteReference = false;
+            references.applyBefore(transaction, target.relation());
+        }
+        wroteReference |= target != null
+                && stage.role() != Role.LOCK
+                && target.relation().placement() instanceof Placement.Reference;
+        wroteReference |= runsUserCode && stage.sites() instanceof Sites.Catalog;
+        ranOnCatalog |= stage.sites() instanceof Sites.Catalog;
+        boolean movesKeys = target != null && target.movesKeys() && !sites.isEmpty();
+        if (target != null && movesKeys) {
+            beforeKeyUpdate(target, sites);
+        }
+        StageRunner runner = new StageRunner(run, entry, exchange, snapshots, stage, sites);
+        Tasks tasks = stage.sites() instanceof Sites.Segments
+                ? segments.run(stage, exchange, entry)
+                : runner.run(destinations(stage));
+        if (tasks != null && limits != null && stage.output() instanceof Output.Client client) {
+            rows = new ClientRows(run, tasks, client, limits);
+        }
+        if (stage.role() == Role.RECHECK && runner.affected() > 0) {
+            throw new RowChanged();
+        }
+        if (target != null && target.counted()) {
+            affected += runner.affected();
+        }
+        if (target != null && movesKeys) {
+            relocation.moveStrays(links, target.relation().sql(), sites);
+            sites.forEach(server -> relocation.guardOn(links, server));
+        }
+    }
+
+    private void beforeKeyUpdate(Stage.Target target, SortedSet<Server> sites) {
+        if (target.relation().placement() instanceof Placement.Hashed hashed) {
+            // A second update could bring a row back to a key that a routed write is waiting for, under a new identity.
+            GroupLock lock = new GroupLock(hashed.group().id(), true);
+            if (!transaction.locks().note(lock)) {
+                links.workers().forEach(worker -> links.call(worker, List.of(Op.execute(lock.sql()))));
+            }
+        }
+        sites.forEach(server -> relocation.guardOff(links, server));
+    }
+
+    private SortedSet<Server> sites(Stage stage) {
+        if (stage.sites() instanceof Sites.Receivers(int input)) {
+            return exchange.receivers(input);
+        }
+        return fixedSites.computeIfAbsent(stage, fixed -> run.sites(fixed.sites()));
+    }
+
+    private SortedSet<Server> destinations(Stage stage) {
+        if (!(stage.output() instanceof Output.Send send)) {
+            return new TreeSet<>();
+        }
+        return switch (send.route()) {
+            case Output.Keep keep -> new TreeSet<>();
+            case Output.ByHash byHash -> Server.all(byHash.shards().workers());
+            case Output.ToOwner toOwner -> new TreeSet<>(links.workers());
+            case Output.Broadcast broadcast -> readers(send.input());
+            case Output.ToOne toOne ->
+                new TreeSet<>(List.of(readers(send.input()).first()));
+        };
+    }
+
+    /** The servers that may run a stage that reads the input. */
+    private SortedSet<Server> readers(int input) {
+        SortedSet<Server> readers = new TreeSet<>();
+        for (Stage stage : stages) {
+            if (stage.sql().inputs().contains(input)) {
+                boolean known = !(stage.sites() instanceof Sites.Receivers);
+                // Only rows that are locked on the catalog are broadcast to stages that run where rows arrive.
+                readers.addAll(known ? sites(stage) : List.of(Server.CATALOG));
+            }
+        }
+        return readers;
+    }
+}

@@ -1,0 +1,132 @@
+package io.howdah.coordinator.execution.write;
+
+import io.howdah.coordinator.cluster.membership.Server;
+import io.howdah.coordinator.execution.PlanRun;
+import io.howdah.coordinator.execution.StalePlan;
+import io.howdah.coordinator.transaction.link.Answer;
+import io.howdah.coordinator.transaction.link.Characteristics;
+import io.howdah.coordinator.transaction.link.Op;
+import io.howdah.model.GroupLock;
+import io.howdah.model.Placement;
+import io.howdah.model.ShardLock;
+import io.howdah.planner.plan.Plan;
+import io.howdah.planner.plan.Sites;
+import io.howdah.planner.plan.Stage;
+import io.howdah.sql.tree.Relation;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeSet;
+
+/**
+ * What a statement does on a server before its first task there: lock its tables, and check that its plan is current.
+ *
+ * <p>One that needs several servers enters the catalog first, as DDL does. So the two queue there and cannot deadlock
+ * on the workers, and the catalog's check holds for all.
+ */
+public final class StatementLocks {
+    private final PlanRun run;
+    private final Plan.Stages plan;
+    private final SortedSet<String> read = new TreeSet<>();
+    private final SortedSet<String> written = new TreeSet<>();
+    private final SortedSet<Integer> groups = new TreeSet<>();
+    private final Set<String> onWorkers = new HashSet<>();
+    private final Set<Server> entered = new HashSet<>();
+    private final List<ShardLock> shardLocks;
+    private boolean checked;
+
+    public StatementLocks(PlanRun run, Plan.Stages plan) {
+        this.run = run;
+        this.checked = run.schemaVersion() == PlanRun.ANY_VERSION;
+        this.plan = plan;
+        this.shardLocks = ShardLocks.of(run, plan);
+        for (Stage stage : plan.stages()) {
+            stage.tables().stream().filter(Relation::lockable).forEach(table -> read.add(table.sql()));
+            Stage.Target target = stage.target();
+            if (target != null && target.relation().lockable()) {
+                (stage.role() == Stage.Role.LOCK ? read : written)
+                        .add(target.relation().sql());
+            }
+            if (target != null && target.relation().placement() instanceof Placement.Sharded sharded) {
+                groups.add(sharded.group().id());
+            }
+            if (!(stage.sites() instanceof Sites.Catalog)) {
+                stage.tables().forEach(table -> onWorkers.add(table.sql()));
+                if (target != null) {
+                    onWorkers.add(target.relation().sql());
+                }
+            }
+        }
+        read.removeAll(written);
+    }
+
+    public void catalog() {
+        check(run.transaction().links().call(Server.CATALOG, steps(Server.CATALOG)));
+    }
+
+    /** Has the steps ride on the server's next command. */
+    public void later(Server server) {
+        steps(server).forEach(step -> run.transaction().links().later(server, step));
+    }
+
+    /** The steps that must come before the server's next task; none, once it has had them. */
+    public List<Op> steps(Server server) {
+        List<Op> steps = new ArrayList<>();
+        if (!entered.add(server)) {
+            return steps;
+        }
+        List<String> writes = on(server, written);
+        List<String> reads = on(server, read);
+        steps.addAll(run.transaction().fences().enter(server, reads, writes));
+        lock(writes, "ROW EXCLUSIVE", steps);
+        lock(reads, "ACCESS SHARE", steps);
+        if (server.isCatalog()) {
+            plan.groupLocks().forEach(lock -> steps.add(Op.execute(lock.sql())));
+        } else {
+            groups.forEach(group -> steps.add(Op.execute(new GroupLock(group, false).sql())));
+        }
+        Characteristics mode = run.transaction().links().characteristics();
+        boolean oldSnapshot = !server.isCatalog() && mode.isolation().keepsSnapshot() && !mode.readOnly();
+        shardLocks.forEach(lock -> lock.forWriter(oldSnapshot).forEach(sql -> steps.add(Op.execute(sql))));
+        if (!checked) {
+            checked = true;
+            steps.add(versionCheck());
+        }
+        return steps;
+    }
+
+    /** No lock keeps shards from moving under a read, so its plan is checked again once it has its snapshot. */
+    public Op versionCheck() {
+        return Op.checkVersion(run.schemaVersion());
+    }
+
+    /** Whether the plan is one read, whose task takes its own snapshot on this worker after {@link #steps}. */
+    public boolean needsSecondCheck(Server server) {
+        return shardLocks.isEmpty()
+                && plan.stages().size() == 1
+                && plan.stages().getFirst().role() == Stage.Role.READ
+                && !server.isCatalog()
+                && !run.transaction().links().keepsSnapshot(server);
+    }
+
+    public static Answer check(Answer reply) {
+        if (reply.stale()) {
+            throw new StalePlan();
+        }
+        return reply;
+    }
+
+    private List<String> on(Server server, Set<String> tables) {
+        return tables.stream()
+                .filter(table -> server.isCatalog() || onWorkers.contains(table))
+                .toList();
+    }
+
+    private static void lock(List<String> tables, String mode, List<Op> steps) {
+        if (!tables.isEmpty()) {
+            steps.add(Op.execute("LOCK " + String.join(", ", tables) + " IN " + mode + " MODE"));
+        }
+    }
+}

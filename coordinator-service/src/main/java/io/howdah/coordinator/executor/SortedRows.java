@@ -1,9 +1,0 @@
-package io.howdah.coordinator.executor;
-
-import io.howdah.model.RowBatch;
-
-/** A merge of sorted streams. */
-interface SortedRows extends Rows {
-    /** How many of these rows, which are in this merge's order, have the first one's keys. That one counts too. */
-    int ties(RowBatch rows);
-}

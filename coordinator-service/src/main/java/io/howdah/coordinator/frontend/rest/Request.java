@@ -1,0 +1,91 @@
+package io.howdah.coordinator.frontend.rest;
+
+import io.howdah.coordinator.execution.Argument;
+import io.howdah.coordinator.result.Result;
+import io.howdah.coordinator.result.ResultSink;
+import io.howdah.coordinator.session.ParseCache;
+import io.howdah.coordinator.session.Portal;
+import io.howdah.coordinator.session.Session;
+import io.howdah.coordinator.transaction.link.Cancellation;
+import io.howdah.model.RowBatch;
+import io.howdah.model.Spool;
+import io.howdah.model.SqlError;
+import io.howdah.model.SqlState;
+import io.howdah.sql.statement.TypedStatement;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** One statement, or several with semicolons between them, and the values of {@code $1}, {@code $2} and so on. */
+record Request(String sql, List<Argument> arguments) {
+    private enum Scope {
+        WHOLE,
+        IN_BATCH,
+        LAST_OF_BATCH
+    }
+
+    /** Runs as with {@code psql -c}, and gives the sink the last statement's result. */
+    boolean run(Session session, Cancellation cancellation, ResultSink sink) {
+        return session.serve(cancellation, () -> run(session, Scope.WHOLE, sink));
+    }
+
+    /** Runs the requests as one transaction, or inside the open one, and gives the sink a result for each. */
+    static void runBatch(List<Request> requests, Session session, Cancellation cancellation, ResultSink sink) {
+        session.serve(cancellation, () -> {
+            for (int i = 0; i < requests.size(); i++) {
+                requests.get(i).run(session, i == requests.size() - 1 ? Scope.LAST_OF_BATCH : Scope.IN_BATCH, sink);
+            }
+            return true;
+        });
+    }
+
+    private boolean run(Session session, Scope scope, ResultSink sink) {
+        List<ParseCache.Parsed> statements = session.parse(sql);
+        if (statements.size() > 1 && !arguments.isEmpty()) {
+            throw new SqlError(SqlState.SYNTAX_ERROR, "cannot insert multiple commands into a prepared statement")
+                    .withHint("Send statements with parameters as a batch.");
+        }
+        Consumer<Result> answer = result -> deliver(result, scope == Scope.IN_BATCH ? () -> {} : session::sync, sink);
+        if (statements.isEmpty()) {
+            answer.accept(Result.none());
+        }
+        for (int i = 0; i < statements.size(); i++) {
+            ParseCache.Parsed parsed = statements.get(i);
+            Portal portal = session.bind(parsed.statement(), arguments, scope == Scope.WHOLE && statements.size() == 1);
+            if (scope != Scope.WHOLE
+                    && parsed.statement() instanceof TypedStatement.Control control
+                    && control.startsOrEnds()) {
+                throw new SqlError(SqlState.ACTIVE_SQL_TRANSACTION, "a batch cannot start or end a transaction")
+                        .withHint("A batch is all or nothing. For its isolation level, start it with SET TRANSACTION.");
+            }
+            try {
+                session.execute(portal, i == statements.size() - 1 ? answer : Result::drain);
+            } catch (SqlError e) {
+                int position = e.fields().position();
+                throw position == 0 ? e : e.withPosition(position + sql.codePointCount(0, parsed.offset()));
+            }
+        }
+        return true;
+    }
+
+    /** Streams the rows, unless a commit is still to come that could make them untrue. */
+    private static void deliver(Result result, Runnable finish, ResultSink sink) {
+        if (result.wrote()) {
+            try (Spool spool = new Spool()) {
+                for (RowBatch rows = result.next(); rows != null; rows = result.next()) {
+                    spool.add(rows);
+                }
+                finish.run();
+                sink.columns(result.columns());
+                spool.forEach(sink::rows);
+            }
+        } else {
+            RowBatch rows = result.next();
+            sink.columns(result.columns());
+            for (; rows != null; rows = result.next()) {
+                sink.rows(rows);
+            }
+            finish.run();
+        }
+        sink.end(result.rowCount(), result.stats());
+    }
+}

@@ -1,0 +1,13 @@
+package io.howdah.coordinator.frontend.rest.format;
+
+import io.howdah.coordinator.result.ResultSink;
+
+/** Writes results in one format. */
+public sealed interface Encoder extends ResultSink permits JsonEncoder, CsvEncoder {
+    /**
+     * Ends a result that has begun with an error, given as problem JSON.
+     *
+     * @return false if the format has no way to say so
+     */
+    boolean fail(String problem);
+}

@@ -1,0 +1,66 @@
+package io.howdah.coordinator.frontend.rest.forward;
+
+import io.howdah.coordinator.cluster.membership.Coordinators;
+import io.howdah.coordinator.cluster.membership.FanOut;
+import jakarta.servlet.http.HttpServletRequest;
+import java.io.IOException;
+import java.util.List;
+import org.apache.hc.client5.http.classic.methods.HttpUriRequestBase;
+import org.apache.hc.client5.http.config.RequestConfig;
+import org.apache.hc.client5.http.impl.classic.BasicHttpClientResponseHandler;
+import org.apache.hc.core5.util.Timeout;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.stereotype.Component;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.DeserializationFeature;
+import tools.jackson.databind.json.JsonMapper;
+
+/** Asks the other coordinators for their parts of a list. */
+@Component
+public final class OtherCoordinators {
+    private static final Logger LOG = LoggerFactory.getLogger(OtherCoordinators.class);
+
+    /** During an upgrade, another coordinator may send fields that this one does not know. */
+    private static final JsonMapper JSON = JsonMapper.builder()
+            .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
+            .build();
+
+    private static final RequestConfig BRIEF =
+            RequestConfig.custom().setResponseTimeout(Timeout.ofSeconds(15)).build();
+
+    private final Coordinators coordinators;
+    private final CoordinatorClient client;
+
+    OtherCoordinators(Coordinators coordinators, CoordinatorClient client) {
+        this.coordinators = coordinators;
+        this.client = client;
+    }
+
+    /** The {@code items} of their answers to the same request. One that is down must not hide what the others have. */
+    public <T> List<T> items(HttpServletRequest request, Class<T> type) {
+        if (CoordinatorClient.isForwarded(request)) {
+            return List.of();
+        }
+        List<HttpUriRequestBase> copies = coordinators.others().stream()
+                .map(address -> client.copy(request, address))
+                .toList();
+        return FanOut.map(copies, copy -> ask(copy, type), () -> {}).stream()
+                .flatMap(List::stream)
+                .toList();
+    }
+
+    private <T> List<T> ask(HttpUriRequestBase copy, Class<T> type) {
+        copy.setConfig(BRIEF);
+        try {
+            return JSON.readTree(client.send(copy, new BasicHttpClientResponseHandler()))
+                    .path("items")
+                    .valueStream()
+                    .map(item -> JSON.treeToValue(item, type))
+                    .toList();
+        } catch (IOException | JacksonException e) {
+            LOG.warn("A list lacks the part of the coordinator at {}: {}", copy.getAuthority(), e.getMessage());
+            return List.of();
+        }
+    }
+}

@@ -1,0 +1,44 @@
+package io.howdah.coordinator.frontend.rest.http;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.howdah.coordinator.session.Role;
+import jakarta.servlet.http.HttpServletRequest;
+import java.security.MessageDigest;
+import java.util.Optional;
+import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.bind.DefaultValue;
+import org.springframework.http.HttpHeaders;
+import org.springframework.util.Assert;
+
+/** The bearer tokens. There are no defaults. */
+@ConfigurationProperties("howdah.tokens")
+public final class AccessTokens {
+    private static final String BEARER = "Bearer ";
+
+    private final byte[] admin;
+    private final byte[] query;
+
+    AccessTokens(@DefaultValue("") String admin, @DefaultValue("") String query) {
+        Assert.hasText(admin, "howdah.tokens.admin is not set");
+        Assert.hasText(query, "howdah.tokens.query is not set");
+        Assert.isTrue(!admin.equals(query), "howdah.tokens.admin and howdah.tokens.query must differ");
+        this.admin = admin.strip().getBytes(UTF_8);
+        this.query = query.strip().getBytes(UTF_8);
+    }
+
+    public Optional<Role> roleOf(HttpServletRequest request) {
+        String header = request.getHeader(HttpHeaders.AUTHORIZATION);
+        return header != null && header.regionMatches(true, 0, BEARER, 0, BEARER.length())
+                ? roleOf(header.substring(BEARER.length()).strip())
+                : Optional.empty();
+    }
+
+    /** Takes a time that depends only on the length of what was shown. */
+    private Optional<Role> roleOf(String shown) {
+        byte[] bytes = shown.getBytes(UTF_8);
+        boolean isAdmin = MessageDigest.isEqual(bytes, admin);
+        boolean isQuery = MessageDigest.isEqual(bytes, query);
+        return isAdmin ? Optional.of(Role.ADMIN) : isQuery ? Optional.of(Role.QUERY) : Optional.empty();
+    }
+}

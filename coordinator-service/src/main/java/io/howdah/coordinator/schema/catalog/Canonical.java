@@ -1,0 +1,22 @@
+package io.howdah.coordinator.schema.catalog;
+
+import io.howdah.coordinator.transaction.link.Links;
+import io.howdah.coordinator.transaction.link.NeutralQuery;
+import java.util.List;
+
+/** Has PostgreSQL analyse SQL and print it back, with names qualified, stars expanded, and casts and brackets explicit. */
+public final class Canonical {
+
+    private Canonical() {}
+
+    /** The statement must have no parameters, and must be one that a Describe has accepted. */
+    public static String of(Links links, String statement) {
+        String body = NeutralQuery.after(
+                        links,
+                        List.of("CREATE PROCEDURE pg_temp.howdah_statement() BEGIN ATOMIC " + statement + "\n; END"),
+                        "SELECT pg_get_function_sqlbody('pg_temp.howdah_statement'::regproc)")
+                .getFirst()
+                .text(0);
+        return body.substring("BEGIN ATOMIC".length(), body.lastIndexOf(';'));
+    }
+}

@@ -1,0 +1,225 @@
+package io.howdah.coordinator.schema.catalog;
+
+import io.howdah.coordinator.cluster.membership.Server;
+import io.howdah.coordinator.routine.RoutineFacts;
+import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.coordinator.transaction.link.Links;
+import io.howdah.coordinator.transaction.link.NeutralQuery;
+import io.howdah.model.Row;
+import io.howdah.model.SqlError;
+import io.howdah.planner.Catalog;
+import io.howdah.sql.canonical.CycleMarks;
+import io.howdah.sql.canonical.SqlWriter;
+import io.howdah.sql.tree.AfterEvents;
+import io.howdah.sql.tree.ForeignTable;
+import io.howdah.sql.tree.Query;
+import io.howdah.sql.tree.Relation;
+import io.howdah.sql.tree.Routine;
+import io.howdah.sql.tree.Template;
+import io.howdah.sql.tree.ValueType;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalDouble;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Answers the planner's questions from the statement's own transaction, and leaves no trace in it. */
+public final class LiveCatalog implements Catalog {
+    private static final Logger LOG = LoggerFactory.getLogger(LiveCatalog.class);
+    private static final Pattern ESTIMATE = Pattern.compile("rows=([0-9]+) width=");
+
+    private static final String KEYS = """
+            SELECT DISTINCT conname, child, ARRAY(SELECT attname FROM pg_attribute WHERE attrelid = conrelid AND attnum = ANY (conkey)),
+                parent, ARRAY(SELECT attname FROM pg_attribute WHERE attrelid = confrelid AND attnum = ANY (confkey)),
+                confdeltype, confupdtype, (c.colocation_group IS NOT NULL AND p.kind = 'reference') IS TRUE,
+                (c.key_column = ANY (conkey)) IS TRUE
+            FROM pg_constraint
+            CROSS JOIN LATERAL (VALUES (coalesce(pg_partition_root(conrelid)::oid, conrelid),
+                coalesce(pg_partition_root(confrelid)::oid, confrelid))) ends (child, parent)
+            LEFT JOIN LATERAL (SELECT * FROM howdah.placed_table WHERE relation = conrelid OFFSET 0) c ON true
+            LEFT JOIN howdah.placement p ON p.relation = parent
+            WHERE contype = 'f' AND conenforced AND $1::oid IN (child, parent)
+            """;
+
+    private final Transaction transaction;
+    private final Links links;
+    private final RoutineFacts routines;
+    private final SchemaFacts known;
+    private final SchemaFacts learned = new SchemaFacts();
+    private final Function<Template.Parameter, String> sampleValues;
+    private final Map<String, Optional<List<ValueType>>> types = new HashMap<>();
+    private final Map<String, OptionalDouble> estimates = new HashMap<>();
+
+    /** @param sampleValues parameters' values to estimate with */
+    public LiveCatalog(Transaction transaction, SchemaFacts known, Function<Template.Parameter, String> sampleValues) {
+        this.transaction = transaction;
+        this.links = transaction.links();
+        this.routines = new RoutineFacts(transaction.links());
+        this.known = known;
+        this.sampleValues = sampleValues;
+    }
+
+    public SchemaFacts learned() {
+        return learned;
+    }
+
+    @Override
+    public Relation relation(String schema, String name) {
+        return remembered(Relation.class, () -> RelationReader.read(links, schema, name), "relation", schema, name);
+    }
+
+    @Override
+    public String definition(Relation view) {
+        // PostgreSQL prints a view's columns bare if it has one table, but a procedure's always with their alias.
+        return remembered(
+                String.class,
+                () -> {
+                    String text = lookUp("SELECT pg_get_viewdef($1::regclass)", view.sql())
+                            .text(0)
+                            .strip();
+                    return Canonical.of(links, CycleMarks.readable(text.substring(0, text.length() - 1)));
+                },
+                "view",
+                view.sql());
+    }
+
+    @Override
+    public Routine routine(String schema, String name) {
+        return remembered(Routine.class, () -> routines.routine(schema, name), "routine", schema, name);
+    }
+
+    @Override
+    public boolean isImmutableOperator(String schema, String name) {
+        return remembered(Boolean.class, () -> routines.isImmutableOperator(schema, name), "operator", schema, name);
+    }
+
+    @Override
+    public boolean hasMutableCastTo(String type) {
+        return remembered(List.class, routines::mutableCasts, "casts").contains(type);
+    }
+
+    public boolean hasVolatileFunctions() {
+        return remembered(Boolean.class, routines::hasVolatileFunctions, "volatile");
+    }
+
+    @Override
+    public AfterEvents.Keys foreignKeys(long root) {
+        return remembered(AfterEvents.Keys.class, () -> readKeys(root), "keys", Long.toString(root));
+    }
+
+    private AfterEvents.Keys readKeys(long root) {
+        record Key(
+                String name,
+                long child,
+                List<String> referring,
+                long parent,
+                List<String> referred,
+                char onDelete,
+                char onUpdate,
+                boolean toReference,
+                boolean hasKey) {}
+        return new AfterEvents.Keys(NeutralQuery.lookUp(links, Key.class, KEYS, Long.toString(root)).stream()
+                .map(key -> new AfterEvents.Key(
+                        key.name,
+                        new AfterEvents.End(key.child, key.referring),
+                        new AfterEvents.End(key.parent, key.referred),
+                        key.onDelete,
+                        key.onUpdate,
+                        key.toReference,
+                        key.hasKey))
+                .toList());
+    }
+
+    @Override
+    public AfterEvents.Triggers triggers(long root) {
+        return remembered(AfterEvents.Triggers.class, () -> routines.triggers(root), "triggers", Long.toString(root));
+    }
+
+    @Override
+    public AfterEvents.Tables usedByVolatile(Routine routine) {
+        return remembered(AfterEvents.Tables.class, () -> routines.usedByVolatile(routine), "used", routine.sql());
+    }
+
+    @Override
+    public boolean hasUnvalidatedCheck(String domain) {
+        String sql = """
+                WITH RECURSIVE up (type) AS (
+                    SELECT to_regtype($1)::oid UNION ALL SELECT typbasetype FROM up JOIN pg_type ON oid = type AND typtype = 'd')
+                SELECT EXISTS (SELECT FROM up JOIN pg_constraint ON contypid = type WHERE NOT convalidated)
+                """;
+        return remembered(Boolean.class, () -> lookUp(sql, domain).flag(0), "unvalidated", domain);
+    }
+
+    @Override
+    public ForeignTable foreignTable(Relation table) {
+        return remembered(ForeignTable.class, () -> ForeignTableReader.read(links, table), "foreign", table.sql());
+    }
+
+    @Override
+    public List<Integer> workers() {
+        return transaction.schema().workers().stream().map(Server::id).toList();
+    }
+
+    @Override
+    public Optional<List<ValueType>> types(Query query) {
+        String columns =
+                IntStream.range(0, query.width()).mapToObj(i -> "c" + i).collect(Collectors.joining(", "));
+        String view = "CREATE TEMPORARY VIEW howdah_shape(" + columns + ") AS "
+                + SqlWriter.whole(query)
+                        .render(parameter ->
+                                "(howdah.parameter(" + parameter.number() + ", NULL::" + parameter.type() + "))");
+        return types.computeIfAbsent(
+                view,
+                sql -> unlessRefused(
+                        () -> RelationReader.attributes(links, List.of(view), "pg_temp.howdah_shape").stream()
+                                .map(Relation.Attribute::type)
+                                .toList()));
+    }
+
+    @Override
+    public OptionalDouble rows(Query query, boolean onWorker) {
+        Server server = onWorker ? links.workers().getFirst() : Server.CATALOG;
+        return estimates.computeIfAbsent("EXPLAIN " + SqlWriter.whole(query).render(sampleValues), sql -> {
+            Optional<String> plan = unlessRefused(() -> links.inspect(
+                    server, () -> links.query(server, sql).getFirst().text(0)));
+            Matcher estimate = ESTIMATE.matcher(plan.orElse(""));
+            return estimate.find() ? OptionalDouble.of(Double.parseDouble(estimate.group(1))) : OptionalDouble.empty();
+        });
+    }
+
+    /** The planner has a way to go on without an answer. If the fault is the statement's, running it will tell. */
+    private <T> Optional<T> unlessRefused(Supplier<T> question) {
+        try {
+            return Optional.of(question.get());
+        } catch (SqlError e) {
+            links.cancellation().check();
+            if (e.sqlState().matches("(08|40|53|55|57).*") && e.fields().node().equals("catalog")) {
+                throw e;
+            }
+            LOG.debug("PostgreSQL refused a question of the planner's", e);
+            return Optional.empty();
+        }
+    }
+
+    private Row lookUp(String sql, String... parameters) {
+        return NeutralQuery.row(links, sql, parameters);
+    }
+
+    private <T> T remembered(Class<T> type, Supplier<T> read, String... question) {
+        String key = String.join("\0", question);
+        Object answer = known.answers.getOrDefault(key, learned.answers.get(key));
+        if (answer == null) {
+            answer = read.get();
+            learned.answers.put(key, answer);
+        }
+        return type.cast(answer);
+    }
+}

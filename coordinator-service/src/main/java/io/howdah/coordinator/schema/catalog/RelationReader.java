@@ -1,0 +1,184 @@
+package io.howdah.coordinator.schema.catalog;
+
+import io.howdah.coordinator.routine.RoutineFacts;
+import io.howdah.coordinator.transaction.link.Links;
+import io.howdah.coordinator.transaction.link.NeutralQuery;
+import io.howdah.model.ErrorFields;
+import io.howdah.model.KeyType;
+import io.howdah.model.Placement;
+import io.howdah.model.Quote;
+import io.howdah.model.Row;
+import io.howdah.model.SqlError;
+import io.howdah.model.SqlState;
+import io.howdah.sql.tree.Relation;
+import io.howdah.sql.tree.Relation.Attribute;
+import io.howdah.sql.tree.StandIns;
+import io.howdah.sql.tree.ValueType;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Reads what the planner needs to know of a table or a view. */
+public final class RelationReader {
+    private static final String RELATION = """
+            SELECT c.oid, n.nspname, c.relkind, p.kind, g.id, g.key_type, g.owners, key.attname,
+                c.relkind = 'v' AND EXISTS (
+                    WITH RECURSIVE reached(oid) AS (
+                        SELECT c.oid
+                        UNION
+                        SELECT d.refobjid
+                        FROM reached
+                        JOIN pg_class v ON v.oid = reached.oid AND v.relkind = 'v'
+                        JOIN pg_rewrite r ON r.ev_class = v.oid
+                        JOIN pg_depend d ON d.classid = 'pg_rewrite'::regclass AND d.objid = r.oid
+                            AND d.refclassid = 'pg_class'::regclass)
+                    SELECT FROM reached
+                    WHERE coalesce(pg_partition_root(reached.oid), reached.oid) IN (SELECT relation FROM howdah.placement)
+                       OR pg_get_viewdef(reached.oid) ~ $2),
+                EXISTS (SELECT FROM pg_options_to_table(c.reloptions) WHERE option_name = 'security_barrier' AND option_value::boolean),
+                coalesce((SELECT option_value FROM pg_options_to_table(c.reloptions) WHERE option_name = 'check_option'), 'none'),
+                EXISTS (SELECT FROM pg_rewrite WHERE ev_class = c.oid AND ev_type <> '1'),
+                -- A partition or a table that a cascade reaches may have the trigger.
+                EXISTS (
+                    SELECT FROM pg_trigger t JOIN pg_proc f ON f.oid = t.tgfoid
+                    WHERE NOT t.tgisinternal AND f.pronamespace <> 'howdah'::regnamespace
+                      AND (t.tgrelid = c.oid OR c.relkind = 'p' OR EXISTS (SELECT FROM pg_constraint WHERE confrelid = c.oid))),
+                ARRAY(SELECT unnest(ARRAY[operation, message, hint]) FROM howdah.restriction
+                      WHERE relation IN (c.oid, pg_partition_root(c.oid))),
+                p.kind IS NOT NULL AND (c.relpersistence = 'u' OR c.relkind = 'p' AND EXISTS (
+                    SELECT FROM pg_class part WHERE relpersistence = 'u' AND relispartition AND pg_partition_root(part.oid) = p.relation)),
+                coalesce(pg_partition_root(c.oid)::oid, c.oid)
+            FROM pg_class c
+            JOIN pg_namespace n ON n.oid = c.relnamespace
+            LEFT JOIN howdah.placement p ON p.relation = coalesce(pg_partition_root(c.oid), c.oid)
+            LEFT JOIN howdah.colocation_group g ON g.id = p.colocation_group
+            LEFT JOIN pg_attribute key ON key.attrelid = p.relation AND key.attnum = p.key_column
+            WHERE c.oid = to_regclass($1)
+            """;
+
+    /** Arrays, ranges and composites have no operator class of their own. That is as well, since an enum in one hashes by OID. */
+    private static final String ATTRIBUTES = """
+            SELECT a.attname, CASE WHEN b.typnamespace = pg_my_temp_schema() THEN 'pg_temp.' ELSE '' END || format_type(b.oid, -1),
+                CASE WHEN o.collprovider <> 'd' THEN o.oid::regcollation::text ELSE '' END,
+                CASE WHEN b.oid = a.atttypid THEN ''
+                     ELSE CASE WHEN t.typnamespace = pg_my_temp_schema() THEN 'pg_temp.' ELSE '' END || format_type(t.oid, -1) END,
+                o.collisdeterministic IS NOT FALSE AND b.oid <> 'oid'::regtype AND (b.typtype = 'e' OR b.oid = 'varchar'::regtype OR EXISTS (
+                    SELECT FROM pg_opclass c JOIN pg_am m ON m.oid = c.opcmethod
+                    WHERE c.opcintype = b.oid AND c.opcdefault AND m.amname = 'hash')),
+                b.typtype = 'e',
+                b.oid IN ('text'::regtype, 'varchar'::regtype, 'bpchar'::regtype) AND CASE o.collprovider
+                    WHEN 'd' THEN (SELECT datlocprovider = 'b' OR (datlocprovider = 'c' AND datcollate IN ('C', 'POSIX'))
+                                   FROM pg_database WHERE datname = current_database())
+                    WHEN 'c' THEN o.collcollate IN ('C', 'POSIX')
+                    ELSE o.collprovider = 'b' END,
+                format_type(b.oid, (
+                    WITH RECURSIVE up(type, modifier) AS (
+                        SELECT a.atttypid, a.atttypmod
+                        UNION ALL
+                        SELECT typbasetype, typtypmod FROM up JOIN pg_type ON oid = up.type AND typtype = 'd')
+                    SELECT max(modifier) FROM up)),
+                CASE WHEN a.attidentity <> '' THEN format('nextval(%L::regclass)', pg_get_serial_sequence(
+                         coalesce(pg_partition_root(a.attrelid), a.attrelid)::regclass::text, a.attname))
+                     WHEN a.attgenerated = '' THEN coalesce(pg_get_expr(d.adbin, d.adrelid), pg_get_expr(t.typdefaultbin, 0)) END,
+                a.attidentity <> '', a.attgenerated <> ''
+            FROM pg_attribute a
+            JOIN pg_type t ON t.oid = a.atttypid
+            JOIN pg_type b ON b.oid = pg_basetype(a.atttypid)
+            LEFT JOIN pg_collation o ON o.oid = a.attcollation
+            LEFT JOIN pg_attrdef d ON d.adrelid = a.attrelid AND d.adnum = a.attnum
+            WHERE a.attrelid = to_regclass($1) AND a.attnum > 0 AND NOT a.attisdropped
+            ORDER BY a.attnum
+            """;
+
+    /**
+     * @param expanded whether it is a view that the planner must look into
+     * @param restrictions an operation, a message and a hint for each
+     */
+    private record Stored(
+            String oid,
+            String schema,
+            char kind,
+            @Nullable String placement,
+            @Nullable String group,
+            @Nullable String keyType,
+            @Nullable String owners,
+            @Nullable String key,
+            boolean expanded,
+            boolean securityBarrier,
+            String checkOption,
+            boolean hasRules,
+            boolean hasTriggers,
+            List<String> restrictions,
+            boolean unlogged,
+            long root) {}
+
+    private record StoredColumn(
+            String name,
+            String type,
+            String collation,
+            String domain,
+            boolean hashable,
+            boolean isEnum,
+            boolean bytewise,
+            String storedType,
+            @Nullable String defaultSql,
+            boolean identity,
+            boolean generated) {}
+
+    private RelationReader() {}
+
+    /** A name without a schema is built in, or temporary. */
+    public static Relation read(Links links, String schema, String name) {
+        String given = schema.isEmpty() ? Quote.name(name) : Quote.name(schema, name);
+        List<Stored> found = NeutralQuery.lookUp(links, Stored.class, RELATION, given, StandIns.NAMES);
+        if (found.isEmpty()) {
+            throw new SqlError(SqlState.UNDEFINED_TABLE, "relation \"" + name + "\" does not exist");
+        }
+        Stored row = found.getFirst();
+        boolean rewritten = row.hasRules || (row.kind == 'v' && row.hasTriggers);
+        Relation.CheckOption checkOption = Relation.CheckOption.valueOf(row.checkOption.toUpperCase(Locale.ROOT));
+        Placement placement =
+                Tables.placement(row.placement, row.key, () -> Tables.group(row.group, row.keyType, row.owners));
+        return new Relation(
+                row.root,
+                name,
+                Quote.name(row.schema, name),
+                placement,
+                attributes(links, List.of(), given),
+                row.expanded ? new Relation.View(row.securityBarrier, checkOption, rewritten) : null,
+                rewritten || (row.kind == 'v' && !schema.isEmpty() && !schema.equals("information_schema")),
+                !schema.isEmpty() && (row.kind == 'r' || row.kind == 'p'),
+                row.hasTriggers,
+                row.unlogged,
+                placement instanceof Placement.Local
+                        ? Relation.ClockUse.NONE
+                        : new RoutineFacts(links).clockUse(row.oid),
+                restrictions(row.restrictions));
+    }
+
+    /** @param first statements that make the relation, and are undone */
+    static List<Attribute> attributes(Links links, List<String> first, String relation) {
+        return Row.as(StoredColumn.class, NeutralQuery.after(links, first, ATTRIBUTES, relation)).stream()
+                .map(RelationReader::attribute)
+                .toList();
+    }
+
+    private static Attribute attribute(StoredColumn column) {
+        KeyType keyType = column.hashable ? KeyType.of(column.type, column.isEnum) : null;
+        ValueType type = new ValueType(column.type, column.collation, column.domain, keyType, column.bytewise);
+        return new Attribute(
+                column.name, type, column.storedType, column.defaultSql, column.identity, column.generated);
+    }
+
+    private static Map<Relation.Operation, ErrorFields> restrictions(List<String> triples) {
+        Map<Relation.Operation, ErrorFields> restrictions = new EnumMap<>(Relation.Operation.class);
+        for (int i = 0; i < triples.size(); i += 3) {
+            restrictions.put(
+                    Relation.Operation.valueOf(triples.get(i).replace(' ', '_')),
+                    SqlError.unsupported(triples.get(i + 1), triples.get(i + 2)).fields());
+        }
+        return restrictions;
+    }
+}

@@ -1,0 +1,44 @@
+package io.howdah.coordinator.schema.catalog;
+
+import io.howdah.model.Placement;
+
+/**
+ * A relation as the catalog has it in this transaction.
+ *
+ * @param oid on the catalog; other servers know it only by name
+ * @param name quoted and qualified
+ * @param label its bare name, for messages
+ * @param kind its {@code pg_class.relkind}
+ */
+public record Table(
+        long oid, String name, String label, char kind, boolean temporary, boolean partition, Placement placement) {
+    /** Whether it is a table, partitioned or not, rather than a view, an index or the like. */
+    public boolean isTable() {
+        return kind == 'r' || isPartitioned();
+    }
+
+    public boolean isPartitioned() {
+        return kind == 'p';
+    }
+
+    public boolean isLocal() {
+        return placement instanceof Placement.Local;
+    }
+
+    public boolean isReference() {
+        return placement instanceof Placement.Reference;
+    }
+
+    public boolean isSharded() {
+        return placement instanceof Placement.Sharded;
+    }
+
+    public boolean isForeign() {
+        return placement instanceof Placement.Foreign;
+    }
+
+    /** The OID as a parameter. */
+    public String id() {
+        return Long.toString(oid);
+    }
+}

@@ -1,0 +1,230 @@
+package io.howdah.coordinator.schema.constraint;
+
+import io.howdah.coordinator.cluster.membership.Server;
+import io.howdah.coordinator.routine.Reach;
+import io.howdah.coordinator.routine.RoutineFacts;
+import io.howdah.coordinator.schema.catalog.Table;
+import io.howdah.coordinator.schema.catalog.Tables;
+import io.howdah.coordinator.schema.constraint.ForeignKey.Standing;
+import io.howdah.coordinator.schema.placement.RowMover;
+import io.howdah.coordinator.transaction.link.Links;
+import io.howdah.coordinator.transaction.link.Op;
+import io.howdah.model.Placement;
+import io.howdah.model.Quote;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * Gives tables what their placements call for on each server: a seal where they have no rows, Howdah's triggers, and
+ * only those of the user's triggers and foreign keys that belong there.
+ */
+public final class Guards {
+    /** Starts the name of each of Howdah's triggers and policies. */
+    public static final String PREFIX = "howdah_";
+
+    /** For each table: its enabled triggers, whether one of them can change a new row, and its enforced foreign keys. */
+    private static final String IN_FORCE = """
+            SELECT relation,
+                ARRAY(SELECT tgname FROM pg_trigger WHERE tgrelid = relation AND tgenabled <> 'D' AND NOT tgisinternal),
+                EXISTS (SELECT FROM pg_trigger WHERE tgrelid = relation AND tgtype & 3 = 3 AND tgtype & 20 <> 0),
+                ARRAY(SELECT conname FROM pg_constraint WHERE conrelid = relation AND contype = 'f' AND conenforced)
+            FROM unnest($1::oid[]) relation
+            """;
+
+    private static final String MISSING = """
+            SELECT guard || ' of ' || name FROM unnest($1::text[], $2::boolean[], $3::text[]) t (name, sealed, triggers),
+                howdah.missing_guards(to_regclass(name), sealed, triggers::text[]) guard
+            """;
+
+    private static final String ALL_WRITES = "INSERT OR UPDATE OR DELETE OR TRUNCATE";
+
+    private record InForce(long table, List<String> triggers, boolean changesNewRows, List<String> foreignKeys) {}
+
+    private final Links links;
+    private final List<Table> tables;
+
+    public Guards(Links links, List<Table> tables) {
+        this.links = links;
+        this.tables = tables;
+    }
+
+    public void restore() {
+        List<String> catalog = new ArrayList<>();
+        List<String> worker = new ArrayList<>(List.of(call("disable_catalog_objects")));
+        if (!tables.isEmpty()) {
+            Map<Long, InForce> inForce = links.lookUp(InForce.class, IN_FORCE, Tables.ids(tables)).stream()
+                    .collect(Collectors.toMap(InForce::table, row -> row));
+            List<ForeignKey> keys = ForeignKeys.around(links, tables);
+            Reach declared = tables.stream().anyMatch(Table::isSharded)
+                    ? new RoutineFacts(links).reachOfDeclared()
+                    : Reach.NOTHING;
+            for (Table table : tables) {
+                InForce facts = Objects.requireNonNull(inForce.get(table.oid()));
+                catalog.addAll(onCatalog(table, keys));
+                worker.addAll(onWorker(
+                        table, facts, facts.changesNewRows || declared.includes(table.oid(), table.partition())));
+            }
+            links.execute(Server.CATALOG, catalog.toArray(String[]::new));
+        }
+        links.callAll(
+                links.workers(), server -> worker.stream().map(Op::execute).toList());
+    }
+
+    /** Names each seal or trigger that the tables should have on this server, and that is absent or turned off. */
+    public List<String> missingOn(Server server) {
+        List<ForeignKey> keys = server.isCatalog() ? ForeignKeys.around(links, tables) : List.of();
+        String triggers = Quote.array(tables.stream()
+                .map(table -> server.isCatalog() ? catalogTriggers(table, keys) : workerTriggers(table, false))
+                .map(Guards::names)
+                .toList());
+        return links
+                .query(
+                        server,
+                        MISSING,
+                        Quote.array(tables.stream().map(Table::name).toList()),
+                        Quote.array(tables.stream()
+                                .map(table -> Boolean.toString(isShell(table, server.isCatalog())))
+                                .toList()),
+                        triggers)
+                .stream()
+                .map(row -> row.text(0))
+                .toList();
+    }
+
+    private static boolean isShell(Table table, boolean onCatalog) {
+        return table.isForeign() || (onCatalog ? table.isSharded() : table.isLocal());
+    }
+
+    /** Takes Howdah's triggers off a table, since they would keep its key from changing type. */
+    public static String dropTriggers(Table table) {
+        return keepTriggers(table, Map.of());
+    }
+
+    /** Turns the user's triggers off on a worker, until the next {@link #restore}. */
+    public static String pauseTriggers(Table table) {
+        return ("SELECT howdah.keep_in_force(%1$s, '{}', ARRAY(SELECT conname::text FROM pg_catalog.pg_constraint"
+                        + " WHERE conrelid = %1$s::regclass AND conenforced))")
+                .formatted(Quote.literal(table.name()));
+    }
+
+    private static List<String> onCatalog(Table table, List<ForeignKey> keys) {
+        String triggers = keepTriggers(table, catalogTriggers(table, keys));
+        return isShell(table, true) ? List.of(call("seal", table.name(), "distributed"), triggers) : List.of(triggers);
+    }
+
+    private static Map<String, String> catalogTriggers(Table table, List<ForeignKey> keys) {
+        Map<String, String> triggers = new TreeMap<>();
+        if (!table.isLocal()) {
+            triggers.put(
+                    "truncate",
+                    refusing(
+                            table,
+                            "TRUNCATE",
+                            "a function, trigger or DO block cannot truncate %s, which is not local",
+                            "Send the TRUNCATE by itself."));
+        }
+        if (table.isReference()) {
+            triggers.put(
+                    "capture",
+                    "AFTER INSERT OR UPDATE OR DELETE ON " + table.name()
+                            + " FOR EACH ROW EXECUTE FUNCTION howdah.capture_change()");
+        }
+        if (keys.stream()
+                .anyMatch(
+                        key -> key.child().root() == table.oid() && key.standing() == Standing.WHILE_CHILD_IS_EMPTY)) {
+            triggers.put(
+                    "hold",
+                    refusing(
+                            table,
+                            "INSERT",
+                            "local table %s cannot take rows while it has a foreign key to a distributed table",
+                            "Distribute it too, or drop the foreign key."));
+        }
+        return triggers;
+    }
+
+    private static List<String> onWorker(Table table, InForce inForce, boolean watched) {
+        List<String> steps = new ArrayList<>();
+        if (isShell(table, false)) {
+            steps.add(call("seal", table.name(), table.isLocal() ? "local" : "distributed"));
+        }
+        // Triggers run where rows are written first, and so do a reference table's foreign keys.
+        steps.add(call(
+                "keep_in_force",
+                table.name(),
+                Quote.array(table.isSharded() ? inForce.triggers : List.of()),
+                Quote.array(table.isReference() ? List.of() : inForce.foreignKeys)));
+        steps.add(keepTriggers(table, workerTriggers(table, watched)));
+        return steps;
+    }
+
+    private static Map<String, String> workerTriggers(Table table, boolean watched) {
+        Map<String, String> triggers = new TreeMap<>();
+        if (table.isReference()) {
+            triggers.put(
+                    "copy",
+                    refusing(
+                            table,
+                            ALL_WRITES,
+                            "code that runs on a worker cannot write reference table %s",
+                            "Write it in a statement of its own."));
+        } else {
+            triggers.put(
+                    "truncate",
+                    refusing(
+                            table,
+                            "TRUNCATE",
+                            "code that runs on a worker cannot truncate %s",
+                            "Send the TRUNCATE by itself."));
+        }
+        if (table.placement() instanceof Placement.Hashed hashed && !table.isPartitioned()) {
+            triggers.putAll(keyGuards(table, hashed, watched));
+        }
+        return triggers;
+    }
+
+    /**
+     * Hashing each new row would double the cost of an insert, so it is done only where the planner has not routed the
+     * row: in a trigger, in an update that moves it between partitions, and wherever the table is {@code watched}.
+     */
+    private static Map<String, String> keyGuards(Table table, Placement.Hashed placement, boolean watched) {
+        String stray = RowMover.isStray(placement, "NEW");
+        String unrouted = "pg_catalog.pg_trigger_depth() > 0";
+        if (table.partition()) {
+            // Reading a setting for each row slows an insert by a tenth, so other tables do without.
+            unrouted += " OR pg_catalog.current_setting('howdah.rekeying', true) = 'on'";
+        }
+        String key = Quote.name(placement.key());
+        String definition = "AFTER %s ON %s FOR EACH ROW WHEN (%s) EXECUTE FUNCTION howdah.catch_stray()";
+        return Map.of(
+                "new_key",
+                definition.formatted(
+                        "INSERT", table.name(), watched ? stray : "CASE WHEN " + unrouted + " THEN " + stray + " END"),
+                "changed_key",
+                definition.formatted(watched ? "UPDATE" : "UPDATE OF " + key, table.name(), stray));
+    }
+
+    private static String refusing(Table table, String events, String message, String hint) {
+        return "BEFORE %s ON %s EXECUTE FUNCTION howdah.refuse_write(%s, %s)"
+                .formatted(events, table.name(), Quote.literal(message), Quote.literal(hint));
+    }
+
+    private static String keepTriggers(Table table, Map<String, String> triggers) {
+        return call("keep_triggers", table.name(), names(triggers), Quote.array(triggers.values()));
+    }
+
+    private static String names(Map<String, String> triggers) {
+        return Quote.array(triggers.keySet().stream().map(name -> PREFIX + name).toList());
+    }
+
+    private static String call(String function, String... arguments) {
+        return Stream.of(arguments)
+                .map(Quote::literal)
+                .collect(Collectors.joining(", ", "SELECT howdah." + function + "(", ")"));
+    }
+}

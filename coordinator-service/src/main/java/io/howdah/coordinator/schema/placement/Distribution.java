@@ -1,0 +1,16 @@
+package io.howdah.coordinator.schema.placement;
+
+import java.util.OptionalInt;
+
+/** How a user asks for a local table to be placed. */
+public sealed interface Distribution {
+    /** @param colocateWith a table's name, {@link #DEFAULT} or {@link #NONE} */
+    record ByKey(String column, String colocateWith, OptionalInt shardCount) implements Distribution {
+        public static final String DEFAULT = "default";
+        static final String NONE = "none";
+    }
+
+    record Randomly() implements Distribution {}
+
+    record Replicated() implements Distribution {}
+}

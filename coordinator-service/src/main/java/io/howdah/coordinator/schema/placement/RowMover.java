@@ -1,0 +1,136 @@
+package io.howdah.coordinator.schema.placement;
+
+import io.howdah.coordinator.cluster.membership.Server;
+import io.howdah.coordinator.schema.catalog.Columns;
+import io.howdah.coordinator.schema.catalog.Table;
+import io.howdah.coordinator.transaction.link.Links;
+import io.howdah.model.Placement;
+import io.howdah.model.Quote;
+import io.howdah.model.SqlError;
+import io.howdah.model.SqlState;
+import java.util.Collection;
+import java.util.List;
+import java.util.function.Function;
+
+/**
+ * Puts one table's rows where its placement says: they are deleted here and inserted there, in the caller's
+ * transaction, with triggers and foreign keys off. So every snapshot sees each row once. The caller keeps writers out.
+ */
+public final class RowMover {
+    private static final String REPLICATION_ROLE = "SELECT pg_catalog.set_config('session_replication_role', $1, true)";
+
+    private final Links links;
+    private final Table table;
+    private final Columns columns;
+
+    public RowMover(Links links, Table table) {
+        this.links = links;
+        this.table = table;
+        this.columns = Columns.of(links, table);
+        UnloggedTables.requireWhole(links, table);
+    }
+
+    /** Moves all rows from these servers to the catalog. */
+    public void gather(Collection<Server> from) {
+        Transfer transfer = new Transfer(links, List.of(Server.CATALOG), 1);
+        onEach(
+                from,
+                (server, rows) ->
+                        transfer.toAll(server, "DELETE FROM " + rows.name() + " t RETURNING " + columns.text("t")));
+        insert(transfer);
+    }
+
+    /** Moves all rows from the catalog to the workers that own them. */
+    public void scatter(Placement.Sharded placement) {
+        move(List.of(Server.CATALOG), placement, rows -> "true");
+    }
+
+    /** Moves the rows on these servers that meet a condition on alias {@code t} to their owners, and counts them. */
+    public long move(Collection<Server> from, Placement.Sharded placement, Function<UnfilteredRows, String> condition) {
+        Transfer transfer = new Transfer(
+                links,
+                placement.group().shards().workers().stream().map(Server::new).toList(),
+                1);
+        onEach(from, (server, rows) -> {
+            String hash = placement instanceof Placement.Hashed hashed
+                    ? hash(hashed, "t")
+                    : "pg_catalog.hashtid(t." + rows.tuple() + ")";
+            transfer.toOwners(
+                    server,
+                    "DELETE FROM %s t WHERE %s RETURNING %s, %s"
+                            .formatted(rows.name(), condition.apply(rows), hash, columns.text("t")),
+                    placement.group().shards());
+        });
+        insert(transfer);
+        return transfer.receivers().stream().mapToLong(transfer::sentTo).sum();
+    }
+
+    /** Copies all rows from the catalog to these workers. */
+    public void copyTo(List<Server> workers) {
+        Transfer transfer = new Transfer(links, workers, 1);
+        onEach(
+                List.of(Server.CATALOG),
+                (server, rows) ->
+                        transfer.toAll(server, "SELECT " + columns.text("t") + " FROM " + rows.name() + " t"));
+        insert(transfer);
+    }
+
+    public void deleteFrom(Collection<Server> servers) {
+        onEach(servers, (server, rows) -> links.execute(server, "DELETE FROM " + rows.name()));
+    }
+
+    /** Whether a row on one of these servers meets a condition on alias {@code t}. */
+    public boolean exists(Collection<Server> servers, String condition) {
+        return links.inParallel(
+                        servers,
+                        server -> UnfilteredRows.use(
+                                links,
+                                server,
+                                table,
+                                rows -> links.query(
+                                                server,
+                                                "SELECT EXISTS (SELECT FROM " + rows.name() + " t WHERE " + condition
+                                                        + ")")
+                                        .getFirst()
+                                        .flag(0)))
+                .contains(true);
+    }
+
+    /** SQL, for a worker, that tests whether a row belongs to another one. */
+    public static String isStray(Placement.Hashed placement, String row) {
+        return "NOT howdah.owns(" + placement.group().id() + ", " + hash(placement, row) + ")";
+    }
+
+    private static String hash(Placement.Hashed placement, String row) {
+        return placement.group().keyType().hashSql(row + "." + Quote.name(placement.key()));
+    }
+
+    private void insert(Transfer transfer) {
+        onEach(transfer.receivers(), (server, rows) -> {
+            // OFFSET keeps the text from being parsed once for each column.
+            long inserted = transfer.read(
+                            server,
+                            columns.insert(rows.name(), "(r)") + " FROM (SELECT c1::" + table.name() + " AS r FROM ",
+                            " i OFFSET 0) s")
+                    .affected();
+            if (inserted != transfer.sentTo(server)) {
+                throw new SqlError(SqlState.INTERNAL_ERROR, "rows of \"" + table.label() + "\" went missing in a move");
+            }
+        });
+    }
+
+    private interface Work {
+        void run(Server server, UnfilteredRows rows);
+    }
+
+    private void onEach(Collection<Server> servers, Work work) {
+        links.inParallel(
+                servers,
+                server -> UnfilteredRows.use(links, server, table, rows -> {
+                    links.asSystem(server, REPLICATION_ROLE, "replica");
+                    work.run(server, rows);
+                    // NULL resets it, so that it does not look like a setting of the session's.
+                    return links.asSystem(server, REPLICATION_ROLE, (String) null);
+                }));
+    }
+}

@@ -1,0 +1,87 @@
+package io.howdah.coordinator.schema.placement;
+
+import io.howdah.coordinator.cluster.membership.Server;
+import io.howdah.coordinator.transaction.link.Answer;
+import io.howdah.coordinator.transaction.link.Links;
+import io.howdah.coordinator.transaction.link.Op;
+import io.howdah.coordinator.transaction.link.Shipping;
+import io.howdah.coordinator.transaction.link.StageInput;
+import io.howdah.coordinator.transaction.link.TaskSql;
+import io.howdah.model.ShardMap;
+import io.howdah.planner.plan.Output;
+import io.howdah.sql.tree.ValueType;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** Streams rows of text columns to other servers, where one statement then reads them. Sources may send at once. */
+public final class Transfer {
+    private final Links links;
+    private final List<Server> destinations;
+    private final StageInput input;
+    private final Map<Server, Long> sent = new ConcurrentHashMap<>();
+
+    /** @param destinations the catalog, or workers */
+    public Transfer(Links links, List<Server> destinations, int columns) {
+        this.links = links;
+        this.destinations = destinations;
+        this.input = new StageInput(links, Collections.nCopies(columns, ValueType.TEXT), List.of());
+        // A server takes rows only for a transaction that has a connection there.
+        links.callAll(destinations, server -> List.of());
+    }
+
+    /** Sends every row of the query to every destination. */
+    public void toAll(Server source, String query) {
+        if (destinations.contains(Server.CATALOG)) {
+            toCatalog(source, query);
+        } else {
+            ship(source, query, new Output.Broadcast());
+        }
+    }
+
+    /** Sends each row to the owner of the hash in its first column, which is then dropped. */
+    public void toOwners(Server source, String query, ShardMap shards) {
+        ship(source, query, new Output.ByHash(shards));
+    }
+
+    public long sentTo(Server destination) {
+        return sent.getOrDefault(destination, 0L);
+    }
+
+    /** The destinations that have rows to read. */
+    public List<Server> receivers() {
+        return destinations.stream().filter(server -> sentTo(server) > 0).toList();
+    }
+
+    /** Runs the statement that has, between its two parts, a subquery for the rows, with columns c1, c2 and so on. */
+    public Answer read(Server destination, String before, String after) {
+        TaskSql sql = TaskSql.around(List.of(before, after), List.of(input));
+        return links.call(destination, List.of(Op.query(sql), Op.forget(input)));
+    }
+
+    private void ship(Server source, String query, Output.Route route) {
+        int cursor = links.nextId();
+        Op ship = new Shipping(links, input, route, source, destinations).ofCursor(cursor);
+        links.call(source, List.of(open(cursor, query), ship))
+                .shipped()
+                .forEach((worker, rows) -> sent.merge(new Server(worker), rows, Long::sum));
+    }
+
+    private void toCatalog(Server source, String query) {
+        int cursor = links.nextId();
+        Answer batch = links.call(source, List.of(open(cursor, query), Op.fetch(cursor)));
+        while (true) {
+            links.deliverToCatalog(input, batch.batch());
+            sent.merge(Server.CATALOG, (long) batch.batch().count(), Long::sum);
+            if (batch.done()) {
+                return;
+            }
+            batch = links.call(source, List.of(Op.fetch(cursor)));
+        }
+    }
+
+    private static Op open(int cursor, String query) {
+        return Op.open(cursor, Op.Mode.COPY, TaskSql.of(query, List.of()), false, 0);
+    }
+}

@@ -1,0 +1,33 @@
+package io.howdah.coordinator.schema.placement;
+
+import io.howdah.coordinator.cluster.membership.Server;
+import io.howdah.coordinator.schema.catalog.Table;
+import io.howdah.coordinator.transaction.link.Links;
+import io.howdah.model.Quote;
+import java.util.function.Function;
+
+/**
+ * A way to all of a table's rows on one server, whatever its row-level security says.
+ *
+ * <p>Where policies apply, that is a view owned by the system role, which exists only within this transaction. The
+ * view's owner gets past the policies, while checks and triggers still run as the user.
+ *
+ * @param name the table or the view
+ * @param tuple its column for the row's {@code ctid}
+ */
+public record UnfilteredRows(String name, String tuple) {
+    public static <R> R use(Links links, Server server, Table table, Function<UnfilteredRows, R> work) {
+        boolean filtered = links.query(server, "SELECT pg_catalog.row_security_active($1::text)", table.name())
+                .getFirst()
+                .flag(0);
+        if (!filtered) {
+            return work.apply(new UnfilteredRows(table.name(), "ctid"));
+        }
+        String view = Quote.name("howdah", "rows_" + links.id());
+        links.asSystem(server, "CREATE VIEW " + view + " AS SELECT ctid AS howdah_tuple, * FROM " + table.name());
+        links.asSystem(server, "GRANT SELECT, INSERT, UPDATE, DELETE ON " + view + " TO SESSION_USER");
+        R result = work.apply(new UnfilteredRows(view, "howdah_tuple"));
+        links.asSystem(server, "DROP VIEW " + view);
+        return result;
+    }
+}

@@ -1,0 +1,93 @@
+package io.howdah.coordinator.session.cursor;
+
+import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.model.SqlError;
+import io.howdah.model.SqlState;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** A session's cursors by name, and what the ends of transactions and savepoints do to them. */
+public final class Cursors {
+    /** Each may keep a few batches in memory, and a temporary file. */
+    private static final int MOST = 100;
+
+    /** The depth of a cursor that has outlived its transaction. */
+    private static final int HELD = -1;
+
+    private final Map<String, Open> open = new LinkedHashMap<>();
+
+    private static final class Open {
+        final Cursor cursor;
+        final boolean holdable;
+        /** How many savepoints it was declared inside of, and still is. */
+        int depth;
+
+        Open(Cursor cursor, boolean holdable, int depth) {
+            this.cursor = cursor;
+            this.holdable = holdable;
+            this.depth = depth;
+        }
+    }
+
+    public @Nullable Cursor find(String name) {
+        Open found = open.get(name);
+        return found == null ? null : found.cursor;
+    }
+
+    public void requireRoom() {
+        if (open.size() >= MOST) {
+            throw new SqlError(SqlState.PROGRAM_LIMIT_EXCEEDED, "a session can have at most " + MOST + " cursors")
+                    .withHint("CLOSE those that it has finished with.");
+        }
+    }
+
+    public void add(String name, Cursor cursor, boolean holdable, Transaction transaction) {
+        open.put(name, new Open(cursor, holdable, transaction.savepointDepth()));
+    }
+
+    /** Returns whether there was one. */
+    public boolean close(String name) {
+        Open found = open.remove(name);
+        if (found != null) {
+            found.cursor.close();
+        }
+        return found != null;
+    }
+
+    public void closeAll() {
+        closeIf(cursor -> true);
+    }
+
+    /** What was declared inside a released savepoint now belongs to the one around it. */
+    public void afterRelease(Transaction transaction) {
+        open.values().forEach(cursor -> cursor.depth = Math.min(cursor.depth, transaction.savepointDepth()));
+    }
+
+    /** Closes those that were declared since the last savepoint or, if there is none, in the transaction. */
+    public void dropRolledBack(Transaction transaction) {
+        closeIf(cursor -> cursor.depth >= transaction.savepointDepth());
+    }
+
+    /** This must come while the transaction is open: tasks can only be read or stopped inside it. */
+    public void beforeCommit() {
+        closeIf(cursor -> cursor.depth != HELD && (!cursor.holdable || cursor.cursor.hasFailed()));
+        open.values().forEach(cursor -> cursor.cursor.hold());
+    }
+
+    public void afterCommit() {
+        open.values().forEach(cursor -> cursor.depth = HELD);
+    }
+
+    public void dropUncommitted() {
+        closeIf(cursor -> cursor.depth != HELD);
+    }
+
+    private void closeIf(Predicate<Open> ends) {
+        List<Open> ending = open.values().stream().filter(ends).toList();
+        open.values().removeAll(ending);
+        ending.forEach(cursor -> cursor.cursor.close());
+    }
+}

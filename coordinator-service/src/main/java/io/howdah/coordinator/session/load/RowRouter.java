@@ -1,0 +1,93 @@
+package io.howdah.coordinator.session.load;
+
+import io.howdah.coordinator.cluster.membership.Server;
+import io.howdah.coordinator.session.load.read.LoadBatch;
+import io.howdah.coordinator.session.load.read.LoadColumn;
+import io.howdah.coordinator.transaction.link.Links;
+import io.howdah.model.KeyType;
+import io.howdah.model.Placement;
+import io.howdah.model.Quote;
+import io.howdah.model.Row;
+import io.howdah.model.ShardMap;
+import io.howdah.sql.tree.Relation;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.OptionalInt;
+import java.util.concurrent.ThreadLocalRandom;
+
+/** Sends each row to the server that the table's placement has for it. */
+final class RowRouter {
+    private final Links links;
+    private final Relation table;
+    private final List<LoadColumn> columns;
+    /** Starts anywhere, so that many small loads spread too. */
+    private long turn = ThreadLocalRandom.current().nextInt(Integer.MAX_VALUE);
+
+    RowRouter(Links links, Relation table, List<LoadColumn> columns) {
+        this.links = links;
+        this.table = table;
+        this.columns = columns;
+    }
+
+    void route(LoadBatch rows, Copies copies) {
+        switch (table.placement()) {
+            case Placement.Local() -> copies.to(Server.CATALOG.id()).addAll(rows);
+            case Placement.Reference() -> copies.to(Server.CATALOG.id()).addAll(rows);
+            case Placement.Foreign() -> throw new IllegalStateException("a foreign table takes no rows");
+            case Placement.Random random -> {
+                List<Integer> workers = List.copyOf(random.group().shards().workers());
+                for (int row = 0; row < rows.count(); row++) {
+                    copies.to(workers.get((int) (turn++ % workers.size()))).add(rows, row);
+                }
+            }
+            case Placement.Hashed hashed -> {
+                int[] hashes = hashes(rows, hashed);
+                for (int row = 0; row < hashes.length; row++) {
+                    copies.to(hashed.group().shards().ownerOf(hashes[row])).add(rows, row);
+                }
+            }
+        }
+    }
+
+    private int[] hashes(LoadBatch rows, Placement.Hashed placement) {
+        int[] hashes = new int[rows.count()];
+        int field = columns.stream().map(LoadColumn::name).toList().indexOf(placement.key());
+        if (field < 0) {
+            // It was left out and has no default.
+            Arrays.fill(hashes, ShardMap.NULL_HASH);
+            return hashes;
+        }
+        KeyType keyType = placement.group().keyType();
+        Relation.Attribute column = table.key().orElseThrow();
+        String type = column.storedType();
+        // A modifier can change a value as it is stored: varchar(3) cuts spaces off the end.
+        boolean mayChange = !type.equals(column.type().sql());
+        List<Integer> unsure = new ArrayList<>();
+        List<String> keys = new ArrayList<>();
+        for (int row = 0; row < hashes.length; row++) {
+            String key = rows.text(row, field);
+            OptionalInt hash = mayChange && key != null ? OptionalInt.empty() : keyType.hash(key);
+            if (hash.isPresent()) {
+                hashes[row] = hash.getAsInt();
+            } else {
+                unsure.add(row);
+                keys.add(Objects.requireNonNull(key));
+            }
+        }
+        List<Row> answers = keys.isEmpty() ? List.of() : askCatalog(keyType, type, keys);
+        for (int i = 0; i < answers.size(); i++) {
+            hashes[unsure.get(i)] = answers.get(i).integer(0);
+        }
+        return hashes;
+    }
+
+    /** A key that is not valid goes to any worker, whose COPY refuses it and knows its line. */
+    private List<Row> askCatalog(KeyType keyType, String type, List<String> keys) {
+        String sql = "SELECT CASE WHEN pg_catalog.pg_input_is_valid(key, " + Quote.literal(type) + ") THEN "
+                + keyType.hashSql("key::" + type) + " ELSE 0 END"
+                + " FROM pg_catalog.unnest($1::pg_catalog.text[]) WITH ORDINALITY AS keys (key, n) ORDER BY n";
+        return links.query(Server.CATALOG, sql, Quote.array(keys));
+    }
+}

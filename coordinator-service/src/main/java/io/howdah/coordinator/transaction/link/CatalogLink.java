@@ -1,0 +1,23 @@
+package io.howdah.coordinator.transaction.link;
+
+import io.howdah.node.lease.CommandRunner;
+import io.howdah.rpc.Command;
+import io.howdah.rpc.Reply;
+
+/** The catalog runs its commands in this process. */
+record CatalogLink(CommandRunner runner) implements Link {
+    @Override
+    public Reply call(Command command) {
+        return runner.run(command);
+    }
+
+    @Override
+    public boolean isBroken() {
+        return false;
+    }
+
+    @Override
+    public void cancel(String transactionId) {
+        runner.cancel();
+    }
+}

@@ -1,0 +1,105 @@
+package io.howdah.coordinator.transaction.link;
+
+import io.howdah.coordinator.cluster.membership.Server;
+import io.howdah.coordinator.transaction.commit.Commit;
+import io.howdah.model.Footprint;
+import io.howdah.model.Gid;
+import io.howdah.model.Quote;
+import io.howdah.model.Steps;
+import io.howdah.rpc.Step;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
+/** Works out which servers have a say in a transaction's commit, and runs a {@link Commit} over their links. */
+public final class Committer {
+    private static final Step FLUSH_AT_COMMIT = Steps.execute(
+            "SELECT pg_catalog.set_config('synchronous_commit', 'on', true) WHERE pg_catalog.current_setting('synchronous_commit') OPERATOR(pg_catalog.=) 'off'");
+
+    private final Links links;
+    private final Enlistment enlistment;
+    private final Participants participants;
+    private final CommitMeters meters;
+
+    public Committer(Links links, Enlistment enlistment, Participants participants) {
+        this.links = links;
+        this.enlistment = enlistment;
+        this.participants = participants;
+        this.meters = participants.meters;
+    }
+
+    /** @param readOnly whether the transaction may have begun read-only on a worker, which then cannot hold its record */
+    public void commit(boolean readOnly) {
+        long start = System.nanoTime();
+        keepDraws();
+        SortedMap<Server, Footprint> writers = writers();
+        if (writers.isEmpty()) {
+            return;
+        }
+        boolean twoPhases = writers.size() > 1;
+        if (twoPhases && !writers.firstKey().isCatalog() && (readOnly || mayLeave(writers.firstKey()))) {
+            writers.put(Server.CATALOG, Footprint.NO_ROWS);
+        }
+        try (LinkMessenger messenger = new LinkMessenger(enlistment, participants, meters.committers)) {
+            new Commit(messenger, links.id(), writers).run(gid -> record(gid, writers.keySet()));
+            writers.keySet().forEach(writer -> participants.connect(writer).begun = false);
+            if (twoPhases) {
+                messenger.timed();
+            }
+        }
+        CommitMeters.since(start, twoPhases ? meters.twoPhase : meters.onePhase);
+    }
+
+    private SortedMap<Server, Footprint> writers() {
+        SortedMap<Server, Footprint> writers = new TreeMap<>();
+        for (Participant participant : participants.all()) {
+            Footprint changes = participant.changes;
+            if (changes != null) {
+                writers.put(participant.server, participant.ranUserCode ? Footprint.EVERYTHING : changes);
+            }
+        }
+        return writers;
+    }
+
+    /** A worker that is removed would take the decision with it. */
+    private boolean mayLeave(Server worker) {
+        return !links.cluster().worker(worker).takesShards();
+    }
+
+    /** A value from a sequence must be durable on the catalog before it is anywhere else, or a crash issues it again. */
+    private void keepDraws() {
+        Participant catalog = participants.find(Server.CATALOG);
+        if (catalog == null || !catalog.ranUserCode) {
+            return;
+        }
+        if (writers().keySet().stream().allMatch(Server::isCatalog)) {
+            links.later(Server.CATALOG, Op.execute("SELECT howdah.flush_draws_at_commit()"));
+            links.declare(Server.CATALOG, ServerEffects.WRITES);
+        } else if (catalog.changes == null
+                && !links.query(Server.CATALOG, "SELECT howdah.flush_draws()")
+                        .getFirst()
+                        .flag(0)) {
+            links.declare(Server.CATALOG, ServerEffects.WRITES);
+        }
+    }
+
+    private List<Step> record(Gid gid, Collection<Server> writers) {
+        List<Step> steps = new ArrayList<>(List.of(FLUSH_AT_COMMIT));
+        if (gid.decider() == Server.CATALOG.id()) {
+            // Recovery finds the backend by this name, if this coordinator hangs before it decides.
+            steps.add(Steps.execute("SET LOCAL application_name = " + Quote.literal(gid.toString())));
+        }
+        String workers = Quote.array(writers.stream()
+                .skip(1)
+                .map(writer -> Integer.toString(writer.id()))
+                .distinct()
+                .toList());
+        List<String> values = List.of(links.cluster().key(), gid.toString(), workers);
+        steps.add(Op.query(TaskSql.of("SELECT howdah.record_commit($1, $2, $3)", values)
+                        .prepared())
+                .step);
+        return steps;
+    }
+}

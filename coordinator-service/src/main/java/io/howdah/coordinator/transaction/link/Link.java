@@ -1,0 +1,16 @@
+package io.howdah.coordinator.transaction.link;
+
+import io.howdah.rpc.Command;
+import io.howdah.rpc.Reply;
+
+/** The way to one server's lease. */
+sealed interface Link permits CatalogLink, WorkerLinks.WorkerLink {
+    /** Sends a command and waits for its reply, which carries any failure. */
+    Reply call(Command command);
+
+    /** Whether it is known, without asking, that no command can get through. */
+    boolean isBroken();
+
+    /** Interrupts the running command. Returns once the server has been told. */
+    void cancel(String transactionId);
+}

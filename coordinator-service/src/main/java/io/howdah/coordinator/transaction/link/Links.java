@@ -1,0 +1,216 @@
+package io.howdah.coordinator.transaction.link;
+
+import com.google.common.collect.Maps;
+import io.howdah.coordinator.cluster.membership.Cluster;
+import io.howdah.coordinator.cluster.membership.FanOut;
+import io.howdah.coordinator.cluster.membership.Server;
+import io.howdah.coordinator.cluster.membership.Worker;
+import io.howdah.coordinator.transaction.commit.CommonSnapshot;
+import io.howdah.model.Footprint;
+import io.howdah.model.Quote;
+import io.howdah.model.Row;
+import io.howdah.model.RowBatch;
+import io.howdah.model.Steps;
+import io.howdah.rpc.ReadAlone;
+import io.howdah.rpc.Reply;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How a statement talks to the servers, inside its transaction. That begins on a server when it first has work there.
+ *
+ * <p>One thread drives it. Others may only send commands to different servers, as {@link #callAll} does.
+ */
+public final class Links {
+    private final Participants participants;
+    private final Enlistment enlistment;
+    private final CatalogClock clock = new CatalogClock(this);
+    private final AtomicInteger ids = new AtomicInteger();
+
+    public Links(Participants participants, Enlistment enlistment) {
+        this.participants = participants;
+        this.enlistment = enlistment;
+    }
+
+    /** The transaction's. */
+    public String id() {
+        return participants.transactionId;
+    }
+
+    public SessionState session() {
+        return participants.session;
+    }
+
+    public Cluster cluster() {
+        return participants.cluster;
+    }
+
+    public List<Server> workers() {
+        return cluster().workers().stream().map(Worker::server).toList();
+    }
+
+    public Characteristics characteristics() {
+        return enlistment.characteristics();
+    }
+
+    public Cancellation cancellation() {
+        return participants.cancellation;
+    }
+
+    public CatalogClock clock() {
+        return clock;
+    }
+
+    /** A number for a cursor or an input, unique in the transaction. */
+    public int nextId() {
+        return ids.incrementAndGet();
+    }
+
+    /** Comes before a statement's commands to these servers. */
+    public void declare(Collection<Server> servers, ServerEffects effects) {
+        boolean mustCommit = effects.usesRows() && enlistment.useRows(servers);
+        Footprint changes = mustCommit ? Footprint.EVERYTHING : effects.changes();
+        for (Server server : servers) {
+            if (changes != null) {
+                enlistment.join(server).changed(changes);
+            }
+            if (effects.code() == ServerEffects.Code.ANY) {
+                participants.runCode(enlistment.join(server));
+            }
+            if (effects.code() != ServerEffects.Code.NONE && !server.isCatalog()) {
+                clock.showTo(server);
+            }
+        }
+    }
+
+    public void declare(Server server, ServerEffects effects) {
+        declare(List.of(server), effects);
+    }
+
+    /** The workers where users' code has run since the last call. */
+    public List<Server> takeWorkersThatRanCode() {
+        return participants.takeWorkersThatRanCode();
+    }
+
+    public Answer call(Server server, List<Op> ops) {
+        return call(server, ops, Footprint.EVERYTHING);
+    }
+
+    /** @param reads all that the steps may read at a new snapshot, so that they need not wait for other commits */
+    public Answer call(Server server, List<Op> ops, Footprint reads) {
+        return new Answer(enlistment
+                .join(server)
+                .callInterruptibly(Op.steps(ops), enlistment.atNewSnapshots(reads), cancellation()));
+    }
+
+    /** Sends each server its steps, all at once. The first failure cancels the rest. */
+    public List<Answer> callAll(Collection<Server> servers, Function<Server, List<Op>> ops) {
+        return callAll(servers, ops, Footprint.EVERYTHING);
+    }
+
+    public List<Answer> callAll(Collection<Server> servers, Function<Server, List<Op>> ops, Footprint reads) {
+        Map<Server, List<Op>> commands = new LinkedHashMap<>();
+        servers.forEach(server -> commands.put(server, ops.apply(server)));
+        return inParallel(servers, server -> call(server, commands.getOrDefault(server, List.of()), reads));
+    }
+
+    /** Runs work that sends commands to just its own server. The first failure cancels the rest. */
+    public <R> List<R> inParallel(Collection<Server> servers, Function<Server, R> work) {
+        servers.forEach(enlistment::join);
+        return FanOut.map(servers, work, participants::interrupt);
+    }
+
+    /** Has these servers take snapshots that show the same commits. The steps must be quick, and wait for no lock. */
+    public SortedMap<Server, Answer> atOneMoment(Collection<Server> servers, Function<Server, List<Op>> snapshot) {
+        try (LinkMessenger messenger = new LinkMessenger(enlistment, participants, participants.meters.readers)) {
+            SortedMap<Server, Reply> replies =
+                    new CommonSnapshot(messenger, id(), servers).take(snapshot.andThen(Op::steps));
+            messenger.timed();
+            return Maps.transformValues(replies, Answer::new);
+        }
+    }
+
+    /** Stops the commands that other threads are waiting on. Their statements fail. */
+    public void interrupt() {
+        participants.interrupt();
+    }
+
+    /** Has the step ride on the server's next command, if there is one. */
+    public void later(Server server, Op op) {
+        enlistment.join(server).queue(op.step);
+    }
+
+    public void execute(Server server, String... statements) {
+        call(server, Arrays.stream(statements).map(Op::execute).toList());
+    }
+
+    /** Runs a statement such as VACUUM, which must be outside any transaction, before this one has begun there. */
+    public void executeOutside(Collection<Server> servers, String statement) {
+        FanOut.map(
+                servers.stream().map(participants::connect).toList(),
+                participant -> participant.callInterruptibly(
+                        List.of(Steps.execute(statement)), Footprint.EVERYTHING, cancellation()),
+                participants::interrupt);
+    }
+
+    /** Runs a statement with a small result, as the user. */
+    public List<Row> query(Server server, String sql, @Nullable String... parameters) {
+        return call(server, List.of(Op.query(sql, parameters))).rows();
+    }
+
+    /** The same on the catalog, with each row as a record. */
+    public <R extends Record> List<R> lookUp(Class<R> type, String sql, @Nullable String... parameters) {
+        return Row.as(type, query(Server.CATALOG, sql, parameters));
+    }
+
+    /**
+     * Runs a statement as the system role, and returns its row count. Up to six parameters arrive as text. It must run
+     * no user's code.
+     */
+    public long asSystem(Server server, String sql, @Nullable String... parameters) {
+        declare(server, ServerEffects.WRITES);
+        String values = Quote.array(Arrays.asList(parameters));
+        return query(server, "SELECT howdah.as_system($1, $2, $3)", cluster().key(), sql, values)
+                .getFirst()
+                .number(0);
+    }
+
+    /** Adds rows to an input on the catalog. Any thread may, once the catalog has had a command. */
+    public void deliverToCatalog(StageInput input, RowBatch rows) {
+        session().link().runner().deliver(input.message, rows);
+    }
+
+    /** Runs work on a server and undoes it. A failure in it leaves the transaction as it was. */
+    public <T> T inspect(Server server, Supplier<T> work) {
+        return enlistment.inspect(server, work);
+    }
+
+    public <T> T inspect(Supplier<T> work) {
+        return inspect(Server.CATALOG, work);
+    }
+
+    /** Whether all of the transaction's statements on the server share one snapshot. */
+    public boolean keepsSnapshot(Server server) {
+        return enlistment.join(server).keepsSnapshot;
+    }
+
+    /** Whether a read could take a snapshot of its own on the worker, outside this transaction. */
+    public boolean canReadAlone(Server worker) {
+        return !characteristics().isolation().keepsSnapshot() && participants.find(worker) == null;
+    }
+
+    /** Has the worker run such a read, which leaves nothing there to end. With more rows, it gives none and is not done. */
+    public Answer readAlone(Server worker, TaskSql sql, int mostRows, Footprint reads) {
+        ReadAlone read =
+                ReadAlone.newBuilder().setSql(sql.message).setMostRows(mostRows).build();
+        return new Answer(participants.readAlone(worker, read, reads));
+    }
+}

@@ -1,0 +1,107 @@
+package io.howdah.coordinator.transaction.link;
+
+import com.google.protobuf.UnsafeByteOperations;
+import io.howdah.model.RowBatch;
+import io.howdah.model.Steps;
+import io.howdah.rpc.Delivery;
+import io.howdah.rpc.Describe;
+import io.howdah.rpc.Open;
+import io.howdah.rpc.Ship;
+import io.howdah.rpc.Step;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One step of a command to a server. {@code worker.proto} says what each does. */
+public final class Op {
+    final Step step;
+
+    /** How a cursor runs its statement. */
+    public enum Mode {
+        COPY,
+        PORTAL,
+        CURSOR,
+        PINNED,
+        SIGNALLING
+    }
+
+    Op(Step.Builder step) {
+        this.step = step.build();
+    }
+
+    static List<Step> steps(List<Op> ops) {
+        return ops.stream().map(op -> op.step).toList();
+    }
+
+    public static Op execute(String sql) {
+        return new Op(Step.newBuilder().setExecute(sql));
+    }
+
+    public static Op query(String sql, @Nullable String... values) {
+        return query(TaskSql.of(sql, Arrays.asList(values)));
+    }
+
+    public static Op query(TaskSql sql) {
+        return new Op(Step.newBuilder().setQuery(sql.message));
+    }
+
+    /** @param types an OID for each parameter, or 0 to have it inferred */
+    public static Op describe(String sql, List<Integer> types) {
+        return new Op(
+                Step.newBuilder().setDescribe(Describe.newBuilder().setSql(sql).addAllParameterTypes(types)));
+    }
+
+    public static Op checkVersion(long schemaVersion) {
+        return new Op(Step.newBuilder().setCheckVersion(schemaVersion));
+    }
+
+    public static Op pin(int id) {
+        return new Op(Step.newBuilder().setPin(id));
+    }
+
+    public static Op plan(TaskSql write) {
+        return new Op(Step.newBuilder().setPlan(write.message));
+    }
+
+    public static Op open(int cursor, Mode mode, TaskSql sql, boolean forClient, int pin) {
+        Open.Builder open = Open.newBuilder().setCursor(cursor).setMode(Open.Mode.valueOf(mode.name()));
+        return new Op(Step.newBuilder()
+                .setOpen(open.setSql(sql.message).setForClient(forClient).setPin(pin)));
+    }
+
+    public static Op fetch(int cursor) {
+        return new Op(Step.newBuilder().setFetch(cursor));
+    }
+
+    /** Reads a cursor's rows and drops them. */
+    public static Op drain(int cursor) {
+        return new Op(Step.newBuilder().setShip(Ship.newBuilder().setCursor(cursor)));
+    }
+
+    public static Op close(int cursor) {
+        return new Op(Step.newBuilder().setClose(cursor));
+    }
+
+    public static Op deliver(StageInput input, RowBatch rows) {
+        return new Op(Step.newBuilder()
+                .setDeliver(Delivery.newBuilder().setInput(input.message).setRows(rows.toRows())));
+    }
+
+    public static Op forget(StageInput input) {
+        return new Op(Step.newBuilder().setForget(input.message.getId()));
+    }
+
+    public static Op copyIn(String sql) {
+        return new Op(Step.newBuilder().setCopyIn(sql));
+    }
+
+    /** Takes over the array. */
+    public static Op copyData(ByteBuffer lines) {
+        return new Op(Step.newBuilder().setCopyData(UnsafeByteOperations.unsafeWrap(lines)));
+    }
+
+    public static Op copyEnd() {
+        return new Op(Step.newBuilder().setCopyEnd(Steps.NOTHING));
+    }
+}

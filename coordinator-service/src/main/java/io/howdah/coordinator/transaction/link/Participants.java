@@ -1,0 +1,202 @@
+package io.howdah.coordinator.transaction.link;
+
+import io.howdah.coordinator.cluster.membership.Cluster;
+import io.howdah.coordinator.cluster.membership.Server;
+import io.howdah.coordinator.transaction.link.WorkerLinks.WorkerLink;
+import io.howdah.model.Footprint;
+import io.howdah.model.LayoutLock;
+import io.howdah.model.SqlError;
+import io.howdah.model.Steps;
+import io.howdah.rpc.Acquire;
+import io.howdah.rpc.ReadAlone;
+import io.howdah.rpc.Release;
+import io.howdah.rpc.Reply;
+import io.howdah.rpc.Settings;
+import io.howdah.rpc.Step;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.ConcurrentSkipListSet;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/** The connections that one transaction holds, at most one on each server. */
+public final class Participants {
+    private static final Duration CANCEL_AGAIN_AFTER = Duration.ofMillis(50);
+
+    final Cluster cluster;
+    final CommitMeters meters;
+    final String transactionId;
+    final SessionState session;
+    volatile Cancellation cancellation = new Cancellation();
+
+    private final WorkerLinks links;
+    private final Map<Server, Participant> byServer = new ConcurrentSkipListMap<>();
+    private final Set<Server> ranCode = new ConcurrentSkipListSet<>();
+
+    public Participants(
+            Cluster cluster, WorkerLinks links, CommitMeters meters, String transactionId, SessionState session) {
+        this.cluster = cluster;
+        this.links = links;
+        this.meters = meters;
+        this.transactionId = transactionId;
+        this.session = session;
+    }
+
+    public void serve(Cancellation request) {
+        cancellation = request;
+        request.onCancel(() -> {
+            if (cancellation.equals(request)) {
+                interrupt();
+            }
+        });
+    }
+
+    void runCode(Participant participant) {
+        participant.ranUserCode = true;
+        if (participant.server.isCatalog()) {
+            session.pin();
+        } else {
+            ranCode.add(participant.server);
+        }
+    }
+
+    List<Server> takeWorkersThatRanCode() {
+        List<Server> workers = ranCode.stream().filter(byServer::containsKey).toList();
+        ranCode.clear();
+        return workers;
+    }
+
+    public List<String> serverNames() {
+        return byServer.keySet().stream().map(cluster::name).toList();
+    }
+
+    public boolean hasRunFor(Duration time) {
+        return all().stream().anyMatch(participant -> participant.runningFor() > time.toNanos());
+    }
+
+    Collection<Participant> all() {
+        return byServer.values();
+    }
+
+    @Nullable
+    Participant find(Server server) {
+        return byServer.get(server);
+    }
+
+    /** The server's participant, with its connection asked for but no transaction begun. */
+    Participant connect(Server server) {
+        return byServer.computeIfAbsent(server, s -> s.isCatalog() ? connectCatalog() : connectWorker(s));
+    }
+
+    private Participant connectCatalog() {
+        boolean held = session.hasLink();
+        Participant catalog = new Participant(Server.CATALOG, "catalog", session.link(), () -> 0, session.activity());
+        if (!held) {
+            catalog.queue(acquire("", session.settings()));
+        }
+        return catalog;
+    }
+
+    private Participant connectWorker(Server server) {
+        Participant participant = visit(server);
+        participant.settings = session.workerSettings();
+        participant.queue(acquire(server.label(transactionId), session.workerSettings()));
+        return participant;
+    }
+
+    /** A link to a worker that has no lease there, and is not one of the transaction's. */
+    Participant visit(Server server) {
+        var worker = cluster.worker(server);
+        return new Participant(server, worker.name(), links.open(worker), session::catalogPid, session.activity());
+    }
+
+    static void endVisit(Participant visited) {
+        ((WorkerLink) visited.link).free();
+    }
+
+    private static Step acquire(String transactionId, Map<String, String> settings) {
+        return Step.newBuilder()
+                .setAcquire(Acquire.newBuilder()
+                        .setTransactionId(transactionId)
+                        .setSettings(Settings.newBuilder().putAllValues(settings)))
+                .build();
+    }
+
+    Reply readAlone(Server worker, ReadAlone read, Footprint reads) {
+        Participant participant = connect(worker);
+        try {
+            return participant.callInterruptibly(
+                    List.of(Step.newBuilder().setReadAlone(read).build()), reads, cancellation);
+        } finally {
+            byServer.remove(worker);
+            endVisit(participant);
+        }
+    }
+
+    /** Cancels the commands that are running now, again and again, since a cancel between statements is lost. */
+    void interrupt() {
+        for (Participant participant : all()) {
+            long command = participant.running();
+            Thread.startVirtualThread(() -> {
+                while (participant.interrupt(command, transactionId)) {
+                    LockSupport.parkNanos(CANCEL_AGAIN_AFTER.toNanos());
+                }
+            });
+        }
+    }
+
+    /** Rolls back what the workers still have open, and gives their connections up. */
+    public void releaseWorkers(boolean await) {
+        List<CompletableFuture<Reply>> released = new ArrayList<>();
+        for (Participant participant : all()) {
+            if (participant.link instanceof WorkerLink link) {
+                byServer.remove(participant.server);
+                participant.dropQueued();
+                Step release = Step.newBuilder()
+                        .setRelease(Release.newBuilder().setReset(participant.ranUserCode))
+                        .build();
+                CompletableFuture<Reply> reply = link.finish(participant.command(List.of(release)));
+                if (await && participant.begun) {
+                    released.add(reply);
+                }
+            }
+        }
+        released.forEach(CompletableFuture::join);
+    }
+
+    /** Ends the catalog's part, and gives its connection up unless the session needs it. */
+    public void releaseCatalog(boolean commit, boolean settingsTouched) {
+        Participant catalog = byServer.remove(Server.CATALOG);
+        if (catalog == null) {
+            return;
+        }
+        try {
+            List<Step> steps = new ArrayList<>();
+            if (catalog.begun) {
+                steps.add(Steps.execute(commit ? "COMMIT" : "ROLLBACK"));
+            }
+            if (catalog.mustReleaseLayout) {
+                steps.add(Steps.execute(LayoutLock.RELEASE));
+            }
+            if (settingsTouched) {
+                steps.add(session.readBack().step);
+            }
+            if (!commit) {
+                catalog.dropQueued();
+            }
+            Reply reply = catalog.call(steps);
+            if (settingsTouched) {
+                session.update(Steps.rows(reply));
+            }
+            session.release(settingsTouched);
+        } catch (SqlError e) {
+            session.lose(settingsTouched);
+        }
+    }
+}

@@ -1,0 +1,64 @@
+package io.howdah.coordinator.transaction.link;
+
+import com.google.common.base.Strings;
+import io.howdah.model.Quote;
+import io.howdah.model.SqlError;
+import io.howdah.model.SqlState;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** How workers reach foreign servers. A password stays encrypted on its way there. */
+public final class SegmentLogins {
+    private static final Map<String, String> DEFAULT_OPTIONS =
+            Map.of("port", "5432", "sslmode", "prefer", "connect_timeout", "10", "read_timeout", "300");
+
+    /** As in PostgreSQL, a mapping for the user comes before one for PUBLIC. */
+    private static final String READ = """
+            SELECT DISTINCT ON (s.name) s.name, m.options ->> 'user', m.options ->> 'password',
+                ARRAY(SELECT pg_catalog.unnest(ARRAY[key, value]) FROM pg_catalog.jsonb_each_text(s.options))
+            FROM howdah.foreign_server s LEFT JOIN howdah.user_mappings($1) m ON m.server = s.name
+            WHERE s.name = ANY ($2::text[])
+            ORDER BY s.name, m.is_public
+            """;
+
+    /** A text that it lacks is empty. */
+    public record Login(String server, String user, String encryptedPassword, Map<String, String> options) {}
+
+    private record Stored(
+            String server, @Nullable String user, @Nullable String password, List<String> options) {}
+
+    private SegmentLogins() {}
+
+    /** The logins of those of the servers that exist. One may lack its host or its user. */
+    public static Map<String, Login> read(Links links, Collection<String> servers) {
+        Map<String, Login> logins = new HashMap<>();
+        for (Stored row : links.lookUp(Stored.class, READ, links.cluster().key(), Quote.array(servers))) {
+            Map<String, String> all = new HashMap<>(DEFAULT_OPTIONS);
+            List<String> options = row.options;
+            for (int i = 0; i < options.size(); i += 2) {
+                all.put(options.get(i), options.get(i + 1));
+            }
+            logins.put(
+                    row.server,
+                    new Login(row.server, Strings.nullToEmpty(row.user), Strings.nullToEmpty(row.password), all));
+        }
+        return logins;
+    }
+
+    static void requireComplete(Login login) {
+        String server = login.server;
+        if (!login.options.containsKey("host")) {
+            throw new SqlError(SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE, "server \"" + server + "\" has no host")
+                    .withHint("Give it one with ALTER SERVER ... OPTIONS (ADD host '...').")
+                    .on(server);
+        }
+        if (login.user.isEmpty()) {
+            throw new SqlError(SqlState.UNDEFINED_OBJECT, "user mapping not found for server \"" + server + "\"")
+                    .withHint("Create one with the options user and password.")
+                    .on(server);
+        }
+    }
+}

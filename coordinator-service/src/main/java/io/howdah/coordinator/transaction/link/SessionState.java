@@ -1,0 +1,251 @@
+package io.howdah.coordinator.transaction.link;
+
+import com.google.common.collect.Maps;
+import io.howdah.coordinator.cluster.membership.HowdahSetting;
+import io.howdah.coordinator.cluster.monitor.Activity;
+import io.howdah.model.Quote;
+import io.howdah.model.Row;
+import io.howdah.model.SqlError;
+import io.howdah.node.Node;
+import io.howdah.node.lease.CommandRunner;
+import io.howdah.rpc.Command;
+import io.howdah.rpc.Release;
+import io.howdah.rpc.Step;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a session keeps between transactions: its settings and, once it may have left something there, its connection
+ * to the catalog. The catalog is the authority on settings; this is a copy, read back whenever they may have changed.
+ */
+public final class SessionState implements AutoCloseable {
+    /**
+     * RESET gives a setting the connection's first value, so this puts the session's default in its place. The row with
+     * an empty name says whether the session has temporary objects.
+     */
+    private static final String READ_BACK = """
+            SELECT name, CASE
+                WHEN usual IS NULL OR coalesce(source = 'session', pg_catalog.current_setting(name, true) <> '')
+                THEN pg_catalog.current_setting(name, true) ELSE pg_catalog.set_config(name, usual, false) END
+            FROM (SELECT name, source FROM pg_catalog.pg_settings
+                  WHERE source = 'session' AND name !~ '^transaction_(?!timeout)' OR name = ANY ($2::text[])) s
+            FULL JOIN ROWS FROM (pg_catalog.unnest($2::text[]), pg_catalog.unnest($3::text[])) d (name, usual) USING (name)
+            FULL JOIN pg_catalog.unnest($1::text[]) custom (name) USING (name)
+            UNION ALL
+            SELECT '', pg_catalog.bool_or(true)::text FROM pg_catalog.pg_depend
+            WHERE refclassid = 'pg_catalog.pg_namespace'::regclass AND refobjid = pg_catalog.pg_my_temp_schema()
+            """;
+
+    /** They would end a worker's connection for being idle, or are the coordinator's to enforce. */
+    private static final Set<String> CATALOG_ONLY = Set.of(
+            "statement_timeout",
+            "transaction_timeout",
+            "idle_in_transaction_session_timeout",
+            "idle_session_timeout",
+            "default_transaction_isolation",
+            "default_transaction_read_only",
+            "default_transaction_deferrable");
+
+    private final Activity activity = new Activity();
+    private final Node catalog;
+    private final boolean lasting;
+    private final Map<String, String> defaults;
+    private final Set<String> customNames = new HashSet<>();
+    private Map<String, String> settings = Map.of();
+    private Map<String, String> workerSettings = Map.of();
+    private boolean hasTemporaryObjects;
+    private @Nullable CatalogLink link;
+    private long watchedVersion = -1;
+    private boolean hasComputedName;
+    private boolean pinned;
+    private boolean lost;
+    private boolean admin;
+
+    public SessionState(Node catalog, boolean lasting, Map<String, String> defaults) {
+        this.catalog = catalog;
+        this.lasting = lasting;
+        this.defaults = defaults;
+        keep(defaults);
+    }
+
+    /** The settings without those that limit a user's statements and transactions. */
+    public static Map<String, String> withoutLimits(Map<String, String> settings) {
+        return Map.copyOf(
+                Maps.filterKeys(settings, name -> !CATALOG_ONLY.contains(name) && !name.equals("lock_timeout")));
+    }
+
+    /** Whether the admin token opened the session. */
+    public boolean isAdmin() {
+        return admin;
+    }
+
+    public void grantAdmin() {
+        admin = true;
+    }
+
+    public Activity activity() {
+        return activity;
+    }
+
+    /** The settings that the session or the catalog's configuration has changed, by PostgreSQL's spelling of their names. */
+    public Map<String, String> settings() {
+        return settings;
+    }
+
+    public boolean isOn(HowdahSetting setting) {
+        return setting.valueIn(settings).equals("on");
+    }
+
+    public int number(HowdahSetting setting) {
+        return Integer.parseInt(setting.valueIn(settings));
+    }
+
+    public boolean hasRowSecurity() {
+        return !"off".equals(settings.get("row_security"));
+    }
+
+    public boolean hasTemporaryObjects() {
+        return hasTemporaryObjects;
+    }
+
+    /** PostgreSQL does not list custom settings, so only those named here are read back and reach the workers. */
+    public void watch(Collection<String> customSettings) {
+        customNames.addAll(customSettings);
+    }
+
+    /** Watches the names that the stored code of this schema version spells. */
+    public void watchStored(long version, Collection<String> customSettings) {
+        watch(customSettings);
+        watchedVersion = version;
+    }
+
+    /** -1 unless users' code has run on the session's connection. */
+    public long watchedVersion() {
+        return watchedVersion;
+    }
+
+    public void noteComputedName() {
+        hasComputedName = true;
+    }
+
+    /** Whether it may have a custom setting that it does not watch. */
+    public boolean hasComputedName() {
+        return hasComputedName;
+    }
+
+    Map<String, String> workerSettings() {
+        return workerSettings;
+    }
+
+    Op readBack() {
+        List<String> arrays =
+                List.of(Quote.array(customNames), Quote.array(defaults.keySet()), Quote.array(defaults.values()));
+        return Op.query(TaskSql.of(READ_BACK, arrays).prepared());
+    }
+
+    void update(List<Row> readBack) {
+        Map<String, String> values = new HashMap<>();
+        for (Row row : readBack) {
+            String value = row.nullable(1);
+            if (value != null) {
+                values.put(row.text(0), value);
+            }
+        }
+        requireExactText(values);
+        hasTemporaryObjects = values.remove("") != null;
+        keep(values);
+    }
+
+    private void keep(Map<String, String> values) {
+        settings = Map.copyOf(values);
+        workerSettings = Map.copyOf(
+                Maps.filterKeys(values, name -> !CATALOG_ONLY.contains(name) && !name.startsWith("howdah.")));
+    }
+
+    /** Rows travel between servers as text, and statements are read by Howdah as well as by PostgreSQL. */
+    private static void requireExactText(Map<String, String> values) {
+        if (Integer.parseInt(values.getOrDefault("extra_float_digits", "1")) < 1) {
+            throw SqlError.unsupported(
+                    "extra_float_digits must be at least 1", "Round floats with round() or to_char().");
+        }
+        if ("off".equals(values.get("standard_conforming_strings"))) {
+            throw SqlError.unsupported("standard_conforming_strings must be on", "Write escapes in E'...' strings.");
+        }
+        if ("off".equals(values.get("array_nulls"))) {
+            throw SqlError.unsupported("array_nulls must be on", "Quote the element as \"NULL\".");
+        }
+    }
+
+    boolean hasLink() {
+        return link != null;
+    }
+
+    /** A new link still has to acquire its connection. */
+    CatalogLink link() {
+        if (link == null) {
+            link = new CatalogLink(catalog.newRunner());
+        }
+        return link;
+    }
+
+    public int catalogPid() {
+        CatalogLink current = link;
+        return current == null ? 0 : current.runner().pid();
+    }
+
+    /** Keeps the connection: it may hold temporary tables, advisory locks or a sequence's last value. */
+    void pin() {
+        pinned = true;
+    }
+
+    boolean isPinned() {
+        return pinned && lasting;
+    }
+
+    /** Gives the connection back, unless it is pinned. */
+    void release(boolean reset) {
+        if (!isPinned()) {
+            releaseNow(reset || pinned);
+        }
+    }
+
+    /** Notes that the connection broke. If it held something of the session's, the session is over. */
+    void lose(boolean settingsUnknown) {
+        lost |= lasting && catalogPid() != 0 && (pinned || settingsUnknown);
+        releaseNow(true);
+    }
+
+    /** Whether temporary tables, advisory locks or settings went with a broken connection. */
+    public boolean isLost() {
+        return lost;
+    }
+
+    private void releaseNow(boolean reset) {
+        if (link != null) {
+            CommandRunner runner = link.runner();
+            link = null;
+            Release.Builder release = Release.newBuilder().setReset(reset);
+            settings.keySet().stream().filter(customNames::contains).forEach(release::addCustomSettings);
+            runner.run(Command.newBuilder()
+                    .addSteps(Step.newBuilder().setRelease(release))
+                    .build());
+            runner.close();
+        }
+        pinned = false;
+        watchedVersion = -1;
+        hasComputedName = false;
+        hasTemporaryObjects = false;
+    }
+
+    /** Forgets everything, as DISCARD ALL does. */
+    @Override
+    public void close() {
+        releaseNow(true);
+        keep(defaults);
+    }
+}

@@ -1,0 +1,22 @@
+package io.howdah.coordinator.transaction.link;
+
+import io.howdah.rpc.Input;
+import io.howdah.sql.tree.ValueType;
+import java.util.List;
+
+/** A place on each server for rows that are sent to a later statement of the transaction. */
+public final class StageInput {
+    final Input message;
+
+    /** @param index the positions of the columns that the reader looks rows up by */
+    public StageInput(Links links, List<ValueType> columns, List<Integer> index) {
+        Input.Builder input = Input.newBuilder().setId(links.nextId()).addAllIndex(index);
+        for (ValueType type : columns) {
+            input.addColumnsBuilder()
+                    .setType(type.sql())
+                    .setCollation(type.collation())
+                    .setDomain(type.domain());
+        }
+        this.message = input.build();
+    }
+}

@@ -1,0 +1,54 @@
+package io.howdah.node.connection;
+
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Properties;
+import org.postgresql.Driver;
+import org.postgresql.PGProperty;
+
+/**
+ * What the driver needs to connect as one role. The driver lets a URL's parameters replace its caller's, so here they
+ * are taken out of it.
+ *
+ * @param url without parameters
+ * @param options the URL's own server options
+ */
+public record Login(String url, Map<String, String> properties, String options) {
+    public static Login of(String url, String role, String password) {
+        Properties parsed = Driver.parseURL(url, null);
+        if (parsed == null) {
+            throw new IllegalArgumentException("howdah.postgres.url is not a JDBC URL for PostgreSQL");
+        }
+        Map<String, String> properties = new HashMap<>();
+        parsed.stringPropertyNames().forEach(name -> properties.put(name, parsed.getProperty(name)));
+        String options = Objects.requireNonNullElse(properties.remove(PGProperty.OPTIONS.getName()), "");
+        String schema = properties.remove(PGProperty.CURRENT_SCHEMA.getName());
+        properties.putAll(Map.of("user", role, "password", password, "assumeMinServerVersion", "18"));
+        properties.putIfAbsent("ApplicationName", "howdah");
+        properties.putIfAbsent("tcpKeepAlive", "true");
+        return new Login(
+                url.replaceFirst("(?s)[?].*", ""),
+                Map.copyOf(properties),
+                schema == null ? options : options + option("search_path", schema));
+    }
+
+    /** @param settings their values at the start of a session, and after RESET, whatever the server or the URL says */
+    Properties with(Map<String, String> settings) {
+        StringBuilder all = new StringBuilder(options);
+        settings.forEach((name, value) -> all.append(option(name, value)));
+        Properties login = new Properties();
+        login.putAll(properties);
+        PGProperty.OPTIONS.set(login, all.toString().strip());
+        return login;
+    }
+
+    private static String option(String name, String value) {
+        return " -c " + name + "=" + value.replaceAll("[\\\\\\s]", "\\\\$0");
+    }
+
+    @Override
+    public String toString() {
+        return "Login[" + url + "]";
+    }
+}

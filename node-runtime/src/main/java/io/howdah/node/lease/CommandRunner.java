@@ -1,0 +1,108 @@
+package io.howdah.node.lease;
+
+import io.howdah.model.RowBatch;
+import io.howdah.model.SqlError;
+import io.howdah.model.SqlState;
+import io.howdah.model.Steps;
+import io.howdah.node.Node;
+import io.howdah.rpc.Command;
+import io.howdah.rpc.Input;
+import io.howdah.rpc.Release;
+import io.howdah.rpc.Reply;
+import io.howdah.rpc.Step;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Runs one stream of commands, which holds one lease after another. */
+public final class CommandRunner implements AutoCloseable {
+    private final Node node;
+    private volatile @Nullable Lease lease;
+    private @Nullable String holder;
+
+    public CommandRunner(Node node) {
+        this.node = node;
+    }
+
+    public Reply run(Command command) {
+        Reply reply = Node.reply(() -> {
+            Reply stepped = runSteps(command);
+            if (command.hasHold()) {
+                holder = command.getHold().getTransactionId();
+                return node.gate().hold(command.getHold(), this::isCancelled);
+            }
+            return command.hasSettle() ? node.gate().settle(command.getSettle(), this::isCancelled) : stepped;
+        });
+        if (command.hasLetGo() && !letGo() && !reply.hasFailure()) {
+            SqlError expired = new SqlError(
+                            SqlState.SERIALIZATION_FAILURE, "a commit overtook this statement's snapshots")
+                    .withHint("Run the statement again.");
+            return Steps.failed(expired);
+        }
+        return reply;
+    }
+
+    private Reply runSteps(Command command) {
+        List<Step> steps = command.getStepsList();
+        if (!steps.isEmpty() && steps.getFirst().hasAcquire()) {
+            close();
+            lease = node.acquire(steps.getFirst().getAcquire());
+            steps = steps.subList(1, steps.size());
+        }
+        boolean visitsGate = steps.isEmpty() && command.getAtGateCase() != Command.AtGateCase.ATGATE_NOT_SET;
+        return visitsGate && current() == null ? Reply.getDefaultInstance() : held().run(command, steps);
+    }
+
+    /** Returns whether the stream had a hold until now. */
+    private boolean letGo() {
+        String held = holder;
+        holder = null;
+        return held != null && node.gate().letGo(held);
+    }
+
+    private boolean isCancelled() {
+        Lease current = current();
+        return current != null && current.isCancelled();
+    }
+
+    private @Nullable Lease current() {
+        Lease last = lease;
+        return last == null || last.isReleased() ? null : last;
+    }
+
+    /** Adds rows to an input of the lease. */
+    public void deliver(Input input, RowBatch rows) {
+        held().inputs().add(input, rows);
+    }
+
+    private Lease held() {
+        Lease current = current();
+        if (current == null) {
+            throw new SqlError(SqlState.CONNECTION_FAILURE, "the transaction has no connection on this server");
+        }
+        return current;
+    }
+
+    /** The id of the PostgreSQL backend that is leased, or 0. */
+    public int pid() {
+        Lease current = lease;
+        return current == null ? 0 : current.pid();
+    }
+
+    /** Interrupts the running command. Any thread may call this. */
+    public void cancel() {
+        Lease current = lease;
+        if (current != null) {
+            current.cancel();
+        }
+    }
+
+    @Override
+    public void close() {
+        letGo();
+        Lease current = lease;
+        lease = null;
+        if (current != null) {
+            current.release(Release.newBuilder().setReset(true).build());
+        }
+    }
+}

@@ -1,0 +1,159 @@
+package io.howdah.node.prepared;
+
+import io.howdah.model.Gid;
+import io.howdah.model.Quote;
+import io.howdah.model.Row;
+import io.howdah.model.SqlError;
+import io.howdah.model.SqlState;
+import io.howdah.node.Node;
+import io.howdah.node.connection.Backend;
+import io.howdah.node.connection.ConnectionPool;
+import io.howdah.node.gate.CommitGate;
+import io.howdah.rpc.Finish;
+import io.howdah.rpc.PreparedList;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.LockSupport;
+
+/**
+ * The transactions that are prepared on this server. An orphan is one whose coordinator let go of it unfinished. A
+ * transaction leaves the commit gate only when all of its lanes are finished.
+ */
+public final class PreparedTransactions {
+    private static final Duration PATIENCE = Duration.ofSeconds(5);
+    private static final Duration PAUSE = Duration.ofMillis(2);
+
+    private final ConnectionPool system;
+    private final CommitGate gate;
+
+    /** Those that are or may be prepared. */
+    private final Set<Gid> unfinished = ConcurrentHashMap.newKeySet();
+
+    /** Those of them that a lease still answers for. */
+    private final Set<Gid> owned = ConcurrentHashMap.newKeySet();
+
+    private volatile boolean refusing;
+
+    public PreparedTransactions(ConnectionPool system, CommitGate gate) {
+        this.system = system;
+        this.gate = gate;
+    }
+
+    public void own(Gid gid) {
+        // In this order, so that a worker that stops either sees the transaction or refuses it.
+        owned.add(gid);
+        if (refusing) {
+            owned.remove(gid);
+            throw Node.stopping();
+        }
+        unfinished.add(gid);
+    }
+
+    /** From now on, nothing is prepared here. */
+    public void refuseMore() {
+        refusing = true;
+    }
+
+    public boolean noneIsOwned() {
+        return owned.isEmpty();
+    }
+
+    public void disown(Gid gid) {
+        if (owned.remove(gid)) {
+            gate.abandon(gid.transaction());
+        }
+    }
+
+    /** Asks PostgreSQL, and forgets the orphans that it no longer has. */
+    public PreparedList list() {
+        Set<Gid> ownedBefore = new HashSet<>(owned);
+        Set<Gid> gone = orphans();
+        PreparedList.Builder list = PreparedList.newBuilder();
+        try (Backend backend = system.borrow()) {
+            for (Row row : backend.rows(
+                    "SELECT gid FROM pg_prepared_xacts WHERE database = current_database() AND gid ^@ $1",
+                    Gid.PREFIX)) {
+                Gid gid = Gid.parse(row.text(0));
+                gone.remove(gid);
+                list.addAll(row.text(0));
+                if (!ownedBefore.contains(gid) && !owned.contains(gid)) {
+                    list.addOrphans(row.text(0));
+                }
+            }
+        }
+        gone.forEach(this::finished);
+        return list.build();
+    }
+
+    public int inDoubt() {
+        return orphans().size();
+    }
+
+    private Set<Gid> orphans() {
+        Set<Gid> orphans = new HashSet<>(unfinished);
+        orphans.removeAll(owned);
+        return orphans;
+    }
+
+    /** Takes over what an earlier run of this service left. Any of it may be a commit that its client was told of. */
+    public void adopt() {
+        List<Gid> left = list().getOrphansList().stream().map(Gid::parse).toList();
+        unfinished.addAll(left);
+        left.stream().map(Gid::transaction).distinct().forEach(gate::adopt);
+    }
+
+    /** Finishes an orphan. */
+    public void finish(Finish finish) {
+        try (Backend backend = system.borrow()) {
+            for (Row prepared : backend.rows("SELECT owner FROM pg_prepared_xacts WHERE gid = $1", finish.getGid())) {
+                // Only the role that prepared it may finish it. Being a member of that role is not enough.
+                backend.execute("SET ROLE " + Quote.name(prepared.text(0)));
+                try {
+                    finish(backend, finish);
+                } finally {
+                    backend.execute("RESET ROLE");
+                }
+            }
+        }
+    }
+
+    public void finish(Backend backend, Finish finish) {
+        String gid = finish.getGid();
+        long deadline = System.nanoTime() + PATIENCE.toNanos();
+        while (true) {
+            try {
+                backend.execute((finish.getCommit() ? "COMMIT" : "ROLLBACK") + " PREPARED " + Quote.literal(gid));
+                break;
+            } catch (SqlError e) {
+                if (e.is(SqlState.UNDEFINED_OBJECT)) {
+                    break;
+                }
+                // It is busy while someone else finishes it, and the caller must not go on before that is done.
+                if (!e.is(SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE) || System.nanoTime() - deadline > 0) {
+                    throw e;
+                }
+                LockSupport.parkNanos(PAUSE.toNanos());
+            }
+        }
+        finished(Gid.parse(gid));
+    }
+
+    private void finished(Gid gid) {
+        unfinished.remove(gid);
+        owned.remove(gid);
+        leaveIfFinished(gid.transaction());
+    }
+
+    /** Returns whether it has left. */
+    public boolean leaveIfFinished(String transaction) {
+        boolean finished =
+                unfinished.stream().noneMatch(gid -> gid.transaction().equals(transaction));
+        if (finished) {
+            gate.leave(transaction);
+        }
+        return finished;
+    }
+}

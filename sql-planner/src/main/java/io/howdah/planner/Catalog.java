@@ -1,0 +1,36 @@
+package io.howdah.planner;
+
+import io.howdah.sql.tree.AfterEvents;
+import io.howdah.sql.tree.ForeignTable;
+import io.howdah.sql.tree.Query;
+import io.howdah.sql.tree.Relation;
+import io.howdah.sql.tree.Routine;
+import io.howdah.sql.tree.Schema;
+import io.howdah.sql.tree.ValueType;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalDouble;
+
+/** What the planner asks PostgreSQL. It works out no type and estimates no row count itself. */
+public interface Catalog extends Schema {
+    List<Integer> workers();
+
+    ForeignTable foreignTable(Relation table);
+
+    /** Those that the table, or one of its partitions, is an end of. */
+    AfterEvents.Keys foreignKeys(long root);
+
+    AfterEvents.Triggers triggers(long root);
+
+    /** What those of the users' functions of this name use that see the calling statement's own writes. */
+    AfterEvents.Tables usedByVolatile(Routine routine);
+
+    /** Whether the domain, or one that it is based on, has a NOT VALID constraint. */
+    boolean hasUnvalidatedCheck(String domain);
+
+    /** The types of a query's outputs; empty if one cannot be stored, as an anonymous record cannot. */
+    Optional<List<ValueType>> types(Query query);
+
+    /** The rows that one worker, or else the catalog, expects a query to give. */
+    OptionalDouble rows(Query query, boolean onWorker);
+}

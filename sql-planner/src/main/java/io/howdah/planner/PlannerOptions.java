@@ -1,0 +1,11 @@
+package io.howdah.planner;
+
+/**
+ * What a plan depends on besides the statement and the schema.
+ *
+ * @param parameters how many the statement has
+ * @param shardLocalInserts whether INSERT ... SELECT may form its groups and windows shard by shard
+ * @param hasVolatileFunctions whether users have defined any, as a trigger, default or check might call
+ */
+public record PlannerOptions(
+        int parameters, boolean sortedMerge, boolean shardLocalInserts, boolean hasVolatileFunctions) {}

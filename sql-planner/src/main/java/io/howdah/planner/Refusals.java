@@ -1,0 +1,107 @@
+package io.howdah.planner;
+
+import io.howdah.model.SqlError;
+import io.howdah.sql.tree.Relation;
+import io.howdah.sql.tree.Routine;
+
+/** Everything that the planner refuses. */
+public final class Refusals {
+    private Refusals() {}
+
+    public static SqlError sampleSize() {
+        return SqlError.unsupported(
+                "the size of an extension's TABLESAMPLE cannot depend on other rows in a distributed query",
+                "Compute it first, and pass it as a parameter.");
+    }
+
+    public static SqlError recursiveWrite() {
+        return SqlError.unsupported(
+                "a recursive query and a write cannot share a WITH clause in a distributed query",
+                "Put the recursive query in a subquery with a WITH of its own.");
+    }
+
+    public static SqlError correlatedLock() {
+        return SqlError.unsupported(
+                "a subquery that uses outer columns cannot lock rows on several workers",
+                "Filter on the distribution key, or write the subquery as a join.");
+    }
+
+    public static SqlError nestedLocks() {
+        return SqlError.unsupported(
+                "a LIMIT over rows that another LIMIT locks is not supported on several workers",
+                "Lock the inner rows in a statement of their own.");
+    }
+
+    public static SqlError lockLimit() {
+        return SqlError.unsupported(
+                "locking rows on several workers needs a constant LIMIT, without WITH TIES",
+                "Compute the limit first, and pass it as a parameter.");
+    }
+
+    public static SqlError keyChangeOnConflict(Relation table) {
+        return SqlError.unsupported(
+                "ON CONFLICT DO UPDATE cannot change the distribution column of \"" + table.name() + "\"",
+                "Change the column with an UPDATE.");
+    }
+
+    public static SqlError generatedKey(Relation table) {
+        return SqlError.unsupported(
+                "rows cannot be routed by the generated distribution column of \"" + table.name() + "\"",
+                "Distribute the table by a plain column.");
+    }
+
+    public static SqlError catalogFunctionOnConflict(String why) {
+        return SqlError.unsupported(
+                "ON CONFLICT DO UPDATE runs on the workers, but " + why,
+                "Compute the value in the inserted row and use EXCLUDED, or declare the function IMMUTABLE.");
+    }
+
+    public static SqlError volatileMergeCondition() {
+        return SqlError.unsupported(
+                "a WHEN condition cannot be volatile in a MERGE that spans workers",
+                "Compute the value in the source query.");
+    }
+
+    public static SqlError shardLocalAfterMove() {
+        return SqlError.unsupported(
+                "a shard-local function cannot be called for rows that have left their worker",
+                "Call it in a subquery over just its table and those colocated with it.");
+    }
+
+    public static SqlError tooEarly(String what) {
+        return SqlError.unsupported(
+                what + " would act before the later writes of this WITH, in a distributed statement",
+                "Send the writes as statements of one transaction.");
+    }
+
+    public static SqlError defaultKey(String name) {
+        return SqlError.unsupported(
+                "foreign key \"" + name + "\" cannot give a row the default key of another worker",
+                "Update or delete the referring rows first.");
+    }
+
+    public static SqlError ownRows(Routine routine, Relation table) {
+        return SqlError.unsupported(
+                routine.sql() + "() would not see the rows that this distributed statement writes to \"" + table.name()
+                        + "\"",
+                "Write one row with each statement, or declare the function STABLE if it need not see them.");
+    }
+
+    public static SqlError sequenceInReturning() {
+        return SqlError.unsupported(
+                "RETURNING cannot use a sequence in a distributed write of several rows that draws from one",
+                "Return the column that holds the value.");
+    }
+
+    public static SqlError effectsInBranch() {
+        return SqlError.unsupported(
+                "a WITH query whose functions change rows cannot be read under a condition in a distributed statement",
+                "Write that query in place of its name.");
+    }
+
+    static SqlError unstorable() {
+        return SqlError.unsupported(
+                "this write needs a value of an anonymous record type on another server",
+                "Cast the value to a named type, or to text.");
+    }
+}

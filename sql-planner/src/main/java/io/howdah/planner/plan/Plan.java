@@ -1,0 +1,108 @@
+package io.howdah.planner.plan;
+
+import io.howdah.model.ErrorFields;
+import io.howdah.model.GroupLock;
+import io.howdah.sql.tree.Template;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How one statement runs. It is a value: good for any parameters, and for as long as the schema version holds.
+ *
+ * @param sessionValues a query for the catalog, whose one row gives further parameters such as now(), and then
+ *     the times at which the transaction and the statement began
+ * @param measurements the sizes and statistics that it reads, which are further parameters too
+ */
+public record Plan(
+        @Nullable Template sessionValues,
+        List<Measurement> measurements,
+        Body body,
+        @Nullable SameKey sameKey,
+        Effects effects) {
+    /** The SQLSTATE with which a body fails that was planned for keys that stay as they are. */
+    public static final String KEY_CHANGES = "HD004";
+
+    public static Plan onCatalog(Effects effects) {
+        return new Plan(null, List.of(), new OnCatalog(), null, effects);
+    }
+
+    /**
+     * A cheaper body for an update that assigns to a distribution key.
+     *
+     * @param parameters two that are equal if the key stays; or none, if only trying can tell
+     */
+    public record SameKey(Body body, List<Integer> parameters) {}
+
+    /** Without a {@link SameKey}, if these values of the parameters settle that. */
+    public Plan given(IntFunction<@Nullable String> values) {
+        if (sameKey == null || sameKey.parameters().isEmpty()) {
+            return this;
+        }
+        boolean stays = Objects.equals(
+                values.apply(sameKey.parameters().getFirst()),
+                values.apply(sameKey.parameters().getLast()));
+        return new Plan(sessionValues, measurements, stays ? sameKey.body() : body, null, effects);
+    }
+
+    public sealed interface Body {}
+
+    /** It needs no worker, so the catalog runs the user's own text. */
+    public record OnCatalog() implements Body {}
+
+    /** It runs whole on one worker if that one owns all the keys. {@code otherwise} is null if one must. */
+    public record Routed(
+            List<RoutingKeys> keys, Stages whole, @Nullable Body otherwise) implements Body {}
+
+    /** A write that runs on all workers at once if it meets no lock, and otherwise takes its locks in worker order. */
+    public record Optimistic(Stages direct, Stages ordered) implements Body {}
+
+    /**
+     * Steps that run one after another. The last gives the result.
+     *
+     * @param groupLocks what to take on the catalog first
+     * @param guarded for each input that may not be needed, the parameters that take an error of its stage
+     * @param note why the plan is not a cheaper one that the user asked for; or empty
+     */
+    public record Stages(List<Step> steps, List<GroupLock> groupLocks, Map<Integer, Set<Integer>> guarded, String note)
+            implements Body {
+        public List<Stage> stages() {
+            return steps.stream()
+                    .flatMap(step -> switch (step) {
+                        case Stage stage -> List.of(stage).stream();
+                        case Step.Repeat repeat -> repeat.stages().stream();
+                    })
+                    .toList();
+        }
+    }
+
+    /**
+     * What a statement may do besides returning rows.
+     *
+     * @param command what a read-only transaction calls it in its refusal; empty if it allows it
+     * @param writesCatalog whether it changes or locks rows on the catalog
+     * @param firesTriggers whether a table that it writes on the catalog may have some
+     * @param runsUserCode whether it may run functions or triggers on the catalog that can do anything
+     * @param unlogged the unlogged tables that it uses, other than local ones
+     * @param lockedReferences the reference tables whose rows it locks FOR UPDATE, by OID, and whether with NOWAIT
+     * @param refusals what to say in place of an error, by the name of the foreign key or else by its SQLSTATE
+     */
+    public record Effects(
+            String command,
+            boolean writesCatalog,
+            boolean writesReference,
+            boolean firesTriggers,
+            boolean usesSequences,
+            boolean runsUserCode,
+            List<String> unlogged,
+            Map<Long, Boolean> lockedReferences,
+            Map<String, ErrorFields> refusals) {
+        /** For what the planner has not read. */
+        public static Effects ofUserCode(boolean writes) {
+            return new Effects("", writes, false, false, writes, true, List.of(), Map.of(), Map.of());
+        }
+    }
+}

@@ -1,0 +1,59 @@
+package io.howdah.planner.plan;
+
+import io.howdah.sql.tree.Relation;
+import io.howdah.sql.tree.Template;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One SQL statement, run as a task on each of some servers.
+ *
+ * @param tables the tables that it reads
+ * @param needsSnapshot whether it reads anything but inputs
+ * @param callsShardLocal whether it calls a function that may change rows on its worker
+ * @param target the table that it changes, or whose rows it locks
+ */
+public record Stage(
+        Role role,
+        Sites sites,
+        Template sql,
+        Output output,
+        List<Relation> tables,
+        boolean needsSnapshot,
+        boolean callsShardLocal,
+        @Nullable Target target)
+        implements Step {
+    public enum Role {
+        /** Reads at the statement's snapshot. */
+        READ,
+        /** Reads and writes or locks in one statement, whose snapshot is therefore its own. */
+        DIRECT,
+        /** Locks the rows that an input names, one server after another. */
+        LOCK,
+        /** Reads the newest versions of rows that are locked. */
+        REREAD,
+        /** Returns a row if a locked row changed in a way that the statement must start again for. */
+        RECHECK,
+        /** Writes what an input says. */
+        APPLY,
+        /** Like APPLY, but may wait for rows, and so visits one server after another. */
+        APPLY_IN_ORDER
+    }
+
+    /**
+     * @param counted whether the rows that it changes are the statement's row count
+     * @param movesKeys whether it may leave rows on a worker that does not own their new key
+     */
+    public record Target(Relation relation, String command, boolean counted, boolean movesKeys) {}
+
+    /** Whether it may run a trigger or a shard-local function. */
+    public boolean runsCode() {
+        return callsShardLocal || (target != null && target.relation().hasTriggers());
+    }
+
+    /** Whether a policy or a check that it runs may ask the time. */
+    public boolean asksTime() {
+        return (target != null && target.relation().clockUse() != Relation.ClockUse.NONE)
+                || tables.stream().anyMatch(table -> table.clockUse() == Relation.ClockUse.ALL);
+    }
+}

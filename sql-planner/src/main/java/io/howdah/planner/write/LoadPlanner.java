@@ -1,0 +1,60 @@
+package io.howdah.planner.write;
+
+import io.howdah.model.Placement;
+import io.howdah.planner.Catalog;
+import io.howdah.planner.plan.Output;
+import io.howdah.planner.plan.Plan;
+import io.howdah.planner.plan.Sites;
+import io.howdah.planner.plan.Stage;
+import io.howdah.sql.canonical.StatementParser;
+import io.howdah.sql.tree.Contents;
+import io.howdah.sql.tree.Relation;
+import io.howdah.sql.tree.Template;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** Plans a load, whose rows come from a file and not from a query: one COPY on each server that has rows of the table. */
+public final class LoadPlanner {
+    private static final String COMMAND = "COPY FROM";
+
+    private LoadPlanner() {}
+
+    /** @param catalogDefaults the columns whose defaults only the catalog may evaluate */
+    public record Load(Plan plan, Plan.Stages stages, Set<String> catalogDefaults) {}
+
+    public static Load plan(Relation table, Catalog catalog, boolean hasVolatileFunctions) {
+        StatementEffects.enforce(table, Relation.Operation.INSERT);
+        Set<String> defaults = table.attributes().stream()
+                .filter(column -> column.defaultSql() != null
+                        && Contents.of(StatementParser.parseExpression(column.defaultSql(), catalog))
+                                .needsCatalog())
+                .map(Relation.Attribute::name)
+                .collect(Collectors.toSet());
+        Sites sites = table.placement() instanceof Placement.Sharded sharded
+                ? new Sites.Workers(List.copyOf(sharded.group().shards().workers()))
+                : new Sites.Catalog();
+        Stage.Target target = new Stage.Target(table, COMMAND, true, false);
+        Stage stage = new Stage(
+                Stage.Role.DIRECT, sites, Template.of(""), new Output.None(), List.of(), false, false, target);
+        Plan.Stages stages = new Plan.Stages(List.of(stage), List.of(), Map.of(), "");
+
+        boolean onCatalog = !table.isSharded();
+        boolean triggers = onCatalog && table.hasTriggers();
+        boolean hidesCalls = onCatalog || !defaults.isEmpty();
+        boolean runsUserCode = triggers || (hidesCalls && hasVolatileFunctions);
+        Plan.Effects effects = new Plan.Effects(
+                COMMAND,
+                onCatalog || runsUserCode,
+                table.placement() instanceof Placement.Reference,
+                triggers,
+                hidesCalls,
+                runsUserCode,
+                table.unlogged() ? List.of(table.sql()) : List.of(),
+                Map.of(),
+                Map.of());
+        return new Load(
+                new Plan(null, List.of(), onCatalog ? new Plan.OnCatalog() : stages, null, effects), stages, defaults);
+    }
+}

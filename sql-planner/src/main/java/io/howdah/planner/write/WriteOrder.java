@@ -1,0 +1,206 @@
+package io.howdah.planner.write;
+
+import io.howdah.model.ErrorFields;
+import io.howdah.planner.Catalog;
+import io.howdah.planner.Refusals;
+import io.howdah.sql.tree.AfterEvents;
+import io.howdah.sql.tree.Contents;
+import io.howdah.sql.tree.Expr;
+import io.howdah.sql.tree.Query;
+import io.howdah.sql.tree.Relation;
+import io.howdah.sql.tree.Relation.Operation;
+import io.howdah.sql.tree.Routine;
+import io.howdah.sql.tree.Routine.Place;
+import io.howdah.sql.tree.Write;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds where running a statement in stages would show. PostgreSQL fires cascades, checks and AFTER triggers once all of a
+ * statement's writes are done, and calls functions row by row. Here each write is a statement of its own, whose values
+ * are all computed first.
+ */
+public final class WriteOrder {
+    /** @param columns those that an update sets; null for any */
+    private record Change(
+            long root, Operation operation, @Nullable Set<String> columns) {
+        boolean alters(AfterEvents.End end, Operation orElse) {
+            return end.root() == root
+                    && (operation == orElse
+                            || (operation == Operation.UPDATE
+                                    && (columns == null || !Collections.disjoint(columns, end.columns()))));
+        }
+    }
+
+    private final Catalog catalog;
+    private final Contents contents;
+
+    public WriteOrder(Catalog catalog, Contents contents) {
+        this.catalog = catalog;
+        this.contents = contents;
+    }
+
+    /** Refuses what would come out wrong. Returns the foreign keys whose violation may be false, with what to say then. */
+    public Map<String, ErrorFields> check() {
+        Map<String, ErrorFields> doubtful = new HashMap<>();
+        List<Write> writes = contents.writes();
+        for (int i = 0; i < writes.size(); i++) {
+            List<Write> later = writes.subList(i + 1, writes.size());
+            Set<Change> all = withCascades(changes(writes.get(i)), later, doubtful);
+            for (Write next : later) {
+                all.forEach(change -> checkTriggers(change, next.target().relation()));
+                all.forEach(change -> noteChecks(change, changes(next), doubtful));
+            }
+        }
+        return doubtful;
+    }
+
+    private Set<Change> withCascades(List<Change> own, List<Write> later, Map<String, ErrorFields> doubtful) {
+        Set<Change> all = new HashSet<>(own);
+        Deque<Change> pending = new ArrayDeque<>(own);
+        pending.removeIf(change -> change.operation == Operation.INSERT);
+        while (!pending.isEmpty()) {
+            Change change = pending.remove();
+            for (AfterEvents.Key key : catalog.foreignKeys(change.root).all()) {
+                char action = action(key, change);
+                if (!change.alters(key.parent(), Operation.DELETE) || !writesChild(key, change)) {
+                    continue;
+                }
+                if (action == 'd' && key.childKey()) {
+                    doubtful.put(key.name(), Refusals.defaultKey(key.name()).fields());
+                }
+                if (key.late()) {
+                    continue;
+                }
+                for (Write next : later) {
+                    if (next.target().relation().root() == key.child().root()) {
+                        throw Refusals.tooEarly("foreign key \"" + key.name() + "\"");
+                    }
+                }
+                Change cascade = action == 'c' && change.operation == Operation.DELETE
+                        ? new Change(key.child().root(), Operation.DELETE, null)
+                        : new Change(
+                                key.child().root(),
+                                Operation.UPDATE,
+                                Set.copyOf(key.child().columns()));
+                if (all.add(cascade)) {
+                    pending.add(cascade);
+                }
+            }
+        }
+        return all;
+    }
+
+    private static char action(AfterEvents.Key key, Change onParent) {
+        return onParent.operation == Operation.DELETE ? key.onDelete() : key.onUpdate();
+    }
+
+    private static boolean writesChild(AfterEvents.Key key, Change onParent) {
+        return "cnd".indexOf(action(key, onParent)) >= 0;
+    }
+
+    /** The tables that a trigger writes have triggers of their own. */
+    private void checkTriggers(Change change, Relation later) {
+        Set<Long> seen = new HashSet<>();
+        Deque<AfterEvents.Tables> pending = new ArrayDeque<>();
+        pending.add(Objects.requireNonNull(catalog.triggers(change.root).after().get(change.operation)));
+        while (!pending.isEmpty()) {
+            AfterEvents.Tables used = pending.remove();
+            if (used.contains(later.root())) {
+                throw Refusals.tooEarly("a trigger that may use \"" + later.name() + "\"");
+            }
+            used.written().stream()
+                    .filter(seen::add)
+                    .forEach(root -> pending.add(catalog.triggers(root).any()));
+        }
+    }
+
+    /** A check that fails early might have passed at the end. One that passes could miss a cascade that follows. */
+    private void noteChecks(Change change, List<Change> later, Map<String, ErrorFields> doubtful) {
+        for (AfterEvents.Key key : catalog.foreignKeys(change.root).all()) {
+            boolean checked = change.alters(key.child(), Operation.INSERT)
+                    || (change.alters(key.parent(), Operation.DELETE) && !key.late());
+            if (change.alters(key.child(), Operation.INSERT)
+                    && later.stream()
+                            .anyMatch(next -> next.alters(key.parent(), Operation.DELETE) && writesChild(key, next))) {
+                throw Refusals.tooEarly("foreign key \"" + key.name() + "\"");
+            }
+            if (checked
+                    && later.stream()
+                            .anyMatch(next -> next.alters(key.parent(), Operation.INSERT)
+                                    || next.alters(key.child(), Operation.DELETE))) {
+                doubtful.put(
+                        key.name(),
+                        Refusals.tooEarly("foreign key \"" + key.name() + "\"").fields());
+            }
+        }
+    }
+
+    private static List<Change> changes(Write write) {
+        long root = write.target().relation().root();
+        List<Change> changes = new ArrayList<>();
+        if (StatementEffects.does(write, Write.Action.INSERT)) {
+            changes.add(new Change(root, Operation.INSERT, null));
+        }
+        if (StatementEffects.does(write, Write.Action.DELETE)) {
+            changes.add(new Change(root, Operation.DELETE, null));
+        }
+        if (!write.updates().isEmpty()) {
+            changes.add(new Change(
+                    root,
+                    Operation.UPDATE,
+                    write.updates().stream()
+                            .flatMap(assignment -> assignment.fields().stream())
+                            .map(field -> field.attribute().name())
+                            .collect(Collectors.toSet())));
+        }
+        return changes;
+    }
+
+    private boolean seesWrites(Routine routine, Relation target) {
+        AfterEvents.Tables used = catalog.usedByVolatile(routine);
+        return used.contains(target.root())
+                || catalog.triggers(target.root()).any().written().stream().anyMatch(used::contains);
+    }
+
+    private boolean usesSequence(Write write, Expr.Call call) {
+        return switch (call.routine().reach()) {
+            case SEQUENCE -> !(write instanceof Write.Insert && InsertPlanner.readsDrawn(call));
+            case CATALOG_VOLATILE -> catalog.usedByVolatile(call.routine()).readsDrawn();
+            default -> false;
+        };
+    }
+
+    /** For a statement whose writes take their values from earlier stages. */
+    public void checkCalls() {
+        for (Write write : contents.writes()) {
+            if (write instanceof Write.Insert insert
+                    && insert.source() instanceof Query.Values values
+                    && values.rows().size() == 1) {
+                continue;
+            }
+            Relation target = write.target().relation();
+            for (Expr.Call call : contents.calls()) {
+                Place reach = call.routine().reach();
+                if (reach == (target.isSharded() ? Place.SHARD_LOCAL : Place.CATALOG_VOLATILE)
+                        && seesWrites(call.routine(), target)) {
+                    throw Refusals.ownRows(call.routine(), target);
+                }
+            }
+            if (Contents.of(write.returning()).calls().stream().anyMatch(call -> usesSequence(write, call))
+                    && Contents.of(write.withReturning(List.of())).has(Place.SEQUENCE)) {
+                throw Refusals.sequenceInReturning();
+            }
+        }
+    }
+}

@@ -1,0 +1,83 @@
+package io.howdah.sql.statement;
+
+import io.howdah.sql.lexer.Tokens;
+
+/**
+ * A user's statement, by what Howdah has to do for it. Only its first words are read: what is wrong with the rest is for
+ * whatever runs it to report. It is a value, and sessions share it.
+ */
+public sealed interface TypedStatement
+        permits DataStatement,
+                TypedStatement.Control,
+                TypedStatement.Setting,
+                TypedStatement.CursorUse,
+                TypedStatement.Prepare,
+                TypedStatement.Execute,
+                TypedStatement.Deallocate,
+                TypedStatement.Discard,
+                TypedStatement.Explain,
+                TypedStatement.Notify,
+                TypedStatement.Refused,
+                TypedStatement.Foreign,
+                TypedStatement.Ddl {
+    Tokens tokens();
+
+    /** PostgreSQL's command tag, without a count. An EXECUTE has that of the statement that it runs. */
+    default String tag() {
+        return CommandTags.of(this);
+    }
+
+    /** What starts or ends a transaction, or a part of one. */
+    record Control(Tokens tokens, Action action) implements TypedStatement {
+        public enum Action {
+            BEGIN,
+            COMMIT,
+            ROLLBACK,
+            SAVEPOINT,
+            RELEASE,
+            ROLLBACK_TO
+        }
+
+        public boolean startsOrEnds() {
+            return action == Action.BEGIN || action == Action.COMMIT || action == Action.ROLLBACK;
+        }
+    }
+
+    /** SET, RESET or SHOW. */
+    record Setting(Tokens tokens) implements TypedStatement {}
+
+    record CursorUse(Tokens tokens, Verb verb) implements TypedStatement {
+        public enum Verb {
+            DECLARE,
+            FETCH,
+            MOVE,
+            CLOSE
+        }
+    }
+
+    record Prepare(Tokens tokens) implements TypedStatement {}
+
+    record Execute(Tokens tokens) implements TypedStatement {}
+
+    record Deallocate(Tokens tokens) implements TypedStatement {}
+
+    record Discard(Tokens tokens, boolean all) implements TypedStatement {}
+
+    record Explain(Tokens tokens) implements TypedStatement {}
+
+    /** NOTIFY or UNLISTEN. */
+    record Notify(Tokens tokens) implements TypedStatement {}
+
+    /** A command of PostgreSQL's that Howdah does not have. */
+    record Refused(Tokens tokens, String message, String hint) implements TypedStatement {}
+
+    /** @param server whether it is about a server or a user mapping, and not a table or its segments */
+    record Foreign(Tokens tokens, boolean server) implements TypedStatement {}
+
+    /**
+     * Any other command.
+     *
+     * @param outsideTransaction whether PostgreSQL refuses it in a transaction block, as it does VACUUM
+     */
+    record Ddl(Tokens tokens, DdlKind kind, boolean outsideTransaction) implements TypedStatement {}
+}

@@ -1,0 +1,41 @@
+package io.howdah.sql.tree;
+
+import io.howdah.sql.tree.Relation.Operation;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** What PostgreSQL does when a statement has written a table. Each table goes by the OID of its partition root. */
+public interface AfterEvents {
+    /**
+     * What some code uses.
+     *
+     * @param any whether it may be any table
+     * @param readsDrawn whether it calls currval or lastval
+     */
+    record Tables(Set<Long> roots, Set<Long> written, boolean any, boolean readsDrawn) {
+        public static final Tables NONE = new Tables(Set.of(), Set.of(), false, false);
+
+        public boolean contains(long root) {
+            return any || roots.contains(root);
+        }
+    }
+
+    /**
+     * @param after the tables that its AFTER triggers may use, unless they are deferred
+     * @param any those that any of its triggers may
+     */
+    record Triggers(Map<Operation, Tables> after, Tables any) {}
+
+    record Keys(List<Key> all) {}
+
+    /**
+     * An enforced foreign key. Its actions are as in {@code pg_constraint}.
+     *
+     * @param late whether its parent is a reference table and its child distributed, so that it acts last in any case
+     * @param childKey whether the child's distribution column is among its columns
+     */
+    record Key(String name, End child, End parent, char onDelete, char onUpdate, boolean late, boolean childKey) {}
+
+    record End(long root, List<String> columns) {}
+}

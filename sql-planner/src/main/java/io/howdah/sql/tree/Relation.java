@@ -1,0 +1,93 @@
+package io.howdah.sql.tree;
+
+import io.howdah.model.ErrorFields;
+import io.howdah.model.Placement;
+import io.howdah.model.Quote;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table or a view.
+ *
+ * @param root its OID on the catalog or, for a partition, its root's
+ * @param sql its quoted and qualified name
+ * @param view null unless it is a view over a table that is not local, or over something with a {@link StandIn}
+ * @param opaque whether it is a view, or has rules, that the planner does not look into
+ * @param lockable whether LOCK TABLE takes it
+ * @param hasTriggers whether a write to it may run a user's trigger
+ * @param unlogged whether it is not local, and it or one of its partitions is unlogged
+ * @param restrictions the error for each operation that is refused
+ */
+public record Relation(
+        long root,
+        String name,
+        String sql,
+        Placement placement,
+        List<Attribute> attributes,
+        @Nullable View view,
+        boolean opaque,
+        boolean lockable,
+        boolean hasTriggers,
+        boolean unlogged,
+        ClockUse clockUse,
+        Map<Operation, ErrorFields> restrictions) {
+
+    /**
+     * @param storedType its type with any modifier, as values are coerced to it
+     * @param defaultSql its default or, for an identity, the call that draws its next value
+     */
+    public record Attribute(
+            String name,
+            ValueType type,
+            String storedType,
+            @Nullable String defaultSql,
+            boolean identity,
+            boolean generated) {}
+
+    /** @param rewritten whether writes to it go to INSTEAD OF triggers or rules */
+    public record View(boolean securityBarrier, CheckOption checkOption, boolean rewritten) {}
+
+    /** Which statements may run a policy or a check that asks the time. */
+    public enum ClockUse {
+        NONE,
+        WRITES,
+        ALL
+    }
+
+    public enum CheckOption {
+        NONE,
+        LOCAL,
+        CASCADED
+    }
+
+    public enum Operation {
+        SELECT,
+        INSERT,
+        UPDATE,
+        DELETE,
+        UPDATE_KEY
+    }
+
+    public Optional<Attribute> attribute(String attributeName) {
+        return attributes.stream().filter(a -> a.name().equals(attributeName)).findFirst();
+    }
+
+    public boolean isSystem(String catalog) {
+        return name.equals(catalog) && sql.equals(Quote.name("pg_catalog", catalog));
+    }
+
+    public boolean isSharded() {
+        return placement instanceof Placement.Sharded;
+    }
+
+    public boolean isForeign() {
+        return placement instanceof Placement.Foreign;
+    }
+
+    /** Its distribution column, if it is hashed. */
+    public Optional<Attribute> key() {
+        return placement instanceof Placement.Hashed hashed ? attribute(hashed.key()) : Optional.empty();
+    }
+}
