@@ -15,7 +15,10 @@
       <outputDirectory>.</outputDirectory>
       <includes>
         <include>README.md</include>
+        <include>CHANGELOG.md</include>
+        <include>CONTRIBUTING.md</include>
         <include>docs/**</include>
+        <include>openapi/howdah.yaml</include>
         <include>helm/**</include>
         <include>k8s/**</include>
       </includes>
@@ -58,4 +61,12 @@
       <outputDirectory>libexec/postgres</outputDirectory>
     </fileSet>
   </fileSets>
+  <files>
+    <file>
+      <source>NOTICE.md</source>
+    </file>
+    <file>
+      <source>target/notices/LIBRARIES.md</source>
+    </file>
+  </files>
 </assembly>

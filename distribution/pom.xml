@@ -14,7 +14,7 @@
   <description>The archive that runs outside a checkout</description>
 
   <properties>
-    <!-- The release that ZonkyBinaries looks for. -->
+    <!-- The release that ZonkyBinaries looks for. NOTICE.md lists what it holds. -->
     <postgres.version>18.3.0</postgres.version>
   </properties>
 
@@ -88,6 +88,30 @@
                       <version>${postgres.version}</version>
                     </artifactItem>
                   </artifactItems>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <!-- The aggregate goal resolves each program apart, so it lists both versions of a library that they disagree on. -->
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>license-maven-plugin</artifactId>
+            <!-- Later versions need Maven 3.9. -->
+            <version>2.7.1</version>
+            <executions>
+              <execution>
+                <phase>prepare-package</phase>
+                <goals>
+                  <goal>aggregate-add-third-party</goal>
+                </goals>
+                <configuration>
+                  <includedScopes>compile,runtime</includedScopes>
+                  <excludedGroups>^io\.howdah</excludedGroups>
+                  <failOnMissing>true</failOnMissing>
+                  <force>true</force>
+                  <fileTemplate>${project.basedir}/libraries.ftl</fileTemplate>
+                  <outputDirectory>${project.build.directory}/notices</outputDirectory>
+                  <thirdPartyFilename>LIBRARIES.md</thirdPartyFilename>
                 </configuration>
               </execution>
             </executions>
