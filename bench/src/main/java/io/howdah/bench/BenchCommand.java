@@ -32,7 +32,7 @@ import picocli.CommandLine.Option;
             BenchGrowthCommand.class
         })
 public final class BenchCommand implements Extension {
-    private static final int CONNECTIONS = 900;
+    private static final int CONNECTIONS = 920;
 
     @Option(names = "--scale", defaultValue = "0.1", description = "TPC-H's scale factor (default: ${DEFAULT-VALUE}).")
     private double scale;

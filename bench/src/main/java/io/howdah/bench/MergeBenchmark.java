@@ -17,7 +17,7 @@ import java.util.function.ObjIntConsumer;
 /** A sorted export in index order, with the streaming merge and with the eager one. */
 public final class MergeBenchmark {
     private static final String EXPORT = "SELECT * FROM events ORDER BY id";
-    private static final int WARM_UP_ROWS = 500_000;
+
     private static final int SAMPLE_MILLIS = 250;
 
     private final SqlSession session;
@@ -35,7 +35,9 @@ public final class MergeBenchmark {
         try (Workbench bench = Workbench.open(api)) {
             MergeBenchmark benchmark = new MergeBenchmark(bench.session(), coordinatorPid);
             benchmark.load(rows);
-            // A JVM is slow to give memory back, so the one that should need less goes first.
+            // This round warms both up. A JVM is slow to give memory back, so the one that should need less goes first.
+            double streamingMemory = benchmark.export(true, rows).residentMegabytes;
+            double eagerMemory = benchmark.export(false, rows).residentMegabytes;
             Export streaming = benchmark.export(true, rows);
             Export eager = benchmark.export(false, rows);
             out.accept(String.format(
@@ -46,7 +48,7 @@ public final class MergeBenchmark {
                     "first row, % of total",
                     100 * streaming.firstRowMillis / streaming.totalMillis,
                     100 * eager.firstRowMillis / eager.totalMillis));
-            out.accept(line("coordinator's peak resident MB", streaming.residentMegabytes, eager.residentMegabytes));
+            out.accept(line("coordinator's peak resident MB", streamingMemory, eagerMemory));
         }
     }
 
@@ -62,7 +64,6 @@ public final class MergeBenchmark {
                 FROM generate_series(1, $1::int) g
                 """, List.of(rows), row -> {});
         session.run("VACUUM ANALYZE events");
-        session.runAsCsv(EXPORT + " LIMIT " + WARM_UP_ROWS, (bytes, length) -> {});
     }
 
     private Export export(boolean streaming, int rows) throws InterruptedException, ExecutionException {

@@ -43,7 +43,7 @@ public final class LocalCluster {
         this.programs = programs;
         this.servers = servers;
         this.userSettings = readSettings(home.settingsFile());
-        PostgresServer catalog = server(ClusterSpec.CATALOG, spec.catalogPort(), 900);
+        PostgresServer catalog = server(ClusterSpec.CATALOG, spec.catalogPort(), 920);
         nodes.add(new Node(coordinator("coordinator", spec.port(), catalog), catalog));
         for (ClusterSpec.Worker worker : spec.workers()) {
             PostgresServer postgres = server(worker.name(), worker.postgresPort(), 500);
