@@ -60,3 +60,8 @@ UPDATE offers SET ends = now() WHERE id = 1;
 SELECT count(*) FROM offers;
 COMMIT;
 SELECT count(*) FROM offers;
+
+-- At midnight, two workers would disagree.
+CREATE TABLE aged (k int, born date) DISTRIBUTED BY (k);
+-- refuse: 0A000
+ALTER TABLE aged ALTER born TYPE int USING current_date - born;

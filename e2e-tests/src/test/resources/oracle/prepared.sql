@@ -80,3 +80,9 @@ ROLLBACK;
 1: FETCH c;
 1: SELECT current_setting('work_mem') = '7MB';
 SELECT pg_try_advisory_xact_lock(4711);
+
+-- An output may be named like the command.
+CREATE TABLE named_execute AS SELECT 1 AS execute FROM generate_series(1, 2);
+PREPARE names_execute AS SELECT 1 AS execute FROM named_execute;
+CREATE TABLE named_execute_too AS EXECUTE names_execute;
+SELECT * FROM named_execute_too;

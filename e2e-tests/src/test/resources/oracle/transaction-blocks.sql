@@ -91,3 +91,11 @@ howdah: ROLLBACK;
 -- Several statements in one request are one transaction.
 INSERT INTO parents VALUES (50), (51), (52); INSERT INTO notes VALUES (2); SELECT 1 / 0;
 SELECT count(*), (SELECT count(*) FROM notes) FROM parents;
+
+-- Howdah's own work at the commit is no write of the user's.
+CREATE TABLE late_read_only (k int) DISTRIBUTED BY (k);
+BEGIN;
+ALTER TABLE late_read_only ADD z int DEFAULT 4;
+SET TRANSACTION READ ONLY;
+COMMIT;
+SELECT * FROM late_read_only;

@@ -1,7 +1,6 @@
 package io.howdah.bench;
 
 import io.howdah.cli.tpch.TpchTable;
-import io.howdah.coordinator.transaction.commit.Client;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;

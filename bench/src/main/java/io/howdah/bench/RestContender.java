@@ -3,7 +3,6 @@ package io.howdah.bench;
 import io.howdah.cli.client.ApiClient;
 import io.howdah.cli.client.SqlSession;
 import io.howdah.cli.tpch.TpchTable;
-import io.howdah.coordinator.transaction.commit.Client;
 import java.io.IOException;
 import java.net.http.HttpRequest.BodyPublishers;
 import java.nio.file.Path;

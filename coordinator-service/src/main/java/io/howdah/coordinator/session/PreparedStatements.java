@@ -92,7 +92,8 @@ final class PreparedStatements {
 
     static boolean fillsTable(TypedStatement.Ddl ddl) {
         Tokens tokens = ddl.tokens();
-        return ddl.kind() == DdlKind.CREATE_TABLE && tokens.isName(tokens.find(0, tokens.size(), "as", "execute") + 2);
+        int as = tokens.find(0, tokens.size(), "as");
+        return ddl.kind() == DdlKind.CREATE_TABLE && tokens.is(as + 1, "execute") && tokens.isName(as + 2);
     }
 
     /** Puts the query itself into a CREATE TABLE AS EXECUTE. */

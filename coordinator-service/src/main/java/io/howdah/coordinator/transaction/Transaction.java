@@ -189,10 +189,10 @@ public final class Transaction {
             if (settings.hasWaiting()) {
                 start();
             }
-            commitChecks.values().forEach(Runnable::run);
             endStatement();
             boolean readOnly = links.characteristics().readOnly();
             enlistment.allowWrites();
+            commitChecks.values().forEach(Runnable::run);
             schema.beforeCommit();
             new Committer(links, enlistment, participants).commit(readOnly);
         } catch (RuntimeException e) {

@@ -1,7 +1,5 @@
 package io.howdah.planner.segment;
 
-import static java.util.stream.Collectors.joining;
-
 import io.howdah.model.SqlError;
 import io.howdah.planner.rewrite.PushFilters;
 import io.howdah.planner.route.Predicates;

@@ -9,11 +9,12 @@ import io.howdah.planner.plan.Stage;
 import io.howdah.sql.canonical.StatementParser;
 import io.howdah.sql.tree.Contents;
 import io.howdah.sql.tree.Relation;
+import io.howdah.sql.tree.Routine;
 import io.howdah.sql.tree.Template;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Collectors;
 
 /** Plans a load, whose rows come from a file and not from a query: one COPY on each server that has rows of the table. */
 public final class LoadPlanner {
@@ -26,12 +27,13 @@ public final class LoadPlanner {
 
     public static Load plan(Relation table, Catalog catalog, boolean hasVolatileFunctions) {
         StatementEffects.enforce(table, Relation.Operation.INSERT);
-        Set<String> defaults = table.attributes().stream()
-                .filter(column -> column.defaultSql() != null
-                        && Contents.of(StatementParser.parseExpression(column.defaultSql(), catalog))
-                                .needsCatalog())
-                .map(Relation.Attribute::name)
-                .collect(Collectors.toSet());
+        Map<String, Contents> defaults = new HashMap<>();
+        for (Relation.Attribute column : table.attributes()) {
+            if (column.defaultSql() != null) {
+                defaults.put(column.name(), Contents.of(StatementParser.parseExpression(column.defaultSql(), catalog)));
+            }
+        }
+        defaults.values().removeIf(calls -> !calls.needsCatalog());
         Sites sites = table.placement() instanceof Placement.Sharded sharded
                 ? new Sites.Workers(List.copyOf(sharded.group().shards().workers()))
                 : new Sites.Catalog();
@@ -43,7 +45,9 @@ public final class LoadPlanner {
         boolean onCatalog = !table.isSharded();
         boolean triggers = onCatalog && table.hasTriggers();
         boolean hidesCalls = onCatalog || !defaults.isEmpty();
-        boolean runsUserCode = triggers || (hidesCalls && hasVolatileFunctions);
+        boolean runsUserCode = triggers
+                || (hidesCalls && hasVolatileFunctions)
+                || defaults.values().stream().anyMatch(calls -> calls.has(Routine.Place.CATALOG_VOLATILE));
         Plan.Effects effects = new Plan.Effects(
                 COMMAND,
                 onCatalog || runsUserCode,
@@ -55,6 +59,8 @@ public final class LoadPlanner {
                 Map.of(),
                 Map.of());
         return new Load(
-                new Plan(null, List.of(), onCatalog ? new Plan.OnCatalog() : stages, null, effects), stages, defaults);
+                new Plan(null, List.of(), onCatalog ? new Plan.OnCatalog() : stages, null, effects),
+                stages,
+                defaults.keySet());
     }
 }

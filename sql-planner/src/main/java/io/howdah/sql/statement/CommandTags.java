@@ -48,11 +48,12 @@ final class CommandTags {
     }
 
     private static String mainVerb(Tokens tokens) {
-        for (int i = 0; i < tokens.size() && !tokens.isAny(i, "select", "values", "table"); i = tokens.skip(i)) {
+        for (int i = 0; i < tokens.size(); i = tokens.skip(i)) {
             // A WITH query, or a column of its CYCLE clause, may have such a name.
-            if (tokens.isAny(i, "insert", "update", "delete", "merge")
-                    && !tokens.isAny(i - 1, "with", "recursive", ",", "set", "using", "by", "cycle")) {
-                return words(tokens, i, 1);
+            if (Classifier.startsQuery(tokens, i)
+                    && !tokens.isAny(i, "with", "(")
+                    && !tokens.isAny(i - 1, "with", "recursive", ",", "set", "using", "by", "cycle", "for", "key")) {
+                return tokens.isAny(i, "select", "values", "table") ? "SELECT" : words(tokens, i, 1);
             }
         }
         return "SELECT";

@@ -14,6 +14,8 @@ class ClassifierTest {
             WITH w AS (DELETE FROM t RETURNING k) INSERT INTO t TABLE w | DataStatement | INSERT
             WITH update AS (SELECT 1) SELECT 1 FROM t FOR UPDATE | DataStatement | SELECT
             MERGE INTO t USING (SELECT 1) s ON true WHEN MATCHED THEN DELETE | DataStatement | MERGE
+            WITH a AS (SELECT 1), values AS (SELECT 2) DELETE FROM t | DataStatement | DELETE
+            (TABLE t) FOR UPDATE | DataStatement | SELECT
             SELECT 1 AS into | DataStatement | SELECT
             SELECT 1 INTO u | SELECT_INTO | SELECT
             SELECT create_reference_table('t') | PLACING_CALL | SELECT

@@ -1,7 +1,5 @@
 package io.howdah.coordinator.frontend.rest;
 
-import static java.util.stream.Collectors.joining;
-
 import io.howdah.coordinator.cluster.admin.Workers;
 import io.howdah.coordinator.cluster.membership.Membership;
 import io.howdah.coordinator.frontend.rest.http.Refusal;
