@@ -19,6 +19,7 @@
 
   <modules>
     <module>shared-model</module>
+    <module>pg-protocol</module>
     <module>sql-planner</module>
     <module>node-runtime</module>
     <module>worker-service</module>
@@ -58,6 +59,11 @@
       <dependency>
         <groupId>io.howdah</groupId>
         <artifactId>sql-planner</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.howdah</groupId>
+        <artifactId>pg-protocol</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

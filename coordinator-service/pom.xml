@@ -23,6 +23,10 @@
     </dependency>
     <dependency>
       <groupId>io.howdah</groupId>
+      <artifactId>pg-protocol</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.howdah</groupId>
       <artifactId>sql-planner</artifactId>
     </dependency>
     <dependency>

@@ -23,6 +23,7 @@ import io.howdah.cli.command.TablesCommand;
 import io.howdah.cli.command.TokenCommand;
 import io.howdah.cli.command.TransactionsCommand;
 import io.howdah.cli.command.UpCommand;
+import io.howdah.cli.command.UrlCommand;
 import io.howdah.cli.command.VerifyCommand;
 import io.howdah.cli.command.WorkersCommand;
 import io.howdah.cli.os.Failure;
@@ -49,6 +50,7 @@ import picocli.CommandLine.ScopeType;
             DownCommand.class,
             StatusCommand.class,
             TokenCommand.class,
+            UrlCommand.class,
             SqlCommand.class,
             LoadCommand.class,
             WorkersCommand.class,

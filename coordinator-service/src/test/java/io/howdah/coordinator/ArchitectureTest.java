@@ -22,6 +22,7 @@ class ArchitectureTest {
     /** From the bottom up. Each may use only itself and those before it. */
     private static final List<String> LAYERS = List.of(
             "model",
+            "pg",
             "sql",
             "planner",
             "node",

@@ -105,7 +105,7 @@ public final class Bytes {
         return array != null ? UnsafeByteOperations.unsafeWrap(array) : UnsafeByteOperations.unsafeWrap(file);
     }
 
-    ByteBuffer buffer() {
+    public ByteBuffer buffer() {
         return array != null ? ByteBuffer.wrap(array) : file.duplicate();
     }
 }

@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.util.Map;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.DeserializationFeature;
+import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.SerializationFeature;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -29,7 +30,9 @@ record Manifest(ClusterSpec cluster, Map<String, String> targets, String setting
     static Manifest read(Path backup) throws IOException {
         Path file = backup.resolve(FILE);
         try {
-            return JSON.readValue(Files.readString(file), Manifest.class);
+            JsonNode stored = JSON.readTree(Files.readString(file));
+            ClusterSpec.upgrade(stored.path("cluster"));
+            return JSON.treeToValue(stored, Manifest.class);
         } catch (NoSuchFileException e) {
             throw new Failure(backup + " is not a finished backup: it has no " + FILE);
         } catch (JacksonException e) {

@@ -42,7 +42,7 @@ public final class Restore {
         // The original may be running, with the same tokens. It must not get the commands that are meant for the copy.
         ClusterSpec original = manifest.cluster();
         int port = Ports.isFree(original.port()) ? original.port() : Ports.pick();
-        this.spec = new ClusterSpec(port, Ports.pick(), List.of(), original.secrets())
+        this.spec = new ClusterSpec(port, Ports.pick(), Ports.pick(), List.of(), original.secrets())
                 .withWorkers(original.workers().size());
     }
 

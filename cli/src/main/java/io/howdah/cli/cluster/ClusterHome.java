@@ -14,6 +14,7 @@ import java.nio.file.Path;
 import java.util.Optional;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.DeserializationFeature;
+import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.SerializationFeature;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -46,7 +47,9 @@ public record ClusterHome(Path directory) {
 
     public Optional<ClusterSpec> find() throws IOException {
         try {
-            return Optional.of(JSON.readValue(Files.readString(specFile()), ClusterSpec.class));
+            JsonNode stored = JSON.readTree(Files.readString(specFile()));
+            ClusterSpec.upgrade(stored);
+            return Optional.of(JSON.treeToValue(stored, ClusterSpec.class));
         } catch (NoSuchFileException none) {
             return Optional.empty();
         } catch (JacksonException e) {

@@ -44,7 +44,7 @@ public final class LocalCluster {
         this.servers = servers;
         this.userSettings = readSettings(home.settingsFile());
         PostgresServer catalog = server(ClusterSpec.CATALOG, spec.catalogPort(), 920);
-        nodes.add(new Node(coordinator("coordinator", spec.port(), catalog), catalog));
+        nodes.add(new Node(coordinator("coordinator", spec.port(), spec.pgPort(), catalog), catalog));
         for (ClusterSpec.Worker worker : spec.workers()) {
             PostgresServer postgres = server(worker.name(), worker.postgresPort(), 500);
             nodes.add(new Node(worker(worker, postgres), postgres));
@@ -66,7 +66,7 @@ public final class LocalCluster {
 
     /** One more coordinator for the same catalog. It is the caller's to start and to stop. */
     public Service extraCoordinator(String name, int port) {
-        return coordinator(name, port, nodes.getFirst().postgres());
+        return coordinator(name, port, 0, nodes.getFirst().postgres());
     }
 
     /** Remembers the spec, starts whatever does not run, and returns when every process is ready. */
@@ -130,6 +130,13 @@ public final class LocalCluster {
         if (!keepsItsPort) {
             requireFree(spec.port(), "the coordinator", "Choose another with --port.");
         }
+        if (spec.pgPort() != 0
+                && (coordinator.pid().isEmpty()
+                        || home.find()
+                                .filter(old -> old.pgPort() == spec.pgPort())
+                                .isEmpty())) {
+            requireFree(spec.pgPort(), "the coordinator", "Choose another with --pg-port.");
+        }
         String hint = "Free it, or change it in " + home.specFile() + ".";
         for (Node node : nodes) {
             ServerSpec server = node.postgres().spec();
@@ -153,9 +160,12 @@ public final class LocalCluster {
         return servers.apply(new ServerSpec(name + " PostgreSQL", directory(name), port, maxConnections, password));
     }
 
-    private Service coordinator(String name, int port, PostgresServer catalog) {
+    private Service coordinator(String name, int port, int pgPort, PostgresServer catalog) {
         Map<String, String> settings = commonSettings(catalog);
         settings.put("server.port", Integer.toString(port));
+        if (pgPort != 0) {
+            settings.put("howdah.wire.port", Integer.toString(pgPort));
+        }
         settings.put("howdah.address", Ports.HOST + ":" + port);
         settings.put("howdah.tokens.admin", spec.secrets().adminToken());
         settings.put("howdah.tokens.query", spec.secrets().queryToken());

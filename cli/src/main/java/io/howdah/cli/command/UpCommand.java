@@ -7,6 +7,7 @@ import io.howdah.cli.cluster.ClusterHome;
 import io.howdah.cli.cluster.ClusterSpec;
 import io.howdah.cli.cluster.LocalCluster;
 import io.howdah.cli.os.Failure;
+import io.howdah.cli.os.Ports;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;
@@ -29,6 +30,12 @@ public final class UpCommand implements Callable<Integer> {
     @Option(names = "--port", paramLabel = "P", description = "The REST API's port (default: as before, or 8080).")
     private @Nullable Integer port;
 
+    @Option(
+            names = "--pg-port",
+            paramLabel = "P",
+            description = "The port for PostgreSQL's clients (default: as before, or 15432, or a free one).")
+    private @Nullable Integer pgPort;
+
     @Override
     public Integer call() throws IOException, InterruptedException {
         if (workers != null && (workers < 1 || workers > MAX_WORKERS)) {
@@ -37,12 +44,16 @@ public final class UpCommand implements Callable<Integer> {
         if (port != null && (port < 1 || port > 65_535)) {
             throw new Failure("--port must be from 1 to 65535");
         }
+        if (pgPort != null && (pgPort < 1 || pgPort > 65_535)) {
+            throw new Failure("--pg-port must be from 1 to 65535");
+        }
         ClusterHome home = ClusterHome.fromEnvironment();
         LocalCluster cluster;
         Closeable lock = Clusters.lock(home);
         try (lock) {
             Optional<ClusterSpec> before = home.find();
-            cluster = Clusters.open(home, before.map(this::changed).orElseGet(this::created));
+            cluster = Clusters.open(
+                    home, before.map(this::changed).orElseGet(this::created).withPgPort(pgPort(home, before)));
             System.err.println("Starting the cluster in " + home.directory());
             cluster.start();
             cluster = withoutSurplus(home, cluster);
@@ -58,10 +69,37 @@ public final class UpCommand implements Callable<Integer> {
                   Console     %3$s/
                   REST API    %3$s/v1
                   Swagger UI  %3$s/swagger-ui.html
+                  PostgreSQL  %4$s
+                  Its login   bin/howdah url
                   Token       bin/howdah token
                   SQL prompt  bin/howdah sql
-                """, count, count == 1 ? "worker" : "workers", cluster.spec().url());
+                """,
+                count,
+                count == 1 ? "worker" : "workers",
+                cluster.spec().url(),
+                cluster.spec().pgUrl(true).replaceFirst(":[^:/]*@", "@"));
         return 0;
+    }
+
+    /** Several clusters on one machine may each have found the default free, so it gives way. */
+    private int pgPort(ClusterHome home, Optional<ClusterSpec> before) throws IOException {
+        if (pgPort != null) {
+            return pgPort;
+        }
+        int last = before.map(ClusterSpec::pgPort).orElse(0);
+        if (last != 0
+                && (last != ClusterSpec.DEFAULT_PG_PORT
+                        || Clusters.open(home, before.orElseThrow())
+                                .nodes()
+                                .getFirst()
+                                .service()
+                                .pid()
+                                .isPresent())) {
+            return last;
+        }
+        return System.getenv("HOWDAH_PORTS") == null && Ports.isFree(ClusterSpec.DEFAULT_PG_PORT)
+                ? ClusterSpec.DEFAULT_PG_PORT
+                : Ports.pick();
     }
 
     private ClusterSpec created() {

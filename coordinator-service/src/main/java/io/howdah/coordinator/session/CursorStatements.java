@@ -1,6 +1,7 @@
 package io.howdah.coordinator.session;
 
 import io.howdah.coordinator.cluster.membership.Server;
+import io.howdah.coordinator.execution.Argument;
 import io.howdah.coordinator.execution.Description;
 import io.howdah.coordinator.execution.QueryEngine;
 import io.howdah.coordinator.result.Result;
@@ -17,6 +18,7 @@ import io.howdah.sql.lexer.Words;
 import io.howdah.sql.statement.DataStatement;
 import io.howdah.sql.statement.TypedStatement;
 import java.util.List;
+import java.util.Optional;
 import java.util.regex.Pattern;
 
 /**
@@ -50,8 +52,25 @@ final class CursorStatements {
     /** Parses a DECLARE, and has PostgreSQL refuse what no cursor can be declared for. */
     static Declaration checked(Portal statement, Links links) {
         Declaration declaration = Declaration.parse(statement);
-        Description.of(links, statement.tokens(), List.of());
+        Description.of(
+                links,
+                statement.tokens(),
+                statement.arguments().stream().map(Argument::type).toList());
         return declaration;
+    }
+
+    /** Of a FETCH, unless the cursor is the catalog's. */
+    Optional<Description> describe(TypedStatement.CursorUse fetch) {
+        Tokens tokens = fetch.tokens();
+        return Optional.ofNullable(cursors.find(tokens.name(tokens.size() - 1)))
+                .map(cursor -> new Description(List.of(), cursor.columns()));
+    }
+
+    /** A rollback to a savepoint may have closed it. */
+    void closeIfOpen(String name, Links links) {
+        if (!cursors.close(name)) {
+            links.query(Server.CATALOG, "SELECT howdah.close_cursor($1)", name);
+        }
     }
 
     private void declare(Portal statement, Transaction transaction) {

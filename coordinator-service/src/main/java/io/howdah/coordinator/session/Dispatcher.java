@@ -11,9 +11,9 @@ import io.howdah.coordinator.result.ResultColumn;
 import io.howdah.coordinator.schema.ddl.SchemaStatements;
 import io.howdah.coordinator.schema.foreign.ForeignStatements;
 import io.howdah.coordinator.schema.foreign.ServerColumn;
+import io.howdah.coordinator.schema.placement.PlacingCalls;
 import io.howdah.coordinator.session.cursor.Cursors;
 import io.howdah.coordinator.transaction.Transaction;
-import io.howdah.coordinator.transaction.link.Links;
 import io.howdah.coordinator.transaction.link.ServerEffects;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
@@ -57,6 +57,9 @@ final class Dispatcher {
     Result run(Portal portal) {
         if (!(portal.statement() instanceof TypedStatement.Foreign definition && definition.server())) {
             Passwords.refuse(portal.tokens());
+        }
+        if (portal.statement() instanceof TypedStatement.Empty) {
+            return Result.none();
         }
         if (portal.statement() instanceof TypedStatement.Control control) {
             new TransactionControl(block).run(control);
@@ -107,19 +110,55 @@ final class Dispatcher {
             }
             case TypedStatement.Ddl ddl -> result = changeSchema(ddl, portal.arguments(), transaction);
             case TypedStatement.Refused refused -> throw SqlError.unsupported(refused.message(), refused.hint());
+            case TypedStatement.Copy copy ->
+                throw SqlError.unsupported(
+                        "COPY is not supported here",
+                        "Send it over PostgreSQL's protocol. Over REST, load rows with POST /v1/tables/{table}/rows, and export them with a query that accepts text/csv.");
             case TypedStatement.Control control ->
-                throw new IllegalArgumentException("it has no transaction to run in");
+                throw SqlError.unsupported("EXECUTE cannot start or end a transaction", "Send the command by itself.");
+            case TypedStatement.Empty empty -> {}
         }
         return result;
     }
 
     Description describe(TypedStatement statement, List<Integer> types) {
+        return switch (statement) {
+            case TypedStatement.Execute execute ->
+                new Description(
+                        types,
+                        prepared.find(new Words(execute.tokens(), 1).name())
+                                .description()
+                                .columns());
+            case TypedStatement.CursorUse use
+            when use.verb() == TypedStatement.CursorUse.Verb.FETCH ->
+                cursors.describe(use).orElseGet(() -> onCatalog(use, types));
+            case TypedStatement.CursorUse use -> onCatalog(use, types);
+            case DataStatement data -> onCatalog(data, types);
+            case TypedStatement.Explain explain -> onCatalog(explain, types);
+            case TypedStatement.Setting show when show.tag().equals("SHOW") -> onCatalog(show, types);
+            case TypedStatement.Ddl ddl
+            when ddl.kind() == DdlKind.PLACING_CALL ->
+                onCatalog(Classifier.classify(new Tokens(PlacingCalls.qualified(ddl.tokens()))), types);
+            case TypedStatement.Ddl ddl
+            when statement.takesParameters() && ddl.kind() != DdlKind.CREATE_TABLE -> onCatalog(ddl, types);
+            default -> new Description(statement.padded(types), List.of());
+        };
+    }
+
+    private Description onCatalog(TypedStatement statement, List<Integer> types) {
         Passwords.refuse(statement.tokens());
-        if (statement instanceof TypedStatement.Control) {
-            return new Description(types, List.of());
-        }
-        Links links = block.forStatement(false).links();
-        return Description.of(links, ServerColumn.resolve(links, statement).tokens(), types);
+        return block.aside(transaction -> Description.of(
+                transaction.links(),
+                ServerColumn.resolve(transaction.links(), statement).tokens(),
+                types));
+    }
+
+    PreparedStatements prepared() {
+        return prepared;
+    }
+
+    CursorStatements cursors() {
+        return cursors;
     }
 
     private static DataStatement withoutCursor(DataStatement statement) {

@@ -46,6 +46,7 @@ public final class OpenSessions {
         final String id;
         final Session session;
         final Role owner;
+        final boolean connected;
         /** Whoever holds this may touch the session. */
         final Semaphore turn = new Semaphore(1);
 
@@ -53,7 +54,8 @@ public final class OpenSessions {
         volatile boolean closing;
         long idleSince = System.nanoTime();
 
-        Entry(String id, Session session, Role owner) {
+        Entry(String id, Session session, Role owner, boolean connected) {
+            this.connected = connected;
             this.id = id;
             this.session = session;
             this.owner = owner;
@@ -70,8 +72,14 @@ public final class OpenSessions {
 
     /** Returns the new session's id. */
     public String open(Role owner) {
+        return open(owner, false);
+    }
+
+    /** @param connected whether it ends with a connection, and so expires only in a transaction */
+    public String open(Role owner, boolean connected) {
         refuseIfStopping();
-        Entry entry = new Entry(coordinators.own(UUID.randomUUID().toString()), factory.open(true, owner), owner);
+        Entry entry =
+                new Entry(coordinators.own(UUID.randomUUID().toString()), factory.open(true, owner), owner, connected);
         if (!places.tryAcquire()) {
             throw new SqlError(SqlState.TOO_MANY_CONNECTIONS, "too many sessions are open")
                     .withHint("Close some, or raise howdah.limits.sessions from " + limits.sessions() + ".");
@@ -98,7 +106,7 @@ public final class OpenSessions {
             if (entry.closing) {
                 throw noSuchSession();
             }
-            if (stopping && !entry.session.inTransaction()) {
+            if (stopping && !entry.session.holdsTransaction()) {
                 entry.closing = true;
                 throw new SqlError(NO_SUCH_SESSION, "the session's coordinator is stopping")
                         .withHint("Nothing was done. Open a new session.");
@@ -111,9 +119,24 @@ public final class OpenSessions {
         }
     }
 
+    /** Reads the state of a session between two calls, for the one who makes them. */
+    public <T> T peek(String id, Function<Session, T> read) {
+        return read.apply(find(id, Role.ADMIN).session);
+    }
+
+    public void closeIfOpen(String id) {
+        Entry entry = open.get(id);
+        if (entry != null) {
+            close(entry);
+        }
+    }
+
     /** Cancels the session's call, if it has one, and rolls back. */
     public void close(String id, Role caller) {
-        Entry entry = find(id, caller);
+        close(find(id, caller));
+    }
+
+    private void close(Entry entry) {
         entry.closing = true;
         Cancellation call = entry.call;
         if (call != null) {
@@ -150,8 +173,9 @@ public final class OpenSessions {
     void expire() {
         for (Entry entry : open.values()) {
             if (entry.turn.tryAcquire()) {
-                Duration allowed = entry.session.inTransaction() ? expiry.idleInTransaction() : expiry.idle();
-                if (System.nanoTime() - entry.idleSince > allowed.toNanos()) {
+                Duration allowed = entry.session.holdsTransaction() ? expiry.idleInTransaction() : expiry.idle();
+                if (System.nanoTime() - entry.idleSince > allowed.toNanos()
+                        && (!entry.connected || entry.session.holdsTransaction())) {
                     entry.closing = true;
                 }
                 endTurn(entry);

@@ -3,6 +3,7 @@ package io.howdah.coordinator.session;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.google.common.collect.Lists;
+import io.howdah.model.SqlError;
 import io.howdah.sql.lexer.Script;
 import io.howdah.sql.lexer.Tokens;
 import io.howdah.sql.statement.Classifier;
@@ -22,7 +23,13 @@ public final class ParseCache {
             .build();
 
     /** @param offset where it starts in its script, in chars */
-    public record Parsed(TypedStatement statement, int offset) {}
+    public record Parsed(TypedStatement statement, int offset) {
+        /** Gives one of its errors the place in the script. */
+        public SqlError placed(SqlError error, String script) {
+            int position = error.fields().position();
+            return position == 0 ? error : error.withPosition(position + script.codePointCount(0, offset));
+        }
+    }
 
     List<Parsed> parse(String sql) {
         List<Parsed> known = scripts.getIfPresent(sql);

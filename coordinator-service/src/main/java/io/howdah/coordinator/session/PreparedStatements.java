@@ -32,10 +32,8 @@ final class PreparedStatements {
     private static final int UNKNOWN_OID = 705;
 
     private final QueryEngine queries;
-    private final Map<String, Named> statements = new HashMap<>();
+    private final Map<String, NamedStatement> statements = new HashMap<>();
     private long characters;
-
-    private record Named(String sql, List<Integer> types) {}
 
     PreparedStatements(QueryEngine queries) {
         this.queries = queries;
@@ -51,9 +49,11 @@ final class PreparedStatements {
             throw words.syntaxError();
         }
         Tokens body = statement.from(words.position()).tokens();
-        Named named = new Named(
-                body.sql().stripLeading(),
-                Description.of(links, body, oids(tokens, declared, links)).parameterTypes());
+        Description description = Description.of(links, body, oids(tokens, declared, links));
+        add(name, new NamedStatement(Classifier.classify(new Tokens(body.sql().stripLeading())), description));
+    }
+
+    void add(String name, NamedStatement named) {
         if (statements.containsKey(name)) {
             throw new SqlError("42P05", "prepared statement \"" + name + "\" already exists");
         }
@@ -74,20 +74,20 @@ final class PreparedStatements {
         String name = words.name();
         List<Tokens.Range> given = list(tokens, words);
         words.expectEnd();
-        Named named = find(name);
-        Tokens body = new Tokens(named.sql());
+        NamedStatement named = find(name);
+        Tokens body = named.statement().tokens();
+        List<Integer> types = named.description().parameterTypes();
         // PostgreSQL, too, passes over the arguments of a statement that has no parameters.
-        if (named.types().isEmpty()) {
-            return execute.with(named.sql(), List.of());
+        if (types.isEmpty()) {
+            return new Portal(named.statement(), List.of(), execute.alone());
         }
-        if (given.size() != named.types().size()) {
+        if (given.size() != types.size()) {
             throw new SqlError(
                             SqlState.SYNTAX_ERROR, "wrong number of parameters for prepared statement \"" + name + "\"")
-                    .withDetail("Expected " + named.types().size() + " parameters but got " + given.size() + ".");
+                    .withDetail("Expected " + types.size() + " parameters but got " + given.size() + ".");
         }
-        List<Argument> arguments =
-                new ExecuteArguments(execute, given, named.types()).evaluate(body, transaction, queries);
-        return execute.with(named.sql(), arguments.subList(0, Syntax.parameterCount(body)));
+        List<Argument> arguments = new ExecuteArguments(execute, given, types).evaluate(body, transaction, queries);
+        return new Portal(named.statement(), arguments.subList(0, Syntax.parameterCount(body)), execute.alone());
     }
 
     static boolean fillsTable(TypedStatement.Ddl ddl) {
@@ -137,9 +137,14 @@ final class PreparedStatements {
         if (all) {
             clear();
         } else {
-            characters -= size(name, find(name));
-            statements.remove(name);
+            find(name);
+            remove(name);
         }
+    }
+
+    void remove(String name) {
+        NamedStatement named = statements.remove(name);
+        characters -= named == null ? 0 : size(name, named);
     }
 
     void clear() {
@@ -147,16 +152,18 @@ final class PreparedStatements {
         characters = 0;
     }
 
-    private Named find(String name) {
-        Named named = statements.get(name);
+    NamedStatement find(String name) {
+        NamedStatement named = statements.get(name);
         if (named == null) {
             throw new SqlError("26000", "prepared statement \"" + name + "\" does not exist");
         }
         return named;
     }
 
-    private static long size(String name, Named named) {
-        return (long) name.length() + named.sql().length() + named.types().size();
+    private static long size(String name, NamedStatement named) {
+        return (long) name.length()
+                + named.statement().tokens().sql().length()
+                + named.description().parameterTypes().size();
     }
 
     /** The items of the bracketed list that comes next, if one does. */

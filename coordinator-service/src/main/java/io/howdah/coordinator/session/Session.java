@@ -7,16 +7,22 @@ import io.howdah.coordinator.execution.Argument;
 import io.howdah.coordinator.execution.Description;
 import io.howdah.coordinator.result.QueryStats;
 import io.howdah.coordinator.result.Result;
+import io.howdah.coordinator.result.ServerNotice;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.coordinator.transaction.link.Cancellation;
+import io.howdah.coordinator.transaction.link.Links;
 import io.howdah.coordinator.transaction.link.SessionState;
+import io.howdah.model.Quote;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
+import io.howdah.sql.lexer.Words;
 import io.howdah.sql.statement.TypedStatement;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 
 /**
  * What a client holds between calls: settings, a transaction and cursors. It serves one call at a time. Within
@@ -72,6 +78,68 @@ public final class Session implements AutoCloseable {
         return dispatcher.describe(statement, types);
     }
 
+    /** Describes the statement, and keeps it under a name. */
+    public void prepare(String name, TypedStatement statement, List<Integer> types) {
+        dispatcher.prepared().add(name, new NamedStatement(statement, describe(statement, types)));
+    }
+
+    public NamedStatement prepared(String name) {
+        return dispatcher.prepared().find(name);
+    }
+
+    public void deallocate(String name) {
+        dispatcher.prepared().remove(name);
+    }
+
+    /** The command tag that the statement will have if it runs now, without a count. */
+    public String tag(TypedStatement statement) {
+        return switch (statement) {
+            case TypedStatement.Execute execute ->
+                prepared(new Words(execute.tokens(), 1).name()).statement().tag();
+            case TypedStatement.Control control
+            when control.startsOrEnds() && blockState() == BlockState.FAILED -> "ROLLBACK";
+            default -> statement.tag();
+        };
+    }
+
+    /** Asks the catalog something that leaves no trace. */
+    public <T> T inspect(Function<Links, T> question) {
+        return block.aside(transaction -> transaction.links().inspect(() -> question.apply(transaction.links())));
+    }
+
+    /** Closes a cursor of the open transaction, unless a rollback has. */
+    public void closeCursor(String name) {
+        if (blockState() != BlockState.FAILED) {
+            dispatcher.cursors().closeIfOpen(name, block.forStatement(false).links());
+        }
+    }
+
+    /** Gives a new session the settings that RESET will come back to, and has it pass on notices. */
+    public void start(Map<String, String> settings, Consumer<ServerNotice> listener) {
+        if (!settings.isEmpty()) {
+            state.watch(settings.keySet().stream()
+                    .filter(name -> name.contains("."))
+                    .toList());
+            Transaction transaction = block.forStatement(false);
+            transaction.start();
+            settings.forEach(SettingStatements::refuseIfTheDriverWould);
+            transaction
+                    .settings()
+                    .set(settings.entrySet().stream()
+                            .map(each -> "pg_catalog.set_config(" + Quote.literal(each.getKey()) + ", "
+                                    + Quote.literal(each.getValue()) + ", false)")
+                            .collect(Collectors.joining(", ", "SELECT ", "")));
+            sync();
+            state.keepAsDefaults();
+        }
+        state.activity().sendNoticesTo(listener);
+    }
+
+    /** Those that differ from PostgreSQL's own defaults, and maybe others. */
+    public Map<String, String> settings() {
+        return state.settings();
+    }
+
     /** @param alone whether a {@link #sync} comes both before and after it */
     public Portal bind(TypedStatement statement, List<Argument> arguments, boolean alone) {
         if (statement.tokens().depth() > limits.statementNesting()) {
@@ -106,29 +174,46 @@ public final class Session implements AutoCloseable {
 
     /** Runs work as one statement: inside the open transaction, or in one of its own that is then committed. */
     public <T> T runStatement(Cancellation cancellation, Function<Transaction, T> work) {
-        return serve(cancellation, () -> {
-            Transaction transaction = block.forStatement(false);
-            transaction.start();
-            T result;
-            try (StatementTimer timer = StatementTimer.start(state, cancellation)) {
-                result = work.apply(transaction);
-            }
-            sync();
-            return result;
-        });
+        return serve(cancellation, () -> asStatement(work, this::sync));
     }
 
-    /** Like {@link #runStatement}, for a load that logs know as {@code sql}. */
-    public <T> T load(Cancellation cancellation, String sql, Function<Transaction, T> work) {
+    private <T> T asStatement(Function<Transaction, T> work, Runnable then) {
+        Transaction transaction = block.forStatement(false);
+        transaction.start();
+        T result;
+        try (StatementTimer timer = StatementTimer.start(state, block.cancellation())) {
+            result = work.apply(transaction);
+        }
+        block.endStatement();
+        then.run();
+        return result;
+    }
+
+    /**
+     * Like {@link #execute}, for a load that logs know as {@code sql}.
+     *
+     * @param then may {@link #sync}
+     */
+    public <T> T load(String sql, Function<Transaction, T> work, Runnable then) {
         return monitor.watch(state.activity(), sql, () -> {
             state.activity().runs(StatementKind.LOAD, () -> QueryStats.NONE);
-            return runStatement(cancellation, work);
+            return asStatement(work, then);
         });
     }
 
     /** Whether a transaction block is open, failed or not. */
     public boolean inTransaction() {
         return block.isExplicit();
+    }
+
+    /** Whether a block is open, or statements wait for their {@link #sync}. */
+    public boolean holdsTransaction() {
+        return block.isOpen();
+    }
+
+    /** Whether its temporary tables, advisory locks or settings went with a broken connection. */
+    public boolean isLost() {
+        return state.isLost();
     }
 
     public BlockState blockState() {

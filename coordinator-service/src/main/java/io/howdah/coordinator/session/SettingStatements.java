@@ -108,18 +108,18 @@ final class SettingStatements {
         if (name.contains(".")) {
             links.session().watch(List.of(name));
         } else if (!resets) {
-            refuseIfTheDriverWould(Ascii.toLowerCase(tokens.text(words.position(), tokens.size())));
+            refuseIfTheDriverWould(name, tokens.text(words.position(), tokens.size()));
         }
         return tokens.sql();
     }
 
     /** The driver ends a connection whose encoding or date format it cannot read. */
-    private void refuseIfTheDriverWould(String value) {
-        if (name.equals("datestyle") && value.matches("(?s).*(sql|postgres|german).*")) {
+    static void refuseIfTheDriverWould(String name, String value) {
+        if (name.equals("datestyle") && value.matches("(?is).*(sql|postgres|german).*")) {
             throw SqlError.unsupported(
                     "DateStyle must be ISO", "Format dates with to_char(). The field order, such as DMY, can be set.");
         }
-        if ((name.equals("client_encoding") || name.equals("names")) && !value.matches("(?s).*(utf-?8|unicode).*")) {
+        if ((name.equals("client_encoding") || name.equals("names")) && !value.matches("(?is).*(utf-?8|unicode).*")) {
             throw SqlError.unsupported("client_encoding must be UTF8", "Convert the text in the client.");
         }
     }

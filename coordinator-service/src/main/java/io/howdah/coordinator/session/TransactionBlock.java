@@ -1,5 +1,6 @@
 package io.howdah.coordinator.session;
 
+import io.howdah.coordinator.result.ServerNotice;
 import io.howdah.coordinator.session.cursor.Cursors;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.coordinator.transaction.Transactions;
@@ -7,6 +8,7 @@ import io.howdah.coordinator.transaction.link.Cancellation;
 import io.howdah.coordinator.transaction.link.SessionState;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Where a session stands between BEGIN and COMMIT. Outside a block, a transaction lasts for one request. */
@@ -40,6 +42,10 @@ final class TransactionBlock {
         return explicit;
     }
 
+    boolean isOpen() {
+        return transaction != null;
+    }
+
     BlockState state() {
         if (!explicit) {
             return BlockState.NONE;
@@ -58,6 +64,20 @@ final class TransactionBlock {
             transaction = transactions.begin(state, alone, cancellation);
         }
         return transaction;
+    }
+
+    /** Runs a look-up in the open transaction or else in one that ends with it, so that the next statement can be alone. */
+    <T> T aside(Function<Transaction, T> work) {
+        boolean own = transaction == null;
+        T result = work.apply(forStatement(false));
+        if (own) {
+            rollBack();
+        }
+        return result;
+    }
+
+    void warn(String sqlState, String message) {
+        state.activity().notice(new ServerNotice("WARNING", new SqlError(sqlState, message).fields()));
     }
 
     Transaction begin() {

@@ -4,6 +4,7 @@ import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.coordinator.transaction.link.Characteristics;
 import io.howdah.coordinator.transaction.link.Characteristics.Isolation;
 import io.howdah.model.SqlError;
+import io.howdah.model.SqlState;
 import io.howdah.sql.lexer.Tokens;
 import io.howdah.sql.lexer.Words;
 import io.howdah.sql.statement.TypedStatement;
@@ -28,6 +29,9 @@ final class TransactionControl {
                 }
                 // Check the syntax before a block opens.
                 modes(new Words(tokens, words.position()), new Characteristics(Isolation.READ_COMMITTED, false));
+                if (block.state() == BlockState.OPEN) {
+                    block.warn(SqlState.ACTIVE_SQL_TRANSACTION, "there is already a transaction in progress");
+                }
                 setModes(words, block.begin());
             }
             case SAVEPOINT -> {
@@ -57,6 +61,9 @@ final class TransactionControl {
                         .links()
                         .characteristics()
                 : null;
+        if (!block.isExplicit()) {
+            block.warn(SqlState.NO_ACTIVE_SQL_TRANSACTION, "there is no transaction in progress");
+        }
         if (commit) {
             block.commit();
         } else {

@@ -18,6 +18,11 @@ import io.howdah.e2e.harness.PostgresSession;
 import io.howdah.e2e.harness.SelfSigned;
 import java.net.URI;
 import java.net.http.HttpRequest;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -38,6 +43,7 @@ class MembershipIT {
     private static final String SUM = "SELECT sum(v) FROM t";
     private static final int PORT_1 = Ports.pick();
     private static final int PORT_2 = Ports.pick();
+    private static final int WIRE_PORT = Ports.pick();
     private static final Map<String, PostgresServer> SERVERS = new ConcurrentHashMap<>();
 
     private static Deployment deployment;
@@ -61,7 +67,9 @@ class MembershipIT {
     @Test
     @Order(1)
     void servicesWaitForTheirServersAndDdlForAWorker() throws Exception {
-        coordinator = deployment.coordinator(SERVERS.get("catalog"), IMPATIENT);
+        Map<String, String> settings = new HashMap<>(IMPATIENT);
+        settings.put("howdah.wire.port", Integer.toString(WIRE_PORT));
+        coordinator = deployment.coordinator(SERVERS.get("catalog"), settings);
         first = deployment.worker("one", PORT_1, SERVERS.get("one"), IMPATIENT);
         second = deployment.worker("two", PORT_2, SERVERS.get("two"), Map.of());
         coordinator.awaitLog("Waiting for PostgreSQL");
@@ -92,6 +100,22 @@ class MembershipIT {
         ask("INSERT INTO t SELECT g, 1 FROM generate_series(1, 100) g");
         assertThat(ask("SELECT count(*) FROM t a JOIN t b ON a.v = b.v").value())
                 .isEqualTo("10000");
+    }
+
+    @Test
+    @Order(3)
+    void aDriverMustUseTls() throws Exception {
+        String url = "jdbc:postgresql://localhost:" + WIRE_PORT + "/howdah?sslrootcert=" + deployment.authority()
+                + "&sslmode=";
+        try (Connection connection = DriverManager.getConnection(url + "verify-full", "query", "query");
+                ResultSet sum = connection.createStatement().executeQuery(SUM)) {
+            assertThat(sum.next()).isTrue();
+            assertThat(sum.getInt(1)).isEqualTo(100);
+        }
+        assertThatExceptionOfType(SQLException.class)
+                .isThrownBy(() -> DriverManager.getConnection(url + "disable", "query", "query"))
+                .extracting(SQLException::getSQLState)
+                .isEqualTo("28000");
     }
 
     @Test

@@ -18,17 +18,20 @@ import org.postgresql.PGConnection;
 import org.postgresql.jdbc.PgResultSet;
 import tools.jackson.databind.node.MissingNode;
 
-/** A connection straight to one PostgreSQL server. Statements go as they are written, and values come as text. */
+/** A connection by PostgreSQL's protocol, to one server or to a coordinator. Statements go as they are written, and values come as text. */
 public final class PostgresSession implements Session {
     private final Connection connection;
     private final Map<Integer, String> typeNames = new HashMap<>();
 
     public PostgresSession(ServerSpec server, String database, String user, String password) {
+        this(server.url(database), user, password);
+    }
+
+    PostgresSession(String url, String user, String password) {
         try {
-            connection = DriverManager.getConnection(
-                    server.url(database) + "?preferQueryMode=simple&socketTimeout=300", user, password);
+            connection = DriverManager.getConnection(url + "?preferQueryMode=simple&socketTimeout=300", user, password);
         } catch (SQLException e) {
-            throw new AssertionError("could not connect to the " + server.name(), e);
+            throw new AssertionError("could not connect to " + url, e);
         }
     }
 

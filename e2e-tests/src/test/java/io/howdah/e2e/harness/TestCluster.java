@@ -131,6 +131,15 @@ public final class TestCluster implements AutoCloseable {
         return new HowdahSession(admin());
     }
 
+    /** The coordinator's, for the user {@code admin} or {@code query}. */
+    public String jdbcUrl() {
+        return "jdbc:postgresql://" + Ports.HOST + ":" + spec().pgPort() + "/" + HowdahDatabase.NAME;
+    }
+
+    public PostgresSession wireSession() {
+        return new PostgresSession(jdbcUrl(), "admin", spec().secrets().adminToken());
+    }
+
     /** A session in a schema of its own, which closing it drops. */
     public HowdahSession sessionInNewSchema() {
         return session().inNewSchema(Servers.uniqueName("test"));

@@ -12,17 +12,19 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.TestFactory;
 
-/** Each file in {@code src/test/resources/oracle} is a test. {@code -Doracle} picks some, by name or by full path. */
+/** Each file in {@code src/test/resources/oracle} is a test through each door. {@code -Doracle} picks some, by name or by full path. */
 class OracleIT {
     private static final Path FILES = Servers.CHECKOUT.resolve("e2e-tests/src/test/resources/oracle");
 
     @TestFactory
     Stream<DynamicTest> answersAsOnePostgres() throws IOException {
         return files().stream()
-                .map(file -> dynamicTest(
-                        file.getFileName().toString(),
-                        file.toUri(),
-                        () -> OracleRun.check(TestCluster.shared(), file)));
+                .flatMap(file -> Stream.of(OracleRun.Door.values())
+                        .filter(door -> door.name().matches(System.getProperty("door", ".*")))
+                        .map(door -> dynamicTest(
+                                file.getFileName() + " over " + door,
+                                file.toUri(),
+                                () -> OracleRun.check(TestCluster.shared(), door, file))));
     }
 
     private static List<Path> files() throws IOException {

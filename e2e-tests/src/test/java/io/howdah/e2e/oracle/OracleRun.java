@@ -34,31 +34,47 @@ public final class OracleRun implements AutoCloseable {
     private static final List<String> REMOTES = List.of("east", "west", "north");
     private static final Duration STEP_LIMIT = Duration.ofMinutes(2);
 
-    private record Pair(HowdahSession howdah, PostgresSession oracle) {}
+    private record Pair(Session howdah, PostgresSession oracle) {}
 
     private record Blocked(Step step, CompletableFuture<Answer> howdah, CompletableFuture<Answer> oracle) {}
 
+    /** How the statements reach the cluster. */
+    public enum Door {
+        REST,
+        WIRE
+    }
+
+    private final Door door;
     private TestCluster cluster;
     private final String schema = Servers.uniqueName("case");
     private final OracleDatabase oracle;
+
+    /** Drops the schema when it closes. */
+    private HowdahSession owner;
+
     private final NavigableMap<Character, Pair> connections = new TreeMap<>();
     private final Map<Character, Blocked> blocked = new HashMap<>();
     private final Map<String, OracleDatabase> remotes = new HashMap<>();
 
-    private OracleRun(TestCluster cluster) throws IOException, InterruptedException {
+    private OracleRun(TestCluster cluster, Door door) throws IOException, InterruptedException {
+        this.door = door;
         this.cluster = cluster;
         this.oracle = OracleDatabase.create();
     }
 
-    public static void check(TestCluster cluster, Path file) throws IOException, InterruptedException {
-        try (OracleRun run = start(cluster)) {
+    public static void check(TestCluster cluster, Door door, Path file) throws IOException, InterruptedException {
+        try (OracleRun run = start(cluster, door)) {
             run.check(file);
         }
     }
 
     /** For several files that share a schema. */
     public static OracleRun start(TestCluster cluster) throws IOException, InterruptedException {
-        OracleRun run = new OracleRun(cluster);
+        return start(cluster, Door.REST);
+    }
+
+    private static OracleRun start(TestCluster cluster, Door door) throws IOException, InterruptedException {
+        OracleRun run = new OracleRun(cluster, door);
         run.createSchema();
         return run;
     }
@@ -69,7 +85,8 @@ public final class OracleRun implements AutoCloseable {
         List<String> faults = new ArrayList<>();
         for (Step step : steps) {
             try {
-                run(step.withSql(expand(step.sql()))).ifPresent(fault -> faults.add(step + "\n" + fault.indent(4)));
+                run(forDoor(step).withSql(expand(step.sql())))
+                        .ifPresent(fault -> faults.add(step + "\n" + fault.indent(4)));
             } catch (CompletionException e) {
                 faults.add(step + "\n    got no answer, so the rest did not run: " + e.getCause() + "\n");
                 break;
@@ -86,12 +103,20 @@ public final class OracleRun implements AutoCloseable {
     public void continueOn(TestCluster successor) {
         connections.values().forEach(pair -> pair.oracle().close());
         connections.clear();
+        owner = null;
         cluster = successor;
+    }
+
+    /** Only REST has stats. */
+    private Step forDoor(Step step) {
+        Map<String, String> directives = new HashMap<>(step.directives());
+        directives.keySet().removeIf(name -> door == Door.WIRE && name.equals("stats"));
+        return new Step(step.place(), step.prefix(), step.sql(), directives);
     }
 
     private void createSchema() {
         Pair first = connection('0');
-        first.howdah().inNewSchema(schema);
+        owner = cluster.session().inNewSchema(schema);
         first.oracle().run("CREATE SCHEMA " + Quote.name(schema));
     }
 
@@ -122,7 +147,7 @@ public final class OracleRun implements AutoCloseable {
         return Verdict.unless(answer instanceof Answer.Rows, "the set-up got " + answer);
     }
 
-    private static Answer ask(HowdahSession howdah, Step step) {
+    private static Answer ask(Session howdah, Step step) {
         Answer answer = howdah.attempt(step.sql());
         boolean again = answer instanceof Answer.Failed failed
                 && failed.sqlState().equals(step.directives().get("retry"));
@@ -172,7 +197,7 @@ public final class OracleRun implements AutoCloseable {
 
     private Pair connection(char number) {
         return connections.computeIfAbsent(number, unused -> {
-            Pair pair = new Pair(cluster.session(), oracle.connect());
+            Pair pair = new Pair(door == Door.REST ? cluster.session() : cluster.wireSession(), oracle.connect());
             for (Session side : List.of(pair.howdah(), pair.oracle())) {
                 side.run("SET search_path = " + Quote.name(schema));
                 side.run("SET TimeZone = 'UTC'");
@@ -207,10 +232,13 @@ public final class OracleRun implements AutoCloseable {
     public void close() {
         try (oracle) {
             remotes.values().forEach(OracleDatabase::close);
-            // Connection 0 drops the schema, so the others must have let go of it.
+
             for (Pair pair : connections.descendingMap().values()) {
                 pair.oracle().close();
                 pair.howdah().close();
+            }
+            if (owner != null) {
+                owner.close();
             }
         }
     }

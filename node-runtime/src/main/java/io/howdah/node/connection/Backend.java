@@ -10,11 +10,13 @@ import com.google.protobuf.ByteString;
 import io.howdah.model.Row;
 import io.howdah.model.Steps;
 import io.howdah.node.lease.CopiedRows;
+import io.howdah.rpc.Notice;
 import io.howdah.rpc.Parameter;
 import io.howdah.rpc.Reply;
 import io.howdah.rpc.Rows;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.SQLWarning;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -52,6 +54,7 @@ public final class Backend implements AutoCloseable {
         final SequencedMap<String, Query> prepared = new LinkedHashMap<>(16, 0.75f, true);
         final Set<String> customSettings = new HashSet<>();
         final RowIntake intake;
+        final Notices notices = new Notices();
         Map<String, String> settings = Map.of();
 
         Memory(BaseConnection connection) {
@@ -83,7 +86,7 @@ public final class Backend implements AutoCloseable {
         Query query = executor.wrap(
                 statements.stream().map(sql -> nativeQuery(sql, 0)).toList());
         results.receive(
-                memory.intake,
+                memory,
                 () -> executor.execute(query, query.createParameterList(), results, 0, 0, FLAGS | QUERY_ONESHOT));
         return results;
     }
@@ -115,12 +118,14 @@ public final class Backend implements AutoCloseable {
                 ? prepared(call)
                 : query(call.sql(), call.parameters().size());
         int flags = FLAGS | (call.prepare() ? 0 : QUERY_ONESHOT) | (fetchSize > 0 ? QUERY_FORWARD_CURSOR : 0);
-        results.receive(memory.intake, () -> {
+        results.receive(memory, () -> {
             ParameterList values = query.createParameterList();
             int index = 1;
             for (Parameter parameter : call.parameters()) {
                 if (parameter.hasText()) {
                     values.setStringParameter(index++, parameter.getText(), parameter.getType());
+                } else if (parameter.hasData() && parameter.getType() != 0) {
+                    values.setBinaryParameter(index++, parameter.getData().toByteArray(), parameter.getType());
                 } else if (parameter.hasData()) {
                     values.setBytea(
                             index++,
@@ -136,7 +141,7 @@ public final class Backend implements AutoCloseable {
     }
 
     public Results fetch(ResultCursor portal, int fetchSize, Results results) {
-        results.receive(memory.intake, () -> executor.fetch(portal, results, fetchSize, false));
+        results.receive(memory, () -> executor.fetch(portal, results, fetchSize, false));
         return results;
     }
 
@@ -144,7 +149,7 @@ public final class Backend implements AutoCloseable {
         Query query = query(sql, parameterTypes.size());
         ParameterList values = query.createParameterList();
         Results results = new Results();
-        results.receive(memory.intake, () -> {
+        results.receive(memory, () -> {
             for (int i = 0; i < parameterTypes.size(); i++) {
                 values.setNull(i + 1, parameterTypes.get(i));
             }
@@ -185,10 +190,17 @@ public final class Backend implements AutoCloseable {
             throw PostgresErrors.translate(
                     PostgresErrors.refusalIn(executor.getWarnings()).orElse(e));
         }
-        PostgresErrors.refusalIn(executor.getWarnings()).ifPresent(refusal -> {
+        SQLWarning said = executor.getWarnings();
+        memory.notices.add(said);
+        PostgresErrors.refusalIn(said).ifPresent(refusal -> {
             throw PostgresErrors.translate(refusal);
         });
         return result;
+    }
+
+    /** Those since the last call. */
+    public List<Notice> takeNotices() {
+        return memory.notices.take();
     }
 
     /** A COPY that was given up may have left some. */

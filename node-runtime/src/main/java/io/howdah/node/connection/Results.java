@@ -21,6 +21,7 @@ public final class Results extends ResultHandlerBase {
     private final ArrivedRows.Limit limit;
     private final Runnable onSignal;
     private @Nullable RowIntake intake;
+    private @Nullable Notices notices;
     private ArrivedRows arriving;
     private @Nullable ArrivedRows rows;
     private long count;
@@ -43,7 +44,9 @@ public final class Results extends ResultHandlerBase {
     }
 
     /** Takes the rows that the connection gets during the round trip. */
-    void receive(RowIntake from, PostgresErrors.Action roundTrip) {
+    void receive(Backend.Memory memory, PostgresErrors.Action roundTrip) {
+        RowIntake from = memory.intake;
+        notices = memory.notices;
         intake = from;
         from.sendRowsTo(arriving);
         try {
@@ -77,6 +80,7 @@ public final class Results extends ResultHandlerBase {
         if (SIGNAL.equals(warning.getSQLState())) {
             onSignal.run();
         }
+        Objects.requireNonNull(notices).add(warning);
         PostgresErrors.refusalIn(warning).ifPresent(this::handleError);
     }
 
@@ -109,7 +113,13 @@ public final class Results extends ResultHandlerBase {
     public Reply reply() {
         reply.clearFields();
         for (Field field : fields) {
-            reply.addFieldsBuilder().setName(field.getColumnLabel()).setType(field.getOID());
+            reply.addFieldsBuilder()
+                    .setName(field.getColumnLabel())
+                    .setType(field.getOID())
+                    .setLength(field.getLength())
+                    .setModifier(field.getMod())
+                    .setTable(field.getTableOid())
+                    .setPosition(field.getPositionInTable());
         }
         // Only a copy gets the rows, so that this keeps none that were taken.
         Reply.Builder batch = reply.clone();

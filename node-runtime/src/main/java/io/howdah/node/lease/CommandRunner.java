@@ -7,6 +7,7 @@ import io.howdah.model.Steps;
 import io.howdah.node.Node;
 import io.howdah.rpc.Command;
 import io.howdah.rpc.Input;
+import io.howdah.rpc.Notice;
 import io.howdah.rpc.Release;
 import io.howdah.rpc.Reply;
 import io.howdah.rpc.Step;
@@ -38,7 +39,11 @@ public final class CommandRunner implements AutoCloseable {
                     .withHint("Run the statement again.");
             return Steps.failed(expired);
         }
-        return reply;
+        Lease last = lease;
+        List<Notice> notices = last == null ? List.of() : last.takeNotices();
+        return notices.isEmpty()
+                ? reply
+                : reply.toBuilder().addAllNotices(notices).build();
     }
 
     private Reply runSteps(Command command) {

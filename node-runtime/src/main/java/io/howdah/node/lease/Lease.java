@@ -16,6 +16,7 @@ import io.howdah.node.exchange.Inputs;
 import io.howdah.node.exchange.Shipment;
 import io.howdah.rpc.Acquire;
 import io.howdah.rpc.Command;
+import io.howdah.rpc.Notice;
 import io.howdah.rpc.Open;
 import io.howdah.rpc.Release;
 import io.howdah.rpc.Reply;
@@ -48,6 +49,7 @@ public final class Lease {
     private final ReentrantLock cancelling = new ReentrantLock();
 
     private @Nullable CopyIn copy;
+    private List<Notice> lastNotices = List.of();
     private boolean planned;
     private boolean released;
     private volatile boolean cancelled;
@@ -325,6 +327,7 @@ public final class Lease {
             cancelling.unlock();
         }
         node.forget(this);
+        lastNotices = backend.takeNotices();
         try {
             abortCopy();
             cursors.values().stream()
@@ -339,6 +342,7 @@ public final class Lease {
             if (release.getReset()) {
                 settings.reset(release.getCustomSettingsList());
             }
+            backend.takeNotices();
             backend.close();
         } catch (RuntimeException e) {
             backend.discard();
@@ -358,6 +362,13 @@ public final class Lease {
         } finally {
             cancelling.unlock();
         }
+    }
+
+    /** Once it is released, its connection is another's. */
+    List<Notice> takeNotices() {
+        List<Notice> taken = released ? lastNotices : backend.takeNotices();
+        lastNotices = List.of();
+        return taken;
     }
 
     boolean isCancelled() {

@@ -33,6 +33,9 @@ public final class Classifier {
     private Classifier() {}
 
     public static TypedStatement classify(Tokens tokens) {
+        if (tokens.size() == 0) {
+            return new TypedStatement.Empty(tokens);
+        }
         if (startsQuery(tokens, 0)) {
             return query(tokens);
         }
@@ -60,14 +63,8 @@ public final class Classifier {
             case "discard" -> new Discard(tokens, tokens.is(1, "all") && tokens.size() == 2);
             case "explain" -> new Explain(tokens);
             case "notify", "unlisten" -> new Notify(tokens);
-            case "listen" ->
-                new Refused(
-                        tokens, "LISTEN is not supported", "A session has no channel to be notified on. Poll a table.");
-            case "copy" ->
-                new Refused(
-                        tokens,
-                        "COPY is not supported",
-                        "Load rows with POST /v1/tables/{table}/rows, and export them with a query that accepts text/csv.");
+            case "listen" -> new Refused(tokens, "LISTEN is not supported", "Poll a table.");
+            case "copy" -> new TypedStatement.Copy(tokens);
             case "create", "alter", "drop" -> definition(tokens);
             case "add" ->
                 tokens.matches(1, "foreign", "segment") ? new Foreign(tokens, false) : ddl(tokens, DdlKind.UNKNOWN);

@@ -1,6 +1,9 @@
 package io.howdah.sql.statement;
 
 import io.howdah.sql.lexer.Tokens;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
 
 /**
  * A user's statement, by what Howdah has to do for it. Only its first words are read: what is wrong with the rest is for
@@ -18,6 +21,8 @@ public sealed interface TypedStatement
                 TypedStatement.Explain,
                 TypedStatement.Notify,
                 TypedStatement.Refused,
+                TypedStatement.Copy,
+                TypedStatement.Empty,
                 TypedStatement.Foreign,
                 TypedStatement.Ddl {
     Tokens tokens();
@@ -25,6 +30,28 @@ public sealed interface TypedStatement
     /** PostgreSQL's command tag, without a count. An EXECUTE has that of the statement that it runs. */
     default String tag() {
         return CommandTags.of(this);
+    }
+
+    /** Whether {@code $1} in it is a parameter of its own, and not of a function or a statement that it defines. */
+    default boolean takesParameters() {
+        return switch (this) {
+            case DataStatement data -> true;
+            case Explain explain -> true;
+            case Execute execute -> true;
+            case CursorUse use -> true;
+            case Ddl ddl ->
+                List.of(DdlKind.CODE, DdlKind.CREATE_TABLE, DdlKind.SELECT_INTO, DdlKind.PLACING_CALL)
+                        .contains(ddl.kind());
+            default -> false;
+        };
+    }
+
+    /** These OIDs, and 0 for each further parameter that it has. */
+    default List<Integer> padded(List<Integer> types) {
+        List<Integer> all = new ArrayList<>(types);
+        all.addAll(Collections.nCopies(
+                takesParameters() ? Math.max(0, Syntax.parameterCount(tokens()) - types.size()) : 0, 0));
+        return all;
     }
 
     /** What starts or ends a transaction, or a part of one. */
@@ -67,6 +94,11 @@ public sealed interface TypedStatement
 
     /** NOTIFY or UNLISTEN. */
     record Notify(Tokens tokens) implements TypedStatement {}
+
+    /** Its rows go to or come from the client, so a front door runs it. */
+    record Copy(Tokens tokens) implements TypedStatement {}
+
+    record Empty(Tokens tokens) implements TypedStatement {}
 
     /** A command of PostgreSQL's that Howdah does not have. */
     record Refused(Tokens tokens, String message, String hint) implements TypedStatement {}

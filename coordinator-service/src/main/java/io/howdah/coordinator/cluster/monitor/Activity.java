@@ -1,6 +1,8 @@
 package io.howdah.coordinator.cluster.monitor;
 
 import io.howdah.coordinator.result.QueryStats;
+import io.howdah.coordinator.result.ServerNotice;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /** What a session is doing now. The parts that run a statement note it here, for {@link StatementMonitor}. */
@@ -9,6 +11,7 @@ public final class Activity {
     private StatementKind kind = StatementKind.OTHER;
     private Supplier<QueryStats> stats = () -> QueryStats.NONE;
     private long startedAt;
+    private volatile Consumer<ServerNotice> listener = notice -> {};
 
     /** The id of the request that is being served; empty for Howdah's own work. */
     public String queryId() {
@@ -17,6 +20,15 @@ public final class Activity {
 
     public void serve(String queryId) {
         this.queryId = queryId;
+    }
+
+    /** Any thread may call the listener. */
+    public void sendNoticesTo(Consumer<ServerNotice> listener) {
+        this.listener = listener;
+    }
+
+    public void notice(ServerNotice notice) {
+        listener.accept(notice);
     }
 
     public void startStatement() {

@@ -29,6 +29,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
+import org.postgresql.core.Oid;
 import org.springframework.stereotype.Component;
 
 /** Answers EXPLAIN. */
@@ -177,7 +178,10 @@ public final class Explainer {
     }
 
     private static List<ResultColumn> columns(ExplainOptions options) {
-        return List.of(ResultColumn.of(COLUMN, options.format().matches("json|xml") ? options.format() : "text"));
+        String type = options.format().matches("json|xml") ? options.format() : "text";
+        int oid = type.equals("json") ? Oid.JSON : type.equals("xml") ? Oid.XML : Oid.TEXT;
+        return List.of(new ResultColumn(
+                COLUMN, type, new ResultColumn.Scalar(type), new ResultColumn.Origin(oid, -1, -1, 0, 0)));
     }
 
     private static Result result(ExplainOptions options, List<String> lines) {

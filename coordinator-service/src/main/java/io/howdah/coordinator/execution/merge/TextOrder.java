@@ -86,8 +86,13 @@ public final class TextOrder {
 
     /** ISO style: {@code 2026-03-01[ 12:30:00[.25][+05[:30[:15]]]][ BC]}. */
     private static Key moment(String text, boolean hasTime) {
+        return new Whole(sinceEpoch(text, hasTime));
+    }
+
+    /** The days or microseconds since the year 2000 began, as PostgreSQL stores them. */
+    public static long sinceEpoch(String text, boolean hasTime) {
         if (text.endsWith("infinity")) {
-            return new Whole(text.startsWith("-") ? Long.MIN_VALUE : Long.MAX_VALUE);
+            return text.startsWith("-") ? Long.MIN_VALUE : Long.MAX_VALUE;
         }
         boolean beforeChrist = text.endsWith(" BC");
         int dash = text.indexOf('-');
@@ -96,7 +101,7 @@ public final class TextOrder {
                         .toEpochDay()
                 - POSTGRES_EPOCH_DAY;
         if (!hasTime) {
-            return new Whole(day);
+            return day;
         }
         int end = text.length() - (beforeChrist ? 3 : 0);
         long micros = (day * 86_400 + seconds(text, dash + 7, dash + 15)) * MICROS_PER_SECOND;
@@ -107,7 +112,7 @@ public final class TextOrder {
             }
         }
         long offset = at < end ? seconds(text, at + 1, end) * MICROS_PER_SECOND : 0;
-        return new Whole(at < end && text.charAt(at) == '-' ? micros + offset : micros - offset);
+        return at < end && text.charAt(at) == '-' ? micros + offset : micros - offset;
     }
 
     /** Hours, and perhaps minutes and seconds, with colons between them. */

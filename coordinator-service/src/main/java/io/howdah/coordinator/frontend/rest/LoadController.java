@@ -9,6 +9,7 @@ import io.howdah.coordinator.session.Role;
 import io.howdah.coordinator.session.load.Loader;
 import io.howdah.coordinator.session.load.read.LineError;
 import io.howdah.coordinator.session.load.read.LoadOptions;
+import io.howdah.coordinator.session.load.read.RowSource;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
 import io.swagger.v3.oas.annotations.Operation;
@@ -101,8 +102,16 @@ final class LoadController {
         try (SqlCalls.Call call =
                 calls.start(sql, caller, parameters.session(), parameters.timeoutMs(), request, response)) {
             InputStream body = new Body(request.getInputStream(), call);
-            Loader.Loaded loaded = call.inSession(
-                    session -> session.load(call.cancellation(), sql, work -> loader.load(work, table, options, body)));
+            Loader.Loaded loaded = call.inSession(session -> session.serve(
+                    call.cancellation(),
+                    () -> session.load(
+                            sql,
+                            work -> loader.load(
+                                    work,
+                                    table,
+                                    (columns, required, rowLimit) ->
+                                            RowSource.open(body, options, columns, required, rowLimit)),
+                            session::sync)));
             return new Loaded(loaded.rowCount(), loaded.skippedLines() == 0 ? null : loaded.skippedLines());
         } catch (LineError e) {
             throw new Refusal(e.error(), Map.of("line", e.line()));

@@ -3,7 +3,7 @@ package io.howdah.coordinator.frontend.rest;
 import static org.springframework.http.MediaType.ALL_VALUE;
 import static org.springframework.http.MediaType.APPLICATION_JSON_VALUE;
 
-import io.howdah.coordinator.frontend.rest.http.AccessTokens;
+import io.howdah.coordinator.frontend.AccessTokens;
 import io.howdah.coordinator.frontend.rest.http.BodyLimit;
 import io.howdah.coordinator.frontend.rest.http.ManagementPort;
 import io.howdah.coordinator.frontend.rest.http.ProblemAdvice;
@@ -58,7 +58,9 @@ final class QueryShortcut extends HttpFilter {
     @Override
     protected void doFilter(HttpServletRequest request, HttpServletResponse response, FilterChain chain)
             throws IOException, ServletException {
-        Optional<Role> caller = isPlainQuery(request) ? tokens.roleOf(request) : Optional.empty();
+        Optional<Role> caller = isPlainQuery(request)
+                ? tokens.roleOfHeader(request.getHeader(HttpHeaders.AUTHORIZATION))
+                : Optional.empty();
         if (caller.isEmpty()) {
             chain.doFilter(request, response);
             return;

@@ -60,8 +60,7 @@ record Request(String sql, List<Argument> arguments) {
             try {
                 session.execute(portal, i == statements.size() - 1 ? answer : Result::drain);
             } catch (SqlError e) {
-                int position = e.fields().position();
-                throw position == 0 ? e : e.withPosition(position + sql.codePointCount(0, parsed.offset()));
+                throw parsed.placed(e, sql);
             }
         }
         return true;

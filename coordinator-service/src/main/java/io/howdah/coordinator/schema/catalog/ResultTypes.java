@@ -41,12 +41,12 @@ public final class ResultTypes {
     private ResultTypes() {}
 
     public static List<ResultColumn> columns(Links links, List<Answer.Field> fields) {
-        Map<Integer, Type> types =
-                lookUp(links, fields.stream().map(Answer.Field::type).toList());
+        Map<Integer, Type> types = lookUp(
+                links, fields.stream().map(field -> field.origin().type()).toList());
         return fields.stream()
                 .map(field -> {
-                    Type type = Objects.requireNonNull(types.get(field.type()));
-                    return new ResultColumn(field.name(), type.name(), type.shape());
+                    Type type = Objects.requireNonNull(types.get(field.origin().type()));
+                    return new ResultColumn(field.name(), type.name(), type.shape(), field.origin());
                 })
                 .toList();
     }

@@ -64,7 +64,7 @@ public final class PlacingCalls {
         return ResultTypes.result(links, reply);
     }
 
-    private static String qualified(Tokens query) {
+    public static String qualified(Tokens query) {
         StringBuilder sql = new StringBuilder();
         int copied = 0;
         for (int i = 0; i < query.size(); i++) {

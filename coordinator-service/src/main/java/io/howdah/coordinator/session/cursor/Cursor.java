@@ -51,6 +51,10 @@ public final class Cursor implements AutoCloseable {
         return count;
     }
 
+    public List<ResultColumn> columns() {
+        return rows.columns();
+    }
+
     boolean hasFailed() {
         return failed;
     }

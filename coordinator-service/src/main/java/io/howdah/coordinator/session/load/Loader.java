@@ -3,11 +3,9 @@ package io.howdah.coordinator.session.load;
 import io.howdah.coordinator.cluster.membership.Limits;
 import io.howdah.coordinator.execution.write.LoadWrites;
 import io.howdah.coordinator.session.load.read.LoadBatch;
-import io.howdah.coordinator.session.load.read.LoadOptions;
 import io.howdah.coordinator.session.load.read.RowSource;
 import io.howdah.coordinator.transaction.Transaction;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.UncheckedIOException;
 import org.springframework.stereotype.Component;
 
@@ -26,12 +24,12 @@ public final class Loader {
     public record Loaded(long rowCount, long skippedLines) {}
 
     /** @param table a bare name or schema.table, as SQL spells it */
-    public Loaded load(Transaction transaction, String table, LoadOptions options, InputStream body) {
+    public Loaded load(Transaction transaction, String table, RowSource.Opener opener) {
         LoadWrites.Table opened = tables.open(transaction, table);
         LoadTarget target = LoadTarget.of(transaction.links(), opened);
         CatalogDefaults defaults = new CatalogDefaults(transaction.links(), target);
         try {
-            RowSource source = RowSource.open(body, options, target.columns(), defaults.required(), rowLimit);
+            RowSource source = opener.open(target.columns(), defaults.required(), rowLimit);
             RowRouter router = new RowRouter(transaction.links(), target.relation(), source.columns());
             long rowCount;
             try (Copies copies =

@@ -1,5 +1,6 @@
 package io.howdah.coordinator.transaction.link;
 
+import io.howdah.coordinator.result.ResultColumn;
 import io.howdah.model.Row;
 import io.howdah.model.RowBatch;
 import io.howdah.rpc.Reply;
@@ -10,8 +11,7 @@ import java.util.Map;
 public final class Answer {
     private final Reply reply;
 
-    /** @param type its OID on that server */
-    public record Field(String name, int type) {}
+    public record Field(String name, ResultColumn.Origin origin) {}
 
     Answer(Reply reply) {
         this.reply = reply;
@@ -47,7 +47,14 @@ public final class Answer {
 
     public List<Field> fields() {
         return reply.getFieldsList().stream()
-                .map(field -> new Field(field.getName(), field.getType()))
+                .map(field -> new Field(
+                        field.getName(),
+                        new ResultColumn.Origin(
+                                field.getType(),
+                                field.getLength(),
+                                field.getModifier(),
+                                field.getTable(),
+                                field.getPosition())))
                 .toList();
     }
 

@@ -198,10 +198,13 @@ public final class Enlistment {
         if (server.isCatalog()) {
             inspectingCatalog = true;
         }
+        Participant participant = participants.connect(server);
+        boolean nested = participant.inspected;
+        participant.inspected = true;
         try {
-            Participant participant = participants.connect(server);
             return participant.begun ? inSavepoint(participant, work) : beforeBeginning(participant, work);
         } finally {
+            participant.inspected = nested;
             if (server.isCatalog()) {
                 inspectingCatalog = outer;
             }

@@ -2,6 +2,7 @@ package io.howdah.coordinator.transaction.link;
 
 import io.howdah.coordinator.cluster.membership.Server;
 import io.howdah.coordinator.cluster.monitor.Activity;
+import io.howdah.coordinator.result.ServerNotice;
 import io.howdah.model.Footprint;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
@@ -37,6 +38,9 @@ final class Participant {
     boolean keepsSnapshot;
     boolean ranUserCode;
     boolean mustReleaseLayout;
+
+    /** Set while it does work that will be undone, of which users hear nothing. */
+    boolean inspected;
 
     private final String name;
     private final IntSupplier catalogPid;
@@ -148,9 +152,24 @@ final class Participant {
         if (lost != null) {
             throw lost;
         }
-        return check(
-                link.call(command),
-                command.getStepsCount() > 0 && command.getSteps(0).hasAcquire());
+        Reply reply = link.call(command);
+        // DDL runs on every server, and only the catalog speaks for it.
+        if (reply.getNoticesCount() > 0
+                && !inspected
+                && (server.isCatalog() || command.getStepsList().stream().anyMatch(Participant::runsTask))) {
+            reply.getNoticesList()
+                    .forEach(notice -> activity.notice(new ServerNotice(
+                            notice.getSeverity(),
+                            Steps.error(notice.getFields()).fields())));
+        }
+        return check(reply, command.getStepsCount() > 0 && command.getSteps(0).hasAcquire());
+    }
+
+    private static boolean runsTask(Step step) {
+        return switch (step.getKindCase()) {
+            case OPEN, FETCH, SHIP, READ_ALONE, COMMIT, PREPARE -> true;
+            default -> false;
+        };
     }
 
     Command command(List<Step> steps) {

@@ -54,7 +54,7 @@ public final class SessionState implements AutoCloseable {
     private final Activity activity = new Activity();
     private final Node catalog;
     private final boolean lasting;
-    private final Map<String, String> defaults;
+    private Map<String, String> defaults;
     private final Set<String> customNames = new HashSet<>();
     private Map<String, String> settings = Map.of();
     private Map<String, String> workerSettings = Map.of();
@@ -103,6 +103,11 @@ public final class SessionState implements AutoCloseable {
 
     public int number(HowdahSetting setting) {
         return Integer.parseInt(setting.valueIn(settings));
+    }
+
+    /** From now on, RESET comes back to the settings as they are. */
+    public void keepAsDefaults() {
+        defaults = settings;
     }
 
     public boolean hasRowSecurity() {

@@ -1,5 +1,6 @@
 package io.howdah.coordinator.frontend.rest.http;
 
+import io.howdah.coordinator.frontend.AccessTokens;
 import io.howdah.coordinator.session.Role;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
@@ -96,7 +97,8 @@ class SecurityConfiguration {
 
     private static Filter bearerTokens(AccessTokens tokens) {
         return (request, response, chain) -> {
-            tokens.roleOf((HttpServletRequest) request).ifPresent(SecurityConfiguration::authenticate);
+            tokens.roleOfHeader(((HttpServletRequest) request).getHeader(HttpHeaders.AUTHORIZATION))
+                    .ifPresent(SecurityConfiguration::authenticate);
             chain.doFilter(request, response);
         };
     }

@@ -1,5 +1,6 @@
 package io.howdah.coordinator.session.load.read;
 
+import io.howdah.model.ErrorFields;
 import io.howdah.model.SqlError;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -13,11 +14,13 @@ public final class LineError extends RuntimeException {
 
     private final long line;
     private final SqlError error;
+    private final ErrorFields unplaced;
 
     public LineError(long line, @Nullable String column, SqlError cause) {
         super("line " + line + (column == null ? "" : ", column \"" + column + "\"") + ": " + cause.getMessage());
         SqlError placed = cause.withMessage(Objects.requireNonNull(getMessage()));
         this.line = line;
+        this.unplaced = cause.fields();
         this.error = column == null ? placed : placed.withColumn(column);
     }
 
@@ -28,6 +31,22 @@ public final class LineError extends RuntimeException {
 
     public SqlError error() {
         return error;
+    }
+
+    /** As PostgreSQL reports it, with the place as its context. */
+    public SqlError inCopy(String table) {
+        String column = error.fields().column();
+        return new SqlError(new ErrorFields(
+                unplaced.sqlState(),
+                unplaced.message(),
+                unplaced.detail(),
+                "",
+                0,
+                unplaced.constraint(),
+                unplaced.table(),
+                unplaced.column(),
+                "COPY " + table + ", line " + line + (column.isEmpty() ? "" : ", column " + column),
+                unplaced.node()));
     }
 
     /** The start of a value, in quotes, for a message. */

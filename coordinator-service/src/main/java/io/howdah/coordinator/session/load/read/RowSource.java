@@ -6,7 +6,12 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A user's file as rows for COPY. What is wrong with the file is thrown as a {@link LineError}. */
-public sealed interface RowSource permits CsvSource, NdjsonSource {
+public sealed interface RowSource permits CsvSource, NdjsonSource, CopySource {
+    /** Starts to read, once the table is known. The arguments are as for {@link #open}. */
+    interface Opener {
+        RowSource open(List<LoadColumn> table, List<LoadColumn> required, int rowLimit) throws IOException;
+    }
+
     /**
      * @param required columns that every row must have a field for, if only {@link LoadBatch#DEFAULT}
      * @param rowLimit the most characters that one row may have

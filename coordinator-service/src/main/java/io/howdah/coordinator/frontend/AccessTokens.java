@@ -1,14 +1,13 @@
-package io.howdah.coordinator.frontend.rest.http;
+package io.howdah.coordinator.frontend;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.howdah.coordinator.session.Role;
-import jakarta.servlet.http.HttpServletRequest;
 import java.security.MessageDigest;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.bind.DefaultValue;
-import org.springframework.http.HttpHeaders;
 import org.springframework.util.Assert;
 
 /** The bearer tokens. There are no defaults. */
@@ -27,8 +26,12 @@ public final class AccessTokens {
         this.query = query.strip().getBytes(UTF_8);
     }
 
-    public Optional<Role> roleOf(HttpServletRequest request) {
-        String header = request.getHeader(HttpHeaders.AUTHORIZATION);
+    /** For a login that shows no token, but only that it knows one. */
+    public String of(Role role) {
+        return new String(role == Role.ADMIN ? admin : query, UTF_8);
+    }
+
+    public Optional<Role> roleOfHeader(@Nullable String header) {
         return header != null && header.regionMatches(true, 0, BEARER, 0, BEARER.length())
                 ? roleOf(header.substring(BEARER.length()).strip())
                 : Optional.empty();

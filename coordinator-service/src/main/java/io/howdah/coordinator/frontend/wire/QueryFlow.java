@@ -1,0 +1,283 @@
+package io.howdah.coordinator.frontend.wire;
+
+import io.howdah.coordinator.execution.Argument;
+import io.howdah.coordinator.execution.Description;
+import io.howdah.coordinator.result.ResultColumn;
+import io.howdah.coordinator.session.NamedStatement;
+import io.howdah.coordinator.session.ParseCache;
+import io.howdah.coordinator.session.Portal;
+import io.howdah.coordinator.session.Session;
+import io.howdah.coordinator.session.load.Loader;
+import io.howdah.model.SqlError;
+import io.howdah.model.SqlState;
+import io.howdah.pg.BackendMessage;
+import io.howdah.pg.BackendMessage.Bare;
+import io.howdah.pg.FrontendDecoder;
+import io.howdah.pg.FrontendMessage;
+import io.howdah.sql.lexer.Tokens;
+import io.howdah.sql.statement.Classifier;
+import io.howdah.sql.statement.DataStatement;
+import io.howdah.sql.statement.TypedStatement;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import org.postgresql.core.Oid;
+
+/** Takes a session through the messages of the simple and the extended protocol. */
+final class QueryFlow implements AutoCloseable {
+    private static final int MOST_PORTALS = 100;
+    private static final int UNKNOWN_OID = 705;
+
+    private final Inbox inbox;
+    private final ResultWriter results;
+    private final CopyFlow copies;
+    private final Map<String, OpenPortal> portals = new HashMap<>();
+    private @Nullable Known unnamed;
+    private long executions;
+
+    /** @param description null for an unnamed statement until the client asks, since running it gives the same errors */
+    private record Known(
+            TypedStatement statement,
+            List<Integer> types,
+            @Nullable Description description) {}
+
+    QueryFlow(Inbox inbox, ResultWriter results, Loader loader) {
+        this.inbox = inbox;
+        this.results = results;
+        this.copies = new CopyFlow(inbox, results, loader);
+    }
+
+    /** What the list of running queries shows for the message. */
+    String sqlOf(FrontendMessage message) {
+        OpenPortal portal = message instanceof FrontendMessage.Execute execute ? portals.get(execute.portal()) : null;
+        return message instanceof FrontendMessage.Query query
+                ? query.sql()
+                : portal == null ? "" : portal.statement().tokens().sql();
+    }
+
+    void handle(FrontendMessage message, Session session) {
+        switch (message) {
+            case FrontendMessage.Query query -> simple(query.sql(), session);
+            case FrontendMessage.Parse parse -> parse(parse, session);
+            case FrontendMessage.Bind bind -> bind(bind, session);
+            case FrontendMessage.Describe(boolean portal, String name) when portal -> describePortal(name, session);
+            case FrontendMessage.Describe describe -> describeStatement(describe.name(), session);
+            case FrontendMessage.Execute execute -> execute(execute, session);
+            case FrontendMessage.Close close -> close(close, session);
+            case FrontendMessage.Flush flush -> results.flush();
+            case FrontendMessage.Sync sync -> session.sync();
+            // These go on coming after a COPY has failed.
+            case FrontendMessage.CopyData data -> {}
+            case FrontendMessage.CopyDone done -> {}
+            case FrontendMessage.CopyFail fail -> {}
+            case FrontendMessage.Malformed malformed -> throw new SqlError(malformed.error());
+            case FrontendMessage.FunctionCall call ->
+                throw SqlError.unsupported("fast-path function calls are not supported", "Call the function in SQL.");
+            default -> throw new SqlError(SqlState.PROTOCOL_VIOLATION, "unexpected message");
+        }
+    }
+
+    private void simple(String sql, Session session) {
+        unnamed = null;
+        closePortal("", session);
+        List<ParseCache.Parsed> statements = session.parse(sql);
+        if (statements.isEmpty()) {
+            session.sync();
+            results.write(Bare.EMPTY_QUERY);
+        }
+        for (int i = 0; i < statements.size(); i++) {
+            ParseCache.Parsed parsed = statements.get(i);
+            boolean last = i == statements.size() - 1;
+            Portal portal = session.bind(parsed.statement(), List.of(), false);
+            try {
+                if (parsed.statement() instanceof TypedStatement.Copy copy) {
+                    copies.run(copy, session, last ? session::sync : () -> {});
+                } else {
+                    new OpenPortal(portal, List.of(), null, results).runWhole(session, statements.size() == 1, last);
+                }
+            } catch (SqlError e) {
+                throw parsed.placed(e, sql);
+            }
+            dropPortalsIfEnded(session);
+        }
+    }
+
+    private void parse(FrontendMessage.Parse parse, Session session) {
+        unnamed = parse.statement().isEmpty() ? null : unnamed;
+        List<ParseCache.Parsed> statements = session.parse(parse.sql());
+        if (statements.size() > 1) {
+            throw new SqlError(SqlState.SYNTAX_ERROR, "cannot insert multiple commands into a prepared statement");
+        }
+        // Spaces stand for what comes before, so that errors keep their positions.
+        TypedStatement statement = statements.isEmpty()
+                ? Classifier.classify(new Tokens(""))
+                : statements.getFirst().offset() == 0
+                        ? statements.getFirst().statement()
+                        : Classifier.classify(new Tokens(" "
+                                        .repeat(parse.sql()
+                                                .codePointCount(
+                                                        0, statements.getFirst().offset()))
+                                + statements.getFirst().statement().tokens().sql()));
+        List<Integer> types = parse.types().stream()
+                .map(type -> type == UNKNOWN_OID ? 0 : type)
+                .toList();
+        if (parse.statement().isEmpty()) {
+            unnamed = new Known(statement, statement.padded(types), null);
+        } else {
+            session.prepare(parse.statement(), statement, types);
+        }
+        results.write(Bare.PARSE_COMPLETE);
+    }
+
+    private Known find(String name, Session session, boolean described) {
+        if (!name.isEmpty()) {
+            NamedStatement named = session.prepared(name);
+            return new Known(named.statement(), named.description().parameterTypes(), named.description());
+        }
+        if (unnamed == null) {
+            throw new SqlError("26000", "unnamed prepared statement does not exist");
+        }
+        if (described && unnamed.description == null) {
+            Description description = session.describe(unnamed.statement, unnamed.types);
+            unnamed = new Known(unnamed.statement, description.parameterTypes(), description);
+        }
+        return unnamed;
+    }
+
+    private void describeStatement(String name, Session session) {
+        Known found = find(name, session, true);
+        List<ResultColumn> columns = Objects.requireNonNull(found.description).columns();
+        results.write(new BackendMessage.ParameterTypes(
+                found.types.stream().map(type -> type == 0 ? Oid.TEXT : type).toList()));
+        if (ResultWriter.givesRows(found.statement, session.tag(found.statement), columns)) {
+            results.describe(columns, List.of());
+        } else {
+            results.write(Bare.NO_DATA);
+        }
+    }
+
+    private void bind(FrontendMessage.Bind bind, Session session) {
+        Known found = find(bind.statement(), session, false);
+        int count = bind.values().size();
+        if (count != found.types.size()) {
+            throw new SqlError(
+                    SqlState.PROTOCOL_VIOLATION,
+                    "bind message supplies %d parameters, but prepared statement \"%s\" requires %d"
+                            .formatted(count, bind.statement(), found.types.size()));
+        }
+        List<Argument> arguments = new ArrayList<>();
+        for (int i = 0; i < count; i++) {
+            ByteBuffer value = bind.values().get(i);
+            boolean binary = ResultWriter.isBinary(bind.formats(), i, count) && value != null;
+            found = binary && found.types.get(i) == 0 ? find(bind.statement(), session, true) : found;
+            int type = found.types.get(i);
+            String text = value == null
+                    ? null
+                    : binary
+                            ? BinaryValues.decode(session, type == 0 ? Oid.TEXT : type, value)
+                            : FrontendDecoder.text(value);
+            arguments.add(new Argument(type, shape -> text));
+        }
+        if (bind.portal().isEmpty()) {
+            closePortal("", session);
+        } else if (portals.containsKey(bind.portal())) {
+            throw new SqlError("42P03", "cursor \"" + bind.portal() + "\" already exists");
+        } else if (portals.size() >= MOST_PORTALS) {
+            throw new SqlError(
+                    SqlState.PROGRAM_LIMIT_EXCEEDED, "a connection can have at most " + MOST_PORTALS + " portals");
+        }
+        // A client may declare more parameters than the statement uses.
+        int used = count == 0 ? 0 : found.statement.padded(List.of()).size();
+        Portal portal = session.bind(found.statement, arguments.subList(0, used), false);
+        // What a FETCH or an EXECUTE gives depends on what its name stands for by then.
+        boolean fixed = found.description != null && found.statement instanceof DataStatement;
+        portals.put(
+                bind.portal(),
+                new OpenPortal(
+                        portal,
+                        bind.resultFormats(),
+                        fixed ? Objects.requireNonNull(found.description).columns() : null,
+                        results));
+        results.write(Bare.BIND_COMPLETE);
+    }
+
+    private void describePortal(String name, Session session) {
+        OpenPortal portal = portal(name);
+        if (inbox.peek() instanceof FrontendMessage.Execute next
+                && next.portal().equals(name)
+                && !(portal.statement() instanceof TypedStatement.Copy)) {
+            portal.describeWhenRun();
+        } else {
+            portal.describe(session);
+        }
+    }
+
+    private void execute(FrontendMessage.Execute execute, Session session) {
+        OpenPortal portal = portal(execute.portal());
+        if (portal.statement() instanceof TypedStatement.Copy copy) {
+            copies.run(copy, session, () -> {});
+            return;
+        }
+        // PostgreSQL commits these at once, wherever they stand in a pipeline.
+        boolean commits = (portal.statement() instanceof TypedStatement.Ddl ddl && ddl.outsideTransaction())
+                || (portal.statement() instanceof TypedStatement.Discard discard && discard.all());
+        portal.execute(
+                session,
+                execute.mostRows(),
+                commits || inbox.peek() instanceof FrontendMessage.Sync,
+                "howdah_portal_" + ++executions);
+        if (commits) {
+            session.sync();
+        }
+        if (portal.statement() instanceof TypedStatement.Control control && control.startsOrEnds()) {
+            dropPortalsIfEnded(session);
+        }
+    }
+
+    private void close(FrontendMessage.Close close, Session session) {
+        if (close.portal()) {
+            closePortal(close.name(), session);
+        } else if (close.name().isEmpty()) {
+            unnamed = null;
+        } else {
+            session.deallocate(close.name());
+        }
+        results.write(Bare.CLOSE_COMPLETE);
+    }
+
+    private OpenPortal portal(String name) {
+        OpenPortal portal = portals.get(name);
+        if (portal == null) {
+            throw new SqlError("34000", "portal \"" + name + "\" does not exist");
+        }
+        return portal;
+    }
+
+    private void closePortal(String name, Session session) {
+        OpenPortal portal = portals.remove(name);
+        if (portal != null) {
+            portal.close(session);
+        }
+    }
+
+    private void dropPortalsIfEnded(Session session) {
+        if (!session.holdsTransaction()) {
+            dropPortals();
+        }
+    }
+
+    /** For when their transaction has ended. */
+    void dropPortals() {
+        portals.values().forEach(OpenPortal::close);
+        portals.clear();
+    }
+
+    @Override
+    public void close() {
+        dropPortals();
+    }
+}

@@ -1,0 +1,216 @@
+package io.howdah.coordinator.frontend.wire;
+
+import io.howdah.coordinator.session.BlockState;
+import io.howdah.coordinator.session.OpenSessions;
+import io.howdah.coordinator.session.Role;
+import io.howdah.coordinator.session.RunningQueries;
+import io.howdah.coordinator.session.Session;
+import io.howdah.model.SqlError;
+import io.howdah.model.SqlState;
+import io.howdah.pg.BackendMessage;
+import io.howdah.pg.FrontendMessage;
+import io.howdah.pg.MessageWriter;
+import java.io.UncheckedIOException;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One client, from its login to its end. Each message is one call of its session. */
+final class WireConnection implements Runnable {
+    private static final Logger LOG = LoggerFactory.getLogger(WireConnection.class);
+
+    /** The settings that a client is told of, with what they are if the session has no value. */
+    private static final Map<String, String> REPORTED = Map.of(
+            "DateStyle",
+            "ISO, MDY",
+            "TimeZone",
+            "UTC",
+            "IntervalStyle",
+            "postgres",
+            "application_name",
+            "",
+            "default_transaction_read_only",
+            "off",
+            "search_path",
+            "\"$user\", public");
+
+    private final Inbox inbox;
+    private final MessageWriter out;
+    private final WireServices services;
+    private final ResultWriter results;
+    private final Map<String, String> reported = new HashMap<>();
+    private volatile RunningQueries.@Nullable Query running;
+    private volatile boolean lost;
+
+    WireConnection(Inbox inbox, MessageWriter out, WireServices services) {
+        this.inbox = inbox;
+        this.out = out;
+        this.services = services;
+        this.results = new ResultWriter(out);
+    }
+
+    @Override
+    public void run() {
+        try (out) {
+            try {
+                switch (inbox.next()) {
+                    case FrontendMessage.Startup startup ->
+                        open(startup, services.login().authenticate(startup, inbox, out));
+                    case FrontendMessage.CancelRequest request ->
+                        services.keys().cancel(request);
+                    case FrontendMessage.Garbage garbage -> throw new SqlError(garbage.error());
+                    default -> {}
+                }
+            } catch (SqlError e) {
+                out.write(new BackendMessage.Report("FATAL", e.fields()));
+            }
+        } catch (UncheckedIOException e) {
+            LOG.debug("A client has gone", e);
+        }
+    }
+
+    private void open(FrontendMessage.Startup startup, Role role) {
+        Map<String, String> settings = WireLogin.settings(startup);
+        String id = services.sessions().open(role, true);
+        BackendMessage.KeyData key = services.keys().issue(startup.minorVersion(), () -> cancel("user request"));
+        try (QueryFlow flow = new QueryFlow(inbox, results, services.loader())) {
+            inbox.loggedIn(Math.toIntExact(services.limits().statementSize().toBytes()), () -> {
+                lost = true;
+                cancel("the client's disconnect");
+            });
+            call(id, role, "", session -> session.start(settings, results::notice));
+            WireLogin.Catalog catalog = services.login().catalog();
+            Map.of(
+                            "server_version",
+                            catalog.version(),
+                            "server_encoding",
+                            catalog.encoding(),
+                            "client_encoding",
+                            "UTF8",
+                            "integer_datetimes",
+                            "on",
+                            "standard_conforming_strings",
+                            "on",
+                            "is_superuser",
+                            "off",
+                            "in_hot_standby",
+                            "off",
+                            "session_authorization",
+                            catalog.user())
+                    .forEach((name, value) -> out.write(new BackendMessage.ParameterStatus(name, value)));
+            out.write(key);
+            ready(id, role, flow);
+            serve(id, role, flow);
+        } finally {
+            services.keys().withdraw(key);
+            services.sessions().closeIfOpen(id);
+        }
+    }
+
+    private void serve(String id, Role role, QueryFlow flow) {
+        // After an error in the extended protocol, all is passed over up to the next Sync.
+        boolean skipping = false;
+        while (!lost) {
+            FrontendMessage message = inbox.next();
+            if (message instanceof FrontendMessage.Terminate) {
+                return;
+            }
+            if (message instanceof FrontendMessage.Garbage garbage) {
+                throw new SqlError(garbage.error());
+            }
+            boolean syncs = message instanceof FrontendMessage.Sync
+                    || (message instanceof FrontendMessage.Malformed bad && bad.type() == 'S');
+            if (skipping && !syncs) {
+                continue;
+            }
+            boolean last = syncs
+                    || message instanceof FrontendMessage.Query
+                    || message instanceof FrontendMessage.FunctionCall
+                    || (message instanceof FrontendMessage.Malformed bad && bad.type() == 'Q');
+            skipping = !attempt(id, role, flow, message) && !last;
+            if (last) {
+                ready(id, role, flow);
+            }
+        }
+    }
+
+    /** Returns whether it succeeded. */
+    private boolean attempt(String id, Role role, QueryFlow flow, FrontendMessage message) {
+        SqlError error;
+        try {
+            call(id, role, flow.sqlOf(message), session -> flow.handle(message, session));
+            return true;
+        } catch (SqlError e) {
+            if (e.is(OpenSessions.NO_SUCH_SESSION)) {
+                throw new SqlError("57P01", "terminating connection because its session has ended")
+                        .withDetail(
+                                "Its transaction was idle for too long, or the coordinator is stopping. What it had not committed is rolled back.");
+            }
+            error = e;
+        } catch (UncheckedIOException e) {
+            throw e;
+        } catch (RuntimeException e) {
+            LOG.error("A message failed unexpectedly", e);
+            error = new SqlError(SqlState.INTERNAL_ERROR, "internal error")
+                    .withHint("The coordinator's log has the cause.");
+        }
+        results.write(new BackendMessage.Report("ERROR", error.fields()));
+        out.flush();
+        return false;
+    }
+
+    private void call(String id, Role role, String sql, Consumer<Session> work) {
+        try (RunningQueries.Query query = services.queries().start(sql, id, role)) {
+            running = query;
+            if (lost) {
+                cancel("the client's disconnect");
+            }
+            services.sessions()
+                    .use(
+                            id,
+                            role,
+                            query.cancellation(),
+                            session -> session.serving(query.id()).serve(query.cancellation(), () -> {
+                                work.accept(session);
+                                return true;
+                            }));
+        } finally {
+            running = null;
+        }
+    }
+
+    private void ready(String id, Role role, QueryFlow flow) {
+        BlockState state = services.sessions().peek(id, session -> {
+            if (session.isLost()) {
+                throw new SqlError(SqlState.CONNECTION_FAILURE, "the session lost its connection to the catalog");
+            }
+            REPORTED.forEach((name, usual) -> {
+                String value = session.settings().getOrDefault(name, usual);
+                if (!value.equals(reported.put(name, value))) {
+                    out.write(new BackendMessage.ParameterStatus(name, value));
+                }
+            });
+            return session.blockState();
+        });
+        if (state == BlockState.NONE) {
+            flow.dropPortals();
+        }
+        results.write(new BackendMessage.Ready(
+                switch (state) {
+                    case NONE -> 'I';
+                    case OPEN -> 'T';
+                    case FAILED -> 'E';
+                }));
+        out.flush();
+    }
+
+    private void cancel(String cause) {
+        RunningQueries.Query query = running;
+        if (query != null) {
+            query.cancel(cause);
+        }
+    }
+}
