@@ -99,3 +99,9 @@ ALTER TABLE late_read_only ADD z int DEFAULT 4;
 SET TRANSACTION READ ONLY;
 COMMIT;
 SELECT * FROM late_read_only;
+
+-- A script is parsed whole before any of it runs.
+INSERT INTO late_read_only VALUES (1); COMMIT; SELEC 1;
+SELECT count(*) FROM late_read_only;
+INSERT INTO late_read_only VALUES (2); COMMIT; CREATE TABLE after_commit (k int); INSERT INTO after_commit VALUES (1 / 0);
+SELECT count(*) FROM late_read_only;

@@ -10,6 +10,7 @@ import io.netty.channel.ChannelFutureListener;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -21,9 +22,12 @@ public final class MessageWriter implements AutoCloseable {
     private static final String CHANGED_RESULT = "cached plan must not change result type";
 
     private final Channel channel;
+    private final Duration patience;
     private @Nullable ByteBuf pending;
 
-    public MessageWriter(Channel channel) {
+    /** @param patience how long a client may read nothing */
+    public MessageWriter(Channel channel, Duration patience) {
+        this.patience = patience;
         this.channel = channel;
     }
 
@@ -72,35 +76,33 @@ public final class MessageWriter implements AutoCloseable {
 
     /** Returns the message's type. */
     private static char body(BackendMessage message, ByteBuf out) {
-        switch (message) {
-            case BackendMessage.Bare bare -> {
-                return bare.type;
-            }
+        return switch (message) {
+            case BackendMessage.Bare bare -> bare.type;
             case BackendMessage.Authentication step -> {
                 out.writeInt(step.stage().code).writeCharSequence(step.data(), UTF_8);
-                return 'R';
+                yield 'R';
             }
             case BackendMessage.NegotiateVersion(int minor, List<String> unknown) -> {
                 out.writeInt(3 << 16 | minor).writeInt(unknown.size());
                 unknown.forEach(option -> string(out, option));
-                return 'v';
+                yield 'v';
             }
             case BackendMessage.KeyData key -> {
                 out.writeInt(key.process()).writeBytes(key.secret().duplicate());
-                return 'K';
+                yield 'K';
             }
             case BackendMessage.ParameterStatus(String name, String value) -> {
                 string(string(out, name), value);
-                return 'S';
+                yield 'S';
             }
             case BackendMessage.Ready(char status) -> {
                 out.writeByte(status);
-                return 'Z';
+                yield 'Z';
             }
             case BackendMessage.ParameterTypes(List<Integer> types) -> {
                 out.writeShort(types.size());
                 types.forEach(out::writeInt);
-                return 't';
+                yield 't';
             }
             case BackendMessage.RowDescription row -> {
                 out.writeShort(row.attributes().size());
@@ -111,23 +113,23 @@ public final class MessageWriter implements AutoCloseable {
                             .writeInt(each.type());
                     out.writeShort(each.length()).writeInt(each.modifier()).writeShort(each.binary() ? 1 : 0);
                 }
-                return 'T';
+                yield 'T';
             }
             case BackendMessage.Complete(String tag) -> {
                 string(out, tag);
-                return 'C';
+                yield 'C';
             }
             case BackendMessage.CopyStart(boolean fromClient, int columns) -> {
                 out.writeByte(0).writeShort(columns).writeZero(Short.BYTES * columns);
-                return fromClient ? 'G' : 'H';
+                yield fromClient ? 'G' : 'H';
             }
             case BackendMessage.Report(String severity, ErrorFields fields) -> {
                 report(out, severity, fields);
-                return severity.equals("ERROR") || severity.equals("FATAL") ? 'E' : 'N';
+                yield severity.equals("ERROR") || severity.equals("FATAL") ? 'E' : 'N';
             }
             case BackendMessage.DataRow row -> throw new IllegalArgumentException("a row is sent in parts");
             case BackendMessage.CopyRow row -> throw new IllegalArgumentException("a row is sent in parts");
-        }
+        };
     }
 
     private static void report(ByteBuf out, String severity, ErrorFields fields) {
@@ -171,7 +173,8 @@ public final class MessageWriter implements AutoCloseable {
         if (full != null) {
             boolean waits = full.readableBytes() >= BUFFER_BYTES || !channel.isWritable();
             ChannelFuture sent = channel.writeAndFlush(full);
-            if (waits && !sent.awaitUninterruptibly().isSuccess()) {
+            if (waits && !(sent.awaitUninterruptibly(patience.toMillis()) && sent.isSuccess())) {
+                channel.close().awaitUninterruptibly();
                 throw new UncheckedIOException(new IOException("the client has gone", sent.cause()));
             }
         }

@@ -61,7 +61,8 @@ public final class Executor {
         PlanRun run = bound.run();
         Plan planned = bound.prepared().plan();
         Plan.Effects effects = planned.effects();
-        WritePath.FollowUp followUp = writePath.begin(run, planned, bound.tokens(), bound.values());
+        WritePath.FollowUp followUp =
+                writePath.begin(run, planned, bound.tokens(), bound.values().texts());
         evaluateSessionValues(run, planned);
         Plan plan = planned.given(run.arguments()::get);
         try {

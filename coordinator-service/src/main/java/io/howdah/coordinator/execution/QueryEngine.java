@@ -6,6 +6,7 @@ import io.howdah.coordinator.result.Result;
 import io.howdah.coordinator.result.ResultColumn;
 import io.howdah.coordinator.schema.catalog.ResultTypes;
 import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.coordinator.transaction.link.TypedValues;
 import io.howdah.model.Quote;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
@@ -151,8 +152,7 @@ public final class QueryEngine {
                 run,
                 "",
                 tokens,
-                own,
-                arguments.stream().map(Argument::type).toList());
+                new TypedValues(own, arguments.stream().map(Argument::type).toList()));
     }
 
     private static void requireArguments(Tokens tokens, int given) {

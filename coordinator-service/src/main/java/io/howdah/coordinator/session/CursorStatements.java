@@ -66,11 +66,8 @@ final class CursorStatements {
                 .map(cursor -> new Description(List.of(), cursor.columns()));
     }
 
-    /** A rollback to a savepoint may have closed it. */
-    void closeIfOpen(String name, Links links) {
-        if (!cursors.close(name)) {
-            links.query(Server.CATALOG, "SELECT howdah.close_cursor($1)", name);
-        }
+    boolean closeOwn(String name) {
+        return cursors.close(name);
     }
 
     private void declare(Portal statement, Transaction transaction) {

@@ -15,6 +15,7 @@ import io.howdah.coordinator.schema.placement.PlacingCalls;
 import io.howdah.coordinator.session.cursor.Cursors;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.coordinator.transaction.link.ServerEffects;
+import io.howdah.coordinator.transaction.link.TypedValues;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
 import io.howdah.sql.lexer.Tokens;
@@ -140,9 +141,20 @@ final class Dispatcher {
             when ddl.kind() == DdlKind.PLACING_CALL ->
                 onCatalog(Classifier.classify(new Tokens(PlacingCalls.qualified(ddl.tokens()))), types);
             case TypedStatement.Ddl ddl
-            when statement.takesParameters() && ddl.kind() != DdlKind.CREATE_TABLE -> onCatalog(ddl, types);
+            when ddl.kind() == DdlKind.CREATE_TABLE -> new Description(parametersOfQuery(ddl, types), List.of());
+            case TypedStatement.Ddl ddl when ddl.takesParameters() -> onCatalog(ddl, types);
             default -> new Description(statement.padded(types), List.of());
         };
+    }
+
+    /** PostgreSQL cannot read a DISTRIBUTED clause, so it gets the query alone. */
+    private List<Integer> parametersOfQuery(TypedStatement.Ddl create, List<Integer> types) {
+        Tokens tokens = create.tokens();
+        int from = Classifier.queryStart(tokens);
+        return from == tokens.size() || create.padded(types).isEmpty()
+                ? create.padded(types)
+                : onCatalog(new DataStatement(new Tokens(tokens.text(from, Classifier.queryEnd(tokens, from)))), types)
+                        .parameterTypes();
     }
 
     private Description onCatalog(TypedStatement statement, List<Integer> types) {
@@ -215,13 +227,20 @@ final class Dispatcher {
         }
         List<@Nullable String> parameters = new ArrayList<>();
         arguments.forEach(argument -> parameters.add(argument.text().apply(new ResultColumn.Scalar("text"))));
-        return schema.run(ddl, parameters, transaction, (sql, values) -> {
-            transaction.becomeCompound();
-            List<Argument> given = new ArrayList<>();
-            values.forEach(value -> given.add(Argument.of(value)));
-            try (Result result = queries.run(transaction, new DataStatement(new Tokens(sql)), given)) {
-                return result.drain();
-            }
-        });
+        return schema.run(
+                ddl,
+                new TypedValues(
+                        parameters, arguments.stream().map(Argument::type).toList()),
+                transaction,
+                (sql, values) -> {
+                    transaction.becomeCompound();
+                    List<Argument> given = new ArrayList<>();
+                    for (String value : values.texts()) {
+                        given.add(new Argument(values.types().get(given.size()), shape -> value));
+                    }
+                    try (Result result = queries.run(transaction, new DataStatement(new Tokens(sql)), given)) {
+                        return result.drain();
+                    }
+                });
     }
 }

@@ -124,6 +124,11 @@ public final class OpenSessions {
         return read.apply(find(id, Role.ADMIN).session);
     }
 
+    public boolean isOpen(String id) {
+        Entry entry = open.get(id);
+        return entry != null && !entry.closing;
+    }
+
     public void closeIfOpen(String id) {
         Entry entry = open.get(id);
         if (entry != null) {

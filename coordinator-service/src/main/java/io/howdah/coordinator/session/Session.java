@@ -1,6 +1,7 @@
 package io.howdah.coordinator.session;
 
 import io.howdah.coordinator.cluster.membership.Limits;
+import io.howdah.coordinator.cluster.membership.Server;
 import io.howdah.coordinator.cluster.monitor.StatementKind;
 import io.howdah.coordinator.cluster.monitor.StatementMonitor;
 import io.howdah.coordinator.execution.Argument;
@@ -60,7 +61,7 @@ public final class Session implements AutoCloseable {
         return this;
     }
 
-    /** Gives the script's statements. PostgreSQL has not seen them yet. */
+    /** Gives the script's statements. PostgreSQL has analysed none of them yet. */
     public List<ParseCache.Parsed> parse(String sql) {
         if (sql.length() > limits.statementSize().toBytes()) {
             throw new SqlError(SqlState.PROGRAM_LIMIT_EXCEEDED, "the statement is too long")
@@ -70,7 +71,12 @@ public final class Session implements AutoCloseable {
         if (sql.indexOf('\0') >= 0) {
             throw new SqlError("22021", "invalid byte sequence for encoding \"UTF8\": 0x00");
         }
-        return parsed.parse(sql);
+        List<ParseCache.Parsed> statements = parsed.parse(sql);
+        if (statements.size() > 1 && blockState() != BlockState.FAILED) {
+            ScriptSyntax.afterFirstCommit(sql, statements)
+                    .ifPresent(rest -> inspect(links -> ScriptSyntax.check(links, rest)));
+        }
+        return statements;
     }
 
     /** @param types an OID for each of the first parameters, or 0 to have it inferred */
@@ -107,10 +113,10 @@ public final class Session implements AutoCloseable {
         return block.aside(transaction -> transaction.links().inspect(() -> question.apply(transaction.links())));
     }
 
-    /** Closes a cursor of the open transaction, unless a rollback has. */
+    /** Closes a cursor, if there is one of this name. */
     public void closeCursor(String name) {
-        if (blockState() != BlockState.FAILED) {
-            dispatcher.cursors().closeIfOpen(name, block.forStatement(false).links());
+        if (!dispatcher.cursors().closeOwn(name) && holdsTransaction() && blockState() != BlockState.FAILED) {
+            inspect(links -> links.query(Server.CATALOG, "SELECT howdah.close_cursor($1)", name));
         }
     }
 
@@ -214,6 +220,10 @@ public final class Session implements AutoCloseable {
     /** Whether its temporary tables, advisory locks or settings went with a broken connection. */
     public boolean isLost() {
         return state.isLost();
+    }
+
+    public int savepointDepth() {
+        return block.savepointDepth();
     }
 
     public BlockState blockState() {

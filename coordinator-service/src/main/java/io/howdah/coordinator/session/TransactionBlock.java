@@ -46,6 +46,10 @@ final class TransactionBlock {
         return transaction != null;
     }
 
+    int savepointDepth() {
+        return transaction == null ? 0 : transaction.savepointDepth();
+    }
+
     BlockState state() {
         if (!explicit) {
             return BlockState.NONE;

@@ -3,7 +3,6 @@ package io.howdah.e2e.wire;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.howdah.cli.os.Ports;
 import io.howdah.e2e.harness.HowdahSession;
 import io.howdah.e2e.harness.OracleDatabase;
 import io.howdah.e2e.harness.TestCluster;
@@ -11,6 +10,7 @@ import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.OutputStream;
 import java.math.BigDecimal;
+import java.net.InetAddress;
 import java.net.Socket;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -157,11 +157,53 @@ class DriverIT {
     }
 
     @Test
+    void parametersKeepTheirTypesInDdl() throws Exception {
+        compare("", (connection, see) -> {
+            try (PreparedStatement create =
+                    connection.prepareStatement("CREATE TABLE u AS SELECT ? < ? AS less, ? AS half")) {
+                create.setInt(1, 9);
+                create.setInt(2, 10);
+                create.setDouble(3, 0.5);
+                see.accept(create.executeUpdate());
+            }
+            see.accept(run(connection, "TABLE u"));
+        });
+    }
+
+    @Test
+    void aRowLimitStopsAQueryOnLocalTables() throws Exception {
+        compare("", (connection, see) -> {
+            run(connection, "CREATE SEQUENCE s");
+            Statement limited = connection.createStatement();
+            limited.setMaxRows(1);
+            see.accept(rows(limited.executeQuery("SELECT nextval('s') / (3 - g) FROM generate_series(1, 5) g")));
+            see.accept(run(connection, "SELECT nextval('s')"));
+        });
+    }
+
+    @Test
+    void aPortalEndsWithItsSavepoint() throws Exception {
+        compare("defaultRowFetchSize=3", (connection, see) -> {
+            connection.setAutoCommit(false);
+            ResultSet before = connection.createStatement().executeQuery("SELECT k FROM t ORDER BY k");
+            run(connection, "SAVEPOINT a");
+            ResultSet inside = connection.createStatement().executeQuery("UPDATE t SET v = 'undone' RETURNING v");
+            run(connection, "ROLLBACK TO a");
+            see.accept(rows(before));
+            see.accept(attempt(() -> rows(inside)));
+        });
+    }
+
+    @Test
     void aPreparedStatementFollowsAChangeOfItsResult() throws Exception {
         compare("prepareThreshold=1", (connection, see) -> {
             try (PreparedStatement query = connection.prepareStatement("SELECT * FROM t WHERE k = 1")) {
-                for (String change :
-                        List.of("SELECT", "ALTER TABLE t ADD w int DEFAULT 4", "DEALLOCATE ALL", "SELECT")) {
+                for (String change : List.of(
+                        "SELECT",
+                        "ALTER TABLE t ADD w int DEFAULT 4",
+                        "ALTER TABLE t RENAME w TO x",
+                        "DEALLOCATE ALL",
+                        "SELECT")) {
                     run(connection, change);
                     see.accept(rows(query.executeQuery()));
                 }
@@ -236,7 +278,8 @@ class DriverIT {
 
     @Test
     void garbageGetsAnErrorAndAClosedSocket() throws Exception {
-        try (Socket socket = new Socket(Ports.HOST, TestCluster.shared().spec().pgPort())) {
+        try (Socket socket = new Socket(
+                InetAddress.getLoopbackAddress(), TestCluster.shared().spec().pgPort())) {
             socket.getOutputStream().write("GET / HTTP/1.1\r\n\r\n".getBytes(UTF_8));
             assertThat(new String(socket.getInputStream().readAllBytes(), UTF_8))
                     .startsWith("E")
@@ -299,7 +342,8 @@ class DriverIT {
             values.add("row");
             for (int i = 1; i <= result.getMetaData().getColumnCount(); i++) {
                 Object value = result.getObject(i);
-                values.add(result.getMetaData().getColumnTypeName(i) + " "
+                values.add(result.getMetaData().getColumnLabel(i) + " "
+                        + result.getMetaData().getColumnTypeName(i) + " "
                         + (value instanceof byte[] bytes ? Arrays.toString(bytes) : value));
             }
         }

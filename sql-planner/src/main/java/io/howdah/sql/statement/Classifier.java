@@ -153,6 +153,20 @@ public final class Classifier {
         return startsQuery(tokens, at) ? at : tokens.size();
     }
 
+    /** Where the query ends that starts there. */
+    public static int queryEnd(Tokens tokens, int from) {
+        int at = from;
+        while (at < tokens.size()
+                && !(tokens.is(at, "distributed") && tokens.isAny(at + 1, "by", "randomly", "replicated"))
+                && !(at > from
+                        && tokens.is(at, "with")
+                        && tokens.isAny(at + 1, "no", "data", "check", "local", "cascaded")
+                        && at + 4 >= tokens.size())) {
+            at = tokens.skip(at);
+        }
+        return Math.min(at, tokens.size());
+    }
+
     /** Where EXPLAIN, VACUUM or the like has its subject. */
     public static int afterOptions(Tokens tokens) {
         int at = tokens.is(1, "(") && !startsQuery(tokens, 2) ? Math.min(tokens.skip(1), tokens.size()) : 1;

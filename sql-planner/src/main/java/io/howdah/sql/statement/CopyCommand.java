@@ -86,7 +86,7 @@ public record CopyCommand(String subject, boolean query, List<String> columns, b
                 if (words.peek("csv") || words.peek("binary")) {
                     put("format", words.name());
                 } else if (words.peek("header") || words.peek("freeze")) {
-                    put(words.name(), "");
+                    put(words.name(), "on");
                 } else if (words.accept("force")) {
                     option("force_" + (words.accept("not") ? "not_" : "") + words.name());
                 } else {
@@ -104,11 +104,14 @@ public record CopyCommand(String subject, boolean query, List<String> columns, b
             }
             int at = words.position();
             boolean bare = words.atEnd() || words.peek(",") || words.peek(")");
+            if (bare && !name.matches("header|freeze")) {
+                throw new SqlError(SqlState.SYNTAX_ERROR, name + " requires a parameter");
+            }
             words.moveTo(bare ? at : at + 1);
             put(
                     name,
                     bare
-                            ? ""
+                            ? "on"
                             : tokens.kind(at) == TokenKind.STRING
                                     ? tokens.string(at)
                                     : tokens.isString(at) ? strings.apply(tokens.text(at)) : tokens.name(at));

@@ -120,7 +120,7 @@ public record CopyFormat(
 
     private static Header header(String value, boolean fromClient) {
         return switch (Ascii.toLowerCase(value)) {
-            case "", "on", "true", "1" -> Header.PRESENT;
+            case "on", "true", "1" -> Header.PRESENT;
             case "off", "false", "0" -> Header.NONE;
             case "match" -> {
                 require(fromClient, SqlState.FEATURE_NOT_SUPPORTED, "cannot use \"match\" with HEADER in COPY TO");

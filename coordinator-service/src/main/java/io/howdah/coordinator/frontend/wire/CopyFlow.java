@@ -111,6 +111,12 @@ final class CopyFlow {
                             SqlState.WRONG_OBJECT_TYPE, "cannot copy from " + table.name + ", which is no plain table")
                     .withHint("Try the COPY (SELECT ...) TO variant.");
         }
+        for (String column : command.columns()) {
+            if (!table.columns.contains(column)) {
+                throw new SqlError(
+                        SqlState.UNDEFINED_COLUMN, table.name + " has no column \"" + column + "\" that COPY can take");
+            }
+        }
         return "SELECT " + Quote.names(command.columns().isEmpty() ? table.columns : command.columns()) + " FROM ONLY "
                 + table.name;
     }
@@ -137,7 +143,7 @@ final class CopyFlow {
 
         private boolean fill() {
             while (!ended && !data.hasRemaining()) {
-                switch (inbox.next()) {
+                switch (inbox.nextSoon()) {
                     case FrontendMessage.CopyData more -> data = more.data();
                     case FrontendMessage.CopyDone done -> ended = true;
                     // A client may send these before it knows that its statement is a COPY.
@@ -147,7 +153,8 @@ final class CopyFlow {
                         throw new SqlError(SqlState.QUERY_CANCELED, "COPY from stdin failed: " + fail.reason());
                     case FrontendMessage.Garbage garbage -> throw new SqlError(garbage.error());
                     default ->
-                        throw new SqlError(SqlState.PROTOCOL_VIOLATION, "unexpected message during COPY from stdin");
+                        throw inbox.giveUp(
+                                new SqlError(SqlState.PROTOCOL_VIOLATION, "unexpected message during COPY from stdin"));
                 }
             }
             return !ended;

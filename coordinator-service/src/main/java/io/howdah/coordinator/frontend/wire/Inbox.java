@@ -1,6 +1,7 @@
 package io.howdah.coordinator.frontend.wire;
 
 import com.google.common.util.concurrent.Uninterruptibles;
+import io.howdah.model.SqlError;
 import io.howdah.pg.FrontendDecoder;
 import io.howdah.pg.FrontendMessage;
 import io.netty.buffer.ByteBuf;
@@ -29,6 +30,7 @@ final class Inbox extends ChannelInboundHandlerAdapter {
     private final @Nullable SslBundle bundle;
     private final FrontendDecoder decoder = new FrontendDecoder();
     private final Future<?> deadline;
+    private final Duration stallTimeout;
     private final BlockingQueue<Arrival> waiting = new LinkedBlockingQueue<>();
     private final AtomicLong waitingBytes = new AtomicLong();
     private volatile Runnable onLoss = () -> {};
@@ -40,11 +42,12 @@ final class Inbox extends ChannelInboundHandlerAdapter {
     private record Arrival(FrontendMessage message, int bytes) {}
 
     /** @param bundle null if there is no TLS */
-    Inbox(Channel channel, @Nullable SslBundle bundle, Duration loginTimeout) {
+    Inbox(Channel channel, @Nullable SslBundle bundle, WireServer.Settings settings) {
+        this.stallTimeout = settings.stallTimeout();
         this.channel = channel;
         this.bundle = bundle;
-        this.deadline =
-                channel.eventLoop().schedule(() -> channel.close(), loginTimeout.toMillis(), TimeUnit.MILLISECONDS);
+        this.deadline = channel.eventLoop()
+                .schedule(() -> channel.close(), settings.loginTimeout().toMillis(), TimeUnit.MILLISECONDS);
         channel.pipeline()
                 .addLast(
                         new ChannelInboundHandlerAdapter() {
@@ -75,6 +78,23 @@ final class Inbox extends ChannelInboundHandlerAdapter {
         FrontendMessage next = peek();
         ahead = next instanceof FrontendMessage.Terminate || next instanceof FrontendMessage.Garbage ? next : null;
         return next;
+    }
+
+    /** Like {@link #next}, for a statement that holds locks meanwhile. A client that stalls loses its connection. */
+    FrontendMessage nextSoon() {
+        Future<?> stall =
+                channel.eventLoop().schedule(() -> channel.close(), stallTimeout.toMillis(), TimeUnit.MILLISECONDS);
+        try {
+            return next();
+        } finally {
+            stall.cancel(false);
+        }
+    }
+
+    /** Ends the connection with this error, since the two sides no longer agree on where they are. */
+    SqlError giveUp(SqlError error) {
+        ahead = new FrontendMessage.Garbage(error.fields());
+        return error;
     }
 
     /** Waits for the next message, and leaves it there. */

@@ -1,11 +1,13 @@
 package io.howdah.coordinator.frontend.wire;
 
+import com.google.common.collect.Lists;
 import io.howdah.coordinator.execution.Argument;
 import io.howdah.coordinator.result.Result;
 import io.howdah.coordinator.result.ResultColumn;
 import io.howdah.coordinator.session.BlockState;
 import io.howdah.coordinator.session.Portal;
 import io.howdah.coordinator.session.Session;
+import io.howdah.model.Quote;
 import io.howdah.model.RowBatch;
 import io.howdah.model.Spool;
 import io.howdah.model.SqlError;
@@ -22,10 +24,11 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A statement that a client has bound, and the rows that it has yet to take. A query that may be read in parts runs as a
- * cursor. Any other statement runs to its end at once, as in PostgreSQL, and its rows wait in a spool.
+ * A statement that a client has bound, and the rows that it has yet to take. A query that does not run whole at once is a
+ * cursor of the same name. Any other statement runs to its end at once, as in PostgreSQL, and its rows wait in a spool.
  */
 final class OpenPortal implements AutoCloseable {
+    private final String name;
     private final Portal portal;
     private final List<Integer> formats;
     private final ResultWriter results;
@@ -35,16 +38,41 @@ final class OpenPortal implements AutoCloseable {
 
     private List<ResultColumn> columns = List.of();
     private @Nullable String tag;
-    private @Nullable String cursor;
+    private boolean declared;
+
+    /** How many savepoints it was bound inside of, and still is. */
+    int depth;
+
     private @Nullable Spool rest;
     private long sentOfRest;
     private boolean describes;
 
-    OpenPortal(Portal portal, List<Integer> formats, @Nullable List<ResultColumn> promised, ResultWriter results) {
+    OpenPortal(
+            String name,
+            Portal portal,
+            List<Integer> formats,
+            @Nullable List<ResultColumn> promised,
+            ResultWriter results) {
+        this.name = name.isEmpty() ? "howdah_portal" : name;
         this.portal = portal;
         this.formats = formats;
         this.promised = promised;
         this.results = results;
+    }
+
+    /** For a cursor that SQL has declared. */
+    static OpenPortal ofCursor(String name, Session session, ResultWriter results) {
+        OpenPortal cursor = new OpenPortal(
+                name, statement(session, "FETCH " + Quote.name(name), List.of()), List.of(), null, results);
+        cursor.declared = true;
+        return cursor;
+    }
+
+    /** Gives a query that has not run its snapshot, before anything else happens. */
+    void settle(Session session) {
+        if (tag == null && !declared && onlyReads() && session.blockState() != BlockState.FAILED) {
+            declare(session);
+        }
     }
 
     TypedStatement statement() {
@@ -57,17 +85,25 @@ final class OpenPortal implements AutoCloseable {
     }
 
     void describe(Session session) {
-        if (tag == null && promised == null) {
-            promised = session.describe(
-                            statement(),
-                            portal.arguments().stream().map(Argument::type).toList())
-                    .columns();
+        if (tag != null) {
+            describe(tag, columns, true);
+            return;
         }
-        describe(session.tag(statement()), tag == null && promised != null ? promised : columns, true);
+        List<ResultColumn> described = promised != null
+                ? promised
+                : session.describe(
+                                statement(),
+                                portal.arguments().stream().map(Argument::type).toList())
+                        .columns();
+        if (declared && statement() instanceof TypedStatement.CursorUse && described.isEmpty()) {
+            throw new SqlError("34000", "portal \"" + name + "\" does not exist");
+        }
+        promised = described;
+        describe(session.tag(statement()), described, true);
     }
 
-    private void describe(String name, List<ResultColumn> described, boolean evenIfNone) {
-        if (ResultWriter.givesRows(statement(), name, described)) {
+    private void describe(String command, List<ResultColumn> described, boolean evenIfNone) {
+        if (ResultWriter.givesRows(statement(), command, described)) {
             results.describe(described, formats);
         } else if (evenIfNone) {
             results.write(Bare.NO_DATA);
@@ -76,45 +112,48 @@ final class OpenPortal implements AutoCloseable {
 
     /** For the simple protocol. It commits before the client hears of success, if the statement is the last. */
     void runWhole(Session session, boolean alone, boolean last) {
-        String name = session.tag(statement());
+        String own = session.tag(statement());
         session.execute(new Portal(statement(), portal.arguments(), alone), result -> {
             RowBatch first = result.next();
-            describe(name, result.columns(), false);
+            describe(own, result.columns(), false);
             for (RowBatch batch = first; batch != null; batch = result.next()) {
                 results.rows(session, result.columns(), formats, batch, 0, batch.count());
             }
             if (last) {
                 session.sync();
             }
-            results.complete(name, result.rowCount());
+            results.complete(own, result.rowCount());
         });
     }
 
     /**
      * @param mostRows 0 for all
      * @param alone whether its transaction, unless that is a block, ends right after it
-     * @param cursorName one that no other cursor has
+     *
      */
-    void execute(Session session, int mostRows, boolean alone, String cursorName) {
+    void execute(Session session, int mostRows, boolean alone) {
         long wanted = mostRows == 0 ? Long.MAX_VALUE : mostRows;
-        boolean lastUse = alone && !session.inTransaction();
+
         long count;
         if (tag != null && describes) {
             describes = false;
             describe(session);
         }
-        if (tag == null && mostRows > 0 && !lastUse && onlyReads()) {
-            declare(session, cursorName);
+        if (mostRows > 0) {
+            settle(session);
         }
-        if (cursor != null) {
+        if (declared) {
+            tag = "SELECT";
             count = run(
                     session,
-                    statement(session, "FETCH " + (mostRows == 0 ? "ALL" : mostRows) + " FROM " + cursor, List.of()),
-                    wanted,
-                    false);
+                    statement(
+                            session,
+                            "FETCH " + (mostRows == 0 ? "ALL" : mostRows) + " FROM " + Quote.name(name),
+                            List.of()),
+                    wanted);
         } else if (tag == null) {
             tag = session.tag(statement());
-            count = run(session, new Portal(statement(), portal.arguments(), alone), wanted, lastUse);
+            count = run(session, new Portal(statement(), portal.arguments(), alone), wanted);
         } else {
             count = fromSpool(session, wanted);
         }
@@ -127,19 +166,19 @@ final class OpenPortal implements AutoCloseable {
 
     private boolean onlyReads() {
         return statement() instanceof DataStatement
+                && statement().tag().equals("SELECT")
                 && Stream.of("insert", "update", "delete", "merge")
-                        .noneMatch(statement().tokens()::contains);
+                        .noneMatch(verb -> statement().tokens().contains("(", verb));
     }
 
-    private void declare(Session session, String name) {
-        String head = "DECLARE " + name + " NO SCROLL CURSOR FOR ";
+    private void declare(Session session) {
+        String head = "DECLARE " + Quote.name(name) + " NO SCROLL CURSOR FOR ";
         try {
             session.execute(statement(session, head + statement().tokens().sql(), portal.arguments()), Result::drain);
         } catch (SqlError e) {
             throw e.withPosition(Math.max(0, e.fields().position() - head.length()));
         }
-        cursor = name;
-        tag = "SELECT";
+        declared = true;
     }
 
     private static Portal statement(Session session, String sql, List<Argument> arguments) {
@@ -147,12 +186,12 @@ final class OpenPortal implements AutoCloseable {
     }
 
     /** Returns the rows that it has sent or, if there is no result, changed. */
-    private long run(Session session, Portal running, long wanted, boolean lastUse) {
+    private long run(Session session, Portal running, long wanted) {
         AtomicLong count = new AtomicLong();
         session.execute(running, result -> {
             RowBatch batch = result.next();
             columns = result.columns();
-            if (promised != null && !types(promised).equals(types(columns))) {
+            if (promised != null && !shapes(promised).equals(shapes(columns))) {
                 throw new SqlError(SqlState.FEATURE_NOT_SUPPORTED, "cached plan must not change result type");
             }
             if (describes) {
@@ -162,9 +201,7 @@ final class OpenPortal implements AutoCloseable {
             for (; batch != null; batch = result.next()) {
                 long sent = Math.min(batch.count(), wanted - count.get());
                 results.rows(session, columns, formats, batch, 0, sent);
-                if (count.addAndGet(sent) == wanted && lastUse && !result.wrote()) {
-                    return;
-                }
+                count.addAndGet(sent);
                 if (sent < batch.count()) {
                     keep(batch, sent);
                 }
@@ -176,8 +213,11 @@ final class OpenPortal implements AutoCloseable {
         return count.get();
     }
 
-    private static List<Integer> types(List<ResultColumn> columns) {
-        return columns.stream().map(column -> column.origin().type()).toList();
+    private static List<List<?>> shapes(List<ResultColumn> columns) {
+        return Lists.transform(
+                columns,
+                column -> List.of(
+                        column.name(), column.origin().type(), column.origin().modifier()));
     }
 
     private void keep(RowBatch batch, long sent) {
@@ -213,8 +253,8 @@ final class OpenPortal implements AutoCloseable {
     /** For a portal whose transaction goes on. */
     void close(Session session) {
         close();
-        if (cursor != null) {
-            session.closeCursor(cursor);
+        if (declared) {
+            session.closeCursor(name);
         }
     }
 

@@ -24,6 +24,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.BiPredicate;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.core.Oid;
 
@@ -37,7 +38,6 @@ final class QueryFlow implements AutoCloseable {
     private final CopyFlow copies;
     private final Map<String, OpenPortal> portals = new HashMap<>();
     private @Nullable Known unnamed;
-    private long executions;
 
     /** @param description null for an unnamed statement until the client asks, since running it gives the same errors */
     private record Known(
@@ -68,8 +68,16 @@ final class QueryFlow implements AutoCloseable {
             case FrontendMessage.Describe describe -> describeStatement(describe.name(), session);
             case FrontendMessage.Execute execute -> execute(execute, session);
             case FrontendMessage.Close close -> close(close, session);
-            case FrontendMessage.Flush flush -> results.flush();
-            case FrontendMessage.Sync sync -> session.sync();
+            case FrontendMessage.Flush flush -> {
+                settleOthers(null, session);
+                results.flush();
+            }
+            case FrontendMessage.Sync sync -> {
+                if (session.inTransaction()) {
+                    settleOthers(null, session);
+                }
+                session.sync();
+            }
             // These go on coming after a COPY has failed.
             case FrontendMessage.CopyData data -> {}
             case FrontendMessage.CopyDone done -> {}
@@ -84,6 +92,7 @@ final class QueryFlow implements AutoCloseable {
     private void simple(String sql, Session session) {
         unnamed = null;
         closePortal("", session);
+        settleOthers(null, session);
         List<ParseCache.Parsed> statements = session.parse(sql);
         if (statements.isEmpty()) {
             session.sync();
@@ -97,12 +106,13 @@ final class QueryFlow implements AutoCloseable {
                 if (parsed.statement() instanceof TypedStatement.Copy copy) {
                     copies.run(copy, session, last ? session::sync : () -> {});
                 } else {
-                    new OpenPortal(portal, List.of(), null, results).runWhole(session, statements.size() == 1, last);
+                    new OpenPortal("", portal, List.of(), null, results)
+                            .runWhole(session, statements.size() == 1, last);
                 }
             } catch (SqlError e) {
                 throw parsed.placed(e, sql);
             }
-            dropPortalsIfEnded(session);
+            dropEnded(parsed.statement(), session);
         }
     }
 
@@ -195,19 +205,21 @@ final class QueryFlow implements AutoCloseable {
         Portal portal = session.bind(found.statement, arguments.subList(0, used), false);
         // What a FETCH or an EXECUTE gives depends on what its name stands for by then.
         boolean fixed = found.description != null && found.statement instanceof DataStatement;
-        portals.put(
+        OpenPortal bound = new OpenPortal(
                 bind.portal(),
-                new OpenPortal(
-                        portal,
-                        bind.resultFormats(),
-                        fixed ? Objects.requireNonNull(found.description).columns() : null,
-                        results));
+                portal,
+                bind.resultFormats(),
+                fixed ? Objects.requireNonNull(found.description).columns() : null,
+                results);
+        bound.depth = session.savepointDepth();
+        portals.put(bind.portal(), bound);
         results.write(Bare.BIND_COMPLETE);
     }
 
     private void describePortal(String name, Session session) {
-        OpenPortal portal = portal(name);
-        if (inbox.peek() instanceof FrontendMessage.Execute next
+        OpenPortal portal = portal(name, session);
+        if (portals.containsKey(name)
+                && inbox.peek() instanceof FrontendMessage.Execute next
                 && next.portal().equals(name)
                 && !(portal.statement() instanceof TypedStatement.Copy)) {
             portal.describeWhenRun();
@@ -217,29 +229,31 @@ final class QueryFlow implements AutoCloseable {
     }
 
     private void execute(FrontendMessage.Execute execute, Session session) {
-        OpenPortal portal = portal(execute.portal());
+        OpenPortal portal = portal(execute.portal(), session);
+        settleOthers(portal, session);
         if (portal.statement() instanceof TypedStatement.Copy copy) {
+            portals.remove(execute.portal());
             copies.run(copy, session, () -> {});
             return;
         }
         // PostgreSQL commits these at once, wherever they stand in a pipeline.
         boolean commits = (portal.statement() instanceof TypedStatement.Ddl ddl && ddl.outsideTransaction())
                 || (portal.statement() instanceof TypedStatement.Discard discard && discard.all());
-        portal.execute(
-                session,
-                execute.mostRows(),
-                commits || inbox.peek() instanceof FrontendMessage.Sync,
-                "howdah_portal_" + ++executions);
+        portal.execute(session, execute.mostRows(), commits || inbox.peek() instanceof FrontendMessage.Sync);
         if (commits) {
             session.sync();
         }
-        if (portal.statement() instanceof TypedStatement.Control control && control.startsOrEnds()) {
-            dropPortalsIfEnded(session);
-        }
+        dropEnded(portal.statement(), session);
+    }
+
+    private void settleOthers(@Nullable OpenPortal running, Session session) {
+        portals.values().stream().filter(portal -> !portal.equals(running)).forEach(portal -> portal.settle(session));
     }
 
     private void close(FrontendMessage.Close close, Session session) {
-        if (close.portal()) {
+        if (close.portal() && !close.name().isEmpty() && !portals.containsKey(close.name())) {
+            session.closeCursor(close.name());
+        } else if (close.portal()) {
             closePortal(close.name(), session);
         } else if (close.name().isEmpty()) {
             unnamed = null;
@@ -249,12 +263,13 @@ final class QueryFlow implements AutoCloseable {
         results.write(Bare.CLOSE_COMPLETE);
     }
 
-    private OpenPortal portal(String name) {
-        OpenPortal portal = portals.get(name);
-        if (portal == null) {
-            throw new SqlError("34000", "portal \"" + name + "\" does not exist");
+    /** Portals and cursors share one set of names. */
+    private OpenPortal portal(String name, Session session) {
+        if (name.isEmpty() && !portals.containsKey(name)) {
+            throw new SqlError("34000", "portal \"\" does not exist");
         }
-        return portal;
+        OpenPortal bound = portals.get(name);
+        return bound != null ? bound : OpenPortal.ofCursor(name, session, results);
     }
 
     private void closePortal(String name, Session session) {
@@ -264,16 +279,35 @@ final class QueryFlow implements AutoCloseable {
         }
     }
 
-    private void dropPortalsIfEnded(Session session) {
-        if (!session.holdsTransaction()) {
-            dropPortals();
+    /** Follows what a statement has done to the session's cursors. */
+    private void dropEnded(TypedStatement ran, Session session) {
+        int depth = session.savepointDepth();
+        if (ran instanceof TypedStatement.Control control) {
+            switch (control.action()) {
+                case COMMIT, ROLLBACK -> dropPortals();
+                case ROLLBACK_TO -> dropIf((name, portal) -> portal.depth >= depth);
+                case RELEASE -> portals.values().forEach(portal -> portal.depth = Math.min(portal.depth, depth));
+                case BEGIN, SAVEPOINT -> {}
+            }
+        } else if (ran instanceof TypedStatement.CursorUse use && use.verb() == TypedStatement.CursorUse.Verb.CLOSE) {
+            dropIf((name, portal) ->
+                    use.tokens().is(1, "all") || use.tokens().name(1).equals(name));
         }
+    }
+
+    private void dropIf(BiPredicate<String, OpenPortal> ended) {
+        portals.entrySet().removeIf(open -> {
+            boolean ends = ended.test(open.getKey(), open.getValue());
+            if (ends) {
+                open.getValue().close();
+            }
+            return ends;
+        });
     }
 
     /** For when their transaction has ended. */
     void dropPortals() {
-        portals.values().forEach(OpenPortal::close);
-        portals.clear();
+        dropIf((name, portal) -> true);
     }
 
     @Override

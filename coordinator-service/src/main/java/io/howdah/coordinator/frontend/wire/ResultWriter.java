@@ -98,7 +98,9 @@ final class ResultWriter {
                 BinaryValues.encode(session, columns.get(field).origin().type(), rows, field);
             }
         }
-        rows.forEach(row -> write(new BackendMessage.DataRow(row)));
+        for (List<@Nullable ByteBuffer> row : rows) {
+            write(new BackendMessage.DataRow(row));
+        }
     }
 
     void complete(String tag, long count) {

@@ -1,7 +1,6 @@
 package io.howdah.coordinator.frontend.wire;
 
 import io.howdah.coordinator.session.BlockState;
-import io.howdah.coordinator.session.OpenSessions;
 import io.howdah.coordinator.session.Role;
 import io.howdah.coordinator.session.RunningQueries;
 import io.howdah.coordinator.session.Session;
@@ -102,7 +101,7 @@ final class WireConnection implements Runnable {
                             catalog.user())
                     .forEach((name, value) -> out.write(new BackendMessage.ParameterStatus(name, value)));
             out.write(key);
-            ready(id, role, flow);
+            ready(id, flow);
             serve(id, role, flow);
         } finally {
             services.keys().withdraw(key);
@@ -130,9 +129,14 @@ final class WireConnection implements Runnable {
                     || message instanceof FrontendMessage.Query
                     || message instanceof FrontendMessage.FunctionCall
                     || (message instanceof FrontendMessage.Malformed bad && bad.type() == 'Q');
+            // These depend on what follows, and a session that waits for it must count as idle.
+            if (message instanceof FrontendMessage.Execute
+                    || (message instanceof FrontendMessage.Describe describe && describe.portal())) {
+                inbox.peek();
+            }
             skipping = !attempt(id, role, flow, message) && !last;
             if (last) {
-                ready(id, role, flow);
+                ready(id, flow);
             }
         }
     }
@@ -144,7 +148,7 @@ final class WireConnection implements Runnable {
             call(id, role, flow.sqlOf(message), session -> flow.handle(message, session));
             return true;
         } catch (SqlError e) {
-            if (e.is(OpenSessions.NO_SUCH_SESSION)) {
+            if (!services.sessions().isOpen(id)) {
                 throw new SqlError("57P01", "terminating connection because its session has ended")
                         .withDetail(
                                 "Its transaction was idle for too long, or the coordinator is stopping. What it had not committed is rolled back.");
@@ -182,7 +186,7 @@ final class WireConnection implements Runnable {
         }
     }
 
-    private void ready(String id, Role role, QueryFlow flow) {
+    private void ready(String id, QueryFlow flow) {
         BlockState state = services.sessions().peek(id, session -> {
             if (session.isLost()) {
                 throw new SqlError(SqlState.CONNECTION_FAILURE, "the session lost its connection to the catalog");

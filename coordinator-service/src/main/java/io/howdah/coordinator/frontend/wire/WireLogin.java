@@ -134,7 +134,8 @@ final class WireLogin {
         }
         settings.keySet().removeIf(name -> name.matches("user|database|options|replication|_pq_[.].*"));
         // With this, PostgreSQL converts nothing either.
-        settings.remove("client_encoding", "SQL_ASCII");
+        settings.computeIfPresent(
+                "client_encoding", (name, value) -> value.equalsIgnoreCase("SQL_ASCII") ? null : value);
         return settings;
     }
 

@@ -38,11 +38,15 @@ final class WireServer implements SmartLifecycle {
     private final ChannelGroup channels = new DefaultChannelGroup(GlobalEventExecutor.INSTANCE);
     private @Nullable EventLoopGroup loops;
 
-    /** @param loginTimeout how long a connection may take to log in */
+    /**
+     * @param loginTimeout how long a connection may take to log in
+     * @param stallTimeout how long a client may keep a statement waiting, by sending or reading no rows
+     */
     @ConfigurationProperties("howdah.wire")
     record Settings(
             @DefaultValue("0") int port,
-            @DefaultValue("60s") Duration loginTimeout) {}
+            @DefaultValue("60s") Duration loginTimeout,
+            @DefaultValue("5m") Duration stallTimeout) {}
 
     WireServer(
             Settings settings,
@@ -68,8 +72,9 @@ final class WireServer implements SmartLifecycle {
                     @Override
                     protected void initChannel(Channel channel) {
                         channels.add(channel);
-                        Inbox inbox = new Inbox(channel, bundle.get().orElse(null), settings.loginTimeout());
-                        Thread.startVirtualThread(new WireConnection(inbox, new MessageWriter(channel), services));
+                        Inbox inbox = new Inbox(channel, bundle.get().orElse(null), settings);
+                        Thread.startVirtualThread(new WireConnection(
+                                inbox, new MessageWriter(channel, settings.stallTimeout()), services));
                     }
                 })
                 .bind(address, settings.port())

@@ -14,7 +14,7 @@ import io.howdah.coordinator.transaction.link.Answer;
 import io.howdah.coordinator.transaction.link.Links;
 import io.howdah.coordinator.transaction.link.Op;
 import io.howdah.coordinator.transaction.link.ServerEffects;
-import io.howdah.coordinator.transaction.link.TaskSql;
+import io.howdah.coordinator.transaction.link.TypedValues;
 import io.howdah.model.Quote;
 import io.howdah.model.Row;
 import io.howdah.model.SqlError;
@@ -23,7 +23,6 @@ import io.howdah.sql.lexer.Tokens;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /**
  * DO and CALL, which run on the catalog. One that changed the schema runs on the workers too, and stands only if it
@@ -46,19 +45,19 @@ final class CodeBlock {
     private final Transaction transaction;
     private final Links links;
     private final Tokens statement;
-    private final Op call;
+    private final TypedValues parameters;
 
-    CodeBlock(Transaction transaction, Tokens statement, List<@Nullable String> parameters) {
+    CodeBlock(Transaction transaction, Tokens statement, TypedValues parameters) {
         this.transaction = transaction;
         this.links = transaction.links();
         this.statement = statement;
-        this.call = Op.query(TaskSql.of(statement.sql(), parameters));
+        this.parameters = parameters;
     }
 
     Result run(CodeWatch userCode) {
         CodeWatch.Watch watch = userCode.watch(transaction);
         WorkerSettings.noteComputedNames(links, statement);
-        Answer reply = links.call(Server.CATALOG, List.of(call));
+        Answer reply = links.call(Server.CATALOG, List.of(Op.query(parameters.forCatalog(statement.sql()))));
         if (watch.settle(statement.sql())) {
             replay();
         }
@@ -100,7 +99,7 @@ final class CodeBlock {
         links.declare(worker, ServerEffects.RUNS_CODE);
         Map<String, Long> before = writes(worker);
         try {
-            links.call(worker, List.of(call));
+            links.call(worker, List.of(Op.query(parameters.forWorker(statement.sql()))));
         } catch (SqlError e) {
             boolean ofCode =
                     e.is(SqlState.FEATURE_NOT_SUPPORTED) || e.sqlState().matches("(42|P0|2200H|23503).*");

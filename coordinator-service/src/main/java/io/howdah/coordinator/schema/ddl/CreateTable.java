@@ -11,7 +11,7 @@ import io.howdah.coordinator.schema.placement.Placer;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.coordinator.transaction.link.Links;
 import io.howdah.coordinator.transaction.link.Op;
-import io.howdah.coordinator.transaction.link.TaskSql;
+import io.howdah.coordinator.transaction.link.TypedValues;
 import io.howdah.model.Quote;
 import io.howdah.model.SqlError;
 import io.howdah.sql.lexer.Tokens;
@@ -22,7 +22,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 
 /** CREATE TABLE with its DISTRIBUTED clause, CREATE TABLE AS and SELECT INTO. */
 final class CreateTable {
@@ -62,7 +61,7 @@ final class CreateTable {
                 .formatted(query.text(into + 1, at), query.text(name, end), Syntax.without(query, into, end)));
     }
 
-    Result run(List<@Nullable String> parameters, Queries planned) {
+    Result run(TypedValues parameters, Queries planned) {
         if (!relation.hasQuery() && distribution.isEmpty()) {
             PlainDdl.run(transaction, statement);
             return Result.none();
@@ -84,9 +83,9 @@ final class CreateTable {
     }
 
     /** The workers get the columns without the query, which may use parameters and temporary tables. */
-    private void createFromQuery(List<@Nullable String> parameters, boolean existed) {
+    private void createFromQuery(TypedValues parameters, boolean existed) {
         SchemaChange change = new SchemaChange(transaction, new Tokens(relation.head()));
-        links.call(Server.CATALOG, List.of(Op.query(TaskSql.of(relation.withNoData(), parameters))));
+        links.call(Server.CATALOG, List.of(Op.query(parameters.forCatalog(relation.withNoData()))));
         Table table = relation.find(links).orElseThrow();
         if (table.temporary()) {
             TemporaryObjects.changed(transaction);
@@ -98,7 +97,7 @@ final class CreateTable {
         }
     }
 
-    private long fill(Table table, List<@Nullable String> parameters, Queries planned) {
+    private long fill(Table table, TypedValues parameters, Queries planned) {
         if (!Syntax.names(new Tokens(relation.query())).contains(table.label())) {
             return insert(table, parameters, planned);
         }
@@ -109,7 +108,7 @@ final class CreateTable {
         return count;
     }
 
-    private long insert(Table table, List<@Nullable String> parameters, Queries planned) {
+    private long insert(Table table, TypedValues parameters, Queries planned) {
         try {
             return planned.run(NewRelation.insert(table.name(), relation.query()), parameters);
         } catch (SqlError e) {

@@ -8,6 +8,7 @@ import io.howdah.coordinator.schema.ddl.NewRelation.Column;
 import io.howdah.coordinator.schema.ddl.SchemaStatements.Queries;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.coordinator.transaction.link.Links;
+import io.howdah.coordinator.transaction.link.TypedValues;
 import io.howdah.model.SqlError;
 import io.howdah.sql.lexer.Tokens;
 import io.howdah.sql.statement.Syntax;
@@ -94,7 +95,7 @@ final class MaterializedViews {
         TemporaryObjects.changed(transaction);
         long count;
         try {
-            count = planned.run(NewRelation.insert("pg_temp.howdah_filling", query), List.of());
+            count = planned.run(NewRelation.insert("pg_temp.howdah_filling", query), TypedValues.NONE);
         } catch (SqlError e) {
             throw e.withPosition(0);
         }

@@ -12,6 +12,7 @@ import io.howdah.coordinator.schema.placement.StoredRows;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.coordinator.transaction.link.Links;
 import io.howdah.coordinator.transaction.link.Op;
+import io.howdah.coordinator.transaction.link.TypedValues;
 import io.howdah.model.Quote;
 import io.howdah.sql.statement.AlterAction;
 import io.howdah.sql.statement.AlterAction.Kind;
@@ -93,7 +94,7 @@ final class NewColumns {
                     wanting.stream()
                             .map(column -> Quote.name(column.name()) + " = DEFAULT")
                             .collect(Collectors.joining(", ", "UPDATE " + table.name() + " SET ", "")),
-                    List.of());
+                    TypedValues.NONE);
             onWorkers(Stream.of(security.set()));
         }
         onWorkers(wanting.stream()

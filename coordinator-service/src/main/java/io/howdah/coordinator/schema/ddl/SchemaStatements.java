@@ -9,6 +9,7 @@ import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.coordinator.transaction.link.Links;
 import io.howdah.coordinator.transaction.link.Op;
 import io.howdah.coordinator.transaction.link.ServerEffects;
+import io.howdah.coordinator.transaction.link.TypedValues;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
 import io.howdah.sql.lexer.Tokens;
@@ -17,7 +18,6 @@ import io.howdah.sql.statement.Syntax;
 import io.howdah.sql.statement.TypedStatement;
 import java.util.List;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
 /** Runs DDL, maintenance commands, DO and CALL, and the functions and clauses that place tables. */
@@ -29,7 +29,7 @@ public final class SchemaStatements {
     /** Runs a SELECT, INSERT, UPDATE or DELETE through the planner, in the same transaction. */
     public interface Queries {
         /** Returns its row count. */
-        long run(String sql, List<@Nullable String> parameters);
+        long run(String sql, TypedValues parameters);
     }
 
     SchemaStatements(ReferenceChanges references, CodeWatch userCode) {
@@ -37,8 +37,7 @@ public final class SchemaStatements {
         this.userCode = userCode;
     }
 
-    public Result run(
-            TypedStatement.Ddl ddl, List<@Nullable String> parameters, Transaction transaction, Queries planned) {
+    public Result run(TypedStatement.Ddl ddl, TypedValues parameters, Transaction transaction, Queries planned) {
         Tokens statement = ddl.tokens();
         DdlKind kind = ddl.kind();
         if (Syntax.hasEscapedName(statement)) {
@@ -49,13 +48,12 @@ public final class SchemaStatements {
             return dispatch(ddl, parameters, transaction, planned);
         }
         RowSecuritySetting setting = new RowSecuritySetting(transaction);
-        Queries asSet = (String sql, List<@Nullable String> values) -> setting.asSet(() -> planned.run(sql, values));
+        Queries asSet = (String sql, TypedValues values) -> setting.asSet(() -> planned.run(sql, values));
         Supplier<Result> work = () -> dispatch(ddl, parameters, transaction, asSet);
         return setting.on(() -> kind.locksTables() ? WorkerLocks.givingWay(transaction, statement, work) : work.get());
     }
 
-    private Result dispatch(
-            TypedStatement.Ddl ddl, List<@Nullable String> parameters, Transaction transaction, Queries planned) {
+    private Result dispatch(TypedStatement.Ddl ddl, TypedValues parameters, Transaction transaction, Queries planned) {
         Tokens statement = ddl.tokens();
         if (ddl.kind().writesCatalog()) {
             transaction.links().declare(Server.CATALOG, ServerEffects.WRITES);
@@ -86,8 +84,7 @@ public final class SchemaStatements {
         return result;
     }
 
-    private static Result selectInto(
-            Tokens query, List<@Nullable String> parameters, Transaction transaction, Queries planned) {
+    private static Result selectInto(Tokens query, TypedValues parameters, Transaction transaction, Queries planned) {
         transaction.links().characteristics().requireWritable("SELECT INTO");
         try {
             return new CreateTable(transaction, CreateTable.fromSelectInto(query)).run(parameters, planned);

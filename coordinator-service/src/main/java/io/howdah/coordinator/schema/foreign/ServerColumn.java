@@ -77,7 +77,7 @@ public final class ServerColumn {
 
     private Optional<String> rewriteOne() {
         int from = Classifier.queryStart(tokens);
-        int to = queryEnd(from);
+        int to = Classifier.queryEnd(tokens, from);
         Optional<ErrorFields> failure = from < to ? describe(tokens.text(from, to)) : Optional.empty();
         if (failure.isEmpty()
                 || !failure.get().sqlState().equals(SqlState.UNDEFINED_COLUMN)
@@ -120,19 +120,6 @@ public final class ServerColumn {
         } catch (SqlError e) {
             return Optional.of(e.fields());
         }
-    }
-
-    private int queryEnd(int from) {
-        int at = from;
-        while (at < tokens.size()
-                && !(tokens.is(at, "distributed") && tokens.isAny(at + 1, "by", "randomly", "replicated"))
-                && !(at > from
-                        && tokens.is(at, "with")
-                        && tokens.isAny(at + 1, "no", "data", "check", "local", "cascaded")
-                        && at + 4 >= tokens.size())) {
-            at = tokens.skip(at);
-        }
-        return Math.min(at, tokens.size());
     }
 
     /** The foreign table that a reference means: the one with its alias, or the only one, in the nearest query that has any. */

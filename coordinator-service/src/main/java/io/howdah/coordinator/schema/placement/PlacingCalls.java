@@ -12,7 +12,7 @@ import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.coordinator.transaction.link.Answer;
 import io.howdah.coordinator.transaction.link.Links;
 import io.howdah.coordinator.transaction.link.Op;
-import io.howdah.coordinator.transaction.link.TaskSql;
+import io.howdah.coordinator.transaction.link.TypedValues;
 import io.howdah.model.Quote;
 import io.howdah.model.Row;
 import io.howdah.model.SqlError;
@@ -21,7 +21,6 @@ import io.howdah.sql.lexer.Tokens;
 import io.howdah.sql.statement.Classifier;
 import java.util.List;
 import java.util.OptionalInt;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A SELECT that calls {@code create_distributed_table} or its kin. It runs on the catalog, where those functions only
@@ -44,7 +43,7 @@ public final class PlacingCalls {
         this.tables = new Tables(transaction.links());
     }
 
-    public Result run(Tokens query, List<@Nullable String> parameters, CodeWatch userCode) {
+    public Result run(Tokens query, TypedValues parameters, CodeWatch userCode) {
 
         CodeWatch.Watch watch = userCode.watch(transaction);
         Answer reply;
@@ -53,7 +52,7 @@ public final class PlacingCalls {
                     Server.CATALOG,
                     List.of(
                             Op.execute("SET LOCAL howdah.requests = '[]'"),
-                            Op.query(TaskSql.of(qualified(query), parameters))));
+                            Op.query(parameters.forCatalog(qualified(query)))));
         } catch (SqlError e) {
             throw e.withPosition(0);
         }

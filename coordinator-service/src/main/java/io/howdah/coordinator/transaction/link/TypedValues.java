@@ -1,0 +1,27 @@
+package io.howdah.coordinator.transaction.link;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The values of a statement's parameters, as text.
+ *
+ * @param types the catalog's OID for each, or 0 to have it inferred
+ */
+public record TypedValues(List<@Nullable String> texts, List<Integer> types) {
+    public static final TypedValues NONE = new TypedValues(List.of(), List.of());
+
+    private static final int FIRST_USER_OID = 16_384;
+
+    public TaskSql forCatalog(String sql) {
+        return TaskSql.of(sql, texts).typed(types);
+    }
+
+    /** There, a user's type has another OID. */
+    public TaskSql forWorker(String sql) {
+        return TaskSql.of(sql, texts)
+                .typed(types.stream()
+                        .map(type -> Integer.compareUnsigned(type, FIRST_USER_OID) < 0 ? type : 0)
+                        .toList());
+    }
+}
