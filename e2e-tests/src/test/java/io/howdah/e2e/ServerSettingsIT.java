@@ -20,7 +20,7 @@ class ServerSettingsIT {
 
     @Test
     void noServersOwnSettingsChangeAnAnswer() throws Exception {
-        try (TestCluster cluster = TestCluster.start("settings", 2)) {
+        try (TestCluster cluster = TestCluster.start("settings", 2, "howdah.default-placement=hashed")) {
             configure(cluster, "worker-2", """
                     ALTER SYSTEM SET extra_float_digits = -3
                     ALTER SYSTEM SET IntervalStyle = sql_standard
@@ -45,9 +45,10 @@ class ServerSettingsIT {
 
             try (HowdahSession session = cluster.session()) {
                 session.run("""
-                        CREATE TABLE t (k int, f float4, i interval, t timestamptz, b bytea) DISTRIBUTED BY (k);
+                        CREATE TABLE t (k int, f float4, i interval, t timestamptz, b bytea);
                         INSERT INTO t SELECT g, 16777216, '-1 day 2 hours', '2020-01-01 00:00Z', 'a' FROM generate_series(1, 20) g
                         """);
+                assertThat(session.run("EXPLAIN TABLE t").toString()).contains("worker-2");
                 String usual =
                         "[[1.6777216e+07, 1.6777216e+07, -1 days +02:00:00, 2019-12-31 19:00:00-05, \\x61, 2003-02-01, a]]";
                 assertThat(session.run(VALUES).rows()).hasToString(usual);

@@ -135,10 +135,8 @@ final class SettingStatements {
         if (setting.isSwitch()) {
             return isTrue(value) ? "'on'" : "'off'";
         }
-        if (!setting.accepts(value)) {
-            throw invalid(value).withHint("It takes a whole number from 1 to " + setting.maximum() + ".");
-        }
-        return value;
+        setting.require(value);
+        return "'" + value + "'";
     }
 
     private boolean isTrue(String value) {

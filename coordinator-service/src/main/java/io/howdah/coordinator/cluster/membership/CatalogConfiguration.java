@@ -8,6 +8,7 @@ import io.howdah.node.exchange.Tls;
 import javax.sql.DataSource;
 import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
+import org.springframework.boot.context.properties.bind.DefaultValue;
 import org.springframework.boot.ssl.SslBundles;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
@@ -19,7 +20,10 @@ import org.springframework.util.Assert;
 class CatalogConfiguration {
     /** @param secret what every gRPC call carries */
     @ConfigurationProperties("howdah")
-    record Access(PostgresAccess postgres, String secret) {
+    record Access(
+            PostgresAccess postgres,
+            String secret,
+            @DefaultValue("local") String defaultPlacement) {
         Access {
             Assert.hasText(secret, "howdah.secret is not set");
         }
@@ -39,7 +43,9 @@ class CatalogConfiguration {
     @Bean
     Node catalog(Access access, Limits limits, Peers peers, SslBundles bundles) {
         Node.Limits pools = new Node.Limits(
-                limits.sessions() + limits.transactions(), 2 * limits.transactions() + 10, HowdahSetting.defaults());
+                limits.sessions() + limits.transactions(),
+                2 * limits.transactions() + 10,
+                HowdahSetting.defaults(access.defaultPlacement()));
         return new Node(access.postgres().securedBy(bundles), pools, peers, "db/node", "db/catalog");
     }
 

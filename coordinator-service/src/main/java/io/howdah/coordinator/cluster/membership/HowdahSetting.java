@@ -1,6 +1,9 @@
 package io.howdah.coordinator.cluster.membership;
 
+import io.howdah.model.SqlError;
+import io.howdah.model.SqlState;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -12,14 +15,26 @@ public enum HowdahSetting {
     MAX_TASKS_PER_WORKER("4", 64),
     ALLOW_UNSAFE_INSERT_SELECT_PUSHDOWN("off", 0),
     ENABLE_SORTED_MERGE("on", 0),
-    ENABLE_STREAMING_SORTED_MERGE("on", 0);
+    ENABLE_STREAMING_SORTED_MERGE("on", 0),
+    DEFAULT_PLACEMENT(List.of("local", "hashed", "random", "reference"));
 
     private final String defaultValue;
     private final int maximum;
 
+    @SuppressWarnings("ImmutableEnumChecker")
+    private final List<String> choices;
+
     HowdahSetting(String defaultValue, int maximum) {
         this.defaultValue = defaultValue;
         this.maximum = maximum;
+        this.choices = List.of();
+    }
+
+    /** The first choice is the default. */
+    HowdahSetting(List<String> choices) {
+        this.defaultValue = choices.getFirst();
+        this.maximum = 0;
+        this.choices = choices;
     }
 
     public static Optional<HowdahSetting> named(String name) {
@@ -28,9 +43,12 @@ public enum HowdahSetting {
                 .findFirst();
     }
 
-    static Map<String, String> defaults() {
+    static Map<String, String> defaults(String placement) {
+        DEFAULT_PLACEMENT.require(placement);
         return Arrays.stream(values())
-                .collect(Collectors.toMap(HowdahSetting::sqlName, setting -> setting.defaultValue));
+                .collect(Collectors.toMap(
+                        HowdahSetting::sqlName,
+                        setting -> setting == DEFAULT_PLACEMENT ? placement : setting.defaultValue));
     }
 
     public String sqlName() {
@@ -38,7 +56,7 @@ public enum HowdahSetting {
     }
 
     public boolean isSwitch() {
-        return maximum == 0;
+        return maximum == 0 && choices.isEmpty();
     }
 
     /** The highest value of a number, whose lowest is 1. */
@@ -46,8 +64,21 @@ public enum HowdahSetting {
         return maximum;
     }
 
-    public boolean accepts(String number) {
-        return number.matches("[1-9][0-9]{0,8}") && Integer.parseInt(number) <= maximum;
+    public boolean accepts(String value) {
+        return choices.contains(value) || (value.matches("[1-9][0-9]{0,8}") && Integer.parseInt(value) <= maximum);
+    }
+
+    /** For a number or a choice. */
+    public void require(String value) {
+        if (!accepts(value)) {
+            throw new SqlError(
+                            SqlState.INVALID_PARAMETER_VALUE,
+                            "invalid value for parameter \"" + sqlName() + "\": \"" + value + "\"")
+                    .withHint(
+                            choices.isEmpty()
+                                    ? "It takes a whole number from 1 to " + maximum + "."
+                                    : "Available values: " + String.join(", ", choices) + ".");
+        }
     }
 
     public String valueIn(Map<String, String> settings) {

@@ -62,7 +62,10 @@ final class CreateTable {
     }
 
     Result run(TypedValues parameters, Queries planned) {
-        if (!relation.hasQuery() && distribution.isEmpty()) {
+        Optional<DefaultPlacement> byDefault = distribution.isPresent()
+                ? Optional.empty()
+                : Optional.of(DefaultPlacement.of(links)).filter(placement -> !placement.isLocal());
+        if (!relation.hasQuery() && distribution.isEmpty() && byDefault.isEmpty()) {
             PlainDdl.run(transaction, statement);
             return Result.none();
         }
@@ -77,6 +80,7 @@ final class CreateTable {
         }
         Table table = relation.find(links).orElseThrow();
         distribution.ifPresent(wanted -> new Placer(transaction).distribute(table, wanted));
+        byDefault.ifPresent(placement -> placement.apply(transaction, table));
         return relation.hasQuery() && relation.withData()
                 ? Result.count(fill(table, parameters, planned))
                 : Result.none();
