@@ -2,10 +2,11 @@ package io.howdah.bench;
 
 import io.howdah.cli.client.ApiClient;
 import io.howdah.cli.cluster.ClusterHome;
-import io.howdah.cli.command.CoordinatorOptions;
+import io.howdah.cli.cluster.ClusterSpec;
 import io.howdah.cli.command.Extension;
 import io.howdah.cli.os.Failure;
 import io.howdah.cli.os.Ports;
+import io.howdah.cli.postgres.HowdahDatabase;
 import io.howdah.cli.postgres.LocalPostgres;
 import io.howdah.cli.postgres.PostgresBinaries;
 import io.howdah.cli.postgres.ServerSpec;
@@ -13,8 +14,9 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.EnumSet;
-import java.util.Properties;
+import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import org.apache.commons.io.file.PathUtils;
@@ -32,9 +34,23 @@ import picocli.CommandLine.Option;
             BenchGrowthCommand.class
         })
 public final class BenchCommand implements Extension {
-    private static final int CONNECTIONS = 920;
+    /** In the order in which they run. */
+    enum Group {
+        RATES,
+        CROWD,
+        REST,
+        STATEMENTS,
+        TPCC,
+        QUERIES,
+        EXPORT,
+        LOAD,
+        INSERT
+    }
 
-    @Option(names = "--scale", defaultValue = "0.1", description = "TPC-H's scale factor (default: ${DEFAULT-VALUE}).")
+    @Option(
+            names = "--scale",
+            defaultValue = "0.1",
+            description = "TPC-H's scale factor, which sizes the other tables too (default: ${DEFAULT-VALUE}).")
     private double scale;
 
     @Option(
@@ -51,14 +67,23 @@ public final class BenchCommand implements Extension {
 
     @Option(
             names = "--warm-up",
-            defaultValue = "60",
+            defaultValue = "30",
             paramLabel = "SECONDS",
-            description =
-                    "How long Howdah first runs the lookups, the queries and the transfers (default: ${DEFAULT-VALUE}).")
+            description = "How long Howdah alone first runs each group (default: ${DEFAULT-VALUE}).")
     private int warmUp;
 
-    @Option(names = "--only", split = ",", paramLabel = "WORKLOAD", description = "Any of ${COMPLETION-CANDIDATES}.")
-    private @Nullable Set<Comparison.Workload> only;
+    @Option(names = "--only", split = ",", paramLabel = "GROUP", description = "Any of ${COMPLETION-CANDIDATES}.")
+    private @Nullable Set<Group> only;
+
+    @Option(
+            names = "--crowd",
+            defaultValue = "1000",
+            paramLabel = "CLIENTS",
+            description = "The clients of the crowd (default: ${DEFAULT-VALUE}).")
+    private int crowd;
+
+    @Option(names = "--warehouses", defaultValue = "4", description = "TPC-C's warehouses (default: ${DEFAULT-VALUE}).")
+    private int warehouses;
 
     @Option(
             names = "--peer",
@@ -71,35 +96,98 @@ public final class BenchCommand implements Extension {
         if (!(scale >= 0.001) || rounds < 1 || !(seconds >= 0.01) || warmUp < 0) {
             throw new Failure("--scale must be at least 0.001, --rounds 1, --seconds 0.01 and --warm-up 0");
         }
-        ApiClient api = new CoordinatorOptions().api();
+        if (crowd < 1 || warehouses < 1) {
+            throw new Failure("--crowd and --warehouses must be at least 1");
+        }
+        ClusterHome home = ClusterHome.fromEnvironment();
+        ClusterSpec cluster = home.read();
+        ApiClient api = new ApiClient(cluster.url(), cluster.secrets().adminToken());
         api.get("/v1/workers");
+        if (cluster.pgPort() == 0) {
+            throw new Failure("this cluster has no port for PostgreSQL's clients yet", "Run `howdah up`.");
+        }
         // Beside the cluster's data, so that both are on one disk.
-        Path folder = Files.createTempDirectory(ClusterHome.fromEnvironment().directory(), "bench");
+        Path folder = Files.createTempDirectory(home.directory(), "bench");
         ServerSpec spec = new ServerSpec(
                 "plain",
                 folder.resolve("plain"),
                 Ports.pick(),
-                CONNECTIONS,
+                Math.max(920, crowd + 100),
                 UUID.randomUUID().toString());
-        LocalPostgres plain = new LocalPostgres(spec, new PostgresBinaries(System.getenv(), System.err::println));
+        PostgresBinaries binaries = new PostgresBinaries(System.getenv(), System.err::println);
+        LocalPostgres plain = new LocalPostgres(spec, binaries);
         Runtime.getRuntime().addShutdownHook(new Thread(() -> remove(plain, folder)));
         plain.start();
 
-        String schema = "bench_" + UUID.randomUUID().toString().substring(0, 8);
-        Properties login = new Properties();
-        login.setProperty("user", ServerSpec.SUPERUSER);
-        login.setProperty("password", spec.superuserPassword());
-
-        try (RestContender howdah = new RestContender(api, schema);
-                Contender citus =
-                        peer == null ? null : new JdbcContender("Citus", peer, new Properties(), schema, true)) {
-            Contender postgres = new JdbcContender("PostgreSQL", spec.url("postgres"), login, schema, false);
-            Comparison.Pace pace = new Comparison.Pace(
-                    rounds, Duration.ofMillis(Math.round(seconds * 1000)), Duration.ofSeconds(warmUp));
-            new Comparison(postgres, howdah, citus, folder, scale, pace, System.out::println)
-                    .run(only == null ? EnumSet.allOf(Comparison.Workload.class) : EnumSet.copyOf(only));
+        Field field = new Field(
+                new WireContender(
+                        "PostgreSQL",
+                        Contender.Engine.POSTGRESQL,
+                        spec.url("postgres"),
+                        Map.of("user", ServerSpec.SUPERUSER, "password", spec.superuserPassword()),
+                        "public"),
+                new WireContender(
+                        "Howdah",
+                        Contender.Engine.HOWDAH,
+                        "jdbc:postgresql://" + Ports.HOST + ":" + cluster.pgPort() + "/" + HowdahDatabase.NAME,
+                        Map.of("user", "admin", "password", api.token()),
+                        "public"),
+                new RestContender(api, "public"),
+                peer == null ? null : new WireContender("Citus", Contender.Engine.CITUS, peer, Map.of(), "public"));
+        Set<Group> groups = only == null ? EnumSet.allOf(Group.class) : EnumSet.copyOf(only);
+        Path pgbench = binaries.directory().resolve("pgbench");
+        if (!Files.isExecutable(pgbench) && groups.removeAll(EnumSet.of(Group.RATES, Group.CROWD))) {
+            System.out.println("The groups rates and crowd are left out, because there is no " + pgbench
+                    + ". Set HOWDAH_POSTGRES_BIN to a directory that has pgbench beside the server.");
         }
+        Pace pace = new Pace(rounds, Duration.ofMillis(Math.round(seconds * 1000)), Duration.ofSeconds(warmUp));
+        shortStatements(field, groups, pace, new Pgbench(pgbench, folder));
+        if (groups.contains(Group.TPCC)) {
+            try (Field own = field.inNewSchema()) {
+                new Tpcc(own, Tpcc.Size.of(warehouses, Math.min(1, 10 * scale)), pace).run(System.out::println);
+            }
+        }
+        longStatements(field, groups, pace, folder);
         return 0;
+    }
+
+    private void shortStatements(Field field, Set<Group> groups, Pace pace, Pgbench pgbench) throws Exception {
+        if (Collections.disjoint(groups, EnumSet.range(Group.RATES, Group.STATEMENTS))) {
+            return;
+        }
+        long rows = Math.round(1000 * scale) * 1000;
+        try (Field own = field.inNewSchema()) {
+            own.runOnEach(Script.read("short.sql", Map.of("rows", rows)));
+            Rates rates = new Rates(own, rows, pace, System.out::println);
+            for (Group group : groups) {
+                switch (group) {
+                    case RATES -> rates.overTheWire(pgbench);
+                    case CROWD -> rates.inACrowd(pgbench, crowd);
+                    case REST -> rates.overRest();
+                    case STATEMENTS -> new Latencies(own, rows, pace).run(System.out::println);
+                    default -> {}
+                }
+            }
+        }
+    }
+
+    private void longStatements(Field field, Set<Group> groups, Pace pace, Path folder) throws Exception {
+        if (Collections.disjoint(groups, EnumSet.range(Group.QUERIES, Group.INSERT))) {
+            return;
+        }
+        try (Field own = field.inNewSchema();
+                LongStatements statements = new LongStatements(own, folder, pace, System.out::println)) {
+            statements.prepare(scale);
+            for (Group group : groups) {
+                switch (group) {
+                    case QUERIES -> statements.queries();
+                    case EXPORT -> statements.export();
+                    case LOAD -> statements.load();
+                    case INSERT -> statements.insert();
+                    default -> {}
+                }
+            }
+        }
     }
 
     private static void remove(LocalPostgres plain, Path folder) {

@@ -1,6 +1,5 @@
 package io.howdah.bench;
 
-import io.howdah.bench.Contender.Client;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -8,36 +7,36 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.Callable;
-import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 
 /** Many clients that each do one thing again and again. */
 final class Load {
-    interface Operation {
-        void run(Client client, SplittableRandom random) throws IOException, SQLException;
+    interface Operation<C> {
+        void run(C client, SplittableRandom random) throws IOException, SQLException;
     }
 
     private Load() {}
 
     /** Returns the operations a second. Any failure ends the benchmark. */
-    static double run(Contender contender, int clients, Duration length, Operation operation)
-            throws IOException, SQLException, InterruptedException, ExecutionException {
-        List<Client> connected = new ArrayList<>();
+    static <C extends AutoCloseable> double run(
+            Callable<C> connect, int clients, Duration length, Operation<C> operation) throws Exception {
+        List<C> connected = new ArrayList<>();
         try (ExecutorService threads = Executors.newFixedThreadPool(clients)) {
             while (connected.size() < clients) {
-                connected.add(contender.connect());
+                connected.add(connect.call());
             }
             long start = System.nanoTime();
             List<Callable<Long>> loops = new ArrayList<>();
-            for (Client client : connected) {
-                SplittableRandom random = new SplittableRandom(loops.size());
+            for (C client : connected) {
                 loops.add(() -> {
+                    SplittableRandom random = new SplittableRandom();
                     long done = 0;
-                    for (; System.nanoTime() - start < length.toNanos(); done++) {
+                    do {
                         operation.run(client, random);
-                    }
+                        done++;
+                    } while (System.nanoTime() - start < length.toNanos());
                     return done;
                 });
             }
@@ -47,7 +46,7 @@ final class Load {
             }
             return total * 1e9 / (System.nanoTime() - start);
         } finally {
-            for (Client client : connected) {
+            for (C client : connected) {
                 client.close();
             }
         }

@@ -9,20 +9,19 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Howdah, driven through its REST API, with a session for each client. */
-public record RestContender(ApiClient api, String schema) implements Contender {
+record RestContender(ApiClient api, String schema) implements Contender {
 
     @Override
     public String name() {
-        return "Howdah";
+        return "Howdah, REST";
     }
 
     @Override
-    public boolean distributes() {
-        return true;
+    public Engine engine() {
+        return Engine.HOWDAH;
     }
 
     @Override
@@ -30,13 +29,6 @@ public record RestContender(ApiClient api, String schema) implements Contender {
         SqlSession session = SqlSession.open(api);
         session.run("SET search_path = " + schema);
         return new RestClient(session, new HttpConnection(api));
-    }
-
-    @Override
-    public void close() {
-        try (SqlSession session = SqlSession.open(api)) {
-            session.run("DROP SCHEMA IF EXISTS " + schema + " CASCADE");
-        }
     }
 
     private record RestClient(SqlSession session, HttpConnection connection) implements Client {
@@ -48,24 +40,24 @@ public record RestContender(ApiClient api, String schema) implements Contender {
         }
 
         @Override
-        public long run(List<String> statements, long... arguments) throws IOException {
-            if (statements.size() == 1) {
-                return connection
-                        .post(
-                                "/v1/query",
-                                Map.of("sql", statements.getFirst(), "params", arguments, "session", session.id()))
-                        .path("rowCount")
-                        .asLong();
-            }
-            List<?> each = IntStream.range(0, arguments.length)
-                    .mapToObj(i -> Map.of("sql", statements.get(i), "params", List.of(arguments[i])))
-                    .toList();
+        public long count(String sql, Object... arguments) throws IOException {
             return connection
-                    .post("/v1/batch", Map.of("statements", each, "session", session.id()))
-                    .path("results")
-                    .path(arguments.length - 1)
+                    .post("/v1/query", Map.of("sql", sql, "params", arguments, "session", session.id()))
                     .path("rowCount")
                     .asLong();
+        }
+
+        @Override
+        public long batch(String sql, List<List<Object>> arguments) throws IOException {
+            List<?> statements = arguments.stream()
+                    .map(each -> Map.of("sql", sql, "params", each))
+                    .toList();
+            return connection
+                    .post("/v1/batch", Map.of("statements", statements, "session", session.id()))
+                    .path("results")
+                    .valueStream()
+                    .mapToLong(result -> result.path("rowCount").asLong())
+                    .sum();
         }
 
         @Override

@@ -11,7 +11,7 @@ import java.util.function.Consumer;
 
 /** Runs a workload on each contender in turns, checks that their answers agree, and prints each against the first. */
 final class Scoreboard {
-    private final List<Contender> contenders;
+    private final List<? extends Contender> contenders;
     private final int rounds;
     private final Consumer<String> out;
 
@@ -22,11 +22,11 @@ final class Scoreboard {
         Trial run(int contender) throws Exception;
     }
 
-    Scoreboard(List<Contender> contenders, int rounds, Consumer<String> out) {
+    Scoreboard(String title, List<? extends Contender> contenders, Pace pace, Consumer<String> out) {
         this.contenders = contenders;
-        this.rounds = rounds;
+        this.rounds = pace.rounds();
         this.out = out;
-        StringBuilder header = new StringBuilder(String.format(Locale.ROOT, "%-44s", ""));
+        StringBuilder header = new StringBuilder(String.format(Locale.ROOT, "%n%-44s", title));
         contenders.forEach(contender -> header.append(String.format(Locale.ROOT, "%20s", contender.name())));
         out.accept(header.toString());
     }
@@ -54,7 +54,7 @@ final class Scoreboard {
                     }
                     scores.get(i).add(trial.score());
                 } catch (SQLException refused) {
-                    if (i == 0) {
+                    if (contenders.get(i).engine() != Contender.Engine.CITUS) {
                         throw refused;
                     }
                     scores.get(i).add(Double.NaN);
@@ -71,6 +71,16 @@ final class Scoreboard {
     /** A figure of the second contender's alone. */
     void printShare(String label, double share) {
         out.accept(String.format(Locale.ROOT, "%-64s%11.0f%%", label, 100 * share));
+    }
+
+    /** Each contender's score as a share of another of its own. */
+    void printShares(String label, double[] scores, double[] wholes) {
+        StringBuilder line = new StringBuilder(String.format(Locale.ROOT, "%-44s", label));
+        for (int i = 0; i < scores.length; i++) {
+            line.append(
+                    String.format(Locale.ROOT, i == 0 ? "%19.0f%%" : "%11.0f%%        ", 100 * scores[i] / wholes[i]));
+        }
+        out.accept(line.toString().stripTrailing());
     }
 
     void print(String label, double[] scores) {

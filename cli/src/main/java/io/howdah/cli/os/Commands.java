@@ -33,7 +33,7 @@ public final class Commands {
         return attempt(command, Map.of());
     }
 
-    private static Outcome attempt(List<String> command, Map<String, String> variables)
+    public static Outcome attempt(List<String> command, Map<String, String> variables)
             throws IOException, InterruptedException {
         // The caller's directory may be closed to the user that PostgreSQL runs as, or hold a pom.xml.
         ProcessBuilder builder =

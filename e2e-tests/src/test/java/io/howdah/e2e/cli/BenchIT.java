@@ -2,19 +2,36 @@ package io.howdah.e2e.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.howdah.cli.postgres.PostgresBinaries;
 import io.howdah.e2e.harness.TestCluster;
+import java.nio.file.Files;
 import org.junit.jupiter.api.Test;
 
 /** That the benchmarks run and count rightly. Their times are not judged here. */
 class BenchIT {
     @Test
-    void comparesEachWorkloadWithOnePostgres() throws Exception {
+    void comparesShortStatementsWithOnePostgres() throws Exception {
         try (CommandLoop howdah = new CommandLoop(TestCluster.shared().home())) {
-            String report = howdah.run(
-                    "bench --scale 0.01 --rounds 1 --seconds 0.1 --warm-up 0 --only lookups,export,load,insert,transfers");
+            String report = howdah.run("bench --scale 0.001 --rounds 1 --seconds 0.1 --warm-up 0 --crowd 70"
+                    + " --only rates,crowd,rest,statements,tpcc");
 
-            assertThat(report.lines().filter(line -> line.endsWith("×"))).hasSize(5);
-            assertThat(report).containsPattern("entering the commit gate \\d+%");
+            boolean hasPgbench = Files.isExecutable(new PostgresBinaries(System.getenv(), progress -> {})
+                    .directory()
+                    .resolve("pgbench"));
+            assertThat(report.lines().filter(line -> line.endsWith("×"))).hasSize(hasPgbench ? 29 : 22);
+            assertThat(report)
+                    .containsPattern(hasPgbench ? "of 64 clients' rate \\d+% \\d+%" : "rates and crowd are left out")
+                    .containsPattern("entering the commit gate \\d+%")
+                    .contains("12 consistency conditions hold");
+        }
+    }
+
+    @Test
+    void comparesLongStatementsWithOnePostgres() throws Exception {
+        try (CommandLoop howdah = new CommandLoop(TestCluster.shared().home())) {
+            String report = howdah.run("bench --scale 0.01 --rounds 1 --only export,load,insert");
+
+            assertThat(report.lines().filter(line -> line.endsWith("×"))).hasSize(3);
         }
     }
 
