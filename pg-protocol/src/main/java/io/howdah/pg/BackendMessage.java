@@ -59,8 +59,10 @@ public sealed interface BackendMessage {
 
     record Complete(String tag) implements BackendMessage {}
 
-    /** Starts a COPY in a text format. */
-    record CopyStart(boolean fromClient, int columns) implements BackendMessage {}
+    /** @param process the sender's */
+    record Notification(int process, String channel, String payload) implements BackendMessage {}
+
+    record CopyStart(boolean fromClient, boolean binary, int columns) implements BackendMessage {}
 
     record CopyRow(ByteBuffer data) implements BackendMessage {}
 

@@ -119,8 +119,15 @@ public final class MessageWriter implements AutoCloseable {
                 string(out, tag);
                 yield 'C';
             }
-            case BackendMessage.CopyStart(boolean fromClient, int columns) -> {
-                out.writeByte(0).writeShort(columns).writeZero(Short.BYTES * columns);
+            case BackendMessage.Notification(int process, String channel, String payload) -> {
+                string(string(out.writeInt(process), channel), payload);
+                yield 'A';
+            }
+            case BackendMessage.CopyStart(boolean fromClient, boolean binary, int columns) -> {
+                out.writeByte(binary ? 1 : 0).writeShort(columns);
+                for (int column = 0; column < columns; column++) {
+                    out.writeShort(binary ? 1 : 0);
+                }
                 yield fromClient ? 'G' : 'H';
             }
             case BackendMessage.Report(String severity, ErrorFields fields) -> {

@@ -52,6 +52,20 @@ public final class SqlError extends RuntimeException {
         return copy(fields.message(), fields.detail(), fields.hint(), fields.position(), column, fields.node());
     }
 
+    public SqlError withContext(String context) {
+        return new SqlError(new ErrorFields(
+                fields.sqlState(),
+                fields.message(),
+                fields.detail(),
+                fields.hint(),
+                fields.position(),
+                fields.constraint(),
+                fields.table(),
+                fields.column(),
+                context,
+                fields.node()));
+    }
+
     /** Names the server that failed, unless one is named already. */
     public SqlError on(String node) {
         String first = fields.node().isEmpty() ? node : fields.node();

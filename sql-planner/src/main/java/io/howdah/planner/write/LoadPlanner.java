@@ -49,7 +49,8 @@ public final class LoadPlanner {
                 || (hidesCalls && hasVolatileFunctions)
                 || defaults.values().stream().anyMatch(calls -> calls.has(Routine.Place.CATALOG_VOLATILE));
         Plan.Effects effects = new Plan.Effects(
-                COMMAND,
+                // The catalog judges its own tables: a read-only transaction may fill a temporary one.
+                onCatalog ? "" : COMMAND,
                 onCatalog || runsUserCode,
                 table.placement() instanceof Placement.Reference,
                 triggers,

@@ -62,7 +62,7 @@ final class CopyFlow {
         RowSource.Opener opener = (table, required, rowLimit) -> {
             CopySource source =
                     new CopySource(new ClientData(), command.format(), command.columns(), table, required, rowLimit);
-            results.write(new BackendMessage.CopyStart(true, source.width()));
+            results.write(new BackendMessage.CopyStart(true, false, source.width()));
             results.flush();
             return source;
         };
@@ -87,7 +87,7 @@ final class CopyFlow {
             CopyEncoder encoder = new CopyEncoder(
                     command.format(),
                     result.columns().stream().map(ResultColumn::name).toList());
-            results.write(new BackendMessage.CopyStart(false, result.columns().size()));
+            results.write(new BackendMessage.CopyStart(false, false, result.columns().size()));
             if (command.format().header() != CopyFormat.Header.NONE) {
                 results.write(new BackendMessage.CopyRow(encoder.header()));
             }
