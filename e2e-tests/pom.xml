@@ -29,6 +29,12 @@
       <version>${project.version}</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>io.howdah</groupId>
+      <artifactId>pg-protocol</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
     <!-- The services are built first, and run as processes: nothing of theirs is on the class path. -->
     <dependency>
       <groupId>io.howdah</groupId>

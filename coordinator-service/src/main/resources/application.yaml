@@ -60,6 +60,7 @@ howdah:
     user-role: howdah_user
     system-role: howdah_system
   limits:
+    connections: 10000
     sessions: 600
     transactions: 100
     transaction-wait: 30s
@@ -69,6 +70,7 @@ howdah:
   session-expiry:
     idle: 1h
     idle-in-transaction: 5m
+    catalog-connection: 10s
 
 logging.pattern.correlation: "%replace([%X{queryId}] ){'^\\[\\] $', ''}"
 logging.level:

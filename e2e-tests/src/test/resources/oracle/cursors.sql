@@ -190,9 +190,30 @@ FETCH;
 FETCH 1.5 FROM c;
 FETCH 3000000000 FROM c;
 FETCH ABSOLUTE FROM c;
--- refuse: 0A000
-DECLARE c BINARY CURSOR WITH HOLD FOR SELECT k FROM t;
+DECLARE in_binary BINARY CURSOR WITH HOLD FOR SELECT k FROM t ORDER BY k;
+FETCH in_binary;
+CLOSE in_binary;
 -- refuse: 0A000
 DELETE FROM t WHERE CURRENT OF c;
 -- refuse: 42939
 FETCH howdah_1;
+
+-- A cursor on the catalog can name the row to change.
+CREATE TABLE nearby (k int PRIMARY KEY, v text);
+INSERT INTO nearby VALUES (1, 'a'), (2, 'b'), (3, 'c');
+BEGIN;
+DECLARE here CURSOR FOR SELECT * FROM nearby ORDER BY k FOR UPDATE;
+FETCH here;
+UPDATE nearby SET v = 'changed' WHERE CURRENT OF here RETURNING *;
+FETCH here;
+DELETE FROM nearby WHERE CURRENT OF here;
+COMMIT;
+SELECT * FROM nearby ORDER BY k;
+DELETE FROM nearby WHERE CURRENT OF here;
+
+-- A PREPARE TRANSACTION that fails ends the block, as in PostgreSQL.
+howdah: BEGIN;
+howdah: DELETE FROM nearby;
+-- refuse: 0A000
+PREPARE TRANSACTION 'mine';
+SELECT * FROM nearby ORDER BY k;

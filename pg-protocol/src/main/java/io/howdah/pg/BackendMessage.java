@@ -57,6 +57,8 @@ public sealed interface BackendMessage {
 
     record DataRow(List<@Nullable ByteBuffer> values) implements BackendMessage {}
 
+    record FunctionResult(@Nullable ByteBuffer value) implements BackendMessage {}
+
     record Complete(String tag) implements BackendMessage {}
 
     /** @param process the sender's */

@@ -25,10 +25,11 @@ import io.howdah.pg.FrontendMessage.Startup;
 import io.howdah.pg.FrontendMessage.Sync;
 import io.howdah.pg.FrontendMessage.Terminate;
 import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.handler.codec.ByteToMessageDecoder;
 import java.nio.ByteBuffer;
-import java.nio.charset.CharacterCodingException;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -47,6 +48,8 @@ public final class FrontendDecoder extends ByteToMessageDecoder {
     private static final int CANCEL_REQUEST = 80_877_102;
     private static final int SSL_REQUEST = 80_877_103;
     private static final int GSS_REQUEST = 80_877_104;
+
+    private static final ClientEncoding ASCII = new ClientEncoding("ASCII", StandardCharsets.US_ASCII);
 
     private volatile int mostBytes = MOST_BYTES_AT_FIRST;
     private boolean started;
@@ -101,8 +104,19 @@ public final class FrontendDecoder extends ByteToMessageDecoder {
             }
             return first;
         }
+        FrontendMessage message = later(type, body, ASCII);
+        return message instanceof Malformed bad && bad.error().sqlState().equals("22021")
+                ? new FrontendMessage.Encoded(type, bytes(body.readerIndex(0), body.readableBytes()))
+                : message;
+    }
+
+    public static FrontendMessage decode(FrontendMessage.Encoded message, ClientEncoding encoding) {
+        return later(message.type(), Unpooled.wrappedBuffer(message.body()), encoding);
+    }
+
+    private static FrontendMessage later(char type, ByteBuf body, ClientEncoding encoding) {
         try {
-            return whole(body, () -> later(type, body));
+            return whole(body, () -> fields(type, body, () -> string(body, encoding)));
         } catch (SqlError e) {
             return new Malformed(type, e.fields());
         }
@@ -134,8 +148,10 @@ public final class FrontendDecoder extends ByteToMessageDecoder {
                                     .formatted(code >>> 16, code & 0xffff));
                 }
                 Map<String, String> parameters = new LinkedHashMap<>();
-                for (String name = string(body); !name.isEmpty(); name = string(body)) {
-                    parameters.put(name, string(body));
+                for (String name = string(body, ClientEncoding.UTF8);
+                        !name.isEmpty();
+                        name = string(body, ClientEncoding.UTF8)) {
+                    parameters.put(name, string(body, ClientEncoding.UTF8));
                 }
                 started = true;
                 yield new Startup(code & 0xffff, parameters);
@@ -143,25 +159,22 @@ public final class FrontendDecoder extends ByteToMessageDecoder {
         };
     }
 
-    private static FrontendMessage later(char type, ByteBuf body) {
+    private static FrontendMessage fields(char type, ByteBuf body, Supplier<String> string) {
         return switch (type) {
             case 'p' -> new LoginStep(bytes(body, body.readableBytes()));
-            case 'Q' -> new Query(string(body));
-            case 'P' -> new Parse(string(body), string(body), list(body, body::readInt));
-            case 'B' -> new Bind(string(body), string(body), formats(body), values(body), formats(body));
-            case 'D' -> new Describe(isPortal(body), string(body));
-            case 'E' -> new Execute(string(body), Math.max(0, body.readInt()));
-            case 'C' -> new Close(isPortal(body), string(body));
+            case 'Q' -> new Query(string.get());
+            case 'P' -> new Parse(string.get(), string.get(), list(body, body::readInt));
+            case 'B' -> new Bind(string.get(), string.get(), formats(body), values(body), formats(body));
+            case 'D' -> new Describe(isPortal(body), string.get());
+            case 'E' -> new Execute(string.get(), Math.max(0, body.readInt()));
+            case 'C' -> new Close(isPortal(body), string.get());
             case 'H' -> new Flush();
             case 'S' -> new Sync();
             case 'd' -> new CopyData(bytes(body, body.readableBytes()));
             case 'c' -> new CopyDone();
-            case 'f' -> new CopyFail(string(body));
+            case 'f' -> new CopyFail(UTF_8.decode(terminated(body)).toString());
             case 'X' -> new Terminate();
-            default -> {
-                body.skipBytes(body.readableBytes());
-                yield new FunctionCall();
-            }
+            default -> new FunctionCall(body.readInt(), formats(body), values(body), format(body) == 1);
         };
     }
 
@@ -174,13 +187,15 @@ public final class FrontendDecoder extends ByteToMessageDecoder {
     }
 
     private static List<Integer> formats(ByteBuf body) {
-        List<Integer> formats = list(body, body::readUnsignedShort);
-        for (int format : formats) {
-            if (format > 1) {
-                throw new SqlError(SqlState.INVALID_PARAMETER_VALUE, "unsupported format code: " + format);
-            }
+        return list(body, () -> format(body));
+    }
+
+    private static int format(ByteBuf body) {
+        int format = body.readUnsignedShort();
+        if (format > 1) {
+            throw new SqlError(SqlState.INVALID_PARAMETER_VALUE, "unsupported format code: " + format);
         }
-        return formats;
+        return format;
     }
 
     private static List<Integer> list(ByteBuf body, IntSupplier item) {
@@ -199,23 +214,18 @@ public final class FrontendDecoder extends ByteToMessageDecoder {
         return values;
     }
 
-    private static String string(ByteBuf body) {
-        ByteBuffer text = bytes(body, body.bytesBefore((byte) 0));
-        body.skipBytes(1);
-        return text(text);
+    private static String string(ByteBuf body, ClientEncoding encoding) {
+        return encoding.decode(terminated(body));
     }
 
-    /** Decodes a value as PostgreSQL would, which takes no zero byte. */
     public static String text(ByteBuffer bytes) {
-        try {
-            String text = UTF_8.newDecoder().decode(bytes.duplicate()).toString();
-            if (text.indexOf(0) < 0) {
-                return text;
-            }
-        } catch (CharacterCodingException e) {
-            // Both get the same error.
-        }
-        throw new SqlError("22021", "invalid byte sequence for encoding \"UTF8\"");
+        return ClientEncoding.UTF8.decode(bytes);
+    }
+
+    private static ByteBuffer terminated(ByteBuf body) {
+        ByteBuffer text = bytes(body, body.bytesBefore((byte) 0));
+        body.skipBytes(1);
+        return text;
     }
 
     private static ByteBuffer bytes(ByteBuf body, int length) {

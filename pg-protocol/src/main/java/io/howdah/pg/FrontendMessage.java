@@ -42,7 +42,8 @@ public sealed interface FrontendMessage {
 
     record Sync() implements FrontendMessage {}
 
-    record FunctionCall() implements FrontendMessage {}
+    record FunctionCall(int function, List<Integer> formats, List<@Nullable ByteBuffer> values, boolean binaryResult)
+            implements FrontendMessage {}
 
     record CopyData(ByteBuffer data) implements FrontendMessage {}
 
@@ -51,6 +52,9 @@ public sealed interface FrontendMessage {
     record CopyFail(String reason) implements FrontendMessage {}
 
     record Terminate() implements FrontendMessage {}
+
+    /** A message whose text is not all ASCII. Those before it may change the encoding, so it is read in its turn. */
+    record Encoded(char type, ByteBuffer body) implements FrontendMessage {}
 
     /** A whole message whose content is wrong. The connection can go on. */
     record Malformed(char type, ErrorFields error) implements FrontendMessage {}

@@ -24,11 +24,17 @@ public final class MessageWriter implements AutoCloseable {
     private final Channel channel;
     private final Duration patience;
     private @Nullable ByteBuf pending;
+    private ClientEncoding encoding = ClientEncoding.UTF8;
 
     /** @param patience how long a client may read nothing */
     public MessageWriter(Channel channel, Duration patience) {
         this.patience = patience;
         this.channel = channel;
+    }
+
+    /** For names and messages. Values are sent as they are. */
+    public void use(ClientEncoding encoding) {
+        this.encoding = encoding;
     }
 
     /** @throws UncheckedIOException if the client has gone */
@@ -75,7 +81,7 @@ public final class MessageWriter implements AutoCloseable {
     }
 
     /** Returns the message's type. */
-    private static char body(BackendMessage message, ByteBuf out) {
+    private char body(BackendMessage message, ByteBuf out) {
         return switch (message) {
             case BackendMessage.Bare bare -> bare.type;
             case BackendMessage.Authentication step -> {
@@ -115,6 +121,14 @@ public final class MessageWriter implements AutoCloseable {
                 }
                 yield 'T';
             }
+            case BackendMessage.FunctionResult result -> {
+                ByteBuffer value = result.value();
+                out.writeInt(value == null ? -1 : value.remaining());
+                if (value != null) {
+                    out.writeBytes(value.duplicate());
+                }
+                yield 'V';
+            }
             case BackendMessage.Complete(String tag) -> {
                 string(out, tag);
                 yield 'C';
@@ -139,7 +153,7 @@ public final class MessageWriter implements AutoCloseable {
         };
     }
 
-    private static void report(ByteBuf out, String severity, ErrorFields fields) {
+    private void report(ByteBuf out, String severity, ErrorFields fields) {
         List<String> values = List.of(
                 severity,
                 severity,
@@ -162,8 +176,8 @@ public final class MessageWriter implements AutoCloseable {
         out.writeByte(0);
     }
 
-    private static ByteBuf string(ByteBuf out, String text) {
-        out.writeCharSequence(text, UTF_8);
+    private ByteBuf string(ByteBuf out, String text) {
+        out.writeCharSequence(text, encoding.charset());
         return out.writeByte(0);
     }
 

@@ -2,6 +2,7 @@ package io.howdah.coordinator.session;
 
 import io.howdah.coordinator.cluster.membership.Server;
 import io.howdah.coordinator.execution.Argument;
+import io.howdah.coordinator.execution.BoundPlan;
 import io.howdah.coordinator.execution.Description;
 import io.howdah.coordinator.execution.QueryEngine;
 import io.howdah.coordinator.result.Result;
@@ -16,6 +17,7 @@ import io.howdah.planner.plan.Plan;
 import io.howdah.sql.lexer.Tokens;
 import io.howdah.sql.lexer.Words;
 import io.howdah.sql.statement.DataStatement;
+import io.howdah.sql.statement.Syntax;
 import io.howdah.sql.statement.TypedStatement;
 import java.util.List;
 import java.util.Optional;
@@ -66,6 +68,49 @@ final class CursorStatements {
                 .map(cursor -> new Description(List.of(), cursor.columns()));
     }
 
+    /** Whether a FETCH gives binary rows, where the protocol does not choose. */
+    boolean isBinary(TypedStatement.CursorUse fetch, Links links) {
+        String name = fetch.tokens().name(fetch.tokens().size() - 1);
+        Cursor own = cursors.find(name);
+        return own != null
+                ? own.isBinary()
+                : !links.inspect(() -> links.query(
+                                Server.CATALOG,
+                                "SELECT 1 FROM pg_catalog.pg_cursors WHERE name = $1 AND is_binary",
+                                name))
+                        .isEmpty();
+    }
+
+    /** Where the statement has WHERE CURRENT OF, or -1. */
+    static int currentOf(Tokens tokens) {
+        for (int i = 0; i + 3 < tokens.size(); i++) {
+            if (tokens.matches(i, "where", "current", "of")) {
+                return i;
+            }
+        }
+        return -1;
+    }
+
+    /** Runs a statement. One with WHERE CURRENT OF is planned without it, and needs its table and its cursor on the catalog. */
+    Result run(DataStatement statement, List<Argument> arguments, Transaction transaction) {
+        Tokens tokens = statement.tokens();
+        int at = currentOf(tokens);
+        if (at < 0) {
+            return queries.run(transaction, statement, arguments);
+        }
+        DataStatement everyRow = new DataStatement(new Tokens(Syntax.without(tokens, at, at + 4)));
+        return queries.withPlan(transaction, everyRow, arguments, false, bound -> {
+            if (!(bound.prepared().plan().body() instanceof Plan.OnCatalog)
+                    || cursors.find(tokens.name(at + 3)) != null) {
+                throw SqlError.unsupported(
+                        "WHERE CURRENT OF needs a cursor without HOLD, and only local or reference tables",
+                        "Fetch the row's primary key, and name the row by that.");
+            }
+            return queries.execute(
+                    new BoundPlan(bound.prepared(), bound.run(), bound.command(), tokens, bound.values()));
+        });
+    }
+
     boolean closeOwn(String name) {
         return cursors.close(name);
     }
@@ -77,9 +122,7 @@ final class CursorStatements {
             throw new SqlError(
                     SqlState.NO_ACTIVE_SQL_TRANSACTION, "DECLARE CURSOR can only be used in transaction blocks");
         }
-        if (declaration.binary()) {
-            throw SqlError.unsupported("BINARY cursors are not supported", "Results are text. Leave BINARY out.");
-        }
+
         requireFree(declaration.name(), transaction.links());
         cursors.requireRoom();
         queries.withPlan(
@@ -91,7 +134,11 @@ final class CursorStatements {
                             declared.drain();
                         }
                     } else {
-                        Cursor cursor = new Cursor(declaration.name(), queries.execute(bound), declaration.scrolls());
+                        Cursor cursor = new Cursor(
+                                declaration.name(),
+                                queries.execute(bound),
+                                declaration.scrolls(),
+                                declaration.binary());
                         cursors.add(declaration.name(), cursor, declaration.holdable(), transaction);
                     }
                     return true;

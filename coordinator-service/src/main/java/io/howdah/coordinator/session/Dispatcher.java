@@ -2,7 +2,6 @@ package io.howdah.coordinator.session;
 
 import io.howdah.coordinator.cluster.membership.Server;
 import io.howdah.coordinator.execution.Argument;
-import io.howdah.coordinator.execution.Description;
 import io.howdah.coordinator.execution.QueryEngine;
 import io.howdah.coordinator.execution.explain.ExplainOptions;
 import io.howdah.coordinator.execution.explain.Explainer;
@@ -11,7 +10,6 @@ import io.howdah.coordinator.result.ResultColumn;
 import io.howdah.coordinator.schema.ddl.SchemaStatements;
 import io.howdah.coordinator.schema.foreign.ForeignStatements;
 import io.howdah.coordinator.schema.foreign.ServerColumn;
-import io.howdah.coordinator.schema.placement.PlacingCalls;
 import io.howdah.coordinator.session.cursor.Cursors;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.coordinator.transaction.link.ServerEffects;
@@ -38,6 +36,8 @@ final class Dispatcher {
     private final CursorStatements cursors;
     private final PreparedStatements prepared;
     private final ForeignStatements foreign;
+    private final KeptConnection kept;
+    private final Describer describer;
 
     Dispatcher(
             TransactionBlock block,
@@ -45,7 +45,10 @@ final class Dispatcher {
             QueryEngine queries,
             SchemaStatements schema,
             Explainer explainer,
-            ForeignStatements foreign) {
+            ForeignStatements foreign,
+            KeptConnection kept,
+            Describer.Memory descriptions) {
+        this.kept = kept;
         this.foreign = foreign;
         this.block = block;
         this.queries = queries;
@@ -53,6 +56,7 @@ final class Dispatcher {
         this.explainer = explainer;
         this.cursors = new CursorStatements(cursors, queries);
         this.prepared = new PreparedStatements(queries);
+        this.describer = new Describer(block, prepared, this.cursors, descriptions);
     }
 
     Result run(Portal portal) {
@@ -80,11 +84,11 @@ final class Dispatcher {
         switch (portal.statement()) {
             case DataStatement data -> {
                 transaction.start();
-                result = queries.run(transaction, withoutCursor(data), portal.arguments());
+                result = cursors.run(kept.withLastValues(data), portal.arguments(), transaction);
             }
             case TypedStatement.Execute execute -> {
                 transaction.start();
-                result = run(prepared.call(portal, transaction), transaction);
+                result = run(prepared.call(portal, transaction, describer), transaction);
             }
             case TypedStatement.Setting setting -> result = new SettingStatements(setting.tokens(), transaction).run();
             case TypedStatement.CursorUse use -> result = cursors.run(use, portal, transaction);
@@ -107,10 +111,21 @@ final class Dispatcher {
             case TypedStatement.Ddl ddl
             when PreparedStatements.fillsTable(ddl) -> {
                 transaction.start();
-                result = run(prepared.inCreateTable(portal, transaction), transaction);
+                result = run(prepared.inCreateTable(portal, transaction, describer), transaction);
             }
             case TypedStatement.Ddl ddl -> result = changeSchema(ddl, portal.arguments(), transaction);
-            case TypedStatement.Refused refused -> throw SqlError.unsupported(refused.message(), refused.hint());
+            case TypedStatement.LargeObject command -> {
+                transaction.start();
+                transaction.links().declare(Server.CATALOG, ServerEffects.WRITES);
+                transaction.links().execute(Server.CATALOG, command.tokens().sql());
+            }
+            case TypedStatement.Refused refused -> {
+                if (refused.tokens().is(0, "prepare")) {
+                    // In PostgreSQL too, a PREPARE TRANSACTION that fails ends the block.
+                    block.rollBack();
+                }
+                throw SqlError.unsupported(refused.message(), refused.hint());
+            }
             case TypedStatement.Copy copy ->
                 throw SqlError.unsupported(
                         "COPY is not supported here",
@@ -122,47 +137,12 @@ final class Dispatcher {
         return result;
     }
 
-    Description describe(TypedStatement statement, List<Integer> types) {
-        return switch (statement) {
-            case TypedStatement.Execute execute ->
-                new Description(
-                        types,
-                        prepared.find(new Words(execute.tokens(), 1).name())
-                                .description()
-                                .columns());
-            case TypedStatement.CursorUse use
-            when use.verb() == TypedStatement.CursorUse.Verb.FETCH ->
-                cursors.describe(use).orElseGet(() -> onCatalog(use, types));
-            case TypedStatement.CursorUse use -> onCatalog(use, types);
-            case DataStatement data -> onCatalog(data, types);
-            case TypedStatement.Explain explain -> onCatalog(explain, types);
-            case TypedStatement.Setting show when show.tag().equals("SHOW") -> onCatalog(show, types);
-            case TypedStatement.Ddl ddl
-            when ddl.kind() == DdlKind.PLACING_CALL ->
-                onCatalog(Classifier.classify(new Tokens(PlacingCalls.qualified(ddl.tokens()))), types);
-            case TypedStatement.Ddl ddl
-            when ddl.kind() == DdlKind.CREATE_TABLE -> new Description(parametersOfQuery(ddl, types), List.of());
-            case TypedStatement.Ddl ddl when ddl.takesParameters() -> onCatalog(ddl, types);
-            default -> new Description(statement.padded(types), List.of());
-        };
+    Describer describer() {
+        return describer;
     }
 
-    /** PostgreSQL cannot read a DISTRIBUTED clause, so it gets the query alone. */
-    private List<Integer> parametersOfQuery(TypedStatement.Ddl create, List<Integer> types) {
-        Tokens tokens = create.tokens();
-        int from = Classifier.queryStart(tokens);
-        return from == tokens.size() || create.padded(types).isEmpty()
-                ? create.padded(types)
-                : onCatalog(new DataStatement(new Tokens(tokens.text(from, Classifier.queryEnd(tokens, from)))), types)
-                        .parameterTypes();
-    }
-
-    private Description onCatalog(TypedStatement statement, List<Integer> types) {
-        Passwords.refuse(statement.tokens());
-        return block.aside(transaction -> Description.of(
-                transaction.links(),
-                ServerColumn.resolve(transaction.links(), statement).tokens(),
-                types));
+    KeptConnection kept() {
+        return kept;
     }
 
     PreparedStatements prepared() {
@@ -174,9 +154,8 @@ final class Dispatcher {
     }
 
     private static DataStatement withoutCursor(DataStatement statement) {
-        if (statement.tokens().contains("where", "current", "of")) {
-            throw SqlError.unsupported(
-                    "WHERE CURRENT OF is not supported", "Fetch the row's primary key, and name the row by that.");
+        if (CursorStatements.currentOf(statement.tokens()) >= 0) {
+            throw SqlError.unsupported("WHERE CURRENT OF cannot be explained", "Explain it with another condition.");
         }
         return statement;
     }
@@ -189,7 +168,7 @@ final class Dispatcher {
                 && use.verb() == TypedStatement.CursorUse.Verb.DECLARE) {
             subject = CursorStatements.checked(subject, transaction.links()).query();
         } else if (subject.statement() instanceof TypedStatement.Execute) {
-            subject = prepared.call(subject, transaction);
+            subject = prepared.call(subject, transaction, describer);
         }
         if (subject.statement() instanceof DataStatement data) {
             return explainer.explain(transaction, options, withoutCursor(data), subject.arguments());
@@ -202,6 +181,9 @@ final class Dispatcher {
     }
 
     private Result discard(TypedStatement.Discard discard, Transaction transaction) {
+        if (discard.tokens().isAny(1, "all", "sequences")) {
+            kept.forgetLastValues();
+        }
         if (!discard.all()) {
             transaction.start();
             return queries.onCatalog(transaction, discard.tokens());

@@ -35,18 +35,24 @@ public final class OpenSessions {
     private final Limits limits;
     private final Expiry expiry;
     private final Semaphore places;
+    private final Semaphore connections;
     private final Map<String, Entry> open = new ConcurrentHashMap<>();
     private volatile boolean stopping;
 
-    /** @param idleInTransaction the shorter time for a session that may hold locks */
+    /**
+     * @param idleInTransaction the shorter time for a session that may hold locks
+     * @param catalogConnection how long an idle client keeps a connection to the catalog that it may not need
+     */
     @ConfigurationProperties("howdah.session-expiry")
-    record Expiry(Duration idle, Duration idleInTransaction) {}
+    record Expiry(Duration idle, Duration idleInTransaction, Duration catalogConnection) {}
 
     private static final class Entry {
         final String id;
         final Session session;
         final Role owner;
-        final boolean connected;
+        /** Null for a session that has no connection. */
+        final @Nullable Runnable onExpiry;
+
         /** Whoever holds this may touch the session. */
         final Semaphore turn = new Semaphore(1);
 
@@ -54,8 +60,8 @@ public final class OpenSessions {
         volatile boolean closing;
         long idleSince = System.nanoTime();
 
-        Entry(String id, Session session, Role owner, boolean connected) {
-            this.connected = connected;
+        Entry(String id, Session session, Role owner, @Nullable Runnable onExpiry) {
+            this.onExpiry = onExpiry;
             this.id = id;
             this.session = session;
             this.owner = owner;
@@ -67,23 +73,34 @@ public final class OpenSessions {
         this.factory = factory;
         this.limits = limits;
         this.expiry = expiry;
+        this.connections = new Semaphore(limits.connections());
         this.places = new Semaphore(limits.sessions());
     }
 
     /** Returns the new session's id. */
     public String open(Role owner) {
-        return open(owner, false);
-    }
-
-    /** @param connected whether it ends with a connection, and so expires only in a transaction */
-    public String open(Role owner, boolean connected) {
         refuseIfStopping();
-        Entry entry =
-                new Entry(coordinators.own(UUID.randomUUID().toString()), factory.open(true, owner), owner, connected);
+        Session session = factory.open(true, owner);
         if (!places.tryAcquire()) {
             throw new SqlError(SqlState.TOO_MANY_CONNECTIONS, "too many sessions are open")
                     .withHint("Close some, or raise howdah.limits.sessions from " + limits.sessions() + ".");
         }
+        return add(session, owner, null);
+    }
+
+    /** Opens a session that ends with a connection, and so expires only in a transaction. */
+    public String connect(Role owner, Runnable onExpiry) {
+        refuseIfStopping();
+        Session session = factory.open(true, owner, places);
+        if (!connections.tryAcquire()) {
+            throw new SqlError(SqlState.TOO_MANY_CONNECTIONS, "sorry, too many clients already")
+                    .withHint("Close some, or raise howdah.limits.connections from " + limits.connections() + ".");
+        }
+        return add(session, owner, onExpiry);
+    }
+
+    private String add(Session session, Role owner, @Nullable Runnable onExpiry) {
+        Entry entry = new Entry(coordinators.own(UUID.randomUUID().toString()), session, owner, onExpiry);
         open.put(entry.id, entry);
         return entry.id;
     }
@@ -97,7 +114,9 @@ public final class OpenSessions {
             }
         }
         Entry entry = find(id, caller);
-        if (!awaitTurn(entry)) {
+        if (entry.onExpiry != null) {
+            entry.turn.acquireUninterruptibly();
+        } else if (!awaitTurn(entry)) {
             throw new SqlError(SqlState.OBJECT_IN_USE, "the session is busy with another call")
                     .withHint("A session serves one call at a time. Wait for that call, or open another session.");
         }
@@ -178,13 +197,25 @@ public final class OpenSessions {
     void expire() {
         for (Entry entry : open.values()) {
             if (entry.turn.tryAcquire()) {
-                Duration allowed = entry.session.holdsTransaction() ? expiry.idleInTransaction() : expiry.idle();
-                if (System.nanoTime() - entry.idleSince > allowed.toNanos()
-                        && (!entry.connected || entry.session.holdsTransaction())) {
-                    entry.closing = true;
+                try {
+                    age(entry, Duration.ofNanos(System.nanoTime() - entry.idleSince));
+                } finally {
+                    endTurn(entry);
                 }
-                endTurn(entry);
             }
+        }
+    }
+
+    private void age(Entry entry, Duration idle) {
+        if (entry.session.holdsTransaction()
+                ? idle.compareTo(expiry.idleInTransaction()) > 0
+                : entry.onExpiry == null && idle.compareTo(expiry.idle()) > 0) {
+            if (entry.onExpiry != null) {
+                entry.onExpiry.run();
+            }
+            entry.closing = true;
+        } else if (idle.compareTo(expiry.catalogConnection()) > 0) {
+            entry.session.whenIdle();
         }
     }
 
@@ -222,7 +253,7 @@ public final class OpenSessions {
             // A server that cannot be told to roll back does so when its connection ends.
             LOG.warn("A session did not close cleanly: {}", e.getMessage());
         } finally {
-            places.release();
+            (entry.onExpiry == null ? places : connections).release();
         }
     }
 

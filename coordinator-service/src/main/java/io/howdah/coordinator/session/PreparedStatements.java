@@ -32,7 +32,7 @@ final class PreparedStatements {
     private static final int UNKNOWN_OID = 705;
 
     private final QueryEngine queries;
-    private final Map<String, NamedStatement> statements = new HashMap<>();
+    private final Map<String, ParsedStatement> statements = new HashMap<>();
     private long characters;
 
     PreparedStatements(QueryEngine queries) {
@@ -50,10 +50,10 @@ final class PreparedStatements {
         }
         Tokens body = statement.from(words.position()).tokens();
         Description description = Description.of(links, body, oids(tokens, declared, links));
-        add(name, new NamedStatement(Classifier.classify(new Tokens(body.sql().stripLeading())), description));
+        add(name, new ParsedStatement(Classifier.classify(new Tokens(body.sql().stripLeading())), description));
     }
 
-    void add(String name, NamedStatement named) {
+    void add(String name, ParsedStatement named) {
         if (statements.containsKey(name)) {
             throw new SqlError("42P05", "prepared statement \"" + name + "\" already exists");
         }
@@ -68,15 +68,15 @@ final class PreparedStatements {
     }
 
     /** Works out the arguments of an EXECUTE. */
-    Portal call(Portal execute, Transaction transaction) {
+    Portal call(Portal execute, Transaction transaction, Describer describer) {
         Tokens tokens = execute.tokens();
         Words words = new Words(tokens, 1);
         String name = words.name();
         List<Tokens.Range> given = list(tokens, words);
         words.expectEnd();
-        NamedStatement named = find(name);
+        ParsedStatement named = find(name);
         Tokens body = named.statement().tokens();
-        List<Integer> types = named.description().parameterTypes();
+        List<Integer> types = named.describe(describer).parameterTypes();
         // PostgreSQL, too, passes over the arguments of a statement that has no parameters.
         if (types.isEmpty()) {
             return new Portal(named.statement(), List.of(), execute.alone());
@@ -97,12 +97,12 @@ final class PreparedStatements {
     }
 
     /** Puts the query itself into a CREATE TABLE AS EXECUTE. */
-    Portal inCreateTable(Portal create, Transaction transaction) {
+    Portal inCreateTable(Portal create, Transaction transaction, Describer describer) {
         Tokens tokens = create.tokens();
         int as = tokens.find(0, tokens.size(), "as", "execute");
 
         int end = tokens.is(as + 3, "(") ? tokens.skip(as + 3) : as + 3;
-        Portal call = call(create.with(tokens.text(as + 1, end), create.arguments()), transaction);
+        Portal call = call(create.with(tokens.text(as + 1, end), create.arguments()), transaction, describer);
         Tokens query = call.tokens();
         if (!call.statement().tag().equals("SELECT")) {
             throw new SqlError("42809", "prepared statement is not a SELECT");
@@ -143,7 +143,7 @@ final class PreparedStatements {
     }
 
     void remove(String name) {
-        NamedStatement named = statements.remove(name);
+        ParsedStatement named = statements.remove(name);
         characters -= named == null ? 0 : size(name, named);
     }
 
@@ -152,18 +152,18 @@ final class PreparedStatements {
         characters = 0;
     }
 
-    NamedStatement find(String name) {
-        NamedStatement named = statements.get(name);
+    ParsedStatement find(String name) {
+        ParsedStatement named = statements.get(name);
         if (named == null) {
             throw new SqlError("26000", "prepared statement \"" + name + "\" does not exist");
         }
         return named;
     }
 
-    private static long size(String name, NamedStatement named) {
+    private static long size(String name, ParsedStatement named) {
         return (long) name.length()
                 + named.statement().tokens().sql().length()
-                + named.description().parameterTypes().size();
+                + named.types().size();
     }
 
     /** The items of the bracketed list that comes next, if one does. */

@@ -16,8 +16,11 @@ import io.howdah.coordinator.transaction.link.SessionState;
 import io.howdah.model.Quote;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
+import io.howdah.pg.ClientEncoding;
 import io.howdah.sql.lexer.Words;
 import io.howdah.sql.statement.TypedStatement;
+import java.time.Duration;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -81,15 +84,20 @@ public final class Session implements AutoCloseable {
 
     /** @param types an OID for each of the first parameters, or 0 to have it inferred */
     public Description describe(TypedStatement statement, List<Integer> types) {
-        return dispatcher.describe(statement, types);
+        return describer().describe(statement, types).description();
+    }
+
+    Describer describer() {
+        return dispatcher.describer();
     }
 
     /** Describes the statement, and keeps it under a name. */
-    public void prepare(String name, TypedStatement statement, List<Integer> types) {
-        dispatcher.prepared().add(name, new NamedStatement(statement, describe(statement, types)));
+    public void prepare(String name, ParsedStatement statement) {
+        statement.describe(this);
+        dispatcher.prepared().add(name, statement);
     }
 
-    public NamedStatement prepared(String name) {
+    public ParsedStatement prepared(String name) {
         return dispatcher.prepared().find(name);
     }
 
@@ -113,6 +121,22 @@ public final class Session implements AutoCloseable {
         return block.aside(transaction -> transaction.links().inspect(() -> question.apply(transaction.links())));
     }
 
+    /** Whether the statement is a FETCH from a BINARY cursor. */
+    public boolean fetchesBinary(TypedStatement statement) {
+        return statement instanceof TypedStatement.CursorUse use
+                && use.verb() == TypedStatement.CursorUse.Verb.FETCH
+                && block.aside(transaction -> dispatcher.cursors().isBinary(use, transaction.links()));
+    }
+
+    /** In a block that has failed, refuses any statement but one that ends it. */
+    public void requireUsableFor(TypedStatement statement) {
+        if (blockState() == BlockState.FAILED
+                && !(statement instanceof TypedStatement.Empty)
+                && !(statement instanceof TypedStatement.Control control && control.mendsFailure())) {
+            throw TransactionBlock.aborted();
+        }
+    }
+
     /** Closes a cursor, if there is one of this name. */
     public void closeCursor(String name) {
         if (!dispatcher.cursors().closeOwn(name) && holdsTransaction() && blockState() != BlockState.FAILED) {
@@ -121,7 +145,12 @@ public final class Session implements AutoCloseable {
     }
 
     /** Gives a new session the settings that RESET will come back to, and has it pass on notices. */
-    public void start(Map<String, String> settings, Consumer<ServerNotice> listener) {
+    public void start(Map<String, String> given, Consumer<ServerNotice> listener) {
+        Map<String, String> settings = new LinkedHashMap<>(given);
+        String encoding = settings.remove("client_encoding");
+        if (encoding != null && !encoding.equalsIgnoreCase("UTF8")) {
+            settings.put(EncodingSetting.STORED_AS, inspect(links -> EncodingSetting.checked(encoding, links)));
+        }
         if (!settings.isEmpty()) {
             state.watch(settings.keySet().stream()
                     .filter(name -> name.contains("."))
@@ -146,6 +175,16 @@ public final class Session implements AutoCloseable {
         return state.settings();
     }
 
+    /** How long the session's settings let it be idle now; zero for no limit. */
+    public Duration idleTimeout() {
+        return StatementTimer.duration(
+                settings(), inTransaction() ? "idle_in_transaction_session_timeout" : "idle_session_timeout");
+    }
+
+    public ClientEncoding encoding() {
+        return EncodingSetting.in(settings());
+    }
+
     /** @param alone whether a {@link #sync} comes both before and after it */
     public Portal bind(TypedStatement statement, List<Argument> arguments, boolean alone) {
         if (statement.tokens().depth() > limits.statementNesting()) {
@@ -161,6 +200,13 @@ public final class Session implements AutoCloseable {
         monitor.watch(state.activity(), portal.tokens().sql(), () -> {
             try (StatementTimer timer = StatementTimer.start(state, block.cancellation());
                     Result result = dispatcher.run(portal)) {
+                if (block.isOpen()) {
+                    dispatcher
+                            .kept()
+                            .afterStatement(
+                                    portal.tokens(),
+                                    () -> block.forStatement(false).links());
+                }
                 reader.accept(result);
                 block.endStatement();
             }
@@ -219,7 +265,13 @@ public final class Session implements AutoCloseable {
 
     /** Whether its temporary tables, advisory locks or settings went with a broken connection. */
     public boolean isLost() {
-        return state.isLost();
+        return state.isLost() || dispatcher.kept().wasEvicted();
+    }
+
+    void whenIdle() {
+        if (!holdsTransaction()) {
+            dispatcher.kept().whenIdle();
+        }
     }
 
     public int savepointDepth() {
@@ -232,7 +284,7 @@ public final class Session implements AutoCloseable {
 
     /** Runs one call. If it throws, its transaction fails. */
     public <T> T serve(Cancellation cancellation, Supplier<T> work) {
-        if (state.isLost()) {
+        if (isLost()) {
             throw new SqlError(SqlState.CONNECTION_FAILURE, "the session lost its connection to the catalog")
                     .withHint("Its temporary tables, advisory locks and settings are gone. Open a new session.");
         }
@@ -248,12 +300,20 @@ public final class Session implements AutoCloseable {
             if (!succeeded) {
                 block.fail();
             }
+            if (!holdsTransaction()) {
+                dispatcher.kept().afterTransaction();
+            }
         }
     }
 
     /** Rolls back what is open. */
     @Override
     public void close() {
-        block.discard();
+        try {
+            block.discard();
+        } finally {
+            state.unpin();
+            dispatcher.kept().afterTransaction();
+        }
     }
 }

@@ -9,6 +9,8 @@ import io.howdah.coordinator.schema.foreign.ForeignStatements;
 import io.howdah.coordinator.session.cursor.Cursors;
 import io.howdah.coordinator.transaction.Transactions;
 import io.howdah.coordinator.transaction.link.SessionState;
+import java.util.concurrent.Semaphore;
+import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
 /** Puts sessions together. One holds no connection until it has work. */
@@ -22,6 +24,7 @@ public final class SessionFactory {
     private final Limits limits;
     private final StatementMonitor monitor;
     private final ParseCache parsed = new ParseCache();
+    private final Describer.Memory descriptions = new Describer.Memory();
 
     SessionFactory(
             Transactions transactions,
@@ -42,6 +45,11 @@ public final class SessionFactory {
 
     /** @param lasting whether the session outlives one request */
     public Session open(boolean lasting, Role owner) {
+        return open(lasting, owner, null);
+    }
+
+    /** @param places where it must find room to keep a connection; null if it may always */
+    Session open(boolean lasting, Role owner, @Nullable Semaphore places) {
         SessionState state = transactions.newSession(lasting);
         if (owner == Role.ADMIN) {
             state.grantAdmin();
@@ -51,7 +59,15 @@ public final class SessionFactory {
         return new Session(
                 state,
                 block,
-                new Dispatcher(block, cursors, queries, schema, explainer, foreign),
+                new Dispatcher(
+                        block,
+                        cursors,
+                        queries,
+                        schema,
+                        explainer,
+                        foreign,
+                        new KeptConnection(state, places, limits.sessions()),
+                        descriptions),
                 parsed,
                 limits,
                 monitor,

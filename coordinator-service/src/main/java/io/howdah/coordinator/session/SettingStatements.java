@@ -11,6 +11,7 @@ import io.howdah.coordinator.transaction.link.Characteristics;
 import io.howdah.coordinator.transaction.link.Characteristics.Isolation;
 import io.howdah.coordinator.transaction.link.Links;
 import io.howdah.coordinator.transaction.link.Op;
+import io.howdah.model.Quote;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
 import io.howdah.sql.lexer.TokenKind;
@@ -54,6 +55,7 @@ final class SettingStatements {
         switch (name) {
             case "transaction" -> TransactionControl.setModes(words, transaction);
             case "transaction_isolation", "transaction_read_only" -> setCharacteristic();
+            case "client_encoding", "names" -> setEncoding();
             case "constraints" -> {
                 transaction.start();
                 links.execute(Server.CATALOG, tokens.sql());
@@ -72,12 +74,34 @@ final class SettingStatements {
             statement = "SELECT '" + characteristics.isolation().sqlName() + "'::text AS transaction_isolation";
         } else if (name.equals("transaction_read_only")) {
             statement = "SELECT '" + (characteristics.readOnly() ? "on" : "off") + "'::text AS " + name;
+        } else if (name.equals("client_encoding")) {
+            statement =
+                    "SELECT '" + EncodingSetting.in(links.session().settings()).name() + "'::text AS " + name;
         }
         String sql = statement;
         return links.inspect(() -> {
             Answer reply = links.call(Server.CATALOG, List.of(Op.execute(sql)));
             return ResultTypes.result(links, reply);
         });
+    }
+
+    private void setEncoding() {
+        if (name.equals("client_encoding") && !tokens.is(0, "reset") && !words.accept("=")) {
+            words.expect("to");
+        }
+        String statement = verb + " " + EncodingSetting.STORED_AS;
+        if (words.atEnd() || words.accept("default")) {
+            statement += tokens.is(0, "reset") ? "" : " TO DEFAULT";
+        } else {
+            int at = words.position();
+            words.moveTo(at + 1);
+            statement += " TO "
+                    + Quote.literal(
+                            EncodingSetting.checked(tokens.isString(at) ? tokens.content(at) : tokens.name(at), links));
+        }
+        words.expectEnd();
+        links.session().watch(List.of(EncodingSetting.STORED_AS));
+        transaction.settings().set(statement);
     }
 
     private void setCharacteristic() {
@@ -113,14 +137,11 @@ final class SettingStatements {
         return tokens.sql();
     }
 
-    /** The driver ends a connection whose encoding or date format it cannot read. */
+    /** The driver ends a connection whose date format it cannot read. */
     static void refuseIfTheDriverWould(String name, String value) {
         if (name.equals("datestyle") && value.matches("(?is).*(sql|postgres|german).*")) {
             throw SqlError.unsupported(
                     "DateStyle must be ISO", "Format dates with to_char(). The field order, such as DMY, can be set.");
-        }
-        if ((name.equals("client_encoding") || name.equals("names")) && !value.matches("(?is).*(utf-?8|unicode).*")) {
-            throw SqlError.unsupported("client_encoding must be UTF8", "Convert the text in the client.");
         }
     }
 

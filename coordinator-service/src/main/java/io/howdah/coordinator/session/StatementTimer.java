@@ -5,6 +5,7 @@ import io.howdah.coordinator.transaction.link.SessionState;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
 import java.time.Duration;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.springframework.boot.convert.DurationStyle;
@@ -18,9 +19,8 @@ final class StatementTimer implements AutoCloseable {
     @SuppressWarnings("FutureReturnValueIgnored") // Cancelling throws nothing.
     static StatementTimer start(SessionState session, Cancellation cancellation) {
         StatementTimer timer = new StatementTimer();
-        String setting = session.settings().getOrDefault("statement_timeout", "0");
-        if (!setting.equals("0")) {
-            Duration limit = DurationStyle.SIMPLE.parse(setting.replace("min", "m"));
+        Duration limit = duration(session.settings(), "statement_timeout");
+        if (!limit.isZero()) {
             timer.timedOut
                     .completeOnTimeout(true, limit.toMillis(), TimeUnit.MILLISECONDS)
                     .thenAccept(late -> {
@@ -31,6 +31,12 @@ final class StatementTimer implements AutoCloseable {
                     });
         }
         return timer;
+    }
+
+    /** The value of a setting that is a time; zero if it is off. */
+    static Duration duration(Map<String, String> settings, String name) {
+        String setting = settings.get(name);
+        return setting == null ? Duration.ZERO : DurationStyle.SIMPLE.parse(setting.replace("min", "m"));
     }
 
     @Override

@@ -60,14 +60,18 @@ final class TransactionBlock {
     /** The transaction that the next statement runs in. {@code alone} says that no other will. */
     Transaction forStatement(boolean alone) {
         if (failed) {
-            throw new SqlError(
-                    SqlState.IN_FAILED_SQL_TRANSACTION,
-                    "current transaction is aborted, commands ignored until end of transaction block");
+            throw aborted();
         }
         if (transaction == null) {
             transaction = transactions.begin(state, alone, cancellation);
         }
         return transaction;
+    }
+
+    static SqlError aborted() {
+        return new SqlError(
+                SqlState.IN_FAILED_SQL_TRANSACTION,
+                "current transaction is aborted, commands ignored until end of transaction block");
     }
 
     /** Runs a look-up in the open transaction or else in one that ends with it, so that the next statement can be alone. */

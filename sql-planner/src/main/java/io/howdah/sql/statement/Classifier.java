@@ -40,11 +40,16 @@ public final class Classifier {
             return query(tokens);
         }
         if ((tokens.isAny(0, "commit", "rollback") && tokens.is(1, "prepared"))
-                || (tokens.matches(0, "prepare", "transaction") && tokens.size() == 3)) {
+                || (tokens.matches(0, "prepare", "transaction") && tokens.isString(2))) {
             return new Refused(
                     tokens,
                     "prepared transactions are not supported",
                     "Howdah itself commits in two phases. Use COMMIT.");
+        }
+        if (tokens.matches(0, "alter", "large", "object")
+                || (tokens.isAny(0, "comment", "grant", "revoke")
+                        && tokens.matches(tokens.find(0, tokens.size(), "on") + 1, "large", "object"))) {
+            return new TypedStatement.LargeObject(tokens);
         }
         return switch (tokens.kind(0) == TokenKind.WORD ? tokens.name(0) : "") {
             case "begin", "start" -> new Control(tokens, Control.Action.BEGIN);
@@ -124,8 +129,7 @@ public final class Classifier {
 
     private static Ddl onObject(Tokens tokens) {
         int on = tokens.find(0, tokens.size(), "on");
-        boolean everywhere =
-                on < tokens.size() && !tokens.isAny(on + 1, "database", "role", "tablespace", "parameter", "large");
+        boolean everywhere = on < tokens.size() && !tokens.isAny(on + 1, "database", "role", "tablespace", "parameter");
         return ddl(tokens, everywhere ? DdlKind.DEFINITION : DdlKind.UNKNOWN);
     }
 

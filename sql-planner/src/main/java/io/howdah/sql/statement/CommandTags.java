@@ -66,7 +66,7 @@ final class CommandTags {
             boolean empty = tokens.matches(tokens.size() - 3, "with", "no", "data");
             return !empty ? "SELECT" : tokens.is(kind, "table") ? "CREATE TABLE AS" : "CREATE MATERIALIZED VIEW";
         }
-        boolean twoWords = tokens.isAny(kind, "materialized", "foreign", "default")
+        boolean twoWords = tokens.isAny(kind, "materialized", "foreign", "default", "large")
                 || tokens.matches(kind, "user", "mapping")
                 || (tokens.is(kind, "operator") && tokens.isAny(kind + 1, "class", "family"));
         return verb + " " + words(tokens, kind, tokens.is(kind, "text") ? 3 : twoWords ? 2 : 1);

@@ -20,6 +20,7 @@ public sealed interface TypedStatement
                 TypedStatement.Discard,
                 TypedStatement.Explain,
                 TypedStatement.Notify,
+                TypedStatement.LargeObject,
                 TypedStatement.Refused,
                 TypedStatement.Copy,
                 TypedStatement.Empty,
@@ -65,6 +66,10 @@ public sealed interface TypedStatement
             ROLLBACK_TO
         }
 
+        public boolean mendsFailure() {
+            return action == Action.COMMIT || action == Action.ROLLBACK || action == Action.ROLLBACK_TO;
+        }
+
         public boolean startsOrEnds() {
             return action == Action.BEGIN || action == Action.COMMIT || action == Action.ROLLBACK;
         }
@@ -94,6 +99,9 @@ public sealed interface TypedStatement
 
     /** NOTIFY or UNLISTEN. */
     record Notify(Tokens tokens) implements TypedStatement {}
+
+    /** ALTER, COMMENT, GRANT or REVOKE on a large object, which only the catalog has. */
+    record LargeObject(Tokens tokens) implements TypedStatement {}
 
     /** Its rows go to or come from the client, so a front door runs it. */
     record Copy(Tokens tokens) implements TypedStatement {}

@@ -7,7 +7,8 @@ import org.springframework.util.unit.DataSize;
 /**
  * How much one coordinator takes on.
  *
- * @param sessions open sessions
+ * @param connections those of PostgreSQL's clients
+ * @param sessions REST sessions, and connections that keep one to the catalog
  * @param transactions running statements and open transactions; more wait their turn
  * @param transactionWait how long they wait
  * @param statementSize the SQL and parameters of one request
@@ -15,4 +16,9 @@ import org.springframework.util.unit.DataSize;
  */
 @ConfigurationProperties("howdah.limits")
 public record Limits(
-        int sessions, int transactions, Duration transactionWait, DataSize statementSize, int statementNesting) {}
+        int connections,
+        int sessions,
+        int transactions,
+        Duration transactionWait,
+        DataSize statementSize,
+        int statementNesting) {}

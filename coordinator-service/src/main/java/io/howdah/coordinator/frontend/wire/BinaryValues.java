@@ -2,6 +2,7 @@ package io.howdah.coordinator.frontend.wire;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.base.CharMatcher;
 import com.google.common.primitives.Ints;
 import com.google.common.primitives.Longs;
 import com.google.common.primitives.Shorts;
@@ -15,7 +16,7 @@ import io.howdah.model.Bytes;
 import io.howdah.model.Quote;
 import io.howdah.model.Row;
 import io.howdah.model.SqlError;
-import io.howdah.pg.FrontendDecoder;
+import io.howdah.pg.ClientEncoding;
 import java.nio.ByteBuffer;
 import java.time.LocalDateTime;
 import java.time.temporal.ChronoUnit;
@@ -33,28 +34,41 @@ import org.postgresql.core.Oid;
  * rest, so the OIDs inside an array or a record are those that clients know.
  */
 final class BinaryValues {
-    private static final Set<Integer> TEXTS = Set.of(Oid.TEXT, Oid.VARCHAR, Oid.BPCHAR, Oid.NAME, Oid.JSON);
+    static final int UNKNOWN = 705;
+
+    private static final Set<Integer> TEXTS = Set.of(Oid.TEXT, Oid.VARCHAR, Oid.BPCHAR, Oid.NAME, Oid.JSON, UNKNOWN);
+    private static final Set<Integer> DATES = Set.of(Oid.DATE, Oid.TIMESTAMP, Oid.TIMESTAMPTZ);
     private static final LocalDateTime EPOCH = LocalDateTime.of(2000, 1, 1, 0, 0);
 
     /** In days from the epoch, either way. Within it, Java and PostgreSQL write years alike. */
     private static final long PLAIN_DAYS = 700_000;
 
+    private static final String HOLDS_TEXT = """
+            SELECT 1 FROM pg_catalog.pg_type WHERE oid = $1 AND typsend::pg_catalog.text IN ('enum_send', 'textsend', 'jsonb_send')""";
+
     private BinaryValues() {}
 
     /** Replaces the text in one column of these rows. */
     static void encode(Session session, int type, List<List<@Nullable ByteBuffer>> rows, int column) {
+        ClientEncoding encoding = session.encoding();
+        if (TEXTS.contains(type) && !encoding.converts()) {
+            return;
+        }
         List<List<@Nullable ByteBuffer>> left = new ArrayList<>();
         List<String> texts = new ArrayList<>();
-        for (List<@Nullable ByteBuffer> row : TEXTS.contains(type) ? left : rows) {
+        boolean isoDates = session.settings().getOrDefault("DateStyle", "ISO").startsWith("ISO");
+        for (List<@Nullable ByteBuffer> row : rows) {
             ByteBuffer value = row.get(column);
-            if (value != null) {
+            if (value != null && TEXTS.contains(type)) {
+                row.set(column, encoding.encode(value));
+            } else if (value != null) {
                 String text = Bytes.copyOf(value).text();
-                byte[] binary = toBinary(type, text);
+                byte[] binary = isoDates || !DATES.contains(type) ? toBinary(type, text) : null;
                 if (binary == null) {
                     left.add(row);
                     texts.add(text);
                 } else {
-                    row.set(column, ByteBuffer.wrap(binary));
+                    row.set(column, forClient(encoding, text, binary));
                 }
             }
         }
@@ -63,8 +77,33 @@ final class BinaryValues {
             left.get(i)
                     .set(
                             column,
-                            ByteBuffer.wrap(HexFormat.of().parseHex(sent.get(i).text(0))));
+                            forClient(
+                                    encoding,
+                                    texts.get(i),
+                                    HexFormat.of().parseHex(sent.get(i).text(0))));
         }
+    }
+
+    /** Text inside a binary value is in the client's encoding too. An enum or a jsonb is little else, and can be converted. */
+    private static ByteBuffer forClient(ClientEncoding encoding, String text, byte[] binary) {
+        if (!encoding.converts() || CharMatcher.ascii().matchesAllOf(text)) {
+            return ByteBuffer.wrap(binary);
+        }
+        if (!isJustText(new String(binary, UTF_8), text)) {
+            throw needsUtf8();
+        }
+        return encoding.encode(ByteBuffer.wrap(binary));
+    }
+
+    /** Perhaps after a version's number. */
+    private static boolean isJustText(String binary, String text) {
+        return binary.equals(text) || binary.equals("\001" + text);
+    }
+
+    private static SqlError needsUtf8() {
+        return SqlError.unsupported(
+                "a binary array or record can hold text other than ASCII only if client_encoding is UTF8",
+                "Use the text format, or UTF8.");
     }
 
     private static byte @Nullable [] toBinary(int type, String text) {
@@ -91,7 +130,10 @@ final class BinaryValues {
                         "SELECT typsend::pg_catalog.text, pg_catalog.format_type(oid, -1) FROM pg_catalog.pg_type WHERE oid = $1",
                         Integer.toUnsignedString(type))
                 .getFirst();
-        if (names.text(0).equals("-") || names.text(1).startsWith("record")) {
+        if (names.text(0).equals("-")) {
+            throw new SqlError("42883", "no binary output function available for type " + names.text(1));
+        }
+        if (names.text(1).startsWith("record")) {
             throw SqlError.unsupported(
                     "a value of type " + names.text(1) + " cannot be sent in binary",
                     "Ask for text, or cast it to a named type.");
@@ -103,26 +145,45 @@ final class BinaryValues {
                 Quote.array(texts));
     }
 
+    /** The text of a value that a client has sent. */
+    static @Nullable String read(Session session, int type, @Nullable ByteBuffer value, boolean binary) {
+        return value == null ? null : decode(session, binary && type != 0 ? type : Oid.TEXT, value);
+    }
+
     static String decode(Session session, int type, ByteBuffer value) {
-        String text = toText(type, value);
+        ClientEncoding encoding = session.encoding();
+        String text = TEXTS.contains(type) ? encoding.decode(value) : toText(type, value);
         if (text != null) {
             return text;
         }
+        return session.inspect(links -> {
+            if (encoding.converts()
+                    && !links.query(Server.CATALOG, HOLDS_TEXT, Integer.toUnsignedString(type))
+                            .isEmpty()) {
+                return received(links, type, UTF_8.encode(encoding.decode(value)));
+            }
+            String received = received(links, type, value);
+            if (encoding.converts() && !CharMatcher.ascii().matchesAllOf(received)) {
+                throw needsUtf8();
+            }
+            return received;
+        });
+    }
+
+    private static String received(Links links, int type, ByteBuffer value) {
         TaskSql echo = TaskSql.of("SELECT $1", List.of())
                 .and(List.of(Bytes.copyOf(value.duplicate())))
                 .typed(List.of(type));
-        return session.inspect(links -> links.call(Server.CATALOG, List.of(Op.query(echo)))
+        return links.call(Server.CATALOG, List.of(Op.query(echo)))
                 .rows()
                 .getFirst()
-                .text(0));
+                .text(0);
     }
 
     /** What has the wrong length is left for PostgreSQL to refuse. */
     private static @Nullable String toText(int type, ByteBuffer value) {
         int length = value.remaining();
-        if (TEXTS.contains(type)) {
-            return FrontendDecoder.text(value);
-        }
+
         return switch (type) {
             case Oid.BOOL -> length == 1 ? Boolean.toString(value.get(0) != 0) : null;
             case Oid.INT2 -> length == 2 ? Short.toString(value.getShort(0)) : null;
@@ -131,6 +192,7 @@ final class BinaryValues {
             case Oid.FLOAT4 -> length == 4 ? Float.toString(value.getFloat(0)) : null;
             case Oid.FLOAT8 -> length == 8 ? Double.toString(value.getDouble(0)) : null;
             case Oid.UUID -> length == 16 ? new UUID(value.getLong(0), value.getLong(8)).toString() : null;
+            case Oid.OID -> length == 4 ? Integer.toUnsignedString(value.getInt(0)) : null;
             case Oid.BYTEA -> {
                 byte[] bytes = new byte[length];
                 value.get(0, bytes);

@@ -97,6 +97,18 @@ final class Inbox extends ChannelInboundHandlerAdapter {
         return error;
     }
 
+    /** Ends the connection with this error, after the messages that have come. Any thread may call this. */
+    void end(SqlError error) {
+        waiting.add(new Arrival(new FrontendMessage.Garbage(error.fields()), 0));
+    }
+
+    /** Waits for the next message, and ends the connection with this error if none comes in time. */
+    void await(Duration limit, SqlError error) {
+        Future<?> timeout = channel.eventLoop().schedule(() -> end(error), limit.toMillis(), TimeUnit.MILLISECONDS);
+        peek();
+        timeout.cancel(false);
+    }
+
     /** Waits for the next message, and leaves it there. */
     FrontendMessage peek() {
         if (ahead == null) {

@@ -5,6 +5,7 @@ import io.howdah.coordinator.execution.Argument;
 import io.howdah.coordinator.result.Result;
 import io.howdah.coordinator.result.ResultColumn;
 import io.howdah.coordinator.session.BlockState;
+import io.howdah.coordinator.session.ParsedStatement;
 import io.howdah.coordinator.session.Portal;
 import io.howdah.coordinator.session.Session;
 import io.howdah.model.Quote;
@@ -13,6 +14,7 @@ import io.howdah.model.Spool;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
 import io.howdah.pg.BackendMessage.Bare;
+import io.howdah.pg.FrontendMessage;
 import io.howdah.sql.lexer.Tokens;
 import io.howdah.sql.statement.Classifier;
 import io.howdah.sql.statement.DataStatement;
@@ -47,6 +49,12 @@ final class OpenPortal implements AutoCloseable {
     private long sentOfRest;
     private boolean describes;
 
+    /** Null unless a Bind made it. */
+    private @Nullable ParsedStatement source;
+
+    /** Whether it runs another statement, which gives some columns as bytes. */
+    private boolean sendsRecords;
+
     OpenPortal(
             String name,
             Portal portal,
@@ -58,6 +66,30 @@ final class OpenPortal implements AutoCloseable {
         this.formats = formats;
         this.promised = promised;
         this.results = results;
+    }
+
+    static OpenPortal bound(
+            FrontendMessage.Bind bind,
+            ParsedStatement source,
+            List<Argument> arguments,
+            Session session,
+            ResultWriter results) {
+        List<ResultColumn> promised = source.promisedColumns();
+        TypedStatement sending = null;
+        if (bind.resultFormats().contains(1) && source.statement() instanceof DataStatement data) {
+            List<ResultColumn> columns = source.describe(session).columns();
+            sending = BinaryRecords.sending(data, columns, bind.resultFormats());
+            if (sending != null) {
+                promised = session.describe(data, source.types()).columns();
+                requireSame(columns, promised);
+            }
+        }
+        Portal portal = session.bind(sending == null ? source.statement() : sending, arguments, false);
+        OpenPortal bound = new OpenPortal(bind.portal(), portal, bind.resultFormats(), promised, results);
+        bound.depth = session.savepointDepth();
+        bound.source = source;
+        bound.sendsRecords = sending != null;
+        return bound;
     }
 
     /** For a cursor that SQL has declared. */
@@ -76,7 +108,7 @@ final class OpenPortal implements AutoCloseable {
     }
 
     TypedStatement statement() {
-        return portal.statement();
+        return source == null ? portal.statement() : source.statement();
     }
 
     /** Has the description come with the rows, which saves asking the catalog for it. */
@@ -86,7 +118,7 @@ final class OpenPortal implements AutoCloseable {
 
     void describe(Session session) {
         if (tag != null) {
-            describe(tag, columns, true);
+            describe(session, tag, shown(), true);
             return;
         }
         List<ResultColumn> described = promised != null
@@ -99,12 +131,16 @@ final class OpenPortal implements AutoCloseable {
             throw new SqlError("34000", "portal \"" + name + "\" does not exist");
         }
         promised = described;
-        describe(session.tag(statement()), described, true);
+        describe(session, session.tag(statement()), described, true);
     }
 
-    private void describe(String command, List<ResultColumn> described, boolean evenIfNone) {
+    private List<ResultColumn> shown() {
+        return sendsRecords ? Objects.requireNonNull(promised) : columns;
+    }
+
+    private void describe(Session session, String command, List<ResultColumn> described, boolean evenIfNone) {
         if (ResultWriter.givesRows(statement(), command, described)) {
-            results.describe(described, formats);
+            results.describe(session, described, formats);
         } else if (evenIfNone) {
             results.write(Bare.NO_DATA);
         }
@@ -115,7 +151,7 @@ final class OpenPortal implements AutoCloseable {
         String own = session.tag(statement());
         session.execute(new Portal(statement(), portal.arguments(), alone), result -> {
             RowBatch first = result.next();
-            describe(own, result.columns(), false);
+            describe(session, own, result.columns(), false);
             for (RowBatch batch = first; batch != null; batch = result.next()) {
                 results.rows(session, result.columns(), formats, batch, 0, batch.count());
             }
@@ -129,11 +165,9 @@ final class OpenPortal implements AutoCloseable {
     /**
      * @param mostRows 0 for all
      * @param alone whether its transaction, unless that is a block, ends right after it
-     *
      */
     void execute(Session session, int mostRows, boolean alone) {
         long wanted = mostRows == 0 ? Long.MAX_VALUE : mostRows;
-
         long count;
         if (tag != null && describes) {
             describes = false;
@@ -153,7 +187,10 @@ final class OpenPortal implements AutoCloseable {
                     wanted);
         } else if (tag == null) {
             tag = session.tag(statement());
-            count = run(session, new Portal(statement(), portal.arguments(), alone), wanted);
+            count = run(session, new Portal(portal.statement(), portal.arguments(), alone), wanted);
+            if (source != null) {
+                source.confirm(session);
+            }
         } else {
             count = fromSpool(session, wanted);
         }
@@ -174,7 +211,8 @@ final class OpenPortal implements AutoCloseable {
     private void declare(Session session) {
         String head = "DECLARE " + Quote.name(name) + " NO SCROLL CURSOR FOR ";
         try {
-            session.execute(statement(session, head + statement().tokens().sql(), portal.arguments()), Result::drain);
+            session.execute(
+                    statement(session, head + portal.statement().tokens().sql(), portal.arguments()), Result::drain);
         } catch (SqlError e) {
             throw e.withPosition(Math.max(0, e.fields().position() - head.length()));
         }
@@ -191,12 +229,12 @@ final class OpenPortal implements AutoCloseable {
         session.execute(running, result -> {
             RowBatch batch = result.next();
             columns = result.columns();
-            if (promised != null && !shapes(promised).equals(shapes(columns))) {
-                throw new SqlError(SqlState.FEATURE_NOT_SUPPORTED, "cached plan must not change result type");
+            if (promised != null) {
+                requireSame(promised, shown());
             }
             if (describes) {
                 describes = false;
-                describe(Objects.requireNonNull(tag), columns, true);
+                describe(session, Objects.requireNonNull(tag), shown(), true);
             }
             for (; batch != null; batch = result.next()) {
                 long sent = Math.min(batch.count(), wanted - count.get());
@@ -211,6 +249,12 @@ final class OpenPortal implements AutoCloseable {
             }
         });
         return count.get();
+    }
+
+    private static void requireSame(List<ResultColumn> promised, List<ResultColumn> found) {
+        if (!shapes(promised).equals(shapes(found))) {
+            throw ParsedStatement.changedResult();
+        }
     }
 
     private static List<List<?>> shapes(List<ResultColumn> columns) {
@@ -229,11 +273,7 @@ final class OpenPortal implements AutoCloseable {
     }
 
     private long fromSpool(Session session, long wanted) {
-        if (session.blockState() == BlockState.FAILED) {
-            throw new SqlError(
-                    SqlState.IN_FAILED_SQL_TRANSACTION,
-                    "current transaction is aborted, commands ignored until end of transaction block");
-        }
+        session.requireUsableFor(statement());
         if (!ResultWriter.givesRows(statement(), Objects.requireNonNull(tag), columns) && !tag.isEmpty()) {
             throw new SqlError(
                     SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE, "the portal has run, and cannot be run again");

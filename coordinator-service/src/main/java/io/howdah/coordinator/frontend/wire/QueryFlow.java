@@ -2,9 +2,8 @@ package io.howdah.coordinator.frontend.wire;
 
 import io.howdah.coordinator.execution.Argument;
 import io.howdah.coordinator.execution.Description;
-import io.howdah.coordinator.result.ResultColumn;
-import io.howdah.coordinator.session.NamedStatement;
 import io.howdah.coordinator.session.ParseCache;
+import io.howdah.coordinator.session.ParsedStatement;
 import io.howdah.coordinator.session.Portal;
 import io.howdah.coordinator.session.Session;
 import io.howdah.coordinator.session.load.Loader;
@@ -12,18 +11,13 @@ import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
 import io.howdah.pg.BackendMessage;
 import io.howdah.pg.BackendMessage.Bare;
-import io.howdah.pg.FrontendDecoder;
 import io.howdah.pg.FrontendMessage;
 import io.howdah.sql.lexer.Tokens;
 import io.howdah.sql.statement.Classifier;
-import io.howdah.sql.statement.DataStatement;
 import io.howdah.sql.statement.TypedStatement;
-import java.nio.ByteBuffer;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.function.BiPredicate;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.core.Oid;
@@ -31,23 +25,18 @@ import org.postgresql.core.Oid;
 /** Takes a session through the messages of the simple and the extended protocol. */
 final class QueryFlow implements AutoCloseable {
     private static final int MOST_PORTALS = 100;
-    private static final int UNKNOWN_OID = 705;
 
     private final Inbox inbox;
     private final ResultWriter results;
     private final CopyFlow copies;
     private final Map<String, OpenPortal> portals = new HashMap<>();
-    private @Nullable Known unnamed;
-
-    /** @param description null for an unnamed statement until the client asks, since running it gives the same errors */
-    private record Known(
-            TypedStatement statement,
-            List<Integer> types,
-            @Nullable Description description) {}
+    private final FunctionCalls functions;
+    private @Nullable ParsedStatement unnamed;
 
     QueryFlow(Inbox inbox, ResultWriter results, Loader loader) {
         this.inbox = inbox;
         this.results = results;
+        this.functions = new FunctionCalls(results);
         this.copies = new CopyFlow(inbox, results, loader);
     }
 
@@ -83,8 +72,10 @@ final class QueryFlow implements AutoCloseable {
             case FrontendMessage.CopyDone done -> {}
             case FrontendMessage.CopyFail fail -> {}
             case FrontendMessage.Malformed malformed -> throw new SqlError(malformed.error());
-            case FrontendMessage.FunctionCall call ->
-                throw SqlError.unsupported("fast-path function calls are not supported", "Call the function in SQL.");
+            case FrontendMessage.FunctionCall call -> {
+                settleOthers(null, session);
+                functions.run(call, session);
+            }
             default -> throw new SqlError(SqlState.PROTOCOL_VIOLATION, "unexpected message");
         }
     }
@@ -106,7 +97,12 @@ final class QueryFlow implements AutoCloseable {
                 if (parsed.statement() instanceof TypedStatement.Copy copy) {
                     copies.run(copy, session, last ? session::sync : () -> {});
                 } else {
-                    new OpenPortal("", portal, List.of(), null, results)
+                    new OpenPortal(
+                                    "",
+                                    portal,
+                                    session.fetchesBinary(parsed.statement()) ? List.of(1) : List.of(),
+                                    null,
+                                    results)
                             .runWhole(session, statements.size() == 1, last);
                 }
             } catch (SqlError e) {
@@ -132,65 +128,55 @@ final class QueryFlow implements AutoCloseable {
                                                 .codePointCount(
                                                         0, statements.getFirst().offset()))
                                 + statements.getFirst().statement().tokens().sql()));
-        List<Integer> types = parse.types().stream()
-                .map(type -> type == UNKNOWN_OID ? 0 : type)
-                .toList();
-        if (parse.statement().isEmpty()) {
-            unnamed = new Known(statement, statement.padded(types), null);
+        session.requireUsableFor(statement);
+        ParsedStatement parsed = new ParsedStatement(
+                statement,
+                parse.types().stream()
+                        .map(type -> type == BinaryValues.UNKNOWN ? 0 : type)
+                        .toList());
+        if (!parse.statement().isEmpty()) {
+            session.prepare(parse.statement(), parsed);
         } else {
-            session.prepare(parse.statement(), statement, types);
+            // Running it gives the same errors, and needs no catalog.
+            if (!(inbox.peek() instanceof FrontendMessage.Bind next
+                    && next.statement().isEmpty())) {
+                parsed.describe(session);
+            }
+            unnamed = parsed;
         }
         results.write(Bare.PARSE_COMPLETE);
     }
 
-    private Known find(String name, Session session, boolean described) {
+    private ParsedStatement find(String name, Session session) {
         if (!name.isEmpty()) {
-            NamedStatement named = session.prepared(name);
-            return new Known(named.statement(), named.description().parameterTypes(), named.description());
+            return session.prepared(name);
         }
         if (unnamed == null) {
             throw new SqlError("26000", "unnamed prepared statement does not exist");
-        }
-        if (described && unnamed.description == null) {
-            Description description = session.describe(unnamed.statement, unnamed.types);
-            unnamed = new Known(unnamed.statement, description.parameterTypes(), description);
         }
         return unnamed;
     }
 
     private void describeStatement(String name, Session session) {
-        Known found = find(name, session, true);
-        List<ResultColumn> columns = Objects.requireNonNull(found.description).columns();
-        results.write(new BackendMessage.ParameterTypes(
-                found.types.stream().map(type -> type == 0 ? Oid.TEXT : type).toList()));
-        if (ResultWriter.givesRows(found.statement, session.tag(found.statement), columns)) {
-            results.describe(columns, List.of());
+        ParsedStatement found = find(name, session);
+        Description description = found.tell(session);
+        results.write(new BackendMessage.ParameterTypes(description.parameterTypes().stream()
+                .map(type -> type == 0 ? Oid.TEXT : type)
+                .toList()));
+        if (ResultWriter.givesRows(found.statement(), session.tag(found.statement()), description.columns())) {
+            results.describe(session, description.columns(), List.of());
         } else {
             results.write(Bare.NO_DATA);
         }
     }
 
     private void bind(FrontendMessage.Bind bind, Session session) {
-        Known found = find(bind.statement(), session, false);
-        int count = bind.values().size();
-        if (count != found.types.size()) {
-            throw new SqlError(
-                    SqlState.PROTOCOL_VIOLATION,
-                    "bind message supplies %d parameters, but prepared statement \"%s\" requires %d"
-                            .formatted(count, bind.statement(), found.types.size()));
-        }
-        List<Argument> arguments = new ArrayList<>();
-        for (int i = 0; i < count; i++) {
-            ByteBuffer value = bind.values().get(i);
-            boolean binary = ResultWriter.isBinary(bind.formats(), i, count) && value != null;
-            found = binary && found.types.get(i) == 0 ? find(bind.statement(), session, true) : found;
-            int type = found.types.get(i);
-            String text = value == null
-                    ? null
-                    : binary
-                            ? BinaryValues.decode(session, type == 0 ? Oid.TEXT : type, value)
-                            : FrontendDecoder.text(value);
-            arguments.add(new Argument(type, shape -> text));
+        ParsedStatement found = find(bind.statement(), session);
+        session.requireUsableFor(found.statement());
+        found.revise(session);
+        List<Argument> arguments = Parameters.read(bind, found, session);
+        if (!(inbox.peek() instanceof FrontendMessage.Execute || inbox.peek() instanceof FrontendMessage.Describe)) {
+            Parameters.check(arguments, found, session);
         }
         if (bind.portal().isEmpty()) {
             closePortal("", session);
@@ -200,19 +186,7 @@ final class QueryFlow implements AutoCloseable {
             throw new SqlError(
                     SqlState.PROGRAM_LIMIT_EXCEEDED, "a connection can have at most " + MOST_PORTALS + " portals");
         }
-        // A client may declare more parameters than the statement uses.
-        int used = count == 0 ? 0 : found.statement.padded(List.of()).size();
-        Portal portal = session.bind(found.statement, arguments.subList(0, used), false);
-        // What a FETCH or an EXECUTE gives depends on what its name stands for by then.
-        boolean fixed = found.description != null && found.statement instanceof DataStatement;
-        OpenPortal bound = new OpenPortal(
-                bind.portal(),
-                portal,
-                bind.resultFormats(),
-                fixed ? Objects.requireNonNull(found.description).columns() : null,
-                results);
-        bound.depth = session.savepointDepth();
-        portals.put(bind.portal(), bound);
+        portals.put(bind.portal(), OpenPortal.bound(bind, found, arguments, session, results));
         results.write(Bare.BIND_COMPLETE);
     }
 

@@ -1,5 +1,7 @@
 package io.howdah.coordinator.frontend.wire;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.howdah.coordinator.result.ResultColumn;
 import io.howdah.coordinator.result.ServerNotice;
 import io.howdah.coordinator.session.Session;
@@ -10,6 +12,7 @@ import io.howdah.model.SqlState;
 import io.howdah.pg.BackendMessage;
 import io.howdah.pg.BackendMessage.Bare;
 import io.howdah.pg.BackendMessage.RowDescription.Attribute;
+import io.howdah.pg.ClientEncoding;
 import io.howdah.pg.MessageWriter;
 import io.howdah.sql.statement.TypedStatement;
 import java.nio.ByteBuffer;
@@ -19,6 +22,7 @@ import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.LinkedBlockingQueue;
 import org.jspecify.annotations.Nullable;
+import org.postgresql.core.Oid;
 
 /** Sends results to a client, each after the notices that came before it. */
 final class ResultWriter {
@@ -55,9 +59,15 @@ final class ResultWriter {
                 || (tag.equals("SELECT") && !(statement instanceof TypedStatement.Ddl));
     }
 
-    void describe(List<ResultColumn> columns, List<Integer> formats) {
+    void describe(Session session, List<ResultColumn> columns, List<Integer> formats) {
+        ClientEncoding encoding = session.encoding();
+        out.use(encoding);
         List<Attribute> attributes = new ArrayList<>();
         for (ResultColumn column : columns) {
+            if (encoding.converts()) {
+                // This refuses a name that the client could not read.
+                encoding.encode(UTF_8.encode(column.name()));
+            }
             ResultColumn.Origin origin = column.origin();
             attributes.add(new Attribute(
                     column.name(),
@@ -82,6 +92,14 @@ final class ResultWriter {
 
     /** Sends the batch's rows from {@code from} up to, but not including, {@code to}. */
     void rows(Session session, List<ResultColumn> columns, List<Integer> formats, RowBatch batch, long from, long to) {
+        for (List<@Nullable ByteBuffer> row : values(session, columns, formats, batch, from, to)) {
+            write(new BackendMessage.DataRow(row));
+        }
+    }
+
+    /** Those rows' values, as the client wants them. */
+    static List<List<@Nullable ByteBuffer>> values(
+            Session session, List<ResultColumn> columns, List<Integer> formats, RowBatch batch, long from, long to) {
         List<List<@Nullable ByteBuffer>> rows = new ArrayList<>();
         RowReader reader = batch.reader();
         for (long row = 0; row < to && reader.next(); row++) {
@@ -93,14 +111,15 @@ final class ResultWriter {
                 rows.add(values);
             }
         }
+        ClientEncoding encoding = session.encoding();
         for (int field = 0; field < columns.size(); field++) {
             if (isBinary(formats, field, columns.size())) {
                 BinaryValues.encode(session, columns.get(field).origin().type(), rows, field);
+            } else if (encoding.converts()) {
+                BinaryValues.encode(session, Oid.TEXT, rows, field);
             }
         }
-        for (List<@Nullable ByteBuffer> row : rows) {
-            write(new BackendMessage.DataRow(row));
-        }
+        return rows;
     }
 
     void complete(String tag, long count) {

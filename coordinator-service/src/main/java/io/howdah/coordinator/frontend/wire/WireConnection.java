@@ -1,5 +1,6 @@
 package io.howdah.coordinator.frontend.wire;
 
+import com.google.common.base.Suppliers;
 import io.howdah.coordinator.session.BlockState;
 import io.howdah.coordinator.session.Role;
 import io.howdah.coordinator.session.RunningQueries;
@@ -7,12 +8,15 @@ import io.howdah.coordinator.session.Session;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
 import io.howdah.pg.BackendMessage;
+import io.howdah.pg.FrontendDecoder;
 import io.howdah.pg.FrontendMessage;
 import io.howdah.pg.MessageWriter;
 import java.io.UncheckedIOException;
-import java.util.HashMap;
+import java.time.Duration;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -21,26 +25,11 @@ import org.slf4j.LoggerFactory;
 final class WireConnection implements Runnable {
     private static final Logger LOG = LoggerFactory.getLogger(WireConnection.class);
 
-    /** The settings that a client is told of, with what they are if the session has no value. */
-    private static final Map<String, String> REPORTED = Map.of(
-            "DateStyle",
-            "ISO, MDY",
-            "TimeZone",
-            "UTC",
-            "IntervalStyle",
-            "postgres",
-            "application_name",
-            "",
-            "default_transaction_read_only",
-            "off",
-            "search_path",
-            "\"$user\", public");
-
     private final Inbox inbox;
     private final MessageWriter out;
     private final WireServices services;
     private final ResultWriter results;
-    private final Map<String, String> reported = new HashMap<>();
+    private final Supplier<ReportedSettings> reported;
     private volatile RunningQueries.@Nullable Query running;
     private volatile boolean lost;
 
@@ -49,6 +38,8 @@ final class WireConnection implements Runnable {
         this.out = out;
         this.services = services;
         this.results = new ResultWriter(out);
+        this.reported = Suppliers.memoize(
+                () -> new ReportedSettings(out, services.login().catalog()));
     }
 
     @Override
@@ -73,33 +64,17 @@ final class WireConnection implements Runnable {
 
     private void open(FrontendMessage.Startup startup, Role role) {
         Map<String, String> settings = WireLogin.settings(startup);
-        String id = services.sessions().open(role, true);
+        String id = services.sessions().connect(role, () -> inbox.end(idleTooLong(true)));
         BackendMessage.KeyData key = services.keys().issue(startup.minorVersion(), () -> cancel("user request"));
         try (QueryFlow flow = new QueryFlow(inbox, results, services.loader())) {
             inbox.loggedIn(Math.toIntExact(services.limits().statementSize().toBytes()), () -> {
                 lost = true;
                 cancel("the client's disconnect");
             });
-            call(id, role, "", session -> session.start(settings, results::notice));
-            WireLogin.Catalog catalog = services.login().catalog();
-            Map.of(
-                            "server_version",
-                            catalog.version(),
-                            "server_encoding",
-                            catalog.encoding(),
-                            "client_encoding",
-                            "UTF8",
-                            "integer_datetimes",
-                            "on",
-                            "standard_conforming_strings",
-                            "on",
-                            "is_superuser",
-                            "off",
-                            "in_hot_standby",
-                            "off",
-                            "session_authorization",
-                            catalog.user())
-                    .forEach((name, value) -> out.write(new BackendMessage.ParameterStatus(name, value)));
+            call(id, role, "", session -> {
+                session.start(settings, results::notice);
+                reported.get().report(session);
+            });
             out.write(key);
             ready(id, flow);
             serve(id, role, flow);
@@ -114,6 +89,9 @@ final class WireConnection implements Runnable {
         boolean skipping = false;
         while (!lost) {
             FrontendMessage message = inbox.next();
+            if (message instanceof FrontendMessage.Encoded encoded) {
+                message = FrontendDecoder.decode(encoded, services.sessions().peek(id, Session::encoding));
+            }
             if (message instanceof FrontendMessage.Terminate) {
                 return;
             }
@@ -128,9 +106,11 @@ final class WireConnection implements Runnable {
             boolean last = syncs
                     || message instanceof FrontendMessage.Query
                     || message instanceof FrontendMessage.FunctionCall
-                    || (message instanceof FrontendMessage.Malformed bad && bad.type() == 'Q');
+                    || (message instanceof FrontendMessage.Malformed bad && "QF".indexOf(bad.type()) >= 0);
             // These depend on what follows, and a session that waits for it must count as idle.
             if (message instanceof FrontendMessage.Execute
+                    || message instanceof FrontendMessage.Parse
+                    || message instanceof FrontendMessage.Bind
                     || (message instanceof FrontendMessage.Describe describe && describe.portal())) {
                 inbox.peek();
             }
@@ -187,18 +167,12 @@ final class WireConnection implements Runnable {
     }
 
     private void ready(String id, QueryFlow flow) {
-        BlockState state = services.sessions().peek(id, session -> {
-            if (session.isLost()) {
-                throw new SqlError(SqlState.CONNECTION_FAILURE, "the session lost its connection to the catalog");
-            }
-            REPORTED.forEach((name, usual) -> {
-                String value = session.settings().getOrDefault(name, usual);
-                if (!value.equals(reported.put(name, value))) {
-                    out.write(new BackendMessage.ParameterStatus(name, value));
-                }
-            });
-            return session.blockState();
-        });
+        Session session = services.sessions().peek(id, Function.identity());
+        if (session.isLost()) {
+            throw new SqlError(SqlState.CONNECTION_FAILURE, "the session lost its connection to the catalog");
+        }
+        reported.get().report(session);
+        BlockState state = session.blockState();
         if (state == BlockState.NONE) {
             flow.dropPortals();
         }
@@ -209,6 +183,16 @@ final class WireConnection implements Runnable {
                     case FAILED -> 'E';
                 }));
         out.flush();
+        Duration limit = session.idleTimeout();
+        if (!limit.isZero()) {
+            inbox.await(limit, idleTooLong(session.inTransaction()));
+        }
+    }
+
+    private static SqlError idleTooLong(boolean inTransaction) {
+        return inTransaction
+                ? new SqlError("25P03", "terminating connection due to idle-in-transaction timeout")
+                : new SqlError("57P05", "terminating connection due to idle-session timeout");
     }
 
     private void cancel(String cause) {

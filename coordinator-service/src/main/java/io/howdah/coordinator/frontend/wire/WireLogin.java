@@ -13,7 +13,7 @@ import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
 import io.howdah.pg.BackendMessage;
 import io.howdah.pg.BackendMessage.Authentication.Stage;
-import io.howdah.pg.FrontendDecoder;
+import io.howdah.pg.ClientEncoding;
 import io.howdah.pg.FrontendMessage;
 import io.howdah.pg.MessageWriter;
 import io.howdah.pg.ScramVerifier;
@@ -46,14 +46,14 @@ final class WireLogin {
 
     private final Supplier<Catalog> catalog;
 
-    record Catalog(String database, String version, String encoding, String user) {}
+    record Catalog(String database, String version, String encoding, String scramIterations, String user) {}
 
     WireLogin(AccessTokens tokens, Cluster cluster, @Value("${howdah.postgres.user-role}") String user) {
         byte[] salt = randomBytes();
         USERS.values().forEach(role -> verifiers.put(role, new ScramVerifier(tokens.of(role), salt)));
         nobody = new ScramVerifier(HexFormat.of().formatHex(randomBytes()), salt);
         String sql =
-                "SELECT current_database(), current_setting('server_version'), current_setting('server_encoding'), $1::text";
+                "SELECT current_database(), current_setting('server_version'), current_setting('server_encoding'), current_setting('scram_iterations'), $1::text";
         catalog = Suppliers.memoize(() -> Row.as(Catalog.class, cluster.administer(Server.CATALOG, sql, user))
                 .getFirst());
     }
@@ -87,10 +87,10 @@ final class WireLogin {
         }
         ScramVerifier.Exchange exchange = (role == null ? nobody : verifiers.getOrDefault(role, nobody))
                 .begin(
-                        FrontendDecoder.text(first.position(rest)),
+                        ClientEncoding.UTF8.decode(first.position(rest)),
                         HexFormat.of().formatHex(randomBytes()));
         Optional<String> proof =
-                exchange.finish(FrontendDecoder.text(ask(Stage.SASL_CONTINUE, exchange.challenge(), inbox, out)));
+                exchange.finish(ClientEncoding.UTF8.decode(ask(Stage.SASL_CONTINUE, exchange.challenge(), inbox, out)));
         if (role == null || proof.isEmpty()) {
             throw new SqlError("28P01", "password authentication failed for user \"" + user + "\"");
         }
@@ -133,9 +133,6 @@ final class WireLogin {
                     "replication connections are not supported", "Connect to each PostgreSQL server.");
         }
         settings.keySet().removeIf(name -> name.matches("user|database|options|replication|_pq_[.].*"));
-        // With this, PostgreSQL converts nothing either.
-        settings.computeIfPresent(
-                "client_encoding", (name, value) -> value.equalsIgnoreCase("SQL_ASCII") ? null : value);
         return settings;
     }
 

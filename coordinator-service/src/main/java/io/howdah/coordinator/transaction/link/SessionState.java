@@ -6,6 +6,7 @@ import io.howdah.coordinator.cluster.monitor.Activity;
 import io.howdah.model.Quote;
 import io.howdah.model.Row;
 import io.howdah.model.SqlError;
+import io.howdah.model.Steps;
 import io.howdah.node.Node;
 import io.howdah.node.lease.CommandRunner;
 import io.howdah.rpc.Command;
@@ -208,8 +209,20 @@ public final class SessionState implements AutoCloseable {
         pinned = true;
     }
 
-    boolean isPinned() {
+    public boolean isPinned() {
         return pinned && lasting;
+    }
+
+    /** Runs a query on the pinned connection, between two transactions. */
+    public List<Row> askOwnConnection(String sql, String... values) {
+        Command command =
+                Command.newBuilder().addSteps(Op.query(sql, values).step).build();
+        return Steps.rows(Steps.checked(link().call(command)));
+    }
+
+    /** Gives the pinned connection back, between two transactions. The settings stay. */
+    public void unpin() {
+        releaseNow(true);
     }
 
     /** Gives the connection back, unless it is pinned. */
