@@ -23,7 +23,7 @@ class ProtocolIT {
     private static final int LO_WRITE = 955;
     private static final int LO_LSEEK = 956;
     private static final int LO_UNLINK = 964;
-    private static final int UPPER = 871;
+    private static final int ABS = 1251;
     private static final int GENERATE_SERIES = 1067;
 
     private interface Script {
@@ -72,10 +72,11 @@ class ProtocolIT {
     @Test
     void recordsAndCursorsComeInBinary() throws Exception {
         compare(server -> {
+            server.query("CREATE TABLE nearby (k int)");
             for (String sql : List.of(
                     "SELECT k, (k, v, ROW(1.5, NULL::date)), ARRAY[(k, true)], NULL::record FROM t ORDER BY k DESC",
                     "SELECT ROW(), ROW('a')",
-                    "UPDATE t SET v = v || '!' WHERE k = 2 RETURNING (k, v)")) {
+                    "INSERT INTO nearby VALUES (1) RETURNING (k, 2)")) {
                 server.parse("", sql).bind("", true).execute(0).sync();
                 server.parse("", sql).bind("", true).execute(2).sync();
             }
@@ -105,12 +106,12 @@ class ProtocolIT {
             server.call(LO_READ, true, "0", "100");
             server.query("COMMIT", "SELECT lo_get(" + object + "), v FROM t WHERE k = 1", "BEGIN");
             server.call(LO_READ, true, "0", "100");
-            server.call(UPPER, false, "a");
+            server.call(ABS, false, "-1");
             server.query("ROLLBACK");
             server.call(LO_UNLINK, false, object);
             server.call(LO_UNLINK, false, object);
-            server.call(UPPER, false, "a");
-            server.call(UPPER, false);
+            server.call(ABS, false, "-1");
+            server.call(ABS, false);
             server.call(GENERATE_SERIES, false, "1", "2");
             server.call(9, false);
         });

@@ -87,7 +87,8 @@ final class CopyFlow {
             CopyEncoder encoder = new CopyEncoder(
                     command.format(),
                     result.columns().stream().map(ResultColumn::name).toList());
-            results.write(new BackendMessage.CopyStart(false, false, result.columns().size()));
+            results.write(
+                    new BackendMessage.CopyStart(false, false, result.columns().size()));
             if (command.format().header() != CopyFormat.Header.NONE) {
                 results.write(new BackendMessage.CopyRow(encoder.header()));
             }
