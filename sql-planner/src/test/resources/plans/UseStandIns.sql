@@ -12,11 +12,13 @@ SELECT reltuples FROM pg_class WHERE relname = 'orders';
 --| measures $-1
 --| stages:
 --|   READ on Catalog, to the client
---|     SELECT howdah.figure($-1, pg_class.oid ::text, pg_class.reltuples) FROM pg_catalog.pg_class AS pg_class WHERE (pg_class.relname = 'orders'::name)
+--|     SELECT howdah.figure($-1, pg_class.oid ::text, pg_class.reltuples) FROM (pg_catalog.pg_class AS pg_class INNER JOIN (SELECT ) AS howdah_shown ON (( pg_class.relnamespace <> ALL (howdah.own_schemas())) AND ( pg_class.oid <> ALL (howdah.own_relations())))) WHERE (pg_class.relname = 'orders'::name)
 
 -- must not: howdah.figure
 SELECT relname FROM pg_class;
---| left to the catalog
+--| stages:
+--|   READ on Catalog, to the client
+--|     SELECT pg_class.relname FROM (pg_catalog.pg_class AS pg_class INNER JOIN (SELECT ) AS howdah_shown ON (( pg_class.relnamespace <> ALL (howdah.own_schemas())) AND ( pg_class.oid <> ALL (howdah.own_relations()))))
 
 -- must not: howdah.figure
 SELECT pg_column_size(id) FROM orders;

@@ -83,9 +83,9 @@ public final class Planner {
                 && contents.writes().stream()
                         .noneMatch(write -> write.target().relation().isSharded());
         SessionValues sessionValues = new SessionValues(catalog, options.parameters());
-        UseStandIns standIns = new UseStandIns(contents, sessionValues);
+        UseStandIns standIns = new UseStandIns(contents, sessionValues, aliases);
         Statement replaced = standIns.apply(parsed);
-        if (catalogOnly && standIns.measurements().isEmpty()) {
+        if (catalogOnly && !standIns.hasReplaced()) {
             return Plan.onCatalog(StatementEffects.of(contents, options, Map.of()));
         }
         Statement statement = catalogOnly ? replaced : sessionValues.statement(PruneColumns.apply(replaced));

@@ -61,14 +61,14 @@ public final class Executor {
         PlanRun run = bound.run();
         Plan planned = bound.prepared().plan();
         Plan.Effects effects = planned.effects();
+        if (!planned.measurements().isEmpty()) {
+            new Measurements(run).take(planned.measurements());
+        }
         WritePath.FollowUp followUp =
                 writePath.begin(run, planned, bound.tokens(), bound.values().texts());
         evaluateSessionValues(run, planned);
         Plan plan = planned.given(run.arguments()::get);
         try {
-            if (!plan.measurements().isEmpty()) {
-                plan.measurements().forEach(new Measurements(run)::take);
-            }
             Plan.Body body = choose(run, plan.body());
             run.transaction().links().session().activity().runs(StatementKinds.of(plan, body), run.tally()::stats);
             StagedRun.Outcome unmoved = withSameKeys(run, plan, bound);

@@ -2,12 +2,15 @@ package io.howdah.coordinator.execution;
 
 import io.howdah.coordinator.cluster.membership.Server;
 import io.howdah.coordinator.transaction.link.Links;
+import io.howdah.coordinator.transaction.link.NeutralQuery;
 import io.howdah.model.Quote;
 import io.howdah.model.Row;
 import io.howdah.model.SqlError;
 import io.howdah.planner.plan.Measurement;
 import io.howdah.sql.tree.ClusterFigure;
+import io.howdah.sql.tree.Fact;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -16,7 +19,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Collects the figures that a statement's stand-ins read, in its own transaction. A figure that a server cannot give
+ * Collects the facts that a statement's stand-ins read, in its own transaction. A figure that a server cannot give
  * fails the statement only if it is used.
  */
 final class Measurements {
@@ -53,26 +56,52 @@ final class Measurements {
         this.links = run.transaction().links();
     }
 
-    void take(Measurement measurement) {
-        String only = measurement.only() == null
+    /** Definitions come first, since any other query leaves a read-only transaction unable to make their view. */
+    void take(List<Measurement> measurements) {
+        measurements.stream()
+                .sorted(Comparator.comparing(each -> each.fact() != Fact.Of.DEFINITIONS))
+                .forEach(this::take);
+    }
+
+    private void take(Measurement measurement) {
+        String value = switch (measurement.fact()) {
+            case ClusterFigure figure -> figure(figure, only(measurement));
+            case Fact.Of.PROCESS -> Integer.toString(links.session().activity().process());
+            case Fact.Of.SESSIONS -> new SessionSurvey(links).take(false);
+            case Fact.Of.LOCKS -> new SessionSurvey(links).take(true);
+            // It makes a temporary view, which an inspection may even in a read-only transaction.
+            case Fact.Of.DEFINITIONS ->
+                NeutralQuery.analysing(
+                        links,
+                        () -> links.query(Server.CATALOG, "SELECT howdah.definitions($1)", only(measurement))
+                                .getFirst()
+                                .text(0));
+        };
+        run.arguments().set(measurement.parameter(), value);
+    }
+
+    private @Nullable String only(Measurement measurement) {
+        return measurement.only() == null
                 ? null
                 : run.evaluate(measurement.only()).getFirst().nullable(0);
+    }
+
+    private String figure(ClusterFigure figure, @Nullable String only) {
         List<Part> parts = new ArrayList<>();
-        subjects(measurement.figure().subject(), only)
-                .forEach((server, subjects) ->
-                        parts.addAll(parts(server, measurement.figure(), subjects, only != null)));
+        subjects(figure.subject(), only)
+                .forEach((server, subjects) -> parts.addAll(parts(server, figure, subjects, only != null)));
         Row figures = links.query(
                         Server.CATALOG,
                         """
             SELECT coalesce(jsonb_object_agg(id, figure), '{}') FROM (
                 SELECT id, CASE WHEN count(failure) > 0 THEN jsonb_build_object('unknown', min(failure)) ELSE to_jsonb(%s) END AS figure
                 FROM unnest($1::text[], $2::jsonb[], $3::text[]) part (id, value, failure) GROUP BY id) whole
-            """.formatted(measurement.figure().whole()),
+            """.formatted(figure.whole()),
                         array(parts, Part::id),
                         array(parts, Part::value),
                         array(parts, Part::failure))
                 .getFirst();
-        run.arguments().set(measurement.parameter(), figures.text(0));
+        return figures.text(0);
     }
 
     private Map<Server, List<Subject>> subjects(ClusterFigure.Subject kind, @Nullable String only) {

@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.springframework.stereotype.Component;
 
 /** Keeps the settings that code on the workers reads and changes in step with the session's. */
@@ -42,11 +43,19 @@ public final class WorkerSettings {
     /** Notes whether a statement that runs on the catalog may make a setting whose name nothing spells. */
     public static void noteComputedNames(Links links, Tokens statement) {
         if ((statement.is(0, "do") || statement.contains("set_config"))
+                && !setsListedName(statement)
                 && CodeText.layers(statement).stream()
                         .anyMatch(code ->
                                 new CodeScan(code.sql()).own().traits().contains(Reach.Trait.SETS_COMPUTED_SETTING))) {
             links.session().noteComputedName();
         }
+    }
+
+    /** As pg_dump does, in {@code SELECT set_config(name, …) FROM pg_settings}. That view lists no custom setting. */
+    private static boolean setsListedName(Tokens statement) {
+        return statement.matches(0, "select", "set_config", "(", "name", ",")
+                && statement.matches(statement.skip(2), "from", "pg_settings", "where")
+                && IntStream.range(2, statement.size()).noneMatch(i -> statement.is(i, "set_config"));
     }
 
     /** Comes before a statement that needs the workers. */

@@ -80,27 +80,26 @@ public final class OpenSessions {
     /** Returns the new session's id. */
     public String open(Role owner) {
         refuseIfStopping();
-        Session session = factory.open(true, owner);
         if (!places.tryAcquire()) {
             throw new SqlError(SqlState.TOO_MANY_CONNECTIONS, "too many sessions are open")
                     .withHint("Close some, or raise howdah.limits.sessions from " + limits.sessions() + ".");
         }
-        return add(session, owner, null);
+        return add(factory.open(true, owner), owner, null);
     }
 
     /** Opens a session that ends with a connection, and so expires only in a transaction. */
     public String connect(Role owner, Runnable onExpiry) {
         refuseIfStopping();
-        Session session = factory.open(true, owner, places);
         if (!connections.tryAcquire()) {
             throw new SqlError(SqlState.TOO_MANY_CONNECTIONS, "sorry, too many clients already")
                     .withHint("Close some, or raise howdah.limits.connections from " + limits.connections() + ".");
         }
-        return add(session, owner, onExpiry);
+        return add(factory.open(true, owner, places), owner, onExpiry);
     }
 
     private String add(Session session, Role owner, @Nullable Runnable onExpiry) {
         Entry entry = new Entry(coordinators.own(UUID.randomUUID().toString()), session, owner, onExpiry);
+        session.process().whenTerminated(() -> close(entry));
         open.put(entry.id, entry);
         return entry.id;
     }
@@ -145,7 +144,7 @@ public final class OpenSessions {
 
     public boolean isOpen(String id) {
         Entry entry = open.get(id);
-        return entry != null && !entry.closing;
+        return entry != null && !entry.closing && !entry.session.process().isTerminated();
     }
 
     public void closeIfOpen(String id) {

@@ -33,6 +33,7 @@ import java.util.stream.Collectors;
  * {@link #serve}, a front door takes the steps of PostgreSQL's extended protocol: parse, describe, bind, execute and sync.
  */
 public final class Session implements AutoCloseable {
+    private final ClientProcess process;
     private final SessionState state;
     private final TransactionBlock block;
     private final Dispatcher dispatcher;
@@ -42,6 +43,7 @@ public final class Session implements AutoCloseable {
     private final boolean lasting;
 
     Session(
+            ClientProcess process,
             SessionState state,
             TransactionBlock block,
             Dispatcher dispatcher,
@@ -49,6 +51,7 @@ public final class Session implements AutoCloseable {
             Limits limits,
             StatementMonitor monitor,
             boolean lasting) {
+        this.process = process;
         this.state = state;
         this.block = block;
         this.dispatcher = dispatcher;
@@ -56,6 +59,10 @@ public final class Session implements AutoCloseable {
         this.limits = limits;
         this.monitor = monitor;
         this.lasting = lasting;
+    }
+
+    public ClientProcess process() {
+        return process;
     }
 
     /** Names the request that the next call serves, for the workers' logs. */
@@ -289,14 +296,17 @@ public final class Session implements AutoCloseable {
                     .withHint("Its temporary tables, advisory locks and settings are gone. Open a new session.");
         }
         block.serve(cancellation);
+        process.serve(cancellation);
         boolean succeeded = false;
         try {
+            process.checkAlive();
             T result = work.get();
             succeeded = true;
             return result;
         } catch (StackOverflowError e) {
             throw new SqlError(SqlState.STATEMENT_TOO_COMPLEX, "the statement is nested too deeply to plan");
         } finally {
+            process.serve(null);
             if (!succeeded) {
                 block.fail();
             }
@@ -312,6 +322,7 @@ public final class Session implements AutoCloseable {
         try {
             block.discard();
         } finally {
+            process.close();
             state.unpin();
             dispatcher.kept().afterTransaction();
         }

@@ -21,6 +21,7 @@ public final class SessionFactory {
     private final SchemaStatements schema;
     private final Explainer explainer;
     private final ForeignStatements foreign;
+    private final ClientProcesses processes;
     private final Limits limits;
     private final StatementMonitor monitor;
     private final ParseCache parsed = new ParseCache();
@@ -33,7 +34,9 @@ public final class SessionFactory {
             Explainer explainer,
             ForeignStatements foreign,
             Limits limits,
-            StatementMonitor monitor) {
+            StatementMonitor monitor,
+            ClientProcesses processes) {
+        this.processes = processes;
         this.foreign = foreign;
         this.transactions = transactions;
         this.queries = queries;
@@ -57,6 +60,7 @@ public final class SessionFactory {
         Cursors cursors = new Cursors();
         TransactionBlock block = new TransactionBlock(transactions, state, cursors);
         return new Session(
+                processes.open(owner, state, block),
                 state,
                 block,
                 new Dispatcher(

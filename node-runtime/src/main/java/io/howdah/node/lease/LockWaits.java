@@ -44,7 +44,7 @@ public final class LockWaits {
                     .setWaiter(party(transactions, edge.integer(0)))
                     .setHolder(gid == null ? party(transactions, edge.integer(1)) : preparedParty(gid));
         }
-        return waits.build();
+        return waits.putAllPids(transactions).build();
     }
 
     private static String preparedParty(String gid) {

@@ -1,14 +1,14 @@
 package io.howdah.planner.plan;
 
-import io.howdah.sql.tree.ClusterFigure;
+import io.howdah.sql.tree.Fact;
 import io.howdah.sql.tree.Template;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A figure to collect from the servers before a statement runs.
+ * A fact to collect before a statement runs.
  *
- * @param parameter the one that takes the figure of each subject, as {@code howdah.figure} reads them
+ * @param parameter the one that takes it
  * @param only a query for the one subject that the statement names; null if it may ask for any
  */
 public record Measurement(
-        int parameter, ClusterFigure figure, @Nullable Template only) {}
+        int parameter, Fact fact, @Nullable Template only) {}

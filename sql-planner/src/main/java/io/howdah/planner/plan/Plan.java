@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param sessionValues a query for the catalog, whose one row gives further parameters such as now(), and then
  *     the times at which the transaction and the statement began
- * @param measurements the sizes and statistics that it reads, which are further parameters too
+ * @param measurements the sizes, statistics and other facts that it reads, which are further parameters too
  */
 public record Plan(
         @Nullable Template sessionValues,

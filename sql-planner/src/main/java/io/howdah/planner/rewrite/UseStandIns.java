@@ -2,10 +2,12 @@ package io.howdah.planner.rewrite;
 
 import io.howdah.planner.plan.Measurement;
 import io.howdah.sql.canonical.SqlWriter;
+import io.howdah.sql.tree.Aliases;
 import io.howdah.sql.tree.ClusterFigure;
 import io.howdah.sql.tree.Contents;
 import io.howdah.sql.tree.Expr;
 import io.howdah.sql.tree.Expr.Column;
+import io.howdah.sql.tree.Fact;
 import io.howdah.sql.tree.From;
 import io.howdah.sql.tree.Query;
 import io.howdah.sql.tree.Rewriter;
@@ -19,6 +21,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -28,18 +32,23 @@ import org.jspecify.annotations.Nullable;
  * <pre>
  * pg_table_size(x)   becomes   howdah.figure($3, x, pg_table_size(x))
  * c.reltuples        becomes   howdah.figure($4, c.oid, c.reltuples)
+ * pg_policy p        becomes   (pg_policy p JOIN (SELECT) ON p.polname !~ '^howdah_')
+ * pg_locks l         becomes   howdah.pg_locks($5) l
  * </pre>
  */
 public final class UseStandIns extends Rewriter {
     private static final Routine FIGURE = new Routine("howdah.figure", Routine.Kind.SCALAR, Routine.Place.CATALOG);
-    private static final String TYPE = "jsonb";
+    private static final Pattern PLACEHOLDER = Pattern.compile("@([$]|[a-z_]+)");
 
     private final SessionValues parameters;
     private final Map<String, From.Table> catalogs = new HashMap<>();
     private final List<Measurement> measurements = new ArrayList<>();
+    private final Aliases aliases;
     private final boolean mayApply;
+    private boolean replaced;
 
-    public UseStandIns(Contents contents, SessionValues parameters) {
+    public UseStandIns(Contents contents, SessionValues parameters, Aliases aliases) {
+        this.aliases = aliases;
         this.parameters = parameters;
         contents.tables().stream()
                 .filter(table -> !StandIns.of(table.relation()).isEmpty())
@@ -53,24 +62,75 @@ public final class UseStandIns extends Rewriter {
         return mayApply ? statement(PruneColumns.apply(statement)) : statement;
     }
 
-    /** Empty if nothing was replaced. */
+    public boolean hasReplaced() {
+        return replaced || !measurements.isEmpty();
+    }
+
     public List<Measurement> measurements() {
         return List.copyOf(measurements);
+    }
+
+    /** A join filters the table and leaves it its system columns and its row type, which a subquery would not. */
+    @Override
+    public From from(From original) {
+        From from = super.from(original);
+        if (!(from instanceof From.Table table)) {
+            return from;
+        }
+        List<Expr> conditions = new ArrayList<>();
+        for (StandIn.OfCatalog standIn : StandIns.of(table.relation())) {
+            switch (standIn) {
+                case StandIn.Rows rows -> conditions.add(filled(rows.condition(), table, null));
+                case StandIn.OwnRows(String name, Fact fact) -> {
+                    Routine rows = new Routine("howdah." + name, Routine.Kind.SET_RETURNING, Routine.Place.CATALOG);
+                    return new From.Function(new Expr.Call(rows, measured(fact, null)), table.alias(), "");
+                }
+                case StandIn.OfColumn column -> {}
+            }
+        }
+        if (conditions.isEmpty()) {
+            return table;
+        }
+        From.Derived oneRow = aliases.derive(new Query.Select(List.of(), null, List.of()), "howdah_shown");
+        return new From.Join(From.Join.Type.INNER, table, oneRow, conditions);
     }
 
     @Override
     public Expr expr(Expr original) {
         Expr expr = super.expr(original);
         if (expr instanceof Expr.Call call) {
-            return StandIns.of(call)
-                    .map(standIn -> call(call, standIn.figure()))
-                    .orElse(call);
+            return StandIns.of(call).map(standIn -> call(call, standIn)).orElse(call);
         }
         if (expr instanceof Column column && catalogs.containsKey(column.alias())) {
             From.Table catalog = Objects.requireNonNull(catalogs.get(column.alias()));
-            return column.form() == Column.Form.WHOLE_ROW ? row(catalog) : column(catalog, column);
+            return column.form() == Column.Form.WHOLE_ROW ? row(catalog, column) : column(catalog, column);
         }
         return expr;
+    }
+
+    private Expr call(Expr.Call call, StandIn.OfCalls standIn) {
+        replaced = true;
+        return switch (standIn) {
+            case StandIn.FigureCall figure -> call(call, figure.figure());
+            // COALESCE lets it stand in FROM too.
+            case StandIn.FactCall value -> new Expr.Call(Routine.scalar("COALESCE"), measured(value.fact(), null));
+            case StandIn.OwnCall(String name, Fact fact) -> {
+                List<Expr> arguments = new ArrayList<>(call.arguments());
+                if (fact != null) {
+                    Template only = name.equals("pg_get_viewdef") && isGiven(arguments.getFirst())
+                            ? valueOf(Expr.of("(?)::pg_catalog.regclass::oid", arguments.getFirst()))
+                            : null;
+                    arguments.addFirst(measured(fact, only));
+                }
+                Routine own = new Routine(
+                        "howdah." + name, Routine.Kind.SCALAR, call.routine().reach());
+                yield new Expr.Call(own, arguments.toArray(Expr[]::new));
+            }
+        };
+    }
+
+    private static Template valueOf(Expr value) {
+        return SqlWriter.whole(new Query.Select(List.of(value), null, List.of()));
     }
 
     private Expr call(Expr.Call call, ClusterFigure figure) {
@@ -83,9 +143,7 @@ public final class UseStandIns extends Rewriter {
             case FORK -> Expr.of("((?)::oid::text || ' ' || (?))", arguments.getFirst(), arguments.getLast());
             case DATABASE, TABLESPACE -> Expr.of("(?)::text", arguments.getFirst());
         };
-        Template only = arguments.stream().allMatch(UseStandIns::isGiven)
-                ? SqlWriter.whole(new Query.Select(List.of(subject), null, List.of()))
-                : null;
+        Template only = arguments.stream().allMatch(UseStandIns::isGiven) ? valueOf(subject) : null;
         return new Expr.Call(FIGURE, measured(figure, only), subject, call);
     }
 
@@ -115,37 +173,58 @@ public final class UseStandIns extends Rewriter {
     }
 
     private Expr column(From.Table catalog, Column column) {
-        for (StandIn.Column standIn : StandIns.of(catalog.relation())) {
-            if (standIn.name().equals(column.name())) {
-                return new Expr.Call(
-                        FIGURE, measured(standIn.figure(), null), Expr.of("?::text", oid(catalog)), column);
+        for (StandIn.OfCatalog standIn : StandIns.of(catalog.relation())) {
+            if (standIn instanceof StandIn.OfColumn own && own.name().equals(column.name())) {
+                return switch (own) {
+                    case StandIn.FigureColumn figure ->
+                        new Expr.Call(
+                                FIGURE, measured(figure.figure(), null), Expr.of("?::text", first(catalog)), column);
+                    case StandIn.OwnColumn value -> filled(value.sql(), catalog, value.fact());
+                };
             }
         }
         return column;
     }
 
-    private Expr row(From.Table catalog) {
-        List<Expr> values = catalog.relation().attributes().stream()
-                .map(attribute -> column(catalog, catalog.column(attribute)))
-                .toList();
-        return Expr.of(
-                "(CASE WHEN ? IS NOT NULL THEN ROW(?)::" + catalog.relation().sql() + " END)",
-                oid(catalog),
-                Expr.commas(values));
+    private Expr row(From.Table catalog, Column whole) {
+        List<Column> own =
+                catalog.relation().attributes().stream().map(catalog::column).toList();
+        List<Expr> values = own.stream().map(each -> column(catalog, each)).toList();
+        return values.equals(own)
+                ? whole
+                : Expr.of(
+                        "(CASE WHEN ? IS NOT NULL THEN ROW(?)::"
+                                + catalog.relation().sql() + " END)",
+                        first(catalog),
+                        Expr.commas(values));
     }
 
-    private static Column oid(From.Table catalog) {
-        return catalog.column(catalog.relation().attribute("oid").orElseThrow());
+    /** The OID, if it has one. It is NULL only where an outer join has found no row. */
+    private static Column first(From.Table catalog) {
+        return catalog.column(catalog.relation().attributes().getFirst());
     }
 
-    private Expr measured(ClusterFigure figure, @Nullable Template only) {
+    private Expr filled(String sql, From.Table catalog, @Nullable Fact fact) {
+        replaced = true;
+        Matcher placeholders = PLACEHOLDER.matcher(sql);
+        Expr[] parts = placeholders
+                .results()
+                .map(found -> found.group(1))
+                .map(name -> name.equals("$")
+                        ? measured(Objects.requireNonNull(fact), null)
+                        : catalog.column(catalog.relation().attribute(name).orElseThrow()))
+                .toArray(Expr[]::new);
+        return new Expr.CatalogOnly(Expr.of("(" + placeholders.replaceAll("?") + ")", parts), Routine.Place.CATALOG);
+    }
+
+    private Expr measured(Fact fact, @Nullable Template only) {
         for (Measurement earlier : measurements) {
-            if (earlier.figure().equals(figure) && Objects.equals(earlier.only(), only)) {
-                return new Expr.Parameter(earlier.parameter(), TYPE);
+            if (earlier.fact().equals(fact) && Objects.equals(earlier.only(), only)) {
+                return new Expr.Parameter(earlier.parameter(), fact.type());
             }
         }
-        Expr.Parameter parameter = parameters.reserve(TYPE);
-        measurements.add(new Measurement(parameter.number(), figure, only));
+        Expr.Parameter parameter = parameters.reserve(fact.type());
+        measurements.add(new Measurement(parameter.number(), fact, only));
         return parameter;
     }
 }

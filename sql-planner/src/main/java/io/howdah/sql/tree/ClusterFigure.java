@@ -6,7 +6,7 @@ package io.howdah.sql.tree;
  * @param part the SQL that gives one server's part. In it $1 is the relation's OID there, and $2 the subject's key
  * @param whole an aggregate over the parts, each a jsonb {@code value}
  */
-public record ClusterFigure(Subject subject, String part, String whole) {
+public record ClusterFigure(Subject subject, String part, String whole) implements Fact {
     /** What has the figure. */
     public enum Subject {
         /** A table, a partition, an index or a TOAST table. */

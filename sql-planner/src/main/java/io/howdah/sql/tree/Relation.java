@@ -75,7 +75,11 @@ public record Relation(
     }
 
     public boolean isSystem(String catalog) {
-        return name.equals(catalog) && sql.equals(Quote.name("pg_catalog", catalog));
+        return name.equals(catalog) && isSystem();
+    }
+
+    public boolean isSystem() {
+        return sql.equals(Quote.name("pg_catalog", name)) || sql.equals(Quote.name("information_schema", name));
     }
 
     public boolean isSharded() {

@@ -1,13 +1,47 @@
 package io.howdah.sql.tree;
 
-/** Something built in that would describe the catalog alone, and the cluster's answer that takes its place. */
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Something built in that would describe the catalog alone or show Howdah's own objects, and what takes its place. In the
+ * SQL of these, {@code @name} is a column of the same row, and {@code @$} is the fact.
+ */
 public sealed interface StandIn {
-    /** The function or column, as canonical SQL names it. */
-    String name();
+    /** For calls, by the name that canonical SQL has for the function. */
+    sealed interface OfCalls extends StandIn {
+        String name();
+    }
+
+    /** For a table or a view of {@code pg_catalog} or {@code information_schema}. */
+    sealed interface OfCatalog extends StandIn {
+        String catalog();
+    }
+
+    sealed interface OfColumn extends OfCatalog {
+        String name();
+    }
 
     /** For calls with so many arguments, which name the figure's subject. */
-    record Function(String name, int arguments, ClusterFigure figure) implements StandIn {}
+    record FigureCall(String name, int arguments, ClusterFigure figure) implements OfCalls {}
 
-    /** For a column of a system catalog, whose {@code oid} is the figure's subject. */
-    record Column(String catalog, String name, ClusterFigure figure) implements StandIn {}
+    /** Calls go to Howdah's function of the same name, which takes any fact before their own arguments. */
+    record OwnCall(String name, @Nullable Fact fact) implements OfCalls {}
+
+    /** The fact is the call's value. */
+    record FactCall(String name, Fact fact) implements OfCalls {}
+
+    /** The row's {@code oid} is the figure's subject. */
+    record FigureColumn(String catalog, String name, ClusterFigure figure) implements OfColumn {}
+
+    record OwnColumn(
+            String catalog,
+            String name,
+            String sql,
+            @Nullable Fact fact) implements OfColumn {}
+
+    /** Only the rows that meet the condition are there. */
+    record Rows(String catalog, String condition) implements OfCatalog {}
+
+    /** The rows are those of Howdah's function of the same name, which takes the fact. */
+    record OwnRows(String catalog, Fact fact) implements OfCatalog {}
 }

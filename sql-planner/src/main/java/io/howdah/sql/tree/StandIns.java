@@ -2,14 +2,17 @@ package io.howdah.sql.tree;
 
 import io.howdah.sql.lexer.Tokens;
 import io.howdah.sql.tree.ClusterFigure.Subject;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
  * The one table of what users' statements get in place of PostgreSQL's own functions and catalogs. A view that uses one
- * of these is expanded, so {@code pg_stat_user_tables} and its kin need no line of their own.
+ * of these is expanded, so {@code pg_stat_user_tables} and its kin need no line of their own. Howdah's functions for them
+ * are in {@code R__figures.sql}, {@code R__introspection.sql} and {@code R__activity.sql}.
  */
 public final class StandIns {
     private static final String SUM = "sum(value::numeric)";
@@ -29,7 +32,7 @@ public final class StandIns {
             CASE WHEN max(value[0]::numeric) < 0 THEN -1
                 ELSE sum(value[(value[0]::numeric < 0)::integer]::numeric) END""");
 
-    private static final List<StandIn> TABLE = Stream.of(
+    private static final List<StandIn> FIGURES = Stream.of(
                     ofRelations(SUM, "pg_%s_size", "relation table indexes total_relation"),
                     ofRelations(
                             SUM,
@@ -48,43 +51,157 @@ public final class StandIns {
                             size("pg_relation_size", 2, Subject.FORK, "$1, split_part($2, ' ', -1)"),
                             size("pg_database_size", 1, Subject.DATABASE, "current_database()"),
                             size("pg_tablespace_size", 1, Subject.TABLESPACE, "$2::name"),
-                            new StandIn.Column("pg_class", "reltuples", TUPLES),
+                            new StandIn.FigureColumn("pg_class", "reltuples", TUPLES),
                             pages("relpages"),
                             pages("relallvisible"),
                             pages("relallfrozen")))
             .flatMap(List::stream)
             .toList();
 
-    /** A regular expression of PostgreSQL's, for the text of a view that may use one. */
-    public static final String NAMES =
-            TABLE.stream().map(StandIn::name).distinct().collect(Collectors.joining("|", "\\m(", ")\\M"));
+    private static final List<StandIn> SESSIONS = List.of(
+            new StandIn.FactCall("pg_backend_pid", Fact.Of.PROCESS),
+            new StandIn.OwnRows("pg_stat_activity", Fact.Of.SESSIONS),
+            new StandIn.OwnRows("pg_stat_ssl", Fact.Of.SESSIONS),
+            new StandIn.OwnRows("pg_locks", Fact.Of.LOCKS),
+            new StandIn.OwnCall("pg_blocking_pids", Fact.Of.SESSIONS),
+            new StandIn.OwnCall("pg_isolation_test_session_is_blocked", Fact.Of.SESSIONS),
+            new StandIn.OwnCall("pg_cancel_backend", Fact.Of.SESSIONS),
+            new StandIn.OwnCall("pg_terminate_backend", Fact.Of.SESSIONS));
+
+    /** What seals and guards change in a table's own row. */
+    private static final List<StandIn> FLAGS = List.of(
+            column("pg_class", "relrowsecurity", "(@relrowsecurity AND howdah.has_row_security(@oid, false))"),
+            column("pg_class", "relforcerowsecurity", "(@relforcerowsecurity AND howdah.has_row_security(@oid, true))"),
+            column("pg_class", "relhastriggers", "(@relhastriggers AND howdah.has_triggers(@oid))"),
+            new StandIn.OwnCall("row_security_active", null));
+
+    private static final List<StandIn> DEFINITIONS = List.of(
+            new StandIn.OwnCall("pg_get_viewdef", Fact.Of.DEFINITIONS),
+            new StandIn.OwnCall("pg_get_ruledef", Fact.Of.DEFINITIONS),
+            new StandIn.OwnColumn(
+                    "pg_matviews",
+                    "definition",
+                    "howdah.pg_get_viewdef(@$, pg_catalog.format('%I.%I', @schemaname, @matviewname))",
+                    Fact.Of.DEFINITIONS),
+            column("pg_views", "definition", "howdah.as_written(@definition)"),
+            column(
+                    "views",
+                    "view_definition",
+                    "howdah.as_written(@view_definition)::information_schema.character_data"));
+
+    private static final List<StandIn> GUARDS = List.of(
+            new StandIn.Rows("pg_trigger", "@tgname !~ '^howdah_'"),
+            new StandIn.Rows("pg_policy", "@polname !~ '^howdah_'"),
+            new StandIn.Rows("pg_policies", "@policyname !~ '^howdah_'"),
+            new StandIn.Rows("pg_description", isUsers("@classoid", "@objoid")),
+            new StandIn.Rows(
+                    "pg_depend", isUsers("@classid", "@objid") + " AND " + isUsers("@refclassid", "@refobjid")));
+
+    private static final List<StandIn> OWN_SCHEMAS = Stream.of(
+                    outside(
+                            "howdah.own_schemas()",
+                            "pg_namespace.oid pg_class.relnamespace pg_type.typnamespace pg_proc.pronamespace"
+                                    + " pg_constraint.connamespace pg_default_acl.defaclnamespace"),
+                    outside(
+                            "howdah.own_relations()",
+                            "pg_class.oid pg_attribute.attrelid pg_attrdef.adrelid pg_index.indrelid pg_rewrite.ev_class"
+                                    + " pg_sequence.seqrelid pg_trigger.tgrelid pg_policy.polrelid"),
+                    outside("howdah.own_aggregates()", "pg_aggregate.aggfnoid"))
+            .flatMap(List::stream)
+            .toList();
+
+    /** pg_dump sets this one if it is listed, and it would refuse the views through which Howdah reads its own tables. */
+    private static final List<StandIn> SETTINGS =
+            List.of(new StandIn.Rows("pg_settings", "@name <> 'restrict_nonsystem_relation_kind'"));
+
+    private static final List<StandIn> TABLE = Stream.of(
+                    FIGURES, SESSIONS, FLAGS, DEFINITIONS, GUARDS, OWN_SCHEMAS, SETTINGS)
+            .flatMap(List::stream)
+            .toList();
+
+    private static final Pattern SCHEMA_COLUMN = Pattern.compile("schemaname|schema_name|.*_schema");
+
+    /** A regular expression of PostgreSQL's, for the text of a user's view that may use one. */
+    public static final String IN_USERS_VIEW = words(TABLE.stream().map(StandIns::word));
+
+    /**
+     * The same for a system view. One that would only show Howdah's schemas is not expanded, which keeps planning quick.
+     * Its own rows are filtered instead.
+     */
+    public static final String IN_SYSTEM_VIEW = words(Stream.concat(
+            Stream.concat(FIGURES.stream(), FLAGS.stream()).map(StandIns::word), Stream.of("pg_get_triggerdef")));
+
+    /** For a system view that cannot be expanded, since it reads with its owner's rights what users may not. */
+    public static final String PRIVATE = words(Stream.of("pg_authid", "pg_statistic", "pg_statistic_ext_data"));
 
     private StandIns() {}
 
-    public static Optional<StandIn.Function> of(Expr.Call call) {
+    public static Optional<StandIn.OfCalls> of(Expr.Call call) {
         for (StandIn standIn : TABLE) {
-            if (standIn instanceof StandIn.Function function
-                    && call.is(function.name())
-                    && call.arguments().size() == function.arguments()) {
-                return Optional.of(function);
+            if (standIn instanceof StandIn.OfCalls calls
+                    && call.is(calls.name())
+                    && !(calls instanceof StandIn.FigureCall figure
+                            && call.arguments().size() != figure.arguments())) {
+                return Optional.of(calls);
             }
         }
         return Optional.empty();
     }
 
-    public static List<StandIn.Column> of(Relation relation) {
-        return TABLE.stream()
-                .<StandIn.Column>mapMulti((standIn, columns) -> {
-                    if (standIn instanceof StandIn.Column column && relation.isSystem(column.catalog())) {
-                        columns.accept(column);
-                    }
-                })
+    public static List<StandIn.OfCatalog> of(Relation relation) {
+        if (!relation.isSystem()) {
+            return List.of();
+        }
+        List<StandIn.OfCatalog> found = new ArrayList<>();
+        for (StandIn standIn : TABLE) {
+            if (standIn instanceof StandIn.OfCatalog catalog && relation.isSystem(catalog.catalog())) {
+                found.add(catalog);
+            }
+        }
+        relation.attributes().stream()
+                .map(Relation.Attribute::name)
+                .filter(SCHEMA_COLUMN.asMatchPredicate())
+                .findFirst()
+                .ifPresent(column -> found.add(new StandIn.Rows(
+                        relation.name(), "(@" + column + " IN ('howdah', 'howdah_scratch')) IS NOT TRUE")));
+        return found;
+    }
+
+    /** Whether a statement that cannot be parsed may use one without which the catalog's answer would be wrong. */
+    public static boolean mayBeIn(Tokens canonical) {
+        return Stream.concat(FIGURES.stream(), SESSIONS.stream())
+                .map(StandIns::word)
+                .anyMatch(canonical::contains);
+    }
+
+    /** What any text that uses it has. */
+    private static String word(StandIn standIn) {
+        return switch (standIn) {
+            case StandIn.OfCalls calls -> calls.name();
+            case StandIn.OfColumn column when column.catalog().equals("pg_class") -> column.name();
+            case StandIn.OfCatalog catalog -> catalog.catalog();
+        };
+    }
+
+    private static String words(Stream<String> words) {
+        return words.distinct().collect(Collectors.joining("|", "\\m(", ")\\M"));
+    }
+
+    private static StandIn column(String catalog, String name, String sql) {
+        return new StandIn.OwnColumn(catalog, name, sql, null);
+    }
+
+    /** For each {@code catalog.column}, the rows in which that is none of these OIDs. */
+    private static List<StandIn> outside(String oids, String columns) {
+        return Stream.of(columns.split(" ", -1))
+                .map(column -> column.split("[.]", -1))
+                .<StandIn>map(names -> new StandIn.Rows(names[0], "@" + names[1] + " <> ALL (" + oids + ")"))
                 .toList();
     }
 
-    /** Whether a statement that cannot be parsed may use one. */
-    public static boolean mayBeIn(Tokens canonical) {
-        return TABLE.stream().anyMatch(standIn -> canonical.contains(standIn.name()));
+    /** The function is spared the many rows of objects that come with PostgreSQL. */
+    private static String isUsers(String catalog, String object) {
+        return "(" + object + " < 16384 OR NOT howdah.is_own_object(" + catalog + ", " + object + "))";
     }
 
     /** Functions of one relation, with each of the words in turn in the pattern of their names. */
@@ -92,16 +209,17 @@ public final class StandIns {
         return Stream.of(words.split(" ", -1))
                 .map(word -> pattern.replace("%s", word))
                 .<StandIn>map(name ->
-                        new StandIn.Function(name, 1, new ClusterFigure(Subject.RELATION, name + "($1)", whole)))
+                        new StandIn.FigureCall(name, 1, new ClusterFigure(Subject.RELATION, name + "($1)", whole)))
                 .toList();
     }
 
     private static StandIn size(String name, int arguments, Subject subject, String onServer) {
-        return new StandIn.Function(name, arguments, new ClusterFigure(subject, name + "(" + onServer + ")", SUM));
+        return new StandIn.FigureCall(name, arguments, new ClusterFigure(subject, name + "(" + onServer + ")", SUM));
     }
 
     private static StandIn pages(String column) {
-        return new StandIn.Column("pg_class", column, new ClusterFigure(Subject.RELATION, ofClass(column), PAGES));
+        return new StandIn.FigureColumn(
+                "pg_class", column, new ClusterFigure(Subject.RELATION, ofClass(column), PAGES));
     }
 
     private static String ofClass(String value) {

@@ -4,6 +4,8 @@ import io.howdah.coordinator.cluster.job.SystemWork;
 import io.howdah.coordinator.cluster.job.SystemWorkRunner;
 import io.howdah.coordinator.cluster.membership.Cluster;
 import io.howdah.coordinator.cluster.membership.Server;
+import io.howdah.coordinator.schema.catalog.Tables;
+import io.howdah.coordinator.schema.constraint.HiddenFlags;
 import io.howdah.coordinator.schema.constraint.Restrictions;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.model.SqlError;
@@ -12,7 +14,7 @@ import org.slf4j.LoggerFactory;
 import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.stereotype.Component;
 
-/** Works out anew what each table's code forbids, once, if an earlier release did that by other rules. */
+/** Works out anew what each table's code forbids and its seal hides, once, if an earlier release had other rules. */
 @Component
 final class RestrictionUpgrade {
     private static final Logger LOG = LoggerFactory.getLogger(RestrictionUpgrade.class);
@@ -42,6 +44,7 @@ final class RestrictionUpgrade {
         Transaction transaction = chore.transaction();
         chore.lockLayout();
         new Restrictions(transaction).refresh();
+        HiddenFlags.record(transaction.links(), new Tables(transaction.links()).where("p.kind IS NOT NULL"));
         transaction.links().asSystem(Server.CATALOG, "DELETE FROM howdah.stale_restrictions");
         chore.raiseVersion(transaction.links().workers());
         return true;

@@ -39,8 +39,18 @@ public final class Coordinators {
             ON CONFLICT (address) DO UPDATE SET id = excluded.id, seen_at = excluded.seen_at
             """;
 
-    private final String id = HexFormat.of().toHexDigits(new SecureRandom().nextLong(), ID_LENGTH);
-    private final String prefix = id + "-";
+    /** The next number that no running coordinator has. */
+    private static final String NUMBER = """
+            SELECT number FROM (SELECT nextval('howdah.coordinator_number') FROM generate_series(1, 255)) n (number)
+            WHERE NOT EXISTS (SELECT FROM howdah.coordinator WHERE id ^@ lpad(to_hex(number), 2, '0') OFFSET 0) LIMIT 1
+            """;
+
+    /** No process of Linux has an id with more, so a session's is never taken for a backend's. */
+    private static final int SERIAL_BITS = 23;
+
+    private final int number;
+    private final String id;
+    private final String prefix;
     private final Cluster cluster;
     private final String address;
     private final ReentrantLock renewing = new ReentrantLock();
@@ -55,6 +65,11 @@ public final class Coordinators {
         Assert.isTrue(address.isEmpty() || Worker.isAddress(address), "howdah.address must be host:port");
         this.cluster = cluster;
         this.address = address;
+        List<Row> free = cluster.administer(Server.CATALOG, NUMBER);
+        Assert.state(!free.isEmpty(), "a cluster can have at most 255 coordinators");
+        number = free.getFirst().integer(0);
+        id = hex(number) + HexFormat.of().toHexDigits(new SecureRandom().nextLong(), ID_LENGTH - 2);
+        prefix = id + "-";
         renew();
     }
 
@@ -73,6 +88,30 @@ public final class Coordinators {
         return Optional.ofNullable(others.get(holder))
                 .or(() -> Optional.ofNullable(read().get(holder)))
                 .map(Other::address);
+    }
+
+    /** Makes a session's process id, which starts with this coordinator's number as its id does. */
+    public int processId(int serial) {
+        return (number << SERIAL_BITS) | (serial & ((1 << SERIAL_BITS) - 1));
+    }
+
+    public boolean isOwnProcess(int pid) {
+        return pid >> SERIAL_BITS == number;
+    }
+
+    public Optional<String> holderOfProcess(int pid) {
+        return startingWith(hex(pid >> SERIAL_BITS), others).or(() -> startingWith(hex(pid >> SERIAL_BITS), read()));
+    }
+
+    private static Optional<String> startingWith(String start, Map<String, Other> known) {
+        return known.entrySet().stream()
+                .filter(other -> other.getKey().startsWith(start))
+                .map(other -> other.getValue().address())
+                .findAny();
+    }
+
+    private static String hex(int number) {
+        return HexFormat.of().toHexDigits((byte) number);
     }
 
     /** The others' addresses. */

@@ -101,7 +101,8 @@ public final class WorkerCalls {
     static ServerWaits waits(Waits sent) {
         return new ServerWaits(
                 Lists.transform(sent.getWaitsList(), wait -> new ServerWaits.Wait(wait.getWaiter(), wait.getHolder())),
-                sent.getCatalogPidsMap());
+                sent.getCatalogPidsMap(),
+                sent.getPidsMap());
     }
 
     /** The statements that make the users' objects as they are there. */

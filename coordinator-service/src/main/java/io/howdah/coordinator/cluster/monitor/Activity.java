@@ -2,16 +2,59 @@ package io.howdah.coordinator.cluster.monitor;
 
 import io.howdah.coordinator.result.QueryStats;
 import io.howdah.coordinator.result.ServerNotice;
+import io.howdah.model.SqlError;
+import java.util.Objects;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** What a session is doing now. The parts that run a statement note it here, for {@link StatementMonitor}. */
 public final class Activity {
+    /** The SQLSTATE of the notice by which {@code howdah.signal_session} asks for a signal. */
+    private static final String SIGNAL = "HS001";
+
+    private static final Pattern SIGNAL_TEXT = Pattern.compile("(CANCEL|TERMINATE) ([0-9]{1,10})");
+
+    private final Queue<CompletableFuture<?>> signals = new ConcurrentLinkedQueue<>();
+    private int process;
+    private @Nullable SessionDirectory directory;
+    private volatile @Nullable String sql;
+    private long changedAt;
     private volatile String queryId = "";
     private StatementKind kind = StatementKind.OTHER;
     private Supplier<QueryStats> stats = () -> QueryStats.NONE;
     private long startedAt;
     private volatile Consumer<ServerNotice> listener = notice -> {};
+
+    /** Its times are those of {@link System#nanoTime}. */
+    public record Statement(String sql, long startedAt, long changedAt) {}
+
+    /** Makes it a client's session. */
+    public void register(int process, SessionDirectory directory) {
+        this.process = process;
+        this.directory = directory;
+    }
+
+    /** The id that {@code pg_backend_pid} gives; 0 for Howdah's own work. */
+    public int process() {
+        return process;
+    }
+
+    public SessionDirectory directory() {
+        return Objects.requireNonNull(directory, "only a client's session can see the others");
+    }
+
+    /** The one that runs, or that ran last. Any thread may ask. */
+    public @Nullable Statement lastStatement() {
+        String text = sql;
+        return text == null ? null : new Statement(text, startedAt, changedAt);
+    }
 
     /** The id of the request that is being served; empty for Howdah's own work. */
     public String queryId() {
@@ -28,13 +71,36 @@ public final class Activity {
     }
 
     public void notice(ServerNotice notice) {
-        listener.accept(notice);
+        Matcher signal = SIGNAL_TEXT.matcher(notice.fields().message());
+        if (directory == null || !notice.fields().sqlState().equals(SIGNAL) || !signal.matches()) {
+            listener.accept(notice);
+            return;
+        }
+        int pid = (int) Math.min(Long.parseLong(signal.group(2)), Integer.MAX_VALUE);
+        CompletableFuture<?> delivery = directory.signal(pid, SessionDirectory.Signal.valueOf(signal.group(1)));
+        // A session's own end waits for this statement.
+        if (pid != process) {
+            signals.add(delivery);
+        }
     }
 
-    public void startStatement() {
+    /** Waits until the signals that the statement has sent have arrived. */
+    void awaitSignals() {
+        for (CompletableFuture<?> delivery = signals.poll(); delivery != null; delivery = signals.poll()) {
+            try {
+                delivery.join();
+            } catch (CompletionException e) {
+                throw e.getCause() instanceof SqlError error ? error : e;
+            }
+        }
+    }
+
+    void startStatement(String text) {
         kind = StatementKind.OTHER;
         stats = () -> QueryStats.NONE;
         startedAt = System.nanoTime();
+        changedAt = startedAt;
+        sql = text;
     }
 
     /** A statement that runs several plans is known by its last. */
@@ -51,7 +117,9 @@ public final class Activity {
         return stats.get();
     }
 
-    long elapsedNanos() {
-        return System.nanoTime() - startedAt;
+    /** Returns the nanoseconds that it took. */
+    long endStatement() {
+        changedAt = System.nanoTime();
+        return changedAt - startedAt;
     }
 }

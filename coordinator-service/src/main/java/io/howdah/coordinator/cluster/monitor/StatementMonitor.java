@@ -53,10 +53,11 @@ public final class StatementMonitor {
 
     /** Runs one statement, to its last row and its commit. */
     public <T> T watch(Activity activity, String sql, Supplier<T> statement) {
-        activity.startStatement();
+        activity.startStatement(sql);
         T result;
         try {
             result = statement.get();
+            activity.awaitSignals();
         } catch (SqlError e) {
             record(activity, sql, Outcome.of(e), e);
             throw e;
@@ -70,7 +71,7 @@ public final class StatementMonitor {
     }
 
     private void record(Activity activity, String sql, Outcome outcome, @Nullable SqlError error) {
-        long nanos = activity.elapsedNanos();
+        long nanos = activity.endStatement();
         QueryStats stats = activity.stats();
         Meters ofKind = requireNonNull(meters.get(activity.kind()));
         ofKind.duration().record(nanos, TimeUnit.NANOSECONDS);

@@ -1,46 +1,45 @@
 package io.howdah.coordinator.frontend.wire;
 
+import io.howdah.coordinator.session.ClientProcess;
+import io.howdah.coordinator.session.ClientProcesses;
+import io.howdah.model.SqlError;
 import io.howdah.pg.BackendMessage;
 import io.howdah.pg.FrontendMessage;
 import java.nio.ByteBuffer;
-import java.security.MessageDigest;
 import java.security.SecureRandom;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import org.springframework.stereotype.Component;
 
-/** The keys with which this coordinator's clients cancel their statements, from another connection. */
+/** The keys with which clients cancel their statements, from another connection to any coordinator. */
 @Component
 final class CancelKeys {
-    /** No process of Linux has such an id, so one given to {@code pg_cancel_backend} cannot hit another's backend. */
-    private static final int FIRST_PROCESS = 1 << 23;
+    private static final Logger LOG = LoggerFactory.getLogger(CancelKeys.class);
 
     private final SecureRandom random = new SecureRandom();
-    private final Map<Integer, Holder> holders = new ConcurrentHashMap<>();
+    private final ClientProcesses processes;
 
-    private record Holder(ByteBuffer secret, Runnable cancel) {}
+    CancelKeys(ClientProcesses processes) {
+        this.processes = processes;
+    }
 
-    BackendMessage.KeyData issue(int minorVersion, Runnable cancel) {
+    /** Also lets other sessions see the connection, and end it. */
+    BackendMessage.KeyData issue(int minorVersion, ClientProcess process, Inbox inbox) {
         byte[] secret = new byte[minorVersion < 2 ? 4 : 32];
         random.nextBytes(secret);
-        Holder holder = new Holder(ByteBuffer.wrap(secret), cancel);
-        int process;
-        do {
-            process = random.nextInt(FIRST_PROCESS, Integer.MAX_VALUE);
-        } while (holders.putIfAbsent(process, holder) != null);
-        return new BackendMessage.KeyData(process, holder.secret);
+        process.connected(secret, inbox.describe());
+        process.whenTerminated(() -> inbox.end(ClientProcess.termination()));
+        return new BackendMessage.KeyData(process.pid(), ByteBuffer.wrap(secret));
     }
 
-    void withdraw(BackendMessage.KeyData key) {
-        holders.remove(key.process());
-    }
-
-    @SuppressWarnings("ByteBufferBackingArray") // Each wraps a whole array.
+    /** The client has not logged in, and so is told nothing. */
     void cancel(FrontendMessage.CancelRequest request) {
-        Holder holder = holders.get(request.process());
-        if (holder != null
-                && MessageDigest.isEqual(holder.secret.array(), request.secret().array())) {
-            holder.cancel.run();
+        byte[] secret = new byte[request.secret().remaining()];
+        request.secret().duplicate().get(secret);
+        try {
+            processes.cancelAnywhere(request.process(), secret);
+        } catch (SqlError e) {
+            LOG.warn("A cancel request was lost: {}", e.getMessage());
         }
     }
 }

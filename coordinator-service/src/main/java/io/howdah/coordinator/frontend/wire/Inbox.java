@@ -10,7 +10,10 @@ import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.handler.ssl.SslHandler;
+import java.net.InetSocketAddress;
 import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.Future;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -107,6 +110,22 @@ final class Inbox extends ChannelInboundHandlerAdapter {
         Future<?> timeout = channel.eventLoop().schedule(() -> end(error), limit.toMillis(), TimeUnit.MILLISECONDS);
         peek();
         timeout.cancel(false);
+    }
+
+    /** The connection's columns of {@code pg_stat_activity} and {@code pg_stat_ssl}. */
+    Map<String, String> describe() {
+        Map<String, String> columns = new HashMap<>();
+        if (channel.remoteAddress() instanceof InetSocketAddress client) {
+            columns.put("client_addr", client.getAddress().getHostAddress().replaceFirst("%.*", ""));
+            columns.put("client_port", Integer.toString(client.getPort()));
+        }
+        SslHandler tls = channel.pipeline().get(SslHandler.class);
+        columns.put("ssl", Boolean.toString(tls != null));
+        if (tls != null) {
+            columns.put("version", tls.engine().getSession().getProtocol());
+            columns.put("cipher", tls.engine().getSession().getCipherSuite());
+        }
+        return columns;
     }
 
     /** Waits for the next message, and leaves it there. */

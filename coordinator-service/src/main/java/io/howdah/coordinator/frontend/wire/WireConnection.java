@@ -2,6 +2,7 @@ package io.howdah.coordinator.frontend.wire;
 
 import com.google.common.base.Suppliers;
 import io.howdah.coordinator.session.BlockState;
+import io.howdah.coordinator.session.ClientProcess;
 import io.howdah.coordinator.session.Role;
 import io.howdah.coordinator.session.RunningQueries;
 import io.howdah.coordinator.session.Session;
@@ -65,7 +66,8 @@ final class WireConnection implements Runnable {
     private void open(FrontendMessage.Startup startup, Role role) {
         Map<String, String> settings = WireLogin.settings(startup);
         String id = services.sessions().connect(role, () -> inbox.end(idleTooLong(true)));
-        BackendMessage.KeyData key = services.keys().issue(startup.minorVersion(), () -> cancel("user request"));
+        ClientProcess process = services.sessions().peek(id, Session::process);
+        BackendMessage.KeyData key = services.keys().issue(startup.minorVersion(), process, inbox);
         try (QueryFlow flow = new QueryFlow(inbox, results, services.loader())) {
             inbox.loggedIn(Math.toIntExact(services.limits().statementSize().toBytes()), () -> {
                 lost = true;
@@ -78,8 +80,10 @@ final class WireConnection implements Runnable {
             out.write(key);
             ready(id, flow);
             serve(id, role, flow);
+        } catch (SqlError e) {
+            process.checkAlive();
+            throw e;
         } finally {
-            services.keys().withdraw(key);
             services.sessions().closeIfOpen(id);
         }
     }

@@ -36,7 +36,8 @@ public final class RelationReader {
                             AND d.refclassid = 'pg_class'::regclass)
                     SELECT FROM reached
                     WHERE coalesce(pg_partition_root(reached.oid), reached.oid) IN (SELECT relation FROM howdah.placement)
-                       OR pg_get_viewdef(reached.oid) ~ $2),
+                       OR CASE WHEN c.oid >= 16384 THEN pg_get_viewdef(reached.oid) ~ $2
+                               ELSE pg_get_viewdef(reached.oid) ~ $3 AND pg_get_viewdef(c.oid) !~ $4 END),
                 EXISTS (SELECT FROM pg_options_to_table(c.reloptions) WHERE option_name = 'security_barrier' AND option_value::boolean),
                 coalesce((SELECT option_value FROM pg_options_to_table(c.reloptions) WHERE option_name = 'check_option'), 'none'),
                 EXISTS (SELECT FROM pg_rewrite WHERE ev_class = c.oid AND ev_type <> '1'),
@@ -132,7 +133,14 @@ public final class RelationReader {
     /** A name without a schema is built in, or temporary. */
     public static Relation read(Links links, String schema, String name) {
         String given = schema.isEmpty() ? Quote.name(name) : Quote.name(schema, name);
-        List<Stored> found = NeutralQuery.lookUp(links, Stored.class, RELATION, given, StandIns.NAMES);
+        List<Stored> found = NeutralQuery.lookUp(
+                links,
+                Stored.class,
+                RELATION,
+                given,
+                StandIns.IN_USERS_VIEW,
+                StandIns.IN_SYSTEM_VIEW,
+                StandIns.PRIVATE);
         if (found.isEmpty()) {
             throw new SqlError(SqlState.UNDEFINED_TABLE, "relation \"" + name + "\" does not exist");
         }

@@ -73,6 +73,7 @@ public final class Guards {
         }
         links.callAll(
                 links.workers(), server -> worker.stream().map(Op::execute).toList());
+        HiddenFlags.record(links, tables);
     }
 
     /** Names each seal or trigger that the tables should have on this server, and that is absent or turned off. */

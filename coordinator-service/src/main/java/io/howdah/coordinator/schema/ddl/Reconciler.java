@@ -19,6 +19,8 @@ public final class Reconciler {
     private static final String FORGET = """
             WITH dropped AS (
                 DELETE FROM howdah.placement WHERE NOT EXISTS (SELECT FROM pg_class WHERE oid = relation)
+            ), unsealed AS (
+                DELETE FROM howdah.row_security WHERE NOT EXISTS (SELECT FROM pg_class WHERE oid = relation)
             )
             DELETE FROM howdah.shard_local WHERE digest IS DISTINCT FROM howdah.body_digest(function)
             """;

@@ -69,7 +69,7 @@ public final class TransactionReport {
                 .map(Transaction::links)
                 .forEach(links -> pids.put(links.session().catalogPid(), links.id()));
         Map<Server, ServerWaits> waits = cluster.waits();
-        waits.computeIfPresent(Server.CATALOG, (catalog, own) -> new ServerWaits(own.waits(), pids));
+        waits.computeIfPresent(Server.CATALOG, (catalog, own) -> new ServerWaits(own.waits(), pids, own.pids()));
         for (WaitGraph.Edge edge : WaitGraph.join(waits).edges()) {
             if (Transactions.isId(edge.waiter())) {
                 Entry entry = entries.computeIfAbsent(edge.waiter(), id -> new Entry(id, State.WAITING));

@@ -74,9 +74,9 @@ class WaitGraphTest {
 
     @Test
     void workersNameTheCatalogsBackendsAndOneWithoutANameIsNeverTheVictim() {
-        ServerWaits worker = new ServerWaits(List.of(new Wait("a", "b")), Map.of(10, "a", 20, "b"));
-        ServerWaits catalog =
-                new ServerWaits(List.of(new Wait("pid:20", "pid:30"), new Wait("pid:30", "pid:10")), Map.of());
+        ServerWaits worker = new ServerWaits(List.of(new Wait("a", "b")), Map.of(10, "a", 20, "b"), Map.of());
+        ServerWaits catalog = new ServerWaits(
+                List.of(new Wait("pid:20", "pid:30"), new Wait("pid:30", "pid:10")), Map.of(), Map.of());
         assertThat(WaitGraph.join(Map.of(ONE, worker, Server.CATALOG, catalog)).victims())
                 .containsExactly("b");
     }
@@ -92,6 +92,6 @@ class WaitGraphTest {
     }
 
     private static ServerWaits waits(String waiter, String holder) {
-        return new ServerWaits(List.of(new Wait(waiter, holder)), Map.of());
+        return new ServerWaits(List.of(new Wait(waiter, holder)), Map.of(), Map.of());
     }
 }

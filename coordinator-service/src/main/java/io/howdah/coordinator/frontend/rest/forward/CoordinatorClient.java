@@ -91,13 +91,18 @@ final class CoordinatorClient implements AutoCloseable {
 
     HttpUriRequestBase copy(HttpServletRequest request, String address) {
         String query = request.getQueryString() == null ? "" : "?" + request.getQueryString();
-        HttpUriRequestBase copy = new HttpUriRequestBase(request.getMethod(), URI.create(scheme + "://" + address));
-        // Set apart, so that nothing of the client's is parsed together with the host.
-        copy.setPath(request.getRequestURI() + query);
+        HttpUriRequestBase copy = request(request.getMethod(), address, request.getRequestURI() + query);
         HEADERS.forEach(
                 name -> Collections.list(request.getHeaders(name)).forEach(value -> copy.addHeader(name, value)));
-        copy.addHeader(FORWARDED, "true");
         return copy;
+    }
+
+    HttpUriRequestBase request(String method, String address, String path) {
+        HttpUriRequestBase request = new HttpUriRequestBase(method, URI.create(scheme + "://" + address));
+        // Set apart, so that nothing of the client's is parsed together with the host.
+        request.setPath(path);
+        request.addHeader(FORWARDED, "true");
+        return request;
     }
 
     <T> T send(HttpUriRequestBase request, HttpClientResponseHandler<T> reader) throws IOException {

@@ -5,6 +5,7 @@ import io.howdah.coordinator.cluster.membership.FanOut;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
 import java.util.List;
+import java.util.function.Function;
 import org.apache.hc.client5.http.classic.methods.HttpUriRequestBase;
 import org.apache.hc.client5.http.config.RequestConfig;
 import org.apache.hc.client5.http.impl.classic.BasicHttpClientResponseHandler;
@@ -26,7 +27,7 @@ public final class OtherCoordinators {
             .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
             .build();
 
-    private static final RequestConfig BRIEF =
+    static final RequestConfig BRIEF =
             RequestConfig.custom().setResponseTimeout(Timeout.ofSeconds(15)).build();
 
     private final Coordinators coordinators;
@@ -39,12 +40,14 @@ public final class OtherCoordinators {
 
     /** The {@code items} of their answers to the same request. One that is down must not hide what the others have. */
     public <T> List<T> items(HttpServletRequest request, Class<T> type) {
-        if (CoordinatorClient.isForwarded(request)) {
-            return List.of();
-        }
-        List<HttpUriRequestBase> copies = coordinators.others().stream()
-                .map(address -> client.copy(request, address))
-                .toList();
+        return CoordinatorClient.isForwarded(request)
+                ? List.of()
+                : items(address -> client.copy(request, address), type);
+    }
+
+    <T> List<T> items(Function<String, HttpUriRequestBase> requestTo, Class<T> type) {
+        List<HttpUriRequestBase> copies =
+                coordinators.others().stream().map(requestTo).toList();
         return FanOut.map(copies, copy -> ask(copy, type), () -> {}).stream()
                 .flatMap(List::stream)
                 .toList();

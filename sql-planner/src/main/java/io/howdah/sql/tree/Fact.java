@@ -1,0 +1,20 @@
+package io.howdah.sql.tree;
+
+/** What a {@link StandIn} needs, and the catalog cannot find out while it runs the statement. It comes as a parameter. */
+public sealed interface Fact permits ClusterFigure, Fact.Of {
+    /** The parameter's. */
+    default String type() {
+        return this == Of.PROCESS ? "integer" : "jsonb";
+    }
+
+    enum Of implements Fact {
+        /** The session's process id. */
+        PROCESS,
+        /** The clients' sessions on all coordinators, and what they wait for. */
+        SESSIONS,
+        /** The same, with their locks on the workers. */
+        LOCKS,
+        /** The materialized views' own queries. Their subject is a view. */
+        DEFINITIONS
+    }
+}
