@@ -20,7 +20,7 @@ import java.util.function.BiConsumer;
 import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ObjectNode;
 
-/** Joins the coordinators' sessions with what the servers know of their backends, for {@code R__activity.sql}. */
+/** Joins the coordinators' sessions with what the servers know of their backends, for {@code R__processes.sql}. */
 final class SessionSurvey {
     private static final String BARE_BACKEND = "pid:";
 

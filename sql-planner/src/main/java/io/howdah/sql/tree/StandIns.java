@@ -12,7 +12,7 @@ import java.util.stream.Stream;
 /**
  * The one table of what users' statements get in place of PostgreSQL's own functions and catalogs. A view that uses one
  * of these is expanded, so {@code pg_stat_user_tables} and its kin need no line of their own. Howdah's functions for them
- * are in {@code R__figures.sql}, {@code R__introspection.sql} and {@code R__activity.sql}.
+ * are in {@code R__figures.sql}, {@code R__introspection.sql} and {@code R__processes.sql}.
  */
 public final class StandIns {
     private static final String SUM = "sum(value::numeric)";

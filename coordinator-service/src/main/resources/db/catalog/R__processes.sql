@@ -1,5 +1,5 @@
 -- What takes the place of PostgreSQL's views and functions of sessions, which would show the catalog's pooled
--- connections. Each reads a survey, which SessionSurvey describes.
+-- connections. Each reads a survey, which SessionSurvey describes. It runs after R__introspection.sql, by its name.
 
 CREATE OR REPLACE FUNCTION howdah.pg_stat_activity(survey jsonb) RETURNS SETOF pg_catalog.pg_stat_activity LANGUAGE sql STABLE ROWS 100
 BEGIN ATOMIC
