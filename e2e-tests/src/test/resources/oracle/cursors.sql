@@ -217,3 +217,10 @@ howdah: DELETE FROM nearby;
 -- refuse: 0A000
 PREPARE TRANSACTION 'mine';
 SELECT * FROM nearby ORDER BY k;
+
+BEGIN;
+DECLARE listed_here NO SCROLL CURSOR FOR SELECT * FROM nearby;
+DECLARE listed_spread BINARY SCROLL CURSOR WITH HOLD FOR SELECT k FROM t;
+SELECT name, is_holdable, is_binary, is_scrollable FROM pg_cursors WHERE name ~ '^(listed|howdah)' ORDER BY name;
+COMMIT;
+SELECT name, statement FROM pg_cursors WHERE name ~ '^listed';

@@ -86,3 +86,10 @@ CREATE TABLE named_execute AS SELECT 1 AS execute FROM generate_series(1, 2);
 PREPARE names_execute AS SELECT 1 AS execute FROM named_execute;
 CREATE TABLE named_execute_too AS EXECUTE names_execute;
 SELECT * FROM named_execute_too;
+
+DEALLOCATE ALL;
+PREPARE listed (int) AS SELECT $1, $2::date;
+SELECT name, statement, parameter_types, result_types, from_sql, prepare_time < clock_timestamp() + '1 h'
+FROM pg_prepared_statements WHERE from_sql;
+DEALLOCATE listed;
+SELECT count(*) FROM pg_prepared_statements WHERE from_sql;

@@ -105,3 +105,9 @@ INSERT INTO late_read_only VALUES (1); COMMIT; SELEC 1;
 SELECT count(*) FROM late_read_only;
 INSERT INTO late_read_only VALUES (2); COMMIT; CREATE TABLE after_commit (k int); INSERT INTO after_commit VALUES (1 / 0);
 SELECT count(*) FROM late_read_only;
+
+BEGIN DEFERRABLE;
+SELECT current_setting('transaction_deferrable');
+SET TRANSACTION NOT DEFERRABLE;
+ROLLBACK;
+SHOW transaction_deferrable;

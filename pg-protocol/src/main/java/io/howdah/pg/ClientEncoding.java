@@ -11,6 +11,7 @@ import java.nio.charset.Charset;
 import java.util.HexFormat;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * The encoding of a client's text. Inside Howdah all text is UTF-8.
@@ -34,6 +35,10 @@ public record ClientEncoding(String name, Charset charset) {
     public static Optional<ClientEncoding> named(String name) {
         return Optional.ofNullable(CHARSETS.get(name))
                 .map(charset -> new ClientEncoding(name, Charset.forName(charset)));
+    }
+
+    public static Set<String> names() {
+        return CHARSETS.keySet();
     }
 
     public boolean converts() {

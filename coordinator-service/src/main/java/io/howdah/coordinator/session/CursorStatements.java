@@ -71,9 +71,8 @@ final class CursorStatements {
     /** Whether a FETCH gives binary rows, where the protocol does not choose. */
     boolean isBinary(TypedStatement.CursorUse fetch, Links links) {
         String name = fetch.tokens().name(fetch.tokens().size() - 1);
-        Cursor own = cursors.find(name);
-        return own != null
-                ? own.isBinary()
+        return cursors.find(name) != null
+                ? cursors.list().stream().anyMatch(own -> own.name().equals(name) && own.binary())
                 : !links.inspect(() -> links.query(
                                 Server.CATALOG,
                                 "SELECT 1 FROM pg_catalog.pg_cursors WHERE name = $1 AND is_binary",
@@ -134,12 +133,9 @@ final class CursorStatements {
                             declared.drain();
                         }
                     } else {
-                        Cursor cursor = new Cursor(
-                                declaration.name(),
-                                queries.execute(bound),
-                                declaration.scrolls(),
-                                declaration.binary());
-                        cursors.add(declaration.name(), cursor, declaration.holdable(), transaction);
+                        Cursor cursor = new Cursor(declaration.name(), queries.execute(bound), declaration.scrolls());
+                        cursors.add(
+                                cursor, declaration.listed(statement.tokens().sql()), transaction);
                     }
                     return true;
                 });

@@ -1,7 +1,9 @@
 package io.howdah.coordinator.session;
 
+import io.howdah.coordinator.session.cursor.Cursors;
 import io.howdah.sql.lexer.Tokens;
 import io.howdah.sql.lexer.Words;
+import java.time.Instant;
 
 /**
  * A DECLARE statement, which PostgreSQL is left to check.
@@ -9,6 +11,10 @@ import io.howdah.sql.lexer.Words;
  * @param head its text before the query
  */
 record Declaration(String name, boolean binary, boolean scrolls, boolean holdable, String head, Portal query) {
+    Cursors.Listed listed(String sql) {
+        return new Cursors.Listed(name, sql, holdable, binary, scrolls, Instant.now());
+    }
+
     static Declaration parse(Portal statement) {
         Tokens tokens = statement.tokens();
         Words words = new Words(tokens, 1);

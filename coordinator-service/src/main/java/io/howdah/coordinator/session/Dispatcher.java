@@ -84,7 +84,9 @@ final class Dispatcher {
         switch (portal.statement()) {
             case DataStatement data -> {
                 transaction.start();
-                result = cursors.run(kept.withLastValues(data), portal.arguments(), transaction);
+                DataStatement statement = EncodingSetting.inCalls(
+                        kept.withLastValues(data), transaction.links().session());
+                result = cursors.run(statement, portal.arguments(), transaction);
             }
             case TypedStatement.Execute execute -> {
                 transaction.start();

@@ -7,6 +7,7 @@ import io.howdah.model.SqlState;
 import io.howdah.sql.statement.DataStatement;
 import io.howdah.sql.statement.TypedStatement;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -69,6 +70,10 @@ public final class ParsedStatement {
             described = fresh;
         }
         return described.description();
+    }
+
+    Description lastDescription() {
+        return Objects.requireNonNull(described).description();
     }
 
     /** Like {@link #describe}, for a client that will rely on it. */

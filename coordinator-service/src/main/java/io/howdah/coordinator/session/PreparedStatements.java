@@ -1,5 +1,6 @@
 package io.howdah.coordinator.session;
 
+import com.google.common.collect.Lists;
 import io.howdah.coordinator.cluster.membership.Server;
 import io.howdah.coordinator.execution.Argument;
 import io.howdah.coordinator.execution.Description;
@@ -17,8 +18,9 @@ import io.howdah.sql.statement.Classifier;
 import io.howdah.sql.statement.DdlKind;
 import io.howdah.sql.statement.Syntax;
 import io.howdah.sql.statement.TypedStatement;
+import java.time.Instant;
 import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -32,8 +34,14 @@ final class PreparedStatements {
     private static final int UNKNOWN_OID = 705;
 
     private final QueryEngine queries;
-    private final Map<String, ParsedStatement> statements = new HashMap<>();
+    private final Map<String, Named> statements = new LinkedHashMap<>();
     private long characters;
+
+    private record Named(ParsedStatement parsed, Listed listed) {}
+
+    /** A row of {@code pg_prepared_statements}. */
+    record Listed(
+            String name, String statement, Instant at, List<Integer> parameters, List<Integer> results, boolean sql) {}
 
     PreparedStatements(QueryEngine queries) {
         this.queries = queries;
@@ -50,20 +58,35 @@ final class PreparedStatements {
         }
         Tokens body = statement.from(words.position()).tokens();
         Description description = Description.of(links, body, oids(tokens, declared, links));
-        add(name, new ParsedStatement(Classifier.classify(new Tokens(body.sql().stripLeading())), description));
+        add(
+                name,
+                tokens.sql(),
+                true,
+                new ParsedStatement(Classifier.classify(new Tokens(body.sql().stripLeading())), description));
     }
 
-    void add(String name, ParsedStatement named) {
+    void add(String name, String text, boolean fromSql, ParsedStatement parsed) {
+        Description description = parsed.lastDescription();
+        Named named = new Named(
+                parsed,
+                new Listed(
+                        name,
+                        text,
+                        Instant.now(),
+                        description.parameterTypes(),
+                        Lists.transform(
+                                description.columns(), column -> column.origin().type()),
+                        fromSql));
         if (statements.containsKey(name)) {
             throw new SqlError("42P05", "prepared statement \"" + name + "\" already exists");
         }
-        if (characters + size(name, named) > MOST_CHARACTERS) {
+        if (characters + size(named) > MOST_CHARACTERS) {
             throw new SqlError(
                             SqlState.PROGRAM_LIMIT_EXCEEDED,
                             "a session's prepared statements can have at most " + MOST_CHARACTERS + " characters")
                     .withHint("DEALLOCATE some. A statement with parameters keeps its plan without PREPARE.");
         }
-        characters += size(name, named);
+        characters += size(named);
         statements.put(name, named);
     }
 
@@ -143,8 +166,8 @@ final class PreparedStatements {
     }
 
     void remove(String name) {
-        ParsedStatement named = statements.remove(name);
-        characters -= named == null ? 0 : size(name, named);
+        Named named = statements.remove(name);
+        characters -= named == null ? 0 : size(named);
     }
 
     void clear() {
@@ -152,18 +175,20 @@ final class PreparedStatements {
         characters = 0;
     }
 
+    List<Listed> list() {
+        return statements.values().stream().map(Named::listed).toList();
+    }
+
     ParsedStatement find(String name) {
-        ParsedStatement named = statements.get(name);
+        Named named = statements.get(name);
         if (named == null) {
             throw new SqlError("26000", "prepared statement \"" + name + "\" does not exist");
         }
-        return named;
+        return named.parsed;
     }
 
-    private static long size(String name, ParsedStatement named) {
-        return (long) name.length()
-                + named.statement().tokens().sql().length()
-                + named.types().size();
+    private static long size(Named named) {
+        return (long) named.listed.name.length() + named.listed.statement.length() + named.listed.parameters.size();
     }
 
     /** The items of the bracketed list that comes next, if one does. */

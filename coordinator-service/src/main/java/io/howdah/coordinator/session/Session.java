@@ -19,6 +19,7 @@ import io.howdah.model.SqlState;
 import io.howdah.pg.ClientEncoding;
 import io.howdah.sql.lexer.Words;
 import io.howdah.sql.statement.TypedStatement;
+import io.howdah.sql.tree.Fact;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -55,6 +56,7 @@ public final class Session implements AutoCloseable {
         this.state = state;
         this.block = block;
         this.dispatcher = dispatcher;
+        state.activity().lists(Fact.Of.PREPARED, dispatcher.prepared()::list);
         this.parsed = parsed;
         this.limits = limits;
         this.monitor = monitor;
@@ -99,9 +101,9 @@ public final class Session implements AutoCloseable {
     }
 
     /** Describes the statement, and keeps it under a name. */
-    public void prepare(String name, ParsedStatement statement) {
+    public void prepare(String name, String sql, ParsedStatement statement) {
         statement.describe(this);
-        dispatcher.prepared().add(name, statement);
+        dispatcher.prepared().add(name, sql, false, statement);
     }
 
     public ParsedStatement prepared(String name) {

@@ -9,6 +9,7 @@ import io.howdah.coordinator.schema.foreign.ForeignStatements;
 import io.howdah.coordinator.session.cursor.Cursors;
 import io.howdah.coordinator.transaction.Transactions;
 import io.howdah.coordinator.transaction.link.SessionState;
+import io.howdah.sql.tree.Fact;
 import java.util.concurrent.Semaphore;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
@@ -58,6 +59,7 @@ public final class SessionFactory {
             state.grantAdmin();
         }
         Cursors cursors = new Cursors();
+        state.activity().lists(Fact.Of.CURSORS, cursors::list);
         TransactionBlock block = new TransactionBlock(transactions, state, cursors);
         return new Session(
                 processes.open(owner, state, block),

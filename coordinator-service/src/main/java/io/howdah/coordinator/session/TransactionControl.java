@@ -3,11 +3,13 @@ package io.howdah.coordinator.session;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.coordinator.transaction.link.Characteristics;
 import io.howdah.coordinator.transaction.link.Characteristics.Isolation;
+import io.howdah.coordinator.transaction.link.SettingChanges;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
 import io.howdah.sql.lexer.Tokens;
 import io.howdah.sql.lexer.Words;
 import io.howdah.sql.statement.TypedStatement;
+import java.util.function.Consumer;
 
 /** BEGIN, COMMIT, ROLLBACK, savepoints and SET TRANSACTION. */
 final class TransactionControl {
@@ -28,7 +30,10 @@ final class TransactionControl {
                     skipNoise(words);
                 }
                 // Check the syntax before a block opens.
-                modes(new Words(tokens, words.position()), new Characteristics(Isolation.READ_COMMITTED, false));
+                modes(
+                        new Words(tokens, words.position()),
+                        new Characteristics(Isolation.READ_COMMITTED, false),
+                        mode -> {});
                 if (block.state() == BlockState.OPEN) {
                     block.warn(SqlState.ACTIVE_SQL_TRANSACTION, "there is already a transaction in progress");
                 }
@@ -76,12 +81,13 @@ final class TransactionControl {
 
     /** Applies the modes that follow BEGIN or SET TRANSACTION. */
     static void setModes(Words words, Transaction transaction) {
-        transaction
-                .settings()
-                .setCharacteristics(modes(words, transaction.links().characteristics()));
+        SettingChanges settings = transaction.settings();
+        // DEFERRABLE only trades an error for a wait, so the workers do without it.
+        settings.setCharacteristics(
+                modes(words, transaction.links().characteristics(), mode -> settings.set("SET TRANSACTION " + mode)));
     }
 
-    private static Characteristics modes(Words words, Characteristics current) {
+    private static Characteristics modes(Words words, Characteristics current, Consumer<String> deferral) {
         Isolation isolation = current.isolation();
         boolean readOnly = current.readOnly();
         while (!words.atEnd()) {
@@ -93,9 +99,11 @@ final class TransactionControl {
                 readOnly = false;
             } else if (words.accept("snapshot")) {
                 throw SqlError.unsupported("a snapshot cannot be imported", "Use one REPEATABLE READ transaction.");
-            } else if (!words.accept("not", "deferrable")) {
-                // DEFERRABLE only trades an error for a wait.
+            } else if (words.accept("not", "deferrable")) {
+                deferral.accept("NOT DEFERRABLE");
+            } else {
                 words.expect("deferrable");
+                deferral.accept("DEFERRABLE");
             }
             words.accept(",");
         }

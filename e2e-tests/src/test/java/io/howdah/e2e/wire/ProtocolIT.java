@@ -136,6 +136,9 @@ class ProtocolIT {
             server.parse("", "SELECT ascii('\344')").bind("", false).execute(0).sync();
             server.query(
                     "SELECT '\230'", "RESET client_encoding", "SET client_encoding = sql_ascii", "SELECT chr(233)");
+            server.query(
+                    "SELECT set_config('client_encoding', 'iso88592', false)",
+                    "SELECT current_setting('client_encoding')");
             server.query("SET client_encoding = latin1", "SELECT chr(8364)", "DISCARD ALL");
             server.heard().removeIf(message -> message.matches("(?s)S (application_name|search_path).*"));
         });

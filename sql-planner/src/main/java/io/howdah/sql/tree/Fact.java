@@ -14,6 +14,10 @@ public sealed interface Fact permits ClusterFigure, Fact.Of {
         SESSIONS,
         /** The same, with their locks on the workers. */
         LOCKS,
+        /** The session's own prepared statements. */
+        PREPARED,
+        /** Its cursors that are not on the catalog. */
+        CURSORS,
         /** The materialized views' own queries. Their subject is a view. */
         DEFINITIONS
     }

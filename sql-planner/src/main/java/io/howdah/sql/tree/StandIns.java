@@ -63,6 +63,8 @@ public final class StandIns {
             new StandIn.OwnRows("pg_stat_activity", Fact.Of.SESSIONS),
             new StandIn.OwnRows("pg_stat_ssl", Fact.Of.SESSIONS),
             new StandIn.OwnRows("pg_locks", Fact.Of.LOCKS),
+            new StandIn.OwnRows("pg_prepared_statements", Fact.Of.PREPARED),
+            new StandIn.OwnRows("pg_cursors", Fact.Of.CURSORS),
             new StandIn.OwnCall("pg_blocking_pids", Fact.Of.SESSIONS),
             new StandIn.OwnCall("pg_isolation_test_session_is_blocked", Fact.Of.SESSIONS),
             new StandIn.OwnCall("pg_cancel_backend", Fact.Of.SESSIONS),

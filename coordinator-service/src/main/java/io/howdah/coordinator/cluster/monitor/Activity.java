@@ -3,6 +3,10 @@ package io.howdah.coordinator.cluster.monitor;
 import io.howdah.coordinator.result.QueryStats;
 import io.howdah.coordinator.result.ServerNotice;
 import io.howdah.model.SqlError;
+import io.howdah.sql.tree.Fact;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
@@ -13,6 +17,7 @@ import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.json.JsonMapper;
 
 /** What a session is doing now. The parts that run a statement note it here, for {@link StatementMonitor}. */
 public final class Activity {
@@ -22,6 +27,7 @@ public final class Activity {
     private static final Pattern SIGNAL_TEXT = Pattern.compile("(CANCEL|TERMINATE) ([0-9]{1,10})");
 
     private final Queue<CompletableFuture<?>> signals = new ConcurrentLinkedQueue<>();
+    private final Map<Fact, Supplier<List<?>>> listings = new HashMap<>();
     private int process;
     private @Nullable SessionDirectory directory;
     private volatile @Nullable String sql;
@@ -48,6 +54,17 @@ public final class Activity {
 
     public SessionDirectory directory() {
         return Objects.requireNonNull(directory, "only a client's session can see the others");
+    }
+
+    /** @param rows records of what the session has, for a system view */
+    public void lists(Fact fact, Supplier<List<?>> rows) {
+        listings.put(fact, rows);
+    }
+
+    /** As JSON. */
+    public String listing(Fact fact) {
+        return JsonMapper.shared()
+                .writeValueAsString(listings.getOrDefault(fact, List::of).get());
     }
 
     /** The one that runs, or that ran last. Any thread may ask. */

@@ -135,7 +135,7 @@ final class QueryFlow implements AutoCloseable {
                         .map(type -> type == BinaryValues.UNKNOWN ? 0 : type)
                         .toList());
         if (!parse.statement().isEmpty()) {
-            session.prepare(parse.statement(), parsed);
+            session.prepare(parse.statement(), parse.sql(), parsed);
         } else {
             // Running it gives the same errors, and needs no catalog.
             if (!(inbox.peek() instanceof FrontendMessage.Bind next

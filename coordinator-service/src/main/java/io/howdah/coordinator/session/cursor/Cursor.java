@@ -15,7 +15,6 @@ public final class Cursor implements AutoCloseable {
     private final String name;
     private final CursorRows rows;
     private final boolean scrolls;
-    private final boolean binary;
 
     /** The row that it is on, counted from 1. Zero is before the first, and one more than the last is after that. */
     private long position;
@@ -24,8 +23,7 @@ public final class Cursor implements AutoCloseable {
     /** Set while it moves, so that it stays set if that fails part-way. */
     private boolean failed;
 
-    public Cursor(String name, Result source, boolean scrolls, boolean binary) {
-        this.binary = binary;
+    public Cursor(String name, Result source, boolean scrolls) {
         this.name = name;
         this.rows = new CursorRows(source, scrolls);
         this.scrolls = scrolls;
@@ -55,10 +53,6 @@ public final class Cursor implements AutoCloseable {
 
     public List<ResultColumn> columns() {
         return rows.columns();
-    }
-
-    public boolean isBinary() {
-        return binary;
     }
 
     boolean hasFailed() {

@@ -3,6 +3,7 @@ package io.howdah.coordinator.session.cursor;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
+import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,17 +20,25 @@ public final class Cursors {
 
     private final Map<String, Open> open = new LinkedHashMap<>();
 
+    /** A row of {@code pg_cursors}. */
+    public record Listed(
+            String name, String statement, boolean holdable, boolean binary, boolean scrolls, Instant at) {}
+
     private static final class Open {
         final Cursor cursor;
-        final boolean holdable;
+        final Listed listed;
         /** How many savepoints it was declared inside of, and still is. */
         int depth;
 
-        Open(Cursor cursor, boolean holdable, int depth) {
+        Open(Cursor cursor, Listed listed, int depth) {
             this.cursor = cursor;
-            this.holdable = holdable;
+            this.listed = listed;
             this.depth = depth;
         }
+    }
+
+    public List<Listed> list() {
+        return open.values().stream().map(each -> each.listed).toList();
     }
 
     public @Nullable Cursor find(String name) {
@@ -44,8 +53,8 @@ public final class Cursors {
         }
     }
 
-    public void add(String name, Cursor cursor, boolean holdable, Transaction transaction) {
-        open.put(name, new Open(cursor, holdable, transaction.savepointDepth()));
+    public void add(Cursor cursor, Listed listed, Transaction transaction) {
+        open.put(listed.name, new Open(cursor, listed, transaction.savepointDepth()));
     }
 
     /** Returns whether there was one. */
@@ -73,7 +82,7 @@ public final class Cursors {
 
     /** This must come while the transaction is open: tasks can only be read or stopped inside it. */
     public void beforeCommit() {
-        closeIf(cursor -> cursor.depth != HELD && (!cursor.holdable || cursor.cursor.hasFailed()));
+        closeIf(cursor -> cursor.depth != HELD && (!cursor.listed.holdable || cursor.cursor.hasFailed()));
         open.values().forEach(cursor -> cursor.cursor.hold());
     }
 
