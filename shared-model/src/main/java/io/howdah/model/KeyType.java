@@ -1,5 +1,6 @@
 package io.howdah.model;
 
+import java.util.UUID;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.HexFormat;
@@ -19,6 +20,13 @@ public record KeyType(String name) {
     public static final KeyType TEXT = new KeyType("text");
     public static final KeyType UUID = new KeyType("uuid");
     public static final KeyType ENUM = new KeyType("anyenum");
+    public static final KeyType NUMERIC = new KeyType("numeric");
+    public static final KeyType DATE = new KeyType("date");
+    public static final KeyType TIMESTAMP = new KeyType("timestamp without time zone");
+    public static final KeyType TIMESTAMPTZ = new KeyType("timestamp with time zone");
+
+    /** The {@link #room} of a type with no modifier. */
+    public static final int ANY_ROOM = Integer.MAX_VALUE;
 
     private static final Pattern PLAIN_UUID = Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
 
@@ -29,6 +37,21 @@ public record KeyType(String name) {
             case "text", "character varying" -> TEXT;
             default -> isEnum ? ENUM : new KeyType(type);
         };
+    }
+
+    /** The type, as {@code format_type} spells it, without its modifier. */
+    public static String withoutModifier(String type) {
+        int open = type.indexOf('(');
+        return open < 0 || type.contains("\"") ? type : type.substring(0, open) + type.substring(type.indexOf(')') + 1);
+    }
+
+    /** How many characters or decimal places of a value a type's modifier keeps. Only this class's families have it. */
+    public static int room(String type) {
+        if (withoutModifier(type).equals(type)) {
+            return ANY_ROOM;
+        }
+        String modifier = type.substring(type.indexOf('(') + 1, type.indexOf(')'));
+        return modifier.matches("(\\d+,)?-?\\d{1,9}") ? Integer.parseInt(modifier.substring(modifier.indexOf(',') + 1)) : 0;
     }
 
     /** SQL for the hash of an expression of this family. It is never NULL. */
@@ -51,19 +74,36 @@ public record KeyType(String name) {
 
     /** The hash of a value's text, where Java can be sure of it. For the rest, ask PostgreSQL with {@link #hashSql}. */
     public OptionalInt hash(@Nullable String text) {
+        return hash(text, ANY_ROOM);
+    }
+
+    /** The same for a value that is cast to a type with this {@link #room}. Java is not sure of one that this changes. */
+    public OptionalInt hash(@Nullable String text, int room) {
         if (text == null) {
             return OptionalInt.of(ShardMap.NULL_HASH);
         }
         if (equals(INTEGER) && isPlainInteger(text)) {
             return OptionalInt.of(JenkinsHash.of(Long.parseLong(text)));
         }
-        if (equals(TEXT) || equals(ENUM)) {
+        if ((equals(TEXT) || equals(ENUM)) && text.length() <= room) {
             return OptionalInt.of(JenkinsHash.of(text.getBytes(UTF_8)));
         }
         if (equals(UUID) && PLAIN_UUID.matcher(text).matches()) {
             return OptionalInt.of(JenkinsHash.of(HexFormat.of().parseHex(text.replace("-", ""))));
         }
-        return OptionalInt.empty();
+        if (equals(NUMERIC)) {
+            return NumericHash.of(text, room);
+        }
+        IsoTime time = equals(DATE) || equals(TIMESTAMP) || equals(TIMESTAMPTZ) ? IsoTime.parse(text) : null;
+        if (time == null || time.places() > room) {
+            return OptionalInt.empty();
+        }
+        if (!equals(TIMESTAMPTZ)) {
+            return OptionalInt.of(JenkinsHash.of(equals(DATE) ? time.days() : time.timestamp(0)));
+        }
+        // Without an offset, the time is in the session's zone.
+        Integer offset = time.offset();
+        return offset == null ? OptionalInt.empty() : OptionalInt.of(JenkinsHash.of(time.timestamp(offset)));
     }
 
     /** A load asks for each row, where a pattern took an eighth of the coordinator's time. */

@@ -1,5 +1,7 @@
 package io.howdah.planner;
 
+import io.howdah.planner.route.ListParameters;
+import java.util.Set;
 import io.howdah.model.ErrorFields;
 import io.howdah.model.Placement;
 import io.howdah.model.SqlError;
@@ -64,6 +66,11 @@ public final class Planner {
     }
 
     public static Plan plan(String canonical, Catalog catalog, PlannerOptions options) {
+        return plan(canonical, Set.of(), catalog, options);
+    }
+
+    /** @param lists the parameters that {@link ListParameters} makes arrays of */
+    public static Plan plan(String canonical, Set<Integer> lists, Catalog catalog, PlannerOptions options) {
         Aliases aliases = new Aliases();
         Statement parsed;
         try {
@@ -75,6 +82,7 @@ public final class Planner {
             }
             throw e;
         }
+        parsed = lists.isEmpty() ? parsed : new ListParameters(lists).statement(parsed);
         Contents contents = Contents.of(parsed);
         StatementEffects.enforceRestrictions(contents);
         boolean catalogOnly = !RemoteFinder.readsSegments(contents)
@@ -161,9 +169,7 @@ public final class Planner {
         if (keys == null) {
             return spanning(note);
         }
-        boolean alwaysOneWorker = keys.size() == 1
-                && keys.getFirst().values() != null
-                && keys.getFirst().values().size() == 1;
+        boolean alwaysOneWorker = keys.size() == 1 && keys.getFirst().isOneValue();
         return new Plan.Routed(keys, whole(new Sites.Owners(keys), note), alwaysOneWorker ? null : spanning(note));
     }
 

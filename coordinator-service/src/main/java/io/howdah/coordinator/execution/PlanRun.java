@@ -1,5 +1,9 @@
 package io.howdah.coordinator.execution;
 
+import java.util.ArrayList;
+import io.howdah.model.ArrayText;
+import java.util.Collections;
+import io.howdah.model.KeyType;
 import io.howdah.coordinator.cluster.membership.Server;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.model.Row;
@@ -83,15 +87,31 @@ public record PlanRun(
     }
 
     private List<Integer> hash(RoutingKeys keys) {
-        if (keys.values() != null) {
-            List<OptionalInt> hashes = keys.values().stream()
-                    .map(value -> keys.group().keyType().hash(text(value)))
-                    .toList();
-            if (hashes.stream().allMatch(OptionalInt::isPresent)) {
-                return hashes.stream().map(OptionalInt::getAsInt).toList();
+        List<Integer> hashes = keys.keys() == null ? null : hashHere(keys.group().keyType(), keys.keys());
+        return hashes != null
+                ? hashes
+                : evaluate(keys.hashes()).stream().map(row -> row.integer(0)).toList();
+    }
+
+    /** Null if there is any that only PostgreSQL can be sure of. */
+    private @Nullable List<Integer> hashHere(KeyType type, List<RoutingKeys.Key> keys) {
+        List<Integer> hashes = new ArrayList<>(keys.size());
+        for (RoutingKeys.Key key : keys) {
+            String text = text(key.value());
+            List<@Nullable String> values =
+                    key.array() && text != null ? ArrayText.elements(text) : Collections.singletonList(text);
+            if (values == null) {
+                return null;
+            }
+            for (String value : values) {
+                OptionalInt hash = type.hash(value, key.room());
+                if (hash.isEmpty()) {
+                    return null;
+                }
+                hashes.add(hash.getAsInt());
             }
         }
-        return evaluate(keys.hashes()).stream().map(row -> row.integer(0)).toList();
+        return hashes;
     }
 
     public @Nullable String text(RoutingKeys.Value value) {

@@ -1,20 +1,30 @@
 package io.howdah.planner.plan;
 
 import io.howdah.model.ColocationGroup;
-import io.howdah.sql.tree.Template;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-
+import io.howdah.sql.tree.Template;
+import io.howdah.model.KeyType;
 /**
  * Values of a distribution key, which may depend on parameters.
  *
- * @param values null unless each is a bare constant or parameter
+ * @param keys null unless each is a bare constant or parameter
  * @param hashes a query for their hashes, for when Java cannot work those out
  */
-public record RoutingKeys(ColocationGroup group, @Nullable List<Value> values, Template hashes) {
+public record RoutingKeys(ColocationGroup group, @Nullable List<Key> keys, Template hashes) {
     public sealed interface Value {}
 
     public record Constant(@Nullable String text) implements Value {}
 
     public record Argument(int number) implements Value {}
+
+    /**
+     * @param array whether the value's elements are the keys
+     * @param room the {@link KeyType#room} of the type that it is cast to
+     */
+    public record Key(Value value, boolean array, int room) {}
+
+    public boolean isOneValue() {
+        return keys != null && keys.size() == 1 && !keys.getFirst().array();
+    }
 }

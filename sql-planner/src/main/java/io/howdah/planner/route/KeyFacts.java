@@ -90,6 +90,10 @@ public final class KeyFacts {
     /** What is true of an output in every row of a query. */
     public @Nullable Fact about(Query query, int output) {
         return switch (query) {
+            case Select select when ListParameters.isValues(select) -> {
+                Expr array = ListParameters.valuesOf(select, output);
+                yield array == null ? constant(select.outputs().get(output)) : elements(array);
+            }
             case Select select ->
                 select.grouping() != null && select.grouping().sets() != null
                         ? null
@@ -295,13 +299,8 @@ public final class KeyFacts {
                             .toList());
             return fact == null || list.equals(array) || fact.type().equals(KeyType.TEXT) ? fact : null;
         }
-        if (!Contents.of(array).isConstant()) {
-            return null;
-        }
-        return types.of(Expr.of("(?)[1]", array), null)
-                .map(ValueType::keyType)
-                .map(type -> new Fact(type, List.of(), List.of(array)))
-                .orElse(null);
+        KeyType type = Contents.of(array).isConstant() ? KeyValues.typeOfElements(array, types) : null;
+        return type == null ? null : new Fact(type, List.of(), List.of(array));
     }
 
     private @Nullable Fact constant(Expr expr) {

@@ -59,15 +59,16 @@ public final class InsertPlanner {
         if (fact == null || !fact.type().equals(group.keyType())) {
             return Optional.empty();
         }
+        if (storesAsGiven(table)) {
+            return Optional.of(KeyValues.of(group, fact));
+        }
         String stored = table.key().orElseThrow().storedType();
-        List<Expr> values = storesAsGiven(table)
-                ? fact.values()
-                : fact.values().stream()
-                        .<Expr>map(value -> new Expr.Cast(value, stored))
-                        .toList();
-        return storesAsGiven(table) || fact.arrays().isEmpty()
-                ? Optional.of(KeyValues.of(group, new KeyFacts.Fact(fact.type(), values, fact.arrays())))
-                : Optional.empty();
+        return Optional.of(KeyValues.of(
+                group, new KeyFacts.Fact(fact.type(), cast(fact.values(), stored), cast(fact.arrays(), stored + "[]"))));
+    }
+
+    private static List<Expr> cast(List<Expr> values, String type) {
+        return values.stream().<Expr>map(value -> new Expr.Cast(value, type)).toList();
     }
 
     /** Whether a value of the key's type is stored unchanged. A modifier may round it, or trim its spaces. */
