@@ -1,14 +1,14 @@
 package io.howdah.e2e;
 
-import io.howdah.model.ArrayText;
-import java.time.LocalDate;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.howdah.e2e.harness.OracleDatabase;
 import io.howdah.e2e.harness.PostgresSession;
+import io.howdah.model.ArrayText;
 import io.howdah.model.KeyType;
 import io.howdah.model.Quote;
 import io.howdah.model.ShardMap;
+import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -94,10 +94,20 @@ class KeyHashIT {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"numeric(60,2)", "numeric(60,0)", "numeric(60,-2)", "character varying(4)", "timestamp(0) without time zone", "timestamp(3) with time zone"})
+    @ValueSource(
+            strings = {
+                "numeric(60,2)",
+                "numeric(60,0)",
+                "numeric(60,-2)",
+                "character varying(4)",
+                "timestamp(0) without time zone",
+                "timestamp(3) with time zone"
+            })
     void javaDeclinesWhatAModifierChanges(String type) {
         KeyType key = KeyType.of(KeyType.withoutModifier(type), false);
-        List<String> values = sample(() -> key.equals(KeyType.NUMERIC) ? number() : key.equals(KeyType.TEXT) ? text(random.nextInt(8)) : time(true));
+        List<String> values = sample(() -> key.equals(KeyType.NUMERIC)
+                ? number()
+                : key.equals(KeyType.TEXT) ? text(random.nextInt(8)) : time(true));
 
         assertDeclinesOrAgrees(key, type, values);
     }
@@ -109,7 +119,8 @@ class KeyHashIT {
         List<String> mistyped = sample(() -> {
             StringBuilder text = new StringBuilder(type.equals("numeric") ? number() : time(random.nextBoolean()));
             int at = random.nextInt(text.length());
-            return text.replace(at, at + random.nextInt(2), "" + typos.charAt(random.nextInt(typos.length()))).toString();
+            return text.replace(at, at + random.nextInt(2), "" + typos.charAt(random.nextInt(typos.length())))
+                    .toString();
         });
 
         assertDeclinesOrAgrees(KeyType.of(type, false), type, valid(mistyped, type));
@@ -122,7 +133,9 @@ class KeyHashIT {
                 .mapToObj(pieces::get)
                 .collect(Collectors.joining("", "{", "}")));
         arrays.removeIf(array -> array == null || ArrayText.elements(array) == null);
-        List<String> respelled = arrays.stream().map(array -> Quote.array(ArrayText.elements(array))).toList();
+        List<String> respelled = arrays.stream()
+                .map(array -> Quote.array(ArrayText.elements(array)))
+                .toList();
 
         assertThat(arrays).hasSizeGreaterThan(500);
         assertThat(postgres.run("SELECT a FROM unnest(%s::text[], %s::text[]) t (a, b) WHERE a::text[] <> b::text[]"
@@ -190,14 +203,19 @@ class KeyHashIT {
         List<Integer> wanted = hashes(key, type, values);
         int room = KeyType.room(type);
         for (int i = 0; i < values.size(); i++) {
-            assertThat(key.hash(values.get(i), room).orElse(wanted.get(i))).as(values.get(i)).isEqualTo(wanted.get(i));
+            assertThat(key.hash(values.get(i), room).orElse(wanted.get(i)))
+                    .as(values.get(i))
+                    .isEqualTo(wanted.get(i));
         }
-        assertThat(values).filteredOn(value -> key.hash(value, room).isPresent()).hasSizeGreaterThan(20);
+        assertThat(values)
+                .filteredOn(value -> key.hash(value, room).isPresent())
+                .hasSizeGreaterThan(20);
     }
 
     private static List<String> valid(List<String> values, String type) {
-        return postgres.run("SELECT value FROM unnest(%s::text[]) value WHERE pg_input_is_valid(value, %s) AND value !~ 'e.{3}'"
-                        .formatted(Quote.literal(Quote.array(values)), Quote.literal(type)))
+        return postgres.run(
+                        "SELECT value FROM unnest(%s::text[]) value WHERE pg_input_is_valid(value, %s) AND value !~ 'e.{3}'"
+                                .formatted(Quote.literal(Quote.array(values)), Quote.literal(type)))
                 .firstColumn();
     }
 
@@ -212,7 +230,12 @@ class KeyHashIT {
     private String time(boolean withOffset) {
         String date = LocalDate.of(1, 1, 1).plusDays(random.nextInt(3_652_000)).toString();
         String clock = "%s%02d:%02d:%02d.%06d"
-                .formatted(random.nextBoolean() ? " " : "T", random.nextInt(24), random.nextInt(60), random.nextInt(60), random.nextInt(1_000_000))
+                .formatted(
+                        random.nextBoolean() ? " " : "T",
+                        random.nextInt(24),
+                        random.nextInt(60),
+                        random.nextInt(60),
+                        random.nextInt(1_000_000))
                 .substring(0, List.of(0, 6, 9, 11, 13, 16).get(random.nextInt(6)));
         String offset = "%s%02d:%02d:%02d"
                 .formatted(random.nextBoolean() ? "+" : "-", random.nextInt(16), random.nextInt(60), random.nextInt(60))

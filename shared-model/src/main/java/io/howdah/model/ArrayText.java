@@ -3,6 +3,7 @@ package io.howdah.model;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+
 /** Reads PostgreSQL's text for an array, in the spelling that {@link Quote#array} and drivers give it. */
 public final class ArrayText {
     private ArrayText() {}

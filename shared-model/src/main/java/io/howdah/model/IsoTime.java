@@ -2,10 +2,11 @@ package io.howdah.model;
 
 import java.time.DateTimeException;
 import java.time.LocalDate;
-import java.util.regex.Matcher;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
 /**
  * A date, perhaps with a time and an offset, in a spelling that PostgreSQL reads alike under all settings. That rules out
  * {@code Z}, which a session's time zone can take for its own abbreviation.
@@ -41,7 +42,8 @@ record IsoTime(long days, long micros, @Nullable Integer offset, int places) {
         long micros = MICROS_A_SECOND * seconds(parts, "hour", "minute", "second")
                 + Integer.parseInt(fraction + "0".repeat(6 - fraction.length()));
         String sign = parts.group("sign");
-        Integer offset = sign == null ? null : (sign.equals("-") ? -1 : 1) * seconds(parts, "hours", "minutes", "seconds");
+        Integer offset =
+                sign == null ? null : (sign.equals("-") ? -1 : 1) * seconds(parts, "hours", "minutes", "seconds");
         return new IsoTime(date.toEpochDay() - EPOCH_DAY, micros, offset, fraction.length());
     }
 

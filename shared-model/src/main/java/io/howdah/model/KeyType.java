@@ -1,10 +1,10 @@
 package io.howdah.model;
 
-import java.util.UUID;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.HexFormat;
 import java.util.OptionalInt;
+import java.util.UUID;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -51,7 +51,9 @@ public record KeyType(String name) {
             return ANY_ROOM;
         }
         String modifier = type.substring(type.indexOf('(') + 1, type.indexOf(')'));
-        return modifier.matches("(\\d+,)?-?\\d{1,9}") ? Integer.parseInt(modifier.substring(modifier.indexOf(',') + 1)) : 0;
+        return modifier.matches("(\\d+,)?-?\\d{1,9}")
+                ? Integer.parseInt(modifier.substring(modifier.indexOf(',') + 1))
+                : 0;
     }
 
     /** SQL for the hash of an expression of this family. It is never NULL. */

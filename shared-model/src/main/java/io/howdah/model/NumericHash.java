@@ -1,8 +1,9 @@
 package io.howdah.model;
 
 import java.nio.ByteBuffer;
-import java.util.OptionalInt;
 import java.nio.ByteOrder;
+import java.util.OptionalInt;
+
 /** PostgreSQL's {@code hash_numeric}, for a number in plain digits. */
 final class NumericHash {
     private static final int LONGEST = 200;

@@ -1,7 +1,5 @@
 package io.howdah.planner;
 
-import io.howdah.planner.route.ListParameters;
-import java.util.Set;
 import io.howdah.model.ErrorFields;
 import io.howdah.model.Placement;
 import io.howdah.model.SqlError;
@@ -19,6 +17,7 @@ import io.howdah.planner.rewrite.SampleByFilter;
 import io.howdah.planner.rewrite.SessionValues;
 import io.howdah.planner.rewrite.UseStandIns;
 import io.howdah.planner.route.KeyRouter;
+import io.howdah.planner.route.ListParameters;
 import io.howdah.planner.segment.RemoteFinder;
 import io.howdah.planner.segment.SegmentPlanner;
 import io.howdah.planner.stage.ExpressionTypes;
@@ -46,6 +45,7 @@ import io.howdah.sql.tree.Write;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 

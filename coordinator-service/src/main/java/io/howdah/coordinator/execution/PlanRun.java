@@ -1,15 +1,15 @@
 package io.howdah.coordinator.execution;
 
-import java.util.ArrayList;
-import io.howdah.model.ArrayText;
-import java.util.Collections;
-import io.howdah.model.KeyType;
 import io.howdah.coordinator.cluster.membership.Server;
 import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.model.ArrayText;
+import io.howdah.model.KeyType;
 import io.howdah.model.Row;
 import io.howdah.planner.plan.RoutingKeys;
 import io.howdah.planner.plan.Sites;
 import io.howdah.sql.tree.Template;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
@@ -87,7 +87,8 @@ public record PlanRun(
     }
 
     private List<Integer> hash(RoutingKeys keys) {
-        List<Integer> hashes = keys.keys() == null ? null : hashHere(keys.group().keyType(), keys.keys());
+        List<Integer> hashes =
+                keys.keys() == null ? null : hashHere(keys.group().keyType(), keys.keys());
         return hashes != null
                 ? hashes
                 : evaluate(keys.hashes()).stream().map(row -> row.integer(0)).toList();

@@ -15,9 +15,9 @@ import io.howdah.sql.lexer.TokenKind;
 import io.howdah.sql.lexer.Tokens;
 import io.howdah.sql.statement.ClockNames;
 import io.howdah.sql.statement.DataStatement;
+import io.howdah.sql.statement.ParameterizedSql;
 import io.howdah.sql.statement.Syntax;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
@@ -50,7 +50,12 @@ public final class QueryEngine {
         List<ResultColumn> columns =
                 Description.of(transaction.links(), tokens, List.of()).columns();
         PreparedPlan anyVersion = new PreparedPlan(plan, PlanRun.ANY_VERSION, columns, List.of());
-        return execute(bind(transaction, tokens, List.of(), new PlanCache.Found(anyVersion, List.of()), false));
+        return execute(bind(
+                transaction,
+                tokens,
+                List.of(),
+                new PlanCache.Found(anyVersion, ParameterizedSql.asWritten(tokens)),
+                false));
     }
 
     public Result run(Transaction transaction, DataStatement statement, List<Argument> arguments) {
@@ -143,8 +148,7 @@ public final class QueryEngine {
                                 .text(0));
             }
         }
-        List<@Nullable String> all = new ArrayList<>(own);
-        all.addAll(found.literals());
+        List<@Nullable String> all = found.shape().values(own);
         PlanRun run = new PlanRun(
                 transaction, new Arguments(all), found.prepared().schemaVersion(), interleaved, new RunTotals());
         return new BoundPlan(

@@ -6,7 +6,10 @@ import io.howdah.cli.client.ApiClient;
 import io.howdah.e2e.harness.Answer;
 import io.howdah.e2e.harness.HowdahSession;
 import io.howdah.e2e.harness.TestCluster;
+import io.howdah.model.Quote;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -75,10 +78,33 @@ class OutageIT {
         try (HowdahSession plain = accounts.session();
                 HowdahSession pinned = accounts.session()) {
             plain.run("SET app.tenant = 'a'");
-            plain.run(accounts.balanceOn("worker-1"));
             pinned.run("CREATE TEMP TABLE mine (i int)");
+            plain.run("CREATE TYPE side AS ENUM ('left')");
+            Map<String, String> keys = Map.of(
+                    "numeric(4,1)",
+                    "1.5",
+                    "date",
+                    "2026-01-31",
+                    "timestamptz",
+                    "2026-01-31 12:00+01",
+                    "side",
+                    "left",
+                    "varchar(3)",
+                    "a");
+            List<String> routed = new ArrayList<>();
+            keys.forEach((type, key) -> {
+                String table = Quote.name("by " + type);
+                plain.run("CREATE TABLE " + table + " (k " + type + ") DISTRIBUTED BY (k)");
+                routed.add("INSERT INTO " + table + " VALUES ('" + key + "'), ('" + key + "') RETURNING k");
+                routed.add("SELECT k FROM " + table + " WHERE k = '" + key + "'");
+                routed.add("SELECT k FROM " + table + " WHERE k = ANY ('{\"" + key + "\"}')");
+            });
+            routed.forEach(plain::run);
+            plain.run(accounts.balanceOn("worker-1"));
 
             cluster.postgres("catalog").kill();
+            routed.forEach(
+                    sql -> assertThat(plain.run(sql).firstColumn()).as(sql).isNotEmpty());
             assertThat(plain.run(accounts.balanceOn("worker-1")).value()).isEqualTo("100");
             assertThat(plain.fail(Accounts.SUM).message()).contains("catalog");
             cluster.restart();

@@ -1,10 +1,11 @@
 package io.howdah.planner.plan;
 
 import io.howdah.model.ColocationGroup;
+import io.howdah.model.KeyType;
+import io.howdah.sql.tree.Template;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import io.howdah.sql.tree.Template;
-import io.howdah.model.KeyType;
+
 /**
  * Values of a distribution key, which may depend on parameters.
  *

@@ -90,7 +90,8 @@ public final class KeyFacts {
     /** What is true of an output in every row of a query. */
     public @Nullable Fact about(Query query, int output) {
         return switch (query) {
-            case Select select when ListParameters.isValues(select) -> {
+            case Select select
+            when ListParameters.isValues(select) -> {
                 Expr array = ListParameters.valuesOf(select, output);
                 yield array == null ? constant(select.outputs().get(output)) : elements(array);
             }

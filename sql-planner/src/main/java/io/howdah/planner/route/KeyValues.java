@@ -1,6 +1,5 @@
 package io.howdah.planner.route;
 
-import java.util.Objects;
 import io.howdah.model.ColocationGroup;
 import io.howdah.model.KeyType;
 import io.howdah.planner.plan.RoutingKeys;
@@ -13,12 +12,20 @@ import io.howdah.sql.tree.Query;
 import io.howdah.sql.tree.ValueType;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Turns constants into values that the executor can route by. */
 public final class KeyValues {
-    private static final Set<KeyType> HASHED_IN_JAVA = Set.of(KeyType.INTEGER, KeyType.TEXT, KeyType.UUID, KeyType.NUMERIC, KeyType.DATE, KeyType.TIMESTAMP, KeyType.TIMESTAMPTZ);
+    private static final Set<KeyType> HASHED_IN_JAVA = Set.of(
+            KeyType.INTEGER,
+            KeyType.TEXT,
+            KeyType.UUID,
+            KeyType.NUMERIC,
+            KeyType.DATE,
+            KeyType.TIMESTAMP,
+            KeyType.TIMESTAMPTZ);
 
     private KeyValues() {}
 
@@ -39,7 +46,9 @@ public final class KeyValues {
         fact.arrays().forEach(array -> keys.add(key(array, fact.type(), true)));
         List<RoutingKeys.Key> known = keys.stream().filter(Objects::nonNull).toList();
         return new RoutingKeys(
-                group, known.size() == keys.size() ? known : null, SqlWriter.whole(new Query.SetOperation("UNION", arms)));
+                group,
+                known.size() == keys.size() ? known : null,
+                SqlWriter.whole(new Query.SetOperation("UNION", arms)));
     }
 
     /** The family of a constant array's elements; null if they have none. */
@@ -47,7 +56,9 @@ public final class KeyValues {
         KeyType declared = declared(array, true);
         return declared != null && HASHED_IN_JAVA.contains(declared) && key(array, declared, true) != null
                 ? declared
-                : types.of(Expr.of("(?)[1]", array), null).map(ValueType::keyType).orElse(null);
+                : types.of(Expr.of("(?)[1]", array), null)
+                        .map(ValueType::keyType)
+                        .orElse(null);
     }
 
     /** The family of a constant's type; null if it has none. */
@@ -98,9 +109,14 @@ public final class KeyValues {
             return new RoutingKeys.Key(value, array, KeyType.ANY_ROOM);
         }
         // A cast to an integer may round, so what it casts must be one too.
-        if (constant instanceof Expr.Cast(Expr inner, String type) && fits && declared != null && HASHED_IN_JAVA.contains(declared)) {
+        if (constant instanceof Expr.Cast(Expr inner, String type)
+                && fits
+                && declared != null
+                && HASHED_IN_JAVA.contains(declared)) {
             RoutingKeys.Key key = key(inner, declared, array);
-            return key == null ? null : new RoutingKeys.Key(key.value(), array, Math.min(key.room(), KeyType.room(type)));
+            return key == null
+                    ? null
+                    : new RoutingKeys.Key(key.value(), array, Math.min(key.room(), KeyType.room(type)));
         }
         return null;
     }

@@ -1,18 +1,19 @@
 package io.howdah.planner.route;
 
-import java.util.ArrayList;
-import java.util.Collections;
-import java.util.stream.Collectors;
 import io.howdah.sql.tree.Expr;
 import io.howdah.sql.tree.From;
-import java.util.function.Function;
-import java.util.stream.IntStream;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
 import io.howdah.sql.tree.Query;
 import io.howdah.sql.tree.Rewriter;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Objects;
 import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Makes one plan good for IN lists and VALUES of any length. PostgreSQL has analysed the statement with one item written
  * twice, so the types and the casts are those that it gives any longer list. Each item's parameter becomes an array.
@@ -88,11 +89,13 @@ public final class ListParameters extends Rewriter {
     /** For such a query, an array of an output's values; null if it is more than a column under casts. */
     static @Nullable Expr valuesOf(Query.Select values, int output) {
         List<Expr> parts = ((Expr.Phrase) ((From.Function) Objects.requireNonNull(values.from())).call()).parts();
-        return arrayOf(values.outputs().get(output), item -> IntStream.rangeClosed(1, parts.size() / 2)
-                .filter(i -> item.equals(column(i)))
-                .mapToObj(i -> parts.get(2 * i - 1))
-                .findFirst()
-                .orElse(null));
+        return arrayOf(
+                values.outputs().get(output),
+                item -> IntStream.rangeClosed(1, parts.size() / 2)
+                        .filter(i -> item.equals(column(i)))
+                        .mapToObj(i -> parts.get(2 * i - 1))
+                        .findFirst()
+                        .orElse(null));
     }
 
     private static Expr.Column column(int number) {

@@ -1,5 +1,6 @@
 package io.howdah.sql.statement;
 
+import com.google.common.base.Ascii;
 import io.howdah.sql.lexer.TokenKind;
 import io.howdah.sql.lexer.Tokens;
 import java.util.List;
@@ -21,9 +22,29 @@ public final class ClockNames {
             .collect(Collectors.joining(" || '|' || ", "('SQLVALUEFUNCTION :op [0-8] |:funcid (' || ", " || ') ')"));
 
     /** PostgreSQL turns a constant with one of these into a time when it analyses a statement. */
-    public static final Pattern WORD = Pattern.compile("(?i)(?<![a-z])(now|today|tomorrow|yesterday)(?![a-z])");
+    private static final List<String> WORDS = List.of("now", "today", "tomorrow", "yesterday");
+
+    /** Finds one of those words. */
+    public static final Pattern WORD = Pattern.compile("(?i)(?<![a-z])(" + String.join("|", WORDS) + ")(?![a-z])");
 
     private ClockNames() {}
+
+    /** What {@link #WORD} does for a part of a text, at a cost that every statement's literals can bear. */
+    public static boolean hasWord(String text, int from, int to) {
+        for (int start = from, at = from; at <= to; at++) {
+            if (at < to && Ascii.isLowerCase(Ascii.toLowerCase(text.charAt(at)))) {
+                continue;
+            }
+            for (int i = 0; at > start && i < WORDS.size(); i++) {
+                if (at - start == WORDS.get(i).length()
+                        && text.regionMatches(true, start, WORDS.get(i), 0, at - start)) {
+                    return true;
+                }
+            }
+            start = at + 1;
+        }
+        return false;
+    }
 
     /** Whether a call or a keyword starts at this token. */
     public static boolean isAt(Tokens tokens, int i) {

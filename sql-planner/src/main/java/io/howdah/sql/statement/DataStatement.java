@@ -6,16 +6,24 @@ import java.util.function.Supplier;
 
 /** SELECT, INSERT, UPDATE, DELETE or MERGE, which the planner takes. What is read from its text is read once. */
 public final class DataStatement implements TypedStatement {
+    private static final int LONGEST_CLOCK_TEXT = 100;
+
     private final Tokens tokens;
     private final int parameterCount;
     private final boolean readsClock;
     private final Supplier<ParameterizedSql> shape;
+    private final Supplier<DataStatement> withoutLists;
 
     public DataStatement(Tokens tokens) {
+        this(tokens, true);
+    }
+
+    private DataStatement(Tokens tokens, boolean withLists) {
         this.tokens = tokens;
         this.parameterCount = Syntax.parameterCount(tokens);
-        this.readsClock = ParameterizedSql.readsClock(tokens);
-        this.shape = Suppliers.memoize(() -> ParameterizedSql.of(tokens, parameterCount));
+        this.readsClock = readsClock(tokens);
+        this.shape = Suppliers.memoize(() -> new Shaper(tokens, parameterCount, withLists).shape());
+        this.withoutLists = Suppliers.memoize(() -> new DataStatement(tokens, false));
     }
 
     @Override
@@ -32,7 +40,23 @@ public final class DataStatement implements TypedStatement {
         return readsClock;
     }
 
+    public static boolean readsClock(Tokens tokens) {
+        for (int i = 0; i < tokens.size(); i++) {
+            if (tokens.isString(i)
+                    && tokens.end(i) - tokens.start(i) < LONGEST_CLOCK_TEXT
+                    && ClockNames.hasWord(tokens.sql(), tokens.start(i), tokens.end(i))) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     public ParameterizedSql shape() {
         return shape.get();
+    }
+
+    /** The same statement, with a shape that keeps each of its lists as long as it is. */
+    public DataStatement withoutLists() {
+        return withoutLists.get();
     }
 }

@@ -1,137 +1,97 @@
 package io.howdah.sql.statement;
 
-import io.howdah.sql.lexer.TokenKind;
+import com.google.common.collect.Lists;
+import io.howdah.model.Quote;
 import io.howdah.sql.lexer.Tokens;
-import java.math.BigInteger;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
+import java.util.BitSet;
+import java.util.Collections;
 import java.util.List;
-import java.util.regex.Pattern;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
- * A statement with some of its literals turned into further parameters, so that statements that differ only in a key
- * share a plan. Only a literal that is compared, added or inserted qualifies: elsewhere, as in GROUP BY, it may mean
- * something that a parameter does not.
+ * A statement's shape, which it shares with those that differ only in their values and in the lengths of their lists. Its
+ * parameters are those of the statement's own that are in no list, and then one for each slot.
  *
- * @param types the OID of each such parameter, or 0 where PostgreSQL infers it, as it does for a string
+ * <pre>
+ * WHERE a = $1 AND b IN ($2, $3, $4) AND c = 7   has the shape   WHERE a = $1 AND b IN ($2, $2) AND c = $3
+ * </pre>
+ *
+ * @param lists the numbers of the parameters that stand for a list's items, and whose values are arrays
  */
-public record ParameterizedSql(String sql, List<Integer> types, List<String> values) {
+public record ParameterizedSql(String sql, List<Slot> slots, Set<Integer> lists) {
+    public sealed interface Slot {}
 
-    private static final int MOST_LITERALS = 500;
-    private static final int LONGEST_CLOCK_TEXT = 100;
-    private static final int INT4 = 23;
-    private static final int INT8 = 20;
-    private static final int NUMERIC = 1700;
-    private static final Pattern PLAIN_NUMBER = Pattern.compile("[0-9]{1,40}([.][0-9]{1,40})?");
+    /**
+     * A literal, or an array of a list's literals.
+     *
+     * @param type the OID of the literal's type, or 0 where PostgreSQL infers it, as it does for a string
+     */
+    public record Literal(int type, String value) implements Slot {}
 
-    private enum Clause {
-        OTHER,
-        CONDITION,
-        VALUES,
-        ROW
-    }
+    /** A list of the statement's own parameters, counted from 0. */
+    public record OwnList(List<Integer> indexes) implements Slot {}
 
     public static ParameterizedSql asWritten(Tokens tokens) {
-        return new ParameterizedSql(tokens.sql(), List.of(), List.of());
+        return new ParameterizedSql(tokens.sql(), List.of(), Set.of());
     }
 
-    /** @param given how many parameters the statement has of its own */
-    static ParameterizedSql of(Tokens tokens, int given) {
-        StringBuilder sql = new StringBuilder();
-        List<Integer> types = new ArrayList<>();
-        List<String> values = new ArrayList<>();
-        Deque<Clause> outer = new ArrayDeque<>();
-        Clause clause = Clause.OTHER;
-        int copied = 0;
-        // A partial index is chosen for ON CONFLICT by its predicate's constants.
-        for (int i = 0; i < tokens.size() && !tokens.matches(i, "on", "conflict"); i++) {
-            TokenKind kind = tokens.kind(i);
-            if (tokens.isAny(i, "(", "[")) {
-                outer.push(clause);
-                clause = clause == Clause.VALUES ? Clause.ROW : clause == Clause.ROW ? Clause.OTHER : clause;
-            } else if (tokens.isAny(i, ")", "]") && !outer.isEmpty()) {
-                clause = outer.pop();
-            } else if (kind == TokenKind.WORD) {
-                clause = after(tokens, i, clause);
-            } else if (kind == TokenKind.STRING
-                    || (kind == TokenKind.NUMBER
-                            && PLAIN_NUMBER.matcher(tokens.text(i)).matches())) {
-                int first = kind == TokenKind.NUMBER && tokens.is(i - 1, "-") && tokens.isAny(i - 2, "=", "(", ",")
-                        ? i - 1
-                        : i;
-                if (qualifies(tokens, first, i, clause)) {
-                    if (values.size() == MOST_LITERALS) {
-                        return asWritten(tokens);
-                    }
-                    values.add(kind == TokenKind.STRING ? tokens.string(i) : (first < i ? "-" : "") + tokens.text(i));
-                    types.add(kind == TokenKind.STRING ? 0 : numberType(values.getLast()));
-                    sql.append(tokens.sql(), copied, tokens.start(first))
-                            .append(" $")
-                            .append(given + values.size())
-                            .append(' ');
-                    copied = tokens.end(i);
-                }
+    public boolean isAsWritten() {
+        return slots.isEmpty();
+    }
+
+    /** Something for each of the shape's parameters, given something for each of the statement's own. */
+    public <T extends @Nullable Object> List<T> arrange(
+            List<T> own, Function<List<T>, T> ofList, Function<Literal, T> ofLiteral) {
+        BitSet listed = listed();
+        List<T> all = new ArrayList<>(own.size() - listed.cardinality() + slots.size());
+        for (int i = listed.nextClearBit(0); i < own.size(); i = listed.nextClearBit(i + 1)) {
+            all.add(own.get(i));
+        }
+        for (Slot slot : slots) {
+            all.add(
+                    switch (slot) {
+                        case Literal literal -> ofLiteral.apply(literal);
+                        case OwnList(List<Integer> indexes) -> ofList.apply(Lists.transform(indexes, own::get));
+                    });
+        }
+        return all;
+    }
+
+    /** The value of each of the shape's parameters. */
+    public List<@Nullable String> values(List<@Nullable String> own) {
+        return this.<@Nullable String>arrange(own, Quote::array, Literal::value);
+    }
+
+    /** The reverse of {@link #arrange}: each parameter of a list gets what the list has. */
+    public <T> List<T> ofOwn(List<T> all) {
+        int kept = all.size() - slots.size();
+        BitSet listed = listed();
+        if (listed.isEmpty()) {
+            return all.subList(0, kept);
+        }
+        List<T> own = new ArrayList<>(Collections.nCopies(kept + listed.cardinality(), all.getFirst()));
+        for (int i = 0, index = listed.nextClearBit(0); i < kept; i++, index = listed.nextClearBit(index + 1)) {
+            own.set(index, all.get(i));
+        }
+        for (int i = 0; i < slots.size(); i++) {
+            if (slots.get(i) instanceof OwnList(List<Integer> indexes)) {
+                T shared = all.get(kept + i);
+                indexes.forEach(index -> own.set(index, shared));
             }
         }
-        return new ParameterizedSql(
-                sql.append(tokens.sql(), copied, tokens.sql().length()).toString(), types, values);
+        return own;
     }
 
-    private static Clause after(Tokens tokens, int word, Clause clause) {
-        if (tokens.isAny(word, "where", "on", "set")) {
-            return Clause.CONDITION;
-        }
-        if (tokens.is(word, "values")) {
-            return Clause.VALUES;
-        }
-        boolean ends = clause == Clause.VALUES
-                || tokens.isAny(
-                        word, "select", "group", "order", "having", "window", "returning", "limit", "offset", "fetch");
-        return ends ? Clause.OTHER : clause;
-    }
-
-    private static boolean qualifies(Tokens tokens, int first, int last, Clause clause) {
-        if (clause == Clause.ROW) {
-            return tokens.isAny(first - 1, "(", ",") && tokens.isAny(last + 1, ")", ",");
-        }
-        boolean operand = tokens.isAny(first - 1, "=", "<", ">", "<=", ">=")
-                || (tokens.isAny(first - 1, "+", "-")
-                        && tokens.kind(last) == TokenKind.NUMBER
-                        && tokens.isName(first - 2));
-        boolean whole = tokens.kind(last + 1) == TokenKind.NONE
-                || tokens.isAny(
-                        last + 1,
-                        ")",
-                        ",",
-                        "and",
-                        "or",
-                        "where",
-                        "from",
-                        "order",
-                        "group",
-                        "limit",
-                        "for",
-                        "returning");
-        return clause == Clause.CONDITION && operand && whole;
-    }
-
-    private static int numberType(String number) {
-        if (number.contains(".")) {
-            return NUMERIC;
-        }
-        int bits = new BigInteger(number).bitLength();
-        return bits < Integer.SIZE ? INT4 : bits < Long.SIZE ? INT8 : NUMERIC;
-    }
-
-    static boolean readsClock(Tokens tokens) {
-        for (int i = 0; i < tokens.size(); i++) {
-            if ((tokens.kind(i) == TokenKind.STRING || tokens.kind(i) == TokenKind.SPECIAL_STRING)
-                    && tokens.end(i) - tokens.start(i) < LONGEST_CLOCK_TEXT
-                    && ClockNames.WORD.matcher(tokens.text(i)).find()) {
-                return true;
+    private BitSet listed() {
+        BitSet listed = new BitSet(0);
+        for (Slot slot : slots) {
+            if (slot instanceof OwnList(List<Integer> indexes)) {
+                indexes.forEach(listed::set);
             }
         }
-        return false;
+        return listed;
     }
 }

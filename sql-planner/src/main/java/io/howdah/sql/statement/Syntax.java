@@ -5,7 +5,6 @@ import io.howdah.sql.lexer.TokenKind;
 import io.howdah.sql.lexer.Tokens;
 import java.util.LinkedHashSet;
 import java.util.Set;
-import java.util.stream.IntStream;
 
 /** Small readings of DDL. They never find fault: the catalog reports what is wrong with a statement. */
 public final class Syntax {
@@ -38,11 +37,19 @@ public final class Syntax {
 
     /** The highest parameter number in the statement, of those that a statement can have. */
     public static int parameterCount(Tokens tokens) {
-        return IntStream.range(0, tokens.size())
-                .filter(i -> tokens.kind(i) == TokenKind.PARAMETER)
-                .mapToObj(i -> Ints.tryParse(tokens.text(i).substring(1)))
-                .filter(number -> number != null && number <= MOST_PARAMETERS)
-                .reduce(0, Math::max);
+        int highest = 0;
+        for (int i = 0; i < tokens.size(); i++) {
+            highest = Math.max(highest, parameterNumber(tokens, i));
+        }
+        return highest;
+    }
+
+    /** 0 unless the token is a parameter that a statement can have. */
+    static int parameterNumber(Tokens tokens, int i) {
+        Integer number = tokens.kind(i) == TokenKind.PARAMETER
+                ? Ints.tryParse(tokens.text(i).substring(1))
+                : null;
+        return number == null || number > MOST_PARAMETERS ? 0 : number;
     }
 
     /** Every identifier, and every keyword too. */

@@ -3,6 +3,7 @@ package io.howdah.sql.statement;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.howdah.sql.lexer.Tokens;
+import java.util.List;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -104,6 +105,6 @@ class ClassifierTest {
             INSERT INTO t TABLE u ON CONFLICT (k) WHERE v = 1 DO NOTHING | []
             """)
     void onlyLiteralsThatMeanTheSameBecomeParameters(String sql, String values) {
-        assertThat(new DataStatement(new Tokens(sql)).shape().values()).hasToString(values);
+        assertThat(new DataStatement(new Tokens(sql)).shape().values(List.of())).hasToString(values);
     }
 }

@@ -53,16 +53,17 @@ public final class Explainer {
         List<Argument> arguments =
                 options.isGeneric() ? Collections.nCopies(statement.parameterCount(), Argument.of(null)) : given;
         long start = System.nanoTime();
-        return queries.withPlan(transaction, statement, arguments, false, bound -> {
-            double planning = millis(System.nanoTime() - start);
-            if (transaction.links().inspect(transaction.schema()::read)
-                    > bound.prepared().schemaVersion()) {
-                throw new StalePlan();
-            }
-            return bound.prepared().plan().body() instanceof Plan.OnCatalog
-                    ? onCatalog(bound, options)
-                    : onWorkers(bound, options, planning);
-        });
+        return queries.withPlan(
+                transaction, options.isGeneric() ? statement.withoutLists() : statement, arguments, false, bound -> {
+                    double planning = millis(System.nanoTime() - start);
+                    if (transaction.links().inspect(transaction.schema()::read)
+                            > bound.prepared().schemaVersion()) {
+                        throw new StalePlan();
+                    }
+                    return bound.prepared().plan().body() instanceof Plan.OnCatalog
+                            ? onCatalog(bound, options)
+                            : onWorkers(bound, options, planning);
+                });
     }
 
     private Result onCatalog(BoundPlan bound, ExplainOptions options) {

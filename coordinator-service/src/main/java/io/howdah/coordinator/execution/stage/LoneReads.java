@@ -34,13 +34,14 @@ public final class LoneReads {
     private final Cache<Plan.Stages, Optional<Form>> forms =
             Caffeine.newBuilder().weakKeys().build();
 
-    private record Form(Stage stage, Sites.Owners owners, Output.Client output, BoundSql sql) {}
+    private record Form(Stage stage, Sites.Owners owners, Output.Client output, BoundSql sql, long version) {}
 
     /** Null if the plan has to run in the usual way. */
     public @Nullable ClientRows attempt(PlanRun run, Plan.Stages plan) {
         Optional<Form> known = forms.getIfPresent(plan);
         if (known == null
                 || known.isEmpty()
+                || known.get().version() != run.schemaVersion()
                 || run.interleaved()
                 || !run.transaction().isSingle()) {
             return null;
@@ -83,8 +84,9 @@ public final class LoneReads {
 
     /** Notes the size of a result that has been read to its end. */
     public void learn(PlanRun run, Plan.Stages plan) {
+        Optional<Form> known = forms.getIfPresent(plan);
         if (plan.steps().size() == 1
-                && forms.getIfPresent(plan) == null
+                && (known == null || (known.isPresent() && known.get().version() < run.schemaVersion()))
                 && plan.steps().getFirst() instanceof Stage stage
                 && stage.sites() instanceof Sites.Owners owners
                 && stage.output() instanceof Output.Client output) {
@@ -99,7 +101,12 @@ public final class LoneReads {
             forms.put(
                     plan,
                     fits
-                            ? Optional.of(new Form(stage, owners, output, checked(stage.sql(), run.schemaVersion())))
+                            ? Optional.of(new Form(
+                                    stage,
+                                    owners,
+                                    output,
+                                    checked(stage.sql(), run.schemaVersion()),
+                                    run.schemaVersion()))
                             : Optional.empty());
         }
     }

@@ -11,7 +11,12 @@ public final class Canonical {
 
     /** The statement must have no parameters, and must be one that a Describe has accepted. */
     public static String of(Links links, String statement) {
-        String body = NeutralQuery.after(
+        return NeutralQuery.analysing(links, () -> last(links, statement));
+    }
+
+    /** The same as the last step of an inspection, which saves the transaction id that a savepoint would take. */
+    public static String last(Links links, String statement) {
+        String body = NeutralQuery.last(
                         links,
                         List.of("CREATE PROCEDURE pg_temp.howdah_statement() BEGIN ATOMIC " + statement + "\n; END"),
                         "SELECT pg_get_function_sqlbody('pg_temp.howdah_statement'::regproc)")

@@ -26,12 +26,17 @@ public final class NeutralQuery {
 
     /** Runs statements under the session's settings and then the query, and undoes them all. */
     public static List<Row> after(Links links, List<String> first, String query, String... parameters) {
+        return analysing(links, () -> last(links, first, query, parameters));
+    }
+
+    /** The same with no savepoint of its own, as the last step of {@link #analysing}. */
+    public static List<Row> last(Links links, List<String> first, String query, String... parameters) {
         List<Op> steps = new ArrayList<>();
         first.forEach(statement -> steps.add(Op.execute(statement)));
         NEUTRAL.forEach(statement -> steps.add(Op.execute(statement)));
         TaskSql sql = TaskSql.of(query, List.of(parameters));
         steps.add(Op.query(parameters.length > 0 ? sql.prepared() : sql));
-        return analysing(links, () -> links.call(Server.CATALOG, steps).rows());
+        return links.call(Server.CATALOG, steps).rows();
     }
 
     /** Has the catalog do work that is undone afterwards. With {@code row_security} off, a seal would refuse it. */
