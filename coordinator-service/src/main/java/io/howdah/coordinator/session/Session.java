@@ -18,6 +18,7 @@ import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
 import io.howdah.pg.ClientEncoding;
 import io.howdah.sql.lexer.Words;
+import io.howdah.sql.statement.DataStatement;
 import io.howdah.sql.statement.TypedStatement;
 import io.howdah.sql.tree.Fact;
 import java.time.Duration;
@@ -208,7 +209,7 @@ public final class Session implements AutoCloseable {
     public void execute(Portal portal, Consumer<Result> reader) {
         monitor.watch(state.activity(), portal.tokens().sql(), () -> {
             try (StatementTimer timer = StatementTimer.start(state, block.cancellation());
-                    Result result = dispatcher.run(portal)) {
+                    Result result = run(portal)) {
                 if (block.isOpen()) {
                     dispatcher
                             .kept()
@@ -221,6 +222,18 @@ public final class Session implements AutoCloseable {
             }
             return true;
         });
+    }
+
+    private Result run(Portal portal) {
+        if (portal.statement() instanceof DataStatement) {
+            return dispatcher.run(portal);
+        }
+        state.runsCommand(true);
+        try {
+            return dispatcher.run(portal);
+        } finally {
+            state.runsCommand(false);
+        }
     }
 
     /** Commits what has run since the last call, unless a transaction block is open. */
@@ -243,7 +256,10 @@ public final class Session implements AutoCloseable {
         transaction.start();
         T result;
         try (StatementTimer timer = StatementTimer.start(state, block.cancellation())) {
+            state.runsCommand(true);
             result = work.apply(transaction);
+        } finally {
+            state.runsCommand(false);
         }
         block.endStatement();
         then.run();

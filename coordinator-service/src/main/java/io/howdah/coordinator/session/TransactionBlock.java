@@ -156,6 +156,9 @@ final class TransactionBlock {
         explicit = false;
         failed = false;
         if (ending != null) {
+            if (ending.schema().hasChanged()) {
+                state.runsCommand(false);
+            }
             cursors.dropUncommitted();
             ending.rollBack();
         }

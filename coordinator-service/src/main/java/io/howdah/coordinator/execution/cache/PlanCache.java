@@ -65,7 +65,8 @@ public final class PlanCache implements MeterBinder {
     private final LongAdder made = new LongAdder();
     private final LongAdder carried = new LongAdder();
 
-    private record Key(String sql, List<Integer> types, Set<Integer> lists, String scope) {}
+    /** @param view the schema as one session sees it; 0 for the one that all share */
+    private record Key(String sql, List<Integer> types, Set<Integer> lists, String scope, long view) {}
 
     /** @param plan null for a shape whose slots must stay as they are written */
     private record Outcome(long version, @Nullable KeptPlan plan) {}
@@ -77,9 +78,10 @@ public final class PlanCache implements MeterBinder {
         // What only this session can see must not be shared, nor may its names be taken for the ones that others mean.
         boolean shared = !transaction.schema().hasChanged()
                 && !transaction.links().session().hasTemporaryObjects();
-        ParameterizedSql shape = shared ? statement.shape() : null;
+        long view = shared ? 0 : transaction.links().session().schemaView();
+        ParameterizedSql shape = shared || view != 0 ? statement.shape() : null;
         for (; shape != null; shape = narrower(statement, shape)) {
-            Found found = find(transaction, shape, arguments, statement.readsClock());
+            Found found = find(transaction, view, shape, arguments, statement.readsClock());
             if (found != null) {
                 return found;
             }
@@ -105,7 +107,7 @@ public final class PlanCache implements MeterBinder {
 
     /** Null if the statement cannot use a plan of this shape. */
     private @Nullable Found find(
-            Transaction transaction, ParameterizedSql shape, List<Argument> arguments, boolean readsClock) {
+            Transaction transaction, long view, ParameterizedSql shape, List<Argument> arguments, boolean readsClock) {
         List<Integer> types = types(shape, arguments);
         if (shape.sql().length() > LONGEST_STATEMENT
                 || types.contains(MIXED)
@@ -116,11 +118,12 @@ public final class PlanCache implements MeterBinder {
                 shape.sql(),
                 types,
                 shape.lists(),
-                scopes.get(transaction.links().session().settings()));
+                scopes.get(transaction.links().session().settings()),
+                view);
         List<Outcome> outcomes = Objects.requireNonNullElse(plans.getIfPresent(key), List.of());
         Outcome outcome = at(outcomes, transaction.schema().expected());
         if (outcome == null) {
-            outcome = miss(transaction, outcomes, new PlanPreparer(transaction, shape, types, arguments));
+            outcome = miss(transaction, view == 0, outcomes, new PlanPreparer(transaction, shape, types, arguments));
             plans.asMap().merge(key, List.of(outcome), PlanCache::newest);
         }
         if (outcome.plan() == null) {
@@ -151,8 +154,8 @@ public final class PlanCache implements MeterBinder {
                 .toList();
     }
 
-    private Outcome miss(Transaction transaction, List<Outcome> earlier, PlanPreparer preparer) {
-        KeptPlan last = earlier.isEmpty() ? null : earlier.getFirst().plan();
+    private Outcome miss(Transaction transaction, boolean shared, List<Outcome> earlier, PlanPreparer preparer) {
+        KeptPlan last = earlier.isEmpty() || !shared ? null : earlier.getFirst().plan();
         KeptPlan plan =
                 last != null && last.isYoungerThan(LIFETIME) ? last.carriedOver(transaction, this::facts) : null;
         if (plan != null) {
@@ -160,7 +163,7 @@ public final class PlanCache implements MeterBinder {
         } else {
             made.increment();
             try {
-                plan = preparer.prepare(this::facts, true);
+                plan = preparer.prepare(version -> shared ? facts(version) : new SchemaFacts(), shared);
             } catch (PlanPreparer.Misshapen e) {
                 return new Outcome(transaction.schema().expected(), null);
             }

@@ -18,6 +18,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -52,6 +53,8 @@ public final class SessionState implements AutoCloseable {
             "default_transaction_read_only",
             "default_transaction_deferrable");
 
+    private static final AtomicLong SCHEMA_VIEWS = new AtomicLong();
+
     private final Activity activity = new Activity();
     private final Node catalog;
     private final boolean lasting;
@@ -66,6 +69,8 @@ public final class SessionState implements AutoCloseable {
     private boolean pinned;
     private boolean lost;
     private boolean admin;
+    private long schemaView;
+    private boolean runsCommand;
 
     public SessionState(Node catalog, boolean lasting, Map<String, String> defaults) {
         this.catalog = catalog;
@@ -119,6 +124,23 @@ public final class SessionState implements AutoCloseable {
         return hasTemporaryObjects;
     }
 
+    /**
+     * A number for the schema as only this session sees it, with its temporary objects and its uncommitted changes. It is 0
+     * while that may be changing.
+     */
+    public long schemaView() {
+        if (schemaView == 0 && !runsCommand) {
+            schemaView = SCHEMA_VIEWS.incrementAndGet();
+        }
+        return schemaView;
+    }
+
+    /** Comes before and after whatever may change that schema, apart from users' code. */
+    public void runsCommand(boolean now) {
+        runsCommand = now;
+        schemaView = 0;
+    }
+
     /** PostgreSQL does not list custom settings, so only those named here are read back and reach the workers. */
     public void watch(Collection<String> customSettings) {
         customNames.addAll(customSettings);
@@ -155,6 +177,7 @@ public final class SessionState implements AutoCloseable {
     }
 
     void update(List<Row> readBack) {
+        schemaView = 0;
         Map<String, String> values = new HashMap<>();
         for (Row row : readBack) {
             String value = row.nullable(1);

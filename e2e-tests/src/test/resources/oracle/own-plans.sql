@@ -1,0 +1,39 @@
+-- A session that has temporary objects or uncommitted DDL keeps plans of its own, which must follow what it sees.
+CREATE TABLE t (k int, v text) DISTRIBUTED BY (k);
+INSERT INTO t VALUES (1, 'spread');
+CREATE TEMP TABLE other ();
+SELECT * FROM t WHERE k = 1;
+CREATE TEMP TABLE t AS SELECT 1 AS k, 2.5 AS w;
+SELECT * FROM t WHERE k = 1;
+1: CREATE TEMP TABLE other ();
+1: SELECT * FROM t WHERE k = 1;
+DROP TABLE t;
+SELECT * FROM t WHERE k = 1;
+
+BEGIN;
+CREATE TEMP TABLE t ON COMMIT DROP AS SELECT 1 AS k, true AS x;
+SELECT * FROM t WHERE k = 1;
+COMMIT;
+SELECT * FROM t WHERE k = 1;
+
+CREATE FUNCTION shadow() RETURNS void LANGUAGE plpgsql AS 'BEGIN CREATE TEMP TABLE t AS SELECT 1 AS k; END';
+BEGIN;
+SELECT * FROM t WHERE k = 1;
+SELECT shadow();
+SELECT * FROM t WHERE k = 1;
+ROLLBACK;
+SELECT * FROM t WHERE k = 1;
+
+BEGIN;
+ALTER TABLE t ADD a int DEFAULT 7;
+SELECT * FROM t WHERE k = 1;
+SAVEPOINT s;
+ALTER TABLE t ADD b int DEFAULT 8;
+SELECT * FROM t WHERE k = 1;
+SELECT * FROM t WHERE k = 2;
+ROLLBACK TO s;
+SELECT * FROM t WHERE k = 1;
+ROLLBACK;
+SELECT * FROM t WHERE k = 1;
+1: ALTER TABLE t DROP v;
+SELECT * FROM t WHERE k = 1;
