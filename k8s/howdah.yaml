@@ -165,6 +165,11 @@ data:
     REVOKE ALL ON DATABASE howdah FROM PUBLIC;
     GRANT CONNECT, CREATE, TEMPORARY ON DATABASE howdah TO howdah_user;
     ALTER SCHEMA public OWNER TO howdah_user;
+
+    -- All sessions share howdah_user, so with these a function could read or end another token's statements.
+    REVOKE EXECUTE ON FUNCTION pg_stat_get_activity, pg_stat_get_backend_activity, pg_cancel_backend, pg_terminate_backend FROM PUBLIC;
+    GRANT EXECUTE ON FUNCTION pg_stat_get_activity, pg_stat_get_backend_activity, pg_cancel_backend, pg_terminate_backend
+        TO howdah_system, pg_read_all_stats, pg_signal_backend;
   run-postgres.sh: |
     #!/usr/bin/env bash
     # Creates and prepares the server in PGDATA if there is none, and then runs it with this script's arguments.

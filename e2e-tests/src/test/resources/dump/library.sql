@@ -1,4 +1,4 @@
--- A database with an object of each kind that applications have. The tests put it in a schema of their own.
+-- A database with an object of each kind that applications have, for an empty schema named lending.
 
 CREATE EXTENSION IF NOT EXISTS citext SCHEMA lending;
 CREATE EXTENSION IF NOT EXISTS btree_gist SCHEMA lending;
@@ -57,7 +57,6 @@ CREATE TABLE loans (
     due interval,
     fine fee,
     weight float8,
-    PRIMARY KEY (branch, loan, lent),
     FOREIGN KEY (branch, card) REFERENCES members
 ) PARTITION BY RANGE (lent);
 CREATE TABLE loans_2025 PARTITION OF loans FOR VALUES FROM ('2025-01-01') TO ('2026-01-01');
@@ -72,6 +71,7 @@ ALTER TABLE members ALTER profile SET STORAGE EXTERNAL, ALTER name SET STATISTIC
 ALTER TABLE notices ADD CONSTRAINT short CHECK (length(body) < 1000) NOT VALID;
 CREATE INDEX ON members (lower(name)) WHERE mail IS NOT NULL;
 CREATE INDEX ON members USING gin (tags);
+CREATE UNIQUE INDEX ON loans (branch, loan, lent);
 CREATE INDEX ON loans (genre) INCLUDE (fine);
 CREATE STATISTICS loan_kinds ON genre, state FROM loans_2025;
 CREATE TRIGGER touch BEFORE UPDATE ON members FOR EACH ROW EXECUTE FUNCTION touch();
@@ -113,3 +113,5 @@ INSERT INTO notices (body) VALUES ('Closed on Sunday');
 INSERT INTO urgent_notices (body, until) VALUES ('No heating', '2026-02-01');
 REFRESH MATERIALIZED VIEW popular;
 REFRESH MATERIALIZED VIEW most_popular;
+SELECT lo_from_bytea(4711, repeat('cover', 5000)::bytea);
+COMMENT ON LARGE OBJECT 4711 IS 'A cover';

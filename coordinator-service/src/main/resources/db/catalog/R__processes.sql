@@ -15,6 +15,18 @@ BEGIN ATOMIC
     SELECT session.* FROM jsonb_each(survey -> 'sessions') entry, jsonb_populate_record(NULL::pg_catalog.pg_stat_ssl, entry.value) session;
 END;
 
+CREATE OR REPLACE FUNCTION howdah.pg_stat_gssapi(survey jsonb) RETURNS SETOF pg_catalog.pg_stat_gssapi LANGUAGE sql STABLE ROWS 100
+BEGIN ATOMIC
+    SELECT pid, false, NULL::text, false, false FROM howdah.pg_stat_ssl(survey);
+END;
+
+-- The catalog's own standbys. Users cannot read the view itself, since it calls pg_stat_get_activity.
+CREATE OR REPLACE FUNCTION howdah.pg_stat_replication() RETURNS SETOF pg_catalog.pg_stat_replication
+LANGUAGE sql STABLE SECURITY DEFINER ROWS 10 SET search_path = pg_catalog, pg_temp
+BEGIN ATOMIC
+    SELECT * FROM pg_catalog.pg_stat_replication;
+END;
+
 -- The catalog's locks under the sessions' process ids, and those on the workers that the catalog has no like of.
 -- Howdah's own advisory locks have keys that start with "HOW" or "HW".
 CREATE OR REPLACE FUNCTION howdah.pg_locks(survey jsonb) RETURNS SETOF pg_catalog.pg_locks LANGUAGE sql ROWS 100
@@ -77,4 +89,11 @@ BEGIN
         RAISE numeric_value_out_of_range USING MESSAGE = '"timeout" must not be negative';
     END IF;
     RETURN howdah.signal_session(survey, pid, true);
+END $$;
+
+-- The catalog's snapshot would leave the workers' out. pg_dump asks for one with --jobs.
+CREATE OR REPLACE FUNCTION howdah.pg_export_snapshot() RETURNS text LANGUAGE plpgsql AS $$
+BEGIN
+    RAISE feature_not_supported USING MESSAGE = 'a snapshot cannot be exported',
+        HINT = 'Use one REPEATABLE READ transaction. Run pg_dump without --jobs.';
 END $$;

@@ -4,6 +4,7 @@ import io.howdah.cli.client.ApiError;
 import io.howdah.cli.command.BackupCommand;
 import io.howdah.cli.command.DistributeCommand;
 import io.howdah.cli.command.DownCommand;
+import io.howdah.cli.command.ExportCommand;
 import io.howdah.cli.command.Extension;
 import io.howdah.cli.command.ForeignServersCommand;
 import io.howdah.cli.command.ForeignTablesCommand;
@@ -53,6 +54,7 @@ import picocli.CommandLine.ScopeType;
             UrlCommand.class,
             SqlCommand.class,
             LoadCommand.class,
+            ExportCommand.class,
             WorkersCommand.class,
             TablesCommand.class,
             ShardsCommand.class,

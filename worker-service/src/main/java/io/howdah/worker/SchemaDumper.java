@@ -98,6 +98,7 @@ final class SchemaDumper {
                 "--no-owner",
                 "--no-password",
                 "--encoding=UTF8",
+                "--exclude-schema=pg_catalog",
                 "--exclude-schema=howdah",
                 "--exclude-schema=howdah_scratch",
                 "--lock-wait-timeout=500",

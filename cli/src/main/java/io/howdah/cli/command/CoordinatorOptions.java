@@ -4,9 +4,13 @@ import io.howdah.cli.client.ApiClient;
 import io.howdah.cli.cluster.ClusterHome;
 import io.howdah.cli.cluster.ClusterSpec;
 import io.howdah.cli.os.Failure;
+import io.howdah.cli.os.Ports;
+import io.howdah.cli.postgres.HowdahDatabase;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -27,10 +31,7 @@ public final class CoordinatorOptions {
     private @Nullable Path caFile;
 
     public ApiClient api() throws IOException {
-        String token = System.getenv().getOrDefault("HOWDAH_TOKEN", "").strip();
-        if (!token.matches("\\p{Graph}*")) {
-            throw new Failure("HOWDAH_TOKEN holds characters that no token has");
-        }
+        String token = givenToken();
         if (url == null || url.toString().isEmpty()) {
             ClusterSpec local = ClusterHome.fromEnvironment().read();
             return new ApiClient(local.url(), token.isEmpty() ? local.secrets().adminToken() : token);
@@ -43,5 +44,42 @@ public final class CoordinatorOptions {
         }
         ApiClient api = new ApiClient(url, token);
         return caFile == null || caFile.toString().isEmpty() ? api : api.trusting(caFile);
+    }
+
+    /**
+     * The variables with which PostgreSQL's clients log in to the same coordinator.
+     *
+     * @param port its port for their protocol, unless it is the usual one
+     */
+    Map<String, String> postgresLogin(@Nullable Integer port) throws IOException {
+        Map<String, String> login = new HashMap<>();
+        login.put("PGUSER", api().get("/v1/token").required("role").asString());
+        login.put("PGDATABASE", HowdahDatabase.NAME);
+        login.put("PGPASSWORD", givenToken());
+        if (url == null || url.toString().isEmpty()) {
+            ClusterSpec local = UrlCommand.localCluster();
+            login.put("PGHOST", Ports.HOST);
+            login.put("PGPORT", Integer.toString(local.pgPort()));
+            login.replace("PGPASSWORD", "", local.secrets().adminToken());
+        } else {
+            login.put("PGHOST", url.getHost().replaceAll("[\\[\\]]", ""));
+            if (url.getScheme().equals("https")) {
+                login.put("PGSSLMODE", "verify-full");
+                login.put(
+                        "PGSSLROOTCERT", caFile == null || caFile.toString().isEmpty() ? "system" : caFile.toString());
+            }
+        }
+        if (port != null) {
+            login.put("PGPORT", port.toString());
+        }
+        return login;
+    }
+
+    private static String givenToken() {
+        String token = System.getenv().getOrDefault("HOWDAH_TOKEN", "").strip();
+        if (!token.matches("\\p{Graph}*")) {
+            throw new Failure("HOWDAH_TOKEN holds characters that no token has");
+        }
+        return token;
     }
 }

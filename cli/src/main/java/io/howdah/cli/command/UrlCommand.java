@@ -15,11 +15,15 @@ public final class UrlCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
+        System.out.println(localCluster().pgUrl(!query));
+        return 0;
+    }
+
+    static ClusterSpec localCluster() throws IOException {
         ClusterSpec spec = ClusterHome.fromEnvironment().read();
         if (spec.pgPort() == 0) {
             throw new Failure("this cluster has no port for PostgreSQL's clients yet", "Run `howdah up`.");
         }
-        System.out.println(spec.pgUrl(!query));
-        return 0;
+        return spec;
     }
 }

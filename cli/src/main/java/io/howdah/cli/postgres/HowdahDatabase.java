@@ -17,24 +17,34 @@ public final class HowdahDatabase {
     public static final String USER_ROLE = "howdah_user";
     public static final String SYSTEM_ROLE = "howdah_system";
 
+    /** As a server does that an earlier release prepared. A standby gets it from its primary. */
+    private static final String LACKS_REVOKE =
+            "SELECT FROM pg_proc WHERE proname = 'pg_terminate_backend' AND proacl IS NULL AND NOT pg_is_in_recovery()";
+
     private HowdahDatabase() {}
 
     /** Creates what is missing, so that it also finishes a set-up that was interrupted. */
     public static void prepare(ServerSpec server, String userPassword, String systemPassword) throws IOException {
+        String script = IOUtils.toString(HowdahDatabase.class.getResource("prepare-server.sql"), UTF_8);
         try {
+            boolean hasRoles;
             try (Connection connection = server.connectAsSuperuser("postgres");
                     Statement statement = connection.createStatement()) {
-                if (finds(statement, "SELECT FROM pg_roles WHERE rolname = 'howdah_system'")) {
-                    return;
-                }
-                if (!finds(statement, "SELECT FROM pg_database WHERE datname = 'howdah'")) {
+                hasRoles = finds(statement, "SELECT FROM pg_roles WHERE rolname = 'howdah_system'");
+                if (!hasRoles && !finds(statement, "SELECT FROM pg_database WHERE datname = 'howdah'")) {
                     statement.execute("CREATE DATABASE howdah");
                 }
             }
             try (Connection connection = server.connectAsSuperuser(NAME);
                     Statement statement = connection.createStatement()) {
+                if (hasRoles) {
+                    if (finds(statement, LACKS_REVOKE)) {
+                        statement.execute(script.substring(script.indexOf("REVOKE EXECUTE")));
+                    }
+                    return;
+                }
                 connection.setAutoCommit(false);
-                statement.execute(IOUtils.toString(HowdahDatabase.class.getResource("prepare-server.sql"), UTF_8));
+                statement.execute(script);
                 // The driver sends only a hash, so no password can reach the server's log.
                 PGConnection driver = connection.unwrap(PGConnection.class);
                 driver.alterUserPassword(USER_ROLE, userPassword.toCharArray(), null);

@@ -10,10 +10,13 @@ import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.commons.io.file.PathUtils;
 import org.jspecify.annotations.Nullable;
@@ -21,6 +24,9 @@ import org.jspecify.annotations.Nullable;
 /** Finds PostgreSQL's programs: an installed server, else conda-forge's, else the Zonky binaries. */
 public final class PostgresBinaries {
     public static final int MAJOR = 18;
+
+    private static final String CONDA_FORGE = "conda-forge";
+    private static final Pattern VERSION = Pattern.compile("[(]PostgreSQL[)] ([0-9]{1,3})[.]");
 
     private final int major;
     private final String variable;
@@ -59,6 +65,31 @@ public final class PostgresBinaries {
         return program;
     }
 
+    /** A client such as pg_dump, which need not come with the server, but must be no older. It may be downloaded. */
+    public Path client(String name) throws IOException, InterruptedException {
+        List<Path> candidates = new ArrayList<>();
+        String chosen = environment.getOrDefault(variable, "");
+        if (!chosen.isEmpty()) {
+            candidates.add(Path.of(chosen, name).toAbsolutePath());
+        }
+        candidates.addAll(Commands.onPath(name, environment));
+        for (Path server : Commands.onPath("postgres", environment)) {
+            candidates.add(server.toRealPath().resolveSibling(name));
+        }
+        candidates.add(prefixOf(CONDA_FORGE).resolve("bin").resolve(name));
+        for (Path candidate : candidates) {
+            if (majorOf(candidate) >= major) {
+                return candidate;
+            }
+        }
+        return fromCondaForge()
+                .orElseThrow(() -> new Failure(
+                        "found no " + name + " of PostgreSQL " + major + " or later",
+                        "Install PostgreSQL's clients, such as the package postgresql-client-" + major
+                                + ", or put micromamba or conda on PATH to have them downloaded."))
+                .resolve(name);
+    }
+
     private Path find() throws IOException, InterruptedException {
         String chosen = environment.getOrDefault(variable, "");
         if (!chosen.isEmpty()) {
@@ -76,17 +107,24 @@ public final class PostgresBinaries {
                 return bin;
             }
         }
+        Optional<Path> downloaded = fromCondaForge();
+        return downloaded.isPresent()
+                ? downloaded.get()
+                : cached("zonky", prefix -> ZonkyBinaries.install(major, prefix, environment));
+    }
+
+    private Optional<Path> fromCondaForge() throws IOException, InterruptedException {
         Optional<Path> conda = Stream.of("micromamba", "conda")
                 .flatMap(name -> Commands.onPath(name, environment).stream())
                 .findFirst();
         if (conda.isPresent()) {
             try {
-                return cached("conda-forge", prefix -> installFromCondaForge(conda.get(), prefix));
+                return Optional.of(cached(CONDA_FORGE, prefix -> installFromCondaForge(conda.get(), prefix)));
             } catch (Failure e) {
                 progress.accept("warning: " + e.getMessage());
             }
         }
-        return cached("zonky", prefix -> ZonkyBinaries.install(major, prefix, environment));
+        return Optional.empty();
     }
 
     private void installFromCondaForge(Path conda, Path prefix) throws IOException, InterruptedException {
@@ -106,7 +144,7 @@ public final class PostgresBinaries {
     /** Installs once for all of this user's clusters. A conda prefix cannot be renamed, so a file marks it whole. */
     private Path cached(String source, Parallel.Action<Path> install) throws IOException, InterruptedException {
         Path cache = Files.createDirectories(cacheDirectory());
-        Path prefix = cache.resolve("postgresql-" + major + "-" + source);
+        Path prefix = prefixOf(source);
         Path complete = prefix.resolve(".complete");
         Path bin = prefix.resolve("bin");
         try (FileChannel lock = FileChannel.open(cache.resolve("lock"), CREATE, WRITE)) {
@@ -128,6 +166,10 @@ public final class PostgresBinaries {
         return bin;
     }
 
+    private Path prefixOf(String source) {
+        return cacheDirectory().resolve("postgresql-" + major + "-" + source);
+    }
+
     /** Where this user keeps what Howdah downloads or builds. */
     public Path cacheDirectory() {
         String cache = environment.getOrDefault("XDG_CACHE_HOME", "");
@@ -136,11 +178,16 @@ public final class PostgresBinaries {
     }
 
     private boolean isUsable(Path bin) throws IOException, InterruptedException {
-        Path server = bin.resolve("postgres");
-        return Files.isExecutable(server)
-                && Files.isExecutable(bin.resolve("initdb"))
-                && Commands.attempt(List.of(server.toString(), "--version"))
-                        .output()
-                        .contains("(PostgreSQL) " + major + ".");
+        return Files.isExecutable(bin.resolve("initdb")) && majorOf(bin.resolve("postgres")) == major;
+    }
+
+    /** 0 if it is not one of PostgreSQL's programs. */
+    private static int majorOf(Path program) throws IOException, InterruptedException {
+        if (!Files.isExecutable(program)) {
+            return 0;
+        }
+        Matcher version = VERSION.matcher(
+                Commands.attempt(List.of(program.toString(), "--version")).output());
+        return version.find() ? Integer.parseInt(version.group(1)) : 0;
     }
 }

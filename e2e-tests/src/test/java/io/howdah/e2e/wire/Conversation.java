@@ -24,7 +24,7 @@ final class Conversation implements AutoCloseable {
     private final List<String> heard = new ArrayList<>();
 
     /** Gives the driver a socket that this thread can find again. */
-    public static final class Sockets extends SocketFactory {
+    public static class Sockets extends SocketFactory {
         private static final ThreadLocal<Socket> LAST = new ThreadLocal<>();
 
         @Override

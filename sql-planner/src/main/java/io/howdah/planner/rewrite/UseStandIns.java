@@ -83,7 +83,9 @@ public final class UseStandIns extends Rewriter {
                 case StandIn.Rows rows -> conditions.add(filled(rows.condition(), table, null));
                 case StandIn.OwnRows(String name, Fact fact) -> {
                     Routine rows = new Routine("howdah." + name, Routine.Kind.SET_RETURNING, Routine.Place.CATALOG);
-                    return new From.Function(new Expr.Call(rows, measured(fact, null)), table.alias(), "");
+                    replaced = true;
+                    Expr call = fact == null ? new Expr.Call(rows) : new Expr.Call(rows, measured(fact, null));
+                    return new From.Function(call, table.alias(), "");
                 }
                 case StandIn.OfColumn column -> {}
             }

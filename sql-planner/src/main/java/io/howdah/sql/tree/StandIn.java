@@ -42,6 +42,6 @@ public sealed interface StandIn {
     /** Only the rows that meet the condition are there. */
     record Rows(String catalog, String condition) implements OfCatalog {}
 
-    /** The rows are those of Howdah's function of the same name, which takes the fact. */
-    record OwnRows(String catalog, Fact fact) implements OfCatalog {}
+    /** The rows are those of Howdah's function of the same name, which takes any fact. */
+    record OwnRows(String catalog, @Nullable Fact fact) implements OfCatalog {}
 }

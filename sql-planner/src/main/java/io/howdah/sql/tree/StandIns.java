@@ -62,11 +62,14 @@ public final class StandIns {
             new StandIn.FactCall("pg_backend_pid", Fact.Of.PROCESS),
             new StandIn.OwnRows("pg_stat_activity", Fact.Of.SESSIONS),
             new StandIn.OwnRows("pg_stat_ssl", Fact.Of.SESSIONS),
+            new StandIn.OwnRows("pg_stat_gssapi", Fact.Of.SESSIONS),
+            new StandIn.OwnRows("pg_stat_replication", null),
             new StandIn.OwnRows("pg_locks", Fact.Of.LOCKS),
             new StandIn.OwnRows("pg_prepared_statements", Fact.Of.PREPARED),
             new StandIn.OwnRows("pg_cursors", Fact.Of.CURSORS),
             new StandIn.OwnCall("pg_blocking_pids", Fact.Of.SESSIONS),
             new StandIn.OwnCall("pg_isolation_test_session_is_blocked", Fact.Of.SESSIONS),
+            new StandIn.OwnCall("pg_export_snapshot", null),
             new StandIn.OwnCall("pg_cancel_backend", Fact.Of.SESSIONS),
             new StandIn.OwnCall("pg_terminate_backend", Fact.Of.SESSIONS));
 
@@ -112,12 +115,17 @@ public final class StandIns {
             .flatMap(List::stream)
             .toList();
 
-    /** pg_dump sets this one if it is listed, and it would refuse the views through which Howdah reads its own tables. */
-    private static final List<StandIn> SETTINGS =
-            List.of(new StandIn.Rows("pg_settings", "@name <> 'restrict_nonsystem_relation_kind'"));
+    private static final List<StandIn> FOR_DUMPS = List.of(
+            // pg_dump sets it if it is listed, and it would refuse the views through which Howdah reads its own tables.
+            new StandIn.Rows("pg_settings", "@name <> 'restrict_nonsystem_relation_kind'"),
+            // What prepare-server.sql revokes.
+            column("pg_proc", "proacl", """
+                    CASE WHEN @oid >= 16384 OR @proname NOT IN (
+                        'pg_stat_get_activity', 'pg_stat_get_backend_activity', 'pg_cancel_backend', 'pg_terminate_backend')
+                    THEN @proacl END"""));
 
     private static final List<StandIn> TABLE = Stream.of(
-                    FIGURES, SESSIONS, FLAGS, DEFINITIONS, GUARDS, OWN_SCHEMAS, SETTINGS)
+                    FIGURES, SESSIONS, FLAGS, DEFINITIONS, GUARDS, OWN_SCHEMAS, FOR_DUMPS)
             .flatMap(List::stream)
             .toList();
 
