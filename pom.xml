@@ -159,6 +159,9 @@
                   <addClasspath>true</addClasspath>
                   <classpathPrefix>lib/</classpathPrefix>
                 </manifest>
+                <manifestEntries>
+                  <Add-Opens>java.base/java.lang</Add-Opens>
+                </manifestEntries>
               </archive>
             </configuration>
           </plugin>

@@ -15,7 +15,7 @@
   <dependencies>
     <dependency>
       <groupId>io.howdah</groupId>
-      <artifactId>shared-model</artifactId>
+      <artifactId>pg-protocol</artifactId>
     </dependency>
     <dependency>
       <groupId>org.springframework.boot</groupId>

@@ -25,7 +25,7 @@ BEGIN
     RETURN true;
 END $$;
 
--- Stops a read that checks the schema version in its own text, and finds another.
+-- Stops the task that was sent behind a check of the schema version.
 CREATE OR REPLACE FUNCTION howdah.stale_plan() RETURNS boolean LANGUAGE plpgsql AS $$
 BEGIN
     RAISE USING ERRCODE = 'HD002', MESSAGE = 'the plan is for another schema version, and will be made again';

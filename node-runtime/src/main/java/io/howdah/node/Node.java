@@ -1,5 +1,6 @@
 package io.howdah.node;
 
+import com.zaxxer.hikari.HikariDataSource;
 import io.howdah.model.Gid;
 import io.howdah.model.Protocol;
 import io.howdah.model.Quote;
@@ -8,11 +9,11 @@ import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
 import io.howdah.model.Steps;
 import io.howdah.node.connection.Backend;
+import io.howdah.node.connection.Call;
 import io.howdah.node.connection.ConnectionPool;
 import io.howdah.node.connection.Login;
 import io.howdah.node.connection.PostgresAccess;
 import io.howdah.node.connection.PostgresStart;
-import io.howdah.node.connection.Results;
 import io.howdah.node.connection.ServerDefaults;
 import io.howdah.node.exchange.Peers;
 import io.howdah.node.exchange.Scratch;
@@ -46,7 +47,13 @@ import org.slf4j.LoggerFactory;
 public final class Node implements MeterBinder, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Node.class);
     private static final int SWEEP_SECONDS = 3;
+    private static final int MIGRATION_CONNECTIONS = 3;
 
+    /** Users can create objects in public, and none may shadow what the system role calls. */
+    private static final Map<String, String> SYSTEM_SETTINGS = Map.of("search_path", "pg_catalog,howdah");
+
+    private final Login systemLogin;
+    private final KnownSchema schema;
     private final ConnectionPool users;
     private final ConnectionPool system;
     private final Peers peers;
@@ -72,20 +79,18 @@ public final class Node implements MeterBinder, AutoCloseable {
     public Node(PostgresAccess access, Limits limits, Peers peers, String... migrations) {
         this.peers = peers;
         PostgresStart.await(access);
-        system = new ConnectionPool(
-                access.systemRole(),
-                Login.of(access.url(), access.systemRole(), access.systemPassword()),
-                limits.systemConnections(),
-                // Users can create objects in public, and none may shadow what the system role calls.
-                Map.of("search_path", "pg_catalog,howdah"));
+        systemLogin = Login.of(access.url(), access.systemRole(), access.systemPassword());
+        system = new ConnectionPool(systemLogin, limits.systemConnections(), SYSTEM_SETTINGS);
         String protocol = Integer.toString(Protocol.VERSION);
-        Flyway.configure()
-                .dataSource(system.dataSource())
-                .schemas("howdah")
-                .locations(migrations)
-                .placeholders(Map.of("user_role", Quote.name(access.userRole()), "protocol", protocol))
-                .load()
-                .migrate();
+        try (HikariDataSource jdbc = jdbc(MIGRATION_CONNECTIONS)) {
+            Flyway.configure()
+                    .dataSource(jdbc)
+                    .schemas("howdah")
+                    .locations(migrations)
+                    .placeholders(Map.of("user_role", Quote.name(access.userRole()), "protocol", protocol))
+                    .load()
+                    .migrate();
+        }
         Map<String, String> defaults = new HashMap<>(limits.defaults());
         // An upgraded catalog refuses a connection that names an older protocol, or none.
         defaults.put("howdah.protocol", protocol);
@@ -94,11 +99,12 @@ public final class Node implements MeterBinder, AutoCloseable {
         // See howdah.refuse().
         defaults.put("howdah.reads_notices", "on");
         Login user = Login.of(access.url(), access.userRole(), access.userPassword());
-        users = new ConnectionPool(access.userRole(), user, limits.userConnections(), defaults);
+        users = new ConnectionPool(user, limits.userConnections(), defaults);
         serverDefaults = new ServerDefaults(system, user);
         identity = new Identity(system, users);
         scratch = new Scratch(system);
-        prepared = new PreparedTransactions(system, gate);
+        schema = new KnownSchema(system);
+        prepared = new PreparedTransactions(system, gate, schema);
         prepared.adopt();
         sweeper.scheduleWithFixedDelay(this::sweep, 0, SWEEP_SECONDS, TimeUnit.SECONDS);
     }
@@ -125,8 +131,7 @@ public final class Node implements MeterBinder, AutoCloseable {
     /** Runs one statement as the system role. */
     public Reply administer(Sql sql) {
         try (Backend backend = system.borrow()) {
-            Backend.Call call = new Backend.Call(sql.getParts(0).getText(), sql.getParametersList(), sql.getPrepare());
-            return backend.run(call, 0, new Results()).reply();
+            return backend.run(new Call(sql.getParts(0).getText(), sql.getParametersList(), sql.getPrepare(), 0));
         }
     }
 
@@ -134,6 +139,16 @@ public final class Node implements MeterBinder, AutoCloseable {
         try (Backend backend = system.borrow()) {
             return LockWaits.read(backend, List.copyOf(leases.values()));
         }
+    }
+
+    /** A new pool of the system role's connections, for libraries that need JDBC. */
+    public HikariDataSource jdbc(int size) {
+        return systemLogin.pool(size, SYSTEM_SETTINGS);
+    }
+
+    /** Only a worker's is of use: other coordinators change the catalog unseen. */
+    public KnownSchema schema() {
+        return schema;
     }
 
     public Identity identity() {
@@ -219,6 +234,9 @@ public final class Node implements MeterBinder, AutoCloseable {
     }
 
     private void sweep() {
+        schema.forget();
+        users.tidy();
+        system.tidy();
         try {
             scratch.sweep();
         } catch (SqlError e) {

@@ -12,6 +12,10 @@ public record GroupLock(int group, boolean exclusive) {
     static final int CLASS = 0x484f5744;
 
     public String sql() {
-        return "SELECT pg_catalog.pg_advisory_xact_lock" + (exclusive ? "(" : "_shared(") + CLASS + ", " + group + ")";
+        return "SELECT " + call();
+    }
+
+    public String call() {
+        return "pg_catalog.pg_advisory_xact_lock" + (exclusive ? "(" : "_shared(") + CLASS + ", " + group + ")";
     }
 }

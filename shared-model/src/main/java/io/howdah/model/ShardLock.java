@@ -23,27 +23,34 @@ public record ShardLock(int group, SortedSet<Integer> shards) {
         return new ShardLock(group, new TreeSet<>());
     }
 
-    /**
-     * What a writer runs on a server.
-     *
-     * @param oldSnapshot whether it routes by the map of a snapshot that is older than the lock, which is then checked
-     */
-    public List<String> forWriter(boolean oldSnapshot) {
-        String lock = sql("pg_advisory_xact_lock_shared", shards.isEmpty() ? Stream.of(ANY_SHARD) : shards.stream());
-        if (!oldSnapshot) {
-            return List.of(lock);
-        }
-        String indexes = shards.isEmpty() ? "NULL" : "ARRAY" + shards;
-        return List.of(lock, "SELECT howdah.require_shards(" + group + ", " + indexes + ")");
+    /** Those of the advisory locks that a writer shares. */
+    public List<Long> keys() {
+        return shards.isEmpty()
+                ? List.of(key(ANY_SHARD))
+                : shards.stream().map(this::key).toList();
+    }
+
+    public String forWriter() {
+        return sql("pg_advisory_xact_lock_shared", keys().stream());
+    }
+
+    /** For a writer that routes by the map of a snapshot that is older than its lock. */
+    public String check() {
+        return "SELECT howdah.require_shards(" + group + ", " + (shards.isEmpty() ? "NULL" : "ARRAY" + shards) + ")";
     }
 
     public String forMover() {
-        return sql("pg_advisory_xact_lock", Stream.concat(Stream.of(ANY_SHARD), shards.stream()));
+        return sql(
+                "pg_advisory_xact_lock",
+                Stream.concat(Stream.of(ANY_SHARD), shards.stream()).map(this::key));
     }
 
-    private String sql(String function, Stream<Integer> indexes) {
-        return indexes.map(
-                        index -> "pg_catalog." + function + "(" + (PREFIX | ((long) group << SHARD_BITS) | index) + ")")
+    private long key(int index) {
+        return PREFIX | ((long) group << SHARD_BITS) | index;
+    }
+
+    private static String sql(String function, Stream<Long> keys) {
+        return keys.map(key -> "pg_catalog." + function + "(" + key + ")")
                 .collect(Collectors.joining(", ", "SELECT ", ""));
     }
 }

@@ -83,7 +83,8 @@ public final class SqlError extends RuntimeException {
                 fields.table(),
                 column,
                 fields.context(),
-                node));
+                node,
+                fields.further()));
         copy.setStackTrace(getStackTrace());
         return copy;
     }

@@ -8,6 +8,8 @@ import io.howdah.rpc.Sql;
 import io.howdah.rpc.SqlPart;
 import io.howdah.rpc.Step;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Short ways to write the common steps of a command, and to read its reply. */
@@ -38,8 +40,9 @@ public final class Steps {
 
     public static Failure failure(SqlError error) {
         ErrorFields fields = error.fields();
-        return Failure.newBuilder()
-                .setSqlState(fields.sqlState())
+        Failure.Builder failure = Failure.newBuilder();
+        fields.further().forEach((letter, value) -> failure.putFurther(letter, value));
+        return failure.setSqlState(fields.sqlState())
                 .setMessage(fields.message())
                 .setDetail(fields.detail())
                 .setHint(fields.hint())
@@ -63,7 +66,10 @@ public final class Steps {
                 sent.getTable(),
                 sent.getColumn(),
                 sent.getContext(),
-                sent.getNode()));
+                sent.getNode(),
+                sent.getFurtherMap().entrySet().stream()
+                        .collect(Collectors.toUnmodifiableMap(
+                                field -> (char) (int) field.getKey(), Map.Entry::getValue))));
     }
 
     public static Reply failed(SqlError error) {

@@ -1,19 +1,23 @@
 package io.howdah.worker;
 
+import io.grpc.netty.NettyServerBuilder;
 import io.howdah.model.PasswordCipher;
 import io.howdah.node.Node;
 import io.howdah.node.Services;
 import io.howdah.node.connection.PostgresAccess;
 import io.howdah.node.exchange.Peers;
 import io.howdah.node.exchange.Tls;
+import io.howdah.node.loop.Loops;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.binder.MeterBinder;
+import io.netty.channel.socket.nio.NioServerSocketChannel;
 import java.util.Map;
 import org.springframework.boot.autoconfigure.SpringBootApplication;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.boot.grpc.server.autoconfigure.GrpcServerExecutorProvider;
 import org.springframework.boot.ssl.SslBundles;
 import org.springframework.context.annotation.Bean;
+import org.springframework.grpc.server.ServerBuilderCustomizer;
 
 /** A worker: one PostgreSQL server's shards, served over gRPC. */
 @SpringBootApplication(proxyBeanMethods = false)
@@ -49,6 +53,14 @@ public class WorkerApplication {
     MeterBinder inDoubt(Node node) {
         return registry -> Gauge.builder("howdah.prepared.orphans", node.prepared()::inDoubt)
                 .register(registry);
+    }
+
+    @Bean
+    ServerBuilderCustomizer<NettyServerBuilder> onLoops() {
+        return server -> server.bossEventLoopGroup(Loops.group())
+                .workerEventLoopGroup(Loops.group())
+                .channelType(NioServerSocketChannel.class)
+                .flowControlWindow(Peers.WINDOW_BYTES);
     }
 
     /** Handlers only hand their work to a virtual thread, so they can run on the network's. */

@@ -7,10 +7,10 @@ import io.howdah.model.RowBatch;
 import io.howdah.node.Node;
 import io.howdah.node.exchange.MessagePieces;
 import io.howdah.rpc.CancelRequest;
-import io.howdah.rpc.Command;
 import io.howdah.rpc.Delivery;
 import io.howdah.rpc.Enrolment;
 import io.howdah.rpc.Finish;
+import io.howdah.rpc.Frames;
 import io.howdah.rpc.Nothing;
 import io.howdah.rpc.Piece;
 import io.howdah.rpc.PreparedList;
@@ -37,8 +37,8 @@ final class WorkerEndpoint extends WorkerServiceGrpc.WorkerServiceImplBase {
     }
 
     @Override
-    public StreamObserver<Command> lease(StreamObserver<Reply> replies) {
-        return LeaseStream.start(node.newRunner(), monitor, (ServerCallStreamObserver<Reply>) replies);
+    public StreamObserver<Frames> links(StreamObserver<Frames> replies) {
+        return new LinkStream(node, monitor, (ServerCallStreamObserver<Frames>) replies);
     }
 
     @Override

@@ -3,7 +3,6 @@ package io.howdah.coordinator.execution;
 import io.howdah.coordinator.cluster.membership.Server;
 import io.howdah.coordinator.execution.merge.ClientRows;
 import io.howdah.coordinator.execution.stage.DeferredError;
-import io.howdah.coordinator.execution.stage.LoneReads;
 import io.howdah.coordinator.execution.stage.RowChanged;
 import io.howdah.coordinator.execution.stage.StagedRun;
 import io.howdah.coordinator.execution.stage.Tasks;
@@ -48,7 +47,6 @@ public final class Executor {
     private final Relocation relocation;
     private final ReferenceChanges references;
     private final WritePath writePath;
-    private final LoneReads loneReads = new LoneReads();
 
     Executor(Relocation relocation, ReferenceChanges references, WritePath writePath) {
         this.writePath = writePath;
@@ -77,12 +75,7 @@ public final class Executor {
                     bound.prepared().columns(),
                     unmoved != null ? unmoved : run(run, body, effects, bound),
                     !effects.command().isEmpty() || effects.writesCatalog(),
-                    followUp,
-                    () -> {
-                        if (body instanceof Plan.Stages stages) {
-                            loneReads.learn(run, stages);
-                        }
-                    });
+                    followUp);
         } catch (SqlError e) {
             ErrorFields refusal = effects.refusals()
                     .get(e.is(SqlState.FOREIGN_KEY_VIOLATION) ? e.fields().constraint() : e.sqlState());
@@ -127,10 +120,7 @@ public final class Executor {
     private StagedRun.Outcome run(PlanRun run, Plan.Body body, Plan.Effects effects, BoundPlan bound) {
         return switch (body) {
             case Plan.OnCatalog catalog -> onCatalog(run, bound.text());
-            case Plan.Stages stages -> {
-                ClientRows rows = loneReads.attempt(run, stages);
-                yield rows == null ? untilSettled(run, stages, effects) : new StagedRun.Outcome(rows, 0);
-            }
+            case Plan.Stages stages -> untilSettled(run, stages, effects);
             case Plan.Optimistic(Plan.Stages direct, Plan.Stages ordered) -> {
                 StagedRun.Outcome outcome = withoutWaiting(run, direct);
                 yield outcome != null ? outcome : untilSettled(run, ordered, effects);

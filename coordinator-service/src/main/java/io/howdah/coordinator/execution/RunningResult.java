@@ -17,7 +17,7 @@ final class RunningResult implements Result {
     private final List<ResultColumn> columns;
     private final boolean wrote;
     private final WritePath.FollowUp followUp;
-    private final Runnable afterLastRow;
+
     private @Nullable ClientRows rows;
     private long count;
     private boolean ended;
@@ -27,10 +27,9 @@ final class RunningResult implements Result {
             List<ResultColumn> columns,
             StagedRun.Outcome outcome,
             boolean wrote,
-            WritePath.FollowUp followUp,
-            Runnable afterLastRow) {
+            WritePath.FollowUp followUp) {
         this.followUp = followUp;
-        this.afterLastRow = afterLastRow;
+
         this.run = run;
         this.columns = columns;
         this.wrote = wrote;
@@ -59,7 +58,7 @@ final class RunningResult implements Result {
         } else if (!ended) {
             ended = true;
             close();
-            afterLastRow.run();
+
             followUp.finish();
         }
         return batch;

@@ -51,6 +51,11 @@ public final class SchemaVersion {
         return lastRead;
     }
 
+    /** Whether a plan for this version is known to be out of date. A block asks the catalog before it first locks there. */
+    public boolean rulesOut(long version) {
+        return workersLastRead == null && read() != version;
+    }
+
     /** The workers of the version that was last read. An old snapshot must not take in one that joined later. */
     public List<Server> workers() {
         return workersLastRead == null ? links.workers() : workersLastRead;
@@ -88,7 +93,7 @@ public final class SchemaVersion {
             throw new SqlError(
                     SqlState.SERIALIZATION_FAILURE, "the workers changed while the schema was being changed");
         }
-        links.inParallel(links.workers(), worker -> links.asSystem(worker, RAISE));
+        links.inParallel(links.workers(), worker -> links.changeVersion(worker, RAISE));
     }
 
     void afterCommit() {

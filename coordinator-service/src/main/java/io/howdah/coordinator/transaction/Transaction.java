@@ -97,9 +97,9 @@ public final class Transaction {
         if (!enlistment.start(links)) {
             return;
         }
-        if (!single
-                || settings.hasWaiting()
-                || links.characteristics().isolation().keepsSnapshot()) {
+        if (settings.hasWaiting()
+                || links.characteristics().isolation().keepsSnapshot()
+                || (!single && !enlistment.startClock())) {
             // This also starts the catalog's clock, which is the transaction's.
             schema.read();
             settings.afterReplay();
@@ -112,7 +112,7 @@ public final class Transaction {
     public boolean restart() {
         if (single) {
             participants.releaseWorkers(true);
-            participants.releaseCatalog(false, settings.any());
+            participants.releaseCatalog(false, settings.any(), false);
             enlistment.reset();
             start();
         }
@@ -212,7 +212,7 @@ public final class Transaction {
         try {
             // Nobody can tell when a lone reader's locks go, so the reply does not wait for that.
             participants.releaseWorkers(!(committed && enlistment.readsOnlyOnWorkers));
-            participants.releaseCatalog(committed, settings.any());
+            participants.releaseCatalog(committed, settings.any(), committed && single);
         } finally {
             transactions.ended(this);
         }

@@ -198,7 +198,8 @@ public final class TestCluster implements AutoCloseable {
         requireOwn();
         Map<ServerSpec, PostgresServer> servers = new HashMap<>();
         cluster.nodes().forEach(node -> servers.put(node.postgres().spec(), node.postgres()));
-        ClusterSpec grown = spec().withWorkers(workers().size() + 1);
+        ClusterSpec grown =
+                spec().withPgPort(home.read().pgPort()).withWorkers(workers().size() + 1);
         cluster = new LocalCluster(home, grown, programs(), server -> servers.computeIfAbsent(server, Servers::create));
         cluster.start();
         cluster.register(grown.workers().getLast());

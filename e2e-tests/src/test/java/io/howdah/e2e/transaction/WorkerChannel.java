@@ -10,6 +10,8 @@ import io.howdah.e2e.harness.TestCluster;
 import io.howdah.model.Protocol;
 import io.howdah.model.Steps;
 import io.howdah.rpc.Command;
+import io.howdah.rpc.Frame;
+import io.howdah.rpc.Frames;
 import io.howdah.rpc.Reply;
 import io.howdah.rpc.WorkerServiceGrpc;
 import java.util.Map;
@@ -49,10 +51,10 @@ final class WorkerChannel implements AutoCloseable {
     Reply lease(Command command) {
         CompletableFuture<Reply> reply = new CompletableFuture<>();
         WorkerServiceGrpc.newStub(channel)
-                .lease(new StreamObserver<>() {
+                .links(new StreamObserver<>() {
                     @Override
-                    public void onNext(Reply value) {
-                        reply.complete(value);
+                    public void onNext(Frames value) {
+                        reply.complete(value.getFrames(0).getReply());
                     }
 
                     @Override
@@ -63,7 +65,9 @@ final class WorkerChannel implements AutoCloseable {
                     @Override
                     public void onCompleted() {}
                 })
-                .onNext(command);
+                .onNext(Frames.newBuilder()
+                        .addFrames(Frame.newBuilder().setLink(1).setCommand(command))
+                        .build());
         return Steps.checked(reply.join());
     }
 

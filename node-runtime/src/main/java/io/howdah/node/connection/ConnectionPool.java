@@ -1,77 +1,123 @@
 package io.howdah.node.connection;
 
-import com.zaxxer.hikari.HikariConfig;
-import com.zaxxer.hikari.HikariDataSource;
-import com.zaxxer.hikari.HikariPoolMXBean;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
-import java.sql.Connection;
 import java.sql.DriverManager;
-import java.sql.ResultSet;
-import java.sql.SQLException;
-import java.sql.Statement;
 import java.time.Duration;
-import java.time.Instant;
+import java.util.Deque;
+import java.util.List;
 import java.util.Map;
 import java.util.Properties;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
-import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.core.BaseConnection;
 
-/** The connections of one role to one server. */
+/** The connections of one role to one server. It lends the one that was used last, whose caches are warm. */
 public final class ConnectionPool implements AutoCloseable {
     private static final Duration LONGEST_WAIT = Duration.ofSeconds(30);
+    private static final long TRUSTED_NANOS = Duration.ofMillis(500).toNanos();
+    private static final long LONGEST_IDLE_NANOS = Duration.ofMinutes(1).toNanos();
+    private static final long LIFETIME_NANOS = Duration.ofMinutes(30).toNanos();
 
-    private final Login login;
-    private final HikariDataSource source;
-    private final Map<BaseConnection, Backend.Memory> memories = new ConcurrentHashMap<>();
+    private final String url;
+    private final Properties login;
+    private final int size;
+    private final Semaphore places;
+    private final Deque<Backend> idle = new ConcurrentLinkedDeque<>();
+    private final Set<Backend> all = ConcurrentHashMap.newKeySet();
     private volatile @Nullable String proof;
+    private volatile long doubtedAt = System.nanoTime();
+    private volatile boolean closed;
 
     /** Each of {@code defaults} is a setting's value at the start of a session, and after RESET. */
-    public ConnectionPool(String name, Login login, int size, Map<String, String> defaults) {
-        this.login = login;
-        HikariConfig config = new HikariConfig();
-        config.setPoolName(name);
-        config.setJdbcUrl(login.url());
-        config.setDataSourceProperties(login.with(PinnedSettings.and(defaults)));
-        config.setMaximumPoolSize(size);
-        config.setMinimumIdle(2);
-        config.setIdleTimeout(Duration.ofMinutes(1).toMillis());
-        // Short, so that a server that is down is noticed. A full pool is waited for in borrow().
-        config.setConnectionTimeout(Duration.ofSeconds(1).toMillis());
-        config.setValidationTimeout(Duration.ofSeconds(1).toMillis());
-        source = new HikariDataSource(config);
-    }
-
-    public DataSource dataSource() {
-        return source;
+    public ConnectionPool(Login login, int size, Map<String, String> defaults) {
+        this.url = login.url();
+        this.login = login.with(PinnedSettings.and(defaults));
+        this.login.putIfAbsent("socketFactory", ChannelSockets.class.getName());
+        this.login.putIfAbsent("loginTimeout", "10");
+        this.size = size;
+        this.places = new Semaphore(size, true);
     }
 
     public Backend borrow() {
-        Instant deadline = Instant.now().plus(LONGEST_WAIT);
-        while (true) {
-            try {
-                Connection pooled = source.getConnection();
-                BaseConnection connection = pooled.unwrap(BaseConnection.class);
-                if (!memories.containsKey(connection)) {
-                    requireOwnDatabase(pooled);
-                    memories.keySet().removeIf(old -> old.getQueryExecutor().isClosed());
+        awaitPlace();
+        try {
+            for (Backend backend = idle.poll(); backend != null; backend = idle.poll()) {
+                if (works(backend)) {
+                    return backend;
                 }
-                return new Backend(this, pooled, connection, memories.computeIfAbsent(connection, Backend.Memory::new));
-            } catch (SQLException e) {
-                if (e.getCause() instanceof SQLException) {
-                    requireServer();
-                }
-                if (source.isClosed() || Instant.now().isAfter(deadline)) {
-                    throw new SqlError(SqlState.TOO_MANY_CONNECTIONS, "no connection to PostgreSQL came free")
-                            .withHint("Try again, or raise the limit on connections.");
-                }
+                end(backend);
             }
+            return connect();
+        } catch (RuntimeException e) {
+            places.release();
+            throw e;
         }
+    }
+
+    private void awaitPlace() {
+        try {
+            if (!closed && places.tryAcquire(LONGEST_WAIT.toMillis(), TimeUnit.MILLISECONDS)) {
+                return;
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+        throw new SqlError(SqlState.TOO_MANY_CONNECTIONS, "no connection to PostgreSQL came free")
+                .withHint("Try again, or raise the limit on connections.");
+    }
+
+    private boolean works(Backend backend) {
+        if (System.nanoTime() - backend.idleSince < TRUSTED_NANOS && backend.idleSince - doubtedAt > 0) {
+            return true;
+        }
+        try {
+            backend.execute("");
+            return true;
+        } catch (SqlError e) {
+            return false;
+        }
+    }
+
+    private Backend connect() {
+        Backend backend = new Backend(
+                PostgresErrors.call(
+                        () -> DriverManager.getConnection(url, login).unwrap(BaseConnection.class)),
+                this::takeBack);
+        try {
+            requireOwnDatabase(backend);
+        } catch (RuntimeException e) {
+            backend.hangUp();
+            throw e;
+        }
+        all.add(backend);
+        return backend;
+    }
+
+    private void takeBack(Backend backend) {
+        backend.idleSince = System.nanoTime();
+        if (backend.isBroken()) {
+            // One dead connection usually means that the server restarted, and that the rest are dead too.
+            doubtedAt = backend.idleSince;
+        }
+        if (closed || backend.isBroken() || backend.idleSince - backend.openedAt > LIFETIME_NANOS) {
+            end(backend);
+        } else {
+            idle.push(backend);
+        }
+        places.release();
+    }
+
+    private void end(Backend backend) {
+        all.remove(backend);
+        backend.hangUp();
     }
 
     /** From now on, a connection is of use only if this query finds a row on it. */
@@ -79,57 +125,55 @@ public final class ConnectionPool implements AutoCloseable {
         proof = query;
     }
 
-    private void requireOwnDatabase(Connection pooled) {
+    private void requireOwnDatabase(Backend backend) {
         String query = proof;
-        if (query == null) {
-            return;
-        }
-        SqlError refusal = new SqlError(
-                        SqlState.CONNECTION_FAILURE, "the database is not the one that joined the cluster")
-                .withHint("Check howdah.postgres.url, or restore the database and restart its service.");
-        try (Statement statement = pooled.createStatement();
-                ResultSet found = statement.executeQuery(query)) {
-            if (found.next()) {
+        try {
+            if (query == null || backend.execute(query).getAffected() > 0) {
                 return;
             }
-        } catch (SQLException e) {
-            SqlError error = PostgresErrors.translate(e);
-            refusal = error.is(SqlState.UNDEFINED_TABLE) ? refusal : error;
+        } catch (SqlError e) {
+            if (!e.is(SqlState.UNDEFINED_TABLE)) {
+                throw e;
+            }
         }
-        evict(pooled);
-        throw refusal;
+        throw new SqlError(SqlState.CONNECTION_FAILURE, "the database is not the one that joined the cluster")
+                .withHint("Check howdah.postgres.url, or restore the database and restart its service.");
     }
 
-    /** The pool reports its last failure for seconds after the server is back, while it waits to try again. */
-    private void requireServer() {
-        Properties properties = login.with(Map.of());
-        properties.put("loginTimeout", "10");
-        PostgresErrors.run(
-                () -> DriverManager.getConnection(login.url(), properties).close());
+    /** Ends the connections that have long been idle, and sends what the others were left to send. */
+    public void tidy() {
+        for (Backend backend : List.copyOf(idle)) {
+            boolean old = System.nanoTime() - backend.idleSince > LONGEST_IDLE_NANOS;
+            if ((old || !backend.pipeline().isEmpty()) && places.tryAcquire()) {
+                if (idle.removeLastOccurrence(backend)) {
+                    if (!old && backend.settle()) {
+                        idle.addLast(backend);
+                    } else {
+                        end(backend);
+                    }
+                }
+                places.release();
+            }
+        }
     }
 
     public void bindTo(MeterRegistry registry, String name) {
-        HikariPoolMXBean pool = source.getHikariPoolMXBean();
         Map.<String, Supplier<Number>>of(
-                        "howdah.pool.active", pool::getActiveConnections,
-                        "howdah.pool.idle", pool::getIdleConnections,
-                        "howdah.pool.waiting", pool::getThreadsAwaitingConnection,
-                        "howdah.pool.limit", source::getMaximumPoolSize)
+                        "howdah.pool.active",
+                        () -> size - places.availablePermits(),
+                        "howdah.pool.idle",
+                        idle::size,
+                        "howdah.pool.waiting",
+                        places::getQueueLength,
+                        "howdah.pool.limit",
+                        () -> size)
                 .forEach((gauge, value) ->
                         Gauge.builder(gauge, value).tag("pool", name).register(registry));
     }
 
-    void evict(Connection pooled) {
-        source.evictConnection(pooled);
-    }
-
-    /** One dead connection usually means that the server restarted, and that the rest are dead too. */
-    void evictAll() {
-        source.getHikariPoolMXBean().softEvictConnections();
-    }
-
     @Override
     public void close() {
-        source.close();
+        closed = true;
+        List.copyOf(all).forEach(this::end);
     }
 }

@@ -1,5 +1,8 @@
 package io.howdah.node.connection;
 
+import com.zaxxer.hikari.HikariConfig;
+import com.zaxxer.hikari.HikariDataSource;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
@@ -41,6 +44,19 @@ public record Login(String url, Map<String, String> properties, String options) 
         login.putAll(properties);
         PGProperty.OPTIONS.set(login, all.toString().strip());
         return login;
+    }
+
+    public HikariDataSource pool(int size, Map<String, String> defaults) {
+        HikariConfig config = new HikariConfig();
+        config.setJdbcUrl(url);
+        config.setDataSourceProperties(with(PinnedSettings.and(defaults)));
+        config.setMaximumPoolSize(size);
+        config.setMinimumIdle(1);
+        config.setIdleTimeout(Duration.ofMinutes(1).toMillis());
+        // Short, so that a server that is down is noticed.
+        config.setConnectionTimeout(Duration.ofSeconds(1).toMillis());
+        config.setValidationTimeout(Duration.ofSeconds(1).toMillis());
+        return new HikariDataSource(config);
     }
 
     private static String option(String name, String value) {

@@ -2,13 +2,9 @@ package io.howdah.node.connection;
 
 import io.howdah.model.Steps;
 import io.howdah.rpc.Notice;
-import java.sql.SQLWarning;
 import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
-import org.postgresql.util.PSQLException;
-import org.postgresql.util.PSQLWarning;
-import org.postgresql.util.ServerErrorMessage;
+import java.util.Map;
 
 /** What a connection has been told beside its results. A loop can raise any number, so only the first are kept. */
 final class Notices {
@@ -17,24 +13,20 @@ final class Notices {
     private final List<Notice> kept = new ArrayList<>();
     private int bytes;
 
-    synchronized void add(@Nullable SQLWarning first) {
-        for (SQLWarning each = first; each != null; each = each.getNextWarning()) {
-            ServerErrorMessage sent = each instanceof PSQLWarning warning ? warning.getServerErrorMessage() : null;
-
-            if (sent != null && bytes < MOST_BYTES && !isOwn(sent)) {
-                kept.add(Notice.newBuilder()
-                        .setSeverity(String.valueOf(sent.getSeverity()))
-                        .setFields(Steps.failure(PostgresErrors.translate(new PSQLException(sent))))
-                        .build());
-                bytes += kept.getLast().getSerializedSize();
-            }
+    synchronized void add(Map<Character, String> sent) {
+        if (bytes < MOST_BYTES && !isOwn(sent)) {
+            kept.add(Notice.newBuilder()
+                    .setSeverity(sent.getOrDefault('V', "NOTICE"))
+                    .setFields(Steps.failure(PostgresErrors.of(sent)))
+                    .build());
+            bytes += kept.getLast().getSerializedSize();
         }
     }
 
     /** Howdah's signals, and whatever its own functions are told. */
-    private static boolean isOwn(ServerErrorMessage sent) {
-        return String.valueOf(sent.getSQLState()).startsWith("HD")
-                || String.valueOf(sent.getWhere())
+    private static boolean isOwn(Map<Character, String> sent) {
+        return sent.getOrDefault('C', "").startsWith("HD")
+                || sent.getOrDefault('W', "")
                         .lines()
                         .filter(frame -> frame.startsWith("PL/pgSQL function "))
                         .limit(1)

@@ -2,54 +2,60 @@ package io.howdah.node.connection;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.google.common.collect.Maps;
 import io.howdah.model.ErrorFields;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
 import java.sql.SQLException;
-import java.sql.SQLWarning;
-import java.util.Optional;
-import org.jspecify.annotations.Nullable;
+import java.util.Map;
 import org.postgresql.util.PSQLException;
-import org.postgresql.util.PSQLWarning;
 import org.postgresql.util.ServerErrorMessage;
 
-/** Turns the driver's exceptions back into the errors that PostgreSQL sent. */
+/** Makes errors of what PostgreSQL sends, and of the ways in which a connection fails. */
 public final class PostgresErrors {
+    /** The SQLSTATE of the notice that {@code howdah.signal()} sends. */
+    static final String SIGNAL = "HD001";
+
     /** The SQLSTATE of the notice that {@code howdah.refuse()} sends. */
-    private static final String REFUSAL = "HD003";
+    static final String REFUSAL = "HD003";
 
     private PostgresErrors() {}
 
-    /** The error that a guard announced in one of these notices. It stands even if users' code then caught it. */
-    static Optional<SQLException> refusalIn(@Nullable SQLWarning notices) {
-        for (SQLWarning notice = notices; notice != null; notice = notice.getNextWarning()) {
-            if (notice instanceof PSQLWarning sent && REFUSAL.equals(sent.getSQLState())) {
-                return Optional.of(new PSQLException(sent.getServerErrorMessage()));
-            }
-        }
-        return Optional.empty();
+    /** @param sent the fields of an error or a notice, by their letters in the protocol */
+    static SqlError of(Map<Character, String> sent) {
+        return new SqlError(new ErrorFields(
+                forClient(sent.getOrDefault('C', SqlState.INTERNAL_ERROR)),
+                sent.getOrDefault('M', ""),
+                sent.getOrDefault('D', ""),
+                sent.getOrDefault('H', ""),
+                Integer.parseInt(sent.getOrDefault('P', "0")),
+                sent.getOrDefault('n', ""),
+                sent.getOrDefault('t', ""),
+                sent.getOrDefault('c', ""),
+                sent.getOrDefault('W', ""),
+                "",
+                Map.copyOf(Maps.filterKeys(sent, letter -> ErrorFields.FURTHER.indexOf(letter) >= 0))));
     }
 
+    /** For what the driver throws, at a login. */
     public static SqlError translate(SQLException exception) {
         String sqlState = requireNonNullElse(exception.getSQLState(), SqlState.CONNECTION_FAILURE);
         ServerErrorMessage sent = exception instanceof PSQLException e ? e.getServerErrorMessage() : null;
         if (sent == null) {
             return sqlState.startsWith("08")
-                    ? new SqlError(SqlState.CONNECTION_FAILURE, "the connection to PostgreSQL failed")
-                            .withDetail(String.valueOf(exception.getMessage()))
+                    ? lost(exception)
                     : new SqlError(sqlState, String.valueOf(exception.getMessage()));
         }
-        return new SqlError(new ErrorFields(
-                forClient(sqlState),
-                requireNonNullElse(sent.getMessage(), ""),
-                requireNonNullElse(sent.getDetail(), ""),
-                requireNonNullElse(sent.getHint(), ""),
-                sent.getPosition(),
-                requireNonNullElse(sent.getConstraint(), ""),
-                requireNonNullElse(sent.getTable(), ""),
-                requireNonNullElse(sent.getColumn(), ""),
-                requireNonNullElse(sent.getWhere(), ""),
-                ""));
+        return new SqlError(forClient(sqlState), requireNonNullElse(sent.getMessage(), ""))
+                .withDetail(requireNonNullElse(sent.getDetail(), ""))
+                .withHint(requireNonNullElse(sent.getHint(), ""));
+    }
+
+    static SqlError lost(Exception cause) {
+        SqlError error = new SqlError(SqlState.CONNECTION_FAILURE, "the connection to PostgreSQL failed")
+                .withDetail(String.valueOf(cause.getMessage()));
+        error.initCause(cause);
+        return error;
     }
 
     private static String forClient(String sqlState) {
@@ -67,7 +73,7 @@ public final class PostgresErrors {
                 || error.sqlState().startsWith("57P");
     }
 
-    static <T> T call(Call<T> call) {
+    static <T> T call(Attempt<T> call) {
         try {
             return call.call();
         } catch (SQLException e) {
@@ -83,7 +89,7 @@ public final class PostgresErrors {
         }
     }
 
-    public interface Call<T> {
+    public interface Attempt<T> {
         T call() throws SQLException;
     }
 

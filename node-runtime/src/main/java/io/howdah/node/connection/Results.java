@@ -1,131 +1,124 @@
 package io.howdah.node.connection;
 
+import io.howdah.model.RowWriter;
 import io.howdah.model.SqlError;
+import io.howdah.pg.client.ResponseReader;
+import io.howdah.rpc.Field;
 import io.howdah.rpc.Reply;
-import java.sql.SQLWarning;
+import java.io.IOException;
 import java.util.List;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
-import org.postgresql.core.Field;
-import org.postgresql.core.Query;
-import org.postgresql.core.ResultCursor;
-import org.postgresql.core.ResultHandlerBase;
-import org.postgresql.core.Tuple;
 
-/** Keeps the last result of one round trip. Its rows come past the driver, which hands over none. */
-public final class Results extends ResultHandlerBase {
-    /** The SQLSTATE of the notice that {@code howdah.signal()} raises. */
-    private static final String SIGNAL = "HD001";
-
-    private final Reply.Builder reply = Reply.newBuilder();
+/** What PostgreSQL has answered to a statement. Of several that share it, it keeps the last rows that any gave. */
+public final class Results {
     private final ArrivedRows.Limit limit;
     private final Runnable onSignal;
-    private @Nullable RowIntake intake;
-    private @Nullable Notices notices;
-    private ArrivedRows arriving;
     private @Nullable ArrivedRows rows;
-    private long count;
-    private @Nullable ResultCursor rest;
-    private Field[] fields = {};
+    private @Nullable List<Field> fields;
+    private List<Integer> parameterTypes = List.of();
+    private long affected;
+    private boolean ended;
+    private boolean dropping;
 
     /** For a result that is returned whole. */
     public Results() {
-        this(ArrivedRows.Limit.ALL_ROWS, () -> {});
+        this(ArrivedRows.Limit.ALL_ROWS);
     }
 
     public Results(ArrivedRows.Limit limit) {
         this(limit, () -> {});
     }
 
+    /** @param onSignal runs when the statement calls {@code howdah.signal()} */
     public Results(ArrivedRows.Limit limit, Runnable onSignal) {
         this.limit = limit;
         this.onSignal = onSignal;
-        this.arriving = new ArrivedRows(limit);
     }
 
-    /** Takes the rows that the connection gets during the round trip. */
-    void receive(Backend.Memory memory, PostgresErrors.Action roundTrip) {
-        RowIntake from = memory.intake;
-        notices = memory.notices;
-        intake = from;
-        from.sendRowsTo(arriving);
+    /** @param described null for a statement with no result */
+    void start(@Nullable List<Field> described) {
+        ended = false;
+        if (described != null) {
+            if (fields != null && rows != null) {
+                rows.close();
+                rows = null;
+            }
+            fields = described;
+        }
+    }
+
+    void takes(List<Integer> types) {
+        parameterTypes = types;
+    }
+
+    void addRow(boolean copied, ResponseReader in) throws IOException {
         try {
-            PostgresErrors.run(roundTrip);
+            RowWriter row = dropping ? null : rows().next(in.left());
+            if (row != null && copied) {
+                in.line(row);
+            } else if (row != null) {
+                in.values(row);
+            }
         } catch (SqlError e) {
-            arriving.close();
-            throw e;
-        } finally {
-            from.sendRowsTo(null);
+            // The rest must still be read, to stay in step with the server.
+            rows().fail(e);
         }
     }
 
-    @Override
-    public void handleResultRows(Query query, Field[] fields, List<Tuple> tuples, @Nullable ResultCursor cursor) {
-        this.fields = fields;
-        rows = arriving;
-        arriving = new ArrivedRows(limit);
-        Objects.requireNonNull(intake).sendRowsTo(arriving);
-        count = rows.count();
-        reply.setReturnsRows(true).setAffected(count);
-        rest = cursor;
+    void signal() {
+        onSignal.run();
     }
 
-    @Override
-    public void handleCommandStatus(String status, long updateCount, long insertOid) {
-        reply.setAffected(updateCount);
+    void suspend() {
+        ended = false;
     }
 
-    @Override
-    public void handleWarning(SQLWarning warning) {
-        if (SIGNAL.equals(warning.getSQLState())) {
-            onSignal.run();
+    void end(long count) {
+        affected = count;
+        ended = true;
+    }
+
+    private ArrivedRows rows() {
+        if (rows == null) {
+            rows = new ArrivedRows(limit);
         }
-        Objects.requireNonNull(notices).add(warning);
-        PostgresErrors.refusalIn(warning).ifPresent(this::handleError);
+        return rows;
     }
 
-    /** The portal that has further rows, if the fetch stopped short. */
-    public @Nullable ResultCursor rest() {
-        return rest;
+    /** Sets the size at which a batch ends. */
+    public void endBatchesAt(int bytes) {
+        rows().endBatchesAt(bytes);
     }
 
-    /** How many rows came. */
+    /** Whether there is a full batch, or a failure, to take from a statement that has not ended. */
+    boolean hasBatch() {
+        return !ended && !dropping && rows != null && rows.isReady();
+    }
+
+    /** How many rows are here to take. */
     public long count() {
-        return count;
+        return rows == null ? 0 : rows.count();
     }
 
-    /** Whether some are left for another {@link #reply}. */
-    public boolean hasMore() {
-        return rows != null && rows.count() > 0;
-    }
-
-    /** Gives up the rows that are left, here and in the portal. */
+    /** Gives up the rows that are here, and those that are still to come. */
     public void close() {
+        dropping = true;
         if (rows != null) {
             rows.close();
-        }
-        if (rest != null) {
-            rest.close();
         }
     }
 
     /** Takes the next batch of rows. */
     public Reply reply() {
-        reply.clearFields();
-        for (Field field : fields) {
-            reply.addFieldsBuilder()
-                    .setName(field.getColumnLabel())
-                    .setType(field.getOID())
-                    .setLength(field.getLength())
-                    .setModifier(field.getMod())
-                    .setTable(field.getTableOid())
-                    .setPosition(field.getPositionInTable());
-        }
-        // Only a copy gets the rows, so that this keeps none that were taken.
-        Reply.Builder batch = reply.clone();
+        Reply.Builder reply = Reply.newBuilder().setAffected(affected).setReturnsRows(fields != null);
         if (rows != null) {
-            batch.setRows(rows.take().toRows());
+            reply.setRows(rows.take().toRows());
         }
-        return batch.setDone(rest == null && !hasMore()).build();
+        if (fields != null && limit == ArrivedRows.Limit.ALL_ROWS) {
+            reply.addAllFields(fields);
+        }
+        return reply.addAllParameterTypes(parameterTypes)
+                .setDone(ended && count() == 0)
+                .build();
     }
 }

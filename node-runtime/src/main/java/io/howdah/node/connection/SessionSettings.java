@@ -31,12 +31,12 @@ public final class SessionSettings {
     public static SessionSettings borrow(ConnectionPool pool, Map<String, String> settings) {
         Backend backend = pool.borrow();
         // PostgreSQL never forgets a custom setting: once reset, it reads as '' where a new session finds none.
-        while (!settings.keySet().containsAll(backend.memory().customSettings)) {
+        while (!settings.keySet().containsAll(backend.customSettings)) {
             backend.discard();
             backend = pool.borrow();
         }
         SessionSettings applied = new SessionSettings(backend);
-        if (!backend.memory().settings.equals(settings)) {
+        if (!backend.settings.equals(settings)) {
             List<String> statements = new ArrayList<>(List.of("RESET ALL"));
             settings.forEach((name, value) -> statements.add(set(name, value, false)));
             try {
@@ -45,7 +45,7 @@ public final class SessionSettings {
                 backend.discard();
                 throw e;
             }
-            backend.memory().settings = Map.copyOf(settings);
+            backend.settings = Map.copyOf(settings);
             applied.remember(settings.keySet());
         }
         return applied;
@@ -59,7 +59,7 @@ public final class SessionSettings {
     public List<String> change(Map<String, String> settings) {
         remember(settings.keySet());
         changedInTransaction.addAll(settings.keySet());
-        changedInTransaction.addAll(backend.memory().settings.keySet());
+        changedInTransaction.addAll(backend.settings.keySet());
         return changedInTransaction.stream()
                 .map(name -> set(name, settings.get(name), true))
                 .toList();
@@ -69,13 +69,13 @@ public final class SessionSettings {
     public void reset(Collection<String> customSettings) {
         remember(customSettings);
         backend.execute(RESET);
-        backend.memory().settings = Map.of();
+        backend.settings = Map.of();
     }
 
     private void remember(Collection<String> names) {
         names.stream()
                 .filter(name -> name.contains(".") && !name.startsWith("howdah."))
-                .forEach(backend.memory().customSettings::add);
+                .forEach(backend.customSettings::add);
     }
 
     private static String set(String name, @Nullable String value, boolean local) {

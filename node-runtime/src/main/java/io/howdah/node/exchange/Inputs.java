@@ -67,6 +67,9 @@ public final class Inputs {
 
     /** The statement's text, with a query in place of each input. An input that got no rows is empty. */
     public String resolve(Sql sql) {
+        if (sql.getPartsCount() == 1 && sql.getParts(0).hasText()) {
+            return sql.getParts(0).getText();
+        }
         StringBuilder text = new StringBuilder();
         for (SqlPart part : sql.getPartsList()) {
             text.append(part.hasInput() ? read(part.getInput()) : part.getText());

@@ -8,7 +8,6 @@ import io.grpc.stub.CallStreamObserver;
 import io.howdah.model.Bytes;
 import io.howdah.model.BytesWriter;
 import io.howdah.model.RowWriter;
-import io.howdah.rpc.Command;
 import io.howdah.rpc.Piece;
 import io.howdah.rpc.Reply;
 import java.io.IOException;
@@ -83,11 +82,6 @@ public final class MessagePieces {
                     stream, piece -> Reply.newBuilder().setPiece(piece).build(), ended);
         }
 
-        public static Sender<Command> ofCommands(CallStreamObserver<Command> stream, BooleanSupplier ended) {
-            return new Sender<>(
-                    stream, piece -> Command.newBuilder().setPiece(piece).build(), ended);
-        }
-
         public void send(M message) {
             if (isLarge(message)) {
                 cut(message, this::sendPiece);
@@ -114,10 +108,6 @@ public final class MessagePieces {
 
         public @Nullable Reply add(Reply reply) {
             return reply.hasPiece() ? add(reply.getPiece(), Reply.parser()) : reply;
-        }
-
-        public @Nullable Command add(Command command) {
-            return command.hasPiece() ? add(command.getPiece(), Command.parser()) : command;
         }
 
         public <M> @Nullable M add(Piece piece, Parser<M> parser) {

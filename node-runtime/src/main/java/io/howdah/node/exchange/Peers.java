@@ -17,12 +17,15 @@ import io.grpc.stub.MetadataUtils;
 import io.howdah.model.Protocol;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
+import io.howdah.node.loop.Loops;
 import io.howdah.rpc.Delivery;
 import io.howdah.rpc.Piece;
 import io.howdah.rpc.Reply;
 import io.howdah.rpc.WorkerServiceGrpc;
 import io.howdah.rpc.WorkerServiceGrpc.WorkerServiceBlockingStub;
 import io.netty.channel.ChannelOption;
+import io.netty.channel.IoEventLoop;
+import io.netty.channel.socket.nio.NioSocketChannel;
 import java.security.MessageDigest;
 import java.util.Map;
 import java.util.concurrent.Callable;
@@ -49,10 +52,15 @@ public final class Peers implements AutoCloseable {
     public static final Metadata.Key<String> MEMBER =
             Metadata.Key.of("howdah-member", Metadata.ASCII_STRING_MARSHALLER);
 
+    /** With a fixed window, gRPC sends no pings to measure the network. */
+    public static final int WINDOW_BYTES = 8 << 20;
+
     private final Metadata headers = new Metadata();
     private final byte[] secret;
     private final ChannelCredentials credentials;
-    private final Map<String, ManagedChannel> channels = new ConcurrentHashMap<>();
+    private final Map<Route, ManagedChannel> channels = new ConcurrentHashMap<>();
+
+    private record Route(String address, IoEventLoop loop) {}
 
     public Peers(String secret, Tls tls, SslBundles bundles) {
         this.secret = secret.getBytes(UTF_8);
@@ -71,15 +79,24 @@ public final class Peers implements AutoCloseable {
     }
 
     public Channel channel(String address) {
-        ManagedChannel channel = channels.computeIfAbsent(address, this::connect);
+        return channel(new Route(address, Loops.nearest()));
+    }
+
+    /** One whose calls are all made and answered on this loop. */
+    public Channel channel(String address, IoEventLoop loop) {
+        return channel(new Route(address, loop));
+    }
+
+    private Channel channel(Route route) {
+        ManagedChannel channel = channels.computeIfAbsent(route, this::connect);
         if (channel.getState(false) != ConnectivityState.TRANSIENT_FAILURE) {
             return channel;
         }
         // A failed channel refuses calls until its back-off has passed, even if the worker is back.
-        if (channels.remove(address, channel)) {
+        if (channels.remove(route, channel)) {
             channel.shutdown();
         }
-        return channels.computeIfAbsent(address, this::connect);
+        return channels.computeIfAbsent(route, this::connect);
     }
 
     /** Makes one call, and turns its failure into an error that names the worker. */
@@ -149,8 +166,11 @@ public final class Peers implements AutoCloseable {
                 : named;
     }
 
-    private ManagedChannel connect(String address) {
-        return NettyChannelBuilder.forTarget("dns:///" + address, credentials)
+    private ManagedChannel connect(Route route) {
+        return NettyChannelBuilder.forTarget("dns:///" + route.address, credentials)
+                .eventLoopGroup(route.loop)
+                .channelType(NioSocketChannel.class)
+                .flowControlWindow(WINDOW_BYTES)
                 .intercept(MetadataUtils.newAttachHeadersInterceptor(headers))
                 .directExecutor()
                 .maxInboundMessageSize(Integer.MAX_VALUE)

@@ -4,7 +4,7 @@ import io.howdah.model.RowBatch;
 import io.howdah.model.SqlError;
 import io.howdah.node.connection.Backend;
 import io.howdah.node.connection.ConnectionPool;
-import io.howdah.node.connection.PostgresErrors;
+import io.howdah.node.connection.CopyIn;
 import io.howdah.rpc.Input;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -12,7 +12,6 @@ import java.util.List;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
-import org.postgresql.copy.CopyIn;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -48,13 +47,13 @@ public final class Scratch {
         }
 
         void write(RowBatch rows) {
-            Backend.write(copy, rows.bytes().toByteString());
+            copy.write(rows.bytes().toByteString());
         }
 
         /** Makes the table readable, and returns its name. */
         String finish() {
             try (loader) {
-                PostgresErrors.run(copy::endCopy);
+                copy.end();
                 List<String> statements = new ArrayList<>();
                 for (int column : input.getIndexList()) {
                     String method = InputSql.hasShortValues(input.getColumns(column)) ? "btree" : "hash";

@@ -14,7 +14,7 @@ import io.howdah.rpc.Step;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Runs one stream of commands, which holds one lease after another. */
+/** Runs the commands of one link, which holds one lease after another. */
 public final class CommandRunner implements AutoCloseable {
     private final Node node;
     private volatile @Nullable Lease lease;
@@ -41,9 +41,10 @@ public final class CommandRunner implements AutoCloseable {
         }
         Lease last = lease;
         List<Notice> notices = last == null ? List.of() : last.takeNotices();
-        return notices.isEmpty()
+        boolean released = last != null && last.isReleased();
+        return notices.isEmpty() && !released
                 ? reply
-                : reply.toBuilder().addAllNotices(notices).build();
+                : reply.toBuilder().addAllNotices(notices).setReleased(released).build();
     }
 
     private Reply runSteps(Command command) {
@@ -57,7 +58,7 @@ public final class CommandRunner implements AutoCloseable {
         return visitsGate && current() == null ? Reply.getDefaultInstance() : held().run(command, steps);
     }
 
-    /** Returns whether the stream had a hold until now. */
+    /** Returns whether the link had a hold until now. */
     private boolean letGo() {
         String held = holder;
         holder = null;

@@ -7,13 +7,13 @@ import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
 import io.howdah.node.Node;
 import io.howdah.node.connection.Backend;
+import io.howdah.node.connection.Pipeline;
 import io.howdah.node.gate.Passage;
 import io.howdah.rpc.Finish;
 import io.howdah.rpc.Pass;
 import io.howdah.rpc.Reply;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
-import org.postgresql.core.TransactionState;
 
 /** One lease's part in the order of commits: its statements' turns at the gate, and the steps of its own commit. */
 final class CommitSteps {
@@ -53,6 +53,11 @@ final class CommitSteps {
         return !wasReading || node.gate().depart(leaseId);
     }
 
+    void changeVersion() {
+        knownToGate = true;
+        node.schema().changedBy(transaction);
+    }
+
     void announce() {
         knownToGate = true;
         node.gate().announce(transaction);
@@ -87,7 +92,7 @@ final class CommitSteps {
 
     /** A bare COMMIT would silently roll back. */
     private void end(String statement) {
-        if (backend.state() != TransactionState.OPEN) {
+        if (backend.state() != Pipeline.State.OPEN) {
             throw aborted();
         }
         backend.execute(statement);

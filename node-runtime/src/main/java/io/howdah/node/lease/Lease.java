@@ -1,15 +1,14 @@
 package io.howdah.node.lease;
 
 import io.howdah.model.Footprint;
-import io.howdah.model.Quote;
 import io.howdah.model.RowBatch;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
-import io.howdah.model.Steps;
 import io.howdah.node.Node;
-import io.howdah.node.connection.ArrivedRows;
 import io.howdah.node.connection.Backend;
-import io.howdah.node.connection.PostgresErrors;
+import io.howdah.node.connection.Call;
+import io.howdah.node.connection.CopyIn;
+import io.howdah.node.connection.Pipeline;
 import io.howdah.node.connection.Results;
 import io.howdah.node.connection.SessionSettings;
 import io.howdah.node.exchange.Inputs;
@@ -23,18 +22,14 @@ import io.howdah.rpc.Reply;
 import io.howdah.rpc.Ship;
 import io.howdah.rpc.Sql;
 import io.howdah.rpc.Step;
-import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
-import org.postgresql.copy.CopyIn;
-import org.postgresql.core.TransactionState;
 
 /** One transaction's hold on one connection, with its cursors and inputs. One thread at a time runs its steps. */
 public final class Lease {
-    private static final Backend.Call PLANNED_WRITE = new Backend.Call("EXECUTE howdah_write", List.of(), false);
+    private static final Reply STALE = Reply.newBuilder().setStale(true).build();
+    private static final Call CHECK_DEFERRED = Call.prepared("SET CONSTRAINTS ALL IMMEDIATE");
 
     private final Node node;
     private final String transactionId;
@@ -42,11 +37,18 @@ public final class Lease {
     private final Backend backend;
     private final Inputs inputs;
     private final CommitSteps commit;
-    private final Map<Integer, TaskCursor> cursors = new HashMap<>();
-    /** Statements that wait to share a round trip. */
-    private final List<String> queued = new ArrayList<>();
+    private final Statements statements;
+    private final TaskCursors cursors;
     /** Keeps a cancel from reaching the connection's next user. */
     private final ReentrantLock cancelling = new ReentrantLock();
+
+    /** The reply so far, unless that is still to come in {@link #pending}. */
+    private Reply reply = Reply.getDefaultInstance();
+
+    private @Nullable Results pending;
+
+    /** What the EXECUTE steps since the last of another kind share. */
+    private @Nullable Results executed;
 
     private @Nullable CopyIn copy;
     private List<Notice> lastNotices = List.of();
@@ -63,37 +65,71 @@ public final class Lease {
         this.backend = settings.backend();
         this.inputs = new Inputs(node.scratch(), backend.pid());
         this.commit = new CommitSteps(node, backend, transactionId, this::isCancelled);
+        this.statements = new Statements(backend, node.schema());
+        this.cursors = new TaskCursors(backend, statements);
     }
 
     /** Returns the reply of the last step that has one. */
     Reply run(Command command, List<Step> steps) {
         catalogPid = command.getCatalogPid();
         cancelled = false;
-        Reply reply = Reply.getDefaultInstance();
+        statements.startCommand();
         try {
             if (command.hasReads()) {
                 startReading(Footprint.of(command.getReads()), steps);
             }
-            for (Step step : steps) {
-                Reply result = run(step);
-                reply = result == null ? reply : result;
-                if (reply.getStale() || reply.getBusy()) {
-                    return reply;
-                }
-            }
-            reply = queued.isEmpty() ? reply : flush();
+            runAll(steps);
             commit.endReading();
-            return reply;
+            Results last = executed != null ? executed : pending;
+            return last == null ? reply : last.reply();
+        } catch (RuntimeException e) {
+            if (!released && recover(e, steps)) {
+                return STALE;
+            }
+            throw e;
         } finally {
             commit.stopReading();
-            queued.clear();
-            // Asking for the state would wait for a write that is still running, and with it the commit gate.
-            boolean busy = cursors.values().stream().anyMatch(TaskCursor::holdsConnection);
-            if (!released && !busy && backend.state() == TransactionState.IDLE) {
-                cursors.clear();
+            answer(Reply.getDefaultInstance());
+            if (!released && !cursors.holdConnection() && copy == null && backend.state() == Pipeline.State.IDLE) {
+                cursors.closeAll();
                 inputs.clear(false);
             }
         }
+    }
+
+    private void runAll(List<Step> steps) {
+        for (int i = 0; i < steps.size() && !reply.getStale() && !reply.getBusy(); i++) {
+            Step step = steps.get(i);
+            executed = step.hasExecute() ? executed : null;
+            run(step, i + 1 < steps.size() && steps.get(i + 1).getOpen().getMode() == Open.Mode.PORTAL);
+        }
+        if (!released && !cursors.holdConnection()) {
+            statements.await();
+        }
+    }
+
+    /** Leaves nothing of a failed command running. Returns whether it failed because its plan is for another schema. */
+    private boolean recover(RuntimeException failure, List<Step> steps) {
+        try {
+            steps.stream()
+                    .filter(Step::hasOpen)
+                    .forEach(step -> cursors.close(step.getOpen().getCursor()));
+            if (!cursors.holdConnection()) {
+                statements.await();
+            }
+        } catch (SqlError another) {
+            failure.addSuppressed(another);
+        }
+        if (!(failure instanceof SqlError error) || backend.isBroken() || cancelled) {
+            return false;
+        }
+        // Outside a block, an error has left nothing to undo.
+        return statements.undoCheck(error)
+                || (backend.state() == Pipeline.State.IDLE
+                        && steps.stream()
+                                .anyMatch(step -> step.hasRecallVersion()
+                                        && step.getRecallVersion()
+                                                != node.schema().version()));
     }
 
     /** The coordinator counts on the savepoints that it has sent, even if the statement behind them never starts. */
@@ -105,162 +141,118 @@ public final class Lease {
             while (owed > 0 && !steps.get(owed - 1).getExecute().matches("(BEGIN|SAVEPOINT) .*")) {
                 owed--;
             }
-            steps.subList(0, owed).forEach(this::run);
-            if (!queued.isEmpty()) {
-                flush();
-            }
+            runAll(steps.subList(0, owed));
             throw e;
         }
     }
 
-    private @Nullable Reply run(Step step) {
+    /** The steps that need not wait for those before them. */
+    private void run(Step step, boolean taskFollows) {
         switch (step.getKindCase()) {
-            case EXECUTE -> queued.add(step.getExecute());
-            case CONFIGURE -> queued.addAll(settings.change(step.getConfigure().getValuesMap()));
-            case PIN ->
-                declare(
-                        step.getPin(),
-                        "SELECT howdah.open_pinned(pg_catalog.generate_series(1, 2147483647))",
-                        ArrivedRows.Limit.NONE);
+            case EXECUTE ->
+                executed = free().send(Call.once(step.getExecute()), executed == null ? new Results() : executed);
+            case QUERY -> pending = free().send(call(step.getQuery()), new Results());
+            case CONFIGURE ->
+                settings.change(step.getConfigure().getValuesMap())
+                        .forEach(sql -> free().send(Call.once(sql), new Results()));
+            case ENTER -> stopUnless(free().enter(step.getEnter(), taskFollows));
+            case CHECK_VERSION -> stopUnless(free().check(step.getCheckVersion(), taskFollows));
+            case RECALL_VERSION -> {
+                cursors.awaitStart();
+                stopUnless(node.schema().version() == step.getRecallVersion());
+            }
+            case CHECK_DEFERRED -> {
+                if (transactionId.isEmpty() || node.schema().mayDefer()) {
+                    free().send(CHECK_DEFERRED, new Results());
+                }
+            }
+            case PIN -> {
+                free();
+                cursors.pin(step.getPin());
+            }
+            case OPEN -> {
+                free();
+                cursors.open(step.getOpen(), call(step.getOpen().getSql()));
+            }
+            case FETCH -> answer(cursors.fetch(step.getFetch()));
+            case SHIP -> answer(ship(step.getShip()));
+            case DESCRIBE -> {
+                free().expectAnswer();
+                answer(backend.describe(
+                        step.getDescribe().getSql(), step.getDescribe().getParameterTypesList()));
+            }
             case DELIVER ->
                 inputs.add(
                         step.getDeliver().getInput(),
                         RowBatch.of(step.getDeliver().getRows()));
             case FORGET -> inputs.forget(step.getForget());
-            case CHECK_VERSION -> {
-                queued.add("SELECT version FROM howdah.schema_version");
-                long version = Steps.rows(flush()).getFirst().number(0);
-                return Reply.newBuilder()
-                        .setStale(version != step.getCheckVersion())
-                        .build();
-            }
-            default -> {
-                if (!queued.isEmpty()) {
-                    flush();
-                }
-                return runAlone(step);
-            }
-        }
-        return null;
-    }
-
-    private @Nullable Reply runAlone(Step step) {
-        switch (step.getKindCase()) {
-            case QUERY -> {
-                return backend.run(call(step.getQuery()), 0, new Results()).reply();
-            }
-            case READ_ALONE -> {
-                try {
-                    return backend.readAtMost(
-                            call(step.getReadAlone().getSql()),
-                            step.getReadAlone().getMostRows());
-                } finally {
-                    release(Release.getDefaultInstance());
-                }
-            }
-            case DESCRIBE -> {
-                return backend.describe(
-                        step.getDescribe().getSql(), step.getDescribe().getParameterTypesList());
-            }
-            case FETCH -> {
-                return fetch(step.getFetch());
-            }
-            case SHIP -> {
-                return ship(step.getShip());
-            }
+            case CHANGE_VERSION -> commit.changeVersion();
+            case COPY_DATA -> copying().write(step.getCopyData());
             case COPY_END -> {
                 CopyIn ending = copying();
                 copy = null;
-                return Reply.newBuilder()
-                        .setAffected(backend.inCopy(ending::endCopy))
-                        .build();
+                answer(Reply.newBuilder().setAffected(ending.end()).build());
             }
-            case PASS -> {
-                return commit.pass(step.getPass());
+            default -> {
+                if (!cursors.holdConnection()) {
+                    statements.await();
+                }
+                runAlone(step);
             }
-            case PLAN -> plan(step.getPlan());
-            case OPEN -> open(step.getOpen());
-            case CLOSE -> close(step.getClose());
-            case COPY_IN -> copy = backend.copyIn(step.getCopyIn());
-            case COPY_DATA -> Backend.write(copying(), step.getCopyData());
+        }
+    }
+
+    private void runAlone(Step step) {
+        switch (step.getKindCase()) {
+            case PASS -> answer(commit.pass(step.getPass()));
+            case PLAN -> {
+                planned = true;
+                free().send(
+                                Call.prepared("SELECT howdah.plan_write($1)", inputs.resolve(step.getPlan())),
+                                new Results());
+            }
+            case CLOSE -> cursors.close(step.getClose());
+            case COPY_IN -> {
+                free();
+                copy = backend.copyIn(step.getCopyIn());
+            }
+            case BEGIN_AHEAD -> statements.beginAhead(step.getBeginAhead());
+            case END_AHEAD -> free().endAhead();
             case ANNOUNCE -> commit.announce();
             case WITHDRAW -> commit.withdraw();
             case COMMIT -> ending().commit();
             case PREPARE -> ending().prepare(step.getPrepare());
             case FINISH -> commit.finish(step.getFinish());
-            case RELEASE -> release(step.getRelease());
+            case RELEASE -> {
+                if (!step.getRelease().getWhenDone() || cursors.isEmpty()) {
+                    release(step.getRelease());
+                }
+            }
             default -> throw new SqlError(SqlState.PROTOCOL_VIOLATION, "unexpected step " + step.getKindCase());
         }
-        return null;
     }
 
-    private Reply flush() {
+    private void answer(Reply latest) {
+        reply = latest;
+        pending = null;
+        executed = null;
+    }
+
+    private void stopUnless(boolean current) {
+        if (!current) {
+            answer(STALE);
+        }
+    }
+
+    /** Stops whatever an earlier command left running on the connection. */
+    private Statements free() {
         abortCopy();
-        // A statement that failed on another server leaves its task running here.
-        List<Integer> running = cursors.entrySet().stream()
-                .filter(open -> open.getValue().holdsConnection())
-                .map(Map.Entry::getKey)
-                .toList();
-        running.forEach(this::close);
-        List<String> statements = List.copyOf(queued);
-        queued.clear();
-        return backend.execute(statements);
+        cursors.freeConnection();
+        return statements;
     }
 
-    private Backend.Call call(Sql sql) {
-        return new Backend.Call(inputs.resolve(sql), sql.getParametersList(), sql.getPrepare());
-    }
-
-    private void plan(Sql write) {
-        planned = true;
-        backend.rows("SELECT howdah.plan_write($1)", inputs.resolve(write));
-    }
-
-    private void open(Open open) {
-        int id = open.getCursor();
-        Backend.Call call = open.getMode() == Open.Mode.SIGNALLING ? PLANNED_WRITE : call(open.getSql());
-        ArrivedRows.Limit limit = open.getForClient() ? ArrivedRows.Limit.EACH_ROW : ArrivedRows.Limit.NONE;
-        switch (open.getMode()) {
-            case COPY -> cursors.put(id, new TaskCursor.Copy(backend, call.sql(), limit));
-            case PORTAL -> cursors.put(id, new TaskCursor.Portal(backend, call, limit, () -> {}));
-            case SIGNALLING -> cursors.put(id, new TaskCursor.Signalling(backend, call, limit));
-            case CURSOR -> declare(id, call.sql(), limit);
-            case PINNED -> {
-                queued.add("SELECT FROM pg_catalog.set_config('howdah.pinned_query', "
-                        + Quote.literal(cursorName(id) + " " + call.sql()) + ", true)");
-                queued.add("MOVE 1 IN " + cursorName(open.getPin()));
-                cursors.put(id, new TaskCursor.Declared(backend, cursorName(id), limit));
-            }
-            case UNRECOGNIZED -> throw new SqlError(SqlState.PROTOCOL_VIOLATION, "unknown cursor mode");
-        }
-    }
-
-    private void declare(int id, String query, ArrivedRows.Limit limit) {
-        queued.add("DECLARE " + cursorName(id) + " NO SCROLL CURSOR FOR " + query);
-        cursors.put(id, new TaskCursor.Declared(backend, cursorName(id), limit));
-    }
-
-    private static String cursorName(int id) {
-        return "howdah_" + id;
-    }
-
-    private Reply fetch(int id) {
-        TaskCursor cursor = cursors.get(id);
-        if (cursor == null) {
-            throw new SqlError("34000", "the task's cursor is closed");
-        }
-        Reply batch = cursor.fetch();
-        if (batch.getDone()) {
-            cursors.remove(id);
-        }
-        return batch;
-    }
-
-    private void close(int id) {
-        TaskCursor cursor = cursors.remove(id);
-        if (cursor != null) {
-            cursor.close();
-        }
+    private Call call(Sql sql) {
+        return new Call(inputs.resolve(sql), sql.getParametersList(), sql.getPrepare(), sql.getMeaning());
     }
 
     private Reply ship(Ship ship) {
@@ -274,7 +266,7 @@ public final class Lease {
         try {
             Reply batch;
             do {
-                batch = fetch(ship.getCursor());
+                batch = cursors.fetch(ship.getCursor());
                 shipment.add(RowBatch.of(batch.getRows()));
                 if (cancelled) {
                     throw new SqlError(SqlState.QUERY_CANCELED, "canceling statement due to user request");
@@ -286,7 +278,7 @@ public final class Lease {
                     ? totals
                     : totals.toBuilder().setAffected(batch.getAffected()).build();
         } finally {
-            close(ship.getCursor());
+            cursors.close(ship.getCursor());
         }
     }
 
@@ -301,10 +293,8 @@ public final class Lease {
     private void abortCopy() {
         CopyIn open = copy;
         copy = null;
-        if (open != null && open.isActive()) {
-            // A backend that waits for a lock would not read that the COPY has failed.
-            backend.cancel();
-            PostgresErrors.run(open::cancelCopy);
+        if (open != null) {
+            open.abort();
         }
     }
 
@@ -312,6 +302,7 @@ public final class Lease {
         if (copy != null) {
             throw CommitSteps.aborted();
         }
+        cursors.freeConnection();
         return commit;
     }
 
@@ -330,10 +321,8 @@ public final class Lease {
         lastNotices = backend.takeNotices();
         try {
             abortCopy();
-            cursors.values().stream()
-                    .filter(cursor -> !(cursor instanceof TaskCursor.Declared))
-                    .forEach(TaskCursor::close);
-            if (backend.state() != TransactionState.IDLE) {
+            cursors.closeAll();
+            if (backend.state() != Pipeline.State.IDLE) {
                 backend.execute("ROLLBACK");
             }
             if (planned) {
@@ -343,10 +332,10 @@ public final class Lease {
                 settings.reset(release.getCustomSettingsList());
             }
             backend.takeNotices();
-            backend.close();
         } catch (RuntimeException e) {
-            backend.discard();
+            backend.hangUp();
         } finally {
+            backend.close();
             inputs.clear(true);
             commit.released();
         }

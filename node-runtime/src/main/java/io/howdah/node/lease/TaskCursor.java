@@ -3,18 +3,16 @@ package io.howdah.node.lease;
 import io.howdah.model.RowWriter;
 import io.howdah.node.connection.ArrivedRows;
 import io.howdah.node.connection.Backend;
+import io.howdah.node.connection.Call;
+import io.howdah.node.connection.Pipeline;
 import io.howdah.node.connection.Results;
+import io.howdah.node.connection.StreamedRows;
 import io.howdah.rpc.Reply;
-import java.sql.SQLException;
-import java.util.List;
-import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import org.postgresql.core.TransactionState;
 
 /** A running statement's rows, a batch at a time. The first batches are small, so that the first row comes soon. */
 sealed interface TaskCursor {
-    int FIRST_ROWS = 32;
 
     Reply fetch();
 
@@ -23,8 +21,11 @@ sealed interface TaskCursor {
 
     /** Whether the connection can do nothing else until this is closed. */
     default boolean holdsConnection() {
-        return this instanceof Copy || (this instanceof Signalling write && !write.started.isDone());
+        return false;
     }
+
+    /** Waits for the first rows of one that holds the connection. */
+    default void awaitStart() {}
 
     /** How many rows would fill a batch, if they are like the last ones. */
     private static int nextSize(Reply last) {
@@ -35,63 +36,70 @@ sealed interface TaskCursor {
         return Math.clamp(filling, 1, (int) Math.max(1, rows * 8));
     }
 
-    final class Copy implements TaskCursor {
-        private final Backend backend;
-        private final CopiedRows copy;
-        private int batchBytes = RowWriter.BATCH_BYTES / 16;
+    final class Streamed implements TaskCursor {
+        private final StreamedRows rows;
+        private int batchBytes = RowWriter.BATCH_BYTES / 8;
 
-        Copy(Backend backend, String query, ArrivedRows.Limit limit) {
-            this.backend = backend;
-            this.copy = backend.copyOut(query, limit);
+        Streamed(StreamedRows rows) {
+            this.rows = rows;
+        }
+
+        @Override
+        public void awaitStart() {
+            rows.await(batchBytes);
         }
 
         @Override
         public Reply fetch() {
-            Reply batch = backend.inCopy(() -> copy.fetch(batchBytes));
+            awaitStart();
             batchBytes = Math.min(batchBytes * 4, RowWriter.BATCH_BYTES);
-            return batch;
+            return rows.take();
         }
 
-        /** COPY can only be stopped by an error, which aborts its transaction. */
+        @Override
+        public boolean holdsConnection() {
+            return rows.isRunning();
+        }
+
         @Override
         public void close() {
-            if (!copy.isActive() || backend.isBroken()) {
-                return;
-            }
-            backend.cancel();
-            try {
-                copy.dropRest();
-            } catch (SQLException cancelled) {
-                // The caller wants no more of this statement.
-            }
+            rows.close();
         }
     }
 
     final class Portal implements TaskCursor {
-        private final Backend backend;
-        private final ArrivedRows.Limit limit;
-        private Results fetched;
+        /** Enough that most results need one round trip. */
+        private static final int FIRST_ROWS = 256;
+
+        private final Pipeline pipeline;
+        private final String name;
+        private final Results results;
         private int size;
 
-        Portal(Backend backend, Backend.Call call, ArrivedRows.Limit limit, Runnable onSignal) {
-            this.backend = backend;
-            this.limit = limit;
-            this.fetched = backend.run(call, FIRST_ROWS, new Results(limit, onSignal));
+        Portal(Backend backend, Call call, Results results) {
+            this.pipeline = backend.pipeline();
+            this.name = backend.newPortal();
+            this.results = pipeline.send(call, name, FIRST_ROWS, results);
         }
 
         @Override
         public Reply fetch() {
-            if (size > 0 && !fetched.hasMore()) {
-                fetched = backend.fetch(Objects.requireNonNull(fetched.rest()), size, new Results(limit));
+            if (size > 0 && results.count() == 0) {
+                pipeline.resume(name, size, results);
             }
-            Reply reply = fetched.reply();
+            pipeline.await();
+            Reply reply = results.reply();
             size = nextSize(reply);
+            if (reply.getDone()) {
+                close();
+            }
             return reply;
         }
 
         @Override
         public void close() {
-            fetched.close();
+            results.close();
+            pipeline.closePortal(name);
         }
     }
 
@@ -101,7 +109,7 @@ sealed interface TaskCursor {
         private final ArrivedRows.Limit limit;
         private Results fetched = new Results();
         private boolean exhausted;
-        private int size = FIRST_ROWS;
+        private int size = 32;
 
         Declared(Backend backend, String name, ArrivedRows.Limit limit) {
             this.backend = backend;
@@ -111,12 +119,13 @@ sealed interface TaskCursor {
 
         @Override
         public Reply fetch() {
-            if (!fetched.hasMore()) {
-                fetched = backend.execute(List.of("FETCH " + size + " FROM " + name), new Results(limit));
+            if (fetched.count() == 0) {
+                fetched = backend.pipeline().send(Call.once("FETCH " + size + " FROM " + name), new Results(limit));
+                backend.pipeline().await();
                 exhausted = fetched.count() < size;
             }
             Reply reply = fetched.reply();
-            boolean done = exhausted && !fetched.hasMore();
+            boolean done = exhausted && fetched.count() == 0;
             size = nextSize(reply);
             if (done) {
                 close();
@@ -127,7 +136,7 @@ sealed interface TaskCursor {
         @Override
         public void close() {
             fetched.close();
-            if (backend.state() == TransactionState.OPEN && !backend.isBroken()) {
+            if (backend.state() == Pipeline.State.OPEN && !backend.isBroken()) {
                 // A rollback to a savepoint may have closed it, and an error here would abort the transaction.
                 backend.execute("SELECT howdah.close_cursor('" + name + "')");
             }
@@ -140,12 +149,14 @@ sealed interface TaskCursor {
         private final CompletableFuture<TaskCursor> started = new CompletableFuture<>();
 
         /** Returns once the statement has its snapshot, or has ended. */
-        Signalling(Backend backend, Backend.Call call, ArrivedRows.Limit limit) {
+        Signalling(Backend backend, Call call, ArrivedRows.Limit limit) {
             this.backend = backend;
             CompletableFuture<Boolean> signalled = new CompletableFuture<>();
             Thread.startVirtualThread(() -> {
                 try {
-                    started.complete(new Portal(backend, call, limit, () -> signalled.complete(true)));
+                    Portal write = new Portal(backend, call, new Results(limit, () -> signalled.complete(true)));
+                    backend.pipeline().await();
+                    started.complete(write);
                 } catch (RuntimeException e) {
                     started.completeExceptionally(e);
                 } finally {
@@ -153,6 +164,11 @@ sealed interface TaskCursor {
                 }
             });
             signalled.join();
+        }
+
+        @Override
+        public boolean holdsConnection() {
+            return !started.isDone();
         }
 
         @Override

@@ -5,6 +5,7 @@ import io.howdah.model.Quote;
 import io.howdah.model.Row;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
+import io.howdah.node.KnownSchema;
 import io.howdah.node.Node;
 import io.howdah.node.connection.Backend;
 import io.howdah.node.connection.ConnectionPool;
@@ -28,6 +29,7 @@ public final class PreparedTransactions {
 
     private final ConnectionPool system;
     private final CommitGate gate;
+    private final KnownSchema schema;
 
     /** Those that are or may be prepared. */
     private final Set<Gid> unfinished = ConcurrentHashMap.newKeySet();
@@ -37,7 +39,8 @@ public final class PreparedTransactions {
 
     private volatile boolean refusing;
 
-    public PreparedTransactions(ConnectionPool system, CommitGate gate) {
+    public PreparedTransactions(ConnectionPool system, CommitGate gate, KnownSchema schema) {
+        this.schema = schema;
         this.system = system;
         this.gate = gate;
     }
@@ -102,7 +105,10 @@ public final class PreparedTransactions {
     public void adopt() {
         List<Gid> left = list().getOrphansList().stream().map(Gid::parse).toList();
         unfinished.addAll(left);
-        left.stream().map(Gid::transaction).distinct().forEach(gate::adopt);
+        left.stream().map(Gid::transaction).distinct().forEach(transaction -> {
+            gate.adopt(transaction);
+            schema.changedBy(transaction);
+        });
     }
 
     /** Finishes an orphan. */
@@ -152,6 +158,7 @@ public final class PreparedTransactions {
         boolean finished =
                 unfinished.stream().noneMatch(gid -> gid.transaction().equals(transaction));
         if (finished) {
+            schema.ended(transaction);
             gate.leave(transaction);
         }
         return finished;

@@ -5,9 +5,9 @@ import io.howdah.model.Quote;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
 import io.howdah.node.connection.ArrivedRows;
+import io.howdah.node.connection.Backend;
 import io.howdah.node.connection.PostgresErrors;
-import io.howdah.node.connection.RowIntake;
-import io.howdah.node.lease.CopiedRows;
+import io.howdah.node.connection.StreamedRows;
 import io.howdah.rpc.Reply;
 import io.howdah.rpc.SegmentLogin;
 import io.howdah.rpc.SegmentStart;
@@ -44,15 +44,15 @@ final class SegmentConnection implements AutoCloseable {
 
     private final BaseConnection connection;
     private final int readTimeout;
-    private final RowIntake intake;
+
     private final AtomicBoolean closed = new AtomicBoolean();
-    private @Nullable CopiedRows rows;
+    private volatile @Nullable Backend backend;
+    private @Nullable StreamedRows rows;
     private volatile boolean busy;
 
     private SegmentConnection(BaseConnection connection, int readTimeout) {
         this.connection = connection;
         this.readTimeout = readTimeout;
-        this.intake = RowIntake.of(connection);
     }
 
     /** Each option sets one property through its own setter, so that no value can reach another. */
@@ -135,33 +135,31 @@ final class SegmentConnection implements AutoCloseable {
                     "Read the table in a subquery that ends in OFFSET 0, and apply the function outside it.");
         }
         busy = true;
-        try {
-            rows = new CopiedRows(connection, intake, sql, limit);
-        } catch (SQLException e) {
-            throw failure(e);
-        }
+        Backend taken = backend == null ? new Backend(connection, Backend::hangUp) : backend;
+        backend = taken;
+        rows = new StreamedRows(taken, StreamedRows.copyOf(sql), limit);
     }
 
     Reply fetch(int batchBytes) {
         try {
-            Reply batch = Objects.requireNonNull(rows).fetch(batchBytes);
-            busy = !batch.getDone();
-            // The driver would keep every notice.
-            connection.clearWarnings();
-            return batch;
-        } catch (SQLException e) {
-            throw failure(e);
+            Objects.requireNonNull(rows).await(batchBytes);
+        } catch (SqlError e) {
+            throw timedOut(e) ? silent() : e;
         }
+        busy = rows.isRunning();
+        return rows.take();
     }
 
     private SqlError failure(SQLException exception) {
-        return timedOut(exception)
-                ? new SqlError(SqlState.QUERY_CANCELED, "it sent nothing for " + readTimeout + " s")
-                        .withHint("If it needs longer, raise the server's read_timeout.")
-                : PostgresErrors.translate(exception);
+        return timedOut(exception) ? silent() : PostgresErrors.translate(exception);
     }
 
-    private static boolean timedOut(SQLException exception) {
+    private SqlError silent() {
+        return new SqlError(SqlState.QUERY_CANCELED, "it sent nothing for " + readTimeout + " s")
+                .withHint("If it needs longer, raise the server's read_timeout.");
+    }
+
+    private static boolean timedOut(Exception exception) {
         return exception.getCause() instanceof SocketTimeoutException;
     }
 

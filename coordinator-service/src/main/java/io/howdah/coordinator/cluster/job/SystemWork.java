@@ -81,7 +81,8 @@ public final class SystemWork {
                 .text(0);
         links.inParallel(
                 workers,
-                worker -> links.asSystem(worker, "UPDATE howdah.schema_version SET version = $1::bigint", version));
+                worker ->
+                        links.changeVersion(worker, "UPDATE howdah.schema_version SET version = $1::bigint", version));
     }
 
     private SqlError inTheWay(Server server) {

@@ -18,6 +18,8 @@ import org.springframework.util.Assert;
 @Configuration(proxyBeanMethods = false)
 @EnableConfigurationProperties(Tls.class)
 class CatalogConfiguration {
+    private static final int REPOSITORY_CONNECTIONS = 6;
+
     /** @param secret what every gRPC call carries */
     @ConfigurationProperties("howdah")
     record Access(
@@ -44,14 +46,14 @@ class CatalogConfiguration {
     Node catalog(Access access, Limits limits, Peers peers, SslBundles bundles) {
         Node.Limits pools = new Node.Limits(
                 limits.sessions() + limits.transactions(),
-                2 * limits.transactions() + 10,
+                2 * limits.transactions() + 10 - REPOSITORY_CONNECTIONS,
                 HowdahSetting.defaults(access.defaultPlacement()));
         return new Node(access.postgres().securedBy(bundles), pools, peers, "db/node", "db/catalog");
     }
 
     /** The system role's connections, for repositories. */
-    @Bean(destroyMethod = "")
+    @Bean
     DataSource dataSource(Node catalog) {
-        return catalog.system().dataSource();
+        return catalog.jdbc(REPOSITORY_CONNECTIONS);
     }
 }

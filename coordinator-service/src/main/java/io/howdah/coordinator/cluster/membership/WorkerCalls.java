@@ -20,6 +20,7 @@ import io.howdah.rpc.Reply;
 import io.howdah.rpc.SchemaDump;
 import io.howdah.rpc.Waits;
 import io.howdah.rpc.WorkerServiceGrpc.WorkerServiceBlockingStub;
+import io.netty.channel.IoEventLoop;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Function;
@@ -48,8 +49,8 @@ public final class WorkerCalls {
     }
 
     /** For streams. */
-    public Channel channel() {
-        return ClientInterceptors.intercept(peers.channel(worker.address()), meantFor);
+    public Channel channel(IoEventLoop loop) {
+        return ClientInterceptors.intercept(peers.channel(worker.address(), loop), meantFor);
     }
 
     List<Row> administer(String sql, String... parameters) {

@@ -1,12 +1,15 @@
 package io.howdah.coordinator.execution.stage;
 
-import io.howdah.coordinator.execution.Arguments;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.LoadingCache;
+import io.howdah.coordinator.execution.PlanRun;
 import io.howdah.coordinator.transaction.link.TaskSql;
 import io.howdah.sql.tree.Template;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,22 +20,29 @@ import org.jspecify.annotations.Nullable;
 record BoundSql(String text, List<Integer> numbers) {
     private static final int MOST_PARTS = 2000;
 
-    static boolean isWorthwhile(Template template) {
-        return template.parts().size() < MOST_PARTS && template.inputs().isEmpty();
+    private static final LoadingCache<Template, Optional<BoundSql>> FORMS =
+            Caffeine.newBuilder().weakKeys().executor(Runnable::run).build(BoundSql::render);
+
+    /** Empty if that would not pay. */
+    static Optional<BoundSql> of(Template template) {
+        return FORMS.get(template);
     }
 
-    /** The version keeps PostgreSQL from keeping the plan too long. */
-    static BoundSql of(Template template, long schemaVersion) {
+    private static Optional<BoundSql> render(Template template) {
+        if (template.parts().size() >= MOST_PARTS || !template.inputs().isEmpty()) {
+            return Optional.empty();
+        }
         Map<Integer, Integer> positions = new LinkedHashMap<>();
         String text = template.render(
                 parameter -> "($" + positions.computeIfAbsent(parameter.number(), n -> positions.size() + 1) + "::"
                         + parameter.type() + ")");
-        return new BoundSql(text + " /* " + schemaVersion + " */", List.copyOf(positions.keySet()));
+        return Optional.of(new BoundSql(text, List.copyOf(positions.keySet())));
     }
 
-    TaskSql with(Arguments arguments) {
-        List<@Nullable String> values = new ArrayList<>();
-        numbers.forEach(number -> values.add(arguments.get(number)));
-        return TaskSql.of(text, values).prepared();
+    TaskSql with(PlanRun run) {
+        List<@Nullable String> values = new ArrayList<>(numbers.size());
+        numbers.forEach(number -> values.add(run.arguments().get(number)));
+        return TaskSql.prepared(
+                text, values, run.transaction().links().session().meaning(run.schemaVersion()));
     }
 }

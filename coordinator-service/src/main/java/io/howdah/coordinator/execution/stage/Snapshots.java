@@ -26,6 +26,7 @@ final class Snapshots {
     private final int pin;
     private final Set<Server> taken = new HashSet<>();
     private final Set<Server> pinned = new HashSet<>();
+    private boolean alone;
 
     Snapshots(Links links, boolean readsOnly) {
         this.links = links;
@@ -66,6 +67,15 @@ final class Snapshots {
             release();
             throw new StalePlan();
         }
+    }
+
+    /** The statement is one task, and a transaction by itself. */
+    void leaveToTask() {
+        alone = true;
+    }
+
+    boolean isLeftToTask() {
+        return alone;
     }
 
     /** Whether the statement's reads on this server need no further snapshot. */

@@ -165,16 +165,20 @@ final class StageRunner {
             startAtOneMoment();
         }
         Function<Server, List<Op>> steps = server -> {
-            List<Op> all = entry.steps(server);
+            boolean alone = snapshots.isLeftToTask();
+            List<Op> all = alone ? new ArrayList<>() : entry.steps(server);
             if (!signals) {
                 all.add(openStep(server));
             }
-            if (!snapshots.isPinned(server) && entry.needsSecondCheck(server)) {
-                all.add(entry.versionCheck());
+            if (alone || (!snapshots.isPinned(server) && entry.needsSecondCheck(server))) {
+                all.add(Op.recallVersion(run.schemaVersion()));
             }
             Op last = then.apply(server);
             if (last != null) {
                 all.add(last);
+            }
+            if (alone) {
+                all.add(Op.releaseWhenDone());
             }
             return all;
         };
@@ -218,11 +222,10 @@ final class StageRunner {
 
     private Op openStep(Server server) {
         Op.Mode mode = mode(server);
-        boolean binds = mode == Op.Mode.PORTAL
-                && servers.size() == 1
-                && stage.sites() instanceof Sites.Owners
-                && BoundSql.isWorthwhile(stage.sql());
-        TaskSql sql = binds ? BoundSql.of(stage.sql(), run.schemaVersion()).with(run.arguments()) : written(server);
+        boolean binds = (mode == Op.Mode.PORTAL || mode == Op.Mode.STREAM) && stage.sites() instanceof Sites.Owners;
+        TaskSql sql = binds
+                ? BoundSql.of(stage.sql()).map(bound -> bound.with(run)).orElseGet(() -> written(server))
+                : written(server);
         return open(mode, sql);
     }
 
@@ -234,6 +237,9 @@ final class StageRunner {
         boolean toClient = stage.output() instanceof Output.Client;
         if (stage.role() != Role.READ) {
             return Op.Mode.PORTAL;
+        }
+        if (snapshots.isLeftToTask()) {
+            return Op.Mode.STREAM;
         }
         if (stage.needsSnapshot() && snapshots.isPinned(server)) {
             return Op.Mode.PINNED;

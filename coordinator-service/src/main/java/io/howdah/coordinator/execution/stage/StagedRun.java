@@ -94,6 +94,13 @@ public final class StagedRun {
         boolean oneTask =
                 stages.size() == 1 && servers.size() == 1 && !(stages.getFirst().sites() instanceof Sites.Shards);
         links.declare(readers, ServerEffects.READS);
+        if (oneTask
+                && isWholeTransaction(stages.getFirst())
+                && !servers.first().isCatalog()
+                && links.readAlone(servers.first())) {
+            snapshots.leaveToTask();
+            return this;
+        }
         if (!oneTask || !plan.groupLocks().isEmpty()) {
             entry.catalog();
         }
@@ -116,6 +123,17 @@ public final class StagedRun {
                             .reduce(Footprint.NO_ROWS, Footprint::and));
         }
         return this;
+    }
+
+    /** Such a read needs no locks beforehand: if its plan turns out to be out of date, it has done no harm. */
+    private boolean isWholeTransaction(Stage stage) {
+        return transaction.isSingle()
+                && snapshots.readsOnly()
+                && !run.interleaved()
+                && !stage.asksTime()
+                && plan.groupLocks().isEmpty()
+                && plan.steps().getFirst() instanceof Stage
+                && stage.output() instanceof Output.Client;
     }
 
     /** Enters the workers too, so that only the stage's own row locks are left to wait for. */

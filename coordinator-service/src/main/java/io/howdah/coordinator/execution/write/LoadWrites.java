@@ -57,9 +57,7 @@ public final class LoadWrites {
                     .links()
                     .execute(
                             Server.CATALOG,
-                            ShardLock.anyShard(sharded.group().id())
-                                    .forWriter(false)
-                                    .toArray(String[]::new));
+                            ShardLock.anyShard(sharded.group().id()).forWriter());
             catalog = new LiveCatalog(transaction, new SchemaFacts(), parameter -> "NULL");
             relation = catalog.relation(found.schema, found.name);
         }

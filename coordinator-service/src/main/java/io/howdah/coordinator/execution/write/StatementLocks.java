@@ -3,6 +3,7 @@ package io.howdah.coordinator.execution.write;
 import io.howdah.coordinator.cluster.membership.Server;
 import io.howdah.coordinator.execution.PlanRun;
 import io.howdah.coordinator.execution.StalePlan;
+import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.coordinator.transaction.link.Answer;
 import io.howdah.coordinator.transaction.link.Characteristics;
 import io.howdah.coordinator.transaction.link.Op;
@@ -16,6 +17,7 @@ import io.howdah.sql.tree.Relation;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
@@ -63,6 +65,11 @@ public final class StatementLocks {
     }
 
     public void catalog() {
+        Transaction transaction = run.transaction();
+        // Locking a table that has been dropped would fail, and a block cannot start again.
+        if (!checked && !transaction.isSingle() && transaction.schema().rulesOut(run.schemaVersion())) {
+            throw new StalePlan();
+        }
         check(run.transaction().links().call(Server.CATALOG, steps(Server.CATALOG)));
     }
 
@@ -79,20 +86,31 @@ public final class StatementLocks {
         }
         List<String> writes = on(server, written);
         List<String> reads = on(server, read);
-        steps.addAll(run.transaction().fences().enter(server, reads, writes));
-        lock(writes, "ROW EXCLUSIVE", steps);
-        lock(reads, "ACCESS SHARE", steps);
+        List<String> fences = run.transaction().fences().enter(server, reads, writes);
+        List<String> tables = new ArrayList<>();
+        lock(writes, "ROW EXCLUSIVE", tables);
+        lock(reads, "ACCESS SHARE", tables);
+        List<String> calls = new ArrayList<>();
         if (server.isCatalog()) {
-            plan.groupLocks().forEach(lock -> steps.add(Op.execute(lock.sql())));
+            plan.groupLocks().forEach(lock -> calls.add(lock.call()));
         } else {
-            groups.forEach(group -> steps.add(Op.execute(new GroupLock(group, false).sql())));
+            groups.forEach(group -> calls.add(new GroupLock(group, false).call()));
         }
+        List<Long> keys = new ArrayList<>();
+        shardLocks.forEach(lock -> keys.addAll(lock.keys()));
+        OptionalLong version = checked ? OptionalLong.empty() : OptionalLong.of(run.schemaVersion());
+        checked = true;
         Characteristics mode = run.transaction().links().characteristics();
-        boolean oldSnapshot = !server.isCatalog() && mode.isolation().keepsSnapshot() && !mode.readOnly();
-        shardLocks.forEach(lock -> lock.forWriter(oldSnapshot).forEach(sql -> steps.add(Op.execute(sql))));
-        if (!checked) {
-            checked = true;
-            steps.add(versionCheck());
+        if (!server.isCatalog() && !mode.isolation().keepsSnapshot()) {
+            calls.addAll(0, fences);
+            steps.add(Op.enter(calls, keys, tables, version, true));
+            return steps;
+        }
+        // An advisory lock takes a snapshot, and on the catalog it may be exclusive, so the tables come first.
+        steps.add(Op.enter(fences, List.of(), tables, OptionalLong.empty(), false));
+        steps.add(Op.enter(calls, keys, List.of(), version, false));
+        if (!server.isCatalog() && !mode.readOnly()) {
+            shardLocks.forEach(lock -> steps.add(Op.execute(lock.check())));
         }
         return steps;
     }
@@ -124,9 +142,9 @@ public final class StatementLocks {
                 .toList();
     }
 
-    private static void lock(List<String> tables, String mode, List<Op> steps) {
+    private static void lock(List<String> tables, String mode, List<String> locks) {
         if (!tables.isEmpty()) {
-            steps.add(Op.execute("LOCK " + String.join(", ", tables) + " IN " + mode + " MODE"));
+            locks.add("LOCK " + String.join(", ", tables) + " IN " + mode + " MODE");
         }
     }
 }

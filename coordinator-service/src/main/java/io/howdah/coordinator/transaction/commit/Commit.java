@@ -35,7 +35,8 @@ import java.util.function.Function;
  */
 public final class Commit {
     /** Deferred checks may wait for a lock, which a transaction must not once it is prepared or has passed a gate. */
-    public static final Step CHECK = Steps.execute("SET CONSTRAINTS ALL IMMEDIATE");
+    public static final Step CHECK =
+            Step.newBuilder().setCheckDeferred(Steps.NOTHING).build();
 
     public static final Step ROLLBACK = Steps.execute("ROLLBACK");
 

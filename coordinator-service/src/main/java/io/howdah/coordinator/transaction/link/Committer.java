@@ -15,8 +15,11 @@ import java.util.TreeMap;
 
 /** Works out which servers have a say in a transaction's commit, and runs a {@link Commit} over their links. */
 public final class Committer {
-    private static final Step FLUSH_AT_COMMIT = Steps.execute(
-            "SELECT pg_catalog.set_config('synchronous_commit', 'on', true) WHERE pg_catalog.current_setting('synchronous_commit') OPERATOR(pg_catalog.=) 'off'");
+    private static final Step FLUSH_AT_COMMIT = Op.query(TaskSql.of(
+                            "SELECT pg_catalog.set_config('synchronous_commit', 'on', true) WHERE pg_catalog.current_setting('synchronous_commit') OPERATOR(pg_catalog.=) 'off'",
+                            List.of())
+                    .prepared())
+            .step;
 
     private final Links links;
     private final Enlistment enlistment;
@@ -44,7 +47,7 @@ public final class Committer {
         }
         try (LinkMessenger messenger = new LinkMessenger(enlistment, participants, meters.committers)) {
             new Commit(messenger, links.id(), writers).run(gid -> record(gid, writers.keySet()));
-            writers.keySet().forEach(writer -> participants.connect(writer).begun = false);
+            participants.all().stream().filter(each -> writers.containsKey(each.server)).forEach(writer -> writer.begun = false);
             if (twoPhases) {
                 messenger.timed();
             }

@@ -158,6 +158,30 @@ public final class Enlistment {
         return !catalog.begun;
     }
 
+    boolean readAlone(Server worker) {
+        Participant participant = participants.connect(worker);
+        if (participant.begun || !savepoints.isEmpty() || characteristics.isolation().keepsSnapshot()) {
+            return false;
+        }
+        participant.begun = true;
+        participant.keepsSnapshot = true;
+        return true;
+    }
+
+    /** Starts the catalog's clock, which is the transaction's, and does not wait for that. Returns whether it could. */
+    public boolean startClock() {
+        Participant catalog = participants.connect(Server.CATALOG);
+        if (catalog.begun || session.limitsTransactions()) {
+            return false;
+        }
+        catalog.begun = true;
+        catalog.call(List.of(Step.newBuilder()
+                .setBeginAhead(new Characteristics(characteristics.isolation(), false).begin())
+                .build()));
+        catalog.onlyBegun = true;
+        return true;
+    }
+
     /** Begins on the server if need be, and brings it up to date. */
     Participant join(Server server) {
         Participant participant = participants.connect(server);

@@ -4,7 +4,7 @@ import io.howdah.rpc.Command;
 import io.howdah.rpc.Reply;
 
 /** The way to one server's lease. */
-sealed interface Link permits CatalogLink, WorkerLinks.WorkerLink {
+sealed interface Link permits CatalogLink, WorkerLink {
     /** Sends a command and waits for its reply, which carries any failure. */
     Reply call(Command command);
 

@@ -42,7 +42,10 @@ final class LinkMessenger implements Messenger, AutoCloseable {
         return send(
                 servers,
                 command,
-                (server, own) -> participants.connect(server).callInterruptibly(own, participants.cancellation),
+                (server, own) -> {
+                    Participant participant = participants.connect(server);
+                    return participant.callInterruptibly(releasing(participant, own), participants.cancellation);
+                },
                 participants::interrupt);
     }
 
@@ -54,11 +57,23 @@ final class LinkMessenger implements Messenger, AutoCloseable {
     private Reply attempt(Server server, Command command) {
         try {
             Participant participant = participants.find(server);
-            return (participant != null ? participant : visited.computeIfAbsent(server, participants::visit))
-                    .callAheadOfQueue(command);
+            return participant == null
+                    ? visited.computeIfAbsent(server, participants::visit).callAheadOfQueue(command)
+                    : participant.callAheadOfQueue(
+                            releasing(participant, command).build());
         } catch (SqlError e) {
             return Steps.failed(e);
         }
+    }
+
+    /** A worker that has committed has no further use for its lease. */
+    private static Command.Builder releasing(Participant participant, Command command) {
+        Step last = command.getStepsCount() == 0
+                ? Step.getDefaultInstance()
+                : command.getStepsList().getLast();
+        boolean ends = !participant.server.isCatalog()
+                && (last.hasCommit() || last.getFinish().getCommit());
+        return ends ? command.toBuilder().addSteps(participant.release()) : command.toBuilder();
     }
 
     @Override

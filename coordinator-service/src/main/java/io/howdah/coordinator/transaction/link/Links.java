@@ -11,7 +11,6 @@ import io.howdah.model.Quote;
 import io.howdah.model.Row;
 import io.howdah.model.RowBatch;
 import io.howdah.model.Steps;
-import io.howdah.rpc.ReadAlone;
 import io.howdah.rpc.Reply;
 import java.util.Arrays;
 import java.util.Collection;
@@ -202,15 +201,14 @@ public final class Links {
         return enlistment.join(server).keepsSnapshot;
     }
 
-    /** Whether a read could take a snapshot of its own on the worker, outside this transaction. */
-    public boolean canReadAlone(Server worker) {
-        return !characteristics().isolation().keepsSnapshot() && participants.find(worker) == null;
+    /** Lets a read be all that the transaction does on the worker, with no BEGIN and no COMMIT. Returns whether it can. */
+    public boolean readAlone(Server worker) {
+        return enlistment.readAlone(worker);
     }
 
-    /** Has the worker run such a read, which leaves nothing there to end. With more rows, it gives none and is not done. */
-    public Answer readAlone(Server worker, TaskSql sql, int mostRows, Footprint reads) {
-        ReadAlone read =
-                ReadAlone.newBuilder().setSql(sql.message).setMostRows(mostRows).build();
-        return new Answer(participants.readAlone(worker, read, reads));
+    /** Changes a worker's schema version, by a statement of the system role. */
+    public long changeVersion(Server worker, String sql, String... parameters) {
+        later(worker, Op.changeVersion());
+        return asSystem(worker, sql, parameters);
     }
 }

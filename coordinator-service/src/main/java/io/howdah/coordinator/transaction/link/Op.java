@@ -1,16 +1,20 @@
 package io.howdah.coordinator.transaction.link;
 
+import com.google.common.collect.Lists;
 import com.google.protobuf.UnsafeByteOperations;
 import io.howdah.model.RowBatch;
 import io.howdah.model.Steps;
 import io.howdah.rpc.Delivery;
 import io.howdah.rpc.Describe;
+import io.howdah.rpc.Enter;
 import io.howdah.rpc.Open;
+import io.howdah.rpc.Release;
 import io.howdah.rpc.Ship;
 import io.howdah.rpc.Step;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
+import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /** One step of a command to a server. {@code worker.proto} says what each does. */
@@ -23,7 +27,8 @@ public final class Op {
         PORTAL,
         CURSOR,
         PINNED,
-        SIGNALLING
+        SIGNALLING,
+        STREAM
     }
 
     Op(Step.Builder step) {
@@ -31,7 +36,7 @@ public final class Op {
     }
 
     static List<Step> steps(List<Op> ops) {
-        return ops.stream().map(op -> op.step).toList();
+        return Lists.transform(ops, op -> op.step);
     }
 
     public static Op execute(String sql) {
@@ -54,6 +59,30 @@ public final class Op {
 
     public static Op checkVersion(long schemaVersion) {
         return new Op(Step.newBuilder().setCheckVersion(schemaVersion));
+    }
+
+    public static Op recallVersion(long schemaVersion) {
+        return new Op(Step.newBuilder().setRecallVersion(schemaVersion));
+    }
+
+    public static Op changeVersion() {
+        return new Op(Step.newBuilder().setChangeVersion(Steps.NOTHING));
+    }
+
+    /** @param version empty if another server has checked it */
+    public static Op enter(
+            List<String> calls, List<Long> keys, List<String> tables, OptionalLong version, boolean newest) {
+        Enter.Builder enter = Enter.newBuilder()
+                .addAllCalls(calls)
+                .addAllKeys(keys)
+                .addAllTables(tables)
+                .setNewest(newest);
+        version.ifPresent(enter::setVersion);
+        return new Op(Step.newBuilder().setEnter(enter));
+    }
+
+    public static Op releaseWhenDone() {
+        return new Op(Step.newBuilder().setRelease(Release.newBuilder().setWhenDone(true)));
     }
 
     public static Op pin(int id) {

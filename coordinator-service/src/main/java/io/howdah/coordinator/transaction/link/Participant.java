@@ -10,6 +10,7 @@ import io.howdah.model.Steps;
 import io.howdah.node.connection.PostgresErrors;
 import io.howdah.rpc.Command;
 import io.howdah.rpc.Failure;
+import io.howdah.rpc.Release;
 import io.howdah.rpc.Reply;
 import io.howdah.rpc.Step;
 import java.util.ArrayList;
@@ -17,7 +18,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.IntSupplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One server's part in a transaction. What need not happen at once is queued, and rides on the next command. */
@@ -35,6 +35,13 @@ final class Participant {
     Footprint changes;
 
     boolean begun;
+
+    /** Whether it has been sent nothing since a BEGIN. */
+    boolean onlyBegun;
+
+    /** Whether a command has ended its lease. */
+    boolean released;
+
     boolean keepsSnapshot;
     boolean ranUserCode;
     boolean mustReleaseLayout;
@@ -100,21 +107,25 @@ final class Participant {
      */
     Reply callInterruptibly(List<Step> steps, Footprint reads, Cancellation cancellation) {
         Command.Builder command = Command.newBuilder().addAllSteps(steps);
-        if (!server.isCatalog()
-                && Stream.concat(queued.stream(), steps.stream()).anyMatch(Participant::mayTakeSnapshot)) {
+        if (!server.isCatalog() && (mayTakeSnapshot(steps) || mayTakeSnapshot(queued))) {
             command.setReads(reads.toRowset());
         }
-        return callInterruptibly(command.build(), cancellation);
+        return callInterruptibly(command, cancellation);
     }
 
-    private static boolean mayTakeSnapshot(Step step) {
-        return switch (step.getKindCase()) {
-            case FETCH, SHIP, CLOSE, FORGET, DELIVER, COPY_DATA, COPY_END -> false;
-            default -> true;
-        };
+    private static boolean mayTakeSnapshot(List<Step> steps) {
+        for (Step step : steps) {
+            switch (step.getKindCase()) {
+                case FETCH, SHIP, CLOSE, FORGET, DELIVER, COPY_DATA, COPY_END -> {}
+                default -> {
+                    return true;
+                }
+            }
+        }
+        return false;
     }
 
-    Reply callInterruptibly(Command command, Cancellation cancellation) {
+    Reply callInterruptibly(Command.Builder command, Cancellation cancellation) {
         interruptibleSince = System.nanoTime() | 1;
         try {
             cancellation.check();
@@ -152,7 +163,9 @@ final class Participant {
         if (lost != null) {
             throw lost;
         }
+        onlyBegun = false;
         Reply reply = link.call(command);
+        released = reply.getReleased() && !server.isCatalog();
         // DDL runs on every server, and only the catalog speaks for it.
         if (reply.getNoticesCount() > 0
                 && !inspected
@@ -167,21 +180,26 @@ final class Participant {
 
     private static boolean runsTask(Step step) {
         return switch (step.getKindCase()) {
-            case OPEN, FETCH, SHIP, READ_ALONE, COMMIT, PREPARE -> true;
+            case OPEN, FETCH, SHIP, COMMIT, PREPARE -> true;
             default -> false;
         };
     }
 
-    Command command(List<Step> steps) {
-        return afterQueue(Command.newBuilder().addAllSteps(steps).build());
+    Step release() {
+        return Step.newBuilder()
+                .setRelease(Release.newBuilder().setReset(ranUserCode))
+                .build();
     }
 
-    private Command afterQueue(Command own) {
-        Command command = own.toBuilder()
-                .clearSteps()
-                .addAllSteps(queued)
-                .addAllSteps(own.getStepsList())
-                .setCatalogPid(catalogPid.getAsInt())
+    Command command(List<Step> steps) {
+        return afterQueue(Command.newBuilder().addAllSteps(steps));
+    }
+
+    private Command afterQueue(Command.Builder own) {
+        for (int i = 0; i < queued.size(); i++) {
+            own.addSteps(i, queued.get(i));
+        }
+        Command command = own.setCatalogPid(catalogPid.getAsInt())
                 .setQueryId(activity.queryId())
                 .build();
         queued.clear();

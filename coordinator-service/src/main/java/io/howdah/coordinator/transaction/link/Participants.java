@@ -2,14 +2,10 @@ package io.howdah.coordinator.transaction.link;
 
 import io.howdah.coordinator.cluster.membership.Cluster;
 import io.howdah.coordinator.cluster.membership.Server;
-import io.howdah.coordinator.transaction.link.WorkerLinks.WorkerLink;
-import io.howdah.model.Footprint;
 import io.howdah.model.LayoutLock;
 import io.howdah.model.SqlError;
 import io.howdah.model.Steps;
 import io.howdah.rpc.Acquire;
-import io.howdah.rpc.ReadAlone;
-import io.howdah.rpc.Release;
 import io.howdah.rpc.Reply;
 import io.howdah.rpc.Settings;
 import io.howdah.rpc.Step;
@@ -91,6 +87,13 @@ public final class Participants {
 
     /** The server's participant, with its connection asked for but no transaction begun. */
     Participant connect(Server server) {
+        Participant known = byServer.get(server);
+        if (known != null && !known.released) {
+            return known;
+        }
+        if (known != null && byServer.remove(server, known)) {
+            endVisit(known);
+        }
         return byServer.computeIfAbsent(server, s -> s.isCatalog() ? connectCatalog() : connectWorker(s));
     }
 
@@ -128,17 +131,6 @@ public final class Participants {
                 .build();
     }
 
-    Reply readAlone(Server worker, ReadAlone read, Footprint reads) {
-        Participant participant = connect(worker);
-        try {
-            return participant.callInterruptibly(
-                    List.of(Step.newBuilder().setReadAlone(read).build()), reads, cancellation);
-        } finally {
-            byServer.remove(worker);
-            endVisit(participant);
-        }
-    }
-
     /** Cancels the commands that are running now, again and again, since a cancel between statements is lost. */
     void interrupt() {
         for (Participant participant : all()) {
@@ -157,11 +149,12 @@ public final class Participants {
         for (Participant participant : all()) {
             if (participant.link instanceof WorkerLink link) {
                 byServer.remove(participant.server);
+                if (participant.released) {
+                    link.free();
+                    continue;
+                }
                 participant.dropQueued();
-                Step release = Step.newBuilder()
-                        .setRelease(Release.newBuilder().setReset(participant.ranUserCode))
-                        .build();
-                CompletableFuture<Reply> reply = link.finish(participant.command(List.of(release)));
+                CompletableFuture<Reply> reply = link.finish(participant.command(List.of(participant.release())));
                 if (await && participant.begun) {
                     released.add(reply);
                 }
@@ -170,15 +163,24 @@ public final class Participants {
         released.forEach(CompletableFuture::join);
     }
 
-    /** Ends the catalog's part, and gives its connection up unless the session needs it. */
-    public void releaseCatalog(boolean commit, boolean settingsTouched) {
+    /**
+     * Ends the catalog's part, and gives its connection up unless the session needs it.
+     *
+     * @param unseen whether nobody can tell when the locks of its reads go
+     */
+    public void releaseCatalog(boolean commit, boolean settingsTouched, boolean unseen) {
         Participant catalog = byServer.remove(Server.CATALOG);
         if (catalog == null) {
             return;
         }
         try {
             List<Step> steps = new ArrayList<>();
-            if (catalog.begun) {
+            boolean leftNothing =
+                    !settingsTouched && !catalog.mustReleaseLayout && catalog.changes == null && !catalog.ranUserCode;
+            if (catalog.begun && leftNothing && (catalog.onlyBegun || unseen) && !session.isPinned()) {
+                catalog.dropQueued();
+                steps.add(Step.newBuilder().setEndAhead(Steps.NOTHING).build());
+            } else if (catalog.begun) {
                 steps.add(Steps.execute(commit ? "COMMIT" : "ROLLBACK"));
             }
             if (catalog.mustReleaseLayout) {

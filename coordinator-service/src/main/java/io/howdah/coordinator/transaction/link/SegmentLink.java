@@ -8,6 +8,7 @@ import io.howdah.model.SqlState;
 import io.howdah.model.Steps;
 import io.howdah.node.exchange.MessagePieces;
 import io.howdah.node.exchange.Peers;
+import io.howdah.node.loop.Loops;
 import io.howdah.rpc.Delivery;
 import io.howdah.rpc.Failure;
 import io.howdah.rpc.Reply;
@@ -68,7 +69,7 @@ public final class SegmentLink implements AutoCloseable {
         }
         this.start = first.build();
         this.commands = SegmentServiceGrpc.newStub(
-                        links.cluster().onAny(this.worker).channel())
+                        links.cluster().onAny(this.worker).channel(Loops.nearest()))
                 .read(new Replies());
     }
 

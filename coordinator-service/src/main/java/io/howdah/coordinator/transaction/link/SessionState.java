@@ -1,6 +1,8 @@
 package io.howdah.coordinator.transaction.link;
 
 import com.google.common.collect.Maps;
+import com.google.common.hash.Hasher;
+import com.google.common.hash.Hashing;
 import io.howdah.coordinator.cluster.membership.HowdahSetting;
 import io.howdah.coordinator.cluster.monitor.Activity;
 import io.howdah.model.Quote;
@@ -19,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -62,6 +65,7 @@ public final class SessionState implements AutoCloseable {
     private final Set<String> customNames = new HashSet<>();
     private Map<String, String> settings = Map.of();
     private Map<String, String> workerSettings = Map.of();
+    private long settingsDigest;
     private boolean hasTemporaryObjects;
     private @Nullable CatalogLink link;
     private long watchedVersion = -1;
@@ -116,6 +120,12 @@ public final class SessionState implements AutoCloseable {
         defaults = settings;
     }
 
+    /** Whether the catalog may end a transaction for the time that it takes. */
+    boolean limitsTransactions() {
+        return settings.containsKey("transaction_timeout")
+                || settings.containsKey("idle_in_transaction_session_timeout");
+    }
+
     public boolean hasRowSecurity() {
         return !"off".equals(settings.get("row_security"));
     }
@@ -166,6 +176,11 @@ public final class SessionState implements AutoCloseable {
         return hasComputedName;
     }
 
+    /** Differs wherever a statement's text could: PostgreSQL reads a literal once, under the settings of that moment. */
+    public long meaning(long schemaVersion) {
+        return settingsDigest + schemaVersion;
+    }
+
     Map<String, String> workerSettings() {
         return workerSettings;
     }
@@ -194,6 +209,13 @@ public final class SessionState implements AutoCloseable {
         settings = Map.copyOf(values);
         workerSettings = Map.copyOf(
                 Maps.filterKeys(values, name -> !CATALOG_ONLY.contains(name) && !name.startsWith("howdah.")));
+        Hasher digest = Hashing.farmHashFingerprint64().newHasher();
+        new TreeMap<>(workerSettings).forEach((name, value) -> {
+            if (!name.contains(".") && !name.equals("application_name")) {
+                digest.putUnencodedChars(name + "=" + value + "\0");
+            }
+        });
+        settingsDigest = digest.hash().asLong();
     }
 
     /** Rows travel between servers as text, and statements are read by Howdah as well as by PostgreSQL. */

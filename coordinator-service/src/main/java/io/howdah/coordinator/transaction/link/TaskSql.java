@@ -3,6 +3,7 @@ package io.howdah.coordinator.transaction.link;
 import io.howdah.model.Bytes;
 import io.howdah.model.Steps;
 import io.howdah.rpc.Sql;
+import io.howdah.rpc.SqlPart;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -33,6 +34,13 @@ public final class TaskSql {
     /** The same text will come again, so PostgreSQL should keep its plan. */
     public TaskSql prepared() {
         return new TaskSql(message.toBuilder().setPrepare(true));
+    }
+
+    /** A prepared one, whose names and literals may stand for something else under another meaning. */
+    public static TaskSql prepared(String text, List<? extends @Nullable String> values, long meaning) {
+        Sql.Builder sql = Sql.newBuilder().setPrepare(true).setMeaning(meaning);
+        values.forEach(value -> sql.addParameters(Steps.parameter(value)));
+        return new TaskSql(sql.addParts(SqlPart.newBuilder().setText(text)));
     }
 
     /** @param types an OID for each parameter, or 0 to have it inferred */

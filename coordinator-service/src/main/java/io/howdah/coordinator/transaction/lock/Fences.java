@@ -1,5 +1,6 @@
 package io.howdah.coordinator.transaction.lock;
 
+import com.google.common.collect.Lists;
 import io.howdah.coordinator.cluster.membership.Server;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.coordinator.transaction.link.Links;
@@ -16,7 +17,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
 
 /**
  * Keeps DDL from holding a table on one worker while it waits, on another, for a transaction that still needs the
@@ -88,8 +88,8 @@ public final class Fences {
         this.links = transaction.links();
     }
 
-    /** The steps that come before a statement locks these tables on the server. DDL locks the catalog first. */
-    public List<Op> enter(Server server, Collection<String> read, Collection<String> written) {
+    /** The calls that come before a statement locks these tables on the server. DDL locks the catalog first. */
+    public List<String> enter(Server server, Collection<String> read, Collection<String> written) {
         if (transaction.isSingle()) {
             return List.of();
         }
@@ -97,10 +97,7 @@ public final class Fences {
         read.forEach(table -> wanted.add(new Fence(table, Kind.ALL)));
         written.forEach(table -> wanted.addAll(List.of(new Fence(table, Kind.ALL), new Fence(table, Kind.WRITERS))));
         wanted.removeIf(fence -> inside.putIfAbsent(fence, savepoints.made()) != null);
-        return wanted.isEmpty() || server.isCatalog()
-                ? List.of()
-                : List.of(
-                        Op.execute(wanted.stream().map(Fence::share).collect(Collectors.joining(", ", "SELECT ", ""))));
+        return server.isCatalog() ? List.of() : Lists.transform(wanted, Fence::share);
     }
 
     /** The locks since the innermost savepoint are gone. */

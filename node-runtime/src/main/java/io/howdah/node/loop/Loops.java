@@ -1,0 +1,107 @@
+package io.howdah.node.loop;
+
+import io.netty.channel.IoEventLoop;
+import io.netty.channel.IoEventLoopGroup;
+import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.channel.nio.NioIoHandler;
+import io.netty.util.concurrent.FastThreadLocalThread;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Queue;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ThreadFactory;
+import org.jspecify.annotations.Nullable;
+
+/** The process's event loops, one for every two cores. Its doors, its gRPC and its connections to PostgreSQL share them. */
+public final class Loops {
+    /** A message of this size is bulk. */
+    public static final int BULK_BYTES = 16 * 1024;
+
+    private static final long ASIDE_NANOS = Duration.ofMillis(50).toNanos();
+    private static final IoEventLoopGroup GROUP = open();
+
+    private Loops() {}
+
+    private static final class LoopThread extends FastThreadLocalThread {
+        final Queue<Runnable> woken = new ArrayDeque<>();
+        final Queue<Scheduler> schedulers = new ArrayDeque<>();
+        volatile @Nullable IoEventLoop loop;
+        boolean carrying;
+
+        @Nullable
+        Scheduler running;
+
+        LoopThread(Runnable loop) {
+            super(loop, "loop");
+            setDaemon(true);
+        }
+    }
+
+    /** Says where one virtual thread, and those that it starts, go on after a wait. */
+    private static final class Scheduler implements Executor {
+        volatile long asideSince = System.nanoTime() - ASIDE_NANOS;
+
+        @Override
+        public void execute(Runnable continuation) {
+            if (Carriers.current() instanceof LoopThread waker
+                    && waker.carrying
+                    && System.nanoTime() - asideSince >= ASIDE_NANOS) {
+                waker.woken.add(continuation);
+                waker.schedulers.add(this);
+            } else {
+                Carriers.shared().execute(continuation);
+            }
+        }
+    }
+
+    private static IoEventLoopGroup open() {
+        ThreadFactory threads = LoopThread::new;
+        IoEventLoopGroup group = new MultiThreadIoEventLoopGroup(
+                Math.max(1, Runtime.getRuntime().availableProcessors() / 2), threads, NioIoHandler.newFactory());
+        group.forEach(loop -> loop.execute(() -> ((LoopThread) Thread.currentThread()).loop = (IoEventLoop) loop));
+        return group;
+    }
+
+    public static IoEventLoopGroup group() {
+        return GROUP;
+    }
+
+    /** The loop that the caller is on, or else any. */
+    public static IoEventLoop nearest() {
+        IoEventLoop own = Carriers.current() instanceof LoopThread thread ? thread.loop : null;
+        return own != null ? own : GROUP.next();
+    }
+
+    /** Starts a virtual thread that loops can carry. */
+    public static void start(Runnable work) {
+        Carriers.builder(new Scheduler()).start(work);
+    }
+
+    /** For a loop's own code. The threads that the action wakes or starts run here, before this returns. */
+    public static void carryAfter(Runnable waking) {
+        if (!(Thread.currentThread() instanceof LoopThread thread) || thread.carrying) {
+            waking.run();
+            return;
+        }
+        thread.carrying = true;
+        try {
+            waking.run();
+        } finally {
+            for (Runnable next = thread.woken.poll(); next != null; next = thread.woken.poll()) {
+                thread.running = thread.schedulers.remove();
+                next.run();
+            }
+            thread.running = null;
+            thread.carrying = false;
+        }
+    }
+
+    /** If so many bytes are bulk, takes the calling thread off its loop, and keeps it off for a while. */
+    @SuppressWarnings("ThreadPriorityCheck") // Yielding is how a virtual thread changes its carrier.
+    public static void stepAside(int bytes) {
+        if (bytes >= BULK_BYTES && Carriers.current() instanceof LoopThread thread && thread.running != null) {
+            thread.running.asideSince = System.nanoTime();
+            Thread.yield();
+        }
+    }
+}
