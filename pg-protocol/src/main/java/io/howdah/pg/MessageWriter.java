@@ -166,13 +166,20 @@ public final class MessageWriter implements AutoCloseable {
                 fields.table(),
                 fields.column(),
                 fields.constraint(),
-                fields.message().equals(CHANGED_RESULT) ? "RevalidateCachedQuery" : "");
+                fields.message().equals(CHANGED_RESULT)
+                        ? "RevalidateCachedQuery"
+                        : fields.further().getOrDefault('R', ""));
         for (int i = 0; i < values.size(); i++) {
             char code = "SVCMDHPWtcnR".charAt(i);
             if (code == 'M' || !values.get(i).isEmpty()) {
                 string(out.writeByte(code), values.get(i).replace("\0", ""));
             }
         }
+        fields.further().forEach((code, value) -> {
+            if (code != 'R') {
+                string(out.writeByte(code), value);
+            }
+        });
         out.writeByte(0);
     }
 

@@ -95,6 +95,13 @@ public record ClusterSpec(int port, int pgPort, int catalogPort, List<Worker> wo
                 .toList();
     }
 
+    public List<Integer> ports() {
+        return Stream.concat(
+                        Stream.of(port, pgPort, catalogPort),
+                        workers.stream().flatMap(worker -> Stream.of(worker.port(), worker.postgresPort())))
+                .toList();
+    }
+
     /** A URL with a login, for PostgreSQL's clients. */
     public String pgUrl(boolean admin) {
         return "postgresql://%s:%s@%s:%d/%s"

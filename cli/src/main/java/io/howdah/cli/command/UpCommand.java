@@ -11,8 +11,10 @@ import io.howdah.cli.os.Ports;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -47,11 +49,13 @@ public final class UpCommand implements Callable<Integer> {
         if (pgPort != null && (pgPort < 1 || pgPort > 65_535)) {
             throw new Failure("--pg-port must be from 1 to 65535");
         }
+        Stream.of(port, pgPort).filter(Objects::nonNull).forEach(Ports::reserve);
         ClusterHome home = ClusterHome.fromEnvironment();
         LocalCluster cluster;
         Closeable lock = Clusters.lock(home);
         try (lock) {
             Optional<ClusterSpec> before = home.find();
+            before.ifPresent(spec -> spec.ports().forEach(Ports::reserve));
             cluster = Clusters.open(
                     home, before.map(this::changed).orElseGet(this::created).withPgPort(pgPort(home, before)));
             System.err.println("Starting the cluster in " + home.directory());

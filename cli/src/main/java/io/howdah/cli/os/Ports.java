@@ -35,6 +35,11 @@ public final class Ports {
                 .orElseThrow(() -> new Failure("could not find a free port on " + HOST));
     }
 
+    /** Keeps {@link #pick} from a port that is about to be listened on. */
+    public static void reserve(int port) {
+        HANDED_OUT.add(port);
+    }
+
     public static boolean isFree(int port) {
         try (ServerSocket socket = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
             return socket.isBound();

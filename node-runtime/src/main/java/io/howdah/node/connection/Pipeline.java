@@ -47,6 +47,7 @@ public final class Pipeline {
     private volatile State state = State.IDLE;
     private @Nullable SqlError failure;
     private boolean skipping;
+    private boolean isoDates = true;
 
     private interface Exchange {
         void run() throws IOException;
@@ -215,6 +216,7 @@ public final class Pipeline {
             case 's' -> expected.remove().results.suspend();
             case 'E' -> failed(PostgresErrors.of(in.report()));
             case 'N' -> noticed(in.report());
+            case 'S' -> reported(in.text(), in.text());
             case 'Z' -> ready(in.number(1));
             default -> {}
         }
@@ -251,6 +253,21 @@ public final class Pipeline {
             case PostgresErrors.SIGNAL -> expected.element().results.signal();
             default -> notices.add(notice);
         }
+    }
+
+    /** Users' code can set anything, and the rows that it has given since would not mean what they seem to. */
+    private void reported(String setting, String value) throws IOException {
+        if (setting.equals("client_encoding") && !value.equalsIgnoreCase("UTF8")) {
+            failure = SqlError.unsupported(
+                    "a function cannot change client_encoding", "Use SET client_encoding in the client.");
+            throw new IOException("the encoding has changed");
+        }
+        isoDates = setting.equals("DateStyle") ? value.startsWith("ISO") : isoDates;
+    }
+
+    /** Whether dates come in the one style that any server reads back exactly. */
+    public boolean hasIsoDates() {
+        return isoDates;
     }
 
     private void ready(int status) {

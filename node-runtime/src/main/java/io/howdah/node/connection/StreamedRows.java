@@ -30,7 +30,7 @@ public final class StreamedRows {
     }
 
     public Reply take() {
-        return results.reply();
+        return results.reply().toBuilder().clearAffected().build();
     }
 
     /** Whether the connection can do nothing else. */

@@ -79,6 +79,10 @@ public final class Lease {
                 startReading(Footprint.of(command.getReads()), steps);
             }
             runAll(steps);
+            if (!released && !transactionId.isEmpty() && !backend.pipeline().hasIsoDates()) {
+                backend.hangUp();
+                throw SqlError.unsupported("DateStyle must be ISO on a worker", "Format dates with to_char().");
+            }
             commit.endReading();
             Results last = executed != null ? executed : pending;
             return last == null ? reply : last.reply();

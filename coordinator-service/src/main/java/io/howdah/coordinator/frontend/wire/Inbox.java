@@ -2,6 +2,7 @@ package io.howdah.coordinator.frontend.wire;
 
 import com.google.common.util.concurrent.Uninterruptibles;
 import io.howdah.model.SqlError;
+import io.howdah.node.loop.Loops;
 import io.howdah.pg.FrontendDecoder;
 import io.howdah.pg.FrontendMessage;
 import io.netty.buffer.ByteBuf;
@@ -12,7 +13,9 @@ import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.handler.ssl.SslHandler;
 import java.net.InetSocketAddress;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.Future;
@@ -35,6 +38,7 @@ final class Inbox extends ChannelInboundHandlerAdapter {
     private final Future<?> deadline;
     private final Duration stallTimeout;
     private final BlockingQueue<Arrival> waiting = new LinkedBlockingQueue<>();
+    private final List<Arrival> arriving = new ArrayList<>();
     private final AtomicLong waitingBytes = new AtomicLong();
     private volatile Runnable onLoss = () -> {};
     private @Nullable FrontendMessage ahead;
@@ -133,6 +137,7 @@ final class Inbox extends ChannelInboundHandlerAdapter {
         if (ahead == null) {
             Arrival arrival = Uninterruptibles.takeUninterruptibly(waiting);
             ahead = arrival.message;
+            Loops.stepAside(arrival.bytes);
             long left = waitingBytes.addAndGet(-arrival.bytes);
             if (left <= MOST_WAITING_BYTES && left + arrival.bytes > MOST_WAITING_BYTES) {
                 channel.eventLoop().execute(this::pace);
@@ -163,14 +168,26 @@ final class Inbox extends ChannelInboundHandlerAdapter {
         }
         saidGoodbye |= message instanceof FrontendMessage.Terminate;
         waitingBytes.addAndGet(bytesRead);
-        waiting.add(new Arrival((FrontendMessage) message, bytesRead));
+        arriving.add(new Arrival((FrontendMessage) message, bytesRead));
         bytesRead = 0;
         pace();
+    }
+
+    /** The connection's thread runs here and now, and finds all that came together. */
+    @Override
+    public void channelReadComplete(ChannelHandlerContext context) {
+        if (!arriving.isEmpty()) {
+            Loops.carryAfter(() -> {
+                waiting.addAll(arriving);
+                arriving.clear();
+            });
+        }
     }
 
     @Override
     public void channelInactive(ChannelHandlerContext context) {
         deadline.cancel(false);
+        channelReadComplete(context);
         if (!saidGoodbye) {
             onLoss.run();
         }

@@ -1,23 +1,19 @@
 package io.howdah.coordinator.frontend.wire;
 
 import io.howdah.node.exchange.Tls;
+import io.howdah.node.loop.Loops;
 import io.howdah.pg.MessageWriter;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
-import io.netty.channel.EventLoopGroup;
-import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.group.ChannelGroup;
 import io.netty.channel.group.DefaultChannelGroup;
-import io.netty.channel.nio.NioIoHandler;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.util.concurrent.GlobalEventExecutor;
 import java.time.Duration;
 import java.util.Optional;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.annotation.Value;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnProperty;
 import org.springframework.boot.context.properties.ConfigurationProperties;
@@ -36,7 +32,7 @@ final class WireServer implements SmartLifecycle {
     private final WireServices services;
     private final Supplier<Optional<SslBundle>> bundle;
     private final ChannelGroup channels = new DefaultChannelGroup(GlobalEventExecutor.INSTANCE);
-    private @Nullable EventLoopGroup loops;
+    private volatile boolean running;
 
     /**
      * @param loginTimeout how long a connection may take to log in
@@ -62,10 +58,9 @@ final class WireServer implements SmartLifecycle {
 
     @Override
     public void start() {
-        loops = new MultiThreadIoEventLoopGroup(
-                Math.max(1, Runtime.getRuntime().availableProcessors() / 2), NioIoHandler.newFactory());
+        running = true;
         channels.add(new ServerBootstrap()
-                .group(loops)
+                .group(Loops.group())
                 .channel(NioServerSocketChannel.class)
                 .childOption(ChannelOption.SO_KEEPALIVE, true)
                 .childHandler(new ChannelInitializer<Channel>() {
@@ -73,7 +68,7 @@ final class WireServer implements SmartLifecycle {
                     protected void initChannel(Channel channel) {
                         channels.add(channel);
                         Inbox inbox = new Inbox(channel, bundle.get().orElse(null), settings);
-                        Thread.startVirtualThread(new WireConnection(
+                        Loops.start(new WireConnection(
                                 inbox, new MessageWriter(channel, settings.stallTimeout()), services));
                     }
                 })
@@ -85,15 +80,12 @@ final class WireServer implements SmartLifecycle {
     @Override
     public void stop() {
         channels.close().awaitUninterruptibly();
-        if (loops != null) {
-            loops.shutdownGracefully(0, 1, TimeUnit.SECONDS).awaitUninterruptibly();
-            loops = null;
-        }
+        running = false;
     }
 
     @Override
     public boolean isRunning() {
-        return loops != null;
+        return running;
     }
 
     /** Before the web server, whose readiness stands for both. */

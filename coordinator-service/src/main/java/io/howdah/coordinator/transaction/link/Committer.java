@@ -47,7 +47,9 @@ public final class Committer {
         }
         try (LinkMessenger messenger = new LinkMessenger(enlistment, participants, meters.committers)) {
             new Commit(messenger, links.id(), writers).run(gid -> record(gid, writers.keySet()));
-            participants.all().stream().filter(each -> writers.containsKey(each.server)).forEach(writer -> writer.begun = false);
+            participants.all().stream()
+                    .filter(each -> writers.containsKey(each.server))
+                    .forEach(writer -> writer.begun = false);
             if (twoPhases) {
                 messenger.timed();
             }

@@ -160,7 +160,9 @@ public final class Enlistment {
 
     boolean readAlone(Server worker) {
         Participant participant = participants.connect(worker);
-        if (participant.begun || !savepoints.isEmpty() || characteristics.isolation().keepsSnapshot()) {
+        if (participant.begun
+                || !savepoints.isEmpty()
+                || characteristics.isolation().keepsSnapshot()) {
             return false;
         }
         participant.begun = true;

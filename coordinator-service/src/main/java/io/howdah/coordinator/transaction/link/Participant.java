@@ -180,7 +180,7 @@ final class Participant {
 
     private static boolean runsTask(Step step) {
         return switch (step.getKindCase()) {
-            case OPEN, FETCH, SHIP, COMMIT, PREPARE -> true;
+            case OPEN, FETCH, SHIP, COPY_DATA, COPY_END, COMMIT, PREPARE -> true;
             default -> false;
         };
     }

@@ -227,6 +227,9 @@ public final class SessionState implements AutoCloseable {
         if ("off".equals(values.get("standard_conforming_strings"))) {
             throw SqlError.unsupported("standard_conforming_strings must be on", "Write escapes in E'...' strings.");
         }
+        if (!values.getOrDefault("DateStyle", "ISO").startsWith("ISO")) {
+            throw SqlError.unsupported("DateStyle must be ISO", "Format dates with to_char().");
+        }
         if ("off".equals(values.get("array_nulls"))) {
             throw SqlError.unsupported("array_nulls must be on", "Quote the element as \"NULL\".");
         }

@@ -1,5 +1,6 @@
 package io.howdah.coordinator.frontend.rest.http;
 
+import io.howdah.node.loop.Loops;
 import java.io.IOException;
 import java.io.Writer;
 import org.apache.catalina.connector.Request;
@@ -21,6 +22,7 @@ class TomcatConfiguration {
     WebServerFactoryCustomizer<TomcatServletWebServerFactory> valves() {
         return factory -> {
             factory.setProtocol(ClientConnection.Protocol.class.getName());
+            factory.addProtocolHandlerCustomizers(protocol -> protocol.setExecutor(Loops::start));
             factory.addContextValves(new ClientConnection.Valve());
             factory.addContextCustomizers(
                     context -> context.getParent().getPipeline().addValve(new ProblemReport()));
