@@ -153,3 +153,8 @@ SELECT array_agg(arr ORDER BY id), array_agg(ARRAY[[k], [a]] ORDER BY id), array
 SELECT x FROM (SELECT ('[0:1]={' || k || ',2}')::int[] AS x, a FROM u) q FULL JOIN w ON w.b = q.a;
 SELECT count(*) FROM t x FULL JOIN t y ON x.f = y.id / 7.0::float8;
 SELECT count(*) FROM t WHERE f IN (SELECT f FROM t);
+
+-- Where two collations meet, the value has none, even after it has moved.
+CREATE TABLE clashing (k int, a text COLLATE "C", b text COLLATE "POSIX") DISTRIBUTED BY (k);
+INSERT INTO clashing VALUES (1, 'A', 'b'), (2, 'C', 'd');
+SELECT lower(x) FROM (SELECT a || b AS x FROM clashing ORDER BY k LIMIT 1) first;

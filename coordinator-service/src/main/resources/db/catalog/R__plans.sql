@@ -1,4 +1,6 @@
--- Stamps that tell whether PostgreSQL would still bind a statement's names as it did. Each is a digest of the versions of
+-- What planning asks of the catalog.
+
+-- Two stamps tell whether PostgreSQL would still bind a statement's names as it did. Each is a digest of the versions of
 -- system catalogs' rows, so it changes with any DDL on them, and does not come back. No shared plan uses a temporary object.
 
 -- The relations and types that a statement with these identifiers can name, on this search path or with their schema.
@@ -57,3 +59,7 @@ BEGIN
             WHERE attrelid = ANY (ARRAY(SELECT relation FROM type)) AND attnum > 0
         ) stamps (stamp));
 END $$;
+
+-- Called with a NULL second argument, this is planned as a constant that has the first one's type and collation.
+CREATE OR REPLACE FUNCTION howdah.null_like(value anyelement, nothing integer) RETURNS anyelement
+LANGUAGE sql IMMUTABLE STRICT AS 'SELECT $1';

@@ -5,11 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.howdah.cli.client.ApiClient;
 import io.howdah.e2e.harness.HowdahSession;
+import io.howdah.e2e.harness.PostgresSession;
 import io.howdah.e2e.harness.TestCluster;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
 import java.util.function.IntFunction;
+import java.util.function.IntToLongFunction;
+import java.util.function.LongSupplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
@@ -71,6 +74,22 @@ class PlanCacheIT {
 
         session.run("ALTER TABLE t ALTER v TYPE text");
         assertThat(plansMadeBy(LOOKUP)).isOne();
+    }
+
+    /** The least of several counts, since the coordinator's own chores take an id now and then. */
+    @Test
+    void aMissTakesOneTransactionIdOfTheCatalog() {
+        try (PostgresSession catalog = cluster.connect("catalog")) {
+            LongSupplier nextId = () ->
+                    Long.parseLong(catalog.run("SELECT pg_current_xact_id()").value());
+            IntToLongFunction idsOfMiss = i -> {
+                long before = nextId.getAsLong();
+                session.run("SELECT v AS v" + i + ", avg(id), now() FROM t GROUP BY 1 ORDER BY 2");
+                return nextId.getAsLong() - before - 1;
+            };
+
+            assertThat(IntStream.range(0, 10).mapToLong(idsOfMiss).min()).hasValue(1);
+        }
     }
 
     private long plansMadeBy(String lookup) throws IOException {

@@ -18,16 +18,16 @@ import io.howdah.sql.tree.Routine;
 import io.howdah.sql.tree.Template;
 import io.howdah.sql.tree.ValueType;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalDouble;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -56,6 +56,9 @@ public final class LiveCatalog implements Catalog {
     private final SchemaFacts learned = new SchemaFacts();
     private final Function<Template.Parameter, String> sampleValues;
     private final Map<String, Optional<List<ValueType>>> types = new HashMap<>();
+    /** Those of the relations' columns so far, other than the database's own. */
+    private final Set<String> collations = new HashSet<>();
+
     private final Map<String, OptionalDouble> estimates = new HashMap<>();
 
     /** @param sampleValues parameters' values to estimate with */
@@ -73,7 +76,13 @@ public final class LiveCatalog implements Catalog {
 
     @Override
     public Relation relation(String schema, String name) {
-        return remembered(Relation.class, () -> RelationReader.read(links, schema, name), "relation", schema, name);
+        Relation relation =
+                remembered(Relation.class, () -> RelationReader.read(links, schema, name), "relation", schema, name);
+        relation.attributes().stream()
+                .map(column -> column.type().collation())
+                .filter(collation -> !collation.isEmpty())
+                .forEach(collations::add);
+        return relation;
     }
 
     @Override
@@ -170,18 +179,13 @@ public final class LiveCatalog implements Catalog {
 
     @Override
     public Optional<List<ValueType>> types(Query query) {
-        String columns =
-                IntStream.range(0, query.width()).mapToObj(i -> "c" + i).collect(Collectors.joining(", "));
-        String view = "CREATE TEMPORARY VIEW howdah_shape(" + columns + ") AS "
-                + SqlWriter.whole(query)
-                        .render(parameter ->
-                                "(howdah.parameter(" + parameter.number() + ", NULL::" + parameter.type() + "))");
+        String sql = SqlWriter.whole(query)
+                .render(parameter -> "(howdah.parameter(" + parameter.number() + ", NULL::" + parameter.type() + "))");
+        boolean mayClash = collations.size() > 1 || sql.contains("COLLATE");
         return types.computeIfAbsent(
-                view,
-                sql -> unlessRefused(
-                        () -> RelationReader.attributes(links, List.of(view), "pg_temp.howdah_shape").stream()
-                                .map(Relation.Attribute::type)
-                                .toList()));
+                sql,
+                key -> unlessRefused(() -> OutputTypes.of(links, sql, query.width(), mayClash))
+                        .flatMap(found -> found));
     }
 
     @Override

@@ -84,14 +84,24 @@ public final class RelationReader {
                          coalesce(pg_partition_root(a.attrelid), a.attrelid)::regclass::text, a.attname))
                      WHEN a.attgenerated = '' THEN coalesce(pg_get_expr(d.adbin, d.adrelid), pg_get_expr(t.typdefaultbin, 0)) END,
                 a.attidentity <> '', a.attgenerated <> ''
-            FROM pg_attribute a
+            FROM (${columns}) a
             JOIN pg_type t ON t.oid = a.atttypid
             JOIN pg_type b ON b.oid = pg_basetype(a.atttypid)
             LEFT JOIN pg_collation o ON o.oid = a.attcollation
             LEFT JOIN pg_attrdef d ON d.adrelid = a.attrelid AND d.adnum = a.attnum
-            WHERE a.attrelid = to_regclass($1) AND a.attnum > 0 AND NOT a.attisdropped
             ORDER BY a.attnum
             """;
+
+    private static final String OF_RELATION = ATTRIBUTES.replace(
+            "${columns}",
+            "SELECT * FROM pg_attribute WHERE attrelid = to_regclass($1) AND attnum > 0 AND NOT attisdropped");
+
+    private static final String OF_TYPES = ATTRIBUTES.replace("${columns}", """
+            SELECT 0::oid AS attrelid, attnum, '' AS attname, atttypid, -1 AS atttypmod, '' AS attidentity, '' AS attgenerated,
+                CASE WHEN typcollation <> 0 THEN wanted END AS attcollation
+            FROM unnest($1::oid[], $2::oid[]) WITH ORDINALITY given (atttypid, wanted, attnum)
+            JOIN pg_type ON oid = atttypid AND typtype <> 'p'
+            """);
 
     /**
      * @param expanded whether it is a view that the planner must look into
@@ -168,7 +178,14 @@ public final class RelationReader {
 
     /** @param first statements that make the relation, and are undone */
     static List<Attribute> attributes(Links links, List<String> first, String relation) {
-        return Row.as(StoredColumn.class, NeutralQuery.after(links, first, ATTRIBUTES, relation)).stream()
+        return Row.as(StoredColumn.class, NeutralQuery.after(links, first, OF_RELATION, relation)).stream()
+                .map(RelationReader::attribute)
+                .toList();
+    }
+
+    /** The columns that a table would have for these arrays of OIDs, without those of a pseudo-type. */
+    static List<Attribute> storable(Links links, String types, String collations) {
+        return NeutralQuery.lookUp(links, StoredColumn.class, OF_TYPES, types, collations).stream()
                 .map(RelationReader::attribute)
                 .toList();
     }

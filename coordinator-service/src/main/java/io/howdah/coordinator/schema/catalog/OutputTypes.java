@@ -1,0 +1,60 @@
+package io.howdah.coordinator.schema.catalog;
+
+import io.howdah.coordinator.transaction.link.Links;
+import io.howdah.coordinator.transaction.link.NeutralQuery;
+import io.howdah.model.Row;
+import io.howdah.sql.tree.Relation;
+import io.howdah.sql.tree.ValueType;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/** Asks the catalog for the types of a query's outputs. The query is analysed, but neither planned nor run. */
+final class OutputTypes {
+    /**
+     * The join can add no row, and no column of it is left once constants are folded, so PostgreSQL removes it. Unlike
+     * a view, this takes no transaction id and writes no log.
+     */
+    private static final String TYPES = """
+            SELECT ARRAY[%s]::oid[], ARRAY[%s]::regcollation[]::oid[]
+            FROM (SELECT) one LEFT JOIN (SELECT %s FROM (%s
+            ) given (%s) GROUP BY ()) outputs (%5$s) ON false
+            """;
+
+    private OutputTypes() {}
+
+    /**
+     * Empty if a table could not hold one of them.
+     *
+     * @param mayClash whether two collations may meet in an output, which leaves it with none
+     */
+    static Optional<List<ValueType>> of(Links links, String query, int width, boolean mayClash) {
+        String columns = each(width, "%s");
+        if (mayClash) {
+            // Only a view refuses such an output. Any expression around it would give it the default collation.
+            String view = "CREATE TEMPORARY VIEW howdah_shape(" + columns + ") AS " + query;
+            return Optional.of(types(RelationReader.attributes(links, List.of(view), "pg_temp.howdah_shape")));
+        }
+        Row row = NeutralQuery.row(
+                links,
+                TYPES.formatted(
+                        each(width, "pg_typeof(howdah.null_like(%s, NULL))"),
+                        each(width, "pg_collation_for(concat(howdah.null_like(%s, NULL)))"),
+                        each(width, "any_value(%s)"),
+                        query,
+                        columns));
+        return Optional.of(types(RelationReader.storable(links, row.text(0), row.text(1))))
+                .filter(types -> types.size() == width);
+    }
+
+    private static String each(int width, String pattern) {
+        return IntStream.range(0, width)
+                .mapToObj(i -> pattern.replace("%s", "c" + i))
+                .collect(Collectors.joining(", "));
+    }
+
+    private static List<ValueType> types(List<Relation.Attribute> attributes) {
+        return attributes.stream().map(Relation.Attribute::type).toList();
+    }
+}
