@@ -1,7 +1,10 @@
 package io.howdah.coordinator.execution;
 
 import io.howdah.coordinator.cluster.membership.Server;
+import io.howdah.coordinator.execution.stage.BoundSql;
 import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.coordinator.transaction.link.Op;
+import io.howdah.coordinator.transaction.link.TaskSql;
 import io.howdah.model.ArrayText;
 import io.howdah.model.KeyType;
 import io.howdah.model.Row;
@@ -124,6 +127,10 @@ public record PlanRun(
 
     /** Has the catalog answer a query that reads no table. */
     public List<Row> evaluate(Template query) {
-        return transaction.links().query(Server.CATALOG, query.render(arguments::literal));
+        TaskSql bound = BoundSql.of(query).with(this, input -> {
+            throw new IllegalStateException("this SQL reads an input");
+        });
+        Op op = bound == null ? Op.query(query.render(arguments::literal)) : Op.query(bound);
+        return transaction.links().call(Server.CATALOG, List.of(op)).rows();
     }
 }

@@ -1,5 +1,6 @@
 package io.howdah.coordinator.execution;
 
+import com.google.common.collect.Lists;
 import io.howdah.coordinator.cluster.membership.Server;
 import io.howdah.coordinator.execution.cache.PlanCache;
 import io.howdah.coordinator.result.Result;
@@ -32,6 +33,7 @@ public final class QueryEngine {
     private static final int MOST_PLANS = 50;
 
     private static final int PLANS_BESIDE_MOVES = 3;
+    private static final int LONGEST_KEPT = 10_000;
     private static final Duration RECOVERY_PAUSE = Duration.ofMillis(100);
 
     private static final Pattern TIME_TYPE = Pattern.compile("_?(date|time|ts)");
@@ -156,7 +158,19 @@ public final class QueryEngine {
                 run,
                 "",
                 tokens,
-                new TypedValues(own, arguments.stream().map(Argument::type).toList()));
+                new TypedValues(own, Lists.transform(arguments, Argument::type)),
+                found.prepared().plan().body() instanceof Plan.OnCatalog
+                        && repeats(transaction, tokens, found, interleaved));
+    }
+
+    private static boolean repeats(Transaction transaction, Tokens tokens, PlanCache.Found found, boolean interleaved) {
+        return !interleaved
+                && found.prepared().schemaVersion() != PlanRun.ANY_VERSION
+                && found.shape().slots().stream().noneMatch(ParameterizedSql.Literal.class::isInstance)
+                && tokens.sql().length() < LONGEST_KEPT
+                && !transaction.schema().hasChanged()
+                && !transaction.links().session().hasTemporaryObjects()
+                && !DataStatement.readsClock(tokens);
     }
 
     private static void requireArguments(Tokens tokens, int given) {

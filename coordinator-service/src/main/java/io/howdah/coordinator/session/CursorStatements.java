@@ -106,7 +106,7 @@ final class CursorStatements {
                         "Fetch the row's primary key, and name the row by that.");
             }
             return queries.execute(
-                    new BoundPlan(bound.prepared(), bound.run(), bound.command(), tokens, bound.values()));
+                    new BoundPlan(bound.prepared(), bound.run(), bound.command(), tokens, bound.values(), false));
         });
     }
 

@@ -3,6 +3,7 @@ package io.howdah.coordinator.transaction;
 import io.howdah.coordinator.cluster.membership.Server;
 import io.howdah.coordinator.transaction.link.Links;
 import io.howdah.coordinator.transaction.link.Op;
+import io.howdah.coordinator.transaction.link.TaskSql;
 import io.howdah.coordinator.transaction.lock.LayoutHold;
 import io.howdah.model.Row;
 import io.howdah.model.SqlError;
@@ -101,6 +102,10 @@ public final class SchemaVersion {
     }
 
     private Row query() {
-        return links.call(Server.CATALOG, List.of(Op.execute(READ))).rows().getFirst();
+        return links.call(
+                        Server.CATALOG,
+                        List.of(Op.query(TaskSql.of(READ, List.of()).prepared())))
+                .rows()
+                .getFirst();
     }
 }

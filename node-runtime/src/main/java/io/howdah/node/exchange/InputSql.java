@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.StringJoiner;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -48,6 +49,11 @@ final class InputSql {
 
     /** A query that holds the rows in its own text. */
     static String inline(Input input, RowBatch batch) {
+        return inline(input, batch, Quote::literal);
+    }
+
+    /** @param constant gives the SQL that stands for a column's array */
+    static String inline(Input input, RowBatch batch, UnaryOperator<String> constant) {
         List<Row> rows = Row.decode(batch);
         StringJoiner arrays = new StringJoiner(", ", "ROWS FROM (", ")");
         StringJoiner names = new StringJoiner(", ", " AS howdah_rows(", ")");
@@ -56,7 +62,7 @@ final class InputSql {
             for (Row row : rows) {
                 values.add(row.nullable(i));
             }
-            arrays.add("pg_catalog.unnest(" + Quote.literal(Quote.array(values)) + "::"
+            arrays.add("pg_catalog.unnest(" + constant.apply(Quote.array(values)) + "::"
                     + storedType(input.getColumns(i)) + "[])");
             names.add(name(i));
         }

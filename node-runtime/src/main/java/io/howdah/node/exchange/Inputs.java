@@ -4,7 +4,10 @@ import io.howdah.model.RowBatch;
 import io.howdah.model.RowWriter;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
+import io.howdah.model.Steps;
+import io.howdah.node.connection.Call;
 import io.howdah.rpc.Input;
+import io.howdah.rpc.Parameter;
 import io.howdah.rpc.Sql;
 import io.howdah.rpc.SqlPart;
 import java.util.ArrayList;
@@ -23,10 +26,19 @@ public final class Inputs {
     /** Rows that are looked up one by one need an index sooner. */
     private static final int INLINE_ROWS_TO_LOOK_UP = 50;
 
+    /** A plan that PostgreSQL keeps expects about ten rows from a parameter. */
+    private static final int BOUND_ROWS = 32;
+
+    private sealed interface Complete {}
+
+    private record Few(RowBatch rows) implements Complete {}
+
+    private record Many(String query) implements Complete {}
+
     private final Scratch scratch;
     private final int readerPid;
     private final ReentrantLock lock = new ReentrantLock();
-    private final Map<Integer, String> complete = new HashMap<>();
+    private final Map<Integer, Complete> complete = new HashMap<>();
     private final List<String> tables = new ArrayList<>();
     private final RowWriter buffered = new RowWriter();
     private @Nullable Input filling;
@@ -65,25 +77,40 @@ public final class Inputs {
         }
     }
 
-    /** The statement's text, with a query in place of each input. An input that got no rows is empty. */
-    public String resolve(Sql sql) {
+    /** The statement, with a query in place of each input. An input that got no rows is empty. */
+    public Call resolve(Sql sql) {
         if (sql.getPartsCount() == 1 && sql.getParts(0).hasText()) {
-            return sql.getParts(0).getText();
+            return new Call(sql.getParts(0).getText(), sql.getParametersList(), sql.getPrepare(), sql.getMeaning());
         }
+        List<Parameter> parameters = new ArrayList<>(sql.getParametersList());
+        boolean prepare = sql.getPrepare();
         StringBuilder text = new StringBuilder();
         for (SqlPart part : sql.getPartsList()) {
-            text.append(part.hasInput() ? read(part.getInput()) : part.getText());
+            switch (part.hasInput() ? read(part.getInput()) : null) {
+                case null -> text.append(part.getText());
+                case Few(RowBatch rows)
+                when sql.getPrepare() ->
+                    text.append(InputSql.inline(part.getInput(), rows, array -> {
+                        parameters.add(Steps.parameter(array));
+                        return "$" + parameters.size();
+                    }));
+                case Few(RowBatch rows) -> text.append(InputSql.inline(part.getInput(), rows));
+                case Many(String query) -> {
+                    text.append(query);
+                    prepare = false;
+                }
+            }
         }
-        return text.toString();
+        return new Call(text.toString(), parameters, prepare, sql.getMeaning());
     }
 
-    private String read(Input input) {
+    private Complete read(Input input) {
         lock.lock();
         try {
             if (filling != null && filling.getId() == input.getId()) {
                 completeFilling();
             }
-            return complete.computeIfAbsent(input.getId(), id -> InputSql.inline(input, RowBatch.EMPTY));
+            return complete.computeIfAbsent(input.getId(), id -> new Few(RowBatch.EMPTY));
         } finally {
             lock.unlock();
         }
@@ -95,11 +122,13 @@ public final class Inputs {
         filling = null;
         load = null;
         if (input != null && finishing == null) {
-            complete.put(input.getId(), InputSql.inline(input, buffered.take()));
+            RowBatch rows = buffered.take();
+            complete.put(
+                    input.getId(), rows.count() <= BOUND_ROWS ? new Few(rows) : new Many(InputSql.inline(input, rows)));
         } else if (input != null && finishing != null) {
             String table = finishing.finish();
             tables.add(table);
-            complete.put(input.getId(), InputSql.select(input, table));
+            complete.put(input.getId(), new Many(InputSql.select(input, table)));
         }
     }
 

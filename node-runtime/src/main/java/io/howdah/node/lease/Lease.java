@@ -20,7 +20,6 @@ import io.howdah.rpc.Open;
 import io.howdah.rpc.Release;
 import io.howdah.rpc.Reply;
 import io.howdah.rpc.Ship;
-import io.howdah.rpc.Sql;
 import io.howdah.rpc.Step;
 import java.util.List;
 import java.util.concurrent.locks.ReentrantLock;
@@ -105,11 +104,18 @@ public final class Lease {
         for (int i = 0; i < steps.size() && !reply.getStale() && !reply.getBusy(); i++) {
             Step step = steps.get(i);
             executed = step.hasExecute() ? executed : null;
-            run(step, i + 1 < steps.size() && steps.get(i + 1).getOpen().getMode() == Open.Mode.PORTAL);
+            run(step, (step.hasEnter() || step.hasCheckVersion()) && startsTask(steps, i + 1));
         }
         if (!released && !cursors.holdConnection()) {
             statements.await();
         }
+    }
+
+    private static boolean startsTask(List<Step> steps, int at) {
+        Open.Mode mode = at < steps.size() && steps.get(at).hasOpen()
+                ? steps.get(at).getOpen().getMode()
+                : null;
+        return mode == Open.Mode.PORTAL || mode == Open.Mode.STREAM || mode == Open.Mode.COPY;
     }
 
     /** Leaves nothing of a failed command running. Returns whether it failed because its plan is for another schema. */
@@ -155,7 +161,7 @@ public final class Lease {
         switch (step.getKindCase()) {
             case EXECUTE ->
                 executed = free().send(Call.once(step.getExecute()), executed == null ? new Results() : executed);
-            case QUERY -> pending = free().send(call(step.getQuery()), new Results());
+            case QUERY -> pending = free().send(inputs.resolve(step.getQuery()), new Results());
             case CONFIGURE ->
                 settings.change(step.getConfigure().getValuesMap())
                         .forEach(sql -> free().send(Call.once(sql), new Results()));
@@ -176,7 +182,7 @@ public final class Lease {
             }
             case OPEN -> {
                 free();
-                cursors.open(step.getOpen(), call(step.getOpen().getSql()));
+                cursors.open(step.getOpen(), inputs.resolve(step.getOpen().getSql()));
             }
             case FETCH -> answer(cursors.fetch(step.getFetch()));
             case SHIP -> answer(ship(step.getShip()));
@@ -212,7 +218,9 @@ public final class Lease {
             case PLAN -> {
                 planned = true;
                 free().send(
-                                Call.prepared("SELECT howdah.plan_write($1)", inputs.resolve(step.getPlan())),
+                                Call.prepared(
+                                        "SELECT howdah.plan_write($1)",
+                                        inputs.resolve(step.getPlan()).sql()),
                                 new Results());
             }
             case CLOSE -> cursors.close(step.getClose());
@@ -253,10 +261,6 @@ public final class Lease {
         abortCopy();
         cursors.freeConnection();
         return statements;
-    }
-
-    private Call call(Sql sql) {
-        return new Call(inputs.resolve(sql), sql.getParametersList(), sql.getPrepare(), sql.getMeaning());
     }
 
     private Reply ship(Ship ship) {

@@ -3,6 +3,7 @@ package io.howdah.planner.plan;
 import io.howdah.model.ErrorFields;
 import io.howdah.model.GroupLock;
 import io.howdah.sql.tree.Template;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -70,12 +71,14 @@ public record Plan(
     public record Stages(List<Step> steps, List<GroupLock> groupLocks, Map<Integer, Set<Integer>> guarded, String note)
             implements Body {
         public List<Stage> stages() {
-            return steps.stream()
-                    .flatMap(step -> switch (step) {
-                        case Stage stage -> List.of(stage).stream();
-                        case Step.Repeat repeat -> repeat.stages().stream();
-                    })
-                    .toList();
+            List<Stage> stages = new ArrayList<>(steps.size());
+            for (Step step : steps) {
+                switch (step) {
+                    case Stage stage -> stages.add(stage);
+                    case Step.Repeat repeat -> stages.addAll(repeat.stages());
+                }
+            }
+            return stages;
         }
     }
 

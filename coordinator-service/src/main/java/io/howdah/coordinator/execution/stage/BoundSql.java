@@ -2,47 +2,94 @@ package io.howdah.coordinator.execution.stage;
 
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.LoadingCache;
+import com.google.common.collect.Lists;
 import io.howdah.coordinator.execution.PlanRun;
+import io.howdah.coordinator.transaction.link.StageInput;
 import io.howdah.coordinator.transaction.link.TaskSql;
 import io.howdah.sql.tree.Template;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A task's statement with its values bound and not written in, so that PostgreSQL can keep its plan.
- *
- * @param numbers which of the plan's parameters $1, $2 and so on stand for
- */
-record BoundSql(String text, List<Integer> numbers) {
+/** A task's statement with its values bound and not written in, so that PostgreSQL can keep its plan. */
+public final class BoundSql {
     private static final int MOST_PARTS = 2000;
+    private static final long QUICK_NANOS = Duration.ofMillis(20).toNanos();
+    private static final int QUICK_ROWS = 256;
+    private static final LoadingCache<Template, BoundSql> FORMS =
+            Caffeine.newBuilder().weakKeys().executor(Runnable::run).build(BoundSql::new);
 
-    private static final LoadingCache<Template, Optional<BoundSql>> FORMS =
-            Caffeine.newBuilder().weakKeys().executor(Runnable::run).build(BoundSql::render);
+    /** An input comes between each two. */
+    private final List<String> texts = new ArrayList<>();
 
-    /** Empty if that would not pay. */
-    static Optional<BoundSql> of(Template template) {
+    private final List<Integer> inputs = new ArrayList<>();
+
+    /** Which of the plan's parameters $1, $2 and so on stand for. */
+    private final List<Integer> numbers;
+
+    private final boolean fits;
+    private volatile boolean quick;
+
+    private BoundSql(Template template) {
+        fits = template.parts().size() < MOST_PARTS;
+        Map<Template.Parameter, Integer> places = new LinkedHashMap<>();
+        StringBuilder text = new StringBuilder();
+        for (Template.Part part : fits ? template.parts() : List.<Template.Part>of()) {
+            switch (part) {
+                case Template.Text(String piece) -> text.append(piece);
+                case Template.Parameter parameter ->
+                    text.append("($" + places.computeIfAbsent(parameter, next -> places.size() + 1) + "::"
+                            + parameter.type() + ")");
+                case Template.Input(int id) -> {
+                    texts.add(text.toString());
+                    inputs.add(id);
+                    text.setLength(0);
+                }
+            }
+        }
+        texts.add(text.toString());
+        numbers = places.keySet().stream().map(Template.Parameter::number).toList();
+    }
+
+    public static BoundSql of(Template template) {
         return FORMS.get(template);
     }
 
-    private static Optional<BoundSql> render(Template template) {
-        if (template.parts().size() >= MOST_PARTS || !template.inputs().isEmpty()) {
-            return Optional.empty();
-        }
-        Map<Integer, Integer> positions = new LinkedHashMap<>();
-        String text = template.render(
-                parameter -> "($" + positions.computeIfAbsent(parameter.number(), n -> positions.size() + 1) + "::"
-                        + parameter.type() + ")");
-        return Optional.of(new BoundSql(text, List.copyOf(positions.keySet())));
+    /** Whether planning it was a large part of its last run. A long one is better planned for its own values. */
+    boolean isQuick() {
+        return quick;
     }
 
-    TaskSql with(PlanRun run) {
+    void ran(long nanos, long rows) {
+        boolean now = nanos < QUICK_NANOS && rows <= QUICK_ROWS;
+        if (now != quick) {
+            quick = now;
+        }
+    }
+
+    /** Null if the values have to be written in. */
+    public @Nullable TaskSql with(PlanRun run, IntFunction<StageInput> input) {
+        // Such a transaction can change what the text gives, with no new version.
+        if (!fits
+                || run.transaction().schema().hasChanged()
+                || run.transaction().links().session().hasTemporaryObjects()) {
+            return null;
+        }
         List<@Nullable String> values = new ArrayList<>(numbers.size());
-        numbers.forEach(number -> values.add(run.arguments().get(number)));
+        for (int number : numbers) {
+            if (number > 0 && !run.arguments().has(number)) {
+                return null;
+            }
+            values.add(run.arguments().get(number));
+        }
         return TaskSql.prepared(
-                text, values, run.transaction().links().session().meaning(run.schemaVersion()));
+                texts,
+                Lists.transform(inputs, input::apply),
+                values,
+                run.transaction().links().session().meaning(run.schemaVersion()));
     }
 }

@@ -39,6 +39,7 @@ final class StageRunner {
     private final Snapshots snapshots;
     private final Stage stage;
     private final Footprint footprint;
+    private final BoundSql bound;
     private final int cursor;
     /** For each server, the ranges of shards that its tasks cover; none unless the stage runs by shard. */
     private final NavigableMap<Server, List<String>> servers = new TreeMap<>();
@@ -60,6 +61,7 @@ final class StageRunner {
         this.snapshots = snapshots;
         this.stage = stage;
         this.footprint = Footprints.of(run, stage);
+        this.bound = BoundSql.of(stage.sql());
         this.cursor = links.nextId();
         for (Server server : sites) {
             if (stage.sites() instanceof Sites.Shards shards) {
@@ -119,7 +121,9 @@ final class StageRunner {
             }
             case Output.Send send -> send(send, destinations);
         }
-        run.tally().add(stage, new RunTotals.StageTotals(0, 0, 0, System.nanoTime() - start));
+        long nanos = System.nanoTime() - start;
+        run.tally().add(stage, new RunTotals.StageTotals(0, 0, 0, nanos));
+        bound.ran(nanos, tasks == null ? run.tally().of(stage).orElseThrow().rows() : tasks.rowsIfAllHere());
         return tasks;
     }
 
@@ -222,11 +226,13 @@ final class StageRunner {
 
     private Op openStep(Server server) {
         Op.Mode mode = mode(server);
-        boolean binds = (mode == Op.Mode.PORTAL || mode == Op.Mode.STREAM) && stage.sites() instanceof Sites.Owners;
-        TaskSql sql = binds
-                ? BoundSql.of(stage.sql()).map(bound -> bound.with(run)).orElseGet(() -> written(server))
-                : written(server);
-        return open(mode, sql);
+        boolean routed = stage.sites() instanceof Sites.Owners && servers.size() == 1 && mode != Op.Mode.COPY;
+        boolean binds = mode != Op.Mode.CURSOR
+                && mode != Op.Mode.PINNED
+                && !(stage.sites() instanceof Sites.Shards)
+                && (routed || bound.isQuick());
+        TaskSql sql = binds ? bound.with(run, exchange::input) : null;
+        return sql == null ? open(mode, written(server)) : open(mode == Op.Mode.COPY ? Op.Mode.STREAM : mode, sql);
     }
 
     private Op open(Op.Mode mode, TaskSql sql) {

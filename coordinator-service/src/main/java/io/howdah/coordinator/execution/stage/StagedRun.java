@@ -101,9 +101,7 @@ public final class StagedRun {
             snapshots.leaveToTask();
             return this;
         }
-        if (!oneTask || !plan.groupLocks().isEmpty()) {
-            entry.catalog();
-        }
+
         long reads = stages.stream()
                 .filter(stage -> stage.role() == Role.READ && stage.needsSnapshot())
                 .count();
@@ -113,7 +111,17 @@ public final class StagedRun {
                 && stages.stream().takeWhile(stage -> stage.role() == Role.READ).anyMatch(Stage::needsSnapshot);
         boolean checksItself = oneTask && stages.getFirst().output() instanceof Output.Client;
         boolean readsShards = !checksItself && readers.stream().anyMatch(server -> !server.isCatalog());
-        if (readsShards || locks || (reads > 0 && !readsFirst)) {
+        boolean takesSnapshots = readsShards || locks || (reads > 0 && !readsFirst);
+        if (!takesSnapshots
+                && plan.steps().getFirst() instanceof Stage first
+                && first.sites() instanceof Sites.Catalog
+                && skipped.isEmpty()
+                && plan.guarded().isEmpty()) {
+            entry.beforeCatalog();
+        } else if (!oneTask || !plan.groupLocks().isEmpty()) {
+            entry.catalog();
+        }
+        if (takesSnapshots) {
             snapshots.take(
                     readers,
                     entry,

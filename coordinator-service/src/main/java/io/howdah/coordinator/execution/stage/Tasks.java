@@ -54,6 +54,19 @@ public final class Tasks implements RowStream {
         beforeClose = stopSegments;
     }
 
+    /** Before any is taken: how many rows there are or, if some have yet to come, the largest number. */
+    long rowsIfAllHere() {
+        long rows = 0;
+        for (Task task : tasks) {
+            Fetched first = task.pending == null ? null : task.pending.getNow(null);
+            if (first == null || !first.last()) {
+                return Long.MAX_VALUE;
+            }
+            rows += first.rows().count();
+        }
+        return rows;
+    }
+
     public List<Task> each() {
         return tasks;
     }
@@ -71,7 +84,9 @@ public final class Tasks implements RowStream {
         if (tasks.size() > 1) {
             tasks.forEach(Task::request);
         }
-        return tasks.stream().map(task -> Optional.ofNullable(task.next())).toList();
+        List<Optional<RowBatch>> batches = new ArrayList<>(tasks.size());
+        tasks.forEach(task -> batches.add(Optional.ofNullable(task.next())));
+        return batches;
     }
 
     /** Stops the tasks that have rows left. */

@@ -65,12 +65,17 @@ public final class StatementLocks {
     }
 
     public void catalog() {
+        beforeCatalog();
+        check(run.transaction().links().call(Server.CATALOG, steps(Server.CATALOG)));
+    }
+
+    /** All that {@link #catalog} leaves to do, if the first task runs there and so takes the {@link #steps} along. */
+    public void beforeCatalog() {
         Transaction transaction = run.transaction();
         // Locking a table that has been dropped would fail, and a block cannot start again.
         if (!checked && !transaction.isSingle() && transaction.schema().rulesOut(run.schemaVersion())) {
             throw new StalePlan();
         }
-        check(run.transaction().links().call(Server.CATALOG, steps(Server.CATALOG)));
     }
 
     /** Has the steps ride on the server's next command. */

@@ -15,11 +15,11 @@ import java.util.TreeMap;
 
 /** Works out which servers have a say in a transaction's commit, and runs a {@link Commit} over their links. */
 public final class Committer {
-    private static final Step FLUSH_AT_COMMIT = Op.query(TaskSql.of(
-                            "SELECT pg_catalog.set_config('synchronous_commit', 'on', true) WHERE pg_catalog.current_setting('synchronous_commit') OPERATOR(pg_catalog.=) 'off'",
-                            List.of())
-                    .prepared())
+    private static final Step FLUSH_AT_COMMIT = prepared(
+                    "SELECT pg_catalog.set_config('synchronous_commit', 'on', true) WHERE pg_catalog.current_setting('synchronous_commit') OPERATOR(pg_catalog.=) 'off'")
             .step;
+    private static final Op FLUSH_DRAWS = prepared("SELECT howdah.flush_draws()");
+    private static final Op FLUSH_DRAWS_AT_COMMIT = prepared("SELECT howdah.flush_draws_at_commit()");
 
     private final Links links;
     private final Enlistment enlistment;
@@ -31,6 +31,10 @@ public final class Committer {
         this.enlistment = enlistment;
         this.participants = participants;
         this.meters = participants.meters;
+    }
+
+    private static Op prepared(String sql) {
+        return Op.query(TaskSql.of(sql, List.of()).prepared());
     }
 
     /** @param readOnly whether the transaction may have begun read-only on a worker, which then cannot hold its record */
@@ -80,10 +84,11 @@ public final class Committer {
             return;
         }
         if (writers().keySet().stream().allMatch(Server::isCatalog)) {
-            links.later(Server.CATALOG, Op.execute("SELECT howdah.flush_draws_at_commit()"));
+            links.later(Server.CATALOG, FLUSH_DRAWS_AT_COMMIT);
             links.declare(Server.CATALOG, ServerEffects.WRITES);
         } else if (catalog.changes == null
-                && !links.query(Server.CATALOG, "SELECT howdah.flush_draws()")
+                && !links.call(Server.CATALOG, List.of(FLUSH_DRAWS))
+                        .rows()
                         .getFirst()
                         .flag(0)) {
             links.declare(Server.CATALOG, ServerEffects.WRITES);

@@ -22,13 +22,16 @@ public final class TaskSql {
 
     /** Between each two texts comes a subquery for an input's rows, with columns c1, c2 and so on. */
     public static TaskSql around(List<String> texts, List<StageInput> inputs) {
+        return new TaskSql(parts(texts, inputs));
+    }
+
+    private static Sql.Builder parts(List<String> texts, List<StageInput> inputs) {
         Sql.Builder sql = Sql.newBuilder();
         for (int i = 0; i < inputs.size(); i++) {
-            sql.addPartsBuilder().setText(texts.get(i));
-            sql.addPartsBuilder().setInput(inputs.get(i).message);
+            sql.addParts(SqlPart.newBuilder().setText(texts.get(i)));
+            sql.addParts(SqlPart.newBuilder().setInput(inputs.get(i).message));
         }
-        sql.addPartsBuilder().setText(texts.getLast());
-        return new TaskSql(sql);
+        return sql.addParts(SqlPart.newBuilder().setText(texts.getLast()));
     }
 
     /** The same text will come again, so PostgreSQL should keep its plan. */
@@ -37,10 +40,15 @@ public final class TaskSql {
     }
 
     /** A prepared one, whose names and literals may stand for something else under another meaning. */
-    public static TaskSql prepared(String text, List<? extends @Nullable String> values, long meaning) {
-        Sql.Builder sql = Sql.newBuilder().setPrepare(true).setMeaning(meaning);
+    public static TaskSql prepared(
+            List<String> texts, List<StageInput> inputs, List<? extends @Nullable String> values, long meaning) {
+        Sql.Builder sql = parts(texts, inputs).setPrepare(true).setMeaning(meaning);
         values.forEach(value -> sql.addParameters(Steps.parameter(value)));
-        return new TaskSql(sql.addParts(SqlPart.newBuilder().setText(text)));
+        return new TaskSql(sql);
+    }
+
+    public TaskSql prepared(long meaning) {
+        return new TaskSql(message.toBuilder().setPrepare(true).setMeaning(meaning));
     }
 
     /** @param types an OID for each parameter, or 0 to have it inferred */
