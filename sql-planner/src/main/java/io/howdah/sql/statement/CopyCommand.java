@@ -1,141 +1,196 @@
 package io.howdah.sql.statement;
 
+import io.howdah.model.Quote;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
-import io.howdah.sql.lexer.TokenKind;
 import io.howdah.sql.lexer.Tokens;
 import io.howdah.sql.lexer.Words;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
-import java.util.function.UnaryOperator;
+import java.util.Optional;
+import java.util.stream.IntStream;
 
 /**
- * A COPY from or to the client.
+ * The parts of a COPY from or to the client. Whether its options make sense is for PostgreSQL to say.
  *
- * @param subject a table's name as SQL spells it, or a query
+ * @param subject a table's name as SQL spells it, or a query after as many blanks as keep errors' positions right
  * @param columns none for all that are not generated
+ * @param where the condition, or empty
  */
-public record CopyCommand(String subject, boolean query, List<String> columns, boolean fromClient, CopyFormat format) {
-    private static final Set<String> FORCING = Set.of("force_quote", "force_not_null", "force_null");
+public record CopyCommand(
+        Tokens tokens,
+        String subject,
+        boolean query,
+        List<String> columns,
+        boolean fromClient,
+        List<Option> options,
+        String where) {
 
-    /** @param strings gives the value of any kind of string constant */
-    public static CopyCommand parse(Tokens tokens, UnaryOperator<String> strings) {
-        return new Parser(tokens, strings).command();
+    /**
+     * An option, in whichever syntax it was written.
+     *
+     * @param sql its value as the syntax with brackets has it; empty if there is none
+     * @param at the index of that value's first token
+     */
+    public record Option(String name, String sql, int at) {
+        /** The columns that it lists; none for {@code *}. */
+        public List<String> columns() {
+            Tokens list = new Tokens(sql);
+            return IntStream.range(0, list.size())
+                    .filter(i -> list.isName(i) || list.isString(i))
+                    .mapToObj(i -> list.isName(i) ? list.name(i) : list.content(i))
+                    .toList();
+        }
+
+        @Override
+        public String toString() {
+            return Quote.name(name) + " " + sql;
+        }
+    }
+
+    public static CopyCommand parse(Tokens tokens) {
+        return new Parser(tokens).command();
+    }
+
+    public Optional<Option> option(String name) {
+        return options.stream().filter(option -> option.name.equals(name)).findFirst();
     }
 
     private static final class Parser {
         private final Tokens tokens;
-        private final UnaryOperator<String> strings;
         private final Words words;
-        private final Map<String, String> options = new HashMap<>();
-        private final Map<String, List<String>> forced = new HashMap<>();
+        private final List<Option> options = new ArrayList<>();
 
-        Parser(Tokens tokens, UnaryOperator<String> strings) {
+        Parser(Tokens tokens) {
             this.tokens = tokens;
-            this.strings = strings;
             this.words = new Words(tokens, 1);
         }
 
         CopyCommand command() {
-            if (words.accept("binary")) {
-                options.put("format", "binary");
-            }
-            int start = words.position();
             boolean query = words.peek("(");
-            words.moveTo(query ? Math.min(tokens.skip(start), tokens.size()) : Syntax.afterName(tokens, start));
-            String subject = query ? tokens.text(start + 1, words.position() - 1) : Syntax.name(tokens, start);
-            if (subject.isEmpty() || (query && !Classifier.startsQuery(tokens, start + 1))) {
-                throw words.syntaxError();
+            if (words.accept("binary")) {
+                add("format", "binary");
             }
-            List<String> columns = !query && words.peek("(") ? names() : List.of();
+            String subject = query ? query() : table();
+            List<String> columns = !query && words.accept("(") ? names() : List.of();
+            if (!columns.isEmpty()) {
+                words.expect(")");
+            }
             boolean fromClient = !query && words.accept("from");
             if (!fromClient) {
                 words.expect("to");
             }
-            if (words.peek("program") || tokens.isString(words.position())) {
-                throw new SqlError(
-                                SqlState.INSUFFICIENT_PRIVILEGE,
-                                "permission denied to COPY with a file or a program of the server's")
-                        .withHint("Use STDIN or STDOUT, as psql's \\copy does.");
-            }
+            refuseTheServersFiles(fromClient);
             if (!words.accept("stdin")) {
                 words.expect("stdout");
             }
+            if (!query && (words.accept("using", "delimiters") || words.accept("delimiters"))) {
+                addString("delimiter");
+            }
             words.accept("with");
-            if (words.accept("(")) {
-                do {
-                    option(words.name());
-                } while (words.accept(","));
-                words.expect(")");
+            if (words.peek("(")) {
+                options();
             } else {
                 oldOptions();
             }
-            if (words.peek("where")) {
-                throw SqlError.unsupported("COPY cannot have a WHERE clause", "Filter the rows in the client.");
+            String where = "";
+            if (fromClient && words.accept("where")) {
+                where = tokens.text(words.position(), tokens.size());
+            } else {
+                words.expectEnd();
             }
-            words.expectEnd();
-            return new CopyCommand(subject, query, columns, fromClient, CopyFormat.of(options, forced, fromClient));
+            return new CopyCommand(tokens, subject, query, columns, fromClient, options, where);
+        }
+
+        private String table() {
+            int start = words.position();
+            do {
+                words.name();
+            } while (words.accept("."));
+            return Syntax.name(tokens, start);
+        }
+
+        private String query() {
+            int start = words.position() + 1;
+            if (!Classifier.startsQuery(tokens, start)) {
+                throw words.syntaxError();
+            }
+            words.moveTo(Math.min(tokens.skip(start - 1), tokens.size()) - 1);
+            String query = tokens.text(start, Math.max(start, words.position()));
+            words.expect(")");
+            return " ".repeat(tokens.sql().codePointCount(0, tokens.start(start))) + query;
+        }
+
+        private void refuseTheServersFiles(boolean fromClient) {
+            boolean program = words.peek("program");
+            if (tokens.isString(words.position() + (program ? 1 : 0))) {
+                String what = program ? "to or from an external program" : fromClient ? "from a file" : "to a file";
+                throw new SqlError(SqlState.INSUFFICIENT_PRIVILEGE, "permission denied to COPY " + what)
+                        .withHint(
+                                "Anyone can COPY to stdout or from stdin. psql's \\copy command also works for anyone.");
+            }
+        }
+
+        private void options() {
+            words.expect("(");
+            do {
+                String name = words.name();
+                int start = words.position();
+                while (!words.atEnd() && !words.peek(",") && !words.peek(")")) {
+                    words.moveTo(tokens.skip(words.position()));
+                }
+                options.add(new Option(name, tokens.text(start, Math.min(words.position(), tokens.size())), start));
+            } while (words.accept(","));
+            words.expect(")");
         }
 
         /** Those of the form without brackets. */
         private void oldOptions() {
             while (!words.atEnd() && !words.peek("where")) {
                 if (words.peek("csv") || words.peek("binary")) {
-                    put("format", words.name());
+                    add("format", words.name());
                 } else if (words.peek("header") || words.peek("freeze")) {
-                    put(words.name(), "on");
-                } else if (words.accept("force")) {
-                    option("force_" + (words.accept("not") ? "not_" : "") + words.name());
-                } else {
+                    add(words.name(), "");
+                } else if (words.accept("force", "quote")) {
+                    addColumns("force_quote");
+                } else if (words.accept("force", "not", "null")) {
+                    addColumns("force_not_null");
+                } else if (words.accept("force", "null")) {
+                    addColumns("force_null");
+                } else if (tokens.isAny(words.position(), "delimiter", "null", "quote", "escape")) {
                     String name = words.name();
                     words.accept("as");
-                    option(name);
+                    addString(name);
+                } else {
+                    words.expect("encoding");
+                    addString("encoding");
                 }
             }
         }
 
-        private void option(String name) {
-            if (FORCING.contains(name)) {
-                forced.put(name, words.accept("*") ? List.of() : names());
-                return;
-            }
-            int at = words.position();
-            boolean bare = words.atEnd() || words.peek(",") || words.peek(")");
-            if (bare && !name.matches("header|freeze")) {
-                throw new SqlError(SqlState.SYNTAX_ERROR, name + " requires a parameter");
-            }
-            words.moveTo(bare ? at : at + 1);
-            put(
-                    name,
-                    bare
-                            ? "on"
-                            : tokens.kind(at) == TokenKind.STRING
-                                    ? tokens.string(at)
-                                    : tokens.isString(at) ? strings.apply(tokens.text(at)) : tokens.name(at));
+        private void addColumns(String name) {
+            add(name, words.accept("*") ? "*" : "(" + Quote.names(names()) + ")");
         }
 
-        private void put(String name, String value) {
-            if (options.put(name, value) != null) {
-                throw new SqlError(SqlState.SYNTAX_ERROR, "conflicting or redundant options");
+        private void addString(String name) {
+            int start = words.position();
+            if (!tokens.isString(start)) {
+                throw words.syntaxError();
             }
+            int end = tokens.is(start + 1, "uescape") ? Math.min(start + 3, tokens.size()) : start + 1;
+            add(name, tokens.text(start, end));
+            words.moveTo(end);
+        }
+
+        private void add(String name, String sql) {
+            options.add(new Option(name, sql, words.position()));
         }
 
         private List<String> names() {
-            boolean bracketed = words.accept("(");
             List<String> names = new ArrayList<>();
             do {
-                String name = words.name();
-                if (names.contains(name)) {
-                    throw new SqlError("42701", "column \"" + name + "\" specified more than once");
-                }
-                names.add(name);
+                names.add(words.name());
             } while (words.accept(","));
-            if (bracketed) {
-                words.expect(")");
-            }
             return names;
         }
     }

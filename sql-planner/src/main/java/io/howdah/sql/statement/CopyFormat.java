@@ -1,45 +1,46 @@
 package io.howdah.sql.statement;
 
 import com.google.common.base.Ascii;
-import com.google.common.base.CharMatcher;
 import com.google.common.collect.Lists;
-import com.google.common.collect.Sets;
 import com.google.common.primitives.Booleans;
+import io.howdah.model.Quote;
 import io.howdah.model.SqlError;
-import io.howdah.model.SqlState;
+import io.howdah.sql.lexer.TokenKind;
+import io.howdah.sql.lexer.Tokens;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The options of a COPY in the text or the CSV format.
+ * What the options of a COPY say, once PostgreSQL has accepted them.
  *
  * @param defaultText what stands for a column's default; null if nothing does
- * @param forced the columns of FORCE_QUOTE, FORCE_NOT_NULL and FORCE_NULL, by those names in lower case; none for {@code *}
+ * @param encoding null for UTF8
+ * @param forced the columns of FORCE_QUOTE, FORCE_NOT_NULL and FORCE_NULL, by those names in lower case
+ * @param skipping null unless ON_ERROR is ignore
  */
 public record CopyFormat(
-        boolean csv,
-        char delimiter,
+        Kind kind,
+        byte delimiter,
         String nullText,
         @Nullable String defaultText,
         Header header,
-        char quote,
-        char escape,
-        Map<String, List<String>> forced) {
-    private static final Set<String> KNOWN = Set.of(
-            "format",
-            "delimiter",
-            "null",
-            "default",
-            "header",
-            "quote",
-            "escape",
-            "freeze",
-            "encoding",
-            "on_error",
-            "log_verbosity",
-            "reject_limit");
+        byte quote,
+        byte escape,
+        @Nullable String encoding,
+        Map<String, List<String>> forced,
+        @Nullable Skipping skipping) {
+    public static final String FORCE_QUOTE = "force_quote";
+    public static final String FORCE_NOT_NULL = "force_not_null";
+    public static final String FORCE_NULL = "force_null";
+
+    public enum Kind {
+        TEXT,
+        CSV,
+        BINARY
+    }
 
     public enum Header {
         NONE,
@@ -47,101 +48,80 @@ public record CopyFormat(
         MATCH
     }
 
-    static CopyFormat of(Map<String, String> options, Map<String, List<String>> forced, boolean fromClient) {
-        for (String name : Sets.difference(options.keySet(), KNOWN)) {
-            throw new SqlError(SqlState.SYNTAX_ERROR, "option \"" + name + "\" not recognized");
+    /** @param verbosity {@code silent}, {@code default} or {@code verbose} */
+    public record Skipping(long limit, String verbosity) {}
+
+    /**
+     * @param columns those that the COPY takes, for which {@code *} stands
+     * @param strings gives the value of any kind of string constant
+     */
+    public static CopyFormat of(CopyCommand command, List<String> columns, UnaryOperator<String> strings) {
+        Map<String, String> values = new HashMap<>();
+        Map<String, List<String>> forced = new HashMap<>();
+        for (CopyCommand.Option option : command.options()) {
+            if (option.name().startsWith("force_")) {
+                forced.put(option.name(), option.columns().isEmpty() ? columns : option.columns());
+            } else {
+                values.put(option.name(), value(new Tokens(option.sql()), strings));
+            }
         }
-        String format = options.getOrDefault("format", "text");
-        if (format.equals("binary")
-                || !options.getOrDefault("on_error", "stop").equalsIgnoreCase("stop")
-                || options.containsKey("reject_limit")
-                || !options.getOrDefault("encoding", "utf8").matches("(?i)utf-?8|unicode")) {
-            throw SqlError.unsupported(
-                    "COPY cannot use the binary format, ON_ERROR, or an encoding other than UTF8",
-                    "Use the text or the CSV format.");
-        }
-        require(
-                format.matches("text|csv"),
-                SqlState.INVALID_PARAMETER_VALUE,
-                "COPY format \"" + format + "\" not recognized");
-        boolean csv = format.equals("csv");
-        for (String name :
-                Sets.union(forced.keySet(), Sets.intersection(options.keySet(), Set.of("quote", "escape")))) {
-            require(csv, SqlState.FEATURE_NOT_SUPPORTED, "COPY " + Ascii.toUpperCase(name) + " requires CSV mode");
-        }
-        for (String name : Sets.union(forced.keySet(), Sets.intersection(options.keySet(), Set.of("default")))) {
-            require(
-                    name.equals("force_quote") != fromClient,
-                    name.equals("force_quote") || name.equals("default")
-                            ? SqlState.FEATURE_NOT_SUPPORTED
-                            : SqlState.INVALID_PARAMETER_VALUE,
-                    "COPY " + Ascii.toUpperCase(name) + " cannot be used with COPY " + (fromClient ? "FROM" : "TO"));
-        }
-        char quote = character(options, "quote", '"');
-        char delimiter = character(options, "delimiter", csv ? ',' : '\t');
-        String nullText = options.getOrDefault("null", csv ? "" : "\\N");
-        String barred = csv ? "\r\n" + quote : "\r\n\\.abcdefghijklmnopqrstuvwxyz0123456789";
-        require(
-                barred.indexOf(delimiter) < 0,
-                SqlState.INVALID_PARAMETER_VALUE,
-                "COPY delimiter cannot be \"" + delimiter + "\"");
-        require(
-                CharMatcher.anyOf("\r\n" + delimiter + (csv ? quote : delimiter))
-                        .matchesNoneOf(nullText),
-                SqlState.INVALID_PARAMETER_VALUE,
-                "COPY's NULL cannot hold the delimiter, the quote or a line break");
-        require(
-                !nullText.equals(options.get("default")),
-                SqlState.FEATURE_NOT_SUPPORTED,
-                "NULL specification and DEFAULT specification cannot be the same");
+        Kind kind = Kind.valueOf(Ascii.toUpperCase(values.getOrDefault("format", "text")));
+        String quote = values.getOrDefault("quote", "\"");
+        String encoding = values.getOrDefault("encoding", "utf8");
+        String limit = values.get("reject_limit");
         return new CopyFormat(
-                csv,
-                delimiter,
-                nullText,
-                options.get("default"),
-                header(options.getOrDefault("header", "off"), fromClient),
-                quote,
-                character(options, "escape", quote),
-                forced);
+                kind,
+                (byte) values.getOrDefault("delimiter", kind == Kind.CSV ? "," : "\t")
+                        .charAt(0),
+                values.getOrDefault("null", kind == Kind.CSV ? "" : "\\N"),
+                values.get("default"),
+                switch (Ascii.toLowerCase(values.getOrDefault("header", "off"))) {
+                    case "off", "false", "0" -> Header.NONE;
+                    case "match" -> Header.MATCH;
+                    default -> Header.PRESENT;
+                },
+                (byte) quote.charAt(0),
+                (byte) values.getOrDefault("escape", quote).charAt(0),
+                kind == Kind.BINARY || encoding.matches("(?i)utf-?8|unicode") ? null : encoding,
+                forced,
+                values.getOrDefault("on_error", "stop").equalsIgnoreCase("stop")
+                        ? null
+                        : new Skipping(
+                                limit == null
+                                        ? Long.MAX_VALUE
+                                        : Long.parseLong(strings.apply(Quote.literal(limit) + "::bigint")),
+                                Ascii.toLowerCase(values.getOrDefault("log_verbosity", "default"))));
+    }
+
+    private static String value(Tokens value, UnaryOperator<String> strings) {
+        if (value.size() == 0) {
+            return "true";
+        }
+        if (value.size() == 1 && value.isName(0)) {
+            return value.name(0);
+        }
+        if (value.is(0, "(") || value.is(0, "*")) {
+            throw SqlError.unsupported("this option of COPY cannot take a list", "Give it one value, in quotes.");
+        }
+        return value.size() == 1 && value.kind(0) == TokenKind.STRING ? value.string(0) : strings.apply(value.sql());
+    }
+
+    /** A signature, no flags and no extension. */
+    public static byte[] binaryHeader() {
+        return new byte[] {'P', 'G', 'C', 'O', 'P', 'Y', '\n', -1, '\r', '\n', 0, 0, 0, 0, 0, 0, 0, 0, 0};
+    }
+
+    public boolean csv() {
+        return kind == Kind.CSV;
+    }
+
+    public boolean binary() {
+        return kind == Kind.BINARY;
     }
 
     /** For each of these columns, whether the option names it. */
     public boolean[] forces(String option, List<String> columns) {
-        List<String> named = forced.get(option);
-        for (String name : named == null ? List.<String>of() : named) {
-            require(
-                    columns.contains(name),
-                    "42P10",
-                    Ascii.toUpperCase(option) + " column \"" + name + "\" not referenced by COPY");
-        }
-        return Booleans.toArray(
-                Lists.transform(columns, column -> named != null && (named.isEmpty() || named.contains(column))));
-    }
-
-    private static Header header(String value, boolean fromClient) {
-        return switch (Ascii.toLowerCase(value)) {
-            case "on", "true", "1" -> Header.PRESENT;
-            case "off", "false", "0" -> Header.NONE;
-            case "match" -> {
-                require(fromClient, SqlState.FEATURE_NOT_SUPPORTED, "cannot use \"match\" with HEADER in COPY TO");
-                yield Header.MATCH;
-            }
-            default -> throw new SqlError(SqlState.SYNTAX_ERROR, "header requires a Boolean value or \"match\"");
-        };
-    }
-
-    private static char character(Map<String, String> options, String name, char usual) {
-        String value = options.getOrDefault(name, String.valueOf(usual));
-        require(
-                value.length() == 1 && value.charAt(0) < 128,
-                SqlState.FEATURE_NOT_SUPPORTED,
-                "COPY " + name + " must be a single one-byte character");
-        return value.charAt(0);
-    }
-
-    private static void require(boolean holds, String sqlState, String message) {
-        if (!holds) {
-            throw new SqlError(sqlState, message);
-        }
+        List<String> named = forced.getOrDefault(option, List.of());
+        return Booleans.toArray(Lists.transform(columns, named::contains));
     }
 }

@@ -4,14 +4,16 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.howdah.model.Bytes;
 import io.howdah.model.BytesWriter;
+import io.howdah.model.RowBatch;
 import io.howdah.model.RowReader;
 import io.howdah.sql.statement.CopyFormat;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Writes the lines of a COPY TO as PostgreSQL does. */
+/** Writes the lines of a COPY TO in the text or the CSV format, as PostgreSQL does. */
 final class CopyEncoder {
     private static final String ESCAPED = "\b\f\n\r\t\013";
     private static final String ESCAPES = "bfnrtv";
@@ -20,41 +22,103 @@ final class CopyEncoder {
     private final List<String> names;
     private final Bytes nullText;
     private final boolean[] quoted;
-    private final BytesWriter line = new BytesWriter();
+    /** Whether it is the format in which rows arrive. */
+    private final boolean usual;
+    /** The bytes with which a field cannot be sent as it has arrived. */
+    private final boolean[] special = new boolean[256];
+
+    private final BytesWriter out = new BytesWriter();
 
     CopyEncoder(CopyFormat format, List<String> names) {
         this.format = format;
         this.names = names;
         this.nullText = bytes(format.nullText());
-        this.quoted = format.forces("force_quote", names);
+        this.quoted = format.forces(CopyFormat.FORCE_QUOTE, names);
+        this.usual =
+                !format.csv() && format.delimiter() == '\t' && format.nullText().equals("\\N");
+        special['\\'] = true;
+        special[format.delimiter()] = true;
+        (format.csv() ? IntStream.of(format.quote()) : ESCAPED.chars()).forEach(b -> special[b] = true);
     }
 
     ByteBuffer header() {
-        return line(field -> bytes(names.get(field)), new boolean[names.size()]);
-    }
-
-    ByteBuffer line(RowReader row) {
-        return line(field -> row.isNull(field) ? null : row.value(field), quoted);
-    }
-
-    private ByteBuffer line(IntFunction<@Nullable Bytes> values, boolean[] forced) {
         for (int field = 0; field < names.size(); field++) {
-            if (field > 0) {
-                line.write(format.delimiter());
-            }
-            Bytes value = values.apply(field);
-            if (value == null) {
-                line.write(nullText, 0, nullText.length());
-            } else if (!format.csv()) {
-                escape(value);
-            } else if (forced[field] || needsQuotes(value)) {
-                quote(value);
-            } else {
-                line.write(value, 0, value.length());
+            separate(field);
+            value(bytes(names.get(field)), false);
+        }
+        out.write('\n');
+        return out.take().buffer();
+    }
+
+    List<ByteBuffer> lines(RowBatch batch) {
+        List<ByteBuffer> lines = usual ? asTheyAre(batch) : null;
+        return lines == null ? rewritten(batch) : lines;
+    }
+
+    /** Null if one has a control character that only COPY escapes. */
+    private static @Nullable List<ByteBuffer> asTheyAre(RowBatch batch) {
+        List<ByteBuffer> lines = new ArrayList<>(batch.count());
+        Bytes bytes = batch.bytes();
+        ByteBuffer all = bytes.buffer();
+        for (int at = 0, start = 0, end = bytes.length(); at < end; at++) {
+            int b = bytes.at(at) & 0xff;
+            if (b == '\n') {
+                lines.add(all.slice(start, at + 1 - start));
+                start = at + 1;
+            } else if (b <= '\f' && (b == '\b' || b > '\n')) {
+                return null;
             }
         }
-        line.write('\n');
-        return line.take().buffer();
+        return lines;
+    }
+
+    private List<ByteBuffer> rewritten(RowBatch batch) {
+        int[] starts = new int[batch.count() + 1];
+        RowReader row = batch.reader();
+        for (int count = 1; row.next(); count++) {
+            for (int field = 0; field < names.size(); field++) {
+                separate(field);
+                if (row.isNull(field)) {
+                    out.write(nullText, 0, nullText.length());
+                } else if (isPlain(row, field)) {
+                    out.write(row.bytes(), row.start(field), row.end(field));
+                } else {
+                    value(row.value(field), quoted[field]);
+                }
+            }
+            out.write('\n');
+            starts[count] = out.size();
+        }
+        ByteBuffer all = out.take().buffer();
+        return IntStream.range(0, batch.count())
+                .mapToObj(i -> all.slice(starts[i], starts[i + 1] - starts[i]))
+                .toList();
+    }
+
+    private boolean isPlain(RowReader row, int field) {
+        int end = row.end(field);
+        for (int at = row.start(field); at < end; at++) {
+            if (special[row.bytes().at(at) & 0xff]) {
+                return false;
+            }
+        }
+        return !format.csv() || (!quoted[field] && end - row.start(field) != nullText.length());
+    }
+
+    private void separate(int field) {
+        if (field > 0) {
+            out.write(format.delimiter());
+        }
+    }
+
+    private void value(Bytes value, boolean forced) {
+        if (!format.csv()) {
+            escape(value);
+        } else if (forced || needsQuotes(value)) {
+            quote(value);
+        } else {
+            out.write(value, 0, value.length());
+        }
     }
 
     private void escape(Bytes value) {
@@ -62,9 +126,9 @@ final class CopyEncoder {
             byte b = value.at(at);
             int known = b >= 0 && b < ' ' ? ESCAPED.indexOf(b) : -1;
             if (known >= 0 || b == '\\' || b == format.delimiter()) {
-                line.write('\\');
+                out.write('\\');
             }
-            line.write(known >= 0 ? ESCAPES.charAt(known) : b);
+            out.write(known >= 0 ? ESCAPES.charAt(known) : b);
         }
     }
 
@@ -80,14 +144,14 @@ final class CopyEncoder {
     }
 
     private void quote(Bytes value) {
-        line.write(format.quote());
+        out.write(format.quote());
         for (int at = 0; at < value.length(); at++) {
             if (value.at(at) == format.quote() || value.at(at) == format.escape()) {
-                line.write(format.escape());
+                out.write(format.escape());
             }
-            line.write(value.at(at));
+            out.write(value.at(at));
         }
-        line.write(format.quote());
+        out.write(format.quote());
     }
 
     private static Bytes bytes(String text) {

@@ -4,7 +4,6 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import io.howdah.coordinator.cluster.membership.Server;
 import io.howdah.coordinator.session.load.read.LineError;
 import io.howdah.coordinator.session.load.read.LoadBatch;
-import io.howdah.coordinator.session.load.read.LoadColumn;
 import io.howdah.coordinator.transaction.link.Links;
 import io.howdah.coordinator.transaction.link.Op;
 import io.howdah.model.SqlError;
@@ -12,9 +11,9 @@ import io.howdah.model.SqlState;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
+import java.util.function.BiFunction;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -24,11 +23,11 @@ final class Copy implements AutoCloseable {
     private static final int WAITING_BATCHES = 4;
 
     /** The last line of the error's context, as in {@code COPY orders, line 7, column price: "abc"}. */
-    private static final Pattern CONTEXT = Pattern.compile("(?m)^COPY .+?, line (\\d+)(?:, column (.*))?");
+    static final Pattern CONTEXT = Pattern.compile("(?m)^COPY .+?, line (\\d+)(?:, column (.*))?");
 
     private final Links links;
     private final Server server;
-    private final List<LoadColumn> columns;
+    private final BiFunction<Long, SqlError, LineError> placer;
     private final BlockingQueue<Message> queue = new ArrayBlockingQueue<>(WAITING_BATCHES);
     private final LineLog lines = new LineLog();
     private final Thread sender;
@@ -39,19 +38,25 @@ final class Copy implements AutoCloseable {
 
     private record Message(LoadBatch rows, boolean last) {}
 
-    Copy(Links links, Server server, String sql, List<LoadColumn> columns) {
+    Copy(Links links, Server server, String sql, BiFunction<Long, SqlError, LineError> placer) {
         this.links = links;
         this.server = server;
-        this.columns = columns;
+        this.placer = placer;
         this.sender = Thread.startVirtualThread(() -> sendAll(sql));
     }
 
     void add(LoadBatch rows, int row) {
         filling.addRow(rows, row);
         if (filling.isFull()) {
-            addAll(filling);
-            filling = new LoadBatch(filling);
+            flush();
         }
+    }
+
+    /** Sends the rows that wait for a full batch. With none, it still learns whether the server has failed. */
+    void flush() {
+        LoadBatch rows = filling;
+        filling = new LoadBatch(rows.isFull() ? rows : null);
+        addAll(rows);
     }
 
     /** Waits while the server is behind, and throws its failure if it has had one. */
@@ -129,21 +134,8 @@ final class Copy implements AutoCloseable {
         if (!context.find() || error.is(SqlState.QUERY_CANCELED)) {
             return error;
         }
-        String rest = Objects.requireNonNullElse(context.group(2), "");
-        String column = columns.stream()
-                .map(LoadColumn::name)
-                .filter(name -> rest.startsWith(name + ": ")
-                        || name.equals(error.fields().column()))
-                .findFirst()
-                .orElse(null);
-        boolean badValue = column != null
-                && error.sqlState().matches("22P02|22007")
-                && error.fields().hint().isEmpty();
-        SqlError explained = badValue
-                ? error.withHint("Correct the value. If a CSV file writes NULL that way, say null=<that text>.")
-                : error;
         return lines.lineOf(Long.parseLong(context.group(1)) - 1).stream()
-                .<RuntimeException>mapToObj(line -> new LineError(line, column, explained))
+                .<RuntimeException>mapToObj(line -> placer.apply(line, error))
                 .findFirst()
                 .orElse(error);
     }

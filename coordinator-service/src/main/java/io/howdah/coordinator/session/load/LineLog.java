@@ -13,7 +13,7 @@ import java.nio.file.Files;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
-/** The line in the user's file of each row that one server was sent. All but the latest are in a temporary file. */
+/** The line in the user's file of each line that one server was sent. All but the latest are in a temporary file. */
 final class LineLog implements AutoCloseable {
     private final ByteBuffer latest = ByteBuffer.allocate(4096 * Long.BYTES);
     private @Nullable FileChannel file;
@@ -21,10 +21,12 @@ final class LineLog implements AutoCloseable {
 
     void add(LoadBatch rows) {
         for (int row = 0; row < rows.count(); row++) {
-            if (!latest.hasRemaining()) {
-                spill();
+            for (int line = 0; line < rows.span(row); line++) {
+                if (!latest.hasRemaining()) {
+                    spill();
+                }
+                latest.putLong(rows.line(row));
             }
-            latest.putLong(rows.line(row));
         }
     }
 

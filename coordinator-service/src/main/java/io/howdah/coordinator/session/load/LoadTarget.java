@@ -17,13 +17,13 @@ import java.util.Map;
  *
  * @param catalogDefaults SQL for each default that is not left to the server that stores the row
  */
-record LoadTarget(Relation relation, List<LoadColumn> columns, Map<LoadColumn, String> catalogDefaults) {
+public record LoadTarget(Relation relation, List<LoadColumn> columns, Map<LoadColumn, String> catalogDefaults) {
     private static final String COLUMNS = """
             SELECT attname, atttypid, attnotnull FROM pg_catalog.pg_attribute
             WHERE attrelid = $1::pg_catalog.regclass AND attnum > 0 AND NOT attisdropped ORDER BY attnum
             """;
 
-    static LoadTarget of(Links links, LoadWrites.Table table) {
+    public static LoadTarget of(Links links, LoadWrites.Table table) {
         Relation relation = table.relation();
         record Stored(String name, long type, boolean notNull) {}
         List<Stored> rows = links.lookUp(Stored.class, COLUMNS, relation.sql());

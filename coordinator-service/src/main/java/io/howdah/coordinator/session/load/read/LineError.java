@@ -1,6 +1,5 @@
 package io.howdah.coordinator.session.load.read;
 
-import io.howdah.model.ErrorFields;
 import io.howdah.model.SqlError;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -10,17 +9,17 @@ public final class LineError extends RuntimeException {
     private static final long serialVersionUID = 1L;
     private static final int SHOWN_CHARACTERS = 60;
 
-    static final String BAD_FORMAT = "22P04";
+    public static final String BAD_FORMAT = "22P04";
 
     private final long line;
     private final SqlError error;
-    private final ErrorFields unplaced;
+    private final SqlError unplaced;
 
     public LineError(long line, @Nullable String column, SqlError cause) {
         super("line " + line + (column == null ? "" : ", column \"" + column + "\"") + ": " + cause.getMessage());
         SqlError placed = cause.withMessage(Objects.requireNonNull(getMessage()));
         this.line = line;
-        this.unplaced = cause.fields();
+        this.unplaced = cause;
         this.error = column == null ? placed : placed.withColumn(column);
     }
 
@@ -33,20 +32,9 @@ public final class LineError extends RuntimeException {
         return error;
     }
 
-    /** As PostgreSQL reports it, with the place as its context. */
-    public SqlError inCopy(String table) {
-        String column = error.fields().column();
-        return new SqlError(new ErrorFields(
-                unplaced.sqlState(),
-                unplaced.message(),
-                unplaced.detail(),
-                "",
-                0,
-                unplaced.constraint(),
-                unplaced.table(),
-                unplaced.column(),
-                "COPY " + table + ", line " + line + (column.isEmpty() ? "" : ", column " + column),
-                unplaced.node()));
+    /** With its own message, which does not say the place. */
+    public SqlError unplaced() {
+        return unplaced;
     }
 
     /** The start of a value, in quotes, for a message. */

@@ -10,7 +10,10 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** A batch for COPY FROM, in its text format, that knows each row's place in the bytes and in the user's file. */
+/**
+ * A batch for COPY FROM, that knows each row's place in the bytes and in the user's file. The methods that deal in fields
+ * are for COPY's text format.
+ */
 public final class LoadBatch {
     /** Stands for a column's default, as COPY's option of that name must be told. */
     public static final String DEFAULT = "\\D";
@@ -21,6 +24,9 @@ public final class LoadBatch {
     private int[] starts = new int[256];
 
     private long[] lines = new long[256];
+    /** How many lines PostgreSQL will count for each row. */
+    private int[] spans = new int[256];
+
     private int count;
     private boolean hasDefaults;
 
@@ -43,6 +49,19 @@ public final class LoadBatch {
 
     public long line(int row) {
         return lines[row];
+    }
+
+    public int span(int row) {
+        return spans[row];
+    }
+
+    public byte[] array() {
+        return bytes;
+    }
+
+    /** Where the row starts in the {@link #array}, and so where the one before it has ended. */
+    public int start(int row) {
+        return starts[row];
     }
 
     public ByteBuffer data() {
@@ -82,8 +101,8 @@ public final class LoadBatch {
 
     /** Adds a whole row of another batch. */
     public void addRow(LoadBatch from, int row) {
-        copy(from.bytes, from.starts[row], from.starts[row + 1]);
-        endRow(from.lines[row]);
+        append(from.bytes, from.starts[row], from.starts[row + 1]);
+        endAsItIs(from.lines[row], from.spans[row]);
     }
 
     public void addField(RowReader row, int field) {
@@ -131,17 +150,24 @@ public final class LoadBatch {
 
     private void addEscaped(String field) {
         byte[] encoded = field.getBytes(UTF_8);
-        copy(encoded, 0, encoded.length);
+        append(encoded, 0, encoded.length);
         bytes[size++] = '\t';
     }
 
     /** Ends a row of one field or more. */
     public void endRow(long line) {
+        bytes[size - 1] = '\n';
+        endAsItIs(line, 1);
+    }
+
+    /** Ends a row that was appended whole. */
+    public void endAsItIs(long line, int span) {
         if (count + 1 == starts.length) {
             starts = Arrays.copyOf(starts, 4 * starts.length);
             lines = Arrays.copyOf(lines, starts.length);
+            spans = Arrays.copyOf(spans, starts.length);
         }
-        bytes[size - 1] = '\n';
+        spans[count] = span;
         lines[count++] = line;
         starts[count] = size;
     }
@@ -151,7 +177,20 @@ public final class LoadBatch {
         size = starts[count];
     }
 
-    private void copy(byte[] source, int from, int to) {
+    public int newlinesSinceLastRow() {
+        int newlines = 0;
+        for (int at = starts[count]; at < size; at++) {
+            newlines += bytes[at] == '\n' ? 1 : 0;
+        }
+        return newlines;
+    }
+
+    public void append(int b) {
+        reserve(1);
+        bytes[size++] = (byte) b;
+    }
+
+    public void append(byte[] source, int from, int to) {
         reserve(to - from + 1);
         System.arraycopy(source, from, bytes, size, to - from);
         size += to - from;

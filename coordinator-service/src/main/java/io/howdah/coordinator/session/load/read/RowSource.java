@@ -6,7 +6,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A user's file as rows for COPY. What is wrong with the file is thrown as a {@link LineError}. */
-public sealed interface RowSource permits CsvSource, NdjsonSource, CopySource {
+public sealed interface RowSource permits CsvSource, NdjsonSource {
     /** Starts to read, once the table is known. The arguments are as for {@link #open}. */
     interface Opener {
         RowSource open(List<LoadColumn> table, List<LoadColumn> required, int rowLimit) throws IOException;
