@@ -67,7 +67,8 @@ final class Measurements {
         String value = switch (measurement.fact()) {
             case ClusterFigure figure -> figure(figure, only(measurement));
             case Fact.Of.PROCESS -> Integer.toString(links.session().activity().process());
-            case Fact.Of.PREPARED, Fact.Of.CURSORS -> links.session().activity().listing(measurement.fact());
+            case Fact.Of.PREPARED, Fact.Of.CURSORS, Fact.Of.CHANNELS ->
+                links.session().activity().listing(measurement.fact());
             case Fact.Of.SESSIONS -> new SessionSurvey(links).take(false);
             case Fact.Of.LOCKS -> new SessionSurvey(links).take(true);
             // It makes a temporary view, which an inspection may even in a read-only transaction.

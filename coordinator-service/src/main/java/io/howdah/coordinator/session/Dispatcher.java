@@ -11,6 +11,7 @@ import io.howdah.coordinator.schema.ddl.SchemaStatements;
 import io.howdah.coordinator.schema.foreign.ForeignStatements;
 import io.howdah.coordinator.schema.foreign.ServerColumn;
 import io.howdah.coordinator.session.cursor.Cursors;
+import io.howdah.coordinator.session.listen.ChannelStatements;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.coordinator.transaction.link.ServerEffects;
 import io.howdah.coordinator.transaction.link.TypedValues;
@@ -101,11 +102,7 @@ final class Dispatcher {
             case TypedStatement.Deallocate deallocate -> prepared.deallocate(deallocate.tokens());
             case TypedStatement.Discard discard -> result = discard(discard, transaction);
             case TypedStatement.Explain explain -> result = explain(portal, transaction);
-            case TypedStatement.Notify notify -> {
-                transaction.start();
-                transaction.links().declare(Server.CATALOG, ServerEffects.WRITES);
-                transaction.links().execute(Server.CATALOG, notify.tokens().sql());
-            }
+            case TypedStatement.Notify notify -> ChannelStatements.run(notify.tokens(), transaction, block.listener());
             case TypedStatement.Foreign definition -> foreign.run(definition, transaction);
             case TypedStatement.Ddl ddl
             when foreign.claims(ddl, transaction) ->
@@ -204,6 +201,7 @@ final class Dispatcher {
     }
 
     private Result changeSchema(TypedStatement.Ddl ddl, List<Argument> arguments, Transaction transaction) {
+        ChannelStatements.refuseInCode(ddl.tokens());
         if (ddl.outsideTransaction()) {
             requireAlone(ddl, transaction);
         } else if (ddl.kind() != DdlKind.LOCK) {

@@ -9,6 +9,7 @@ import io.howdah.coordinator.execution.Description;
 import io.howdah.coordinator.result.QueryStats;
 import io.howdah.coordinator.result.Result;
 import io.howdah.coordinator.result.ServerNotice;
+import io.howdah.coordinator.session.listen.Listener;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.coordinator.transaction.link.Cancellation;
 import io.howdah.coordinator.transaction.link.Links;
@@ -297,6 +298,10 @@ public final class Session implements AutoCloseable {
         if (!holdsTransaction()) {
             dispatcher.kept().whenIdle();
         }
+    }
+
+    public Listener listener() {
+        return block.listener();
     }
 
     public int savepointDepth() {

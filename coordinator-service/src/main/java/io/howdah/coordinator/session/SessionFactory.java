@@ -7,6 +7,8 @@ import io.howdah.coordinator.execution.explain.Explainer;
 import io.howdah.coordinator.schema.ddl.SchemaStatements;
 import io.howdah.coordinator.schema.foreign.ForeignStatements;
 import io.howdah.coordinator.session.cursor.Cursors;
+import io.howdah.coordinator.session.listen.Listener;
+import io.howdah.coordinator.session.listen.Notifications;
 import io.howdah.coordinator.transaction.Transactions;
 import io.howdah.coordinator.transaction.link.SessionState;
 import io.howdah.sql.tree.Fact;
@@ -23,6 +25,7 @@ public final class SessionFactory {
     private final Explainer explainer;
     private final ForeignStatements foreign;
     private final ClientProcesses processes;
+    private final Notifications notifications;
     private final Limits limits;
     private final StatementMonitor monitor;
     private final ParseCache parsed = new ParseCache();
@@ -36,8 +39,10 @@ public final class SessionFactory {
             ForeignStatements foreign,
             Limits limits,
             StatementMonitor monitor,
+            Notifications notifications,
             ClientProcesses processes) {
         this.processes = processes;
+        this.notifications = notifications;
         this.foreign = foreign;
         this.transactions = transactions;
         this.queries = queries;
@@ -60,7 +65,8 @@ public final class SessionFactory {
         }
         Cursors cursors = new Cursors();
         state.activity().lists(Fact.Of.CURSORS, cursors::list);
-        TransactionBlock block = new TransactionBlock(transactions, state, cursors);
+        TransactionBlock block =
+                new TransactionBlock(transactions, state, cursors, new Listener(notifications, state.activity()));
         return new Session(
                 processes.open(owner, state, block),
                 state,

@@ -2,6 +2,7 @@ package io.howdah.coordinator.session;
 
 import io.howdah.coordinator.result.ServerNotice;
 import io.howdah.coordinator.session.cursor.Cursors;
+import io.howdah.coordinator.session.listen.Listener;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.coordinator.transaction.Transactions;
 import io.howdah.coordinator.transaction.link.Cancellation;
@@ -16,15 +17,21 @@ final class TransactionBlock {
     private final Transactions transactions;
     private final SessionState state;
     private final Cursors cursors;
+    private final Listener listener;
     private Cancellation cancellation = new Cancellation();
     private @Nullable Transaction transaction;
     private boolean explicit;
     private boolean failed;
 
-    TransactionBlock(Transactions transactions, SessionState state, Cursors cursors) {
+    TransactionBlock(Transactions transactions, SessionState state, Cursors cursors, Listener listener) {
         this.transactions = transactions;
         this.state = state;
         this.cursors = cursors;
+        this.listener = listener;
+    }
+
+    Listener listener() {
+        return listener;
     }
 
     void serve(Cancellation request) {
@@ -106,6 +113,7 @@ final class TransactionBlock {
         Transaction open = require("ROLLBACK TO SAVEPOINT");
         open.rollBackTo(savepoint);
         cursors.dropRolledBack(open);
+        listener.afterRollbackTo(open.savepointDepth());
         failed = false;
     }
 
@@ -114,10 +122,12 @@ final class TransactionBlock {
         Transaction open = forStatement(false);
         open.release(savepoint);
         cursors.afterRelease(open);
+        listener.afterRelease(open.savepointDepth());
     }
 
     /** Leaves the session as a new one is. */
     void discard() {
+        listener.leaveAll();
         rollBack();
         cursors.closeAll();
         state.close();
@@ -145,7 +155,9 @@ final class TransactionBlock {
         // From here on a failure ends the block.
         explicit = false;
         cursors.beforeCommit();
+        listener.beforeCommit();
         ending.commit();
+        listener.afterCommit();
         cursors.afterCommit();
         transaction = null;
     }
@@ -159,6 +171,7 @@ final class TransactionBlock {
             if (ending.schema().hasChanged()) {
                 state.runsCommand(false);
             }
+            listener.afterRollback();
             cursors.dropUncommitted();
             ending.rollBack();
         }

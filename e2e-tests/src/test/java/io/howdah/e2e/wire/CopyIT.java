@@ -215,6 +215,24 @@ class CopyIT {
         assertThatThrownBy(copy::endCopy).hasMessageContaining("line 1, column k");
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"", "DISTRIBUTED BY (k)"})
+    void theClientsEncodingIsTheUsualOne(String placement) throws Exception {
+        try (Connection ours = twins.toHowdah("&allowEncodingChanges=true");
+                Connection theirs = twins.toPostgres("?allowEncodingChanges=true")) {
+            twins.run("CREATE TABLE t (k text) " + placement);
+            Twins.Work work = connection -> {
+                Twins.execute(connection, "SET client_encoding = latin1");
+                load(connection, "COPY t FROM STDIN CSV WHERE k <> 'b'", "\351\nb\n");
+                return List.of(
+                        save(connection, "COPY t TO STDOUT"),
+                        save(connection, "COPY (SELECT k FROM t WHERE k = chr(233)) TO STDOUT (ENCODING utf8)"),
+                        save(connection, "COPY BINARY t TO STDOUT"));
+            };
+            assertThat(work.on(ours)).isEqualTo(work.on(theirs));
+        }
+    }
+
     @Test
     void whatAWorkerWouldGetWrongIsRefused() throws Exception {
         twins.run("""

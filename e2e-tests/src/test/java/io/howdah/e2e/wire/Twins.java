@@ -27,16 +27,24 @@ final class Twins implements AutoCloseable {
     Twins() throws Exception {}
 
     Connection toHowdah() throws Exception {
+        return toHowdah("");
+    }
+
+    Connection toHowdah(String parameters) throws Exception {
         TestCluster cluster = TestCluster.shared();
         return DriverManager.getConnection(
-                cluster.jdbcUrl() + "?currentSchema=" + owner.schema(),
+                cluster.jdbcUrl() + "?currentSchema=" + owner.schema() + parameters,
                 "admin",
                 cluster.spec().secrets().adminToken());
     }
 
     Connection toPostgres() throws SQLException {
+        return toPostgres("");
+    }
+
+    Connection toPostgres(String parameters) throws SQLException {
         return DriverManager.getConnection(
-                oracle.server().url(oracle.name()), OracleDatabase.USER, OracleDatabase.PASSWORD);
+                oracle.server().url(oracle.name()) + parameters, OracleDatabase.USER, OracleDatabase.PASSWORD);
     }
 
     /** Runs a script on both. Only the cluster gets its DISTRIBUTED clauses. */

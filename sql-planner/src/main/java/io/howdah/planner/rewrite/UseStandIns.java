@@ -125,7 +125,7 @@ public final class UseStandIns extends Rewriter {
                     arguments.addFirst(measured(fact, only));
                 }
                 Routine own = new Routine(
-                        "howdah." + name, Routine.Kind.SCALAR, call.routine().reach());
+                        "howdah." + name, call.routine().kind(), call.routine().reach());
                 yield new Expr.Call(own, arguments.toArray(Expr[]::new));
             }
         };

@@ -67,8 +67,7 @@ public final class Classifier {
             case "deallocate" -> new Deallocate(tokens);
             case "discard" -> new Discard(tokens, tokens.is(1, "all") && tokens.size() == 2);
             case "explain" -> new Explain(tokens);
-            case "notify", "unlisten" -> new Notify(tokens);
-            case "listen" -> new Refused(tokens, "LISTEN is not supported", "Poll a table.");
+            case "notify", "listen", "unlisten" -> new Notify(tokens);
             case "copy" -> new TypedStatement.Copy(tokens);
             case "create", "alter", "drop" -> definition(tokens);
             case "add" ->

@@ -8,6 +8,7 @@ import io.howdah.sql.lexer.Words;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
@@ -54,6 +55,21 @@ public record CopyCommand(
 
     public Optional<Option> option(String name) {
         return options.stream().filter(option -> option.name.equals(name)).findFirst();
+    }
+
+    /** The same command, with this encoding unless it names one. */
+    public CopyCommand inEncoding(String name) {
+        if (option("encoding").isPresent()) {
+            return this;
+        }
+        return parse(new Tokens("COPY %s %s %s (%sENCODING %s) %s"
+                .formatted(
+                        query ? "(" + subject.strip() + "\n)" : subject,
+                        columns.isEmpty() ? "" : "(" + Quote.names(columns) + ")",
+                        fromClient ? "FROM STDIN" : "TO STDOUT",
+                        options.stream().map(option -> option + ", ").collect(Collectors.joining()),
+                        Quote.literal(name),
+                        where.isEmpty() ? "" : "WHERE " + where)));
     }
 
     private static final class Parser {

@@ -97,7 +97,7 @@ public sealed interface TypedStatement
 
     record Explain(Tokens tokens) implements TypedStatement {}
 
-    /** NOTIFY or UNLISTEN. */
+    /** NOTIFY, LISTEN or UNLISTEN. */
     record Notify(Tokens tokens) implements TypedStatement {}
 
     /** ALTER, COMMENT, GRANT or REVOKE on a large object, which only the catalog has. */

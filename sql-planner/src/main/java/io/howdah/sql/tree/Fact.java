@@ -10,6 +10,8 @@ public sealed interface Fact permits ClusterFigure, Fact.Of {
     enum Of implements Fact {
         /** The session's process id. */
         PROCESS,
+        /** Those that the session listens to. */
+        CHANNELS,
         /** The clients' sessions on all coordinators, and what they wait for. */
         SESSIONS,
         /** The same, with their locks on the workers. */

@@ -73,6 +73,10 @@ public final class StandIns {
             new StandIn.OwnCall("pg_cancel_backend", Fact.Of.SESSIONS),
             new StandIn.OwnCall("pg_terminate_backend", Fact.Of.SESSIONS));
 
+    private static final List<StandIn> NOTIFICATIONS = List.of(
+            new StandIn.OwnCall("pg_notify", Fact.Of.PROCESS),
+            new StandIn.OwnCall("pg_listening_channels", Fact.Of.CHANNELS));
+
     /** What seals and guards change in a table's own row. */
     private static final List<StandIn> FLAGS = List.of(
             column("pg_class", "relrowsecurity", "(@relrowsecurity AND howdah.has_row_security(@oid, false))"),
@@ -125,7 +129,7 @@ public final class StandIns {
                     THEN @proacl END"""));
 
     private static final List<StandIn> TABLE = Stream.of(
-                    FIGURES, SESSIONS, FLAGS, DEFINITIONS, GUARDS, OWN_SCHEMAS, FOR_DUMPS)
+                    FIGURES, SESSIONS, NOTIFICATIONS, FLAGS, DEFINITIONS, GUARDS, OWN_SCHEMAS, FOR_DUMPS)
             .flatMap(List::stream)
             .toList();
 

@@ -31,7 +31,7 @@ class ClassifierTest {
             PREPARE transaction AS SELECT 1 | Prepare | PREPARE
             DEALLOCATE ALL | Deallocate | DEALLOCATE ALL
             DISCARD TEMPORARY | Discard | DISCARD TEMP
-            LISTEN c | Refused | LISTEN
+            LISTEN c | Notify | LISTEN
             CREATE UNLOGGED TABLE u (k int GENERATED ALWAYS AS IDENTITY) | CREATE_TABLE | CREATE TABLE
             CREATE TABLE u AS SELECT 1 | CREATE_TABLE | SELECT
             CREATE TABLE u AS SELECT 1 WITH NO DATA | CREATE_TABLE | CREATE TABLE AS

@@ -9,7 +9,6 @@ import io.howdah.coordinator.session.load.copy.CopyQuery;
 import io.howdah.model.Bytes;
 import io.howdah.model.BytesWriter;
 import io.howdah.model.RowBatch;
-import io.howdah.model.RowReader;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
 import io.howdah.pg.BackendMessage;
@@ -17,7 +16,6 @@ import io.howdah.sql.statement.CopyCommand;
 import io.howdah.sql.statement.CopyFormat;
 import io.howdah.sql.statement.DataStatement;
 import java.nio.ByteBuffer;
-import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -85,7 +83,8 @@ final class CopyOut {
         byte[] header = CopyFormat.binaryHeader();
         binary.write(header, 0, header.length);
         for (RowBatch batch = first; batch != null; batch = result.next()) {
-            for (List<@Nullable ByteBuffer> row : binaryValues(batch, result.columns())) {
+            for (List<@Nullable ByteBuffer> row :
+                    ResultWriter.values(session, result.columns(), List.of(1), batch, 0, batch.count())) {
                 binary.write(row.size() >> 8);
                 binary.write(row.size());
                 for (ByteBuffer value : row) {
@@ -105,20 +104,5 @@ final class CopyOut {
         }
         binary.write(BINARY_TRAILER, 0, BINARY_TRAILER.length);
         results.write(new BackendMessage.CopyRow(binary.take().buffer()));
-    }
-
-    private List<List<@Nullable ByteBuffer>> binaryValues(RowBatch batch, List<ResultColumn> columns) {
-        List<List<@Nullable ByteBuffer>> rows = new ArrayList<>(batch.count());
-        for (RowReader reader = batch.reader(); reader.next(); ) {
-            List<@Nullable ByteBuffer> values = new ArrayList<>(columns.size());
-            for (int field = 0; field < columns.size(); field++) {
-                values.add(reader.isNull(field) ? null : reader.value(field).buffer());
-            }
-            rows.add(values);
-        }
-        for (int field = 0; field < columns.size(); field++) {
-            BinaryValues.encode(session, columns.get(field).origin().type(), rows, field);
-        }
-        return rows;
     }
 }

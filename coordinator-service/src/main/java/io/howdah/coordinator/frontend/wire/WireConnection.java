@@ -68,6 +68,8 @@ final class WireConnection implements Runnable {
         String id = services.sessions().connect(role, () -> inbox.end(idleTooLong(true)));
         ClientProcess process = services.sessions().peek(id, Session::process);
         BackendMessage.KeyData key = services.keys().issue(startup.minorVersion(), process, inbox);
+        NotificationFlow notifications =
+                new NotificationFlow(services.sessions().peek(id, Function.identity()), inbox, out);
         try (QueryFlow flow = new QueryFlow(inbox, results, services.loader())) {
             inbox.loggedIn(Math.toIntExact(services.limits().statementSize().toBytes()), () -> {
                 lost = true;
@@ -78,21 +80,23 @@ final class WireConnection implements Runnable {
                 reported.get().report(session);
             });
             out.write(key);
-            ready(id, flow);
-            serve(id, role, flow);
+            ready(id, flow, notifications);
+            serve(id, role, flow, notifications);
         } catch (SqlError e) {
             process.checkAlive();
             throw e;
         } finally {
+            notifications.stopIdling();
             services.sessions().closeIfOpen(id);
         }
     }
 
-    private void serve(String id, Role role, QueryFlow flow) {
+    private void serve(String id, Role role, QueryFlow flow, NotificationFlow notifications) {
         // After an error in the extended protocol, all is passed over up to the next Sync.
         boolean skipping = false;
         while (!lost) {
             FrontendMessage message = inbox.next();
+            notifications.stopIdling();
             if (message instanceof FrontendMessage.Encoded encoded) {
                 message = FrontendDecoder.decode(encoded, services.sessions().peek(id, Session::encoding));
             }
@@ -120,7 +124,7 @@ final class WireConnection implements Runnable {
             }
             skipping = !attempt(id, role, flow, message) && !last;
             if (last) {
-                ready(id, flow);
+                ready(id, flow, notifications);
             }
         }
     }
@@ -170,7 +174,7 @@ final class WireConnection implements Runnable {
         }
     }
 
-    private void ready(String id, QueryFlow flow) {
+    private void ready(String id, QueryFlow flow, NotificationFlow notifications) {
         Session session = services.sessions().peek(id, Function.identity());
         if (session.isLost()) {
             throw new SqlError(SqlState.CONNECTION_FAILURE, "the session lost its connection to the catalog");
@@ -179,6 +183,7 @@ final class WireConnection implements Runnable {
         BlockState state = session.blockState();
         if (state == BlockState.NONE) {
             flow.dropPortals();
+            notifications.beforeReady();
         }
         results.write(new BackendMessage.Ready(
                 switch (state) {
@@ -187,6 +192,9 @@ final class WireConnection implements Runnable {
                     case FAILED -> 'E';
                 }));
         out.flush();
+        if (state == BlockState.NONE) {
+            notifications.startIdling();
+        }
         Duration limit = session.idleTimeout();
         if (!limit.isZero()) {
             inbox.await(limit, idleTooLong(session.inTransaction()));

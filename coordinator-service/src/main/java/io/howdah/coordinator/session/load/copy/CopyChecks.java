@@ -19,7 +19,21 @@ import java.util.function.UnaryOperator;
 public final class CopyChecks {
     private CopyChecks() {}
 
+    /** The servers speak UTF8 to Howdah, so the command that this gives names any other encoding of the client's. */
     public static CopyCommand parse(Session session, Tokens statement) {
+        CopyCommand command = asWritten(session, statement);
+        if (!session.encoding().converts()) {
+            return command;
+        }
+        if (command.fromClient() && session.inspect(links -> says(links, command, "format", "binary"))) {
+            throw SqlError.unsupported(
+                    "COPY FROM can read the binary format only if client_encoding is UTF8",
+                    "Use UTF8, or the text or the CSV format.");
+        }
+        return command.inEncoding(session.encoding().name());
+    }
+
+    private static CopyCommand asWritten(Session session, Tokens statement) {
         try {
             return CopyCommand.parse(statement);
         } catch (SqlError e) {
