@@ -63,7 +63,8 @@ public final class SqlError extends RuntimeException {
                 fields.table(),
                 fields.column(),
                 context,
-                fields.node()));
+                fields.node(),
+                fields.further()));
     }
 
     /** Names the server that failed, unless one is named already. */

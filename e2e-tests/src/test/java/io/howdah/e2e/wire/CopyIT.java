@@ -191,7 +191,7 @@ class CopyIT {
 
     /** Drivers do not look for an error while they send, so the sign is that the table's lock goes while they still do. */
     @ParameterizedTest
-    @ValueSource(strings = {""})
+    @ValueSource(strings = {"", "DISTRIBUTED BY (k)"})
     void aBadRowFailsBeforeTheDataEnds(String placement) throws Exception {
         twins.run("CREATE TABLE t (k int, v text) " + placement);
         CopyIn copy = copies(twins.ours).copyIn("COPY t FROM STDIN");

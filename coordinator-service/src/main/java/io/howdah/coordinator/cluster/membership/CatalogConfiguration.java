@@ -20,6 +20,8 @@ import org.springframework.util.Assert;
 class CatalogConfiguration {
     private static final int REPOSITORY_CONNECTIONS = 6;
 
+    private static final int LISTENING_CONNECTIONS = 1;
+
     /** @param secret what every gRPC call carries */
     @ConfigurationProperties("howdah")
     record Access(
@@ -46,7 +48,7 @@ class CatalogConfiguration {
     Node catalog(Access access, Limits limits, Peers peers, SslBundles bundles) {
         Node.Limits pools = new Node.Limits(
                 limits.sessions() + limits.transactions(),
-                2 * limits.transactions() + 10 - REPOSITORY_CONNECTIONS,
+                2 * limits.transactions() + 10 - REPOSITORY_CONNECTIONS - LISTENING_CONNECTIONS,
                 HowdahSetting.defaults(access.defaultPlacement()));
         return new Node(access.postgres().securedBy(bundles), pools, peers, "db/node", "db/catalog");
     }

@@ -66,6 +66,7 @@ final class CopyFlow {
 
         private boolean fill() {
             while (!ended && !data.hasRemaining()) {
+                results.writeNotices();
                 switch (inbox.nextSoon()) {
                     case FrontendMessage.CopyData more -> data = more.data();
                     case FrontendMessage.CopyDone done -> ended = true;

@@ -42,10 +42,14 @@ final class ResultWriter {
     }
 
     void write(BackendMessage message) {
+        writeNotices();
+        out.write(message);
+    }
+
+    void writeNotices() {
         for (ServerNotice notice = notices.poll(); notice != null; notice = notices.poll()) {
             out.write(new BackendMessage.Report(notice.severity(), notice.fields()));
         }
-        out.write(message);
     }
 
     void flush() {

@@ -68,7 +68,7 @@ public final class Notifications implements AutoCloseable {
         }
     }
 
-    /** With the pool's login, but outside the pool, whose connections drop notifications. */
+    /** With the pool's login, but outside the pool, since it is never given back. */
     private Connection connect() throws SQLException {
         HikariDataSource pool = catalog.unwrap(HikariDataSource.class);
         Properties login = new Properties();

@@ -4,8 +4,6 @@ import io.howdah.coordinator.cluster.membership.Server;
 import io.howdah.coordinator.session.load.read.LineError;
 import io.howdah.coordinator.session.load.read.LoadBatch;
 import io.howdah.coordinator.transaction.link.Links;
-import io.howdah.coordinator.transaction.link.Op;
-import io.howdah.model.Quote;
 import io.howdah.model.SqlError;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -20,8 +18,6 @@ import org.jspecify.annotations.Nullable;
  * its end, and a row may refer to a later one.
  */
 public final class Copies implements AutoCloseable {
-    private static final String NOTICE_LEVEL = "client_min_messages";
-
     private final Links links;
     private final String sql;
     private final LoadBatch opening;
@@ -43,8 +39,6 @@ public final class Copies implements AutoCloseable {
         Copy copy = byServer.get(serverId);
         if (copy == null) {
             Server server = new Server(serverId);
-            // A trigger's notices would fill the socket while the driver is writing, and stop both sides for good.
-            links.later(server, sendNoticesFrom("error"));
             copy = new Copy(links, server, sql, placer);
             byServer.put(serverId, copy);
             if (opening.count() > 0) {
@@ -78,13 +72,7 @@ public final class Copies implements AutoCloseable {
         if (first != null) {
             throw first;
         }
-        Op restore = sendNoticesFrom(links.session().settings().getOrDefault(NOTICE_LEVEL, "notice"));
-        byServer.keySet().forEach(id -> links.later(new Server(id), restore));
         return byServer.values().stream().mapToLong(Copy::stored).sum();
-    }
-
-    private static Op sendNoticesFrom(String level) {
-        return Op.execute("SET LOCAL " + NOTICE_LEVEL + " = " + Quote.literal(level));
     }
 
     /** Leaves no thread behind. Rolling back ends a COPY that is still open. */

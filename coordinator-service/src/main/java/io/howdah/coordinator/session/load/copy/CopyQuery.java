@@ -105,8 +105,7 @@ public final class CopyQuery {
             return true;
         } catch (SqlError e) {
             links.cancellation().check();
-            // The driver says this once PostgreSQL has accepted the statement.
-            return e.fields().message().contains("CopyManager");
+            return false;
         }
     }
 
