@@ -74,8 +74,6 @@ SET howdah.shard_count = 0;
 -- refuse: 42704
 SET howdah.shard_cuont = 8;
 -- refuse: 0A000
-SET DateStyle = German;
--- refuse: 0A000
 SET extra_float_digits = 0;
 
 -- SERIALIZABLE holds on one server.

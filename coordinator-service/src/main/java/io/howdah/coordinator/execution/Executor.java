@@ -1,5 +1,6 @@
 package io.howdah.coordinator.execution;
 
+import io.howdah.coordinator.cluster.monitor.Outcome;
 import io.howdah.coordinator.cluster.membership.Server;
 import io.howdah.coordinator.execution.merge.ClientRows;
 import io.howdah.coordinator.execution.stage.DeferredError;
@@ -59,6 +60,9 @@ public final class Executor {
         PlanRun run = bound.run();
         Plan planned = bound.prepared().plan();
         Plan.Effects effects = planned.effects();
+ if (!(planned.body() instanceof Plan.OnCatalog)) {
+ run.transaction().links().session().requireIsoDates();
+}
         if (!planned.measurements().isEmpty()) {
             new Measurements(run).take(planned.measurements());
         }

@@ -137,7 +137,8 @@ public final class QueryEngine {
             if (value != null
                     && TIME_TYPE.matcher(types.get(i).name()).lookingAt()
                     && ClockNames.WORD.matcher(value).find()) {
-                // Each worker would read its own clock.
+                transaction.links().session().requireIsoDates();
+ // Each worker would read its own clock.
                 own.set(
                         i,
                         transaction

@@ -109,7 +109,8 @@ final class PreparedStatements {
                             SqlState.SYNTAX_ERROR, "wrong number of parameters for prepared statement \"" + name + "\"")
                     .withDetail("Expected " + types.size() + " parameters but got " + given.size() + ".");
         }
-        List<Argument> arguments = new ExecuteArguments(execute, given, types).evaluate(body, transaction, queries);
+        transaction.links().session().requireIsoDates();
+ List<Argument> arguments = new ExecuteArguments(execute, given, types).evaluate(body, transaction, queries);
         return new Portal(named.statement(), arguments.subList(0, Syntax.parameterCount(body)), execute.alone());
     }
 

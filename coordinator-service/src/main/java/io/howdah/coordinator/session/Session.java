@@ -168,7 +168,7 @@ public final class Session implements AutoCloseable {
                     .toList());
             Transaction transaction = block.forStatement(false);
             transaction.start();
-            settings.forEach(SettingStatements::refuseIfTheDriverWould);
+            
             transaction
                     .settings()
                     .set(settings.entrySet().stream()
@@ -192,7 +192,11 @@ public final class Session implements AutoCloseable {
                 settings(), inTransaction() ? "idle_in_transaction_session_timeout" : "idle_session_timeout");
     }
 
-    public ClientEncoding encoding() {
+    public void requireIsoDates() {
+ state.requireIsoDates();
+}
+
+ public ClientEncoding encoding() {
         return EncodingSetting.in(settings());
     }
 
@@ -274,7 +278,8 @@ public final class Session implements AutoCloseable {
      */
     public <T> T load(String sql, Function<Transaction, T> work, Runnable then) {
         return monitor.watch(state.activity(), sql, () -> {
-            state.activity().runs(StatementKind.LOAD, () -> QueryStats.NONE);
+            state.requireIsoDates();
+ state.activity().runs(StatementKind.LOAD, () -> QueryStats.NONE);
             return asStatement(work, then);
         });
     }

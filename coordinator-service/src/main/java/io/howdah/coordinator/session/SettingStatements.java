@@ -20,7 +20,7 @@ import io.howdah.sql.lexer.Words;
 import java.util.List;
 import java.util.Set;
 
-/** SET, RESET and SHOW. The catalog runs them; this checks Howdah's own settings and the few that must not change. */
+/** SET, RESET and SHOW. The catalog runs them; this checks Howdah's own settings, and keeps the encoding apart. */
 final class SettingStatements {
     private static final Set<String> TRUE = Set.of("on", "true", "yes", "1", "t", "y");
     private static final Set<String> FALSE = Set.of("off", "false", "no", "0", "f", "n");
@@ -131,18 +131,8 @@ final class SettingStatements {
         }
         if (name.contains(".")) {
             links.session().watch(List.of(name));
-        } else if (!resets) {
-            refuseIfTheDriverWould(name, tokens.text(words.position(), tokens.size()));
         }
         return tokens.sql();
-    }
-
-    /** The driver ends a connection whose date format it cannot read. */
-    static void refuseIfTheDriverWould(String name, String value) {
-        if (name.equals("datestyle") && value.matches("(?is).*(sql|postgres|german).*")) {
-            throw SqlError.unsupported(
-                    "DateStyle must be ISO", "Format dates with to_char(). The field order, such as DMY, can be set.");
-        }
     }
 
     private HowdahSetting own() {

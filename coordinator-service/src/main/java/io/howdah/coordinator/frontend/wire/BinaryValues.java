@@ -56,14 +56,16 @@ final class BinaryValues {
         }
         List<List<@Nullable ByteBuffer>> left = new ArrayList<>();
         List<String> texts = new ArrayList<>();
-        boolean isoDates = session.settings().getOrDefault("DateStyle", "ISO").startsWith("ISO");
+        if (DATES.contains(type)) {
+ session.requireIsoDates();
+}
         for (List<@Nullable ByteBuffer> row : rows) {
             ByteBuffer value = row.get(column);
             if (value != null && TEXTS.contains(type)) {
                 row.set(column, encoding.encode(value));
             } else if (value != null) {
                 String text = Bytes.copyOf(value).text();
-                byte[] binary = isoDates || !DATES.contains(type) ? toBinary(type, text) : null;
+                byte[] binary = toBinary(type, text);
                 if (binary == null) {
                     left.add(row);
                     texts.add(text);
@@ -125,7 +127,8 @@ final class BinaryValues {
     }
 
     private static List<Row> onCatalog(Links links, int type, List<String> texts) {
-        Row names = links.query(
+ requireExactText(links, type);
+ Row names = links.query(
                         Server.CATALOG,
                         "SELECT typsend::pg_catalog.text, pg_catalog.format_type(oid, -1) FROM pg_catalog.pg_type WHERE oid = $1",
                         Integer.toUnsignedString(type))
@@ -170,8 +173,15 @@ final class BinaryValues {
         });
     }
 
-    private static String received(Links links, int type, ByteBuffer value) {
-        TaskSql echo = TaskSql.of("SELECT $1", List.of())
+    private static void requireExactText(Links links, int type) {
+ if (type != Oid.NUMERIC) {
+ links.session().requireIsoDates();
+}
+}
+
+ private static String received(Links links, int type, ByteBuffer value) {
+        requireExactText(links, type);
+ TaskSql echo = TaskSql.of("SELECT $1", List.of())
                 .and(List.of(Bytes.copyOf(value.duplicate())))
                 .typed(List.of(type));
         return links.call(Server.CATALOG, List.of(Op.query(echo)))

@@ -126,6 +126,13 @@ public final class SessionState implements AutoCloseable {
                 || settings.containsKey("idle_in_transaction_session_timeout");
     }
 
+    /** Comes before work that reads back values which were written as text. In other styles, a date may not survive that. */
+    public void requireIsoDates() {
+        if (!settings.getOrDefault("DateStyle", "ISO").startsWith("ISO")) {
+            throw SqlError.unsupported("this statement needs DateStyle to be ISO", "Use SET DateStyle = ISO, and format dates with to_char().");
+        }
+    }
+
     public boolean hasRowSecurity() {
         return !"off".equals(settings.get("row_security"));
     }
@@ -227,9 +234,7 @@ public final class SessionState implements AutoCloseable {
         if ("off".equals(values.get("standard_conforming_strings"))) {
             throw SqlError.unsupported("standard_conforming_strings must be on", "Write escapes in E'...' strings.");
         }
-        if (!values.getOrDefault("DateStyle", "ISO").startsWith("ISO")) {
-            throw SqlError.unsupported("DateStyle must be ISO", "Format dates with to_char().");
-        }
+        
         if ("off".equals(values.get("array_nulls"))) {
             throw SqlError.unsupported("array_nulls must be on", "Quote the element as \"NULL\".");
         }
