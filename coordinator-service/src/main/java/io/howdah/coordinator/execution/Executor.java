@@ -1,6 +1,5 @@
 package io.howdah.coordinator.execution;
 
-import io.howdah.coordinator.cluster.monitor.Outcome;
 import io.howdah.coordinator.cluster.membership.Server;
 import io.howdah.coordinator.execution.merge.ClientRows;
 import io.howdah.coordinator.execution.stage.DeferredError;
@@ -60,9 +59,9 @@ public final class Executor {
         PlanRun run = bound.run();
         Plan planned = bound.prepared().plan();
         Plan.Effects effects = planned.effects();
- if (!(planned.body() instanceof Plan.OnCatalog)) {
- run.transaction().links().session().requireIsoDates();
-}
+        if (!(planned.body() instanceof Plan.OnCatalog)) {
+            run.transaction().links().session().requireIsoDates();
+        }
         if (!planned.measurements().isEmpty()) {
             new Measurements(run).take(planned.measurements());
         }

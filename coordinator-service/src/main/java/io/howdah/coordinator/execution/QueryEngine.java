@@ -138,7 +138,7 @@ public final class QueryEngine {
                     && TIME_TYPE.matcher(types.get(i).name()).lookingAt()
                     && ClockNames.WORD.matcher(value).find()) {
                 transaction.links().session().requireIsoDates();
- // Each worker would read its own clock.
+                // Each worker would read its own clock.
                 own.set(
                         i,
                         transaction

@@ -44,6 +44,7 @@ final class KeptConnection {
         this.state = state;
         this.places = places;
         this.limit = limit;
+        state.whenKept(this::afterTransaction);
     }
 
     /** Fails a statement that has left something for which there is no place. */
@@ -53,7 +54,7 @@ final class KeptConnection {
         }
         examined = false;
         seeded |= statement.contains("setseed");
-        if (takePlace(limit / 2)) {
+        if (takePlace(limit / 2) || (state.watchedVersion() < 0 && !state.hasTemporaryObjects())) {
             return;
         }
         Links links = transaction.get();

@@ -110,7 +110,7 @@ final class PreparedStatements {
                     .withDetail("Expected " + types.size() + " parameters but got " + given.size() + ".");
         }
         transaction.links().session().requireIsoDates();
- List<Argument> arguments = new ExecuteArguments(execute, given, types).evaluate(body, transaction, queries);
+        List<Argument> arguments = new ExecuteArguments(execute, given, types).evaluate(body, transaction, queries);
         return new Portal(named.statement(), arguments.subList(0, Syntax.parameterCount(body)), execute.alone());
     }
 

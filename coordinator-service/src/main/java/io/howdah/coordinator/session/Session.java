@@ -168,7 +168,7 @@ public final class Session implements AutoCloseable {
                     .toList());
             Transaction transaction = block.forStatement(false);
             transaction.start();
-            
+
             transaction
                     .settings()
                     .set(settings.entrySet().stream()
@@ -193,10 +193,10 @@ public final class Session implements AutoCloseable {
     }
 
     public void requireIsoDates() {
- state.requireIsoDates();
-}
+        state.requireIsoDates();
+    }
 
- public ClientEncoding encoding() {
+    public ClientEncoding encoding() {
         return EncodingSetting.in(settings());
     }
 
@@ -279,7 +279,7 @@ public final class Session implements AutoCloseable {
     public <T> T load(String sql, Function<Transaction, T> work, Runnable then) {
         return monitor.watch(state.activity(), sql, () -> {
             state.requireIsoDates();
- state.activity().runs(StatementKind.LOAD, () -> QueryStats.NONE);
+            state.activity().runs(StatementKind.LOAD, () -> QueryStats.NONE);
             return asStatement(work, then);
         });
     }

@@ -12,7 +12,9 @@ import java.io.OutputStream;
 import java.math.BigDecimal;
 import java.net.InetAddress;
 import java.net.Socket;
+import java.sql.CallableStatement;
 import java.sql.Connection;
+import java.sql.Types;
 import java.sql.DriverManager;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -167,6 +169,22 @@ class DriverIT {
                 see.accept(create.executeUpdate());
             }
             see.accept(run(connection, "TABLE u"));
+        });
+    }
+
+    @Test
+    void aCallableStatementLeavesOutItsOutParameters() throws Exception {
+        compare("", (connection, see) -> {
+            run(connection, "CREATE FUNCTION around(OUT below int, n int, OUT above int) LANGUAGE sql AS 'SELECT n - 1, n + 1'");
+            try (CallableStatement call = connection.prepareCall("{call around(?, ?, ?)}")) {
+                call.registerOutParameter(1, Types.INTEGER);
+                call.registerOutParameter(3, Types.INTEGER);
+                for (int n = 0; n < 7; n++) {
+                    call.setInt(2, n);
+                    call.execute();
+                    see.accept(List.of(call.getInt(1), call.getInt(3)));
+                }
+            }
         });
     }
 

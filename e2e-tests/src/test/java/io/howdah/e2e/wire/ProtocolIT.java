@@ -146,20 +146,38 @@ class ProtocolIT {
 
     @Test
     void aStatementOnTheCatalogWritesDatesInAnyStyle() throws Exception {
-        compare(server -> server.query("SET DateStyle = German, MDY", "SELECT date '2026-01-02', timestamp '2026-01-02 03:04'::text", "SET DateStyle = ISO", "TABLE t LIMIT 0"));
+        compare(server -> server.query(
+                "SET DateStyle = German, MDY",
+                "SELECT date '2026-01-02', timestamp '2026-01-02 03:04'::text",
+                "SET DateStyle = ISO",
+                "TABLE t LIMIT 0"));
     }
 
     @Test
     void whatWouldReadADateBackNeedsTheIsoStyle() throws Exception {
         TestCluster cluster = TestCluster.shared();
         try (HowdahSession owner = cluster.sessionInNewSchema();
-                Conversation server = new Conversation(cluster.jdbcUrl() + "?currentSchema=" + owner.schema(), "admin", cluster.spec().secrets().adminToken())) {
+                Conversation server = new Conversation(
+                        cluster.jdbcUrl() + "?currentSchema=" + owner.schema(),
+                        "admin",
+                        cluster.spec().secrets().adminToken())) {
             owner.run("CREATE TABLE spread (k date) DISTRIBUTED BY (k)");
             owner.run("CREATE TABLE copied (k date) DISTRIBUTED REPLICATED");
-            server.query("SET DateStyle = German, MDY", "PREPARE p (date) AS SELECT $1", "EXECUTE p (current_date)", "TABLE spread", "INSERT INTO copied VALUES (current_date)");
+            server.query(
+                    "SET DateStyle = German, MDY",
+                    "PREPARE p (date) AS SELECT $1",
+                    "EXECUTE p (current_date)",
+                    "TABLE spread",
+                    "INSERT INTO copied VALUES (current_date)");
             server.parse("", "SELECT current_date").bind("", true).execute(0).sync();
-            server.parse("", "SELECT ARRAY[current_date]").bind("", true).execute(0).sync();
-            server.parse("", "SELECT $1::date").bind("", false, "today").execute(0).sync();
+            server.parse("", "SELECT ARRAY[current_date]")
+                    .bind("", true)
+                    .execute(0)
+                    .sync();
+            server.parse("", "SELECT $1::date")
+                    .bind("", false, "today")
+                    .execute(0)
+                    .sync();
             assertThat(server.heard()).filteredOn("E ERROR 0A000"::equals).hasSize(6);
         }
     }

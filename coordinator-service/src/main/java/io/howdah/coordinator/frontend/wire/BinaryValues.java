@@ -57,8 +57,8 @@ final class BinaryValues {
         List<List<@Nullable ByteBuffer>> left = new ArrayList<>();
         List<String> texts = new ArrayList<>();
         if (DATES.contains(type)) {
- session.requireIsoDates();
-}
+            session.requireIsoDates();
+        }
         for (List<@Nullable ByteBuffer> row : rows) {
             ByteBuffer value = row.get(column);
             if (value != null && TEXTS.contains(type)) {
@@ -127,8 +127,8 @@ final class BinaryValues {
     }
 
     private static List<Row> onCatalog(Links links, int type, List<String> texts) {
- requireExactText(links, type);
- Row names = links.query(
+        requireExactText(links, type);
+        Row names = links.query(
                         Server.CATALOG,
                         "SELECT typsend::pg_catalog.text, pg_catalog.format_type(oid, -1) FROM pg_catalog.pg_type WHERE oid = $1",
                         Integer.toUnsignedString(type))
@@ -174,14 +174,14 @@ final class BinaryValues {
     }
 
     private static void requireExactText(Links links, int type) {
- if (type != Oid.NUMERIC) {
- links.session().requireIsoDates();
-}
-}
+        if (type != Oid.NUMERIC) {
+            links.session().requireIsoDates();
+        }
+    }
 
- private static String received(Links links, int type, ByteBuffer value) {
+    private static String received(Links links, int type, ByteBuffer value) {
         requireExactText(links, type);
- TaskSql echo = TaskSql.of("SELECT $1", List.of())
+        TaskSql echo = TaskSql.of("SELECT $1", List.of())
                 .and(List.of(Bytes.copyOf(value.duplicate())))
                 .typed(List.of(type));
         return links.call(Server.CATALOG, List.of(Op.query(echo)))

@@ -1,5 +1,11 @@
 package io.howdah.coordinator.frontend.wire;
 
+import io.howdah.sql.lexer.TokenKind;
+import org.postgresql.core.Oid;
+import io.howdah.sql.lexer.Tokens;
+import io.howdah.sql.statement.Syntax;
+import io.howdah.sql.statement.DataStatement;
+import io.howdah.coordinator.session.Portal;
 import io.howdah.coordinator.cluster.membership.Server;
 import io.howdah.coordinator.execution.Argument;
 import io.howdah.coordinator.result.ResultColumn;
@@ -44,6 +50,34 @@ final class Parameters {
             arguments.add(new Argument(statement.types().get(i), shape -> text));
         }
         return arguments.subList(0, used);
+    }
+
+    /** PostgreSQL drops a function's arguments that are parameters of type void. pgjdbc sends its OUT parameters so. */
+    static Portal withoutVoid(Portal portal) {
+        List<Argument> arguments = portal.arguments();
+        if (!(portal.statement() instanceof DataStatement) || arguments.stream().noneMatch(argument -> argument.type() == Oid.VOID)) {
+            return portal;
+        }
+        Tokens tokens = portal.statement().tokens();
+        for (int i = tokens.size() - 1; i > 0; i--) {
+            if (tokens.kind(i) == TokenKind.PARAMETER
+                    && arguments.get(Integer.parseInt(tokens.text(i).substring(1)) - 1).type() == Oid.VOID
+                    && tokens.isAny(i - 1, "(", ",")
+                    && tokens.isAny(i + 1, ",", ")")
+                    && isInCall(tokens, i)) {
+                int from = tokens.is(i - 1, ",") && tokens.is(i + 1, ")") ? i - 1 : i;
+                tokens = new Tokens(Syntax.without(tokens, from, tokens.is(i + 1, ",") ? i + 2 : i + 1));
+            }
+        }
+        return new Portal(new DataStatement(tokens), arguments.subList(0, Syntax.parameterCount(tokens)), portal.alone());
+    }
+
+    private static boolean isInCall(Tokens tokens, int at) {
+        int open = at - 1;
+        while (open > 0 && tokens.skip(open) <= at) {
+            open--;
+        }
+        return tokens.isName(open - 1) && !tokens.isAny(open - 1, "select", "values", "row", "in", "coalesce");
     }
 
     /** Gives the errors of a Bind, for a client that does not go on to run the statement at once. */

@@ -73,6 +73,7 @@ public final class SessionState implements AutoCloseable {
     private boolean pinned;
     private boolean lost;
     private boolean admin;
+    private Runnable onKept = () -> {};
     private long schemaView;
     private boolean runsCommand;
 
@@ -129,7 +130,9 @@ public final class SessionState implements AutoCloseable {
     /** Comes before work that reads back values which were written as text. In other styles, a date may not survive that. */
     public void requireIsoDates() {
         if (!settings.getOrDefault("DateStyle", "ISO").startsWith("ISO")) {
-            throw SqlError.unsupported("this statement needs DateStyle to be ISO", "Use SET DateStyle = ISO, and format dates with to_char().");
+            throw SqlError.unsupported(
+                    "this statement needs DateStyle to be ISO",
+                    "Use SET DateStyle = ISO, and format dates with to_char().");
         }
     }
 
@@ -234,7 +237,7 @@ public final class SessionState implements AutoCloseable {
         if ("off".equals(values.get("standard_conforming_strings"))) {
             throw SqlError.unsupported("standard_conforming_strings must be on", "Write escapes in E'...' strings.");
         }
-        
+
         if ("off".equals(values.get("array_nulls"))) {
             throw SqlError.unsupported("array_nulls must be on", "Quote the element as \"NULL\".");
         }
@@ -266,6 +269,11 @@ public final class SessionState implements AutoCloseable {
         return pinned && lasting;
     }
 
+    /** The action runs when a transaction leaves the connection pinned, and before another can take its turn. */
+    public void whenKept(Runnable action) {
+        onKept = action;
+    }
+
     /** Runs a query on the pinned connection, between two transactions. */
     public List<Row> askOwnConnection(String sql, String... values) {
         Command command =
@@ -280,7 +288,9 @@ public final class SessionState implements AutoCloseable {
 
     /** Gives the connection back, unless it is pinned. */
     void release(boolean reset) {
-        if (!isPinned()) {
+        if (isPinned()) {
+            onKept.run();
+        } else {
             releaseNow(reset || pinned);
         }
     }
