@@ -14,13 +14,13 @@ import java.net.InetAddress;
 import java.net.Socket;
 import java.sql.CallableStatement;
 import java.sql.Connection;
-import java.sql.Types;
 import java.sql.DriverManager;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.SQLWarning;
 import java.sql.Statement;
+import java.sql.Types;
 import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -175,7 +175,9 @@ class DriverIT {
     @Test
     void aCallableStatementLeavesOutItsOutParameters() throws Exception {
         compare("", (connection, see) -> {
-            run(connection, "CREATE FUNCTION around(OUT below int, n int, OUT above int) LANGUAGE sql AS 'SELECT n - 1, n + 1'");
+            run(
+                    connection,
+                    "CREATE FUNCTION around(OUT below int, n int, OUT above int) LANGUAGE sql AS 'SELECT n - 1, n + 1'");
             try (CallableStatement call = connection.prepareCall("{call around(?, ?, ?)}")) {
                 call.registerOutParameter(1, Types.INTEGER);
                 call.registerOutParameter(3, Types.INTEGER);

@@ -84,7 +84,8 @@ final class OpenPortal implements AutoCloseable {
                 requireSame(columns, promised);
             }
         }
-        Portal portal = Parameters.withoutVoid(session.bind(sending == null ? source.statement() : sending, arguments, false));
+        Portal portal =
+                Parameters.withoutVoid(session.bind(sending == null ? source.statement() : sending, arguments, false));
         OpenPortal bound = new OpenPortal(bind.portal(), portal, bind.resultFormats(), promised, results);
         bound.depth = session.savepointDepth();
         bound.source = source;

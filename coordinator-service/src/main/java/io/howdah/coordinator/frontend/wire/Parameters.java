@@ -1,15 +1,10 @@
 package io.howdah.coordinator.frontend.wire;
 
-import io.howdah.sql.lexer.TokenKind;
-import org.postgresql.core.Oid;
-import io.howdah.sql.lexer.Tokens;
-import io.howdah.sql.statement.Syntax;
-import io.howdah.sql.statement.DataStatement;
-import io.howdah.coordinator.session.Portal;
 import io.howdah.coordinator.cluster.membership.Server;
 import io.howdah.coordinator.execution.Argument;
 import io.howdah.coordinator.result.ResultColumn;
 import io.howdah.coordinator.session.ParsedStatement;
+import io.howdah.coordinator.session.Portal;
 import io.howdah.coordinator.session.Session;
 import io.howdah.coordinator.transaction.link.Op;
 import io.howdah.coordinator.transaction.link.TaskSql;
@@ -17,10 +12,15 @@ import io.howdah.coordinator.transaction.link.TypedValues;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
 import io.howdah.pg.FrontendMessage;
+import io.howdah.sql.lexer.TokenKind;
+import io.howdah.sql.lexer.Tokens;
+import io.howdah.sql.statement.DataStatement;
+import io.howdah.sql.statement.Syntax;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import org.postgresql.core.Oid;
 
 /** The values of a Bind message. */
 final class Parameters {
@@ -55,13 +55,17 @@ final class Parameters {
     /** PostgreSQL drops a function's arguments that are parameters of type void. pgjdbc sends its OUT parameters so. */
     static Portal withoutVoid(Portal portal) {
         List<Argument> arguments = portal.arguments();
-        if (!(portal.statement() instanceof DataStatement) || arguments.stream().noneMatch(argument -> argument.type() == Oid.VOID)) {
+        if (!(portal.statement() instanceof DataStatement)
+                || arguments.stream().noneMatch(argument -> argument.type() == Oid.VOID)) {
             return portal;
         }
         Tokens tokens = portal.statement().tokens();
         for (int i = tokens.size() - 1; i > 0; i--) {
             if (tokens.kind(i) == TokenKind.PARAMETER
-                    && arguments.get(Integer.parseInt(tokens.text(i).substring(1)) - 1).type() == Oid.VOID
+                    && arguments
+                                    .get(Integer.parseInt(tokens.text(i).substring(1)) - 1)
+                                    .type()
+                            == Oid.VOID
                     && tokens.isAny(i - 1, "(", ",")
                     && tokens.isAny(i + 1, ",", ")")
                     && isInCall(tokens, i)) {
@@ -69,7 +73,8 @@ final class Parameters {
                 tokens = new Tokens(Syntax.without(tokens, from, tokens.is(i + 1, ",") ? i + 2 : i + 1));
             }
         }
-        return new Portal(new DataStatement(tokens), arguments.subList(0, Syntax.parameterCount(tokens)), portal.alone());
+        return new Portal(
+                new DataStatement(tokens), arguments.subList(0, Syntax.parameterCount(tokens)), portal.alone());
     }
 
     private static boolean isInCall(Tokens tokens, int at) {
