@@ -1,5 +1,6 @@
 package io.howdah.e2e.wire;
 
+import org.postgresql.PGConnection;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import java.io.ByteArrayOutputStream;
@@ -132,8 +133,17 @@ final class Conversation implements AutoCloseable {
 
     /** Reads until the server is ready, or has closed the connection. */
     void listen() throws IOException {
-        out.flush();
-        for (int type = in.read(); type >= 0; type = type == 'Z' ? -1 : in.read()) {
+        listenUntil('Z');
+    }
+
+    /** Starts a statement, and cancels it at its first notice. */
+    void cancelAtNotice(String sql) throws IOException, SQLException {
+        send('Q', sql).listenUntil('N');
+        connection.unwrap(PGConnection.class).cancelQuery();
+        listen();
+    }
+
+    private void listenUntil(char last) throws IOException { out.flush(); for (int type = in.read(); type >= 0; type = type == last ? -1 : in.read()) {
             String body = new String(in.readNBytes(in.readInt() - Integer.BYTES), ISO_8859_1);
             heard.add((char) type + " "
                     + switch (type) {

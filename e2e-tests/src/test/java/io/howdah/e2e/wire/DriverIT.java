@@ -1,5 +1,8 @@
 package io.howdah.e2e.wire;
 
+import org.postgresql.util.ServerErrorMessage;
+import org.postgresql.util.PSQLException;
+import java.util.SplittableRandom;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -159,7 +162,44 @@ class DriverIT {
     }
 
     @Test
-    void parametersKeepTheirTypesInDdl() throws Exception {
+    void numbersAreAlikeInBinary() throws Exception {
+        compare("prepareThreshold=-1", (connection, see) -> {
+            SplittableRandom random = new SplittableRandom(1);
+            try (PreparedStatement echo = connection.prepareStatement("SELECT ?::numeric, ?::numeric::text FROM t WHERE k = 1")) {
+                for (int i = 0; i < 200; i++) {
+                    long digits = random.nextLong(-1000, 1000) * (long) Math.pow(10, random.nextInt(15)) / (1 + i % 3 * 3);
+                    BigDecimal number = BigDecimal.valueOf(i % 20 == 0 ? 0 : digits, random.nextInt(-9, 25));
+                    echo.setBigDecimal(1, number);
+                    echo.setBigDecimal(2, number);
+                    see.accept(rows(echo.executeQuery()));
+                }
+            }
+        });
+    }
+
+    @Test
+    void errorsKeepEveryField() throws Exception {
+        compare("", (connection, see) -> {
+            run(connection, "CREATE DOMAIN small AS int CHECK (VALUE < 5)");
+            for (String sql : List.of(
+                    "INSERT INTO t VALUES (1)", "SELECT k::small FROM t WHERE k = 7", "DO 'BEGIN PERFORM nothing; END'")) {
+                try (Statement statement = connection.createStatement()) {
+                    statement.execute(sql);
+                    see.accept("no error");
+                } catch (PSQLException e) {
+                    ServerErrorMessage sent = e.getServerErrorMessage();
+                    see.accept(Arrays.asList(
+                            sent.getSchema() != null,
+                            sent.getDatatype(),
+                            sent.getInternalQuery(),
+                            sent.getInternalPosition(),
+                            sent.getRoutine()));
+                }
+            }
+        });
+    }
+
+    @Test void parametersKeepTheirTypesInDdl() throws Exception {
         compare("", (connection, see) -> {
             try (PreparedStatement create =
                     connection.prepareStatement("CREATE TABLE u AS SELECT ? < ? AS less, ? AS half")) {

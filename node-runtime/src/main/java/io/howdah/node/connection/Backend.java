@@ -1,5 +1,6 @@
 package io.howdah.node.connection;
 
+import org.jspecify.annotations.Nullable;
 import io.howdah.model.Row;
 import io.howdah.model.SqlError;
 import io.howdah.model.Steps;
@@ -86,6 +87,11 @@ public final class Backend implements AutoCloseable {
     /** A name that no portal has. */
     public String newPortal() {
         return "howdah_p" + ++portals;
+    }
+
+    /** With null, they are kept for {@link #takeNotices}. */
+    public void sendNoticesTo(@Nullable Consumer<Notice> listener) {
+        notices.listener = listener;
     }
 
     /** Those since the last call. */

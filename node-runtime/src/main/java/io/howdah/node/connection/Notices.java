@@ -1,5 +1,7 @@
 package io.howdah.node.connection;
 
+import org.jspecify.annotations.Nullable;
+import java.util.function.Consumer;
 import io.howdah.model.Steps;
 import io.howdah.rpc.Notice;
 import java.util.ArrayList;
@@ -13,13 +15,30 @@ final class Notices {
     private final List<Notice> kept = new ArrayList<>();
     private int bytes;
 
-    synchronized void add(Map<Character, String> sent) {
-        if (bytes < MOST_BYTES && !isOwn(sent)) {
-            kept.add(Notice.newBuilder()
-                    .setSeverity(sent.getOrDefault('V', "NOTICE"))
-                    .setFields(Steps.failure(PostgresErrors.of(sent)))
-                    .build());
-            bytes += kept.getLast().getSerializedSize();
+    /** While there is one, it gets each as it comes. */
+    volatile @Nullable Consumer<Notice> listener;
+
+    void add(Map<Character, String> sent) {
+        if (isOwn(sent)) {
+            return;
+        }
+        Notice notice = Notice.newBuilder()
+                .setSeverity(sent.getOrDefault('V', "NOTICE"))
+                .setFields(Steps.failure(PostgresErrors.of(sent)))
+                .build();
+        Consumer<Notice> now = listener;
+        if (now == null) {
+            keep(notice);
+        } else {
+            take().forEach(now);
+            now.accept(notice);
+        }
+    }
+
+    private synchronized void keep(Notice notice) {
+        if (bytes < MOST_BYTES) {
+            kept.add(notice);
+            bytes += notice.getSerializedSize();
         }
     }
 

@@ -1,5 +1,6 @@
 package io.howdah.node.lease;
 
+import java.util.function.Consumer;
 import io.howdah.model.RowBatch;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
@@ -25,8 +26,13 @@ public final class CommandRunner implements AutoCloseable {
     }
 
     public Reply run(Command command) {
+        return run(command, null);
+    }
+
+    /** @param listener gets the notices as they are raised; with null, they are in the reply */
+    public Reply run(Command command, @Nullable Consumer<Notice> listener) {
         Reply reply = Node.reply(() -> {
-            Reply stepped = runSteps(command);
+            Reply stepped = runSteps(command, listener);
             if (command.hasHold()) {
                 holder = command.getHold().getTransactionId();
                 return node.gate().hold(command.getHold(), this::isCancelled);
@@ -47,7 +53,7 @@ public final class CommandRunner implements AutoCloseable {
                 : reply.toBuilder().addAllNotices(notices).setReleased(released).build();
     }
 
-    private Reply runSteps(Command command) {
+    private Reply runSteps(Command command, @Nullable Consumer<Notice> listener) {
         List<Step> steps = command.getStepsList();
         if (!steps.isEmpty() && steps.getFirst().hasAcquire()) {
             close();
@@ -55,7 +61,7 @@ public final class CommandRunner implements AutoCloseable {
             steps = steps.subList(1, steps.size());
         }
         boolean visitsGate = steps.isEmpty() && command.getAtGateCase() != Command.AtGateCase.ATGATE_NOT_SET;
-        return visitsGate && current() == null ? Reply.getDefaultInstance() : held().run(command, steps);
+        return visitsGate && current() == null ? Reply.getDefaultInstance() : held().run(command, steps, listener);
     }
 
     /** Returns whether the link had a hold until now. */

@@ -1,5 +1,6 @@
 package io.howdah.node.lease;
 
+import java.util.function.Consumer;
 import io.howdah.model.Footprint;
 import io.howdah.model.RowBatch;
 import io.howdah.model.SqlError;
@@ -69,7 +70,8 @@ public final class Lease {
     }
 
     /** Returns the reply of the last step that has one. */
-    Reply run(Command command, List<Step> steps) {
+    Reply run(Command command, List<Step> steps, @Nullable Consumer<Notice> listener) {
+ backend.sendNoticesTo(listener);
         catalogPid = command.getCatalogPid();
         cancelled = false;
         statements.startCommand();
@@ -92,7 +94,10 @@ public final class Lease {
             throw e;
         } finally {
             commit.stopReading();
-            answer(Reply.getDefaultInstance());
+ if (!released) {
+ backend.sendNoticesTo(null);
+ }
+ answer(Reply.getDefaultInstance());
             if (!released && !cursors.holdConnection() && copy == null && backend.state() == Pipeline.State.IDLE) {
                 cursors.closeAll();
                 inputs.clear(false);
@@ -326,7 +331,8 @@ public final class Lease {
             cancelling.unlock();
         }
         node.forget(this);
-        lastNotices = backend.takeNotices();
+        backend.sendNoticesTo(null);
+ lastNotices = backend.takeNotices();
         try {
             abortCopy();
             cursors.closeAll();

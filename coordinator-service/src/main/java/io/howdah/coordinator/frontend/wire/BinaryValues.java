@@ -121,7 +121,8 @@ final class BinaryValues {
             case Oid.BYTEA -> text.startsWith("\\x") ? HexFormat.of().parseHex(text, 2, text.length()) : null;
             case Oid.DATE -> Ints.toByteArray(Ints.saturatedCast(TextOrder.sinceEpoch(text, false)));
             case Oid.TIMESTAMP, Oid.TIMESTAMPTZ -> Longs.toByteArray(TextOrder.sinceEpoch(text, true));
-            case Oid.VOID -> new byte[0];
+            case Oid.NUMERIC -> BinaryNumeric.encode(text);
+ case Oid.VOID -> new byte[0];
             default -> null;
         };
     }
@@ -202,7 +203,8 @@ final class BinaryValues {
             case Oid.FLOAT4 -> length == 4 ? Float.toString(value.getFloat(0)) : null;
             case Oid.FLOAT8 -> length == 8 ? Double.toString(value.getDouble(0)) : null;
             case Oid.UUID -> length == 16 ? new UUID(value.getLong(0), value.getLong(8)).toString() : null;
-            case Oid.OID -> length == 4 ? Integer.toUnsignedString(value.getInt(0)) : null;
+            case Oid.NUMERIC -> BinaryNumeric.decode(value);
+ case Oid.OID -> length == 4 ? Integer.toUnsignedString(value.getInt(0)) : null;
             case Oid.BYTEA -> {
                 byte[] bytes = new byte[length];
                 value.get(0, bytes);

@@ -1,5 +1,6 @@
 package io.howdah.coordinator.frontend.wire;
 
+import io.howdah.coordinator.result.ServerNotice;
 import com.google.common.base.Suppliers;
 import io.howdah.coordinator.session.BlockState;
 import io.howdah.coordinator.session.ClientProcess;
@@ -76,7 +77,8 @@ final class WireConnection implements Runnable {
                 cancel("the client's disconnect");
             });
             call(id, role, "", session -> {
-                session.start(settings, results::notice);
+                Thread own = Thread.currentThread();
+ session.start(settings, notice -> pass(notice, own));
                 reported.get().report(session);
             });
             out.write(key);
@@ -198,6 +200,21 @@ final class WireConnection implements Runnable {
         Duration limit = session.idleTimeout();
         if (!limit.isZero()) {
             inbox.await(limit, idleTooLong(session.inTransaction()));
+        }
+    }
+
+    /** Only the connection's own thread may write, so what another hears has to wait for it. */
+    private void pass(ServerNotice notice, Thread own) {
+        if (!Thread.currentThread().equals(own)) {
+            results.notice(notice);
+            return;
+        }
+        try {
+            results.write(new BackendMessage.Report(notice.severity(), notice.fields()));
+            results.flush();
+        } catch (UncheckedIOException e) {
+            // The server's answer must be read to its end. The lost connection cancels the statement.
+            LOG.debug("A client has gone", e);
         }
     }
 

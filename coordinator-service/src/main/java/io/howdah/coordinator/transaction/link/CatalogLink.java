@@ -1,5 +1,7 @@
 package io.howdah.coordinator.transaction.link;
 
+import io.howdah.rpc.Notice;
+import java.util.function.Consumer;
 import io.howdah.node.lease.CommandRunner;
 import io.howdah.rpc.Command;
 import io.howdah.rpc.Reply;
@@ -7,8 +9,7 @@ import io.howdah.rpc.Reply;
 /** The catalog runs its commands in this process. */
 record CatalogLink(CommandRunner runner) implements Link {
     @Override
-    public Reply call(Command command) {
-        return runner.run(command);
+    public Reply call(Command command, Consumer<Notice> listener) { return runner.run(command, listener);
     }
 
     @Override

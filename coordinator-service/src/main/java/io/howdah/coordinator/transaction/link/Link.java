@@ -1,12 +1,14 @@
 package io.howdah.coordinator.transaction.link;
 
+import io.howdah.rpc.Notice;
+import java.util.function.Consumer;
 import io.howdah.rpc.Command;
 import io.howdah.rpc.Reply;
 
 /** The way to one server's lease. */
 sealed interface Link permits CatalogLink, WorkerLink {
-    /** Sends a command and waits for its reply, which carries any failure. */
-    Reply call(Command command);
+    /** Sends a command and waits for its reply, which carries any failure, and the notices that the listener has not had. */
+    Reply call(Command command, Consumer<Notice> listener);
 
     /** Whether it is known, without asking, that no command can get through. */
     boolean isBroken();

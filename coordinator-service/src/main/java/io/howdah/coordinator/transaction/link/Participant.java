@@ -1,5 +1,6 @@
 package io.howdah.coordinator.transaction.link;
 
+import io.howdah.rpc.Notice;
 import io.howdah.coordinator.cluster.membership.Server;
 import io.howdah.coordinator.cluster.monitor.Activity;
 import io.howdah.coordinator.result.ServerNotice;
@@ -164,18 +165,20 @@ final class Participant {
             throw lost;
         }
         onlyBegun = false;
-        Reply reply = link.call(command);
+        Reply reply = link.call(command, this::hear);
         released = reply.getReleased() && !server.isCatalog();
         // DDL runs on every server, and only the catalog speaks for it.
         if (reply.getNoticesCount() > 0
-                && !inspected
                 && (server.isCatalog() || command.getStepsList().stream().anyMatch(Participant::runsTask))) {
-            reply.getNoticesList()
-                    .forEach(notice -> activity.notice(new ServerNotice(
-                            notice.getSeverity(),
-                            Steps.error(notice.getFields()).fields())));
+            reply.getNoticesList().forEach(this::hear);
         }
         return check(reply, command.getStepsCount() > 0 && command.getSteps(0).hasAcquire());
+    }
+
+    private void hear(Notice notice) {
+        if (!inspected) {
+            activity.notice(new ServerNotice(notice.getSeverity(), Steps.error(notice.getFields()).fields()));
+        }
     }
 
     private static boolean runsTask(Step step) {

@@ -1,5 +1,7 @@
 package io.howdah.coordinator.transaction.link;
 
+import io.howdah.rpc.Notice;
+import java.util.function.Consumer;
 import io.howdah.model.SqlError;
 import io.howdah.model.Steps;
 import io.howdah.node.exchange.MessagePieces;
@@ -25,7 +27,7 @@ final class WorkerLink implements Link {
     }
 
     @Override
-    public Reply call(Command command) {
+    public Reply call(Command command, Consumer<Notice> listener) {
         try {
             stream.cluster.requireOwn(stream.worker);
         } catch (SqlError e) {
