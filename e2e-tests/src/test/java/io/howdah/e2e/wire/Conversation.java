@@ -1,6 +1,5 @@
 package io.howdah.e2e.wire;
 
-import org.postgresql.PGConnection;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import java.io.ByteArrayOutputStream;
@@ -16,6 +15,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import javax.net.SocketFactory;
+import org.postgresql.PGConnection;
 
 /** Sends a server any messages, and notes what comes back. The driver only logs in. Each char of a text is one byte. */
 final class Conversation implements AutoCloseable {
@@ -143,7 +143,9 @@ final class Conversation implements AutoCloseable {
         listen();
     }
 
-    private void listenUntil(char last) throws IOException { out.flush(); for (int type = in.read(); type >= 0; type = type == last ? -1 : in.read()) {
+    private void listenUntil(char last) throws IOException {
+        out.flush();
+        for (int type = in.read(); type >= 0; type = type == last ? -1 : in.read()) {
             String body = new String(in.readNBytes(in.readInt() - Integer.BYTES), ISO_8859_1);
             heard.add((char) type + " "
                     + switch (type) {

@@ -1,8 +1,5 @@
 package io.howdah.e2e.wire;
 
-import org.postgresql.util.ServerErrorMessage;
-import org.postgresql.util.PSQLException;
-import java.util.SplittableRandom;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -29,6 +26,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
+import java.util.SplittableRandom;
 import java.util.UUID;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;
@@ -38,6 +36,8 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.postgresql.PGConnection;
 import org.postgresql.copy.CopyManager;
+import org.postgresql.util.PSQLException;
+import org.postgresql.util.ServerErrorMessage;
 
 /** Does the same with pgjdbc on the cluster and on plain PostgreSQL, and compares what it sees. */
 class DriverIT {
@@ -165,9 +165,11 @@ class DriverIT {
     void numbersAreAlikeInBinary() throws Exception {
         compare("prepareThreshold=-1", (connection, see) -> {
             SplittableRandom random = new SplittableRandom(1);
-            try (PreparedStatement echo = connection.prepareStatement("SELECT ?::numeric, ?::numeric::text FROM t WHERE k = 1")) {
+            try (PreparedStatement echo =
+                    connection.prepareStatement("SELECT ?::numeric, ?::numeric::text FROM t WHERE k = 1")) {
                 for (int i = 0; i < 200; i++) {
-                    long digits = random.nextLong(-1000, 1000) * (long) Math.pow(10, random.nextInt(15)) / (1 + i % 3 * 3);
+                    long digits =
+                            random.nextLong(-1000, 1000) * (long) Math.pow(10, random.nextInt(15)) / (1 + i % 3 * 3);
                     BigDecimal number = BigDecimal.valueOf(i % 20 == 0 ? 0 : digits, random.nextInt(-9, 25));
                     echo.setBigDecimal(1, number);
                     echo.setBigDecimal(2, number);
@@ -182,7 +184,9 @@ class DriverIT {
         compare("", (connection, see) -> {
             run(connection, "CREATE DOMAIN small AS int CHECK (VALUE < 5)");
             for (String sql : List.of(
-                    "INSERT INTO t VALUES (1)", "SELECT k::small FROM t WHERE k = 7", "DO 'BEGIN PERFORM nothing; END'")) {
+                    "INSERT INTO t VALUES (1)",
+                    "SELECT k::small FROM t WHERE k = 7",
+                    "DO 'BEGIN PERFORM nothing; END'")) {
                 try (Statement statement = connection.createStatement()) {
                     statement.execute(sql);
                     see.accept("no error");
@@ -199,7 +203,8 @@ class DriverIT {
         });
     }
 
-    @Test void parametersKeepTheirTypesInDdl() throws Exception {
+    @Test
+    void parametersKeepTheirTypesInDdl() throws Exception {
         compare("", (connection, see) -> {
             try (PreparedStatement create =
                     connection.prepareStatement("CREATE TABLE u AS SELECT ? < ? AS less, ? AS half")) {

@@ -54,7 +54,8 @@ class ProtocolIT {
         compare(server -> server.cancelAtNotice("DO $$BEGIN RAISE NOTICE 'begun'; PERFORM pg_sleep(600); END$$"));
     }
 
-    @Test void aRecalledDescriptionBindsAsAnyOther() throws Exception {
+    @Test
+    void aRecalledDescriptionBindsAsAnyOther() throws Exception {
         compare(server -> {
             for (String name : List.of("first", "second", "third")) {
                 server.parse(name, "SELECT *, $1 = v FROM t WHERE k = 1").sync();

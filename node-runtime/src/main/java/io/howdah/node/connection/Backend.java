@@ -1,6 +1,5 @@
 package io.howdah.node.connection;
 
-import org.jspecify.annotations.Nullable;
 import io.howdah.model.Row;
 import io.howdah.model.SqlError;
 import io.howdah.model.Steps;
@@ -14,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import org.postgresql.core.BaseConnection;
 import org.postgresql.util.HostSpec;
 

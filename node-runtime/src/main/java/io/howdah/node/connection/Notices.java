@@ -1,12 +1,12 @@
 package io.howdah.node.connection;
 
-import org.jspecify.annotations.Nullable;
-import java.util.function.Consumer;
 import io.howdah.model.Steps;
 import io.howdah.rpc.Notice;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** What a connection has been told beside its results. A loop can raise any number, so only the first are kept. */
 final class Notices {

@@ -1,6 +1,5 @@
 package io.howdah.node.lease;
 
-import java.util.function.Consumer;
 import io.howdah.model.RowBatch;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
@@ -13,6 +12,7 @@ import io.howdah.rpc.Release;
 import io.howdah.rpc.Reply;
 import io.howdah.rpc.Step;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Runs the commands of one link, which holds one lease after another. */

@@ -1,6 +1,5 @@
 package io.howdah.node.lease;
 
-import java.util.function.Consumer;
 import io.howdah.model.Footprint;
 import io.howdah.model.RowBatch;
 import io.howdah.model.SqlError;
@@ -24,6 +23,7 @@ import io.howdah.rpc.Ship;
 import io.howdah.rpc.Step;
 import java.util.List;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** One transaction's hold on one connection, with its cursors and inputs. One thread at a time runs its steps. */
@@ -71,7 +71,7 @@ public final class Lease {
 
     /** Returns the reply of the last step that has one. */
     Reply run(Command command, List<Step> steps, @Nullable Consumer<Notice> listener) {
- backend.sendNoticesTo(listener);
+        backend.sendNoticesTo(listener);
         catalogPid = command.getCatalogPid();
         cancelled = false;
         statements.startCommand();
@@ -94,10 +94,10 @@ public final class Lease {
             throw e;
         } finally {
             commit.stopReading();
- if (!released) {
- backend.sendNoticesTo(null);
- }
- answer(Reply.getDefaultInstance());
+            if (!released) {
+                backend.sendNoticesTo(null);
+            }
+            answer(Reply.getDefaultInstance());
             if (!released && !cursors.holdConnection() && copy == null && backend.state() == Pipeline.State.IDLE) {
                 cursors.closeAll();
                 inputs.clear(false);
@@ -332,7 +332,7 @@ public final class Lease {
         }
         node.forget(this);
         backend.sendNoticesTo(null);
- lastNotices = backend.takeNotices();
+        lastNotices = backend.takeNotices();
         try {
             abortCopy();
             cursors.closeAll();

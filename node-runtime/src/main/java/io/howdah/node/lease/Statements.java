@@ -9,8 +9,10 @@ import io.howdah.node.connection.Pipeline;
 import io.howdah.node.connection.Results;
 import io.howdah.rpc.Enter;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.StringJoiner;
 
@@ -29,12 +31,24 @@ final class Statements {
     private static final Call SAVEPOINT = Call.prepared("SAVEPOINT howdah_check");
     private static final Call RELEASE = Call.prepared("RELEASE howdah_check");
 
+    private enum TableLock {
+        READ(" IN ACCESS SHARE MODE"),
+        WRITE(" IN ROW EXCLUSIVE MODE");
+
+        final String clause;
+
+        TableLock(String clause) {
+            this.clause = clause;
+        }
+    }
+
     private final Backend backend;
     private final KnownSchema schema;
 
     /** The locks that {@link #enter} has taken, and no rollback can have freed. */
     private final Set<Object> held = new HashSet<>();
 
+    private final Map<String, TableLock> heldTables = new HashMap<>();
     private final List<Call> beforeCheck = new ArrayList<>();
     private boolean wasInBlock;
     private boolean checking;
@@ -51,13 +65,13 @@ final class Statements {
         checking = false;
         beforeCheck.clear();
         if (!wasInBlock) {
-            held.clear();
+            forgetLocks();
         }
     }
 
     Results send(Call call, Results results) {
         if (call.sql().startsWith("ROLLBACK") || call.sql().equals("COMMIT")) {
-            held.clear();
+            forgetLocks();
         }
         if (!wasInBlock && !checking) {
             beforeCheck.add(call);
@@ -107,14 +121,30 @@ final class Statements {
         if (enter.hasVersion() && enter.getNewest() && schema.version() != enter.getVersion()) {
             return false;
         }
-        for (String lock : enter.getTablesList()) {
-            if (held.add(lock)) {
-                locked = true;
-                send(Call.prepared(lock), new Results());
-            }
-        }
+        locked |= lock(enter.getWrittenList(), TableLock.WRITE);
+        locked |= lock(enter.getReadList(), TableLock.READ);
         // Only while it waits for a lock can a change get between the worker's memory and the task.
         return !enter.hasVersion() || (enter.getNewest() && !locked) || check(enter.getVersion(), taskFollows);
+    }
+
+    private boolean lock(List<String> tables, TableLock mode) {
+        StringJoiner names = null;
+        for (String table : tables) {
+            TableLock had = heldTables.get(table);
+            if (had != mode && had != TableLock.WRITE) {
+                heldTables.put(table, mode);
+                names = (names == null ? new StringJoiner(", ", "LOCK ", mode.clause) : names).add(table);
+            }
+        }
+        if (names != null) {
+            send(Call.prepared(names.toString()), new Results());
+        }
+        return names != null;
+    }
+
+    private void forgetLocks() {
+        held.clear();
+        heldTables.clear();
     }
 
     private boolean lockAdvisory(Enter enter) {

@@ -5,6 +5,7 @@ import io.netty.channel.IoEventLoopGroup;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.nio.NioIoHandler;
 import io.netty.util.concurrent.FastThreadLocalThread;
+import io.netty.util.concurrent.ThreadAwareExecutor;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Queue;
@@ -54,10 +55,25 @@ public final class Loops {
         }
     }
 
+    /** A thread that a loop is carrying need not wake it, which would take three system calls. */
+    private record WithItsThreads(ThreadAwareExecutor loop) implements ThreadAwareExecutor {
+        @Override
+        public boolean isExecutorThread(Thread thread) {
+            return loop.isExecutorThread(thread.equals(Thread.currentThread()) ? Carriers.current() : thread);
+        }
+
+        @Override
+        public void execute(Runnable task) {
+            loop.execute(task);
+        }
+    }
+
     private static IoEventLoopGroup open() {
         ThreadFactory threads = LoopThread::new;
         IoEventLoopGroup group = new MultiThreadIoEventLoopGroup(
-                Math.max(1, Runtime.getRuntime().availableProcessors() / 2), threads, NioIoHandler.newFactory());
+                Math.max(1, Runtime.getRuntime().availableProcessors() / 2),
+                threads,
+                loop -> NioIoHandler.newFactory().newHandler(new WithItsThreads(loop)));
         group.forEach(loop -> loop.execute(() -> ((LoopThread) Thread.currentThread()).loop = (IoEventLoop) loop));
         return group;
     }

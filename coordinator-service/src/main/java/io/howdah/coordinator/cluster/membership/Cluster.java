@@ -9,10 +9,10 @@ import io.howdah.node.exchange.Peers;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.dao.DataAccessException;
@@ -90,13 +90,21 @@ public final class Cluster {
     }
 
     public Worker worker(Server server) {
-        return find(known, server)
-                .or(() -> find(refresh(), server))
-                .orElseThrow(() -> new SqlError(SqlState.SERIALIZATION_FAILURE, "a worker has left the cluster"));
+        Worker found = find(known, server);
+        found = found != null ? found : find(refresh(), server);
+        if (found == null) {
+            throw new SqlError(SqlState.SERIALIZATION_FAILURE, "a worker has left the cluster");
+        }
+        return found;
     }
 
-    private static Optional<Worker> find(List<Worker> workers, Server server) {
-        return workers.stream().filter(worker -> worker.id() == server.id()).findFirst();
+    private static @Nullable Worker find(List<Worker> workers, Server server) {
+        for (Worker worker : workers) {
+            if (worker.id() == server.id()) {
+                return worker;
+            }
+        }
+        return null;
     }
 
     public String name(Server server) {

@@ -92,9 +92,7 @@ public final class StatementLocks {
         List<String> writes = on(server, written);
         List<String> reads = on(server, read);
         List<String> fences = run.transaction().fences().enter(server, reads, writes);
-        List<String> tables = new ArrayList<>();
-        lock(writes, "ROW EXCLUSIVE", tables);
-        lock(reads, "ACCESS SHARE", tables);
+
         List<String> calls = new ArrayList<>();
         if (server.isCatalog()) {
             plan.groupLocks().forEach(lock -> calls.add(lock.call()));
@@ -108,12 +106,12 @@ public final class StatementLocks {
         Characteristics mode = run.transaction().links().characteristics();
         if (!server.isCatalog() && !mode.isolation().keepsSnapshot()) {
             calls.addAll(0, fences);
-            steps.add(Op.enter(calls, keys, tables, version, true));
+            steps.add(Op.enter(new Op.Locks(calls, keys, writes, reads), version, true));
             return steps;
         }
         // An advisory lock takes a snapshot, and on the catalog it may be exclusive, so the tables come first.
-        steps.add(Op.enter(fences, List.of(), tables, OptionalLong.empty(), false));
-        steps.add(Op.enter(calls, keys, List.of(), version, false));
+        steps.add(Op.enter(new Op.Locks(fences, List.of(), writes, reads), OptionalLong.empty(), false));
+        steps.add(Op.enter(new Op.Locks(calls, keys, List.of(), List.of()), version, false));
         if (!server.isCatalog() && !mode.readOnly()) {
             shardLocks.forEach(lock -> steps.add(Op.execute(lock.check())));
         }
@@ -142,14 +140,10 @@ public final class StatementLocks {
     }
 
     private List<String> on(Server server, Set<String> tables) {
-        return tables.stream()
-                .filter(table -> server.isCatalog() || onWorkers.contains(table))
-                .toList();
-    }
-
-    private static void lock(List<String> tables, String mode, List<String> locks) {
-        if (!tables.isEmpty()) {
-            locks.add("LOCK " + String.join(", ", tables) + " IN " + mode + " MODE");
+        List<String> here = new ArrayList<>(tables);
+        if (!server.isCatalog()) {
+            here.retainAll(onWorkers);
         }
+        return here;
     }
 }

@@ -122,7 +122,7 @@ final class BinaryValues {
             case Oid.DATE -> Ints.toByteArray(Ints.saturatedCast(TextOrder.sinceEpoch(text, false)));
             case Oid.TIMESTAMP, Oid.TIMESTAMPTZ -> Longs.toByteArray(TextOrder.sinceEpoch(text, true));
             case Oid.NUMERIC -> BinaryNumeric.encode(text);
- case Oid.VOID -> new byte[0];
+            case Oid.VOID -> new byte[0];
             default -> null;
         };
     }
@@ -204,7 +204,7 @@ final class BinaryValues {
             case Oid.FLOAT8 -> length == 8 ? Double.toString(value.getDouble(0)) : null;
             case Oid.UUID -> length == 16 ? new UUID(value.getLong(0), value.getLong(8)).toString() : null;
             case Oid.NUMERIC -> BinaryNumeric.decode(value);
- case Oid.OID -> length == 4 ? Integer.toUnsignedString(value.getInt(0)) : null;
+            case Oid.OID -> length == 4 ? Integer.toUnsignedString(value.getInt(0)) : null;
             case Oid.BYTEA -> {
                 byte[] bytes = new byte[length];
                 value.get(0, bytes);

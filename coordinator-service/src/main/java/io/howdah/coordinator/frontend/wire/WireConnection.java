@@ -1,7 +1,7 @@
 package io.howdah.coordinator.frontend.wire;
 
-import io.howdah.coordinator.result.ServerNotice;
 import com.google.common.base.Suppliers;
+import io.howdah.coordinator.result.ServerNotice;
 import io.howdah.coordinator.session.BlockState;
 import io.howdah.coordinator.session.ClientProcess;
 import io.howdah.coordinator.session.Role;
@@ -78,7 +78,7 @@ final class WireConnection implements Runnable {
             });
             call(id, role, "", session -> {
                 Thread own = Thread.currentThread();
- session.start(settings, notice -> pass(notice, own));
+                session.start(settings, notice -> pass(notice, own));
                 reported.get().report(session);
             });
             out.write(key);

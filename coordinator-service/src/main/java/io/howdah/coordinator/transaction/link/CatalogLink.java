@@ -1,15 +1,16 @@
 package io.howdah.coordinator.transaction.link;
 
-import io.howdah.rpc.Notice;
-import java.util.function.Consumer;
 import io.howdah.node.lease.CommandRunner;
 import io.howdah.rpc.Command;
+import io.howdah.rpc.Notice;
 import io.howdah.rpc.Reply;
+import java.util.function.Consumer;
 
 /** The catalog runs its commands in this process. */
 record CatalogLink(CommandRunner runner) implements Link {
     @Override
-    public Reply call(Command command, Consumer<Notice> listener) { return runner.run(command, listener);
+    public Reply call(Command command, Consumer<Notice> listener) {
+        return runner.run(command, listener);
     }
 
     @Override

@@ -1,9 +1,9 @@
 package io.howdah.coordinator.transaction.link;
 
-import io.howdah.rpc.Notice;
-import java.util.function.Consumer;
 import io.howdah.rpc.Command;
+import io.howdah.rpc.Notice;
 import io.howdah.rpc.Reply;
+import java.util.function.Consumer;
 
 /** The way to one server's lease. */
 sealed interface Link permits CatalogLink, WorkerLink {

@@ -116,6 +116,10 @@ public final class Links {
     }
 
     public List<Answer> callAll(Collection<Server> servers, Function<Server, List<Op>> ops, Footprint reads) {
+        if (servers.size() == 1) {
+            Server only = servers.iterator().next();
+            return List.of(call(only, ops.apply(only), reads));
+        }
         Map<Server, List<Op>> commands = new LinkedHashMap<>();
         servers.forEach(server -> commands.put(server, ops.apply(server)));
         return inParallel(servers, server -> call(server, commands.getOrDefault(server, List.of()), reads));

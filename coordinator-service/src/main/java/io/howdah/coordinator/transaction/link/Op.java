@@ -69,13 +69,19 @@ public final class Op {
         return new Op(Step.newBuilder().setChangeVersion(Steps.NOTHING));
     }
 
-    /** @param version empty if another server has checked it */
-    public static Op enter(
-            List<String> calls, List<Long> keys, List<String> tables, OptionalLong version, boolean newest) {
+    /**
+     * @param calls of functions that take advisory locks
+     * @param keys of advisory locks to share
+     */
+    public record Locks(List<String> calls, List<Long> keys, List<String> written, List<String> read) {}
+
+    /** @param version empty if there is none to check */
+    public static Op enter(Locks locks, OptionalLong version, boolean newest) {
         Enter.Builder enter = Enter.newBuilder()
-                .addAllCalls(calls)
-                .addAllKeys(keys)
-                .addAllTables(tables)
+                .addAllCalls(locks.calls)
+                .addAllKeys(locks.keys)
+                .addAllWritten(locks.written)
+                .addAllRead(locks.read)
                 .setNewest(newest);
         version.ifPresent(enter::setVersion);
         return new Op(Step.newBuilder().setEnter(enter));

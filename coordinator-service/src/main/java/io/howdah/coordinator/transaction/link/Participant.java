@@ -1,6 +1,5 @@
 package io.howdah.coordinator.transaction.link;
 
-import io.howdah.rpc.Notice;
 import io.howdah.coordinator.cluster.membership.Server;
 import io.howdah.coordinator.cluster.monitor.Activity;
 import io.howdah.coordinator.result.ServerNotice;
@@ -11,6 +10,7 @@ import io.howdah.model.Steps;
 import io.howdah.node.connection.PostgresErrors;
 import io.howdah.rpc.Command;
 import io.howdah.rpc.Failure;
+import io.howdah.rpc.Notice;
 import io.howdah.rpc.Release;
 import io.howdah.rpc.Reply;
 import io.howdah.rpc.Step;
@@ -177,7 +177,8 @@ final class Participant {
 
     private void hear(Notice notice) {
         if (!inspected) {
-            activity.notice(new ServerNotice(notice.getSeverity(), Steps.error(notice.getFields()).fields()));
+            activity.notice(new ServerNotice(
+                    notice.getSeverity(), Steps.error(notice.getFields()).fields()));
         }
     }
 

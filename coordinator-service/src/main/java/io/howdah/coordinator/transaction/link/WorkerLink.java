@@ -1,17 +1,17 @@
 package io.howdah.coordinator.transaction.link;
 
-import io.howdah.rpc.Notice;
-import java.util.function.Consumer;
 import io.howdah.model.SqlError;
 import io.howdah.model.Steps;
 import io.howdah.node.exchange.MessagePieces;
 import io.howdah.node.loop.Loops;
 import io.howdah.rpc.Command;
 import io.howdah.rpc.Frame;
+import io.howdah.rpc.Notice;
 import io.howdah.rpc.Reply;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.function.Consumer;
 
 /** The way to one lease on a worker. */
 final class WorkerLink implements Link {
