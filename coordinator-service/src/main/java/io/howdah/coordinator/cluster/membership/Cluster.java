@@ -15,17 +15,14 @@ import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.springframework.dao.DataAccessException;
 import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.stereotype.Component;
-import org.springframework.transaction.TransactionException;
 
 /** The servers, as this coordinator last saw them, and calls to them outside any user's transaction. */
 @Component
 public final class Cluster {
     private static final Logger LOG = LoggerFactory.getLogger(Cluster.class);
 
-    private final WorkerRepository repository;
     private final Node catalog;
     private final Peers peers;
     private final CatalogLineage lineage;
@@ -36,8 +33,8 @@ public final class Cluster {
     private volatile List<Worker> known;
     private volatile List<Worker> members;
 
-    Cluster(WorkerRepository repository, Node catalog, Peers peers) {
-        this.repository = repository;
+    Cluster(Node catalog, Peers peers) {
+
         this.catalog = catalog;
         this.peers = peers;
         this.lineage = new CatalogLineage(this);
@@ -45,7 +42,7 @@ public final class Cluster {
                 .getFirst();
         id = identity.text(0);
         key = identity.text(1);
-        known = repository.findAllByOrderById();
+        known = readWorkers();
         members = membersOf(known);
     }
 
@@ -73,14 +70,21 @@ public final class Cluster {
         // Otherwise an older reading could replace a newer one.
         refreshing.lock();
         try {
-            known = repository.findAllByOrderById();
+            known = readWorkers();
             members = membersOf(known);
             return known;
-        } catch (DataAccessException | TransactionException e) {
+        } catch (SqlError e) {
             throw new SqlError(SqlState.CONNECTION_FAILURE, "the catalog is not reachable").on("catalog");
         } finally {
             refreshing.unlock();
         }
+    }
+
+    /** Not by JDBC, whose pool goes on failing for a while after the catalog is back. */
+    private List<Worker> readWorkers() {
+        return administer(Server.CATALOG, "SELECT id, name, address, state FROM howdah.worker ORDER BY id").stream()
+                .map(row -> new Worker(row.integer(0), row.text(1), row.text(2), Worker.State.valueOf(row.text(3))))
+                .toList();
     }
 
     private static List<Worker> membersOf(List<Worker> workers) {

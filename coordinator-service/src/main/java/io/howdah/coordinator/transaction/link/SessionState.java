@@ -278,7 +278,7 @@ public final class SessionState implements AutoCloseable {
     public List<Row> askOwnConnection(String sql, String... values) {
         Command command =
                 Command.newBuilder().addSteps(Op.query(sql, values).step).build();
-        return Steps.rows(Steps.checked(link().call(command)));
+        return Steps.rows(Steps.checked(link().runner().run(command)));
     }
 
     /** Gives the pinned connection back, between two transactions. The settings stay. */
