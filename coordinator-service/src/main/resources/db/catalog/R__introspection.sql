@@ -1,9 +1,14 @@
 -- What takes the place of PostgreSQL's catalogs and functions where they would show Howdah's machinery. See StandIns.
 
--- These three are IMMUTABLE, so that PostgreSQL estimates with their values, and tests each row against a hash table.
+-- These four are IMMUTABLE, so that PostgreSQL estimates with their values, and tests each row against a hash table.
 CREATE OR REPLACE FUNCTION howdah.own_schemas() RETURNS oid[] LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE AS $$
 BEGIN
     RETURN '{howdah,howdah_scratch}'::pg_catalog.regnamespace[];
+END $$;
+
+CREATE OR REPLACE FUNCTION howdah.own_role() RETURNS oid LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE AS $$
+BEGIN
+    RETURN (SELECT nspowner FROM pg_catalog.pg_namespace WHERE nspname = 'howdah');
 END $$;
 
 CREATE OR REPLACE FUNCTION howdah.own_relations() RETURNS oid[]

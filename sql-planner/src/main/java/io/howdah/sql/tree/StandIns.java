@@ -113,9 +113,11 @@ public final class StandIns {
                                     + " pg_constraint.connamespace pg_default_acl.defaclnamespace"),
                     outside(
                             "howdah.own_relations()",
-                            "pg_class.oid pg_attribute.attrelid pg_attrdef.adrelid pg_index.indrelid pg_rewrite.ev_class"
+                            "pg_attribute.attrelid pg_attrdef.adrelid pg_index.indrelid pg_rewrite.ev_class"
                                     + " pg_sequence.seqrelid pg_trigger.tgrelid pg_policy.polrelid"),
-                    outside("howdah.own_aggregates()", "pg_aggregate.aggfnoid"))
+                    outside("howdah.own_aggregates()", "pg_aggregate.aggfnoid"),
+                    // TOAST tables have a schema of their own.
+                    List.<StandIn>of(new StandIn.Rows("pg_class", "@relnamespace <> 99 OR @relowner <> howdah.own_role()")))
             .flatMap(List::stream)
             .toList();
 
