@@ -51,9 +51,9 @@ public final class ClientProcess {
         this.connection = columns;
     }
 
-    /** The action may block. */
+    /** The action may block. The last one given runs first, so a door lets go of a call before its session waits for that. */
     public void whenTerminated(Runnable action) {
-        endings.add(action);
+        endings.addFirst(action);
     }
 
     /** Throws the error that ends the session's connection, if another session has asked for that. */

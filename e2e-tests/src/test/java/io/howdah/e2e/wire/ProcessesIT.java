@@ -128,6 +128,23 @@ class ProcessesIT {
     }
 
     @Test
+    void aCopyThatWaitsForItsClientLetsGoOfItsLocks() throws Exception {
+        try (PostgresSession loader = cluster.wireSession()) {
+            loader.jdbc().unwrap(PGConnection.class).getCopyAPI().copyIn("COPY " + owner.schema() + ".kept FROM STDIN");
+            owner.run("SELECT pg_terminate_backend($1)", loader.backendPid());
+            owner.run("BEGIN; LOCK kept NOWAIT; COMMIT");
+        }
+    }
+
+    @Test
+    void aRestSessionEndsToo() {
+        HowdahSession session = cluster.session();
+        String pid = session.run("SELECT pg_backend_pid()").value();
+        assertThat(watcher.run("SELECT pg_terminate_backend(" + pid + ")").value()).isEqualTo("t");
+        assertThat(session.fail("SELECT 1").sqlState()).isEqualTo("08003");
+    }
+
+    @Test
     void aSessionCanEndItself() {
         try (PostgresSession session = cluster.wireSession()) {
             assertThat(session.fail("SELECT pg_terminate_backend(pg_backend_pid())")
