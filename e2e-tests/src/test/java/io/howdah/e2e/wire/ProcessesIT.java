@@ -140,7 +140,8 @@ class ProcessesIT {
     void aRestSessionEndsToo() {
         HowdahSession session = cluster.session();
         String pid = session.run("SELECT pg_backend_pid()").value();
-        assertThat(watcher.run("SELECT pg_terminate_backend(" + pid + ")").value()).isEqualTo("t");
+        assertThat(watcher.run("SELECT pg_terminate_backend(" + pid + ")").value())
+                .isEqualTo("t");
         assertThat(session.fail("SELECT 1").sqlState()).isEqualTo("08003");
     }
 

@@ -117,7 +117,8 @@ public final class StandIns {
                                     + " pg_sequence.seqrelid pg_trigger.tgrelid pg_policy.polrelid"),
                     outside("howdah.own_aggregates()", "pg_aggregate.aggfnoid"),
                     // TOAST tables have a schema of their own.
-                    List.<StandIn>of(new StandIn.Rows("pg_class", "@relnamespace <> 99 OR @relowner <> howdah.own_role()")))
+                    List.<StandIn>of(
+                            new StandIn.Rows("pg_class", "@relnamespace <> 99 OR @relowner <> howdah.own_role()")))
             .flatMap(List::stream)
             .toList();
 
