@@ -26,6 +26,7 @@ public final class ClientProcess {
     private final SessionState state;
     private final TransactionBlock block;
     private final Runnable withdraw;
+    private final Instant started = Instant.now();
     private final long startedAt = System.nanoTime();
     private final List<Runnable> endings = new CopyOnWriteArrayList<>();
     private volatile Map<String, String> connection = Map.of();
@@ -152,13 +153,7 @@ public final class ClientProcess {
         return new String(shown, 0, shown.length);
     }
 
-    private static String timeOf(long nanoTime) {
-        return Epoch.INSTANT.plusNanos(nanoTime - Epoch.NANOS).toString();
-    }
-
-    /** One reading of both clocks, so that a moment is shown the same each time. */
-    private static final class Epoch {
-        static final long NANOS = System.nanoTime();
-        static final Instant INSTANT = Instant.now();
+    private String timeOf(long nanoTime) {
+        return started.plusNanos(nanoTime - startedAt).toString();
     }
 }

@@ -11,6 +11,7 @@ import io.howdah.e2e.harness.Session;
 import io.howdah.e2e.harness.TestCluster;
 import java.io.DataOutputStream;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.net.SocketAddress;
@@ -219,7 +220,9 @@ class ProcessesIT {
             return new Socket() {
                 @Override
                 public void connect(SocketAddress address, int timeout) throws IOException {
-                    super.connect(TAKEN.get() ? new InetSocketAddress(Ports.HOST, OTHER_PORT) : address, timeout);
+                    super.connect(
+                            TAKEN.get() ? new InetSocketAddress(InetAddress.getLoopbackAddress(), OTHER_PORT) : address,
+                            timeout);
                     TAKEN.remove();
                 }
             };
@@ -228,7 +231,7 @@ class ProcessesIT {
 
     /** The coordinator hangs up when it has dealt with the request. */
     private static void cancelWithWrongKey(int pid, int keyBytes) throws IOException {
-        try (Socket socket = new Socket(Ports.HOST, OTHER_PORT)) {
+        try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), OTHER_PORT)) {
             DataOutputStream out = new DataOutputStream(socket.getOutputStream());
             out.writeInt(3 * Integer.BYTES + keyBytes);
             out.writeInt(CANCEL_REQUEST);
