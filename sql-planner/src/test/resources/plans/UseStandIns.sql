@@ -12,14 +12,14 @@ SELECT reltuples FROM pg_class WHERE relname = 'orders';
 --| measures $-1
 --| stages:
 --|   READ on Catalog, to the client
---|     SELECT howdah.figure($-1, pg_class.oid ::text, pg_class.reltuples) FROM (pg_catalog.pg_class AS pg_class INNER JOIN (SELECT ) AS howdah_shown ON (( pg_class.relnamespace <> ALL (howdah.own_schemas())) AND ( pg_class.oid <> ALL (howdah.own_relations())))) WHERE (pg_class.relname = 'orders'::name)
+--|     SELECT howdah.figure($-1, pg_class.oid ::text, pg_class.reltuples) FROM (pg_catalog.pg_class AS pg_class INNER JOIN (SELECT ) AS howdah_shown ON (( pg_class.relnamespace <> ALL (howdah.own_schemas())) AND ( pg_class.relnamespace <> 99 OR pg_class.relowner <> howdah.own_role()))) WHERE (pg_class.relname = 'orders'::name)
 
 -- fires: howdah.own_schemas
 -- must not: howdah.figure
 SELECT relname FROM pg_class;
 --| stages:
 --|   READ on Catalog, to the client
---|     SELECT pg_class.relname FROM (pg_catalog.pg_class AS pg_class INNER JOIN (SELECT ) AS howdah_shown ON (( pg_class.relnamespace <> ALL (howdah.own_schemas())) AND ( pg_class.oid <> ALL (howdah.own_relations()))))
+--|     SELECT pg_class.relname FROM (pg_catalog.pg_class AS pg_class INNER JOIN (SELECT ) AS howdah_shown ON (( pg_class.relnamespace <> ALL (howdah.own_schemas())) AND ( pg_class.relnamespace <> 99 OR pg_class.relowner <> howdah.own_role())))
 
 -- must not: howdah.figure
 SELECT pg_column_size(id) FROM orders;
