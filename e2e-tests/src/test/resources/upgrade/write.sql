@@ -51,3 +51,8 @@ CREATE TABLE march PARTITION OF readings FOR VALUES FROM ('2026-03-01') TO ('202
 INSERT INTO readings SELECT d, '2026-03-03', 3 FROM generate_series(1, 10) d;
 DO $$ BEGIN ALTER TABLE countries ADD COLUMN capital text; END $$;
 howdah: SELECT undistribute_table('by_uuid'), undistribute_table('by_numeric'), create_reference_table('by_numeric');
+
+-- The flags that the seals hid, and the functions that are now revoked.
+SELECT relname, relrowsecurity, relforcerowsecurity FROM pg_class WHERE relnamespace = current_schema()::regnamespace AND relkind = 'r';
+-- refuse: 42501
+SELECT count(*) FROM pg_stat_get_activity(NULL);

@@ -47,9 +47,16 @@ END $$;
 CREATE OR REPLACE FUNCTION howdah.has_row_security(of_table oid, if_forced boolean) RETURNS boolean
 LANGUAGE plpgsql STABLE STRICT PARALLEL SAFE COST 1 AS $$
 BEGIN
-    RETURN NOT EXISTS (SELECT FROM pg_catalog.pg_policy WHERE polrelid = of_table AND polname = 'howdah_seal')
-        OR EXISTS (SELECT FROM howdah.row_security WHERE relation = of_table AND CASE WHEN if_forced THEN forced ELSE enabled END);
+    IF NOT EXISTS (SELECT FROM pg_catalog.pg_policy WHERE polrelid = of_table AND polname = 'howdah_seal') THEN
+        RETURN true;
+    ELSIF EXISTS (SELECT FROM howdah.stale_restrictions) THEN
+        RAISE object_not_in_prerequisite_state USING
+            MESSAGE = 'the row security of distributed tables is unknown until the upgrade has ended',
+            HINT = 'Try again when all workers run.';
+    END IF;
+    RETURN EXISTS (SELECT FROM howdah.row_security WHERE relation = of_table AND CASE WHEN if_forced THEN forced ELSE enabled END);
 END $$;
+GRANT SELECT ON howdah.stale_restrictions TO ${user_role};
 
 CREATE OR REPLACE FUNCTION howdah.has_triggers(of_table oid) RETURNS boolean LANGUAGE plpgsql STABLE STRICT PARALLEL SAFE COST 1 AS $$
 BEGIN

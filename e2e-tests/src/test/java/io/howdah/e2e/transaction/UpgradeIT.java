@@ -149,6 +149,12 @@ class UpgradeIT {
     private static void requireWhole(TestCluster cluster, OracleRun oracle) throws Exception {
         Admin admin = new Admin(cluster.admin());
         oracle.continueOn(cluster);
+        try (HowdahSession session = cluster.session()) {
+            Background.eventually()
+                    .until(() -> session.run("TABLE howdah.stale_restrictions")
+                            .rows()
+                            .isEmpty());
+        }
         oracle.check(FILES.resolve("read.sql"));
         admin.verify();
         oracle.check(FILES.resolve("write.sql"));
