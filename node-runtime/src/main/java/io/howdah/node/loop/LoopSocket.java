@@ -102,7 +102,7 @@ public final class LoopSocket {
 
     public InputStream input() {
         return new InputStream() {
-            /** After a read that took all there was, another would find nothing. */
+            // After a read that took all there was, another would find nothing.
             private boolean mayHaveMore;
 
             @Override
