@@ -13,8 +13,8 @@ USER 999:999
 FROM java AS coordinator
 COPY --from=build /src/coordinator-service/target/lib /opt/howdah/lib
 COPY --from=build /src/coordinator-service/target/coordinator-service.jar /opt/howdah/
-ENV SERVER_ADDRESS=0.0.0.0
-EXPOSE 8080
+ENV SERVER_ADDRESS=0.0.0.0 HOWDAH_WIRE_PORT=5432
+EXPOSE 8080 5432
 ENTRYPOINT ["java", "-XX:+ExitOnOutOfMemoryError", "--enable-native-access=ALL-UNNAMED", "-jar", "/opt/howdah/coordinator-service.jar"]
 
 # A worker needs pg_dump 18 to give a new one the schema. Its pod has pulled this base already.

@@ -19,6 +19,7 @@ spec:
   ingress:
     - ports:
         - port: 8080
+        - port: 5432
     - ports:
         - port: 8081
       from:
@@ -165,7 +166,6 @@ data:
     REVOKE ALL ON DATABASE howdah FROM PUBLIC;
     GRANT CONNECT, CREATE, TEMPORARY ON DATABASE howdah TO howdah_user;
     ALTER SCHEMA public OWNER TO howdah_user;
-
     -- All sessions share howdah_user, so with these a function could read or end another token's statements.
     REVOKE EXECUTE ON FUNCTION pg_stat_get_activity, pg_stat_get_backend_activity, pg_cancel_backend, pg_terminate_backend FROM PUBLIC;
     GRANT EXECUTE ON FUNCTION pg_stat_get_activity, pg_stat_get_backend_activity, pg_cancel_backend, pg_terminate_backend
@@ -243,6 +243,10 @@ spec:
       appProtocol: https
       port: 8080
       targetPort: api
+    - name: postgresql
+      appProtocol: postgresql
+      port: 5432
+      targetPort: wire
 ---
 apiVersion: v1
 kind: Service
@@ -342,6 +346,8 @@ spec:
               value: "howdah"
             - name: HOWDAH_TLS_COORDINATORNAME
               value: "howdah.$(POD_NAMESPACE).svc"
+            - name: HOWDAH_WIRE_PORT
+              value: "5432"
             - name: LOGGING_STRUCTURED_FORMAT_CONSOLE
               value: "ecs"
             - name: MANAGEMENT_SERVER_ADDRESS
@@ -387,6 +393,7 @@ spec:
             - {name: tls, mountPath: /etc/howdah/tls, readOnly: true}
           ports:
             - {name: api, containerPort: 8080}
+            - {name: wire, containerPort: 5432}
             - {name: management, containerPort: 8081}
           lifecycle:
             # Calls still arrive until every node has heard that this pod is leaving the Service.

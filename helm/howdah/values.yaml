@@ -110,8 +110,11 @@ podSecurityContext:
 
 ports:
   api: 8080
+  # The coordinators' port for PostgreSQL's clients.
+  wire: 5432
   management: 8081
   grpc: 9090
+  # The bundled servers' own.
   postgres: 5432
 
 service:
@@ -128,7 +131,7 @@ ingress:
 
 networkPolicy:
   enabled: true
-  # Who may call the API, besides the release's own pods. Empty means anyone with a token.
+  # Who may call the API or connect as a PostgreSQL client, besides the release's own pods. Empty means anyone with a token.
   apiFrom: []
   # Who may read the metrics, which need no token. Empty means nobody.
   metricsFrom:

@@ -5,6 +5,7 @@
 {{- $properties := dict
       "server.address" "0.0.0.0"
       "server.port" $ports.api
+      "howdah.wire.port" $ports.wire
       "howdah.address" (printf "$(POD_IP):%d" (int $ports.api))
       "howdah.postgres.url" (ternary .Values.existingServers.catalog $bundled .Values.existingServers.enabled)
       "howdah.limits.sessions" .Values.limits.sessions
@@ -31,6 +32,10 @@ spec:
       appProtocol: {{ include "howdah.scheme" . }}
       port: {{ $ports.api }}
       targetPort: api
+    - name: postgresql
+      appProtocol: postgresql
+      port: {{ $ports.wire }}
+      targetPort: wire
 ---
 apiVersion: apps/v1
 kind: Deployment
@@ -54,6 +59,7 @@ spec:
         - {{ include "howdah.serviceContainer" (append $component $properties) | indent 10 | trim }}
           ports:
             - {name: api, containerPort: {{ $ports.api }}}
+            - {name: wire, containerPort: {{ $ports.wire }}}
             - {name: management, containerPort: {{ $ports.management }}}
           lifecycle:
             # Calls still arrive until every node has heard that this pod is leaving the Service.

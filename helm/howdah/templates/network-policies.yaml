@@ -16,6 +16,9 @@ spec:
   ingress:
     - ports:
         - port: {{ get $ports $component }}
+        {{- if eq $component "coordinator" }}
+        - port: {{ $.Values.ports.wire }}
+        {{- end }}
       {{- if ne $component "coordinator" }}
       from:
         {{- range get $callers $component }}

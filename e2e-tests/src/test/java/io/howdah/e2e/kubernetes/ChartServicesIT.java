@@ -16,6 +16,10 @@ import java.net.URI;
 import java.net.http.HttpClient;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -30,6 +34,7 @@ import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.io.TempDir;
+import tools.jackson.databind.JsonNode;
 
 /** The real services and servers, started from what Helm has installed, and from nothing else. */
 @TestMethodOrder(MethodOrderer.OrderAnnotation.class)
@@ -42,6 +47,7 @@ class ChartServicesIT {
     private static Namespace namespace;
     private static Kubelet kubelet;
     private static Map<String, String> secrets;
+    private static Path authority;
     private static SSLContext tls;
 
     /** The second worker comes by an upgrade, when there is a schema for it to copy. */
@@ -55,12 +61,14 @@ class ChartServicesIT {
                 "coordinator.javaOptions=" + SMALL_JVM,
                 "worker.javaOptions=" + SMALL_JVM,
                 "ports.api=" + Ports.pick(),
+                "ports.wire=" + Ports.pick(),
                 "ports.management=" + Ports.pick(),
                 "ports.grpc=" + Ports.pick(),
                 "ports.postgres=" + Ports.pick());
         secrets = secret("howdah");
-        tls = Authorities.context(Files.writeString(
-                directory.resolve("ca.crt"), secret("howdah-tls").get("ca.crt")));
+        authority = Files.writeString(
+                directory.resolve("ca.crt"), secret("howdah-tls").get("ca.crt"));
+        tls = Authorities.context(authority);
         kubelet.sync();
 
         ApiClient admin = coordinator(0);
@@ -97,6 +105,27 @@ class ChartServicesIT {
                 assertThat(answer.stats().path("workers").asInt()).isEqualTo(2);
             }
         }
+    }
+
+    @Test
+    void aDriverConnectsWithTlsThroughTheServicesPort() throws SQLException {
+        JsonNode port = namespace.objects("services").get("Service/howdah").at("/spec/ports/1");
+        Pod pod = kubelet.pod("howdah-coordinator-0");
+        int target = pod.containers().getFirst().port(port.path("targetPort").asString());
+        String url = "jdbc:postgresql://%s:%d/howdah?sslmode=verify-ca&sslrootcert=%s"
+                .formatted(pod.address(), target, authority);
+
+        try (Connection connection = DriverManager.getConnection(url, "query", secrets.get("query-token"));
+                ResultSet sum = connection.createStatement().executeQuery(SUM)) {
+            assertThat(sum.next()).isTrue();
+            assertThat(sum.getString(1)).isEqualTo(SUMMED);
+        }
+        assertThat(namespace
+                        .objects("networkpolicies")
+                        .get("NetworkPolicy/howdah-coordinator")
+                        .at("/spec/ingress/0/ports")
+                        .findValues("port"))
+                .anyMatch(open -> open.asInt() == target);
     }
 
     @Test
