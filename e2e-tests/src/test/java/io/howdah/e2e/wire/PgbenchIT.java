@@ -3,13 +3,13 @@ package io.howdah.e2e.wire;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.howdah.e2e.harness.Answer;
 import io.howdah.e2e.harness.HowdahSession;
 import io.howdah.e2e.harness.TestCluster;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.Test;
@@ -25,19 +25,17 @@ class PgbenchIT {
                 .filter(Files::exists);
         Assumptions.assumeTrue(program.isPresent() || System.getenv("CI") != null, "this PostgreSQL has no pgbench");
         try (HowdahSession session = cluster.sessionInNewSchema()) {
-            String url = cluster.spec().pgUrl(false) + "?options=-csearch_path%3D" + session.schema();
+            String url = cluster.spec().pgUrl(false) + "?options=-csearch_path%3D" + session.schema()
+                    + "%20-chowdah.default_placement%3Dhashed";
             String pgbench = program.orElseThrow().toString();
-            run(pgbench, "--initialize", "--init-steps=dtp", url);
-            Map.of("accounts", "aid", "tellers", "tid", "branches", "bid", "history", "aid")
-                    .forEach((table, key) ->
-                            session.run("SELECT create_distributed_table($1, $2)", "pgbench_" + table, key));
-            run(pgbench, "--initialize", "--init-steps=gv", url);
+            run(pgbench, "--initialize", url);
             for (String mode : List.of("simple", "extended", "prepared")) {
                 run(pgbench, "--no-vacuum", "--client=4", "--transactions=15", "--protocol=" + mode, url);
             }
 
-            assertThat(session.run("SELECT count(*) FROM pgbench_accounts").value())
-                    .isEqualTo("100000");
+            Answer.Rows accounts = session.run("SELECT count(*) FROM pgbench_accounts");
+            assertThat(accounts.value()).isEqualTo("100000");
+            assertThat(accounts.stat("workers")).isGreaterThan(1);
             assertThat(session.run("SELECT count(*) FROM pgbench_history").value())
                     .isEqualTo("180");
             assertThat(session.run("""
