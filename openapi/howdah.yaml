@@ -1601,6 +1601,25 @@ components:
       required:
       - address
       - name
+    Notice:
+      type: object
+      description: The notices and warnings that the statements raised.
+      properties:
+        detail:
+          type: string
+        hint:
+          type: string
+        message:
+          type: string
+        severity:
+          type: string
+          description: Such as NOTICE or WARNING.
+        sqlState:
+          type: string
+      required:
+      - message
+      - severity
+      - sqlState
     OpenedSession:
       type: object
       properties:
@@ -1752,8 +1771,16 @@ components:
           type: array
           items:
             $ref: "#/components/schemas/Column"
+        commandTag:
+          type: string
+          description: "As PostgreSQL gives it, such as INSERT 0 2."
         error:
           $ref: "#/components/schemas/Problem"
+        notices:
+          type: array
+          description: The notices and warnings that the statements raised.
+          items:
+            $ref: "#/components/schemas/Notice"
         rowCount:
           type: integer
           format: int64

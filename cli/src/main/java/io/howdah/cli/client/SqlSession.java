@@ -17,7 +17,7 @@ import tools.jackson.databind.JsonNode;
 
 /** A session on a coordinator. Closing it rolls back its open transaction. */
 public record SqlSession(ApiClient api, String id) implements AutoCloseable {
-    public record Summary(long rowCount, JsonNode stats) {}
+    public record Summary(long rowCount, String commandTag, JsonNode notices, JsonNode stats) {}
 
     public static SqlSession open(ApiClient api) {
         return new SqlSession(
@@ -82,6 +82,8 @@ public record SqlSession(ApiClient api, String id) implements AutoCloseable {
 
     private static Summary read(JsonParser json, RowSink sink) throws IOException {
         Long rowCount = null;
+        String commandTag = "";
+        JsonNode notices = JSON.missingNode();
         JsonNode error = null;
         JsonNode stats = JSON.missingNode();
         json.nextToken();
@@ -91,6 +93,8 @@ public record SqlSession(ApiClient api, String id) implements AutoCloseable {
                 case "columns" -> sink.columns(List.of(json.readValueAs(ResultField[].class)));
                 case "rows" -> readRows(json, sink);
                 case "rowCount" -> rowCount = json.getLongValue();
+                case "commandTag" -> commandTag = json.getString();
+                case "notices" -> notices = json.readValueAsTree();
                 case "stats" -> stats = json.readValueAsTree();
                 case "error" -> error = json.readValueAsTree();
                 default -> json.skipChildren();
@@ -104,7 +108,7 @@ public record SqlSession(ApiClient api, String id) implements AutoCloseable {
         if (rowCount == null) {
             throw new IOException("the reply ended without a row count");
         }
-        return new Summary(rowCount, stats);
+        return new Summary(rowCount, commandTag, notices, stats);
     }
 
     private static void readRows(JsonParser json, RowSink sink) {

@@ -32,7 +32,7 @@ final class Demo {
             System.out.println("\n" + QUERY);
             TablePrinter table = new TablePrinter(System.out::print);
             SqlSession.Summary summary = session.run(QUERY, List.of(), table);
-            table.finish(summary.rowCount());
+            table.finish(summary.rowCount(), summary.commandTag());
             JsonNode stats = summary.stats();
             System.out.printf(
                     "Workers that took part: %d. Rows that they sent to the coordinator: %d.%n%n",

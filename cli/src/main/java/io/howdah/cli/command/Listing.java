@@ -41,7 +41,7 @@ final class Listing {
             table.row(cells);
             count++;
         }
-        table.finish(count);
+        table.finish(count, "");
     }
 
     static String size(long bytes) {

@@ -10,6 +10,7 @@ import io.howdah.cli.terminal.TablePrinter;
 import io.howdah.sql.lexer.Script;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.JsonNode;
 
 /** Runs statements in one session, and prints their results and errors. Each run says whether all succeeded. */
 public final class Runner implements AutoCloseable {
@@ -86,7 +87,9 @@ public final class Runner implements AutoCloseable {
                 session.runAsCsv(statement.sql(), StandardOutput::write);
             } else {
                 TablePrinter table = new TablePrinter(StandardOutput::print);
-                table.finish(session.run(statement.sql(), List.of(), table).rowCount());
+                SqlSession.Summary summary = session.run(statement.sql(), List.of(), table);
+                summary.notices().forEach(Runner::printNotice);
+                table.finish(summary.rowCount(), summary.commandTag());
             }
             return true;
         } catch (ApiError e) {
@@ -97,5 +100,19 @@ public final class Runner implements AutoCloseable {
         } finally {
             running = false;
         }
+    }
+
+    private static void printNotice(JsonNode notice) {
+        StringBuilder text = new StringBuilder(notice.path("severity").asString() + ": "
+                + notice.path("message").asString());
+        for (String more : List.of("detail", "hint")) {
+            if (notice.has(more)) {
+                text.append('\n')
+                        .append(more)
+                        .append(": ")
+                        .append(notice.path(more).asString());
+            }
+        }
+        System.err.println(Printable.lines(text.toString()));
     }
 }

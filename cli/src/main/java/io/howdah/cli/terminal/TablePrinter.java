@@ -51,10 +51,10 @@ public final class TablePrinter implements RowSink {
     }
 
     /** Prints the last rows and the count. A result that never gets here has no count, and so looks unfinished. */
-    public void finish(long rowCount) {
+    public void finish(long rowCount, String commandTag) {
         String count = rowCount + (rowCount == 1 ? " row" : " rows");
         if (columns.isEmpty()) {
-            out.accept(rowCount == 0 ? "OK\n" : "OK, " + count + "\n");
+            out.accept(commandTag + "\n");
         } else {
             printPage();
             out.accept("(" + count + ")\n\n");

@@ -17,7 +17,7 @@ class TablePrinterTest {
         table.row(List.of("日本語", "100"));
         table.row(Arrays.asList("\033[2J\n", "7"));
         table.row(Arrays.asList(null, "-1"));
-        table.finish(3);
+        table.finish(3, "SELECT 3");
 
         assertThat(printed.toString()).isEqualTo("""
                  word      |   n
@@ -41,9 +41,9 @@ class TablePrinterTest {
     }
 
     @Test
-    void aStatementWithNoResultShowsItsCount() {
-        table.finish(1);
+    void aStatementWithNoResultShowsItsTag() {
+        table.finish(1, "DELETE 1");
 
-        assertThat(printed.toString()).isEqualTo("OK, 1 row\n");
+        assertThat(printed.toString()).isEqualTo("DELETE 1\n");
     }
 }

@@ -15,5 +15,8 @@ public interface ResultSink {
     void rows(RowBatch rows);
 
     /** For a request's last result outside a transaction block, this comes after the commit. */
-    void end(long rowCount, QueryStats stats);
+    void end(Summary summary);
+
+    /** @param commandTag as PostgreSQL gives it, with its count */
+    record Summary(long rowCount, String commandTag, List<ServerNotice> notices, QueryStats stats) {}
 }

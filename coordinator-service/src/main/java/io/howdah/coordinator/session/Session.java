@@ -317,6 +317,16 @@ public final class Session implements AutoCloseable {
         return block.state();
     }
 
+    /** Like {@link #serve(Cancellation, Supplier)}, for a call that wants its notices. */
+    public <T> T serve(Cancellation cancellation, Consumer<ServerNotice> listener, Supplier<T> work) {
+        Consumer<ServerNotice> before = state.activity().sendNoticesTo(listener);
+        try {
+            return serve(cancellation, work);
+        } finally {
+            state.activity().sendNoticesTo(before);
+        }
+    }
+
     /** Runs one call. If it throws, its transaction fails. */
     public <T> T serve(Cancellation cancellation, Supplier<T> work) {
         if (isLost()) {

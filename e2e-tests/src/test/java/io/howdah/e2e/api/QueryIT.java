@@ -45,11 +45,22 @@ class QueryIT {
     }
 
     @Test
+    void aResultHasItsTagAndTheNoticesOfItsStatements() {
+        JsonNode result = http.sql("COMMIT; DO $$ BEGIN RAISE NOTICE 'a \"b\"' USING DETAIL = 'c'; END $$")
+                .json();
+
+        assertThat(result.get("commandTag").asString()).isEqualTo("DO");
+        assertThat(result.get("notices")).isEqualTo(parse("""
+                [{"severity": "WARNING", "sqlState": "25P01", "message": "there is no transaction in progress"},
+                 {"severity": "NOTICE", "sqlState": "00000", "message": "a \\"b\\"", "detail": "c"}]"""));
+    }
+
+    @Test
     void aResultHasColumnsRowsACountAndStats() {
         Http.Reply reply = http.sql("SELECT 0; SELECT 1::int8 AS id");
 
         assertThat(reply.json()).isEqualTo(parse("""
-                {"columns": [{"name": "id", "type": "int8"}], "rows": [["1"]], "rowCount": 1,
+                {"columns": [{"name": "id", "type": "int8"}], "rows": [["1"]], "rowCount": 1, "commandTag": "SELECT 1", "notices": [],
                  "stats": {"workers": 0, "tasks": 0, "rowsToCoordinator": 0, "rowsShuffled": 0, "merge": "none",
                            "segments": 0, "rowsFromSegments": 0}}"""));
         assertThat(reply.header("Howdah-Query-Id")).isNotEmpty();

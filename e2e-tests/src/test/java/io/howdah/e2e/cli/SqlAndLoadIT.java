@@ -41,7 +41,9 @@ class SqlAndLoadIT {
     @Test
     void printsATableOrCsv() throws Exception {
         Shell.Result inserted = howdah.pipe("INSERT INTO " + notes + " VALUES (1, 'zoë, she said'), (20, NULL)", "sql");
-        assertThat(inserted).isEqualTo(new Shell.Result(0, "OK, 2 rows\n"));
+        assertThat(inserted).isEqualTo(new Shell.Result(0, "INSERT 0 2\n"));
+        assertThat(howdah.pipe("DO 'BEGIN RAISE WARNING ''look'' USING HINT = ''here''; END'", "sql"))
+                .isEqualTo(new Shell.Result(0, "WARNING: look\nhint: here\nDO\n"));
         String query = "SELECT * FROM " + notes + " ORDER BY id";
 
         assertThat(howdah.run("sql", query)).isEqualTo("""

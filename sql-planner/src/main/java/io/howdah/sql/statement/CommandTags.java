@@ -3,11 +3,13 @@ package io.howdah.sql.statement;
 import com.google.common.base.Ascii;
 import io.howdah.sql.lexer.Tokens;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** Names a statement as PostgreSQL does when it has completed. */
-final class CommandTags {
+public final class CommandTags {
+    private static final Set<String> COUNTED = Set.of("SELECT", "UPDATE", "DELETE", "MERGE", "FETCH", "MOVE", "COPY");
     private static final Map<String, String> SYNONYMS = Map.of(
             "ANALYSE",
             "ANALYZE",
@@ -29,6 +31,11 @@ final class CommandTags {
             "CLOSE CURSOR");
 
     private CommandTags() {}
+
+    /** With the count of rows, if this kind has one. */
+    public static String complete(String tag, long count) {
+        return tag.equals("INSERT") ? "INSERT 0 " + count : COUNTED.contains(tag) ? tag + " " + count : tag;
+    }
 
     static String of(TypedStatement statement) {
         Tokens tokens = statement.tokens();

@@ -82,9 +82,11 @@ public final class Activity {
         this.queryId = queryId;
     }
 
-    /** Any thread may call the listener. */
-    public void sendNoticesTo(Consumer<ServerNotice> listener) {
+    /** Any thread may call the listener. Returns the one before. */
+    public Consumer<ServerNotice> sendNoticesTo(Consumer<ServerNotice> listener) {
+        Consumer<ServerNotice> before = this.listener;
         this.listener = listener;
+        return before;
     }
 
     public void notice(ServerNotice notice) {

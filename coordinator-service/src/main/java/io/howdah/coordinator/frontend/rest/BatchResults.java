@@ -3,7 +3,6 @@ package io.howdah.coordinator.frontend.rest;
 import io.howdah.coordinator.frontend.rest.format.BodyWriter;
 import io.howdah.coordinator.frontend.rest.format.JsonEncoder;
 import io.howdah.coordinator.frontend.rest.format.Values;
-import io.howdah.coordinator.result.QueryStats;
 import io.howdah.coordinator.result.ResultColumn;
 import io.howdah.coordinator.result.ResultSink;
 import io.howdah.model.RowBatch;
@@ -18,7 +17,7 @@ final class BatchResults implements ResultSink, AutoCloseable {
     private List<ResultColumn> columns = List.of();
 
     /** @param endRow the number in the spool of the row after its last */
-    private record Ended(List<ResultColumn> columns, long endRow, long rowCount, QueryStats stats) {}
+    private record Ended(List<ResultColumn> columns, long endRow, Summary summary) {}
 
     @Override
     public void columns(List<ResultColumn> columns) {
@@ -31,8 +30,8 @@ final class BatchResults implements ResultSink, AutoCloseable {
     }
 
     @Override
-    public void end(long rowCount, QueryStats stats) {
-        ended.add(new Ended(columns, spool.rows(), rowCount, stats));
+    public void end(Summary summary) {
+        ended.add(new Ended(columns, spool.rows(), summary));
     }
 
     /** How many statements have ended, and so the index of the one that is running. */
@@ -53,7 +52,7 @@ final class BatchResults implements ResultSink, AutoCloseable {
                 encoder.rows(rows);
                 row += rows.count();
             }
-            encoder.end(result.rowCount(), result.stats());
+            encoder.end(result.summary());
         }
         out.write("]}").drain();
     }

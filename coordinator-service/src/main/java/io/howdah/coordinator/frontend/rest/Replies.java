@@ -16,8 +16,24 @@ final class Replies {
             @Schema(description = "Rows returned or, for a statement with no result, changed.")
             long rowCount,
 
+            @Schema(description = "As PostgreSQL gives it, such as INSERT 0 2.")
+            String commandTag,
+
+            @Schema(description = "The notices and warnings that the statements raised.")
+            List<Notice> notices,
+
             Stats stats,
             Problem error) {}
+
+    @Schema(requiredProperties = {"severity", "sqlState", "message"})
+    record Notice(
+            @Schema(description = "Such as NOTICE or WARNING.")
+            String severity,
+
+            String sqlState,
+            String message,
+            String detail,
+            String hint) {}
 
     record Column(
             String name,

@@ -11,9 +11,9 @@ import io.howdah.model.RowBatch;
 import io.howdah.model.Spool;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
+import io.howdah.sql.statement.CommandTags;
 import io.howdah.sql.statement.TypedStatement;
 import java.util.List;
-import java.util.function.Consumer;
 
 /** One statement, or several with semicolons between them, and the values of {@code $1}, {@code $2} and so on. */
 record Request(String sql, List<Argument> arguments) {
@@ -25,28 +25,31 @@ record Request(String sql, List<Argument> arguments) {
 
     /** Runs as with {@code psql -c}, and gives the sink the last statement's result. */
     boolean run(Session session, Cancellation cancellation, ResultSink sink) {
-        return session.serve(cancellation, () -> run(session, Scope.WHOLE, sink));
+        HeardNotices notices = new HeardNotices();
+        return session.serve(cancellation, notices, () -> run(session, Scope.WHOLE, notices, sink));
     }
 
     /** Runs the requests as one transaction, or inside the open one, and gives the sink a result for each. */
     static void runBatch(List<Request> requests, Session session, Cancellation cancellation, ResultSink sink) {
-        session.serve(cancellation, () -> {
+        HeardNotices notices = new HeardNotices();
+        session.serve(cancellation, notices, () -> {
             for (int i = 0; i < requests.size(); i++) {
-                requests.get(i).run(session, i == requests.size() - 1 ? Scope.LAST_OF_BATCH : Scope.IN_BATCH, sink);
+                requests.get(i)
+                        .run(session, i == requests.size() - 1 ? Scope.LAST_OF_BATCH : Scope.IN_BATCH, notices, sink);
             }
             return true;
         });
     }
 
-    private boolean run(Session session, Scope scope, ResultSink sink) {
+    private boolean run(Session session, Scope scope, HeardNotices notices, ResultSink sink) {
         List<ParseCache.Parsed> statements = session.parse(sql);
         if (statements.size() > 1 && !arguments.isEmpty()) {
             throw new SqlError(SqlState.SYNTAX_ERROR, "cannot insert multiple commands into a prepared statement")
                     .withHint("Send statements with parameters as a batch.");
         }
-        Consumer<Result> answer = result -> deliver(result, scope == Scope.IN_BATCH ? () -> {} : session::sync, sink);
+        Runnable finish = scope == Scope.IN_BATCH ? () -> {} : session::sync;
         if (statements.isEmpty()) {
-            answer.accept(Result.none());
+            deliver(Result.none(), "", finish, notices, sink);
         }
         for (int i = 0; i < statements.size(); i++) {
             ParseCache.Parsed parsed = statements.get(i);
@@ -58,7 +61,13 @@ record Request(String sql, List<Argument> arguments) {
                         .withHint("A batch is all or nothing. For its isolation level, start it with SET TRANSACTION.");
             }
             try {
-                session.execute(portal, i == statements.size() - 1 ? answer : Result::drain);
+                session.requireUsableFor(parsed.statement());
+                String tag = session.tag(parsed.statement());
+                session.execute(
+                        portal,
+                        i == statements.size() - 1
+                                ? result -> deliver(result, tag, finish, notices, sink)
+                                : Result::drain);
             } catch (SqlError e) {
                 throw parsed.placed(e, sql);
             }
@@ -67,7 +76,7 @@ record Request(String sql, List<Argument> arguments) {
     }
 
     /** Streams the rows, unless a commit is still to come that could make them untrue. */
-    private static void deliver(Result result, Runnable finish, ResultSink sink) {
+    private static void deliver(Result result, String tag, Runnable finish, HeardNotices notices, ResultSink sink) {
         if (result.wrote()) {
             try (Spool spool = new Spool()) {
                 for (RowBatch rows = result.next(); rows != null; rows = result.next()) {
@@ -85,6 +94,7 @@ record Request(String sql, List<Argument> arguments) {
             }
             finish.run();
         }
-        sink.end(result.rowCount(), result.stats());
+        long count = result.rowCount();
+        sink.end(new ResultSink.Summary(count, CommandTags.complete(tag, count), notices.take(), result.stats()));
     }
 }

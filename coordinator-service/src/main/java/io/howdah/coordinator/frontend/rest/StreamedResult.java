@@ -1,16 +1,18 @@
 package io.howdah.coordinator.frontend.rest;
 
+import static java.util.Objects.requireNonNull;
+
 import io.howdah.coordinator.frontend.rest.format.BodyWriter;
 import io.howdah.coordinator.frontend.rest.format.Encoder;
 import io.howdah.coordinator.frontend.rest.http.ClientConnection;
 import io.howdah.coordinator.frontend.rest.http.Problems;
-import io.howdah.coordinator.result.QueryStats;
 import io.howdah.coordinator.result.ResultColumn;
 import io.howdah.coordinator.result.ResultSink;
 import io.howdah.model.RowBatch;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Sends one result as its rows come. The client's pace is the statement's. */
 final class StreamedResult implements ResultSink {
@@ -22,8 +24,7 @@ final class StreamedResult implements ResultSink {
     private final BodyWriter out;
     private final Encoder encoder;
     private boolean hasRows;
-    private long rowCount;
-    private QueryStats stats = QueryStats.NONE;
+    private @Nullable Summary summary;
 
     StreamedResult(ChunkedBody body, ClientConnection connection, Function<BodyWriter, Encoder> format) {
         this.body = body;
@@ -36,7 +37,7 @@ final class StreamedResult implements ResultSink {
     void send(Consumer<ResultSink> statement) {
         try {
             statement.accept(this);
-            encoder.end(rowCount, stats);
+            encoder.end(requireNonNull(summary));
         } catch (RuntimeException e) {
             if (!body.hasBegun()) {
                 throw e;
@@ -71,8 +72,7 @@ final class StreamedResult implements ResultSink {
     }
 
     @Override
-    public void end(long rowCount, QueryStats stats) {
-        this.rowCount = rowCount;
-        this.stats = stats;
+    public void end(Summary summary) {
+        this.summary = summary;
     }
 }

@@ -14,12 +14,12 @@ import io.howdah.pg.BackendMessage.Bare;
 import io.howdah.pg.BackendMessage.RowDescription.Attribute;
 import io.howdah.pg.ClientEncoding;
 import io.howdah.pg.MessageWriter;
+import io.howdah.sql.statement.CommandTags;
 import io.howdah.sql.statement.TypedStatement;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
-import java.util.Set;
 import java.util.concurrent.LinkedBlockingQueue;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.core.Oid;
@@ -27,7 +27,6 @@ import org.postgresql.core.Oid;
 /** Sends results to a client, each after the notices that came before it. */
 final class ResultWriter {
     private static final int MOST_WAITING_NOTICES = 20_000;
-    private static final Set<String> COUNTED = Set.of("SELECT", "UPDATE", "DELETE", "MERGE", "FETCH", "MOVE", "COPY");
 
     private final MessageWriter out;
     private final Queue<ServerNotice> notices = new LinkedBlockingQueue<>(MOST_WAITING_NOTICES);
@@ -127,12 +126,6 @@ final class ResultWriter {
     }
 
     void complete(String tag, long count) {
-        write(
-                tag.isEmpty()
-                        ? Bare.EMPTY_QUERY
-                        : new BackendMessage.Complete(
-                                tag.equals("INSERT")
-                                        ? "INSERT 0 " + count
-                                        : COUNTED.contains(tag) ? tag + " " + count : tag));
+        write(tag.isEmpty() ? Bare.EMPTY_QUERY : new BackendMessage.Complete(CommandTags.complete(tag, count)));
     }
 }

@@ -1,6 +1,5 @@
 package io.howdah.coordinator.frontend.rest.format;
 
-import io.howdah.coordinator.result.QueryStats;
 import io.howdah.coordinator.result.ResultColumn;
 import io.howdah.model.Bytes;
 import io.howdah.model.RowBatch;
@@ -91,7 +90,7 @@ public final class CsvEncoder implements Encoder {
     }
 
     @Override
-    public void end(long rowCount, QueryStats stats) {}
+    public void end(Summary summary) {}
 
     @Override
     public boolean fail(String problem) {

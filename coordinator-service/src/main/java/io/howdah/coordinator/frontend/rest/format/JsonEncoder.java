@@ -3,10 +3,13 @@ package io.howdah.coordinator.frontend.rest.format;
 import io.howdah.coordinator.result.JsonValue;
 import io.howdah.coordinator.result.QueryStats;
 import io.howdah.coordinator.result.ResultColumn;
+import io.howdah.coordinator.result.ServerNotice;
 import io.howdah.model.Bytes;
+import io.howdah.model.ErrorFields;
 import io.howdah.model.RowBatch;
 import java.util.List;
 import java.util.Locale;
+import java.util.StringJoiner;
 
 /** One JSON object for a result, or NDJSON: a line of columns, a line for each row, and a last line that sums up. */
 public final class JsonEncoder implements Encoder {
@@ -82,8 +85,11 @@ public final class JsonEncoder implements Encoder {
     }
 
     @Override
-    public void end(long rowCount, QueryStats stats) {
-        last("\"rowCount\":" + rowCount
+    public void end(Summary summary) {
+        QueryStats stats = summary.stats();
+        last("\"rowCount\":" + summary.rowCount()
+                + ",\"commandTag\":" + string(summary.commandTag())
+                + ",\"notices\":" + notices(summary.notices())
                 + ",\"stats\":{\"workers\":" + stats.workers()
                 + ",\"tasks\":" + stats.tasks()
                 + ",\"rowsToCoordinator\":" + stats.rowsToCoordinator()
@@ -92,6 +98,20 @@ public final class JsonEncoder implements Encoder {
                 + "\",\"segments\":" + stats.segments()
                 + ",\"rowsFromSegments\":" + stats.rowsFromSegments()
                 + "}");
+    }
+
+    private static String notices(List<ServerNotice> notices) {
+        StringJoiner array = new StringJoiner(",", "[", "]");
+        for (ServerNotice notice : notices) {
+            ErrorFields said = notice.fields();
+            array.add("{\"severity\":" + string(notice.severity())
+                    + ",\"sqlState\":" + string(said.sqlState())
+                    + ",\"message\":" + string(said.message())
+                    + (said.detail().isEmpty() ? "" : ",\"detail\":" + string(said.detail()))
+                    + (said.hint().isEmpty() ? "" : ",\"hint\":" + string(said.hint()))
+                    + "}");
+        }
+        return array.toString();
     }
 
     @Override

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.howdah.coordinator.result.QueryStats;
 import io.howdah.coordinator.result.ResultColumn;
+import io.howdah.coordinator.result.ResultSink;
 import io.howdah.model.Quote;
 import io.howdah.model.RowWriter;
 import java.io.ByteArrayOutputStream;
@@ -75,7 +76,7 @@ class EncoderTest {
         encoder.columns(columns);
         int count = rows.rows();
         encoder.rows(rows.take());
-        encoder.end(count, QueryStats.NONE);
+        encoder.end(new ResultSink.Summary(count, "SELECT", List.of(), QueryStats.NONE));
         out.drain();
         return bytes.toString(UTF_8);
     }
