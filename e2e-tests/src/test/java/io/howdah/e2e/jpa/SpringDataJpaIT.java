@@ -76,17 +76,25 @@ class SpringDataJpaIT {
                 .bannerMode(Banner.Mode.OFF)
                 .properties(Map.of(
                         // The coordinator's application.yaml is on the class path too.
-                        "spring.config.name", "tasks",
-"logging.level.org.hibernate", "off",
+                        "spring.config.name",
+                        "tasks",
+                        "logging.level.org.hibernate",
+                        "off",
                         "spring.datasource.url",
-                                cluster.jdbcUrl() + "?currentSchema=" + schema
-                                        + "&options=-c%20howdah.default_placement=hashed",
-                        "spring.datasource.username", "query",
-                        "spring.datasource.password", cluster.spec().secrets().queryToken(),
-                        "spring.datasource.hikari.maximum-pool-size", "3",
-                        "spring.flyway.locations", "classpath:jpa",
-                        "spring.jpa.hibernate.ddl-auto", "validate",
-                        "spring.jpa.properties.hibernate.jdbc.batch_size", "20"))
+                        cluster.jdbcUrl() + "?currentSchema=" + schema
+                                + "&options=-c%20howdah.default_placement=hashed",
+                        "spring.datasource.username",
+                        "query",
+                        "spring.datasource.password",
+                        cluster.spec().secrets().queryToken(),
+                        "spring.datasource.hikari.maximum-pool-size",
+                        "3",
+                        "spring.flyway.locations",
+                        "classpath:jpa",
+                        "spring.jpa.hibernate.ddl-auto",
+                        "validate",
+                        "spring.jpa.properties.hibernate.jdbc.batch_size",
+                        "20"))
                 .run();
     }
 }
