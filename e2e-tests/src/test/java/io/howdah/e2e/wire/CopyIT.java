@@ -114,7 +114,14 @@ class CopyIT {
 
     @ParameterizedTest
     @ValueSource(
-            strings = {"", "DISTRIBUTED BY (k)", "DISTRIBUTED BY (n)", "DISTRIBUTED BY (m)", "DISTRIBUTED REPLICATED"})
+            strings = {
+                "",
+                "DISTRIBUTED BY (k)",
+                "DISTRIBUTED BY (n)",
+                "DISTRIBUTED BY (m)",
+                "DISTRIBUTED RANDOMLY",
+                "DISTRIBUTED REPLICATED"
+            })
     void whatGoesOutComesBackInEachFormat(String placement) throws Exception {
         twins.run("""
                 CREATE TYPE mood AS ENUM ('sad', 'ok', 'glad');

@@ -54,9 +54,14 @@ final class NotificationFlow {
     void stopIdling() {
         if (idle) {
             idle = false;
-            writing.lock();
-            writing.unlock();
+            awaitWriter();
         }
+    }
+
+    @SuppressWarnings("LockNotBeforeTry") // Having the lock is all that it waits for.
+    private void awaitWriter() {
+        writing.lock();
+        writing.unlock();
     }
 
     private void wake() {

@@ -127,7 +127,14 @@ final class ListeningConnection {
             sender = arrived;
         } else if (!arrived.getName().equals(marks)) {
             mailboxes.deliver(new Notification(process(before, arrived), arrived.getName(), arrived.getParameter()));
-        } else if (requests.get(arrived.getParameter()) instanceof Request request) {
+        } else {
+            serve(requests.get(arrived.getParameter()));
+        }
+    }
+
+    /** @param request null if its thread has given up */
+    private void serve(@Nullable Request request) throws SQLException {
+        if (request != null) {
             for (String channel : request.channels) {
                 if (listening.add(channel)) {
                     execute("LISTEN " + Quote.name(channel));

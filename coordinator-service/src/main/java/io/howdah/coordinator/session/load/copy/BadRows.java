@@ -3,7 +3,6 @@ package io.howdah.coordinator.session.load.copy;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Utf8;
-import com.google.common.collect.Lists;
 import io.howdah.coordinator.cluster.membership.Server;
 import io.howdah.coordinator.result.ServerNotice;
 import io.howdah.coordinator.session.load.read.LineError;
@@ -112,9 +111,11 @@ final class BadRows {
             values.removeIf(value -> bad.containsKey(value.row));
             if (!values.isEmpty()) {
                 CopyColumn column = values.getFirst().column;
-                String texts = Quote.array(Lists.transform(values, Value::text));
+                List<@Nullable String> texts = new ArrayList<>();
+                values.forEach(value -> texts.add(value.text));
                 String takesNull = Boolean.toString(!refusingNull.contains(column));
-                for (Row invalid : links.query(Server.CATALOG, INVALID, texts, column.storedType(), takesNull)) {
+                for (Row invalid :
+                        links.query(Server.CATALOG, INVALID, Quote.array(texts), column.storedType(), takesNull)) {
                     bad.put(values.get(invalid.integer(0)).row, values.get(invalid.integer(0)));
                 }
             }

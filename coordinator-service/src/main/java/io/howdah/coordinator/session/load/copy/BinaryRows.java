@@ -177,7 +177,7 @@ final class BinaryRows extends CopyRows {
     /** Null for NULL, and in a broken row. */
     private @Nullable ByteBuffer key(LoadBatch rows, int row) {
         int end = rows.start(row + 1);
-        long at = rows.start(row) + 2;
+        long at = rows.start(row) + 2L;
         for (int field = 0; at + 4 <= end; field++) {
             int size = integer(rows.array(), (int) at);
             at += 4;
@@ -198,7 +198,7 @@ final class BinaryRows extends CopyRows {
             case "uuid" ->
                 value -> value.remaining() == 16 ? new UUID(value.getLong(), value.getLong()).toString() : null;
             case "text", "character varying" ->
-                value -> new String(value.array(), value.position(), value.remaining(), UTF_8);
+                value -> new String(value.array(), value.arrayOffset() + value.position(), value.remaining(), UTF_8);
             default -> null;
         };
     }
