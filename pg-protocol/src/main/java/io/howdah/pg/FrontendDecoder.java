@@ -218,10 +218,6 @@ public final class FrontendDecoder extends ByteToMessageDecoder {
         return encoding.decode(terminated(body));
     }
 
-    public static String text(ByteBuffer bytes) {
-        return ClientEncoding.UTF8.decode(bytes);
-    }
-
     private static ByteBuffer terminated(ByteBuf body) {
         ByteBuffer text = bytes(body, body.bytesBefore((byte) 0));
         body.skipBytes(1);
