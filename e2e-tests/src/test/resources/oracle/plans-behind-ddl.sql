@@ -92,3 +92,27 @@ CREATE TABLE marks (at timestamptz);
 2: INSERT INTO marks VALUES (clock_timestamp());
 1: SELECT now() < max(at) FROM marks;
 1: COMMIT;
+
+-- A statement that the catalog runs alone waits for DDL too.
+CREATE TABLE near (a int, b int);
+INSERT INTO near VALUES (1, 2);
+1: SELECT * FROM near;
+2: BEGIN;
+2: ALTER TABLE near DROP b, ADD c int DEFAULT 3;
+1&: SELECT * FROM near;
+2: COMMIT;
+1<: ;
+
+-- An old snapshot does not keep a local table's old columns.
+1: BEGIN ISOLATION LEVEL REPEATABLE READ;
+1: SELECT 1;
+2: ALTER TABLE near ADD d text DEFAULT 'new';
+1: SELECT * FROM near;
+1: COMMIT;
+
+-- A plan that PostgreSQL keeps does not carry one session's setting to another.
+CREATE FUNCTION tenant() RETURNS int LANGUAGE sql IMMUTABLE AS $$SELECT current_setting('kept.tenant')::int$$;
+1: SET kept.tenant = 1;
+2: SET kept.tenant = 2;
+1: SELECT tenant();
+2: SELECT tenant();

@@ -94,7 +94,7 @@ public final class Planner {
         UseStandIns standIns = new UseStandIns(contents, sessionValues, aliases);
         Statement replaced = standIns.apply(parsed);
         if (catalogOnly && !standIns.hasReplaced()) {
-            return Plan.onCatalog(StatementEffects.of(contents, options, Map.of()));
+            return Plan.onCatalog(Plan.OnCatalog.of(contents), StatementEffects.of(contents, options, Map.of()));
         }
         Statement statement = catalogOnly ? replaced : sessionValues.statement(PruneColumns.apply(replaced));
         Function<Statement, Plan.Body> bodyOf = variant -> {

@@ -1,33 +1,22 @@
 package io.howdah.coordinator.execution;
 
 import io.howdah.coordinator.cluster.membership.Server;
-import io.howdah.coordinator.execution.merge.ClientRows;
 import io.howdah.coordinator.execution.stage.DeferredError;
 import io.howdah.coordinator.execution.stage.RowChanged;
 import io.howdah.coordinator.execution.stage.StagedRun;
-import io.howdah.coordinator.execution.stage.Tasks;
-import io.howdah.coordinator.execution.write.StatementLocks;
 import io.howdah.coordinator.execution.write.WritePath;
 import io.howdah.coordinator.result.Result;
 import io.howdah.coordinator.schema.placement.Relocation;
 import io.howdah.coordinator.schema.reference.ReferenceChanges;
 import io.howdah.coordinator.transaction.Transaction;
-import io.howdah.coordinator.transaction.link.Answer;
-import io.howdah.coordinator.transaction.link.Links;
 import io.howdah.coordinator.transaction.link.Op;
-import io.howdah.coordinator.transaction.link.ServerEffects;
-import io.howdah.coordinator.transaction.link.TaskSql;
 import io.howdah.model.ErrorFields;
 import io.howdah.model.Quote;
 import io.howdah.model.Row;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
-import io.howdah.planner.plan.Output;
 import io.howdah.planner.plan.Plan;
-import io.howdah.planner.plan.Sites;
 import io.howdah.planner.plan.Stage;
-import io.howdah.sql.tree.Template;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
@@ -72,12 +61,17 @@ public final class Executor {
         try {
             Plan.Body body = choose(run, plan.body());
             run.transaction().links().session().activity().runs(StatementKinds.of(plan, body), run.tally()::stats);
+            boolean wrote = !effects.command().isEmpty() || effects.writesCatalog();
+            if (body instanceof Plan.OnCatalog catalog) {
+                CatalogRun started = CatalogRun.start(bound, catalog);
+                return new RunningResult(run, started.columns(), started.outcome(), wrote, followUp);
+            }
             StagedRun.Outcome unmoved = withSameKeys(run, plan, bound);
             return new RunningResult(
                     run,
                     bound.prepared().columns(),
                     unmoved != null ? unmoved : run(run, body, effects, bound),
-                    !effects.command().isEmpty() || effects.writesCatalog(),
+                    wrote,
                     followUp);
         } catch (SqlError e) {
             ErrorFields refusal = effects.refusals()
@@ -122,7 +116,7 @@ public final class Executor {
 
     private StagedRun.Outcome run(PlanRun run, Plan.Body body, Plan.Effects effects, BoundPlan bound) {
         return switch (body) {
-            case Plan.OnCatalog catalog -> onCatalog(run, bound.text());
+            case Plan.OnCatalog catalog -> CatalogRun.start(bound, catalog).outcome();
             case Plan.Stages stages -> untilSettled(run, stages, effects);
             case Plan.Optimistic(Plan.Stages direct, Plan.Stages ordered) -> {
                 StagedRun.Outcome outcome = withoutWaiting(run, direct);
@@ -130,30 +124,6 @@ public final class Executor {
             }
             case Plan.Routed routed -> throw new IllegalStateException("the route was not chosen");
         };
-    }
-
-    private static StagedRun.Outcome onCatalog(PlanRun run, TaskSql text) {
-        Links links = run.transaction().links();
-        links.declare(Server.CATALOG, ServerEffects.READS);
-        int cursor = links.nextId();
-        List<Op> steps = new ArrayList<>();
-        if (run.schemaVersion() != PlanRun.ANY_VERSION) {
-            steps.add(Op.checkVersion(run.schemaVersion()));
-        }
-        steps.add(Op.open(cursor, run.interleaved() ? Op.Mode.CURSOR : Op.Mode.PORTAL, text, true, 0));
-        if (!run.interleaved()) {
-            steps.add(Op.fetch(cursor));
-        }
-        Answer first = StatementLocks.check(links.call(Server.CATALOG, steps));
-        if (!run.interleaved() && !first.returnsRows()) {
-            return new StagedRun.Outcome(null, first.affected());
-        }
-        Output.Client all = new Output.Client(0, 0, null);
-        Stage stage =
-                new Stage(Stage.Role.READ, new Sites.Catalog(), Template.of(""), all, List.of(), true, false, null);
-        Tasks tasks = new Tasks(run, stage, cursor, false);
-        tasks.add(Server.CATALOG, run.interleaved() ? null : first);
-        return new StagedRun.Outcome(new ClientRows(run, tasks, all, ClientRows.Limits.of(run, all)), 0);
     }
 
     /** Workers that wait side by side can deadlock where one PostgreSQL would not, so this returns null instead. */

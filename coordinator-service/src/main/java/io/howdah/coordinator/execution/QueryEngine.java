@@ -169,6 +169,7 @@ public final class QueryEngine {
                 && found.prepared().schemaVersion() != PlanRun.ANY_VERSION
                 && found.shape().slots().stream().noneMatch(ParameterizedSql.Literal.class::isInstance)
                 && tokens.sql().length() < LONGEST_KEPT
+                && !transaction.links().characteristics().isolation().keepsSnapshot()
                 && !transaction.schema().hasChanged()
                 && !transaction.links().session().hasTemporaryObjects()
                 && !DataStatement.readsClock(tokens);

@@ -164,6 +164,9 @@ public final class RoutineFacts {
             });
             return Routine.Place.SHARD_LOCAL;
         }
+        if (!volatility.equals("v") && mayChangeSomething(all.written)) {
+            return Routine.Place.CATALOG_VOLATILE;
+        }
         if (volatility.equals("i")) {
             return suitsWorkers(all.written) ? Routine.Place.PURE : Routine.Place.CATALOG;
         }
@@ -174,6 +177,13 @@ public final class RoutineFacts {
             return all.readsNoTables ? Routine.Place.PURE : Routine.Place.CATALOG;
         }
         return all.readsNoTables && all.onlyRandom ? Routine.Place.VOLATILE : Routine.Place.CATALOG_VOLATILE;
+    }
+
+    /** Any function can call a VOLATILE one, or {@code set_config}. */
+    private boolean mayChangeSomething(List<String> functions) {
+        Reach reach = functions.isEmpty() ? Reach.NOTHING : reach(functions, List.of());
+        return !reach.written().isEmpty()
+                || reach.settings().stream().anyMatch(SettingUse.Assignment.class::isInstance);
     }
 
     /** IMMUTABLE is only a claim, and a worker would take its share of a table for the whole. */

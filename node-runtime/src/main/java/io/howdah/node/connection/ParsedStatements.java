@@ -15,6 +15,8 @@ import org.jspecify.annotations.Nullable;
 /** The statements that PostgreSQL keeps for one connection: those that were used last. */
 final class ParsedStatements {
     private static final int MOST = 256;
+    private static final int MOST_CHARACTERS = 256 * 1024;
+    private static final int LONGEST = MOST_CHARACTERS / 8;
 
     private record Key(String sql, List<Integer> types, long meaning) {}
 
@@ -26,7 +28,10 @@ final class ParsedStatements {
         @Nullable
         List<Field> fields;
 
-        private Statement(String name) {
+        private final int characters;
+
+        private Statement(String name, int characters) {
+            this.characters = characters;
             this.name = name;
         }
     }
@@ -35,24 +40,29 @@ final class ParsedStatements {
     private final Queue<Statement> unconfirmed = new ArrayDeque<>();
     private final List<Statement> dropped = new ArrayList<>();
     private long made;
+    private int characters;
 
     /** Writes a Parse, unless PostgreSQL has the statement. */
     Statement find(Call call, RequestWriter out) throws IOException {
         List<Integer> types = new ArrayList<>(call.parameters().size());
         call.parameters().forEach(parameter -> types.add(RequestWriter.typeOf(parameter)));
         Key key = new Key(call.sql(), types, call.meaning());
-        Statement statement = call.prepare() ? kept.get(key) : null;
+        boolean keeps = call.prepare() && call.sql().length() <= LONGEST;
+        Statement statement = keeps ? kept.get(key) : null;
         if (statement != null) {
             return statement;
         }
         if (call.sql().indexOf(0) >= 0) {
             throw new SqlError("22021", "invalid byte sequence for encoding \"UTF8\": 0x00");
         }
-        statement = new Statement(call.prepare() ? "howdah_s" + ++made : "");
-        if (call.prepare()) {
+        statement = new Statement(
+                keeps ? "howdah_s" + ++made : "", keeps ? call.sql().length() : 0);
+        if (keeps) {
             kept.put(key, statement);
-            if (kept.size() > MOST) {
+            characters += statement.characters;
+            while (kept.size() > MOST || characters > MOST_CHARACTERS) {
                 dropped.add(kept.pollFirstEntry().getValue());
+                characters -= dropped.getLast().characters;
             }
         }
         unconfirmed.add(statement);
@@ -77,11 +87,15 @@ final class ParsedStatements {
         if (!unconfirmed.isEmpty()) {
             kept.values().removeAll(unconfirmed);
             unconfirmed.clear();
+            characters = kept.values().stream()
+                    .mapToInt(statement -> statement.characters)
+                    .sum();
         }
     }
 
     void forgetAll() {
         dropped.addAll(kept.values());
         kept.clear();
+        characters = 0;
     }
 }

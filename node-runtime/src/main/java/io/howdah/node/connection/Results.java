@@ -17,6 +17,7 @@ public final class Results {
     private @Nullable List<Field> fields;
     private List<Integer> parameterTypes = List.of();
     private long affected;
+    private boolean described;
     private boolean ended;
     private boolean dropping;
 
@@ -32,18 +33,25 @@ public final class Results {
     /** @param onSignal runs when the statement calls {@code howdah.signal()} */
     public Results(ArrivedRows.Limit limit, Runnable onSignal) {
         this.limit = limit;
+        this.described = limit == ArrivedRows.Limit.ALL_ROWS;
         this.onSignal = onSignal;
     }
 
-    /** @param described null for a statement with no result */
-    void start(@Nullable List<Field> described) {
+    /** Has the replies say what the columns are. */
+    public Results described(boolean wanted) {
+        described = wanted;
+        return this;
+    }
+
+    /** @param columns null for a statement with no result */
+    void start(@Nullable List<Field> columns) {
         ended = false;
-        if (described != null) {
+        if (columns != null) {
             if (fields != null && rows != null) {
                 rows.close();
                 rows = null;
             }
-            fields = described;
+            fields = columns;
         }
     }
 
@@ -114,7 +122,7 @@ public final class Results {
         if (rows != null) {
             reply.setRows(rows.take().toRows());
         }
-        if (fields != null && limit == ArrivedRows.Limit.ALL_ROWS) {
+        if (fields != null && described) {
             reply.addAllFields(fields);
         }
         return reply.addAllParameterTypes(parameterTypes)

@@ -66,7 +66,7 @@ public final class Lease {
         this.inputs = new Inputs(node.scratch(), backend.pid());
         this.commit = new CommitSteps(node, backend, transactionId, this::isCancelled);
         this.statements = new Statements(backend, node.schema());
-        this.cursors = new TaskCursors(backend, statements);
+        this.cursors = new TaskCursors(backend, statements, transactionId.isEmpty());
     }
 
     /** Returns the reply of the last step that has one. */

@@ -21,9 +21,11 @@ final class TaskCursors {
 
     private final Backend backend;
     private final Statements statements;
+    private final boolean onCatalog;
     private final Map<Integer, TaskCursor> open = new HashMap<>();
 
-    TaskCursors(Backend backend, Statements statements) {
+    TaskCursors(Backend backend, Statements statements, boolean onCatalog) {
+        this.onCatalog = onCatalog;
         this.backend = backend;
         this.statements = statements;
     }
@@ -41,7 +43,7 @@ final class TaskCursors {
                     case COPY ->
                         new TaskCursor.Streamed(new StreamedRows(backend, StreamedRows.copyOf(call.sql()), limit));
                     case STREAM -> new TaskCursor.Streamed(new StreamedRows(backend, call, limit));
-                    case PORTAL -> new TaskCursor.Portal(backend, call, new Results(limit));
+                    case PORTAL -> new TaskCursor.Portal(backend, call, new Results(limit).described(onCatalog));
                     case SIGNALLING -> new TaskCursor.Signalling(backend, PLANNED_WRITE, limit);
                     case CURSOR -> declare(id, call.sql(), limit);
                     case PINNED -> {

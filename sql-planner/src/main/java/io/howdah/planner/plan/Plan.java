@@ -2,6 +2,9 @@ package io.howdah.planner.plan;
 
 import io.howdah.model.ErrorFields;
 import io.howdah.model.GroupLock;
+import io.howdah.sql.tree.Contents;
+import io.howdah.sql.tree.From;
+import io.howdah.sql.tree.Relation;
 import io.howdah.sql.tree.Template;
 import java.util.ArrayList;
 import java.util.List;
@@ -9,6 +12,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.IntFunction;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,8 +31,14 @@ public record Plan(
     /** The SQLSTATE with which a body fails that was planned for keys that stay as they are. */
     public static final String KEY_CHANGES = "HD004";
 
+    private static final long FIRST_USER_OID = 16_384;
+
     public static Plan onCatalog(Effects effects) {
-        return new Plan(null, List.of(), new OnCatalog(), null, effects);
+        return onCatalog(OnCatalog.UNKNOWN, effects);
+    }
+
+    public static Plan onCatalog(OnCatalog body, Effects effects) {
+        return new Plan(null, List.of(), body, null, effects);
     }
 
     /**
@@ -51,8 +61,25 @@ public record Plan(
 
     public sealed interface Body {}
 
-    /** It needs no worker, so the catalog runs the user's own text. */
-    public record OnCatalog() implements Body {}
+    /** It needs no worker, so the catalog runs the user's own text. It locks these tables before it checks its version. */
+    public record OnCatalog(List<String> written, List<String> read) implements Body {
+        public static final OnCatalog UNKNOWN = new OnCatalog(List.of(), List.of());
+
+        public static OnCatalog of(Contents contents) {
+            return new OnCatalog(
+                    lockable(contents.writes().stream()
+                            .map(write -> write.target().relation())),
+                    lockable(contents.tables().stream().map(From.Table::relation)));
+        }
+
+        /** PostgreSQL itself locks only the partitions that a statement needs, and nobody changes its own tables. */
+        private static List<String> lockable(Stream<Relation> tables) {
+            return tables.filter(table -> table.lockable() && table.root() >= FIRST_USER_OID)
+                    .map(table -> "ONLY " + table.sql())
+                    .distinct()
+                    .toList();
+        }
+    }
 
     /** It runs whole on one worker if that one owns all the keys. {@code otherwise} is null if one must. */
     public record Routed(

@@ -60,7 +60,7 @@ public final class LoadPlanner {
                 Map.of(),
                 Map.of());
         return new Load(
-                new Plan(null, List.of(), onCatalog ? new Plan.OnCatalog() : stages, null, effects),
+                new Plan(null, List.of(), onCatalog ? Plan.OnCatalog.UNKNOWN : stages, null, effects),
                 stages,
                 defaults.keySet());
     }

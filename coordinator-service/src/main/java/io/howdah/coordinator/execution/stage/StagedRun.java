@@ -117,7 +117,7 @@ public final class StagedRun {
                 && first.sites() instanceof Sites.Catalog
                 && skipped.isEmpty()
                 && plan.guarded().isEmpty()) {
-            entry.beforeCatalog();
+            StatementLocks.beforeCatalog(run);
         } else if (!oneTask || !plan.groupLocks().isEmpty()) {
             entry.catalog();
         }

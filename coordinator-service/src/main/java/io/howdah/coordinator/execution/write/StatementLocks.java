@@ -65,15 +65,17 @@ public final class StatementLocks {
     }
 
     public void catalog() {
-        beforeCatalog();
+        beforeCatalog(run);
         check(run.transaction().links().call(Server.CATALOG, steps(Server.CATALOG)));
     }
 
     /** All that {@link #catalog} leaves to do, if the first task runs there and so takes the {@link #steps} along. */
-    public void beforeCatalog() {
+    public static void beforeCatalog(PlanRun run) {
         Transaction transaction = run.transaction();
         // Locking a table that has been dropped would fail, and a block cannot start again.
-        if (!checked && !transaction.isSingle() && transaction.schema().rulesOut(run.schemaVersion())) {
+        if (run.schemaVersion() != PlanRun.ANY_VERSION
+                && !transaction.isSingle()
+                && transaction.schema().rulesOut(run.schemaVersion())) {
             throw new StalePlan();
         }
     }

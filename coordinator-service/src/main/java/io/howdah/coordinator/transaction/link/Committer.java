@@ -21,6 +21,8 @@ public final class Committer {
     private static final Op FLUSH_DRAWS = prepared("SELECT howdah.flush_draws()");
     private static final Op FLUSH_DRAWS_AT_COMMIT = prepared("SELECT howdah.flush_draws_at_commit()");
 
+    private static final Op HAS_WRITTEN = prepared("SELECT pg_catalog.pg_current_xact_id_if_assigned() IS NOT NULL");
+
     private final Links links;
     private final Enlistment enlistment;
     private final Participants participants;
@@ -41,6 +43,7 @@ public final class Committer {
     public void commit(boolean readOnly) {
         long start = System.nanoTime();
         keepDraws();
+        findHiddenWrites();
         SortedMap<Server, Footprint> writers = writers();
         if (writers.isEmpty()) {
             return;
@@ -91,6 +94,22 @@ public final class Committer {
                         .rows()
                         .getFirst()
                         .flag(0)) {
+            links.declare(Server.CATALOG, ServerEffects.WRITES);
+        }
+    }
+
+    /** A cast, a domain's check or a policy can write on the catalog, where no plan shows it. */
+    private void findHiddenWrites() {
+        Participant catalog = participants.find(Server.CATALOG);
+        if (catalog == null || !catalog.begun || !catalog.ranTask || catalog.changes != null) {
+            return;
+        }
+        if (writers().isEmpty()) {
+            catalog.callInterruptibly(List.of(Steps.execute("COMMIT")), Footprint.NO_ROWS, links.cancellation());
+            catalog.begun = false;
+        } else if (Steps.rows(catalog.call(List.of(HAS_WRITTEN.step)))
+                .getFirst()
+                .flag(0)) {
             links.declare(Server.CATALOG, ServerEffects.WRITES);
         }
     }

@@ -67,13 +67,16 @@ final class LinkMessenger implements Messenger, AutoCloseable {
     }
 
     /** A worker that has committed has no further use for its lease. */
-    private static Command.Builder releasing(Participant participant, Command command) {
+    private Command.Builder releasing(Participant participant, Command command) {
         Step last = command.getStepsCount() == 0
                 ? Step.getDefaultInstance()
                 : command.getStepsList().getLast();
         boolean ends = !participant.server.isCatalog()
                 && (last.hasCommit() || last.getFinish().getCommit());
-        return ends ? command.toBuilder().addSteps(participant.release()) : command.toBuilder();
+        // A lane that left first would have the gate take the others for abandoned.
+        return ends && !participants.hasLanes()
+                ? command.toBuilder().addSteps(participant.release())
+                : command.toBuilder();
     }
 
     @Override

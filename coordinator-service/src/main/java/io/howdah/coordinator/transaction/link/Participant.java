@@ -40,6 +40,9 @@ final class Participant {
     /** Whether it has been sent nothing since a BEGIN. */
     boolean onlyBegun;
 
+    /** Whether it has run a user's expressions, which may have called anything. */
+    boolean ranTask;
+
     /** Whether a command has ended its lease. */
     boolean released;
 
@@ -165,6 +168,9 @@ final class Participant {
             throw lost;
         }
         onlyBegun = false;
+        for (Step step : command.getStepsList()) {
+            ranTask |= step.hasOpen();
+        }
         Reply reply = link.call(command, this::hear);
         released = reply.getReleased() && !server.isCatalog();
         // DDL runs on every server, and only the catalog speaks for it.

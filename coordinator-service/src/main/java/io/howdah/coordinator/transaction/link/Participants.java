@@ -76,6 +76,15 @@ public final class Participants {
         return all().stream().anyMatch(participant -> participant.runningFor() > time.toNanos());
     }
 
+    boolean hasLanes() {
+        for (Server server : byServer.keySet()) {
+            if (server.lane() > 0) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     Collection<Participant> all() {
         return byServer.values();
     }
@@ -175,8 +184,11 @@ public final class Participants {
         }
         try {
             List<Step> steps = new ArrayList<>();
-            boolean leftNothing =
-                    !settingsTouched && !catalog.mustReleaseLayout && catalog.changes == null && !catalog.ranUserCode;
+            boolean leftNothing = !settingsTouched
+                    && !catalog.mustReleaseLayout
+                    && catalog.changes == null
+                    && !catalog.ranUserCode
+                    && !catalog.ranTask;
             if (catalog.begun && leftNothing && (catalog.onlyBegun || unseen) && !session.isPinned()) {
                 catalog.dropQueued();
                 steps.add(Step.newBuilder().setEndAhead(Steps.NOTHING).build());

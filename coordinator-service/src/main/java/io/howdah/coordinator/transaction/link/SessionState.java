@@ -221,7 +221,8 @@ public final class SessionState implements AutoCloseable {
                 Maps.filterKeys(values, name -> !CATALOG_ONLY.contains(name) && !name.startsWith("howdah.")));
         Hasher digest = Hashing.farmHashFingerprint64().newHasher();
         new TreeMap<>(workerSettings).forEach((name, value) -> {
-            if (!name.contains(".") && !name.equals("application_name")) {
+            // A function that claims to be IMMUTABLE may read a custom one, and its value then stays in the plan.
+            if (!name.equals("application_name")) {
                 digest.putUnencodedChars(name + "=" + value + "\0");
             }
         });

@@ -14,14 +14,14 @@ public final class WorkerLinks {
     private final Cluster cluster;
     private final Map<Route, WorkerStream> streams = new ConcurrentHashMap<>();
 
-    private record Route(Worker worker, IoEventLoop loop) {}
+    private record Route(int worker, String address, IoEventLoop loop) {}
 
     WorkerLinks(Cluster cluster) {
         this.cluster = cluster;
     }
 
     WorkerLink open(Worker worker) {
-        Route route = new Route(worker, Loops.nearest());
+        Route route = new Route(worker.id(), worker.address(), Loops.nearest());
         WorkerStream stream = streams.get(route);
         if (stream == null || stream.isBroken()) {
             stream = streams.compute(

@@ -1,0 +1,69 @@
+package io.howdah.coordinator.execution;
+
+import io.howdah.coordinator.cluster.membership.Server;
+import io.howdah.coordinator.execution.merge.ClientRows;
+import io.howdah.coordinator.execution.stage.StagedRun;
+import io.howdah.coordinator.execution.stage.Tasks;
+import io.howdah.coordinator.execution.write.StatementLocks;
+import io.howdah.coordinator.result.ResultColumn;
+import io.howdah.coordinator.schema.catalog.ResultTypes;
+import io.howdah.coordinator.transaction.link.Answer;
+import io.howdah.coordinator.transaction.link.Links;
+import io.howdah.coordinator.transaction.link.Op;
+import io.howdah.coordinator.transaction.link.ServerEffects;
+import io.howdah.planner.plan.Output;
+import io.howdah.planner.plan.Plan;
+import io.howdah.planner.plan.Sites;
+import io.howdah.planner.plan.Stage;
+import io.howdah.sql.tree.Template;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.OptionalLong;
+
+/** A statement that the catalog has started in the user's own words. */
+record CatalogRun(StagedRun.Outcome outcome, List<ResultColumn> columns) {
+    private static final Output.Client ALL = new Output.Client(0, 0, null);
+    private static final Stage STAGE =
+            new Stage(Stage.Role.READ, new Sites.Catalog(), Template.of(""), ALL, List.of(), true, false, null);
+
+    static CatalogRun start(BoundPlan bound, Plan.OnCatalog body) {
+        PlanRun run = bound.run();
+        Links links = run.transaction().links();
+        links.declare(Server.CATALOG, ServerEffects.READS);
+        int cursor = links.nextId();
+        List<Op> steps = new ArrayList<>();
+        if (run.schemaVersion() != PlanRun.ANY_VERSION) {
+            if (!body.equals(Plan.OnCatalog.UNKNOWN)) {
+                StatementLocks.beforeCatalog(run);
+            }
+            Op.Locks locks = new Op.Locks(List.of(), List.of(), body.written(), body.read());
+            steps.add(Op.enter(locks, OptionalLong.of(run.schemaVersion()), false));
+        }
+        steps.add(Op.open(cursor, run.interleaved() ? Op.Mode.CURSOR : Op.Mode.PORTAL, bound.text(), true, 0));
+        if (!run.interleaved()) {
+            steps.add(Op.fetch(cursor));
+        }
+        Answer first = StatementLocks.check(links.call(Server.CATALOG, steps));
+        List<ResultColumn> planned = bound.prepared().columns();
+        if (!run.interleaved() && !first.returnsRows()) {
+            return new CatalogRun(new StagedRun.Outcome(null, first.affected()), planned);
+        }
+        Tasks tasks = new Tasks(run, STAGE, cursor, false);
+        tasks.add(Server.CATALOG, run.interleaved() ? null : first);
+        return new CatalogRun(
+                new StagedRun.Outcome(new ClientRows(run, tasks, ALL, ClientRows.Limits.of(run, ALL)), 0),
+                run.interleaved() || !bound.command().isEmpty() || areAlike(planned, first.fields())
+                        ? planned
+                        : ResultTypes.columns(links, first.fields()));
+    }
+
+    /** They differ after a change that the version does not show: one to a view meanwhile, or one since an old snapshot. */
+    private static boolean areAlike(List<ResultColumn> planned, List<Answer.Field> found) {
+        boolean alike = planned.size() == found.size();
+        for (int i = 0; alike && i < found.size(); i++) {
+            alike = planned.get(i).name().equals(found.get(i).name())
+                    && planned.get(i).origin().type() == found.get(i).origin().type();
+        }
+        return alike;
+    }
+}
