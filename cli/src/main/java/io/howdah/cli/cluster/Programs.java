@@ -16,15 +16,18 @@ import java.util.stream.Stream;
  */
 public record Programs(Path root, List<String> javaOptions) {
     public static Programs fromEnvironment() {
-        String options = System.getenv().getOrDefault("HOWDAH_JAVA_OPTS", "");
         return new Programs(
-                Path.of(System.getProperty("howdah.root", ".")).toAbsolutePath(),
-                Stream.of(options.split("\\s+", -1))
-                        .filter(option -> !option.isEmpty())
-                        .toList());
+                Path.of(System.getProperty("howdah.root", ".")).toAbsolutePath(), options("HOWDAH_JAVA_OPTS"));
     }
 
-    List<String> command(String module, String argument) {
+    private static List<String> options(String variable) {
+        return Stream.of(System.getenv().getOrDefault(variable, "").split("\\s+", -1))
+                .filter(option -> !option.isEmpty())
+                .toList();
+    }
+
+    /** @param mayRecord whether this is the one service of its module that makes the {@link StartCache} */
+    List<String> command(String module, String argument, boolean mayRecord) throws IOException {
         if (!Files.exists(jar(module))) {
             throw new Failure(jar(module) + " is missing", "Build it with `mvn package`.");
         }
@@ -40,15 +43,24 @@ public record Programs(Path root, List<String> javaOptions) {
         if (System.getProperty("os.name").equals("Linux")) {
             command.add("-XX:+UseTransparentHugePages");
         }
+        List<String> further = Stream.of(javaOptions, options("JAVA_TOOL_OPTIONS"), options("JDK_JAVA_OPTIONS"), options("_JAVA_OPTIONS"))
+                .flatMap(List::stream)
+                .toList();
+        StartCache cache = StartCache.of(jar(module), libraries(module), further);
+        command.addAll(cache == null ? List.of() : cache.options(mayRecord));
         command.addAll(javaOptions);
         command.addAll(List.of("-jar", jar(module).toString(), argument));
         return command;
     }
 
     boolean builtAfter(String module, Instant moment) throws IOException {
+        return Stream.concat(Stream.of(jar(module)), libraries(module).stream())
+                .anyMatch(file -> file.toFile().lastModified() > moment.toEpochMilli());
+    }
+
+    private List<Path> libraries(String module) throws IOException {
         try (Stream<Path> libraries = Files.list(jar(module).resolveSibling("lib"))) {
-            return Stream.concat(Stream.of(jar(module)), libraries)
-                    .anyMatch(file -> file.toFile().lastModified() > moment.toEpochMilli());
+            return libraries.toList();
         }
     }
 

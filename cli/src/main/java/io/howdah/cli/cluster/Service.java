@@ -8,6 +8,7 @@ import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Properties;
@@ -78,9 +79,10 @@ public final class Service {
         if (pid().isEmpty()) {
             PrivateFiles.createDirectories(directory);
             PrivateFiles.write(settingsFile(), settingsText());
-            daemon.start(programs.command(module, argument()));
+            daemon.start(programs.command(module, argument(), name.equals("coordinator") || name.equals("worker-1")));
         }
         daemon.awaitReady(probe);
+        StartCache.noteReady(arguments());
     }
 
     /** Gives a setting, from the next start on, a value unless it has one. */
@@ -89,12 +91,22 @@ public final class Service {
     }
 
     public void stop() throws IOException, InterruptedException {
+        if (StartCache.isRecording(arguments())) {
+            System.err.println("Stopping " + name + ", which first saves what makes this build start faster");
+        }
         daemon.stop("TERM");
     }
 
     /** Ends the process with SIGKILL. */
     public void kill() throws InterruptedException {
         daemon.kill();
+    }
+
+    private List<String> arguments() {
+        return daemon.process()
+                .flatMap(process -> process.info().arguments())
+                .map(List::of)
+                .orElse(List.of());
     }
 
     private boolean isOutdated() throws IOException {
