@@ -91,4 +91,22 @@ ALTER TABLE child ADD FOREIGN KEY (k) REFERENCES parent ON UPDATE CASCADE;
 UPDATE parent SET k = k + 10 WHERE k = 2;
 SELECT * FROM child JOIN parent USING (k);
 
-DROP SCHEMA ${case}_first;
+-- A block has another connection analyse its statements: with its own settings, and past its own locks and their queue.
+CREATE TABLE ${case}_first.parent (hides text);
+BEGIN;
+SET LOCAL search_path = ${case}_first;
+SELECT * FROM parent;
+ROLLBACK;
+BEGIN;
+LOCK child;
+SELECT k AS locked FROM child;
+ROLLBACK;
+BEGIN;
+SELECT * FROM shape;
+2: SET search_path = ${case};
+2&: ALTER TABLE shape ADD COLUMN c int;
+SELECT a AS queued FROM shape;
+COMMIT;
+2<: ;
+
+DROP SCHEMA ${case}_first CASCADE;

@@ -43,7 +43,11 @@ public record Programs(Path root, List<String> javaOptions) {
         if (System.getProperty("os.name").equals("Linux")) {
             command.add("-XX:+UseTransparentHugePages");
         }
-        List<String> further = Stream.of(javaOptions, options("JAVA_TOOL_OPTIONS"), options("JDK_JAVA_OPTIONS"), options("_JAVA_OPTIONS"))
+        List<String> further = Stream.of(
+                        javaOptions,
+                        options("JAVA_TOOL_OPTIONS"),
+                        options("JDK_JAVA_OPTIONS"),
+                        options("_JAVA_OPTIONS"))
                 .flatMap(List::stream)
                 .toList();
         StartCache cache = StartCache.of(jar(module), libraries(module), further);

@@ -1,5 +1,6 @@
 package io.howdah.coordinator.transaction;
 
+import com.google.common.collect.Maps;
 import io.howdah.coordinator.transaction.link.Cancellation;
 import io.howdah.coordinator.transaction.link.Committer;
 import io.howdah.coordinator.transaction.link.Enlistment;
@@ -13,7 +14,9 @@ import io.howdah.coordinator.transaction.lock.LayoutHold;
 import io.howdah.model.SqlError;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** The life of one transaction: its statements' boundaries, its savepoints and its end. Its {@link Links} do the talking. */
 public final class Transaction {
@@ -75,6 +78,14 @@ public final class Transaction {
     /** Makes the transaction's commands stop when this request is cancelled. */
     public void serve(Cancellation request) {
         participants.serve(request);
+    }
+
+    /**
+     * Runs work that waits for no lock in another transaction with the same settings, but for custom ones, and undoes it. Returns null if there
+     * is no room for one.
+     */
+    public <T> @Nullable T beside(Function<Transaction, @Nullable T> work) {
+        return transactions.inSpareTurn(Map.copyOf(Maps.filterKeys(links.session().settings(), name -> !name.contains("."))), work);
     }
 
     /** Whether it is one statement, which can be tried again from the start. */

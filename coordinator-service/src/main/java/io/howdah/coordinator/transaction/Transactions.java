@@ -18,12 +18,15 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Collection;
 import java.util.HexFormat;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import org.springframework.scheduling.annotation.Scheduled;
 import org.springframework.stereotype.Component;
 
@@ -94,6 +97,25 @@ public final class Transactions implements MeterBinder {
 
     private Transaction begin(String prefix, SessionState session, boolean single, Cancellation cancellation) {
         awaitTurn(cancellation);
+        return inTurn(prefix, session, single, cancellation);
+    }
+
+    /** Null if there is no turn free, since the caller may hold locks and so must not wait for one. */
+    <T> @Nullable T inSpareTurn(Map<String, String> settings, Function<Transaction, @Nullable T> work) {
+        if (!turns.tryAcquire()) {
+            return null;
+        }
+        try (SessionState session = new SessionState(catalog, false, settings)) {
+            Transaction transaction = inTurn(YIELDING, session, true, new Cancellation());
+            try {
+                return work.apply(transaction);
+            } finally {
+                transaction.rollBack();
+            }
+        }
+    }
+
+    private Transaction inTurn(String prefix, SessionState session, boolean single, Cancellation cancellation) {
         // Ids sort by age, which the deadlock detector goes by.
         HexFormat hex = HexFormat.of();
         String id = prefix

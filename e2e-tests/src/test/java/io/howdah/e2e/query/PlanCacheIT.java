@@ -92,6 +92,16 @@ class PlanCacheIT {
         }
     }
 
+    @Test
+    void aMissLeavesABlockWithNoTransactionIdOnTheCatalog() {
+        session.run("BEGIN");
+        session.run("SELECT v, now() FROM t GROUP BY 1");
+
+        assertThat(session.run("SELECT pg_current_xact_id_if_assigned() IS NULL")
+                        .value())
+                .isEqualTo("t");
+    }
+
     private long plansMadeBy(String lookup) throws IOException {
         long before = plansMade();
         assertThat(session.run(lookup).value()).isEqualTo("one");

@@ -93,7 +93,9 @@ public final class PlanCache implements MeterBinder {
         made.increment();
         PlanPreparer preparer = new PlanPreparer(transaction, exact, types(exact, arguments), arguments);
         return new Found(
-                preparer.prepare(version -> shared ? facts(version) : new SchemaFacts(), false)
+                preparer.prepare(
+                                version -> shared ? facts(version) : new SchemaFacts(),
+                                shared && !statement.readsClock())
                         .prepared(),
                 exact);
     }

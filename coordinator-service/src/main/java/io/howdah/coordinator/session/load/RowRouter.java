@@ -73,15 +73,13 @@ public final class RowRouter {
             return hashes;
         }
         KeyType keyType = placement.group().keyType();
-        Relation.Attribute column = table.key().orElseThrow();
-        String type = column.storedType();
-        // A modifier can change a value as it is stored: varchar(3) cuts spaces off the end.
-        boolean mayChange = !type.equals(column.type().sql());
+        String type = table.key().orElseThrow().storedType();
+        int room = KeyType.room(type);
         List<Integer> unsure = new ArrayList<>();
         List<String> keys = new ArrayList<>();
         for (int row = 0; row < hashes.length; row++) {
             String key = keyOf.apply(row);
-            OptionalInt hash = mayChange && key != null ? OptionalInt.empty() : keyType.hash(key);
+            OptionalInt hash = keyType.hash(key, room);
             if (hash.isPresent()) {
                 hashes[row] = hash.getAsInt();
             } else {
