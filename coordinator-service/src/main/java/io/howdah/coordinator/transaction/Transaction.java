@@ -85,7 +85,8 @@ public final class Transaction {
      * is no room for one.
      */
     public <T> @Nullable T beside(Function<Transaction, @Nullable T> work) {
-        return transactions.inSpareTurn(Map.copyOf(Maps.filterKeys(links.session().settings(), name -> !name.contains("."))), work);
+        return transactions.inSpareTurn(
+                Map.copyOf(Maps.filterKeys(links.session().settings(), name -> !name.contains("."))), work);
     }
 
     /** Whether it is one statement, which can be tried again from the start. */
