@@ -12,16 +12,6 @@ import java.util.stream.IntStream;
 
 /** Asks the catalog for the types of a query's outputs. The query is analysed, but neither planned nor run. */
 final class OutputTypes {
-    /**
-     * The join can add no row, and no column of it is left once constants are folded, so PostgreSQL removes it. Unlike
-     * a view, this takes no transaction id and writes no log.
-     */
-    private static final String TYPES = """
-            SELECT ARRAY[%s]::oid[], ARRAY[%s]::regcollation[]::oid[]
-            FROM (SELECT) one LEFT JOIN (SELECT %s FROM (%s
-            ) given (%s) GROUP BY ()) outputs (%5$s) ON false
-            """;
-
     private OutputTypes() {}
 
     /**
@@ -36,14 +26,19 @@ final class OutputTypes {
             String view = "CREATE TEMPORARY VIEW howdah_shape(" + columns + ") AS " + query;
             return Optional.of(types(RelationReader.attributes(links, List.of(view), "pg_temp.howdah_shape")));
         }
-        Row row = NeutralQuery.row(
-                links,
-                TYPES.formatted(
-                        each(width, "pg_typeof(howdah.null_like(%s, NULL))"),
-                        each(width, "pg_collation_for(concat(howdah.null_like(%s, NULL)))"),
-                        each(width, "any_value(%s)"),
-                        query,
-                        columns));
+        // The join can add no row, and no column of it is left once constants are folded, so PostgreSQL removes it.
+        // Unlike a view, this takes no transaction id and writes no log.
+        String sql = """
+                SELECT ARRAY[%s]::oid[], ARRAY[%s]::regcollation[]::oid[]
+                FROM (SELECT) one LEFT JOIN (SELECT %s FROM (%s
+                ) given (%s) GROUP BY ()) outputs (%5$s) ON false
+                """.formatted(
+                each(width, "pg_typeof(howdah.null_like(%s, NULL))"),
+                each(width, "pg_collation_for(concat(howdah.null_like(%s, NULL)))"),
+                each(width, "any_value(%s)"),
+                query,
+                columns);
+        Row row = NeutralQuery.row(links, sql);
         return Optional.of(types(RelationReader.storable(links, row.text(0), row.text(1))))
                 .filter(types -> types.size() == width);
     }
