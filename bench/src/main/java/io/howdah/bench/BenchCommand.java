@@ -19,6 +19,7 @@ import java.util.EnumSet;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.Consumer;
 import org.apache.commons.io.file.PathUtils;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -91,6 +92,8 @@ public final class BenchCommand implements Extension {
             description = "A Citus cluster to compare too. Its password may be in ~/.pgpass.")
     private @Nullable String peer;
 
+    private final Consumer<String> out = System.out::println;
+
     @Override
     public Integer call() throws Exception {
         if (!(scale >= 0.001) || rounds < 1 || !(seconds >= 0.01) || warmUp < 0) {
@@ -144,7 +147,7 @@ public final class BenchCommand implements Extension {
         shortStatements(field, groups, pace, new Pgbench(pgbench, folder));
         if (groups.contains(Group.TPCC)) {
             try (Field own = field.inNewSchema()) {
-                new Tpcc(own, Tpcc.Size.of(warehouses, Math.min(1, 10 * scale)), pace).run(System.out::println);
+                new Tpcc(own, Tpcc.Size.of(warehouses, Math.min(1, 10 * scale)), pace).run(out);
             }
         }
         longStatements(field, groups, pace, folder);
@@ -158,13 +161,13 @@ public final class BenchCommand implements Extension {
         long rows = Math.round(1000 * scale) * 1000;
         try (Field own = field.inNewSchema()) {
             own.runOnEach(Script.read("short.sql", Map.of("rows", rows)));
-            Rates rates = new Rates(own, rows, pace, System.out::println);
+            Rates rates = new Rates(own, rows, pace, out);
             for (Group group : groups) {
                 switch (group) {
                     case RATES -> rates.overTheWire(pgbench);
                     case CROWD -> rates.inACrowd(pgbench, crowd);
                     case REST -> rates.overRest();
-                    case STATEMENTS -> new Latencies(own, rows, pace).run(System.out::println);
+                    case STATEMENTS -> new Latencies(own, rows, pace).run(out);
                     default -> {}
                 }
             }
@@ -176,7 +179,7 @@ public final class BenchCommand implements Extension {
             return;
         }
         try (Field own = field.inNewSchema();
-                LongStatements statements = new LongStatements(own, folder, pace, System.out::println)) {
+                LongStatements statements = new LongStatements(own, folder, pace, out)) {
             statements.prepare(scale);
             for (Group group : groups) {
                 switch (group) {

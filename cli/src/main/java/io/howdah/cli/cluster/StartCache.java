@@ -8,6 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.List;
+import java.util.Objects;
 import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -60,10 +61,12 @@ record StartCache(Path folder, String build) {
     /** A service that fails as it starts writes a cache too, with few of its classes. */
     static void noteReady(List<String> command) throws IOException {
         for (String argument : command) {
-            if (argument.startsWith(RECORD)
-                    && Files.isDirectory(
-                            Path.of(argument.substring(RECORD.length())).getParent())) {
-                Files.writeString(Path.of(argument.substring(RECORD.length()) + ".ready"), "");
+            if (argument.startsWith(RECORD)) {
+                Path ready = Path.of(argument.substring(RECORD.length()) + ".ready");
+                // The folder may have been cleaned away since the service started.
+                if (Files.isDirectory(Objects.requireNonNull(ready.getParent()))) {
+                    Files.writeString(ready, "");
+                }
             }
         }
     }

@@ -33,11 +33,11 @@ final class OutputTypes {
                 FROM (SELECT) one LEFT JOIN (SELECT %s FROM (%s
                 ) given (%s) GROUP BY ()) outputs (%5$s) ON false
                 """.formatted(
-                each(width, "pg_typeof(howdah.null_like(%s, NULL))"),
-                each(width, "pg_collation_for(concat(howdah.null_like(%s, NULL)))"),
-                each(width, "any_value(%s)"),
-                query,
-                columns);
+                        each(width, "pg_typeof(howdah.null_like(%s, NULL))"),
+                        each(width, "pg_collation_for(concat(howdah.null_like(%s, NULL)))"),
+                        each(width, "any_value(%s)"),
+                        query,
+                        columns);
         Row row = NeutralQuery.row(links, sql);
         return Optional.of(types(RelationReader.storable(links, row.text(0), row.text(1))))
                 .filter(types -> types.size() == width);
