@@ -13,7 +13,7 @@ BEGIN
                    OR prosqlbody::text ~ ':funcid 2078 [^{]*[{](?!CONST)'));
 END $$;
 
--- Each sequence that the session has used, and then its value. One that is locked is left out.
+-- Each sequence that the session has used, and then its value. It fails if one is locked.
 CREATE OR REPLACE FUNCTION howdah.current_values() RETURNS bigint[]
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET lock_timeout = '10ms' AS $$
 DECLARE
@@ -23,8 +23,9 @@ BEGIN
     FOR sequence IN SELECT seqrelid FROM pg_sequence LOOP
         BEGIN
             pairs := pairs || ARRAY[sequence::bigint, currval(sequence)];
-        EXCEPTION WHEN OTHERS THEN
-            NULL;
+        EXCEPTION
+            WHEN lock_not_available THEN RAISE;
+            WHEN OTHERS THEN NULL;
         END;
     END LOOP;
     RETURN pairs;

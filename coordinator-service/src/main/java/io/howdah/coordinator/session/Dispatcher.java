@@ -86,7 +86,8 @@ final class Dispatcher {
             case DataStatement data -> {
                 transaction.start();
                 DataStatement statement = EncodingSetting.inCalls(
-                        kept.withLastValues(data), transaction.links().session());
+                        (DataStatement) kept.withLastValues(data),
+                        transaction.links().session());
                 result = cursors.run(statement, portal.arguments(), transaction);
             }
             case TypedStatement.Execute execute -> {
@@ -94,7 +95,9 @@ final class Dispatcher {
                 result = run(prepared.call(portal, transaction, describer), transaction);
             }
             case TypedStatement.Setting setting -> result = new SettingStatements(setting.tokens(), transaction).run();
-            case TypedStatement.CursorUse use -> result = cursors.run(use, portal, transaction);
+            case TypedStatement.CursorUse use ->
+                result = cursors.run(
+                        use, new Portal(kept.withLastValues(use), portal.arguments(), portal.alone()), transaction);
             case TypedStatement.Prepare prepare -> {
                 transaction.start();
                 prepared.prepare(portal, transaction.links());

@@ -8,7 +8,8 @@ import io.howdah.model.Row;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
 import io.howdah.sql.lexer.Tokens;
-import io.howdah.sql.statement.DataStatement;
+import io.howdah.sql.statement.Classifier;
+import io.howdah.sql.statement.TypedStatement;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -75,6 +76,7 @@ final class KeptConnection {
         if (places == null) {
             return;
         }
+        examined = false;
         if (!state.isPinned()) {
             givePlaceUp();
         } else if (!takePlace(limit / 2) && !tryToLeave() && !takePlace(0)) {
@@ -101,7 +103,8 @@ final class KeptConnection {
         try {
             found = state.askOwnConnection(EXAMINE, ranStoredCode()).getFirst();
         } catch (SqlError e) {
-            // If the connection has broken, the next statement says so.
+            // A sequence may be locked. If the connection has broken, the next statement says so.
+            examined = !e.is(SqlState.LOCK_NOT_AVAILABLE);
             return false;
         }
         if (found.flag(0) || holdsUnseen()) {
@@ -145,7 +148,7 @@ final class KeptConnection {
     }
 
     /** Has calls of currval() and lastval() fall back on what earlier connections gave. */
-    DataStatement withLastValues(DataStatement statement) {
+    TypedStatement withLastValues(TypedStatement statement) {
         if (currentValues.isEmpty()) {
             return statement;
         }
@@ -169,7 +172,7 @@ final class KeptConnection {
         }
         return copied == 0
                 ? statement
-                : new DataStatement(new Tokens(sql + tokens.sql().substring(copied)));
+                : Classifier.classify(new Tokens(sql + tokens.sql().substring(copied)));
     }
 
     void forgetLastValues() {

@@ -7,6 +7,7 @@ import io.howdah.e2e.harness.PostgresSession;
 import io.howdah.e2e.harness.TestCluster;
 import java.sql.Connection;
 import java.sql.DriverManager;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
@@ -61,6 +62,12 @@ class ConnectionsIT {
                                         all.get(i),
                                         "SELECT concat_ws(' ', pg_catalog.currval('drawn_k_seq'), lastval(), current_setting('my.place'))"))
                         .isEqualTo((i + 1) + " " + (i + 100) + " " + i);
+            }
+            try (Statement limited = all.getLast().createStatement()) {
+                limited.setMaxRows(1);
+                ResultSet drawn = limited.executeQuery("SELECT currval('drawn_k_seq')");
+                assertThat(drawn.next()).isTrue();
+                assertThat(drawn.getInt(1)).isEqualTo(CONNECTIONS);
             }
             value(all.getLast(), "DISCARD SEQUENCES");
             assertThatThrownBy(() -> value(all.getLast(), "SELECT lastval()")).hasMessageContaining("not yet defined");

@@ -35,8 +35,10 @@ import org.postgresql.core.Oid;
  */
 final class BinaryValues {
     static final int UNKNOWN = 705;
+    private static final int NODE_TREE = 194;
 
-    private static final Set<Integer> TEXTS = Set.of(Oid.TEXT, Oid.VARCHAR, Oid.BPCHAR, Oid.NAME, Oid.JSON, UNKNOWN);
+    private static final Set<Integer> TEXTS =
+            Set.of(Oid.TEXT, Oid.VARCHAR, Oid.BPCHAR, Oid.NAME, Oid.JSON, UNKNOWN, NODE_TREE);
     private static final Set<Integer> DATES = Set.of(Oid.DATE, Oid.TIMESTAMP, Oid.TIMESTAMPTZ);
     private static final LocalDateTime EPOCH = LocalDateTime.of(2000, 1, 1, 0, 0);
 

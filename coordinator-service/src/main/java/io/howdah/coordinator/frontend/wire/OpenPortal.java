@@ -206,7 +206,8 @@ final class OpenPortal implements AutoCloseable {
         return statement() instanceof DataStatement
                 && statement().tag().equals("SELECT")
                 && Stream.of("insert", "update", "delete", "merge")
-                        .noneMatch(verb -> statement().tokens().contains("(", verb));
+                        .noneMatch(verb -> statement().tokens().contains("(", verb)
+                                || statement().tokens().contains(")", verb));
     }
 
     private void declare(Session session) {

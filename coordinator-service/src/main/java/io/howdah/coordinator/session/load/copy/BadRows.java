@@ -47,7 +47,7 @@ final class BadRows {
     BadRows(Links links, CopyTarget target, CopyFormat format, CopyFormat.Skipping skipping) {
         this.links = links;
         this.target = target;
-        this.columns = target.sent();
+        this.columns = target.named();
         this.fields = new TextFields(format, CopyTarget.names(columns), columns.size() + 1);
         this.skipping = skipping;
         for (CopyColumn column : columns) {
@@ -62,9 +62,13 @@ final class BadRows {
         }
     }
 
-    /** @param stop gets the error if the limit is passed. The rows from there on are left out too */
-    LoadBatch without(LoadBatch rows, Consumer<LineError> stop) {
-        Map<Integer, Value> bad = firstBadValues(rows);
+    /**
+     * @param written the rows as the client has sent them. A default that is not valid is an error, and no reason to skip
+     * @param rows the same, with their defaults
+     * @param stop gets the error if the limit is passed. The rows from there on are left out too
+     */
+    LoadBatch without(LoadBatch written, LoadBatch rows, Consumer<LineError> stop) {
+        Map<Integer, Value> bad = firstBadValues(written);
         if (bad.isEmpty()) {
             return rows;
         }

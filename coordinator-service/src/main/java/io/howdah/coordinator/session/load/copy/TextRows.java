@@ -100,7 +100,7 @@ final class TextRows extends CopyRows {
     Batch prepare(LoadBatch read) {
         // In PostgreSQL too, a row that is skipped has drawn from its sequences.
         LoadBatch filled = withDefaults(read);
-        LoadBatch rows = badRows == null ? filled : badRows.without(filled, this::stopWith);
+        LoadBatch rows = badRows == null ? filled : badRows.without(read, filled, this::stopWith);
         return new Batch(rows, row -> sent.split(rows, row, keyField + 1) > keyField ? sent.text(keyField) : null);
     }
 
