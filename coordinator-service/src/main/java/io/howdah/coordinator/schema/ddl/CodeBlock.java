@@ -20,6 +20,7 @@ import io.howdah.model.Row;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
 import io.howdah.sql.lexer.Tokens;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -68,7 +69,11 @@ final class CodeBlock {
         SchemaChange change = new SchemaChange(transaction, statement);
         List<Table> touched = change.check();
         touched.stream().filter(Table::isSharded).forEach(this::refuseComputedColumns);
-        links.inParallel(links.workers(), worker -> replayOn(worker, touched));
+        links.declare(links.workers(), ServerEffects.RUNS_CODE);
+        links.inParallel(links.workers(), worker -> replayOn(worker, touched)).stream()
+                .flatMap(List::stream)
+                .distinct()
+                .forEach(filled -> new RowMover(links, filled).deleteFrom(links.workers()));
         if (!Fingerprint.matchesWorkers(links)) {
             throw refusal().withDetail("It left the workers with a different schema.");
         }
@@ -95,8 +100,8 @@ final class CodeBlock {
                         Tables.ids(touched));
     }
 
-    private boolean replayOn(Server worker, List<Table> touched) {
-        links.declare(worker, ServerEffects.RUNS_CODE);
+    /** Returns the new tables that it has put rows in. It runs beside the other workers', and so must not use the catalog. */
+    private List<Table> replayOn(Server worker, List<Table> touched) {
         Map<String, Long> before = writes(worker);
         try {
             links.call(worker, List.of(Op.query(parameters.forWorker(statement.sql()))));
@@ -105,6 +110,7 @@ final class CodeBlock {
                     e.is(SqlState.FEATURE_NOT_SUPPORTED) || e.sqlState().matches("(42|P0|2200H|23503).*");
             throw ofCode ? refusal().withDetail(e.fields().message()) : e;
         }
+        List<Table> filled = new ArrayList<>();
         writes(worker).forEach((name, count) -> {
             if (!count.equals(before.get(name))) {
                 // Of local tables, only one that the block itself created has no seal yet.
@@ -112,10 +118,10 @@ final class CodeBlock {
                         .filter(table -> table.isLocal() && table.name().equals(name))
                         .findFirst()
                         .orElseThrow(() -> refusal().withDetail("It wrote rows of " + name + "."));
-                new RowMover(links, created).deleteFrom(List.of(worker));
+                filled.add(created);
             }
         });
-        return true;
+        return filled;
     }
 
     /** Each worker would fill in a new column from its own clock and sequences. */
