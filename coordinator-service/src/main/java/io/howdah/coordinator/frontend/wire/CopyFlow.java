@@ -3,7 +3,7 @@ package io.howdah.coordinator.frontend.wire;
 import io.howdah.coordinator.session.Session;
 import io.howdah.coordinator.session.load.Loader;
 import io.howdah.coordinator.session.load.copy.CopyChecks;
-import io.howdah.coordinator.session.load.copy.CopyIn;
+import io.howdah.coordinator.session.load.copy.CopyFrom;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
 import io.howdah.pg.BackendMessage;
@@ -29,12 +29,12 @@ final class CopyFlow {
     void run(TypedStatement.Copy statement, Session session, Runnable then) {
         CopyCommand command = CopyChecks.parse(session, statement.tokens());
         if (command.fromClient()) {
-            CopyIn copy = new CopyIn(loader);
+            CopyFrom copy = new CopyFrom(loader);
             String sql = statement.tokens().sql();
             results.complete(
                     "COPY", session.load(sql, transaction -> copy.run(transaction, command, this::start), then));
         } else {
-            new CopyOut(command, session, results).run(then);
+            new CopyTo(command, session, results).run(then);
         }
     }
 

@@ -20,7 +20,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One COPY TO STDOUT. It runs as a query, and each of its rows is a message. */
-final class CopyOut {
+final class CopyTo {
     private static final byte[] BINARY_TRAILER = {-1, -1};
 
     private final CopyCommand command;
@@ -28,7 +28,7 @@ final class CopyOut {
     private final ResultWriter results;
     private final BytesWriter binary = new BytesWriter();
 
-    CopyOut(CopyCommand command, Session session, ResultWriter results) {
+    CopyTo(CopyCommand command, Session session, ResultWriter results) {
         this.command = command;
         this.session = session;
         this.results = results;

@@ -32,7 +32,7 @@ import java.util.regex.Pattern;
  * COPY FROM STDIN. If the catalog stores the rows, it gets the user's own statement and bytes. For a distributed table,
  * each worker gets a COPY in the user's format, and those of the user's rows that are its own.
  */
-public final class CopyIn {
+public final class CopyFrom {
     /** The options that concern a row's own fields. The others are seen to before rows reach a worker. */
     private static final Set<String> FOR_WORKERS =
             Set.of("format", "freeze", "delimiter", "null", "default", "quote", "escape");
@@ -46,7 +46,7 @@ public final class CopyIn {
         InputStream start(boolean binary, int columns);
     }
 
-    public CopyIn(Loader loader) {
+    public CopyFrom(Loader loader) {
         this.loader = loader;
     }
 
