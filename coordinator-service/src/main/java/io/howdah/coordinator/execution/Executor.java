@@ -48,7 +48,7 @@ public final class Executor {
         PlanRun run = bound.run();
         Plan planned = bound.prepared().plan();
         Plan.Effects effects = planned.effects();
-        if (!(planned.body() instanceof Plan.OnCatalog)) {
+        if (planned.needsWorkers()) {
             run.transaction().links().session().requireIsoDates();
         }
         if (!planned.measurements().isEmpty()) {

@@ -59,6 +59,17 @@ public record Plan(
         return new Plan(sessionValues, measurements, stays ? sameKey.body() : body, null, effects);
     }
 
+    /** One that the catalog runs whole may still have a stage, if it has stand-ins. */
+    public boolean needsWorkers() {
+        return switch (body) {
+            case OnCatalog catalog -> false;
+            case Stages stages ->
+                stages.steps().size() != 1
+                        || !(stages.steps().getFirst() instanceof Stage only && only.sites() instanceof Sites.Catalog);
+            default -> true;
+        };
+    }
+
     public sealed interface Body {}
 
     /** It needs no worker, so the catalog runs the user's own text. It locks these tables before it checks its version. */

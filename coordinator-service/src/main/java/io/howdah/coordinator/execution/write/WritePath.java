@@ -58,7 +58,7 @@ public final class WritePath {
         Links links = transaction.links();
         Plan.Effects effects = plan.effects();
         WorkerSettings.noteComputedNames(transaction.links(), statement);
-        if (!(plan.body() instanceof Plan.OnCatalog)) {
+        if (plan.needsWorkers()) {
             workerSettings.requireAllKnown(transaction);
         }
         settings.catchUp(transaction, run.schemaVersion());
