@@ -37,7 +37,7 @@ final class WorkerEndpoint extends WorkerServiceGrpc.WorkerServiceImplBase {
     }
 
     @Override
-    public StreamObserver<Frames> links(StreamObserver<Frames> replies) {
+    public StreamObserver<Frames> lease(StreamObserver<Frames> replies) {
         return new LinkStream(node, monitor, (ServerCallStreamObserver<Frames>) replies);
     }
 

@@ -51,7 +51,7 @@ final class WorkerChannel implements AutoCloseable {
     Reply lease(Command command) {
         CompletableFuture<Reply> reply = new CompletableFuture<>();
         WorkerServiceGrpc.newStub(channel)
-                .links(new StreamObserver<>() {
+                .lease(new StreamObserver<>() {
                     @Override
                     public void onNext(Frames value) {
                         reply.complete(value.getFrames(0).getReply());

@@ -35,7 +35,7 @@ final class WorkerStream {
     WorkerStream(Cluster cluster, Worker worker, IoEventLoop loop) {
         this.cluster = cluster;
         this.worker = worker;
-        WorkerServiceGrpc.newStub(cluster.onAny(worker).channel(loop)).links(new Replies(loop));
+        WorkerServiceGrpc.newStub(cluster.onAny(worker).channel(loop)).lease(new Replies(loop));
     }
 
     WorkerLink open() {
