@@ -55,7 +55,7 @@ final class KeptConnection {
         }
         examined = false;
         seeded |= statement.contains("setseed");
-        if (takePlace(limit / 2) || (state.watchedVersion() < 0 && !state.hasTemporaryObjects())) {
+        if (takePlace(limit / 2) || (!state.hasRunUserCode() && !state.hasTemporaryObjects())) {
             return;
         }
         Links links = transaction.get();
@@ -125,7 +125,7 @@ final class KeptConnection {
     }
 
     private String ranStoredCode() {
-        return Boolean.toString(state.watchedVersion() >= 0);
+        return Boolean.toString(state.hasRunUserCode());
     }
 
     /** @param reserve how many to leave for others */

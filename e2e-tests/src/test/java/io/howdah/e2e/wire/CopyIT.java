@@ -68,6 +68,18 @@ class CopyIT {
         }
     }
 
+    /** The error's context names the column, where PostgreSQL's has the line. */
+    @Test
+    void aDefaultThatIsNotValidIsNoReasonToSkipARow() throws Exception {
+        twins.run("CREATE SEQUENCE codes START 99");
+        twins.run("CREATE TABLE t (k int, code varchar(3) DEFAULT 'A' || nextval('codes')) DISTRIBUTED BY (k)");
+
+        for (Connection connection : List.of(twins.theirs, twins.ours)) {
+            softly.assertThatThrownBy(() -> load(connection, "COPY t (k) FROM STDIN (ON_ERROR ignore)", "1\n2\n3\n"))
+                    .hasMessageContaining("value too long");
+        }
+    }
+
     @Test
     void randomDataIsReadAlike() throws Exception {
         twins.run("CREATE TABLE t (id serial, v text DEFAULT 'usual', k text DEFAULT 'none') DISTRIBUTED BY (k)");

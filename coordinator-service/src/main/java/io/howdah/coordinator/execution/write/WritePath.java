@@ -85,6 +85,7 @@ public final class WritePath {
                 workerSettings.bringBack(transaction);
             });
         }
+        links.session().noteUserCode();
         links.session().watch(settingNames(statement, values));
         CodeWatch.Watch watch = userCode.watch(transaction);
         String code = effects.writesReference() && !effects.firesTriggers() ? "" : statement.sql();

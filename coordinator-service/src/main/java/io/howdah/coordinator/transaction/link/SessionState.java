@@ -70,6 +70,7 @@ public final class SessionState implements AutoCloseable {
     private @Nullable CatalogLink link;
     private long watchedVersion = -1;
     private boolean hasComputedName;
+    private boolean ranUserCode;
     private boolean pinned;
     private boolean lost;
     private boolean admin;
@@ -170,6 +171,15 @@ public final class SessionState implements AutoCloseable {
     public void watchStored(long version, Collection<String> customSettings) {
         watch(customSettings);
         watchedVersion = version;
+    }
+
+    /** Comes before a statement that may run users' code on the session's connection. */
+    public void noteUserCode() {
+        ranUserCode = true;
+    }
+
+    public boolean hasRunUserCode() {
+        return ranUserCode || watchedVersion >= 0;
     }
 
     /** -1 unless users' code has run on the session's connection. */
@@ -321,6 +331,7 @@ public final class SessionState implements AutoCloseable {
         pinned = false;
         watchedVersion = -1;
         hasComputedName = false;
+        ranUserCode = false;
         hasTemporaryObjects = false;
     }
 
