@@ -53,6 +53,7 @@ public final class PlanCache implements MeterBinder {
             .weigher((Key key, List<Outcome> outcomes) ->
                     outcomes.size() * (1000 + key.sql().length()))
             .expireAfterWrite(LIFETIME)
+            .executor(Runnable::run)
             .build();
 
     private final Cache<Long, SchemaFacts> facts =
@@ -60,7 +61,7 @@ public final class PlanCache implements MeterBinder {
 
     /** By the identity of a session's settings, which it replaces when one changes. */
     private final LoadingCache<Map<String, String>, String> scopes =
-            Caffeine.newBuilder().weakKeys().build(PlanCache::scope);
+            Caffeine.newBuilder().weakKeys().executor(Runnable::run).build(PlanCache::scope);
 
     private final LongAdder made = new LongAdder();
     private final LongAdder carried = new LongAdder();

@@ -8,8 +8,9 @@ import io.howdah.model.Placement;
 import io.howdah.planner.plan.RoutingKeys;
 import io.howdah.planner.plan.Sites;
 import io.howdah.planner.plan.Stage;
+import io.howdah.sql.tree.Relation;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 
 /** Works out which rows a stage can reach on a worker. Whoever changes a reference table counts as changing all. */
 public final class Footprints {
@@ -44,9 +45,11 @@ public final class Footprints {
             }
         }
         Footprint all = routed;
-        for (var table : Stream.concat(
-                        stage.tables().stream(), Stream.ofNullable(target).map(Stage.Target::relation))
-                .toList()) {
+        List<Relation> tables = new ArrayList<>(stage.tables());
+        if (target != null) {
+            tables.add(target.relation());
+        }
+        for (Relation table : tables) {
             if (table.placement() instanceof Placement.Sharded sharded
                     && !routed.groups().containsKey(sharded.group().id())) {
                 all = all.and(Footprint.ofGroup(sharded.group().id()));

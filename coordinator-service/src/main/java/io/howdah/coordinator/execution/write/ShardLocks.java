@@ -19,10 +19,15 @@ final class ShardLocks {
     private ShardLocks() {}
 
     static List<ShardLock> of(PlanRun run, Plan.Stages plan) {
-        Footprint needed = plan.stages().stream()
-                .filter(stage -> stage.role() != Stage.Role.READ || stage.callsShardLocal())
-                .map(stage -> Footprints.ofTables(run, stage))
-                .reduce(Footprint.NO_ROWS, Footprint::and);
+        Footprint needed = Footprint.NO_ROWS;
+        for (Stage stage : plan.stages()) {
+            if (stage.role() != Stage.Role.READ || stage.callsShardLocal()) {
+                needed = needed.and(Footprints.ofTables(run, stage));
+            }
+        }
+        if (needed.groups().isEmpty()) {
+            return List.of();
+        }
         List<ShardLock> locks = new ArrayList<>();
         new TreeMap<>(needed.groups()).forEach((group, shards) -> {
             ShardLock lock = new ShardLock(group, new TreeSet<>(shards));

@@ -95,6 +95,9 @@ public final class Cursors {
     }
 
     private void closeIf(Predicate<Open> ends) {
+        if (open.isEmpty()) {
+            return;
+        }
         List<Open> ending = open.values().stream().filter(ends).toList();
         open.values().removeAll(ending);
         ending.forEach(cursor -> cursor.cursor.close());
