@@ -5,7 +5,9 @@ import io.netty.channel.IoEventLoopGroup;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.nio.NioIoHandler;
 import io.netty.util.concurrent.FastThreadLocalThread;
+import io.netty.util.concurrent.SingleThreadEventExecutor;
 import io.netty.util.concurrent.ThreadAwareExecutor;
+import java.nio.channels.spi.SelectorProvider;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Queue;
@@ -27,10 +29,14 @@ public final class Loops {
         final Queue<Runnable> woken = new ArrayDeque<>();
         final Queue<Scheduler> schedulers = new ArrayDeque<>();
         volatile @Nullable IoEventLoop loop;
+        boolean busy;
         boolean carrying;
 
         @Nullable
         Scheduler running;
+
+        @Nullable
+        Scheduler last;
 
         LoopThread(Runnable loop) {
             super(loop, "loop");
@@ -50,6 +56,9 @@ public final class Loops {
                 waker.woken.add(continuation);
                 waker.schedulers.add(this);
             } else {
+                if (Carriers.current() instanceof LoopThread waker) {
+                    waker.busy = true;
+                }
                 Carriers.shared().execute(continuation);
             }
         }
@@ -73,7 +82,8 @@ public final class Loops {
         IoEventLoopGroup group = new MultiThreadIoEventLoopGroup(
                 Math.max(1, Runtime.getRuntime().availableProcessors() / 2),
                 threads,
-                loop -> NioIoHandler.newFactory().newHandler(new WithItsThreads(loop)));
+                loop -> NioIoHandler.newFactory(SelectorProvider.provider(), BriefPolling::new)
+                        .newHandler(new WithItsThreads(loop)));
         group.forEach(loop -> loop.execute(() -> ((LoopThread) Thread.currentThread()).loop = (IoEventLoop) loop));
         return group;
     }
@@ -105,6 +115,8 @@ public final class Loops {
         } finally {
             for (Runnable next = thread.woken.poll(); next != null; next = thread.woken.poll()) {
                 thread.running = thread.schedulers.remove();
+                thread.busy |= !thread.running.equals(thread.last);
+                thread.last = thread.running;
                 next.run();
             }
             thread.running = null;
@@ -112,11 +124,25 @@ public final class Loops {
         }
     }
 
+    /** For a loop: whether it has met bulk, or gone from one session or lease to another, since it last asked. */
+    static boolean wasBusy() {
+        LoopThread thread = (LoopThread) Thread.currentThread();
+        boolean busy = thread.busy;
+        thread.busy = false;
+        return busy;
+    }
+
+    /** For a loop. */
+    static boolean hasTasks() {
+        return nearest() instanceof SingleThreadEventExecutor loop && loop.pendingTasks() > 0;
+    }
+
     /** If so many bytes are bulk, takes the calling thread off its loop, and keeps it off for a while. */
     @SuppressWarnings("ThreadPriorityCheck") // Yielding is how a virtual thread changes its carrier.
     public static void stepAside(int bytes) {
         if (bytes >= BULK_BYTES && Carriers.current() instanceof LoopThread thread && thread.running != null) {
             thread.running.asideSince = System.nanoTime();
+            thread.busy = true;
             Thread.yield();
         }
     }
