@@ -16,6 +16,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.EnumSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
@@ -171,6 +172,8 @@ public final class BenchCommand implements Extension {
                     default -> {}
                 }
             }
+            // Citus cannot drop an enum together with a table that is distributed by it.
+            own.runOnEach(new Script(List.of("DROP TABLE regions")));
         }
     }
 

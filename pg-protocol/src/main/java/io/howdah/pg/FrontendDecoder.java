@@ -31,13 +31,13 @@ import io.netty.handler.codec.ByteToMessageDecoder;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.IntSupplier;
 import java.util.function.Supplier;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Cuts a client's bytes into {@link FrontendMessage}s. */
@@ -199,10 +199,9 @@ public final class FrontendDecoder extends ByteToMessageDecoder {
     }
 
     private static List<Integer> list(ByteBuf body, IntSupplier item) {
-        return IntStream.range(0, body.readUnsignedShort())
-                .map(i -> item.getAsInt())
-                .boxed()
-                .toList();
+        Integer[] items = new Integer[body.readUnsignedShort()];
+        Arrays.setAll(items, i -> item.getAsInt());
+        return List.of(items);
     }
 
     private static List<@Nullable ByteBuffer> values(ByteBuf body) {
@@ -215,7 +214,8 @@ public final class FrontendDecoder extends ByteToMessageDecoder {
     }
 
     private static String string(ByteBuf body, ClientEncoding encoding) {
-        return encoding.decode(terminated(body));
+        ByteBuffer text = terminated(body);
+        return text.hasRemaining() ? encoding.decode(text) : "";
     }
 
     private static ByteBuffer terminated(ByteBuf body) {

@@ -25,18 +25,4 @@ public record ErrorFields(
         implements Serializable {
     /** The schema, the data type, the internal position and query, and the file, line and routine. */
     public static final String FURTHER = "sdpqFLR";
-
-    public ErrorFields(
-            String sqlState,
-            String message,
-            String detail,
-            String hint,
-            int position,
-            String constraint,
-            String table,
-            String column,
-            String context,
-            String node) {
-        this(sqlState, message, detail, hint, position, constraint, table, column, context, node, Map.of());
-    }
 }

@@ -1,5 +1,6 @@
 package io.howdah.model;
 
+import java.util.BitSet;
 import java.util.List;
 import java.util.SortedSet;
 import java.util.TreeSet;
@@ -40,7 +41,15 @@ public record ShardMap(List<Integer> owners) {
     }
 
     public SortedSet<Integer> workers() {
-        return new TreeSet<>(owners);
+        SortedSet<Integer> workers = new TreeSet<>();
+        BitSet seen = new BitSet();
+        for (int owner : owners) {
+            if (!seen.get(owner)) {
+                seen.set(owner);
+                workers.add(owner);
+            }
+        }
+        return workers;
     }
 
     /** A bit string with a 1 for each shard that the worker owns. */

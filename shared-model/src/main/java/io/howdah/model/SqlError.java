@@ -1,5 +1,7 @@
 package io.howdah.model;
 
+import java.util.Map;
+
 /** An error as PostgreSQL reports one: a SQLSTATE, a short message, and perhaps a detail and a hint. */
 public final class SqlError extends RuntimeException {
     private static final long serialVersionUID = 1L;
@@ -12,7 +14,7 @@ public final class SqlError extends RuntimeException {
     }
 
     public SqlError(String sqlState, String message) {
-        this(new ErrorFields(sqlState, message, "", "", 0, "", "", "", "", ""));
+        this(new ErrorFields(sqlState, message, "", "", 0, "", "", "", "", "", Map.of()));
     }
 
     /** Something that one PostgreSQL would do and Howdah does not. The hint says what to do instead. */

@@ -94,7 +94,8 @@ public final class Planner {
         UseStandIns standIns = new UseStandIns(contents, sessionValues, aliases);
         Statement replaced = standIns.apply(parsed);
         if (catalogOnly && !standIns.hasReplaced()) {
-            return Plan.onCatalog(Plan.OnCatalog.of(contents), StatementEffects.of(contents, options, Map.of()));
+            return Plan.onCatalog(
+                    Plan.OnCatalog.of(parsed, contents), StatementEffects.of(contents, options, Map.of()));
         }
         Statement statement = catalogOnly ? replaced : sessionValues.statement(PruneColumns.apply(replaced));
         Function<Statement, Plan.Body> bodyOf = variant -> {

@@ -1,5 +1,7 @@
 package io.howdah.coordinator.execution;
 
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
 import io.howdah.coordinator.cluster.membership.Server;
 import io.howdah.coordinator.execution.merge.ClientRows;
 import io.howdah.coordinator.execution.stage.StagedRun;
@@ -19,6 +21,7 @@ import io.howdah.sql.tree.Template;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
 
 /** A statement that the catalog has started in the user's own words. */
 record CatalogRun(StagedRun.Outcome outcome, List<ResultColumn> columns) {
@@ -26,9 +29,18 @@ record CatalogRun(StagedRun.Outcome outcome, List<ResultColumn> columns) {
     private static final Stage STAGE =
             new Stage(Stage.Role.READ, new Sites.Catalog(), Template.of(""), ALL, List.of(), true, false, null);
 
+    /** By the identity of their plans. */
+    private static final Cache<Plan.OnCatalog, Answer> CONSTANTS =
+            Caffeine.newBuilder().weakKeys().executor(Runnable::run).build();
+
     static CatalogRun start(BoundPlan bound, Plan.OnCatalog body) {
         PlanRun run = bound.run();
         Links links = run.transaction().links();
+        boolean constant = body.constant() && bound.command().isEmpty() && !run.interleaved();
+        Answer known = constant ? CONSTANTS.getIfPresent(body) : null;
+        if (known != null) {
+            return new CatalogRun(rows(run, 0, known), bound.prepared().columns());
+        }
         links.declare(Server.CATALOG, ServerEffects.READS);
         int cursor = links.nextId();
         List<Op> steps = new ArrayList<>();
@@ -48,13 +60,20 @@ record CatalogRun(StagedRun.Outcome outcome, List<ResultColumn> columns) {
         if (!run.interleaved() && !first.returnsRows()) {
             return new CatalogRun(new StagedRun.Outcome(null, first.affected()), planned);
         }
-        Tasks tasks = new Tasks(run, STAGE, cursor, false);
-        tasks.add(Server.CATALOG, run.interleaved() ? null : first);
+        if (constant) {
+            CONSTANTS.put(body, first);
+        }
         return new CatalogRun(
-                new StagedRun.Outcome(new ClientRows(run, tasks, ALL, ClientRows.Limits.of(run, ALL)), 0),
+                rows(run, cursor, run.interleaved() ? null : first),
                 run.interleaved() || !bound.command().isEmpty() || areAlike(planned, first.fields())
                         ? planned
                         : ResultTypes.columns(links, first.fields()));
+    }
+
+    private static StagedRun.Outcome rows(PlanRun run, int cursor, @Nullable Answer first) {
+        Tasks tasks = new Tasks(run, STAGE, cursor, false);
+        tasks.add(Server.CATALOG, first);
+        return new StagedRun.Outcome(new ClientRows(run, tasks, ALL, ClientRows.Limits.of(run, ALL)), 0);
     }
 
     /** They differ after a change that the version does not show: one to a view meanwhile, or one since an old snapshot. */

@@ -2,6 +2,7 @@ package io.howdah.coordinator.execution;
 
 import io.howdah.coordinator.cluster.membership.Server;
 import io.howdah.coordinator.execution.stage.DeferredError;
+import io.howdah.coordinator.execution.stage.Overtaken;
 import io.howdah.coordinator.execution.stage.RowChanged;
 import io.howdah.coordinator.execution.stage.StagedRun;
 import io.howdah.coordinator.execution.write.WritePath;
@@ -43,8 +44,11 @@ public final class Executor {
         this.relocation = relocation;
     }
 
-    /** @throws StalePlan before anything has changed */
-    public Result run(BoundPlan bound) {
+    /**
+     * @param nothingFollows whether the caller only passes the result on, so that a lone write may commit at once
+     * @throws StalePlan before anything has changed
+     */
+    public Result run(BoundPlan bound, boolean nothingFollows) {
         PlanRun run = bound.run();
         Plan planned = bound.prepared().plan();
         Plan.Effects effects = planned.effects();
@@ -66,11 +70,11 @@ public final class Executor {
                 CatalogRun started = CatalogRun.start(bound, catalog);
                 return new RunningResult(run, started.columns(), started.outcome(), wrote, followUp);
             }
-            StagedRun.Outcome unmoved = withSameKeys(run, plan, bound);
+            StagedRun.Outcome unmoved = withSameKeys(run, plan);
             return new RunningResult(
                     run,
                     bound.prepared().columns(),
-                    unmoved != null ? unmoved : run(run, body, effects, bound),
+                    unmoved != null ? unmoved : run(run, body, effects, nothingFollows && followUp.isIdle()),
                     wrote,
                     followUp);
         } catch (SqlError e) {
@@ -81,12 +85,12 @@ public final class Executor {
     }
 
     /** Returns null if the statement has to move rows. */
-    private StagedRun.@Nullable Outcome withSameKeys(PlanRun run, Plan plan, BoundPlan bound) {
+    private StagedRun.@Nullable Outcome withSameKeys(PlanRun run, Plan plan) {
         Plan.SameKey same = plan.sameKey();
         try {
             return same == null
                     ? null
-                    : run.transaction().attempt(() -> run(run, choose(run, same.body()), plan.effects(), bound));
+                    : run.transaction().attempt(() -> run(run, choose(run, same.body()), plan.effects(), false));
         } catch (SqlError e) {
             if (e.is(Plan.KEY_CHANGES)) {
                 return null;
@@ -114,13 +118,13 @@ public final class Executor {
         return body;
     }
 
-    private StagedRun.Outcome run(PlanRun run, Plan.Body body, Plan.Effects effects, BoundPlan bound) {
+    private StagedRun.Outcome run(PlanRun run, Plan.Body body, Plan.Effects effects, boolean mayCommit) {
         return switch (body) {
-            case Plan.OnCatalog catalog -> CatalogRun.start(bound, catalog).outcome();
-            case Plan.Stages stages -> untilSettled(run, stages, effects);
+            case Plan.OnCatalog catalog -> throw new IllegalStateException("the plan has no stages");
+            case Plan.Stages stages -> untilSettled(run, stages, effects, mayCommit);
             case Plan.Optimistic(Plan.Stages direct, Plan.Stages ordered) -> {
                 StagedRun.Outcome outcome = withoutWaiting(run, direct);
-                yield outcome != null ? outcome : untilSettled(run, ordered, effects);
+                yield outcome != null ? outcome : untilSettled(run, ordered, effects, false);
             }
             case Plan.Routed routed -> throw new IllegalStateException("the route was not chosen");
         };
@@ -130,7 +134,7 @@ public final class Executor {
     private StagedRun.@Nullable Outcome withoutWaiting(PlanRun run, Plan.Stages plan) {
         Transaction transaction = run.transaction();
         StagedRun staged = new StagedRun(run, plan, relocation, references, true).enter();
-        Collection<Server> workers = staged.enterWorkers();
+        Collection<Server> workers = staged.undoable();
         String usual = transaction.links().session().settings().get("lock_timeout");
         Op patient = Op.execute("SET LOCAL lock_timeout = " + (usual == null ? "DEFAULT" : Quote.literal(usual)));
         try {
@@ -146,11 +150,13 @@ public final class Executor {
                 return null;
             }
             throw e;
+        } catch (Overtaken e) {
+            return null;
         }
     }
 
     /** Starts again, with new snapshots, while rows change in ways that the values computed for them did not foresee. */
-    private StagedRun.Outcome untilSettled(PlanRun run, Plan.Stages plan, Plan.Effects effects) {
+    private StagedRun.Outcome untilSettled(PlanRun run, Plan.Stages plan, Plan.Effects effects, boolean mayCommit) {
         List<Stage> stages = plan.stages();
         boolean writesBeforeRecheck = stages.stream()
                 .dropWhile(stage -> stage.role() != Stage.Role.APPLY && stage.role() != Stage.Role.APPLY_IN_ORDER)
@@ -160,6 +166,7 @@ public final class Executor {
         for (int tries = 1; ; ) {
             StagedRun staged = new StagedRun(run, plan, relocation, references, effects.runsUserCode())
                     .without(skipped, !effects.usesSequences() && !effects.runsUserCode())
+                    .ending(mayCommit)
                     .enter();
             boolean restarts = transaction.isSingle() && staged.readsOnly() && !effects.usesSequences();
             try {
@@ -173,6 +180,8 @@ public final class Executor {
                 if (restarts) {
                     transaction.restart();
                 }
+            } catch (Overtaken e) {
+                transaction.restart();
             } catch (RowChanged e) {
                 if (tries++ == MOST_TRIES) {
                     throw new SqlError(

@@ -61,11 +61,11 @@ public final class QueryEngine {
     }
 
     public Result run(Transaction transaction, DataStatement statement, List<Argument> arguments) {
-        return withPlan(transaction, statement, arguments, false, executor::run);
+        return withPlan(transaction, statement, arguments, false, bound -> executor.run(bound, true));
     }
 
     public Result execute(BoundPlan bound) {
-        return executor.run(bound);
+        return executor.run(bound, false);
     }
 
     /**
@@ -170,8 +170,7 @@ public final class QueryEngine {
                 && found.shape().slots().stream().noneMatch(ParameterizedSql.Literal.class::isInstance)
                 && tokens.sql().length() < LONGEST_KEPT
                 && !transaction.links().characteristics().isolation().keepsSnapshot()
-                && !transaction.schema().hasChanged()
-                && !transaction.links().session().hasTemporaryObjects()
+                && !transaction.seesOwnSchema()
                 && !DataStatement.readsClock(tokens);
     }
 

@@ -50,7 +50,7 @@ public final class CustomSettings {
     public void readBack(Transaction transaction, String code) {
         long version = transaction.schema().read();
         Stored known = stored;
-        if (transaction.schema().hasChanged() || transaction.links().session().hasTemporaryObjects()) {
+        if (transaction.seesOwnSchema()) {
             known = new Stored(version, names(transaction.links(), "", true));
         } else if (known.version != version) {
             known = new Stored(version, names(transaction.links(), "", true));

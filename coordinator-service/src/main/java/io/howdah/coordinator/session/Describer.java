@@ -87,8 +87,7 @@ final class Describer {
 
     /** An old snapshot's version says nothing of names, which PostgreSQL looks up as they are now. */
     private static long sharedVersion(Transaction transaction) {
-        return transaction.schema().hasChanged()
-                        || transaction.links().session().hasTemporaryObjects()
+        return transaction.seesOwnSchema()
                         || transaction.links().characteristics().isolation().keepsSnapshot()
                 ? NO_VERSION
                 : transaction.schema().expected();

@@ -6,6 +6,7 @@ import io.howdah.coordinator.execution.QueryEngine;
 import io.howdah.coordinator.result.Result;
 import io.howdah.coordinator.schema.catalog.ResultTypes;
 import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.model.Oids;
 import io.howdah.model.Quote;
 import io.howdah.model.Row;
 import io.howdah.model.SqlError;
@@ -29,8 +30,6 @@ import org.jspecify.annotations.Nullable;
 record ExecuteArguments(Portal execute, List<Tokens.Range> items, List<Integer> types) {
     /** The OIDs of int8, int2, int4 and numeric. */
     private static final Set<Integer> EXACT_NUMBERS = Set.of(20, 21, 23, 1700);
-
-    private static final int FIRST_USER_OID = 16_384;
 
     /** Plain constants need no evaluating, so a routed EXECUTE with those does not touch the catalog. */
     List<Argument> evaluate(Tokens body, Transaction transaction, QueryEngine queries) {
@@ -64,7 +63,7 @@ record ExecuteArguments(Portal execute, List<Tokens.Range> items, List<Integer> 
             return Optional.empty();
         }
         // A cast to a domain would cut short a value that an assignment refuses.
-        if (tokens.kind(at) == TokenKind.STRING && Integer.toUnsignedLong(types.get(item)) < FIRST_USER_OID) {
+        if (tokens.kind(at) == TokenKind.STRING && Integer.toUnsignedLong(types.get(item)) < Oids.FIRST_USER) {
             return Optional.of(typed(item, tokens.string(at)));
         }
         String text = tokens.text(at);

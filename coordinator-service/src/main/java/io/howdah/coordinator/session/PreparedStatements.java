@@ -8,6 +8,7 @@ import io.howdah.coordinator.execution.QueryEngine;
 import io.howdah.coordinator.schema.catalog.ResultTypes;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.coordinator.transaction.link.Links;
+import io.howdah.model.Oids;
 import io.howdah.model.Quote;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
@@ -31,7 +32,6 @@ import java.util.Objects;
  */
 final class PreparedStatements {
     private static final int MOST_CHARACTERS = 2_000_000;
-    private static final int UNKNOWN_OID = 705;
 
     private final QueryEngine queries;
     private final Map<String, Named> statements = new LinkedHashMap<>();
@@ -224,7 +224,7 @@ final class PreparedStatements {
                             "SELECT pg_catalog.unnest($1::pg_catalog.regtype[])::pg_catalog.oid",
                             Quote.array(names)))
                     .stream()
-                    .map(row -> row.number(0) == UNKNOWN_OID ? 0 : (int) row.number(0))
+                    .map(row -> row.number(0) == Oids.UNKNOWN_TYPE ? 0 : (int) row.number(0))
                     .toList();
         } catch (SqlError e) {
             throw e.withPosition(0);

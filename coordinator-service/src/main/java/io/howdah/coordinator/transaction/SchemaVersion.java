@@ -2,8 +2,6 @@ package io.howdah.coordinator.transaction;
 
 import io.howdah.coordinator.cluster.membership.Server;
 import io.howdah.coordinator.transaction.link.Links;
-import io.howdah.coordinator.transaction.link.Op;
-import io.howdah.coordinator.transaction.link.TaskSql;
 import io.howdah.coordinator.transaction.lock.LayoutHold;
 import io.howdah.model.Row;
 import io.howdah.model.SqlError;
@@ -102,10 +100,6 @@ public final class SchemaVersion {
     }
 
     private Row query() {
-        return links.call(
-                        Server.CATALOG,
-                        List.of(Op.query(TaskSql.of(READ, List.of()).prepared())))
-                .rows()
-                .getFirst();
+        return links.fixedQuery(Server.CATALOG, READ).getFirst();
     }
 }

@@ -1,18 +1,23 @@
 package io.howdah.coordinator.transaction;
 
 import com.google.common.collect.Maps;
+import io.howdah.coordinator.cluster.membership.Server;
+import io.howdah.coordinator.transaction.link.Answer;
 import io.howdah.coordinator.transaction.link.Cancellation;
 import io.howdah.coordinator.transaction.link.Committer;
 import io.howdah.coordinator.transaction.link.Enlistment;
 import io.howdah.coordinator.transaction.link.Links;
+import io.howdah.coordinator.transaction.link.Op;
 import io.howdah.coordinator.transaction.link.Participants;
 import io.howdah.coordinator.transaction.link.Savepoints;
 import io.howdah.coordinator.transaction.link.SettingChanges;
 import io.howdah.coordinator.transaction.lock.Fences;
 import io.howdah.coordinator.transaction.lock.HeldLocks;
 import io.howdah.coordinator.transaction.lock.LayoutHold;
+import io.howdah.model.Footprint;
 import io.howdah.model.SqlError;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -32,6 +37,7 @@ public final class Transaction {
     private final HeldLocks locks = new HeldLocks();
     private final Map<String, Runnable> commitChecks = new LinkedHashMap<>();
     private boolean single;
+    private boolean committed;
 
     Transaction(Transactions transactions, Participants participants, boolean single) {
 
@@ -87,6 +93,11 @@ public final class Transaction {
     public <T> @Nullable T beside(Function<Transaction, @Nullable T> work) {
         return transactions.inSpareTurn(
                 Map.copyOf(Maps.filterKeys(links.session().settings(), name -> !name.contains("."))), work);
+    }
+
+    /** Whether uncommitted DDL or temporary objects may give names another meaning than they have for other sessions. */
+    public boolean seesOwnSchema() {
+        return schema.hasChanged() || links.session().hasTemporaryObjects();
     }
 
     /** Whether it is one statement, which can be tried again from the start. */
@@ -196,7 +207,30 @@ public final class Transaction {
         commitChecks.putIfAbsent(name, check);
     }
 
+    /**
+     * Runs a lone statement's last steps on a worker and commits in the same command, so that only {@link #commit} may
+     * follow. Returns null, and has done neither, if anything else is left to do. A stale answer has committed nothing.
+     */
+    public @Nullable Answer commitAfter(Server worker, Supplier<List<Op>> last, Footprint reads) {
+        if (!single
+                || !savepoints.isEmpty()
+                || !commitChecks.isEmpty()
+                || settings.any()
+                || settings.hasWaiting()
+                || seesOwnSchema()
+                || links.session().hasRunUserCode()) {
+            return null;
+        }
+        Answer answer = new Committer(links, enlistment, participants).commitAfter(worker, last, reads);
+        committed = answer != null && !answer.stale();
+        return answer;
+    }
+
     public void commit() {
+        if (committed) {
+            end(true);
+            return;
+        }
         try {
             if (settings.hasWaiting()) {
                 start();
@@ -220,11 +254,11 @@ public final class Transaction {
         end(false);
     }
 
-    private void end(boolean committed) {
+    private void end(boolean commits) {
         try {
             // Nobody can tell when a lone reader's locks go, so the reply does not wait for that.
-            participants.releaseWorkers(!(committed && enlistment.readsOnlyOnWorkers));
-            participants.releaseCatalog(committed, settings.any(), committed && single);
+            participants.releaseWorkers(!(commits && enlistment.readsOnlyOnWorkers));
+            participants.releaseCatalog(commits, settings.any(), commits && single);
         } finally {
             transactions.ended(this);
         }

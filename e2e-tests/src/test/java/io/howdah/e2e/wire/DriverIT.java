@@ -3,8 +3,6 @@ package io.howdah.e2e.wire;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.howdah.e2e.harness.HowdahSession;
-import io.howdah.e2e.harness.OracleDatabase;
 import io.howdah.e2e.harness.TestCluster;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -353,17 +351,9 @@ class DriverIT {
     }
 
     private static void compare(String options, Work work) throws Exception {
-        TestCluster cluster = TestCluster.shared();
-        try (HowdahSession owner = cluster.sessionInNewSchema();
-                OracleDatabase oracle = OracleDatabase.create();
-                Connection ours = DriverManager.getConnection(
-                        cluster.jdbcUrl() + "?currentSchema=" + owner.schema() + "&" + options,
-                        "admin",
-                        cluster.spec().secrets().adminToken());
-                Connection theirs = DriverManager.getConnection(
-                        oracle.server().url(oracle.name()) + "?" + options,
-                        OracleDatabase.USER,
-                        OracleDatabase.PASSWORD)) {
+        try (Twins twins = new Twins();
+                Connection ours = twins.toHowdah("&" + options);
+                Connection theirs = twins.toPostgres("?" + options)) {
             assertThat(seen(ours, " DISTRIBUTED BY (k)", work))
                     .isNotEmpty()
                     .containsExactlyElementsOf(seen(theirs, "", work));

@@ -21,9 +21,10 @@ public final class Shipment {
     private final Map<Integer, RowWriter> pending = new HashMap<>();
     private final Reply.Builder totals = Reply.newBuilder().setDone(true);
 
-    public Shipment(Ship ship, BiConsumer<Destination, RowBatch> sender) {
+    /** @param shards in place of the owners that the message names */
+    public Shipment(Ship ship, ShardMap shards, BiConsumer<Destination, RowBatch> sender) {
         this.ship = ship;
-        this.shards = new ShardMap(ship.getOwnersList());
+        this.shards = shards;
         this.sender = sender;
         ship.getDestinationsList().forEach(to -> pending.put(to.getWorker(), new RowWriter()));
     }

@@ -110,13 +110,17 @@ public final class CommitGate {
                 }
                 pause(start, false, cancelled);
             }
-            expiries.putIfAbsent(holder, System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(hold.getLimitMillis()));
-            return awaitNone(state::deciding, patience, cancelled)
-                    ? Reply.newBuilder()
-                            .putAllArbiters(state.arbiters())
-                            .addAllUndecided(state.undecided())
-                            .build()
-                    : BUSY;
+            long limit = TimeUnit.MILLISECONDS.toNanos(hold.getLimitMillis());
+            expiries.putIfAbsent(holder, System.nanoTime() + patience + limit);
+            if (!awaitNone(state::deciding, patience, cancelled)) {
+                return BUSY;
+            }
+            expiries.merge(holder, System.nanoTime() + limit, (set, now) -> set - now < 0 ? set : now);
+            changed.signalAll();
+            return Reply.newBuilder()
+                    .putAllArbiters(state.arbiters())
+                    .addAllUndecided(state.undecided())
+                    .build();
         });
     }
 
@@ -178,11 +182,20 @@ public final class CommitGate {
                     .withHint("They are finished as soon as a coordinator reaches the server that decided them.");
         }
         try {
-            changed.awaitNanos(LOOK_AGAIN_NANOS);
+            changed.awaitNanos(untilNextLook());
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new SqlError(SqlState.CONNECTION_FAILURE, "the worker is stopping");
         }
+    }
+
+    private long untilNextLook() {
+        long nanos = LOOK_AGAIN_NANOS;
+        for (Map.Entry<String, Long> expiry : expiries.entrySet()) {
+            long left = expiry.getValue() - System.nanoTime();
+            nanos = left > 0 ? Math.min(nanos, left) : nanos;
+        }
+        return nanos;
     }
 
     private boolean change(BooleanSupplier work) {

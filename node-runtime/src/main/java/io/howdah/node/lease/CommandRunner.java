@@ -3,7 +3,6 @@ package io.howdah.node.lease;
 import io.howdah.model.RowBatch;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
-import io.howdah.model.Steps;
 import io.howdah.node.Node;
 import io.howdah.rpc.Command;
 import io.howdah.rpc.Input;
@@ -39,24 +38,25 @@ public final class CommandRunner implements AutoCloseable {
             }
             return command.hasSettle() ? node.gate().settle(command.getSettle(), this::isCancelled) : stepped;
         });
-        if (command.hasLetGo() && !letGo() && !reply.hasFailure()) {
-            SqlError expired = new SqlError(
-                            SqlState.SERIALIZATION_FAILURE, "a commit overtook this statement's snapshots")
-                    .withHint("Run the statement again.");
-            return Steps.failed(expired);
-        }
+        boolean expired = command.hasLetGo() && !letGo();
         Lease last = lease;
         List<Notice> notices = last == null ? List.of() : last.takeNotices();
-        boolean released = last != null && last.isReleased();
-        return notices.isEmpty() && !released
+        boolean released = last != null && last.isReleased() && command.getStepsCount() > 0;
+        boolean commitSent = reply.hasFailure() && last != null && last.hasSentCommit();
+        return notices.isEmpty() && !released && !expired && !commitSent
                 ? reply
-                : reply.toBuilder().addAllNotices(notices).setReleased(released).build();
+                : reply.toBuilder()
+                        .addAllNotices(notices)
+                        .setReleased(released)
+                        .setBusy(reply.getBusy() || expired)
+                        .setCommitSent(commitSent)
+                        .build();
     }
 
     private Reply runSteps(Command command, @Nullable Consumer<Notice> listener) {
         List<Step> steps = command.getStepsList();
         if (!steps.isEmpty() && steps.getFirst().hasAcquire()) {
-            close();
+            release();
             lease = node.acquire(steps.getFirst().getAcquire());
             steps = steps.subList(1, steps.size());
         }
@@ -111,6 +111,10 @@ public final class CommandRunner implements AutoCloseable {
     @Override
     public void close() {
         letGo();
+        release();
+    }
+
+    private void release() {
         Lease current = lease;
         lease = null;
         if (current != null) {

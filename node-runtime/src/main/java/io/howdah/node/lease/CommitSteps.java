@@ -24,6 +24,7 @@ final class CommitSteps {
     private final BooleanSupplier cancelled;
     private boolean reading;
     private boolean knownToGate;
+    private boolean commitSent;
     private @Nullable Gid preparedAs;
 
     CommitSteps(Node node, Backend backend, String leaseId, BooleanSupplier cancelled) {
@@ -79,7 +80,13 @@ final class CommitSteps {
         end("PREPARE TRANSACTION " + Quote.literal(gid));
     }
 
+    /** Whether the transaction may have committed here. */
+    boolean hasSentCommit() {
+        return commitSent;
+    }
+
     void commit() {
+        commitSent = true;
         end("COMMIT");
         if (knownToGate && node.prepared().leaveIfFinished(transaction)) {
             knownToGate = false;

@@ -2,6 +2,7 @@ package io.howdah.node.lease;
 
 import io.howdah.model.Footprint;
 import io.howdah.model.RowBatch;
+import io.howdah.model.ShardMap;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
 import io.howdah.node.Node;
@@ -109,10 +110,10 @@ public final class Lease {
         for (int i = 0; i < steps.size() && !reply.getStale() && !reply.getBusy(); i++) {
             Step step = steps.get(i);
             executed = step.hasExecute() ? executed : null;
-            run(step, (step.hasEnter() || step.hasCheckVersion()) && startsTask(steps, i + 1));
+            run(step, step.hasEnter() && startsTask(steps, i + 1));
         }
-        if (!released && !cursors.holdConnection()) {
-            statements.await();
+        if (!released) {
+            cursors.awaitUnlessStreaming();
         }
     }
 
@@ -129,9 +130,7 @@ public final class Lease {
             steps.stream()
                     .filter(Step::hasOpen)
                     .forEach(step -> cursors.close(step.getOpen().getCursor()));
-            if (!cursors.holdConnection()) {
-                statements.await();
-            }
+            cursors.awaitUnlessStreaming();
         } catch (SqlError another) {
             failure.addSuppressed(another);
         }
@@ -171,7 +170,7 @@ public final class Lease {
                 settings.change(step.getConfigure().getValuesMap())
                         .forEach(sql -> free().send(Call.once(sql), new Results()));
             case ENTER -> stopUnless(free().enter(step.getEnter(), taskFollows));
-            case CHECK_VERSION -> stopUnless(free().check(step.getCheckVersion(), taskFollows));
+            case CHECK_VERSION -> stopUnless(free().check(step.getCheckVersion(), false));
             case RECALL_VERSION -> {
                 cursors.awaitStart();
                 stopUnless(node.schema().version() == step.getRecallVersion());
@@ -209,9 +208,7 @@ public final class Lease {
                 answer(Reply.newBuilder().setAffected(ending.end()).build());
             }
             default -> {
-                if (!cursors.holdConnection()) {
-                    statements.await();
-                }
+                cursors.awaitUnlessStreaming();
                 runAlone(step);
             }
         }
@@ -219,7 +216,10 @@ public final class Lease {
 
     private void runAlone(Step step) {
         switch (step.getKindCase()) {
-            case PASS -> answer(commit.pass(step.getPass()));
+            case PASS ->
+                answer(commit.pass(step.getPass()).toBuilder()
+                        .setAffected(reply.getAffected())
+                        .build());
             case PLAN -> {
                 planned = true;
                 free().send(
@@ -269,7 +269,7 @@ public final class Lease {
     }
 
     private Reply ship(Ship ship) {
-        Shipment shipment = new Shipment(ship, (to, rows) -> {
+        Shipment shipment = new Shipment(ship, new ShardMap(ship.getOwnersList()), (to, rows) -> {
             if (to.getAddress().isEmpty()) {
                 inputs.add(ship.getInput(), rows);
             } else {
@@ -376,6 +376,10 @@ public final class Lease {
 
     boolean isCancelled() {
         return cancelled;
+    }
+
+    boolean hasSentCommit() {
+        return commit.hasSentCommit();
     }
 
     boolean isReleased() {

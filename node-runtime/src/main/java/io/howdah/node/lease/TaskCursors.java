@@ -89,6 +89,11 @@ final class TaskCursors {
     /** Waits until every statement that has been sent has ended or, if it streams, has its first rows. */
     void awaitStart() {
         open.values().forEach(TaskCursor::awaitStart);
+        awaitUnlessStreaming();
+    }
+
+    /** Waits for the statements that have been sent, unless the last of them has rows to fetch first. */
+    void awaitUnlessStreaming() {
         if (!holdConnection()) {
             statements.await();
         }

@@ -2,9 +2,13 @@ package io.howdah.planner.plan;
 
 import io.howdah.model.ErrorFields;
 import io.howdah.model.GroupLock;
+import io.howdah.model.Oids;
 import io.howdah.sql.tree.Contents;
+import io.howdah.sql.tree.Expr;
 import io.howdah.sql.tree.From;
+import io.howdah.sql.tree.Query;
 import io.howdah.sql.tree.Relation;
+import io.howdah.sql.tree.Statement;
 import io.howdah.sql.tree.Template;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,8 +34,6 @@ public record Plan(
         Effects effects) {
     /** The SQLSTATE with which a body fails that was planned for keys that stay as they are. */
     public static final String KEY_CHANGES = "HD004";
-
-    private static final long FIRST_USER_OID = 16_384;
 
     public static Plan onCatalog(Effects effects) {
         return onCatalog(OnCatalog.UNKNOWN, effects);
@@ -72,20 +74,33 @@ public record Plan(
 
     public sealed interface Body {}
 
-    /** It needs no worker, so the catalog runs the user's own text. It locks these tables before it checks its version. */
-    public record OnCatalog(List<String> written, List<String> read) implements Body {
-        public static final OnCatalog UNKNOWN = new OnCatalog(List.of(), List.of());
+    /**
+     * It needs no worker, so the catalog runs the user's own text. It locks these tables before it checks its version.
+     *
+     * @param constant whether it gives the same row each time, as the {@code SELECT 1} does by which pools test a connection
+     */
+    public record OnCatalog(List<String> written, List<String> read, boolean constant) implements Body {
+        public static final OnCatalog UNKNOWN = new OnCatalog(List.of(), List.of(), false);
 
-        public static OnCatalog of(Contents contents) {
+        public static OnCatalog of(Statement statement, Contents contents) {
             return new OnCatalog(
                     lockable(contents.writes().stream()
                             .map(write -> write.target().relation())),
-                    lockable(contents.tables().stream().map(From.Table::relation)));
+                    lockable(contents.tables().stream().map(From.Table::relation)),
+                    isConstant(statement));
+        }
+
+        /** No name, setting or cast has a part in an integer. */
+        private static boolean isConstant(Statement statement) {
+            return statement instanceof Query.Select select
+                    && select.equals(new Query.Select(select.outputs(), null, List.of()))
+                    && select.outputs().stream()
+                            .allMatch(output -> output instanceof Expr.Text(String sql) && sql.matches("[0-9]+"));
         }
 
         /** PostgreSQL itself locks only the partitions that a statement needs, and nobody changes its own tables. */
         private static List<String> lockable(Stream<Relation> tables) {
-            return tables.filter(table -> table.lockable() && table.root() >= FIRST_USER_OID)
+            return tables.filter(table -> table.lockable() && table.root() >= Oids.FIRST_USER)
                     .map(table -> "ONLY " + table.sql())
                     .distinct()
                     .toList();

@@ -4,8 +4,6 @@ import com.google.common.base.Ascii;
 import io.howdah.sql.lexer.Tokens;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 
 /** Names a statement as PostgreSQL does when it has completed. */
 public final class CommandTags {
@@ -80,7 +78,7 @@ public final class CommandTags {
     }
 
     private static String words(Tokens tokens, int from, int count) {
-        return Ascii.toUpperCase(
-                IntStream.range(from, from + count).mapToObj(tokens::text).collect(Collectors.joining(" ")));
+        String word = Ascii.toUpperCase(tokens.text(from));
+        return count == 1 ? word : word + " " + words(tokens, from + 1, count - 1);
     }
 }

@@ -11,6 +11,7 @@ public final class DataStatement implements TypedStatement {
     private final Tokens tokens;
     private final int parameterCount;
     private final boolean readsClock;
+    private final Supplier<String> tag = Suppliers.memoize(() -> CommandTags.of(this));
     private final Supplier<ParameterizedSql> shape;
     private final Supplier<DataStatement> withoutLists;
 
@@ -29,6 +30,11 @@ public final class DataStatement implements TypedStatement {
     @Override
     public Tokens tokens() {
         return tokens;
+    }
+
+    @Override
+    public String tag() {
+        return tag.get();
     }
 
     public int parameterCount() {

@@ -175,7 +175,8 @@ public final class Cluster {
         if (!server.isCatalog()) {
             return administer(worker(server), sql, parameters);
         }
-        return Steps.rows(catalog.administer(Steps.sql(sql, List.of(parameters))));
+        return Steps.rows(catalog.administer(
+                Steps.sql(sql, List.of(parameters)).toBuilder().setPrepare(true).build()));
     }
 
     List<Row> administer(Worker worker, String sql, String... parameters) {

@@ -77,8 +77,7 @@ public final class PlanCache implements MeterBinder {
 
     public Found find(Transaction transaction, DataStatement statement, List<Argument> arguments) {
         // What only this session can see must not be shared, nor may its names be taken for the ones that others mean.
-        boolean shared = !transaction.schema().hasChanged()
-                && !transaction.links().session().hasTemporaryObjects();
+        boolean shared = !transaction.seesOwnSchema();
         long view = shared ? 0 : transaction.links().session().schemaView();
         ParameterizedSql shape = shared || view != 0 ? statement.shape() : null;
         for (; shape != null; shape = narrower(statement, shape)) {

@@ -25,12 +25,17 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
 import java.util.function.LongFunction;
 import java.util.function.Supplier;
 
 /** Plans one statement: PostgreSQL describes it and makes it canonical, and the planner does the rest. */
 final class PlanPreparer {
     private static final int STACK_BYTES = 64 << 20;
+
+    private static final Executor DEEP_STACKS = Executors.newCachedThreadPool(
+            Thread.ofPlatform().name("planner").stackSize(STACK_BYTES).daemon().factory());
 
     private final Transaction transaction;
     private final Links links;
@@ -112,9 +117,7 @@ final class PlanPreparer {
     /** The planner recurses over trees that are as deep as PostgreSQL allows: a sum has a level for each term. */
     private static Plan onDeepStack(Supplier<Plan> planning) {
         try {
-            return CompletableFuture.supplyAsync(
-                            planning, Thread.ofPlatform().stackSize(STACK_BYTES).daemon()::start)
-                    .join();
+            return CompletableFuture.supplyAsync(planning, DEEP_STACKS).join();
         } catch (CompletionException e) {
             Throwables.throwIfUnchecked(Objects.requireNonNull(e.getCause()));
             throw e;

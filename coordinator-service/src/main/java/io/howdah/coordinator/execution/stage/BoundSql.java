@@ -7,7 +7,6 @@ import io.howdah.coordinator.execution.PlanRun;
 import io.howdah.coordinator.transaction.link.StageInput;
 import io.howdah.coordinator.transaction.link.TaskSql;
 import io.howdah.sql.tree.Template;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -18,8 +17,7 @@ import org.jspecify.annotations.Nullable;
 /** A task's statement with its values bound and not written in, so that PostgreSQL can keep its plan. */
 public final class BoundSql {
     private static final int MOST_PARTS = 2000;
-    private static final long QUICK_NANOS = Duration.ofMillis(20).toNanos();
-    private static final int QUICK_ROWS = 256;
+
     private static final LoadingCache<Template, BoundSql> FORMS =
             Caffeine.newBuilder().weakKeys().executor(Runnable::run).build(BoundSql::new);
 
@@ -32,7 +30,6 @@ public final class BoundSql {
     private final List<Integer> numbers;
 
     private final boolean fits;
-    private volatile boolean quick;
 
     private BoundSql(Template template) {
         fits = template.parts().size() < MOST_PARTS;
@@ -59,24 +56,10 @@ public final class BoundSql {
         return FORMS.get(template);
     }
 
-    /** Whether planning it was a large part of its last run. A long one is better planned for its own values. */
-    boolean isQuick() {
-        return quick;
-    }
-
-    void ran(long nanos, long rows) {
-        boolean now = nanos < QUICK_NANOS && rows <= QUICK_ROWS;
-        if (now != quick) {
-            quick = now;
-        }
-    }
-
     /** Null if the values have to be written in. */
     public @Nullable TaskSql with(PlanRun run, IntFunction<StageInput> input) {
         // Such a transaction can change what the text gives, with no new version.
-        if (!fits
-                || run.transaction().schema().hasChanged()
-                || run.transaction().links().session().hasTemporaryObjects()) {
+        if (!fits || run.transaction().seesOwnSchema()) {
             return null;
         }
         List<@Nullable String> values = new ArrayList<>(numbers.size());

@@ -75,8 +75,9 @@ final class Exchange {
     /** Passes the tasks' rows on. Their first batches go in server order, so that a small result has one order. */
     void relay(Output.Send send, Tasks tasks, Server from, Collection<Server> to, StatementLocks entry) {
         StageInput input = input(send.input());
+        boolean catalogIsThere = entry.hasEntered(Server.CATALOG);
         arrived(send, from, shipping(send, from, to).relay(tasks::next, (server, rows) -> {
-            if (server.isCatalog()) {
+            if (server.isCatalog() && catalogIsThere) {
                 links.deliverToCatalog(input, rows);
                 return;
             }
@@ -101,7 +102,7 @@ final class Exchange {
     private void forget(int id) {
         StageInput input = inputs.remove(id);
         if (input != null) {
-            arrivals(id).keySet().forEach(server -> links.later(server, Op.forget(input)));
+            arrivals(id).keySet().forEach(server -> links.tidyLater(server, Op.forget(input)));
         }
     }
 }

@@ -8,17 +8,19 @@ import io.howdah.coordinator.transaction.link.Characteristics.Isolation;
 import io.howdah.coordinator.transaction.link.Links;
 import io.howdah.coordinator.transaction.link.Op;
 import io.howdah.model.Footprint;
+import io.howdah.planner.plan.Stage;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Gives all of a statement's reads one moment: one snapshot on each server, all showing the same commits.
  *
  * <p>A transaction that keeps its snapshot has that already. Otherwise the snapshot is pinned, and each stage opens its
- * cursor there. A pin also hides the statement's own writes from its later reads.
+ * cursor there. A pin also hides the statement's own writes from its later reads. A statement that reads in one short stage needs no pin: its tasks run while the commit gates are held.
  */
 final class Snapshots {
     private final Links links;
@@ -26,7 +28,9 @@ final class Snapshots {
     private final int pin;
     private final Set<Server> taken = new HashSet<>();
     private final Set<Server> pinned = new HashSet<>();
+    private @Nullable Stage leftTo;
     private boolean alone;
+    private boolean undoable;
 
     Snapshots(Links links, boolean readsOnly) {
         this.links = links;
@@ -69,13 +73,33 @@ final class Snapshots {
         }
     }
 
-    /** The statement is one task, and a transaction by itself. */
-    void leaveToTask() {
-        alone = true;
+    /**
+     * The stage is all that the statement reads, and its tasks take their own snapshots.
+     *
+     * @param wholeTransaction whether each is a transaction by itself
+     */
+    void leaveTo(Stage stage, boolean wholeTransaction) {
+        leftTo = stage;
+        alone = wholeTransaction;
     }
 
-    boolean isLeftToTask() {
-        return alone;
+    @SuppressWarnings("ReferenceEquality") // A plan may have equal stages.
+    boolean isLeftTo(Stage stage) {
+        return leftTo == stage;
+    }
+
+    /** Whether the stage's tasks need no BEGIN and no COMMIT. */
+    boolean runsAlone(Stage stage) {
+        return alone && isLeftTo(stage);
+    }
+
+    /** The statement's writes will be undone if it is {@link Overtaken}. */
+    void allowUndoing() {
+        undoable = true;
+    }
+
+    boolean isUndoable() {
+        return undoable;
     }
 
     /** Whether the statement's reads on this server need no further snapshot. */
@@ -103,7 +127,7 @@ final class Snapshots {
 
     /** Cursors that are open keep their snapshots. */
     void release() {
-        pinned.forEach(server -> links.later(server, Op.close(pin)));
+        pinned.forEach(server -> links.tidyLater(server, Op.close(pin)));
         pinned.clear();
     }
 }

@@ -4,6 +4,7 @@ import io.howdah.coordinator.cluster.membership.HowdahSetting;
 import io.howdah.coordinator.cluster.membership.Server;
 import io.howdah.coordinator.execution.PlanRun;
 import io.howdah.coordinator.execution.RunTotals;
+import io.howdah.coordinator.execution.StalePlan;
 import io.howdah.coordinator.execution.write.StatementLocks;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.coordinator.transaction.link.Answer;
@@ -39,12 +40,13 @@ final class StageRunner {
     private final Snapshots snapshots;
     private final Stage stage;
     private final Footprint footprint;
-    private final BoundSql bound;
+    private final StagePace pace;
     private final int cursor;
     /** For each server, the ranges of shards that its tasks cover; none unless the stage runs by shard. */
     private final NavigableMap<Server, List<String>> servers = new TreeMap<>();
 
     private long affected;
+    private boolean commits;
 
     StageRunner(
             PlanRun run,
@@ -61,7 +63,7 @@ final class StageRunner {
         this.snapshots = snapshots;
         this.stage = stage;
         this.footprint = Footprints.of(run, stage);
-        this.bound = BoundSql.of(stage.sql());
+        this.pace = StagePace.of(stage);
         this.cursor = links.nextId();
         for (Server server : sites) {
             if (stage.sites() instanceof Sites.Shards shards) {
@@ -98,10 +100,19 @@ final class StageRunner {
 
     /**
      * @param destinations where rows that are sent may go
+     * @param last whether nothing is left of the statement afterwards
      * @return the open tasks, if the rows are for the client
      */
     @Nullable
-    Tasks run(SortedSet<Server> destinations) {
+    Tasks run(SortedSet<Server> destinations, boolean last) {
+        // If its worker were lost, the outcome of a write that commits by itself would not be known. So it must be
+        // short.
+        commits = last
+                && stage.output() instanceof Output.None
+                && !stage.runsCode()
+                && servers.size() == 1
+                && !servers.firstKey().isCatalog()
+                && pace.isQuick();
         long start = System.nanoTime();
         run.tally()
                 .ran(
@@ -123,7 +134,7 @@ final class StageRunner {
         }
         long nanos = System.nanoTime() - start;
         run.tally().add(stage, new RunTotals.StageTotals(0, 0, 0, nanos));
-        bound.ran(nanos, tasks == null ? run.tally().of(stage).orElseThrow().rows() : tasks.rowsIfAllHere());
+        pace.ran(nanos, tasks == null ? run.tally().of(stage).orElseThrow().rows() : tasks.rowsIfAllHere());
         return tasks;
     }
 
@@ -164,43 +175,94 @@ final class StageRunner {
 
     /** Opens the cursor on each server, and follows that with the given step, if any. */
     private Map<Server, Answer> start(Function<Server, @Nullable Op> then) {
-        boolean signals = stage.role() == Role.DIRECT && snapshots.needsSignals(servers());
+        boolean writesAtOnce = stage.role() == Role.DIRECT && snapshots.needsSignals(servers());
+        boolean inHold = writesAtOnce
+                ? snapshots.isUndoable() && pace.fitsInHold()
+                : snapshots.isLeftTo(stage) && servers.size() > 1;
+        boolean signals = writesAtOnce && !inHold;
         if (signals) {
             startAtOneMoment();
         }
-        Function<Server, List<Op>> steps = server -> {
-            boolean alone = snapshots.isLeftToTask();
-            List<Op> all = alone ? new ArrayList<>() : entry.steps(server);
-            if (!signals) {
-                all.add(openStep(server));
-            }
-            if (alone || (!snapshots.isPinned(server) && entry.needsSecondCheck(server))) {
-                all.add(Op.recallVersion(run.schemaVersion()));
-            }
-            Op last = then.apply(server);
-            if (last != null) {
-                all.add(last);
-            }
-            if (alone) {
-                all.add(Op.releaseWhenDone());
-            }
-            return all;
-        };
+        Function<Server, List<Op>> steps = server -> steps(server, !signals, then.apply(server));
+        Map<Server, Answer> replies = inHold ? runInHold(steps) : call(steps);
+        if (replies.values().stream().anyMatch(Answer::stale)) {
+            closeCursors();
+            throw new StalePlan();
+        }
+        if (stage.role() == Role.DIRECT && changesOnlyCountedRows() && !commits) {
+            replies.forEach((server, reply) -> {
+                if (reply.affected() == 0
+                        && (stage.output() instanceof Output.None
+                                || (reply.done() && reply.batch().count() == 0))) {
+                    links.changedNothing(server);
+                }
+            });
+        }
+        return replies;
+    }
+
+    /** An upsert or a MERGE can also lock rows that it does not count. */
+    private boolean changesOnlyCountedRows() {
+        Stage.Target target = stage.target();
+        return target != null
+                && !stage.runsCode()
+                && (target.command().equals("UPDATE") || target.command().equals("DELETE"));
+    }
+
+    private List<Op> steps(Server server, boolean opens, @Nullable Op then) {
+        boolean alone = snapshots.runsAlone(stage);
+        List<Op> all = alone ? new ArrayList<>() : entry.steps(server);
+        if (opens) {
+            all.add(openStep(server));
+        }
+        if (snapshots.isLeftTo(stage) || (!snapshots.isPinned(server) && entry.needsSecondCheck(server))) {
+            all.add(Op.recallVersion(run.schemaVersion()));
+        }
+        if (then != null) {
+            all.add(then);
+        }
+        if (alone) {
+            // With no lock on the catalog, a task that kept its locks while another waited could deadlock with DDL.
+            all.add(Op.release(servers.size() == 1));
+        }
+        return all;
+    }
+
+    private Map<Server, Answer> runInHold(Function<Server, List<Op>> steps) {
+        Map<Server, Answer> replies = links.tryAtOneMoment(servers(), steps);
+        if (replies == null
+                || (snapshots.runsAlone(stage)
+                        && replies.values().stream().anyMatch(reply -> !reply.done() && !reply.stale()))) {
+            closeCursors();
+            throw pace.overtaken();
+        }
+        return replies;
+    }
+
+    private void closeCursors() {
+        servers().forEach(server -> links.tidyLater(server, Op.close(cursor)));
+    }
+
+    private Map<Server, Answer> call(Function<Server, List<Op>> steps) {
         List<Server> order = List.copyOf(servers());
         boolean hasSnapshots = stage.role() == Role.READ
                 && !stage.callsShardLocal()
                 && order.stream().allMatch(snapshots::isTaken);
         Footprint reads = hasSnapshots ? Footprint.NO_ROWS : footprint;
+        Answer committed =
+                commits ? transaction.commitAfter(order.getFirst(), () -> steps.apply(order.getFirst()), reads) : null;
+        if (committed != null) {
+            return Map.of(order.getFirst(), committed);
+        }
         List<Answer> replies = stage.role() == Role.LOCK || stage.role() == Role.APPLY_IN_ORDER
                 ? order.stream()
                         .map(server -> links.call(server, steps.apply(server), reads))
                         .toList()
                 : links.callAll(order, steps, reads);
-        if (replies.stream().anyMatch(Answer::stale)) {
-            order.forEach(server -> links.later(server, Op.close(cursor)));
-        }
         Map<Server, Answer> byServer = new TreeMap<>();
-        IntStream.range(0, order.size()).forEach(i -> byServer.put(order.get(i), StatementLocks.check(replies.get(i))));
+        for (int i = 0; i < order.size(); i++) {
+            byServer.put(order.get(i), replies.get(i));
+        }
         return byServer;
     }
 
@@ -230,8 +292,8 @@ final class StageRunner {
         boolean binds = mode != Op.Mode.CURSOR
                 && mode != Op.Mode.PINNED
                 && !(stage.sites() instanceof Sites.Shards)
-                && (routed || bound.isQuick());
-        TaskSql sql = binds ? bound.with(run, exchange::input) : null;
+                && (routed || pace.isQuick());
+        TaskSql sql = binds ? BoundSql.of(stage.sql()).with(run, exchange::input) : null;
         return sql == null ? open(mode, written(server)) : open(mode == Op.Mode.COPY ? Op.Mode.STREAM : mode, sql);
     }
 
@@ -244,8 +306,8 @@ final class StageRunner {
         if (stage.role() != Role.READ) {
             return Op.Mode.PORTAL;
         }
-        if (snapshots.isLeftToTask()) {
-            return Op.Mode.STREAM;
+        if (snapshots.isLeftTo(stage)) {
+            return snapshots.runsAlone(stage) ? Op.Mode.STREAM : Op.Mode.PORTAL;
         }
         if (stage.needsSnapshot() && snapshots.isPinned(server)) {
             return Op.Mode.PINNED;

@@ -48,6 +48,7 @@ public final class StagedRun {
     private long affected;
     private boolean wroteReference;
     private boolean ranOnCatalog;
+    private boolean mayCommit;
     private boolean mayRepeat = true;
     private Set<Integer> skipped = Set.of();
 
@@ -94,11 +95,7 @@ public final class StagedRun {
         boolean oneTask =
                 stages.size() == 1 && servers.size() == 1 && !(stages.getFirst().sites() instanceof Sites.Shards);
         links.declare(readers, ServerEffects.READS);
-        if (oneTask
-                && isWholeTransaction(stages.getFirst())
-                && !servers.first().isCatalog()
-                && links.readAlone(servers.first())) {
-            snapshots.leaveToTask();
+        if (leaveSnapshotsToTasks(oneTask)) {
             return this;
         }
 
@@ -133,22 +130,51 @@ public final class StagedRun {
         return this;
     }
 
-    /** Such a read needs no locks beforehand: if its plan turns out to be out of date, it has done no harm. */
-    private boolean isWholeTransaction(Stage stage) {
-        return transaction.isSingle()
-                && snapshots.readsOnly()
-                && !run.interleaved()
-                && !stage.asksTime()
-                && plan.groupLocks().isEmpty()
-                && plan.steps().getFirst() instanceof Stage
-                && stage.output() instanceof Output.Client;
+    /** Returns whether the statement reads in its first stage alone, and that needs no snapshots beforehand. */
+    private boolean leaveSnapshotsToTasks(boolean oneTask) {
+        if (!snapshots.readsOnly()
+                || run.interleaved()
+                || !plan.groupLocks().isEmpty()
+                || !(plan.steps().getFirst() instanceof Stage first)
+                || !(first.sites() instanceof Sites.Owners || first.sites() instanceof Sites.Workers)
+                || !(oneTask ? first.output() instanceof Output.Client : fitsInHold(first))) {
+            return false;
+        }
+        // Such a read needs no locks beforehand: if its plan turns out to be out of date, it has done no harm.
+        boolean alone = transaction.isSingle() && !first.asksTime() && links.readAlone(sites(first));
+        if (!alone && oneTask) {
+            return false;
+        }
+        if (!alone) {
+            entry.catalog();
+        }
+        snapshots.leaveTo(first, alone);
+        return true;
     }
 
-    /** Enters the workers too, so that only the stage's own row locks are left to wait for. */
-    public Collection<Server> enterWorkers() {
-        SortedSet<Server> workers = sites(stages.getLast());
-        links.callAll(workers, entry::steps, Footprint.NO_ROWS).forEach(StatementLocks::check);
-        return workers;
+    private boolean fitsInHold(Stage first) {
+        return !links.characteristics().isolation().keepsSnapshot()
+                && plan.guarded().isEmpty()
+                && plan.steps().size() == stages.size()
+                && StagePace.of(first).fitsInHold()
+                && (stages.size() == 1
+                        ? first.output() instanceof Output.Client
+                        : destinations(first).equals(Set.of(Server.CATALOG)))
+                && stages.stream()
+                        .skip(1)
+                        .allMatch(later -> later.sites() instanceof Sites.Catalog && !later.needsSnapshot());
+    }
+
+    /** Says that the caller undoes the run if it is {@link Overtaken}. Returns the workers that it writes on. */
+    public Collection<Server> undoable() {
+        snapshots.allowUndoing();
+        return sites(stages.getLast());
+    }
+
+    /** @param nothingFollows whether the statement ends with its last stage, which may then commit a transaction that has no other */
+    public StagedRun ending(boolean nothingFollows) {
+        mayCommit = nothingFollows;
+        return this;
     }
 
     /** Whether it can start again with no savepoint. */
@@ -235,7 +261,7 @@ public final class StagedRun {
         StageRunner runner = new StageRunner(run, entry, exchange, snapshots, stage, sites);
         Tasks tasks = stage.sites() instanceof Sites.Segments
                 ? segments.run(stage, exchange, entry)
-                : runner.run(destinations(stage));
+                : runner.run(destinations(stage), mayCommit && !movesKeys && isLast(stage));
         if (tasks != null && limits != null && stage.output() instanceof Output.Client client) {
             rows = new ClientRows(run, tasks, client, limits);
         }
@@ -249,6 +275,11 @@ public final class StagedRun {
             relocation.moveStrays(links, target.relation().sql(), sites);
             sites.forEach(server -> relocation.guardOn(links, server));
         }
+    }
+
+    @SuppressWarnings("ReferenceEquality") // A plan may have equal stages.
+    private boolean isLast(Stage stage) {
+        return plan.steps().getLast() == stage;
     }
 
     private void beforeKeyUpdate(Stage.Target target, SortedSet<Server> sites) {

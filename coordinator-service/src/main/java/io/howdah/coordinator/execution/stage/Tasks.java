@@ -102,7 +102,7 @@ public final class Tasks implements RowStream {
             }
             if (!task.done && task.segment == null) {
                 task.done = true;
-                links.later(task.server, Op.close(cursor));
+                links.tidyLater(task.server, Op.close(cursor));
             }
         }
     }

@@ -80,6 +80,10 @@ public final class StatementLocks {
         }
     }
 
+    public boolean hasEntered(Server server) {
+        return entered.contains(server);
+    }
+
     /** Has the steps ride on the server's next command. */
     public void later(Server server) {
         steps(server).forEach(step -> run.transaction().links().later(server, step));

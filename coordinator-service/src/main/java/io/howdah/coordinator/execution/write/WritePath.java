@@ -37,8 +37,11 @@ public final class WritePath {
     private final CustomSettings settings;
     private final WorkerSettings workerSettings;
 
-    /** @param afterRows may run after any batch, since a cursor may never be read to its end */
-    public record FollowUp(Runnable afterRows, Runnable afterStatement) {
+    /**
+     * @param afterRows may run after any batch, since a cursor may never be read to its end
+     * @param isIdle whether neither has anything to do, unless code runs on a worker
+     */
+    public record FollowUp(Runnable afterRows, Runnable afterStatement, boolean isIdle) {
         public void finish() {
             afterRows.run();
             afterStatement.run();
@@ -78,12 +81,15 @@ public final class WritePath {
         Runnable lockCopies = () -> effects.lockedReferences()
                 .forEach((table, nowait) -> ReferringKeys.lockHeld(transaction, table, nowait));
         if (!effects.runsUserCode()) {
-            return new FollowUp(lockCopies, () -> {
-                if (effects.writesReference()) {
-                    references.apply(transaction);
-                }
-                workerSettings.bringBack(transaction);
-            });
+            return new FollowUp(
+                    lockCopies,
+                    () -> {
+                        if (effects.writesReference()) {
+                            references.apply(transaction);
+                        }
+                        workerSettings.bringBack(transaction);
+                    },
+                    !effects.writesReference() && effects.lockedReferences().isEmpty());
         }
         links.session().noteUserCode();
         links.session().watch(settingNames(statement, values));
@@ -94,7 +100,8 @@ public final class WritePath {
                     lockCopies.run();
                     watch.finish(code);
                 },
-                () -> workerSettings.bringBack(transaction));
+                () -> workerSettings.bringBack(transaction),
+                false);
     }
 
     /** The strings that the statement might give to set_config() as the name of a custom setting. */

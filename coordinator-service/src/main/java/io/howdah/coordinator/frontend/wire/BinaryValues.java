@@ -13,6 +13,7 @@ import io.howdah.coordinator.transaction.link.Links;
 import io.howdah.coordinator.transaction.link.Op;
 import io.howdah.coordinator.transaction.link.TaskSql;
 import io.howdah.model.Bytes;
+import io.howdah.model.Oids;
 import io.howdah.model.Quote;
 import io.howdah.model.Row;
 import io.howdah.model.SqlError;
@@ -34,11 +35,10 @@ import org.postgresql.core.Oid;
  * rest, so the OIDs inside an array or a record are those that clients know.
  */
 final class BinaryValues {
-    static final int UNKNOWN = 705;
     private static final int NODE_TREE = 194;
 
     private static final Set<Integer> TEXTS =
-            Set.of(Oid.TEXT, Oid.VARCHAR, Oid.BPCHAR, Oid.NAME, Oid.JSON, UNKNOWN, NODE_TREE);
+            Set.of(Oid.TEXT, Oid.VARCHAR, Oid.BPCHAR, Oid.NAME, Oid.JSON, Oids.UNKNOWN_TYPE, NODE_TREE);
     private static final Set<Integer> DATES = Set.of(Oid.DATE, Oid.TIMESTAMP, Oid.TIMESTAMPTZ);
     private static final LocalDateTime EPOCH = LocalDateTime.of(2000, 1, 1, 0, 0);
 

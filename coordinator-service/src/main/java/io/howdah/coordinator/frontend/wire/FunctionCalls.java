@@ -2,6 +2,7 @@ package io.howdah.coordinator.frontend.wire;
 
 import io.howdah.coordinator.execution.Argument;
 import io.howdah.coordinator.session.Session;
+import io.howdah.model.Oids;
 import io.howdah.model.RowBatch;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
@@ -16,7 +17,6 @@ import java.util.Objects;
 
 /** The fast path, by which drivers use large objects. A call runs as the SELECT that it stands for. */
 final class FunctionCalls {
-    private static final int FIRST_USER_OID = 16_384;
     private static final String LOOK_UP = """
             SELECT pg_catalog.format('%s.%I', pronamespace::pg_catalog.regnamespace, proname), proname,
                 ARRAY(SELECT pg_catalog.unnest(proargtypes)), provariadic <> 0, prokind = 'f' AND NOT proretset
@@ -77,7 +77,7 @@ final class FunctionCalls {
                     SqlState.FEATURE_NOT_SUPPORTED,
                     "cannot call function \"" + callee.name + "\" via fastpath interface");
         }
-        if (Integer.compareUnsigned(oid, FIRST_USER_OID) < 0) {
+        if (Integer.compareUnsigned(oid, Oids.FIRST_USER) < 0) {
             builtIn.put(oid, callee);
         }
         return callee;

@@ -7,6 +7,7 @@ import io.howdah.coordinator.session.ParsedStatement;
 import io.howdah.coordinator.session.Portal;
 import io.howdah.coordinator.session.Session;
 import io.howdah.coordinator.session.load.Loader;
+import io.howdah.model.Oids;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
 import io.howdah.pg.BackendMessage;
@@ -132,7 +133,7 @@ final class QueryFlow implements AutoCloseable {
         ParsedStatement parsed = new ParsedStatement(
                 statement,
                 parse.types().stream()
-                        .map(type -> type == BinaryValues.UNKNOWN ? 0 : type)
+                        .map(type -> type == Oids.UNKNOWN_TYPE ? 0 : type)
                         .toList());
         if (!parse.statement().isEmpty()) {
             session.prepare(parse.statement(), parse.sql(), parsed);
@@ -221,7 +222,11 @@ final class QueryFlow implements AutoCloseable {
     }
 
     private void settleOthers(@Nullable OpenPortal running, Session session) {
-        portals.values().stream().filter(portal -> !portal.equals(running)).forEach(portal -> portal.settle(session));
+        for (OpenPortal portal : portals.values()) {
+            if (!portal.equals(running)) {
+                portal.settle(session);
+            }
+        }
     }
 
     private void close(FrontendMessage.Close close, Session session) {

@@ -16,10 +16,13 @@ public final class Canonical {
 
     /** The same as the last step of an inspection, which saves the transaction id that a savepoint would take. */
     public static String last(Links links, String statement) {
+        // Making the temporary schema, and undoing that, would have the connection plan all of its statements again.
+        String name = "howdah_scratch.statement_" + links.id();
         String body = NeutralQuery.last(
                         links,
-                        List.of("CREATE PROCEDURE pg_temp.howdah_statement() BEGIN ATOMIC " + statement + "\n; END"),
-                        "SELECT pg_get_function_sqlbody('pg_temp.howdah_statement'::regproc)")
+                        List.of("CREATE PROCEDURE " + name + "() BEGIN ATOMIC " + statement + "\n; END"),
+                        "SELECT pg_get_function_sqlbody($1::text::regproc)",
+                        name)
                 .getFirst()
                 .text(0);
         return body.substring("BEGIN ATOMIC".length(), body.lastIndexOf(';'));

@@ -2,12 +2,9 @@ package io.howdah.coordinator.schema.catalog;
 
 import io.howdah.coordinator.cluster.membership.Server;
 import io.howdah.coordinator.transaction.link.Links;
-import io.howdah.coordinator.transaction.link.Op;
-import io.howdah.coordinator.transaction.link.TaskSql;
 import io.howdah.model.Quote;
 import io.howdah.sql.lexer.Tokens;
 import io.howdah.sql.statement.Syntax;
-import java.util.List;
 import java.util.stream.IntStream;
 
 /**
@@ -49,10 +46,8 @@ public record NameBinding(String names, String ofRelations, String ofTheRest) {
                     .text(0);
             learned.answers.put("stamp", rest);
         }
-        Op relations = Op.query(TaskSql.of(RELATIONS, List.of(names)).prepared());
+
         return new NameBinding(
-                names,
-                links.call(Server.CATALOG, List.of(relations)).rows().getFirst().text(0),
-                (String) rest);
+                names, links.query(Server.CATALOG, RELATIONS, names).getFirst().text(0), (String) rest);
     }
 }

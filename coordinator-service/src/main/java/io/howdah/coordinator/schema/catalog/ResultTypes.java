@@ -4,6 +4,7 @@ import io.howdah.coordinator.result.Result;
 import io.howdah.coordinator.result.ResultColumn;
 import io.howdah.coordinator.transaction.link.Answer;
 import io.howdah.coordinator.transaction.link.Links;
+import io.howdah.model.Oids;
 import io.howdah.model.Quote;
 import java.util.Collection;
 import java.util.HashMap;
@@ -15,7 +16,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Names the catalog's type OIDs, for results and parameters. */
 public final class ResultTypes {
-    private static final int FIRST_USER_OID = 16_384;
     private static final Map<Integer, Type> BUILT_IN = new ConcurrentHashMap<>();
 
     private static final String LOOK_UP = """
@@ -75,7 +75,7 @@ public final class ResultTypes {
                                         new ResultColumn.Scalar(element),
                                         Objects.requireNonNull(row.delimiter).charAt(0)));
                 types.put((int) row.oid, type);
-                if (row.oid < FIRST_USER_OID) {
+                if (row.oid < Oids.FIRST_USER) {
                     BUILT_IN.put((int) row.oid, type);
                 }
             }

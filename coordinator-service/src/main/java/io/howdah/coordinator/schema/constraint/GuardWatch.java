@@ -60,7 +60,7 @@ public final class GuardWatch {
 
     private Map<String, String> locked() {
         Map<String, String> names = new HashMap<>();
-        links.query(Server.CATALOG, LOCKED).forEach(row -> names.put(row.text(0), row.text(1)));
+        links.fixedQuery(Server.CATALOG, LOCKED).forEach(row -> names.put(row.text(0), row.text(1)));
         return names;
     }
 

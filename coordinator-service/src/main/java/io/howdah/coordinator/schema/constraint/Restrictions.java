@@ -193,7 +193,7 @@ public final class Restrictions {
     /** A key is updated on the row's old worker, along with all that cascades from it, and then those rows move. */
     private void findKeyUpdates(List<ForeignKey> keys) {
         List<ForeignKey> colocated = keys.stream().filter(ForeignKey::colocated).toList();
-        for (Row constraint : links.query(Server.CATALOG, IMMOVABLE)) {
+        for (Row constraint : links.fixedQuery(Server.CATALOG, IMMOVABLE)) {
             for (long start : cascadingTo(constraint.number(0), colocated)) {
                 add(start, "UPDATE KEY", new Reason(KEY_REFUSED + constraint.text(1), KEY_HINT));
             }

@@ -90,7 +90,7 @@ final class CodeBlock {
 
     /** Code that goes through a table's policies or triggers finds Howdah's on a worker, where the catalog has none. */
     private List<Table> changedOnlyOnWorkers(List<Table> touched) {
-        List<String> locked = links.inParallel(links.workers(), worker -> links.query(worker, LOCKED)).stream()
+        List<String> locked = links.inParallel(links.workers(), worker -> links.fixedQuery(worker, LOCKED)).stream()
                 .flatMap(rows -> rows.getFirst().list(0).stream())
                 .toList();
         return new Tables(links)
@@ -139,7 +139,7 @@ final class CodeBlock {
     private Map<String, Long> writes(Server worker) {
         Map<String, Long> writes = new HashMap<>();
         record Written(String schema, String table, long rows) {}
-        for (Written row : Row.as(Written.class, links.query(worker, WRITES))) {
+        for (Written row : Row.as(Written.class, links.fixedQuery(worker, WRITES))) {
             writes.put(Quote.name(row.schema, row.table), row.rows);
         }
         return writes;

@@ -5,12 +5,8 @@ import io.howdah.coordinator.routine.CustomSettings;
 import io.howdah.coordinator.schema.constraint.GuardWatch;
 import io.howdah.coordinator.schema.reference.ReferenceChanges;
 import io.howdah.coordinator.transaction.Transaction;
-import io.howdah.coordinator.transaction.link.Op;
 import io.howdah.coordinator.transaction.link.ServerEffects;
-import io.howdah.coordinator.transaction.link.TaskSql;
-import io.howdah.model.Row;
 import io.howdah.model.SqlError;
-import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
@@ -110,14 +106,8 @@ public final class CodeWatch {
         }
 
         private Traces traces() {
-            Op query = Op.query(TaskSql.of(TRACES, List.of()).prepared());
-            return Row.as(
-                            Traces.class,
-                            transaction
-                                    .links()
-                                    .call(Server.CATALOG, List.of(query))
-                                    .rows())
-                    .getFirst();
+
+            return transaction.links().lookUp(Traces.class, TRACES).getFirst();
         }
     }
 }

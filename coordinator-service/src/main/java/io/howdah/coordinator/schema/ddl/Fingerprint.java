@@ -46,7 +46,7 @@ final class Fingerprint {
         List<Server> servers = new ArrayList<>(List.of(Server.CATALOG));
         servers.addAll(workers);
         String locked = Quote.array(
-                links.query(Server.CATALOG, LOCKED_TABLES).getFirst().list(0));
+                links.fixedQuery(Server.CATALOG, LOCKED_TABLES).getFirst().list(0));
         for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
             long version = committedVersion(links);
             if (links.inParallel(servers, server -> links.query(server, DIGEST, locked)).stream()

@@ -48,8 +48,8 @@ final class WorkerClock {
         List<Op> changes = new ArrayList<>();
         record Stored(
                 String definition, String body, @Nullable String first) {}
-        for (Stored row :
-                Row.as(Stored.class, workers.isEmpty() ? List.of() : links.query(workers.getFirst(), DEFINITIONS))) {
+        for (Stored row : Row.as(
+                Stored.class, workers.isEmpty() ? List.of() : links.fixedQuery(workers.getFirst(), DEFINITIONS))) {
             String definition = rewrite(row.definition);
             int body = definition.lastIndexOf(row.body);
             definition =

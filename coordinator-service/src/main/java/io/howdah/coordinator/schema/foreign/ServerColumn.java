@@ -54,10 +54,11 @@ public final class ServerColumn {
     public static TypedStatement resolve(Links links, TypedStatement written) {
         Tokens statement = written.tokens();
         Tokens tokens = statement;
-        long references = IntStream.range(0, tokens.size())
-                .filter(i -> isReference(statement, i))
-                .count();
-        for (long i = 0; i < references; i++) {
+        int references = 0;
+        for (int i = 0; i < statement.size(); i++) {
+            references += isReference(statement, i) ? 1 : 0;
+        }
+        for (int i = 0; i < references; i++) {
             Optional<String> rewritten = new ServerColumn(links, tokens).rewriteOne();
             if (rewritten.isEmpty()) {
                 break;

@@ -53,7 +53,7 @@ public final class Groups {
     }
 
     public void dropUnused() {
-        List<String> unused = links.query(Server.CATALOG, UNUSED).stream()
+        List<String> unused = links.fixedQuery(Server.CATALOG, UNUSED).stream()
                 .map(row -> row.text(0))
                 .toList();
         if (!unused.isEmpty()) {

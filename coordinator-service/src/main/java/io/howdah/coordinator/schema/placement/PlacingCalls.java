@@ -56,7 +56,7 @@ public final class PlacingCalls {
         } catch (SqlError e) {
             throw e.withPosition(0);
         }
-        List<Row> requests = links.query(Server.CATALOG, REQUESTS);
+        List<Row> requests = links.fixedQuery(Server.CATALOG, REQUESTS);
         links.execute(Server.CATALOG, "SET LOCAL howdah.requests = ''");
         watch.finish();
         requests.forEach(request -> carryOut(request.list(0)));

@@ -72,7 +72,7 @@ public final class Relocation {
 
     private static Map<String, List<Server>> findStrays(Links links, List<Server> workers) {
         Map<String, List<Server>> strays = new TreeMap<>();
-        var found = links.inParallel(workers, worker -> links.query(worker, TABLES_WITH_STRAYS));
+        var found = links.inParallel(workers, worker -> links.fixedQuery(worker, TABLES_WITH_STRAYS));
         for (int i = 0; i < workers.size(); i++) {
             for (var row : found.get(i)) {
                 strays.computeIfAbsent(Quote.name(row.text(0), row.text(1)), name -> new ArrayList<>())

@@ -14,6 +14,8 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import java.util.function.IntFunction;
 
 /** Streams rows of text columns to other servers, where one statement then reads them. Sources may send at once. */
 public final class Transfer {
@@ -24,11 +26,36 @@ public final class Transfer {
 
     /** @param destinations the catalog, or workers */
     public Transfer(Links links, List<Server> destinations, int columns) {
-        this.links = links;
-        this.destinations = destinations;
-        this.input = new StageInput(links, Collections.nCopies(columns, ValueType.TEXT), List.of());
+        this(links, destinations, input(links, columns));
         // A server takes rows only for a transaction that has a connection there.
         links.callAll(destinations, server -> List.of());
+    }
+
+    private Transfer(Links links, List<Server> destinations, StageInput input) {
+        this.links = links;
+        this.destinations = destinations;
+        this.input = input;
+    }
+
+    private static StageInput input(Links links, int columns) {
+        return new StageInput(links, Collections.nCopies(columns, ValueType.TEXT), List.of());
+    }
+
+    /** Sends every row of the catalog's query to these workers. The last batch rides on the command that reads them. */
+    public static Transfer fromCatalog(Links links, List<Server> workers, int columns, TaskSql query) {
+        Transfer transfer = new Transfer(links, workers, input(links, columns));
+        transfer.fetch(Server.CATALOG, cursor -> Op.open(cursor, Op.Mode.STREAM, query, false, 0), batch -> {
+            for (Server worker : workers) {
+                if (batch.batch().count() > 0) {
+                    links.later(worker, Op.deliver(transfer.input, batch.batch()));
+                    transfer.sent.merge(worker, (long) batch.batch().count(), Long::sum);
+                }
+            }
+            if (!batch.done()) {
+                links.callAll(workers, worker -> List.of());
+            }
+        });
+        return transfer;
     }
 
     /** Sends every row of the query to every destination. */
@@ -56,7 +83,7 @@ public final class Transfer {
 
     /** Runs the statement that has, between its two parts, a subquery for the rows, with columns c1, c2 and so on. */
     public Answer read(Server destination, String before, String after) {
-        TaskSql sql = TaskSql.around(List.of(before, after), List.of(input));
+        TaskSql sql = TaskSql.around(List.of(before, after), List.of(input)).prepared();
         return links.call(destination, List.of(Op.query(sql), Op.forget(input)));
     }
 
@@ -69,11 +96,17 @@ public final class Transfer {
     }
 
     private void toCatalog(Server source, String query) {
-        int cursor = links.nextId();
-        Answer batch = links.call(source, List.of(open(cursor, query), Op.fetch(cursor)));
-        while (true) {
+        fetch(source, cursor -> open(cursor, query), batch -> {
             links.deliverToCatalog(input, batch.batch());
             sent.merge(Server.CATALOG, (long) batch.batch().count(), Long::sum);
+        });
+    }
+
+    private void fetch(Server source, IntFunction<Op> open, Consumer<Answer> reader) {
+        int cursor = links.nextId();
+        Answer batch = links.call(source, List.of(open.apply(cursor), Op.fetch(cursor)));
+        while (true) {
+            reader.accept(batch);
             if (batch.done()) {
                 return;
             }

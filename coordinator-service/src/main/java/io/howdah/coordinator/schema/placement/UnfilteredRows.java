@@ -20,6 +20,12 @@ public record UnfilteredRows(String name, String tuple) {
         boolean filtered = links.query(server, "SELECT pg_catalog.row_security_active($1::text)", table.name())
                 .getFirst()
                 .flag(0);
+        return use(links, server, table, filtered, work);
+    }
+
+    /** @param filtered whether policies apply to the table there */
+    public static <R> R use(
+            Links links, Server server, Table table, boolean filtered, Function<UnfilteredRows, R> work) {
         if (!filtered) {
             return work.apply(new UnfilteredRows(table.name(), "ctid"));
         }

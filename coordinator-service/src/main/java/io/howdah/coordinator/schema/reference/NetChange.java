@@ -10,6 +10,7 @@ import io.howdah.coordinator.transaction.link.Links;
 import io.howdah.coordinator.transaction.link.Op;
 import io.howdah.coordinator.transaction.link.ServerEffects;
 import io.howdah.coordinator.transaction.link.ServerEffects.Code;
+import io.howdah.coordinator.transaction.link.TaskSql;
 import io.howdah.model.GroupLock;
 import io.howdah.model.Quote;
 import io.howdah.model.Row;
@@ -26,7 +27,7 @@ import java.util.stream.Stream;
  * have for the user's statement.
  */
 final class NetChange {
-    /** The columns of a unique key without NULLs, and the groups of the distributed tables that refer to the table. */
+    /** The columns of a unique key without NULLs, the groups of the distributed tables that refer to the table, and whether policies apply. */
     private static final String KEY_AND_REFERRERS = """
             SELECT (
                 SELECT array_agg(attname) FROM pg_index
@@ -37,7 +38,26 @@ final class NetChange {
                 GROUP BY indexrelid, indisprimary HAVING bool_and(attnotnull) ORDER BY indisprimary DESC LIMIT 1
             ), ARRAY(
                 SELECT DISTINCT colocation_group FROM pg_constraint JOIN howdah.placed_table ON relation = conrelid
-                WHERE confrelid = $1 AND conenforced AND colocation_group IS NOT NULL ORDER BY 1)
+                WHERE confrelid = $1 AND conenforced AND colocation_group IS NOT NULL ORDER BY 1),
+                row_security_active($1)
+            """;
+
+    /** Follows each row from its first version to its last. No ctid is reused while its transaction runs. */
+    private static final String COLLAPSED = """
+            WITH RECURSIVE change AS NOT MATERIALIZED (
+                SELECT * FROM howdah.reference_change WHERE transaction = pg_current_xact_id() AND relation = $1::oid
+            ), chain AS (
+                SELECT old_row, new_tuple, new_row, false AS last FROM change
+                WHERE old_tuple IS NULL
+                   OR old_tuple IN (SELECT old_tuple FROM change EXCEPT SELECT new_tuple FROM change)
+                UNION ALL
+                SELECT chain.old_row, next.new_tuple,
+                    CASE WHEN next.old_tuple IS NULL THEN chain.new_row ELSE next.new_row END, next.old_tuple IS NULL
+                FROM chain
+                LEFT JOIN LATERAL (SELECT * FROM change WHERE old_tuple = chain.new_tuple LIMIT 1) next ON true
+                WHERE NOT chain.last
+            )
+            SELECT old_row, new_row FROM chain WHERE last AND old_row IS DISTINCT FROM new_row
             """;
 
     private final Transaction transaction;
@@ -46,6 +66,7 @@ final class NetChange {
     private final Columns columns;
     private final List<String> key;
     private final List<Integer> referringGroups;
+    private final boolean filtered;
 
     NetChange(Transaction transaction, Table table) {
         this.transaction = transaction;
@@ -57,6 +78,7 @@ final class NetChange {
                 .query(Server.CATALOG, KEY_AND_REFERRERS, table.id())
                 .getFirst();
         this.key = facts.list(0);
+        this.filtered = facts.flag(2);
         this.referringGroups = facts.list(1).stream().map(Integer::valueOf).toList();
     }
 
@@ -83,32 +105,13 @@ final class NetChange {
         }
     }
 
-    void apply() {
-        Transfer transfer = new Transfer(links, links.workers(), 2);
-        transfer.toAll(Server.CATALOG, collapsed());
+    /** @param few whether so few rows have changed that any plan will do */
+    void apply(boolean few) {
+        TaskSql changes = TaskSql.of(COLLAPSED, List.of(table.id()));
+        Transfer transfer = Transfer.fromCatalog(links, links.workers(), 2, few ? changes.prepared() : changes);
         links.inParallel(
                 transfer.receivers(),
-                worker -> UnfilteredRows.use(links, worker, table, rows -> apply(transfer, worker, rows)));
-    }
-
-    /** Follows each row from its first version to its last. No ctid is reused while its transaction runs. */
-    private String collapsed() {
-        return """
-            WITH RECURSIVE change AS NOT MATERIALIZED (
-                SELECT * FROM howdah.reference_change WHERE transaction = pg_current_xact_id() AND relation = %s
-            ), chain AS (
-                SELECT old_row, new_tuple, new_row, false AS last FROM change
-                WHERE old_tuple IS NULL
-                   OR old_tuple IN (SELECT old_tuple FROM change EXCEPT SELECT new_tuple FROM change)
-                UNION ALL
-                SELECT chain.old_row, next.new_tuple,
-                    CASE WHEN next.old_tuple IS NULL THEN chain.new_row ELSE next.new_row END, next.old_tuple IS NULL
-                FROM chain
-                LEFT JOIN LATERAL (SELECT * FROM change WHERE old_tuple = chain.new_tuple LIMIT 1) next ON true
-                WHERE NOT chain.last
-            )
-            SELECT old_row, new_row FROM chain WHERE last AND old_row IS DISTINCT FROM new_row
-            """.formatted(table.id());
+                worker -> UnfilteredRows.use(links, worker, table, filtered, rows -> apply(transfer, worker, rows)));
     }
 
     private boolean apply(Transfer transfer, Server worker, UnfilteredRows rows) {

@@ -8,7 +8,6 @@ import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.coordinator.transaction.link.Links;
 import io.howdah.coordinator.transaction.link.Op;
 import io.howdah.coordinator.transaction.link.ServerEffects;
-import io.howdah.coordinator.transaction.link.TaskSql;
 import io.howdah.model.GroupLock;
 import io.howdah.model.Quote;
 import io.howdah.model.Row;
@@ -25,10 +24,10 @@ import org.springframework.stereotype.Component;
 @Component
 public final class ReferenceChanges {
     private static final String OWN = "howdah.reference_change WHERE transaction = pg_current_xact_id_if_assigned()";
-    private static final Op CHANGED_TABLES = Op.query(TaskSql.of(
-                    "SELECT DISTINCT relation::oid, coalesce(pg_partition_root(relation), relation)::oid FROM " + OWN,
-                    List.of())
-            .prepared());
+    private static final Op CHANGED_TABLES =
+            Op.prepared("SELECT relation::oid, coalesce(pg_partition_root(relation), relation)::oid, count(*) FROM "
+                    + OWN + " GROUP BY relation");
+    private static final int FEW_CHANGES = 32;
 
     /** The functions and relations that a table's triggers, checks and policies use at the statement's own snapshot. */
     private static final String STABLE_CODE = """
@@ -116,9 +115,8 @@ public final class ReferenceChanges {
     }
 
     private static void apply(Transaction transaction, List<Op> findChanges, Origin origin) {
-        List<String> changed = transaction.links().call(Server.CATALOG, findChanges).rows().stream()
-                .map(row -> row.text(0))
-                .toList();
+        List<Row> counts = transaction.links().call(Server.CATALOG, findChanges).rows();
+        List<String> changed = counts.stream().map(row -> row.text(0)).toList();
         if (changed.isEmpty()) {
             return;
         }
@@ -140,7 +138,8 @@ public final class ReferenceChanges {
         if (origin == Origin.CODE) {
             referrers.forEach(ReferringKeys::refuseIfKeysReturn);
         }
-        changes.forEach(NetChange::apply);
+        boolean few = counts.stream().allMatch(row -> row.number(2) <= FEW_CHANGES);
+        changes.forEach(change -> change.apply(few));
         transaction.links().asSystem(Server.CATALOG, "DELETE FROM " + OWN);
     }
 

@@ -100,6 +100,21 @@ public final class Commit {
         messenger.attempt(preparers, worker -> command(finish(worker, true)));
     }
 
+    /**
+     * For one worker: runs the transaction's last steps in the command that commits it. If the reply is stale, they stopped
+     * it, and the transaction is still open.
+     *
+     * @param reads what they may read
+     */
+    public Reply runAfter(List<Step> last, Footprint reads) {
+        return decide(Command.newBuilder()
+                .addAllSteps(last)
+                .addAllSteps(List.of(CHECK, pass(decider, false), COMMIT))
+                .setReads(
+                        reads.and(Objects.requireNonNull(writers.get(decider))).toRowset())
+                .build());
+    }
+
     private void prepareAndPass(List<Step> record) {
         List<Server> before =
                 gates.stream().filter(gate -> !gate.equals(decider)).toList();
@@ -146,13 +161,17 @@ public final class Commit {
         }
     }
 
-    private void decide(Command commit) {
+    private Reply decide(Command commit) {
         mayHaveCommitted = !messenger.isLost(decider);
         try {
-            messenger.call(List.of(decider), server -> commit);
+            return Objects.requireNonNull(
+                    messenger.call(List.of(decider), server -> commit).get(decider));
         } catch (SqlError e) {
             // Any error can be a dying server's last, so only a connection that lives on shows that the commit failed.
-            if (!mayHaveCommitted || e.is(IDLE_IN_TRANSACTION_TIMEOUT) || deciderRollsBack()) {
+            if (!mayHaveCommitted
+                    || e.is(IDLE_IN_TRANSACTION_TIMEOUT)
+                    || messenger.stoppedShort(decider)
+                    || deciderRollsBack()) {
                 mayHaveCommitted = false;
                 throw e;
             }

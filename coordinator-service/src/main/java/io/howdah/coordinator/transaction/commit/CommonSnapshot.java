@@ -1,12 +1,16 @@
 package io.howdah.coordinator.transaction.commit;
 
 import io.howdah.coordinator.cluster.membership.Server;
+import io.howdah.model.SqlError;
+import io.howdah.model.SqlState;
 import io.howdah.model.Steps;
 import io.howdah.rpc.Command;
 import io.howdah.rpc.Hold;
 import io.howdah.rpc.Reply;
 import io.howdah.rpc.Settle;
 import io.howdah.rpc.Step;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -16,6 +20,7 @@ import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Takes snapshots on several servers that all show the same commits.
@@ -28,8 +33,13 @@ public final class CommonSnapshot {
     private static final int LEAST_PATIENCE_MILLIS = 250;
     private static final int MOST_PATIENCE_MILLIS = 8_000;
 
-    /** What a hold may last beyond its three waits. */
+    /** What a hold may last beyond the waits at other gates. */
     private static final int SNAPSHOT_MILLIS = 4_000;
+
+    /** How long commits wait for tasks that run inside a hold. */
+    public static final Duration BRIEF_HOLD = Duration.ofMillis(2);
+
+    private static final int BRIEF_PATIENCE_MILLIS = 20;
 
     private static final Command LET_GO =
             Command.newBuilder().setLetGo(Steps.NOTHING).build();
@@ -44,6 +54,7 @@ public final class CommonSnapshot {
     private final SortedSet<Server> keepingBack = new TreeSet<>();
 
     private int patience = LEAST_PATIENCE_MILLIS;
+    private boolean brief;
 
     public CommonSnapshot(Messenger messenger, String transactionId, Collection<Server> servers) {
         this.messenger = messenger;
@@ -61,30 +72,54 @@ public final class CommonSnapshot {
                 messenger.call(workers, worker -> settle(List.of(), 0));
                 patience = Math.min(patience * 2, MOST_PATIENCE_MILLIS);
             }
-            SortedMap<Server, Reply> replies = new TreeMap<>();
-            if (servers.contains(Server.CATALOG)) {
-                replies.putAll(messenger.call(
-                        List.of(Server.CATALOG),
-                        catalog -> Command.newBuilder()
-                                .addAllSteps(snapshot.apply(catalog))
-                                .build()));
+            SortedMap<Server, Reply> replies = whileHeld(snapshot);
+            if (replies == null) {
+                throw new SqlError(SqlState.SERIALIZATION_FAILURE, "a commit overtook this statement's snapshots")
+                        .withHint("Run the statement again.");
             }
-            replies.putAll(messenger.call(
-                    workers,
-                    worker -> (keepingBack.contains(worker) ? Command.newBuilder() : LET_GO.toBuilder())
-                            .addAllSteps(snapshot.apply(worker))
-                            .build()));
-            held.removeIf(worker -> workers.contains(worker) && !keepingBack.contains(worker));
-            letGo().forEach((arbiter, reply) -> {
-                if (keepingBack.contains(arbiter)) {
-                    Steps.checked(reply);
-                }
-            });
             return replies;
-        } catch (RuntimeException e) {
+        } finally {
             letGo();
-            throw e;
         }
+    }
+
+    /**
+     * Has short tasks take the snapshots, by running while the gates are held. They may wait for anything, since a commit
+     * soon ends such a hold. Returns null if one did, or if the gates were not to be had at once.
+     */
+    public @Nullable SortedMap<Server, Reply> tryAround(Function<Server, List<Step>> tasks) {
+        brief = true;
+        patience = BRIEF_PATIENCE_MILLIS;
+        try {
+            return holdStill() ? whileHeld(tasks) : null;
+        } finally {
+            letGo();
+        }
+    }
+
+    /** Null if a hold has expired. */
+    private @Nullable SortedMap<Server, Reply> whileHeld(Function<Server, List<Step>> steps) {
+        SortedMap<Server, Reply> replies = new TreeMap<>();
+        if (servers.contains(Server.CATALOG)) {
+            replies.putAll(messenger.call(
+                    List.of(Server.CATALOG),
+                    catalog -> Command.newBuilder()
+                            .addAllSteps(steps.apply(catalog))
+                            .build()));
+        }
+        replies.putAll(messenger.call(
+                workers,
+                worker -> (keepingBack.contains(worker) ? Command.newBuilder() : LET_GO.toBuilder())
+                        .addAllSteps(steps.apply(worker))
+                        .build()));
+        held.removeIf(worker -> workers.contains(worker) && !keepingBack.contains(worker));
+        List<Reply> ended = new ArrayList<>(replies.values());
+        letGo().forEach((arbiter, reply) -> {
+            if (keepingBack.contains(arbiter)) {
+                ended.add(Steps.checked(reply));
+            }
+        });
+        return ended.stream().anyMatch(Reply::getBusy) ? null : replies;
     }
 
     /** Returns whether every commit is now either whole on the workers, or cannot be decided. */
@@ -134,7 +169,7 @@ public final class CommonSnapshot {
                 .setHold(Hold.newBuilder()
                         .setTransactionId(worker.label(transactionId))
                         .setPatienceMillis(patience)
-                        .setLimitMillis(SNAPSHOT_MILLIS + 3 * patience))
+                        .setLimitMillis(brief ? (int) BRIEF_HOLD.toMillis() : SNAPSHOT_MILLIS + 2 * patience))
                 .build();
     }
 

@@ -17,4 +17,7 @@ public interface Messenger {
 
     /** Whether it is known that no command can reach the server. */
     boolean isLost(Server server);
+
+    /** Whether it is known that the server's commands have all stopped short of a commit. */
+    boolean stoppedShort(Server server);
 }

@@ -34,7 +34,7 @@ public final class CatalogClock {
     private synchronized List<String> read() {
         List<String> known = times;
         if (known == null) {
-            Row row = links.query(Server.CATALOG, "SELECT pg_catalog.now(), pg_catalog.statement_timestamp()")
+            Row row = links.fixedQuery(Server.CATALOG, "SELECT pg_catalog.now(), pg_catalog.statement_timestamp()")
                     .getFirst();
             known = List.of(row.text(0), row.text(1));
             times = known;

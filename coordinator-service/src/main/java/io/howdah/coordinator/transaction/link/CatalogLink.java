@@ -19,6 +19,11 @@ record CatalogLink(CommandRunner runner) implements Link {
     }
 
     @Override
+    public boolean hasAnswered() {
+        return true;
+    }
+
+    @Override
     public void cancel(String transactionId) {
         runner.cancel();
     }

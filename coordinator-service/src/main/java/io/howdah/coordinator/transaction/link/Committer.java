@@ -6,22 +6,30 @@ import io.howdah.model.Footprint;
 import io.howdah.model.Gid;
 import io.howdah.model.Quote;
 import io.howdah.model.Steps;
+import io.howdah.rpc.Reply;
 import io.howdah.rpc.Step;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Works out which servers have a say in a transaction's commit, and runs a {@link Commit} over their links. */
 public final class Committer {
-    private static final Step FLUSH_AT_COMMIT = prepared(
+    private static final Step FLUSH_AT_COMMIT = Op.prepared(
                     "SELECT pg_catalog.set_config('synchronous_commit', 'on', true) WHERE pg_catalog.current_setting('synchronous_commit') OPERATOR(pg_catalog.=) 'off'")
             .step;
-    private static final Op FLUSH_DRAWS = prepared("SELECT howdah.flush_draws()");
-    private static final Op FLUSH_DRAWS_AT_COMMIT = prepared("SELECT howdah.flush_draws_at_commit()");
 
-    private static final Op HAS_WRITTEN = prepared("SELECT pg_catalog.pg_current_xact_id_if_assigned() IS NOT NULL");
+    /** Gives whether that is all that the catalog has to do. */
+    private static final Op FLUSH_DRAWS =
+            Op.prepared("SELECT pg_catalog.pg_current_xact_id_if_assigned() IS NULL AND howdah.flush_draws()");
+
+    private static final Op FLUSH_DRAWS_AT_COMMIT = Op.prepared("SELECT howdah.flush_draws_at_commit()");
+
+    private static final Op ONLY_READ = Op.prepared("SELECT pg_catalog.pg_current_xact_id_if_assigned() IS NULL");
 
     private final Links links;
     private final Enlistment enlistment;
@@ -35,15 +43,10 @@ public final class Committer {
         this.meters = participants.meters;
     }
 
-    private static Op prepared(String sql) {
-        return Op.query(TaskSql.of(sql, List.of()).prepared());
-    }
-
     /** @param readOnly whether the transaction may have begun read-only on a worker, which then cannot hold its record */
     public void commit(boolean readOnly) {
         long start = System.nanoTime();
-        keepDraws();
-        findHiddenWrites();
+        settleCatalog();
         SortedMap<Server, Footprint> writers = writers();
         if (writers.isEmpty()) {
             return;
@@ -64,6 +67,33 @@ public final class Committer {
         CommitMeters.since(start, twoPhases ? meters.twoPhase : meters.onePhase);
     }
 
+    /**
+     * Runs a transaction's last steps and commits it, in one command. Returns null, and has done neither, unless the
+     * worker is its one writer. A stale answer leaves it open.
+     */
+    public @Nullable Answer commitAfter(Server worker, Supplier<List<Op>> last, Footprint reads) {
+        Participant participant = enlistment.join(worker);
+        // A worker that has been down all along must not leave the outcome in doubt.
+        if (!participant.link.hasAnswered() || !writers().keySet().equals(Set.of(worker))) {
+            return null;
+        }
+        settleCatalog();
+        SortedMap<Server, Footprint> writers = writers();
+        if (writers.size() > 1) {
+            return null;
+        }
+        long start = System.nanoTime();
+        try (LinkMessenger messenger = new LinkMessenger(enlistment, participants, meters.committers)) {
+            Reply reply = new Commit(messenger, links.id(), writers)
+                    .runAfter(Op.steps(last.get()), enlistment.atNewSnapshots(reads));
+            if (!reply.getStale()) {
+                participant.begun = false;
+                CommitMeters.since(start, meters.onePhase);
+            }
+            return new Answer(reply);
+        }
+    }
+
     private SortedMap<Server, Footprint> writers() {
         SortedMap<Server, Footprint> writers = new TreeMap<>();
         for (Participant participant : participants.all()) {
@@ -80,36 +110,43 @@ public final class Committer {
         return !links.cluster().worker(worker).takesShards();
     }
 
-    /** A value from a sequence must be durable on the catalog before it is anywhere else, or a crash issues it again. */
-    private void keepDraws() {
+    /** Finds out whether the catalog has a say, where no plan has shown that. */
+    private void settleCatalog() {
         Participant catalog = participants.find(Server.CATALOG);
-        if (catalog == null || !catalog.ranUserCode) {
-            return;
+        if (catalog != null && catalog.ranUserCode) {
+            keepDraws(catalog);
+        } else if (catalog != null && catalog.begun && catalog.ranTask && catalog.changes == null) {
+            findHiddenWrites(catalog);
         }
+    }
+
+    /** A value from a sequence must be durable on the catalog before it is anywhere else, or a crash issues it again. */
+    private void keepDraws(Participant catalog) {
         if (writers().keySet().stream().allMatch(Server::isCatalog)) {
             links.later(Server.CATALOG, FLUSH_DRAWS_AT_COMMIT);
             links.declare(Server.CATALOG, ServerEffects.WRITES);
-        } else if (catalog.changes == null
-                && !links.call(Server.CATALOG, List.of(FLUSH_DRAWS))
-                        .rows()
-                        .getFirst()
-                        .flag(0)) {
-            links.declare(Server.CATALOG, ServerEffects.WRITES);
+        } else if (catalog.changes == null) {
+            ask(catalog, FLUSH_DRAWS);
         }
     }
 
     /** A cast, a domain's check or a policy can write on the catalog, where no plan shows it. */
-    private void findHiddenWrites() {
-        Participant catalog = participants.find(Server.CATALOG);
-        if (catalog == null || !catalog.begun || !catalog.ranTask || catalog.changes != null) {
-            return;
-        }
+    private void findHiddenWrites(Participant catalog) {
+
         if (writers().isEmpty()) {
             catalog.callInterruptibly(List.of(Steps.execute("COMMIT")), Footprint.NO_ROWS, links.cancellation());
             catalog.begun = false;
-        } else if (Steps.rows(catalog.call(List.of(HAS_WRITTEN.step)))
+        } else {
+            ask(catalog, ONLY_READ);
+        }
+    }
+
+    private void ask(Participant catalog, Op whetherOnlyRead) {
+        catalog.onlyRead = links.call(Server.CATALOG, List.of(whetherOnlyRead))
+                .rows()
                 .getFirst()
-                .flag(0)) {
+                .flag(0);
+        if (!catalog.onlyRead) {
             links.declare(Server.CATALOG, ServerEffects.WRITES);
         }
     }

@@ -13,7 +13,6 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -158,15 +157,20 @@ public final class Enlistment {
         return !catalog.begun;
     }
 
-    boolean readAlone(Server worker) {
-        Participant participant = participants.connect(worker);
-        if (participant.begun
-                || !savepoints.isEmpty()
-                || characteristics.isolation().keepsSnapshot()) {
+    boolean readAlone(Collection<Server> workers) {
+        if (!savepoints.isEmpty() || characteristics.isolation().keepsSnapshot()) {
             return false;
         }
-        participant.begun = true;
-        participant.keepsSnapshot = true;
+        for (Server worker : workers) {
+            if (participants.connect(worker).begun) {
+                return false;
+            }
+        }
+        for (Server worker : workers) {
+            Participant participant = participants.connect(worker);
+            participant.begun = true;
+            participant.keepsSnapshot = true;
+        }
         return true;
     }
 
@@ -193,9 +197,8 @@ public final class Enlistment {
         savepoints.catchUp(participant);
         if (!server.isCatalog() && !session.workerSettings().equals(participant.settings)) {
             participant.settings = session.workerSettings();
-            participant.queue(Step.newBuilder()
-                    .setConfigure(Settings.newBuilder().putAllValues(session.workerSettings()))
-                    .build());
+            participant.queue(
+                    Step.newBuilder().setConfigure(session.workerSettings()).build());
         }
         if (server.isCatalog() && characteristics.readOnly() && !inspectingCatalog && !catalogGuarded) {
             // Planning creates a procedure, so on the catalog only each statement is read-only.
@@ -251,7 +254,7 @@ public final class Enlistment {
 
     private <T> T beforeBeginning(Participant participant, Supplier<T> work) {
         // Sending the settings again would take a REPEATABLE READ snapshot, and outside the commit gate.
-        Map<String, String> settings = participant.settings;
+        Settings settings = participant.settings;
         participant.queue(new Characteristics(Isolation.READ_COMMITTED, false).begin());
         (participant.server.isCatalog() ? catalogPreamble : List.<String>of()).forEach(participant::queue);
         participant.begun = true;

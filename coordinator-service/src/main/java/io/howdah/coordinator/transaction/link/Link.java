@@ -13,6 +13,9 @@ sealed interface Link permits CatalogLink, WorkerLink {
     /** Whether it is known, without asking, that no command can get through. */
     boolean isBroken();
 
+    /** Whether the server is known to have been there, so that a failure would be news. */
+    boolean hasAnswered();
+
     /** Interrupts the running command. Returns once the server has been told. */
     void cancel(String transactionId);
 }

@@ -84,6 +84,11 @@ final class LinkMessenger implements Messenger, AutoCloseable {
         return participants.connect(server).isLost();
     }
 
+    @Override
+    public boolean stoppedShort(Server server) {
+        return !participants.connect(server).mayHaveCommitted;
+    }
+
     private SortedMap<Server, Reply> send(
             Collection<Server> servers,
             Function<Server, Command> command,

@@ -94,6 +94,13 @@ public final class Links {
         declare(List.of(server), effects);
     }
 
+    /** Takes back the changes that were last declared. A write that found no row leaves its server nothing to commit. */
+    public void changedNothing(Server server) {
+        if (characteristics().isolation() != Characteristics.Isolation.SERIALIZABLE) {
+            enlistment.join(server).changedNothing();
+        }
+    }
+
     /** The workers where users' code has run since the last call. */
     public List<Server> takeWorkersThatRanCode() {
         return participants.takeWorkersThatRanCode();
@@ -141,6 +148,17 @@ public final class Links {
         }
     }
 
+    /** The same with steps that may wait, or take long. Returns null if a commit got between them, which may have run. */
+    public @Nullable SortedMap<Server, Answer> tryAtOneMoment(
+            Collection<Server> servers, Function<Server, List<Op>> tasks) {
+        try (LinkMessenger messenger = new LinkMessenger(enlistment, participants, participants.meters.readers)) {
+            SortedMap<Server, Reply> replies =
+                    new CommonSnapshot(messenger, id(), servers).tryAround(tasks.andThen(Op::steps));
+            messenger.timed();
+            return replies == null ? null : Maps.transformValues(replies, Answer::new);
+        }
+    }
+
     /** Stops the commands that other threads are waiting on. Their statements fail. */
     public void interrupt() {
         participants.interrupt();
@@ -149,6 +167,14 @@ public final class Links {
     /** Has the step ride on the server's next command, if there is one. */
     public void later(Server server, Op op) {
         enlistment.join(server).queue(op.step);
+    }
+
+    /** The same for a step that only frees something, and so is not needed once the transaction has ended there. */
+    public void tidyLater(Server server, Op op) {
+        Participant participant = participants.find(server);
+        if (participant != null && participant.begun && !participant.released) {
+            participant.queue(op.step);
+        }
     }
 
     public void execute(Server server, String... statements) {
@@ -164,14 +190,21 @@ public final class Links {
                 participants::interrupt);
     }
 
-    /** Runs a statement with a small result, as the user. */
+    /** Runs a statement with a small result, as the user. One with parameters will come again, and keeps its plan. */
     public List<Row> query(Server server, String sql, @Nullable String... parameters) {
-        return call(server, List.of(Op.query(sql, parameters))).rows();
+        return parameters.length == 0
+                ? call(server, List.of(Op.query(sql))).rows()
+                : fixedQuery(server, sql, parameters);
+    }
+
+    /** The same for a text that will come again, and has no literal whose value could change. */
+    public List<Row> fixedQuery(Server server, String sql, @Nullable String... parameters) {
+        return call(server, List.of(Op.prepared(sql, parameters))).rows();
     }
 
     /** The same on the catalog, with each row as a record. */
     public <R extends Record> List<R> lookUp(Class<R> type, String sql, @Nullable String... parameters) {
-        return Row.as(type, query(Server.CATALOG, sql, parameters));
+        return Row.as(type, fixedQuery(Server.CATALOG, sql, parameters));
     }
 
     /**
@@ -205,9 +238,9 @@ public final class Links {
         return enlistment.join(server).keepsSnapshot;
     }
 
-    /** Lets a read be all that the transaction does on the worker, with no BEGIN and no COMMIT. Returns whether it can. */
-    public boolean readAlone(Server worker) {
-        return enlistment.readAlone(worker);
+    /** Lets a read be all that the transaction does on the workers, with no BEGIN and no COMMIT. Returns whether it can. */
+    public boolean readAlone(Collection<Server> workers) {
+        return enlistment.readAlone(workers);
     }
 
     /** Changes a worker's schema version, by a statement of the system role. */

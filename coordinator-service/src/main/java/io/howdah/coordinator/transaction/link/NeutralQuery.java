@@ -34,8 +34,7 @@ public final class NeutralQuery {
         List<Op> steps = new ArrayList<>();
         first.forEach(statement -> steps.add(Op.execute(statement)));
         NEUTRAL.forEach(statement -> steps.add(Op.execute(statement)));
-        TaskSql sql = TaskSql.of(query, List.of(parameters));
-        steps.add(Op.query(parameters.length > 0 ? sql.prepared() : sql));
+        steps.add(parameters.length > 0 ? Op.prepared(query, parameters) : Op.query(query));
         return links.call(Server.CATALOG, steps).rows();
     }
 

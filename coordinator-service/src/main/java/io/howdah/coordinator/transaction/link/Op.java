@@ -47,6 +47,11 @@ public final class Op {
         return query(TaskSql.of(sql, Arrays.asList(values)));
     }
 
+    /** A query whose text will come again. */
+    public static Op prepared(String sql, @Nullable String... values) {
+        return query(TaskSql.of(sql, Arrays.asList(values)).prepared());
+    }
+
     public static Op query(TaskSql sql) {
         return new Op(Step.newBuilder().setQuery(sql.message));
     }
@@ -87,8 +92,9 @@ public final class Op {
         return new Op(Step.newBuilder().setEnter(enter));
     }
 
-    public static Op releaseWhenDone() {
-        return new Op(Step.newBuilder().setRelease(Release.newBuilder().setWhenDone(true)));
+    /** @param whenDone whether to keep the lease while a cursor has rows left */
+    public static Op release(boolean whenDone) {
+        return new Op(Step.newBuilder().setRelease(Release.newBuilder().setWhenDone(whenDone)));
     }
 
     public static Op pin(int id) {

@@ -13,10 +13,10 @@ import io.howdah.rpc.Failure;
 import io.howdah.rpc.Notice;
 import io.howdah.rpc.Release;
 import io.howdah.rpc.Reply;
+import io.howdah.rpc.Settings;
 import io.howdah.rpc.Step;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
@@ -27,7 +27,7 @@ final class Participant {
     final Link link;
     /** The settings that the server has, or null if a rollback may have changed them. */
     @Nullable
-    Map<String, String> settings;
+    Settings settings;
     /** How many of the transaction's savepoints it has. */
     int savepoints;
 
@@ -46,6 +46,12 @@ final class Participant {
     /** Whether a command has ended its lease. */
     boolean released;
 
+    /** False for as long as it is certain that no COMMIT has reached PostgreSQL. */
+    boolean mayHaveCommitted;
+
+    /** Whether it has said, after its last task, that it has nothing to commit. */
+    boolean onlyRead;
+
     boolean keepsSnapshot;
     boolean ranUserCode;
     boolean mustReleaseLayout;
@@ -62,6 +68,7 @@ final class Participant {
 
     private volatile long interruptibleSince;
     private @Nullable SqlError lost;
+    private @Nullable Footprint changesBefore;
 
     Participant(Server server, String name, Link link, IntSupplier catalogPid, Activity activity) {
         this.server = server;
@@ -71,7 +78,13 @@ final class Participant {
         this.activity = activity;
     }
 
+    /** Takes the last call of {@link #changed} back. */
+    void changedNothing() {
+        changes = changesBefore;
+    }
+
     void changed(Footprint more) {
+        changesBefore = changes;
         changes = changes == null ? more : changes.and(more);
     }
 
@@ -130,10 +143,12 @@ final class Participant {
     }
 
     Reply callInterruptibly(Command.Builder command, Cancellation cancellation) {
+        // A visit to the gate alone needs no lease, and so waits for no connection.
+        boolean onlyAtGate = command.getStepsCount() == 0 && (command.hasHold() || command.hasSettle());
         interruptibleSince = System.nanoTime() | 1;
         try {
             cancellation.check();
-            return send(afterQueue(command));
+            return send(onlyAtGate ? command.setQueryId(activity.queryId()).build() : afterQueue(command));
         } catch (SqlError e) {
             if (e.is(SqlState.QUERY_CANCELED)) {
                 // The server says only that it was cancelled, and not why.
@@ -170,9 +185,12 @@ final class Participant {
         onlyBegun = false;
         for (Step step : command.getStepsList()) {
             ranTask |= step.hasOpen();
+            onlyRead &= !step.hasOpen();
+            mayHaveCommitted |= step.hasCommit();
         }
         Reply reply = link.call(command, this::hear);
-        released = reply.getReleased() && !server.isCatalog();
+        released |= reply.getReleased() && !server.isCatalog();
+        mayHaveCommitted &= !reply.getStale() && (!reply.hasFailure() || reply.getCommitSent() || link.isBroken());
         // DDL runs on every server, and only the catalog speaks for it.
         if (reply.getNoticesCount() > 0
                 && (server.isCatalog() || command.getStepsList().stream().anyMatch(Participant::runsTask))) {

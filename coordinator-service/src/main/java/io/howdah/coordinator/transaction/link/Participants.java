@@ -63,6 +63,9 @@ public final class Participants {
     }
 
     List<Server> takeWorkersThatRanCode() {
+        if (ranCode.isEmpty()) {
+            return List.of();
+        }
         List<Server> workers = ranCode.stream().filter(byServer::containsKey).toList();
         ranCode.clear();
         return workers;
@@ -110,7 +113,8 @@ public final class Participants {
         boolean held = session.hasLink();
         Participant catalog = new Participant(Server.CATALOG, "catalog", session.link(), () -> 0, session.activity());
         if (!held) {
-            catalog.queue(acquire("", session.settings()));
+            catalog.queue(acquire(
+                    "", Settings.newBuilder().putAllValues(session.settings()).build()));
         }
         return catalog;
     }
@@ -132,11 +136,9 @@ public final class Participants {
         ((WorkerLink) visited.link).free();
     }
 
-    private static Step acquire(String transactionId, Map<String, String> settings) {
+    private static Step acquire(String transactionId, Settings settings) {
         return Step.newBuilder()
-                .setAcquire(Acquire.newBuilder()
-                        .setTransactionId(transactionId)
-                        .setSettings(Settings.newBuilder().putAllValues(settings)))
+                .setAcquire(Acquire.newBuilder().setTransactionId(transactionId).setSettings(settings))
                 .build();
     }
 
@@ -187,9 +189,10 @@ public final class Participants {
             boolean leftNothing = !settingsTouched
                     && !catalog.mustReleaseLayout
                     && catalog.changes == null
-                    && !catalog.ranUserCode
-                    && !catalog.ranTask;
-            if (catalog.begun && leftNothing && (catalog.onlyBegun || unseen) && !session.isPinned()) {
+                    && (catalog.onlyRead || !(catalog.ranUserCode || catalog.ranTask));
+            if (catalog.begun
+                    && leftNothing
+                    && (catalog.onlyBegun ? !session.isPinned() : unseen && !session.hasRunUserCode())) {
                 catalog.dropQueued();
                 steps.add(Step.newBuilder().setEndAhead(Steps.NOTHING).build());
             } else if (catalog.begun) {

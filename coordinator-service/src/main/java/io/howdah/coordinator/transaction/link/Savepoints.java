@@ -87,7 +87,7 @@ public final class Savepoints {
         for (Participant participant : participants.all()) {
             if (participant.savepoints > level) {
                 participant.savepoints = level;
-                participant.call(List.of(Steps.execute("RELEASE " + sqlName(level))));
+                participant.queue("RELEASE " + sqlName(level));
             }
         }
     }

@@ -1,8 +1,6 @@
 package io.howdah.coordinator.transaction.link;
 
 import com.google.common.collect.Maps;
-import com.google.common.hash.Hasher;
-import com.google.common.hash.Hashing;
 import io.howdah.coordinator.cluster.membership.HowdahSetting;
 import io.howdah.coordinator.cluster.monitor.Activity;
 import io.howdah.model.Quote;
@@ -13,6 +11,7 @@ import io.howdah.node.Node;
 import io.howdah.node.lease.CommandRunner;
 import io.howdah.rpc.Command;
 import io.howdah.rpc.Release;
+import io.howdah.rpc.Settings;
 import io.howdah.rpc.Step;
 import java.util.Collection;
 import java.util.HashMap;
@@ -20,7 +19,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
@@ -46,16 +44,6 @@ public final class SessionState implements AutoCloseable {
             WHERE refclassid = 'pg_catalog.pg_namespace'::regclass AND refobjid = pg_catalog.pg_my_temp_schema()
             """;
 
-    /** They would end a worker's connection for being idle, or are the coordinator's to enforce. */
-    private static final Set<String> CATALOG_ONLY = Set.of(
-            "statement_timeout",
-            "transaction_timeout",
-            "idle_in_transaction_session_timeout",
-            "idle_session_timeout",
-            "default_transaction_isolation",
-            "default_transaction_read_only",
-            "default_transaction_deferrable");
-
     private static final AtomicLong SCHEMA_VIEWS = new AtomicLong();
 
     private final Activity activity = new Activity();
@@ -63,9 +51,7 @@ public final class SessionState implements AutoCloseable {
     private final boolean lasting;
     private Map<String, String> defaults;
     private final Set<String> customNames = new HashSet<>();
-    private Map<String, String> settings = Map.of();
-    private Map<String, String> workerSettings = Map.of();
-    private long settingsDigest;
+    private SettingValues settings;
     private boolean hasTemporaryObjects;
     private @Nullable CatalogLink link;
     private long watchedVersion = -1;
@@ -82,13 +68,13 @@ public final class SessionState implements AutoCloseable {
         this.catalog = catalog;
         this.lasting = lasting;
         this.defaults = defaults;
-        keep(defaults);
+        this.settings = SettingValues.of(defaults);
     }
 
     /** The settings without those that limit a user's statements and transactions. */
     public static Map<String, String> withoutLimits(Map<String, String> settings) {
-        return Map.copyOf(
-                Maps.filterKeys(settings, name -> !CATALOG_ONLY.contains(name) && !name.equals("lock_timeout")));
+        return Map.copyOf(Maps.filterKeys(
+                settings, name -> !SettingValues.CATALOG_ONLY.contains(name) && !name.equals("lock_timeout")));
     }
 
     /** Whether the admin token opened the session. */
@@ -106,31 +92,31 @@ public final class SessionState implements AutoCloseable {
 
     /** The settings that the session or the catalog's configuration has changed, by PostgreSQL's spelling of their names. */
     public Map<String, String> settings() {
-        return settings;
+        return settings.all();
     }
 
     public boolean isOn(HowdahSetting setting) {
-        return setting.valueIn(settings).equals("on");
+        return setting.valueIn(settings()).equals("on");
     }
 
     public int number(HowdahSetting setting) {
-        return Integer.parseInt(setting.valueIn(settings));
+        return Integer.parseInt(setting.valueIn(settings()));
     }
 
     /** From now on, RESET comes back to the settings as they are. */
     public void keepAsDefaults() {
-        defaults = settings;
+        defaults = settings();
     }
 
     /** Whether the catalog may end a transaction for the time that it takes. */
     boolean limitsTransactions() {
-        return settings.containsKey("transaction_timeout")
-                || settings.containsKey("idle_in_transaction_session_timeout");
+        return settings().containsKey("transaction_timeout")
+                || settings().containsKey("idle_in_transaction_session_timeout");
     }
 
     /** Comes before work that reads back values which were written as text. In other styles, a date may not survive that. */
     public void requireIsoDates() {
-        if (!settings.getOrDefault("DateStyle", "ISO").startsWith("ISO")) {
+        if (!settings().getOrDefault("DateStyle", "ISO").startsWith("ISO")) {
             throw SqlError.unsupported(
                     "this statement needs DateStyle to be ISO",
                     "Use SET DateStyle = ISO, and format dates with to_char().");
@@ -138,7 +124,7 @@ public final class SessionState implements AutoCloseable {
     }
 
     public boolean hasRowSecurity() {
-        return !"off".equals(settings.get("row_security"));
+        return !"off".equals(settings().get("row_security"));
     }
 
     public boolean hasTemporaryObjects() {
@@ -198,11 +184,11 @@ public final class SessionState implements AutoCloseable {
 
     /** Differs wherever a statement's text could: PostgreSQL reads a literal once, under the settings of that moment. */
     public long meaning(long schemaVersion) {
-        return settingsDigest + schemaVersion;
+        return settings.digest() + schemaVersion;
     }
 
-    Map<String, String> workerSettings() {
-        return workerSettings;
+    Settings workerSettings() {
+        return settings.forWorkers();
     }
 
     Op readBack() {
@@ -222,21 +208,7 @@ public final class SessionState implements AutoCloseable {
         }
         requireExactText(values);
         hasTemporaryObjects = values.remove("") != null;
-        keep(values);
-    }
-
-    private void keep(Map<String, String> values) {
-        settings = Map.copyOf(values);
-        workerSettings = Map.copyOf(
-                Maps.filterKeys(values, name -> !CATALOG_ONLY.contains(name) && !name.startsWith("howdah.")));
-        Hasher digest = Hashing.farmHashFingerprint64().newHasher();
-        new TreeMap<>(workerSettings).forEach((name, value) -> {
-            // A function that claims to be IMMUTABLE may read a custom one, and its value then stays in the plan.
-            if (!name.equals("application_name")) {
-                digest.putUnencodedChars(name + "=" + value + "\0");
-            }
-        });
-        settingsDigest = digest.hash().asLong();
+        settings = SettingValues.of(values);
     }
 
     /** Rows travel between servers as text, and statements are read by Howdah as well as by PostgreSQL. */
@@ -322,7 +294,7 @@ public final class SessionState implements AutoCloseable {
             CommandRunner runner = link.runner();
             link = null;
             Release.Builder release = Release.newBuilder().setReset(reset);
-            settings.keySet().stream().filter(customNames::contains).forEach(release::addCustomSettings);
+            settings().keySet().stream().filter(customNames::contains).forEach(release::addCustomSettings);
             runner.run(Command.newBuilder()
                     .addSteps(Step.newBuilder().setRelease(release))
                     .build());
@@ -339,6 +311,6 @@ public final class SessionState implements AutoCloseable {
     @Override
     public void close() {
         releaseNow(true);
-        keep(defaults);
+        settings = SettingValues.of(defaults);
     }
 }

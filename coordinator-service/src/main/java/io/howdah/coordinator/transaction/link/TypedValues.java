@@ -1,5 +1,6 @@
 package io.howdah.coordinator.transaction.link;
 
+import io.howdah.model.Oids;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -11,8 +12,6 @@ import org.jspecify.annotations.Nullable;
 public record TypedValues(List<@Nullable String> texts, List<Integer> types) {
     public static final TypedValues NONE = new TypedValues(List.of(), List.of());
 
-    private static final int FIRST_USER_OID = 16_384;
-
     public TaskSql forCatalog(String sql) {
         return TaskSql.of(sql, texts).typed(types);
     }
@@ -21,7 +20,7 @@ public record TypedValues(List<@Nullable String> texts, List<Integer> types) {
     public TaskSql forWorker(String sql) {
         return TaskSql.of(sql, texts)
                 .typed(types.stream()
-                        .map(type -> Integer.compareUnsigned(type, FIRST_USER_OID) < 0 ? type : 0)
+                        .map(type -> Integer.compareUnsigned(type, Oids.FIRST_USER) < 0 ? type : 0)
                         .toList());
     }
 }

@@ -96,6 +96,11 @@ final class WorkerLink implements Link {
     }
 
     @Override
+    public boolean hasAnswered() {
+        return stream.hasAnswered() && !stream.isBroken();
+    }
+
+    @Override
     public void cancel(String transactionId) {
         stream.cluster.on(stream.worker).cancel(transactionId);
     }

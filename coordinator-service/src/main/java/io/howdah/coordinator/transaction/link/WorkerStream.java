@@ -31,6 +31,7 @@ final class WorkerStream {
     private final Deque<WorkerLink> idle = new ConcurrentLinkedDeque<>();
     private @Nullable Outbox outbox;
     private volatile @Nullable Reply failure;
+    private volatile boolean answered;
 
     WorkerStream(Cluster cluster, Worker worker, IoEventLoop loop) {
         this.cluster = cluster;
@@ -65,6 +66,10 @@ final class WorkerStream {
         return failure;
     }
 
+    boolean hasAnswered() {
+        return answered;
+    }
+
     boolean isBroken() {
         return failure != null;
     }
@@ -83,6 +88,7 @@ final class WorkerStream {
 
         @Override
         public void onNext(Frames frames) {
+            answered = true;
             Loops.carryAfter(() -> frames.getFramesList()
                     .forEach(frame ->
                             Objects.requireNonNull(links.get(frame.getLink())).take(frame)));

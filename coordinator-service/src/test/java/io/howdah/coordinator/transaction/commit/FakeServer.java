@@ -169,7 +169,7 @@ record FakeServer(GateState gate, Set<String> open, Set<String> prepared, Set<St
                                 command.getSettle().getPatienceMillis() == 0
                                         ? Set.of()
                                         : gate.insideExcept(command.getSettle().getExceptList()));
-            case LET_GO -> call.answered(gate.letGo(id) ? Reply.getDefaultInstance() : FAILURE);
+            case LET_GO -> call.answered(gate.letGo(id) ? Reply.getDefaultInstance() : BUSY);
             case ATGATE_NOT_SET -> call.answered(Reply.getDefaultInstance());
         };
     }

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.howdah.coordinator.cluster.membership.Server;
 import io.howdah.coordinator.transaction.commit.Script.Outcome;
 import io.howdah.model.Footprint;
+import io.howdah.model.SqlError;
+import io.howdah.model.SqlState;
 import io.howdah.rpc.Command;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -28,8 +30,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * Runs the real {@link Commit}, {@link CommonSnapshot} and gates on fake links. A scenario names its clients and their servers,
- * where 0 is the catalog: {@code w12} writes on two workers, {@code r012} reads three servers, and {@code r1} is a
- * routed read. Each run must end, commit whole or not at all, and show every reader one order.
+ * where 0 is the catalog: {@code w12} writes on two workers, {@code r012} reads three servers, {@code q12} runs quick tasks inside its holds, and {@code r1} is a routed read. Each run must end, commit whole or not at all, and show every reader one order.
  */
 class InterleavingsTest {
     private static final int WALKS = Integer.getInteger("interleavings.walks", 1_500);
@@ -47,6 +48,9 @@ class InterleavingsTest {
             w012 r12 r12,    0
             w12 w23 r23,     0
             w12 w12 r1 r2,   0
+            w12 q12,         2
+            w123 q13,        1
+            w1 w2 q12,       1
             """)
     void everyInterleaving(String scenario, int faults) {
         search(scenario, faults);
@@ -61,7 +65,8 @@ class InterleavingsTest {
                 "w01 w02 r012 r1",
                 "w012 w012 r1 r2",
                 "w123 w123 r13 r23",
-                "w0123 w23 r3 r012"
+                "w0123 w23 r3 r012",
+                "w12 w012 q12 r12"
             })
     void randomInterleavingsOfTwoWritersAndTwoReaders(String scenario) {
         World start = start(scenario, 2);
@@ -113,7 +118,10 @@ class InterleavingsTest {
             List<Server> servers =
                     word.chars().skip(1).mapToObj(c -> new Server(c - '0')).toList();
             String id = Integer.toString(clients.size());
-            clients.add(word.startsWith("w") ? writer(id, servers) : reader(id, servers));
+            clients.add(
+                    word.startsWith("w")
+                            ? writer(id, servers)
+                            : word.startsWith("q") ? quickReader(id, servers) : reader(id, servers));
         }
         return new World(Collections.nCopies(scenario.contains("3") ? 4 : 3, new FakeServer()), clients, faults);
     }
@@ -135,6 +143,14 @@ class InterleavingsTest {
                 ? links -> links.call(servers, server -> routed)
                 : links -> new CommonSnapshot(links, id, servers).take(server -> List.of(FakeServer.SNAPSHOT));
         return new Client(new Client.Role(id, List.of()), new Script(read));
+    }
+
+    private static Client quickReader(String id, List<Server> servers) {
+        return new Client(new Client.Role(id, List.of()), new Script(links -> {
+            if (new CommonSnapshot(links, id, servers).tryAround(server -> List.of(FakeServer.SNAPSHOT)) == null) {
+                throw new SqlError(SqlState.SERIALIZATION_FAILURE, "overtaken");
+            }
+        }));
     }
 
     private static void check(World end) {

@@ -101,5 +101,10 @@ final class Script {
         public boolean isLost(Server server) {
             return false;
         }
+
+        @Override
+        public boolean stoppedShort(Server server) {
+            return false;
+        }
     }
 }
