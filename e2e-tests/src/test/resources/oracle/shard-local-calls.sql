@@ -20,3 +20,21 @@ SELECT count(*) FROM events;
 SELECT spent(3);
 -- refuse: 0A000
 SELECT spent(t.tenant_id) FROM tenants t FULL JOIN customers c ON c.name = t.name;
+
+-- What a policy's function writes is kept, also for the rows that it turns away.
+CREATE TABLE guarded (k int PRIMARY KEY, n int, open boolean) DISTRIBUTED BY (k);
+CREATE TABLE denials (k int) DISTRIBUTED BY (k);
+INSERT INTO guarded SELECT g, 0, false FROM generate_series(1, 6) g;
+CREATE FUNCTION lets_in(k int, open boolean) RETURNS boolean LANGUAGE plpgsql AS $$ BEGIN IF NOT open THEN INSERT INTO denials VALUES (k); END IF; RETURN open; END $$;
+howdah: SELECT declare_shard_local('lets_in(int, boolean)');
+ALTER TABLE guarded ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;
+CREATE POLICY guard ON guarded USING (lets_in(k, open));
+UPDATE guarded SET n = 1;
+SELECT count(*) FROM denials;
+SELECT * FROM guarded;
+SELECT * FROM guarded;
+BEGIN;
+SELECT * FROM guarded WHERE k = 1;
+DELETE FROM guarded WHERE k = 2;
+COMMIT;
+SELECT k, count(*) FROM denials GROUP BY k;

@@ -36,7 +36,10 @@ record CatalogRun(StagedRun.Outcome outcome, List<ResultColumn> columns) {
     static CatalogRun start(BoundPlan bound, Plan.OnCatalog body) {
         PlanRun run = bound.run();
         Links links = run.transaction().links();
-        boolean constant = body.constant() && bound.command().isEmpty() && !run.interleaved();
+        boolean constant = body.constant()
+                && bound.command().isEmpty()
+                && !run.interleaved()
+                && !links.session().limitsTransactions();
         Answer known = constant ? CONSTANTS.getIfPresent(body) : null;
         if (known != null) {
             return new CatalogRun(rows(run, 0, known), bound.prepared().columns());

@@ -65,6 +65,17 @@ public final class RoutineFacts {
               AND coalesce(pg_partition_root(tgrelid)::oid, tgrelid) = $1::oid
             """;
 
+    /** A policy's subquery may read another table, whose policies then run too. */
+    private static final String USED_BY_POLICIES = """
+            WITH RECURSIVE used (refclassid, refobjid) AS (
+                SELECT 'pg_class'::regclass::oid, $1::oid
+                UNION
+                SELECT d.refclassid, d.refobjid FROM used JOIN pg_policy p ON polrelid = used.refobjid
+                JOIN pg_depend d ON (d.classid, d.objid) = (p.tableoid, p.oid)
+                WHERE used.refclassid = 'pg_class'::regclass AND NOT starts_with(polname, 'howdah_'))
+            SELECT array_remove(array_agg(%s), NULL) FROM used
+            """.formatted(FUNCTION_USED);
+
     private static final String VOLATILE = """
             SELECT array_agg(p.oid) FROM pg_proc p JOIN pg_namespace n ON n.oid = pronamespace
             WHERE proname = $2::name AND nspname = $1::name AND provolatile = 'v'
@@ -217,6 +228,12 @@ public final class RoutineFacts {
                 .map(row -> Relation.ClockUse.valueOf(row.text(0)))
                 .findFirst()
                 .orElse(Relation.ClockUse.NONE);
+    }
+
+    public boolean policiesWrite(String table) {
+        Row used = links.query(Server.CATALOG, USED_BY_POLICIES, table).getFirst();
+        return !used.list(0).isEmpty()
+                && !reach(used.list(0), List.of()).written().isEmpty();
     }
 
     public AfterEvents.Triggers triggers(long root) {

@@ -134,7 +134,12 @@ public final class StageBuilder {
             }
             inputs.put(moved.id(), built.get(moved.id()));
         }
-        boolean shardLocal = contents.has(Routine.Place.SHARD_LOCAL) && !(parts.sites() instanceof Sites.Catalog);
+        Stage.Target target = parts.target();
+        boolean policiesWrite =
+                contents.tables().stream().anyMatch(table -> table.relation().policiesWrite())
+                        || (target != null && target.relation().policiesWrite());
+        boolean shardLocal =
+                (contents.has(Routine.Place.SHARD_LOCAL) || policiesWrite) && !(parts.sites() instanceof Sites.Catalog);
         if (shardLocal && parts.target() == null && !inputs.isEmpty()) {
             throw Refusals.shardLocalAfterMove();
         }

@@ -39,6 +39,7 @@ class LoadPlannerTest {
                 true,
                 false,
                 false,
+                false,
                 Relation.ClockUse.NONE,
                 Map.of());
 

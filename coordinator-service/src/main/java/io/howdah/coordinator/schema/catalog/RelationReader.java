@@ -169,6 +169,7 @@ public final class RelationReader {
                 rewritten || (row.kind == 'v' && !schema.isEmpty() && !schema.equals("information_schema")),
                 !schema.isEmpty() && (row.kind == 'r' || row.kind == 'p'),
                 row.hasTriggers,
+                !(placement instanceof Placement.Local) && new RoutineFacts(links).policiesWrite(row.oid),
                 row.unlogged,
                 placement instanceof Placement.Local
                         ? Relation.ClockUse.NONE

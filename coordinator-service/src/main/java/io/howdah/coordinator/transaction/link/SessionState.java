@@ -109,7 +109,7 @@ public final class SessionState implements AutoCloseable {
     }
 
     /** Whether the catalog may end a transaction for the time that it takes. */
-    boolean limitsTransactions() {
+    public boolean limitsTransactions() {
         return settings().containsKey("transaction_timeout")
                 || settings().containsKey("idle_in_transaction_session_timeout");
     }
