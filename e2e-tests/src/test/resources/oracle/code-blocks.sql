@@ -1,4 +1,4 @@
--- DO blocks and procedures run on the catalog, and their DDL reaches the workers.
+-- The DDL of DO blocks, procedures and functions reaches the workers.
 CREATE TABLE posts (blog int, id int, PRIMARY KEY (blog, id)) DISTRIBUTED BY (blog);
 INSERT INTO posts SELECT g % 5, g FROM generate_series(1, 20) g;
 DO $$ BEGIN CREATE TYPE mood AS ENUM ('calm', 'loud'); EXCEPTION WHEN duplicate_object THEN NULL; END $$;
@@ -31,24 +31,19 @@ ALTER POLICY own ON posts USING (blog = current_setting('app.tag')::int);
 SELECT min(blog), count(*) FROM posts;
 ALTER TABLE posts DISABLE ROW LEVEL SECURITY;
 
--- A function may use temporary tables, but not change the schema.
 CREATE FUNCTION scratch() RETURNS bigint LANGUAGE plpgsql AS $$ BEGIN
   CREATE TEMP TABLE work ON COMMIT DROP AS SELECT generate_series(1, 3); RETURN (SELECT count(*) FROM work); END $$;
 SELECT scratch();
 CREATE FUNCTION build() RETURNS void LANGUAGE plpgsql AS $$ BEGIN CREATE TABLE built (id int); END $$;
--- refuse: 0A000
 SELECT build();
 -- refuse: 0A000
 DO $$ BEGIN ALTER ROLE CURRENT_USER SET work_mem = '1GB'; END $$;
 -- refuse: 0A000
 DO $$ BEGIN ALTER TABLE posts ADD UNIQUE (id); END $$;
--- refuse: 0A000
 DO $$ BEGIN ALTER TABLE posts ADD position serial; END $$;
--- refuse: 0A000
 DO $$ BEGIN EXECUTE format('CREATE TABLE %I ()', gen_random_uuid()); END $$;
--- refuse: 0A000
-DO $$ BEGIN CREATE TABLE built (id int); BEGIN DELETE FROM posts; EXCEPTION WHEN OTHERS THEN NULL; END; END $$;
+DO $$ BEGIN CREATE TABLE rebuilt (id int); BEGIN DELETE FROM posts WHERE id > 15; EXCEPTION WHEN OTHERS THEN NULL; END; END $$;
 CREATE TABLE flags (name text) DISTRIBUTED REPLICATED;
--- refuse: 0A000
 DO $$ BEGIN ALTER TABLE flags DISABLE TRIGGER USER; INSERT INTO flags VALUES ('unseen'); ALTER TABLE flags ENABLE TRIGGER USER; END $$;
-SELECT count(*), to_regclass('built') FROM posts;
+SELECT count(*), count(DISTINCT position), to_regclass('built'), to_regclass('rebuilt') FROM posts;
+SELECT DISTINCT name FROM posts, flags;

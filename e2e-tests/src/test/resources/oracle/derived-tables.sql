@@ -32,7 +32,6 @@ SELECT * FROM totals ORDER BY 1;
 SELECT * FROM best ORDER BY 1;
 ALTER TABLE sales DROP price;
 REFRESH MATERIALIZED VIEW sales;
--- refuse: 0A000
 DO $$ BEGIN REFRESH MATERIALIZED VIEW totals; END $$;
 
 -- One over local tables can be refreshed by a function, and by itself once they are distributed.

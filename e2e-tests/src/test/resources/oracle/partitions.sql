@@ -14,7 +14,6 @@ INSERT INTO readings SELECT d, '2026-02-02', 0 FROM generate_series(1, 10) d;
 INSERT INTO readings VALUES (1, '2027-01-01', 0);
 -- stats: workers == 1
 SELECT count(*) FROM february WHERE device = 3;
--- refuse: 0A000
 DO $$ BEGIN PERFORM FROM february; END $$;
 
 -- A local table brings its rows along, whatever the order of its columns.
@@ -47,8 +46,9 @@ SELECT count(*), count(DISTINCT id) FROM readings;
 DO $$ BEGIN FOR month IN 5..6 LOOP
   EXECUTE format('CREATE TABLE month_%s PARTITION OF readings FOR VALUES FROM (%L) TO (%L)', month, make_date(2026, month, 1), make_date(2026, month + 1, 1)); END LOOP; END $$;
 INSERT INTO readings SELECT d, '2026-06-06' FROM generate_series(3, 12) d;
--- refuse: 0A000
 DO $$ BEGIN ALTER TABLE readings DETACH PARTITION month_6; END $$;
+SELECT count(*) FROM month_6;
+ALTER TABLE readings ATTACH PARTITION month_6 FOR VALUES FROM ('2026-06-01') TO ('2026-07-01');
 TRUNCATE march;
 DROP TABLE january;
 howdah: SELECT undistribute_table('readings'), undistribute_table('devices');

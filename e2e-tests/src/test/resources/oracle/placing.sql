@@ -117,7 +117,6 @@ howdah: SELECT create_distributed_table('notes', 'id');
 ALTER TABLE notes NO FORCE ROW LEVEL SECURITY;
 SELECT count(*) FROM notes;
 CREATE FUNCTION note_count() RETURNS bigint LANGUAGE sql AS 'SELECT count(*) FROM notes';
--- refuse: 0A000
 SELECT note_count();
 howdah: SELECT undistribute_table('notes');
 SELECT note_count(), relrowsecurity, relforcerowsecurity FROM pg_class WHERE oid = 'notes'::regclass;

@@ -88,7 +88,6 @@ CREATE FUNCTION hidden_write() RETURNS void LANGUAGE sql AS 'DELETE FROM countri
 SELECT hidden_write();
 ALTER TABLE countries DISABLE ROW LEVEL SECURITY;
 SELECT count(*) FROM countries, probes;
--- refuse: 0A000
 DO $$ BEGIN TRUNCATE log; END $$;
 TRUNCATE regions, log CASCADE;
 SELECT count(*) FROM countries, probes;

@@ -91,8 +91,8 @@ SELECT undistribute_table('shops');
 DROP TABLE shops;
 howdah: ALTER TABLE shops DISABLE ROW LEVEL SECURITY;
 howdah: CREATE FUNCTION shop_count() RETURNS bigint LANGUAGE plpgsql AS $$ BEGIN RETURN (SELECT count(*) FROM shops); END $$;
--- refuse: 0A000
-SELECT shop_count();
+-- returns: [["23"]]
+howdah: SELECT shop_count();
 -- refuse: 0A000
 DO $$ BEGIN INSERT INTO shops VALUES (1, 'new'); END $$;
 -- refuse: 0A000

@@ -2,7 +2,6 @@
 -- include: shop.fixture
 CREATE FUNCTION spent(t int) RETURNS numeric LANGUAGE plpgsql STABLE AS $$ BEGIN RETURN (SELECT sum(amount) FROM orders WHERE tenant_id = t); END $$;
 CREATE FUNCTION archive(t int) RETURNS bigint LANGUAGE sql AS $$ WITH d AS (DELETE FROM events WHERE tenant_id = t RETURNING 1) SELECT count(*) FROM d $$;
--- refuse: 0A000
 SELECT spent(tenant_id) FROM tenants;
 howdah: SELECT declare_shard_local('spent(int)');
 howdah: SELECT declare_shard_local('archive(int)');
@@ -15,8 +14,7 @@ SELECT c.name, s.total FROM customers c JOIN (SELECT tenant_id, spent(tenant_id)
 UPDATE tenants SET name = spent(tenant_id) WHERE tenant_id < 9 RETURNING name;
 SELECT archive(tenant_id) FROM tenants WHERE tenant_id < 20;
 SELECT count(*) FROM events;
--- Without a row, no worker is the right one.
--- refuse: 0A000
+-- Without a row it is stepped through.
 SELECT spent(3);
 -- refuse: 0A000
 SELECT spent(t.tenant_id) FROM tenants t FULL JOIN customers c ON c.name = t.name;

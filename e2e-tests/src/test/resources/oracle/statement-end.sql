@@ -42,13 +42,18 @@ WITH k AS (INSERT INTO kits VALUES (1, 'red'), (2, 'blue') RETURNING kit)
 WITH k AS (UPDATE kits SET colour = 'green' WHERE kit = 1 RETURNING kit) INSERT INTO shirts SELECT 7, kit FROM k RETURNING *;
 WITH k AS (DELETE FROM kits WHERE kit = 2 RETURNING kit) DELETE FROM shirts WHERE kit IN (TABLE k);
 
--- Code's changes to one reach the workers only in sum.
+-- The changes of code that the catalog runs by itself, as for an operator, reach the workers only in sum.
+CREATE FUNCTION renumber(int) RETURNS int LANGUAGE sql AS 'UPDATE kits SET kit = 5; UPDATE kits SET kit = $1; SELECT 0';
+CREATE OPERATOR @@@ (RIGHTARG = int, FUNCTION = renumber);
 -- refuse: 0A000
-DO $$ BEGIN UPDATE kits SET kit = 5; UPDATE kits SET kit = 1; END $$;
-CREATE FUNCTION drop_kits() RETURNS boolean LANGUAGE plpgsql AS
+SELECT @@@ 1;
+SELECT renumber(1);
+CREATE FUNCTION drop_kits(int) RETURNS boolean LANGUAGE plpgsql AS
   'BEGIN DELETE FROM kits; RETURN true; EXCEPTION WHEN foreign_key_violation THEN RETURN false; END';
+CREATE OPERATOR ### (RIGHTARG = int, FUNCTION = drop_kits);
 -- refuse: 0A000
-SELECT drop_kits();
+SELECT ### 0;
+SELECT drop_kits(0);
 DO $$ BEGIN DELETE FROM kits; END $$;
 DO $$ BEGIN INSERT INTO kits VALUES (3, 'a'); DELETE FROM kits WHERE kit = 3; INSERT INTO kits VALUES (3, 'b'); END $$;
 SELECT DISTINCT k.* FROM kits k, shirts;

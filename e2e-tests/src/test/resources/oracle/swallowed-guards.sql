@@ -4,30 +4,33 @@ CREATE TABLE units (unit text) DISTRIBUTED REPLICATED;
 CREATE TABLE trail (id int);
 INSERT INTO items SELECT 1 + g % 8, g FROM generate_series(1, 80) g;
 
--- On the catalog.
-CREATE FUNCTION item_count() RETURNS bigint LANGUAGE plpgsql STABLE AS $$ BEGIN RETURN (SELECT count(*) FROM items); EXCEPTION WHEN OTHERS OR assert_failure THEN RETURN 0; END $$;
+-- On the catalog, which runs an operator's function by itself.
+CREATE FUNCTION item_count(int) RETURNS bigint LANGUAGE plpgsql STABLE AS $$ BEGIN RETURN (SELECT count(*) FROM items); EXCEPTION WHEN OTHERS OR assert_failure THEN RETURN 0; END $$;
+CREATE OPERATOR @@@ (RIGHTARG = int, FUNCTION = item_count);
+CREATE FUNCTION run(code text) RETURNS void LANGUAGE plpgsql AS $$ BEGIN EXECUTE format('DO %L', code); END $$;
+CREATE OPERATOR ### (RIGHTARG = text, FUNCTION = run);
 -- refuse: 0A000
-SELECT item_count();
+SELECT @@@ 0;
 -- refuse: 0A000
-SELECT id, item_count() FROM items ORDER BY id;
+SELECT id, @@@ 0 FROM items ORDER BY id;
 -- refuse: 0A000
-SELECT CASE WHEN g = 5000 THEN item_count() END FROM generate_series(1, 5000) g;
+SELECT CASE WHEN g = 5000 THEN @@@ 0 END FROM generate_series(1, 5000) g;
 -- refuse: 0A000
-INSERT INTO trail SELECT item_count();
+INSERT INTO trail SELECT @@@ 0;
 -- refuse: 0A000
-CREATE TABLE counted AS SELECT item_count();
+CREATE TABLE counted AS SELECT @@@ 0;
 -- refuse: 0A000
-DO $$ BEGIN UPDATE items SET note = 'lost'; EXCEPTION WHEN OTHERS THEN RAISE WARNING 'skipped'; END $$;
+SELECT ### $$ BEGIN UPDATE items SET note = 'lost'; EXCEPTION WHEN OTHERS THEN RAISE WARNING 'skipped'; END $$;
 -- refuse: 0A000
-DO $$ BEGIN TRUNCATE items; EXCEPTION WHEN OTHERS OR assert_failure THEN NULL; END $$;
+SELECT ### $$ BEGIN TRUNCATE items; EXCEPTION WHEN OTHERS OR assert_failure THEN NULL; END $$;
 -- refuse: 0A000
-DO $$ BEGIN DELETE FROM items; EXCEPTION WHEN OTHERS OR assert_failure THEN RAISE division_by_zero; END $$;
+SELECT ### $$ BEGIN DELETE FROM items; EXCEPTION WHEN OTHERS OR assert_failure THEN RAISE division_by_zero; END $$;
 -- refuse: 0A000
-DO $$ BEGIN LOOP BEGIN DELETE FROM items; EXIT; EXCEPTION WHEN OTHERS THEN NULL; END; END LOOP; END $$;
+SELECT ### $$ BEGIN LOOP BEGIN DELETE FROM items; EXIT; EXCEPTION WHEN OTHERS THEN NULL; END; END LOOP; END $$;
 BEGIN;
 INSERT INTO trail VALUES (-1);
 SAVEPOINT before;
-DECLARE counts CURSOR FOR SELECT item_count();
+DECLARE counts CURSOR FOR SELECT @@@ 0;
 -- refuse: 0A000
 FETCH counts;
 ROLLBACK TO before;

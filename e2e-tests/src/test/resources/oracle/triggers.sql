@@ -77,6 +77,10 @@ CREATE TRIGGER whole AFTER INSERT ON audit EXECUTE FUNCTION hook();
 CREATE RULE nothing AS ON DELETE TO audit DO INSTEAD NOTHING;
 -- refuse: 42939
 DROP POLICY howdah_seal ON audit;
+CREATE FUNCTION wipe(int) RETURNS void LANGUAGE sql AS 'TRUNCATE audit';
+CREATE OPERATOR ### (RIGHTARG = int, FUNCTION = wipe);
 -- refuse: 0A000
+SELECT ### 0;
+SELECT count(*) FROM audit;
 DO $$ BEGIN TRUNCATE audit; END $$;
 SELECT count(*) FROM audit;

@@ -64,7 +64,6 @@ DROP TRIGGER mark ON posts;
 -- IMMUTABLE is only a claim, and operators and casts lead to code too.
 CREATE TABLE rates AS SELECT 2 AS rate;
 CREATE FUNCTION rated(int) RETURNS int LANGUAGE plpgsql IMMUTABLE AS 'BEGIN RETURN $1 * (SELECT count(*) FROM posts); END';
--- refuse: 0A000
 SELECT rated(id) FROM posts;
 CREATE OPERATOR @#@ (RIGHTARG = int, FUNCTION = rated);
 -- refuse: 0A000

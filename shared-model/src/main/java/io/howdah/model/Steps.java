@@ -9,11 +9,16 @@ import io.howdah.rpc.SqlPart;
 import io.howdah.rpc.Step;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Short ways to write the common steps of a command, and to read its reply. */
 public final class Steps {
+    /** The end of the context of an error in a statement that one of Howdah's functions has planned. */
+    private static final Pattern OWN_FRAMES = Pattern.compile(
+            "(?s)(^|\\n)(SQL statement \"(?!.*\\nSQL statement \").*\"\\n)?PL/pgSQL function howdah[.](plan_write|open_pinned)[(][^\\n]*$");
+
     public static final Nothing NOTHING = Nothing.getDefaultInstance();
 
     private Steps() {}
@@ -65,7 +70,7 @@ public final class Steps {
                 sent.getConstraint(),
                 sent.getTable(),
                 sent.getColumn(),
-                sent.getContext(),
+                OWN_FRAMES.matcher(sent.getContext()).replaceFirst(""),
                 sent.getNode(),
                 sent.getFurtherMap().entrySet().stream()
                         .collect(Collectors.toUnmodifiableMap(

@@ -93,7 +93,7 @@ public final class Planner {
         SessionValues sessionValues = new SessionValues(catalog, options.parameters());
         UseStandIns standIns = new UseStandIns(contents, sessionValues, aliases);
         Statement replaced = standIns.apply(parsed);
-        if (catalogOnly && !standIns.hasReplaced()) {
+        if (catalogOnly && !standIns.hasReplaced() && !contents.hasSteppedCalls()) {
             return Plan.onCatalog(
                     Plan.OnCatalog.of(parsed, contents), StatementEffects.of(contents, options, Map.of()));
         }
@@ -103,7 +103,7 @@ public final class Planner {
                     variant, new PlanDraft(variant, catalog, aliases, options, sessionValues, PlanDraft.Mode.NORMAL));
             return catalogOnly ? planner.onCatalog() : planner.body();
         };
-        Map<String, ErrorFields> refusals = new WriteOrder(catalog, contents).check();
+        Map<String, ErrorFields> refusals = new WriteOrder(catalog, contents).check(statement);
         Bodies bodies = bodies(statement, bodyOf, refusals);
         return new Plan(
                 sessionValues.query(),
@@ -146,7 +146,10 @@ public final class Planner {
 
     /** The catalog runs all of it, but not in the user's own words. */
     private Plan.Body onCatalog() {
-        return statement instanceof Query && Contents.of(statement).writes().isEmpty()
+        Contents contents = Contents.of(statement);
+        return statement instanceof Query
+                        && contents.writes().isEmpty()
+                        && !(contents.locksRows() && contents.hasSteppedCalls())
                 ? whole(new Sites.Catalog(), "")
                 : spanning("");
     }

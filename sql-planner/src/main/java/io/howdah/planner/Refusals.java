@@ -80,6 +80,12 @@ public final class Refusals {
                 "Update or delete the referring rows first.");
     }
 
+    public static SqlError sameRows(Routine routine, Relation table) {
+        return SqlError.unsupported(
+                routine.sql() + "() may change rows of \"" + table.name() + "\" that its statement changes or locks",
+                "Call it in a statement of its own, or declare it STABLE if it changes nothing.");
+    }
+
     public static SqlError ownRows(Routine routine, Relation table) {
         return SqlError.unsupported(
                 routine.sql() + "() would not see the rows that this distributed statement writes to \"" + table.name()
@@ -103,5 +109,12 @@ public final class Refusals {
         return SqlError.unsupported(
                 "this write needs a value of an anonymous record type on another server",
                 "Cast the value to a named type, or to text.");
+    }
+
+    public static SqlError steppedCallInWrite(Routine routine) {
+        return SqlError.unsupported(
+                "function " + routine.sql()
+                        + " needs the cluster, and cannot be called while a row is written or locked",
+                "Call it in the statement's source, or in a statement of its own.");
     }
 }

@@ -3,6 +3,8 @@ package io.howdah.coordinator.execution;
 import io.howdah.coordinator.result.ResultColumn;
 import io.howdah.coordinator.transaction.link.TaskSql;
 import io.howdah.coordinator.transaction.link.TypedValues;
+import io.howdah.model.Quote;
+import io.howdah.sql.lexer.TokenKind;
 import io.howdah.sql.lexer.Tokens;
 import java.util.List;
 
@@ -22,6 +24,22 @@ public record BoundPlan(
                 tokens,
                 values,
                 false);
+    }
+
+    /** The user's own words, with constants for the parameters. */
+    TaskSql textWithValues() {
+        StringBuilder sql = new StringBuilder();
+        for (int i = 0; i < tokens.size(); i++) {
+            if (tokens.kind(i) == TokenKind.PARAMETER) {
+                int place = Integer.parseInt(tokens.text(i).substring(1)) - 1;
+                sql.append("(" + Quote.literal(values.texts().get(place)) + "::"
+                        + prepared.parameters().get(place).sql() + ")");
+            } else {
+                sql.append(tokens.text(i));
+            }
+            sql.append(tokens.sql(), tokens.end(i), tokens.start(i + 1));
+        }
+        return TaskSql.of(sql.toString(), List.of());
     }
 
     /** The user's own words. */

@@ -9,6 +9,7 @@ import io.howdah.coordinator.execution.stage.Tasks;
 import io.howdah.coordinator.execution.write.StatementLocks;
 import io.howdah.coordinator.result.ResultColumn;
 import io.howdah.coordinator.schema.catalog.ResultTypes;
+import io.howdah.coordinator.transaction.Pins;
 import io.howdah.coordinator.transaction.link.Answer;
 import io.howdah.coordinator.transaction.link.Links;
 import io.howdah.coordinator.transaction.link.Op;
@@ -54,7 +55,15 @@ record CatalogRun(StagedRun.Outcome outcome, List<ResultColumn> columns) {
             Op.Locks locks = new Op.Locks(List.of(), List.of(), body.written(), body.read());
             steps.add(Op.enter(locks, OptionalLong.of(run.schemaVersion()), false));
         }
-        steps.add(Op.open(cursor, run.interleaved() ? Op.Mode.CURSOR : Op.Mode.PORTAL, bound.text(), true, 0));
+        Pins pins = body.needsSnapshot()
+                        && run.schemaVersion() != PlanRun.ANY_VERSION
+                        && bound.command().isEmpty()
+                ? run.transaction().inheritedPins()
+                : null;
+        steps.add(
+                pins != null
+                        ? Op.open(cursor, Op.Mode.PINNED, bound.textWithValues(), true, pins.id())
+                        : Op.open(cursor, run.interleaved() ? Op.Mode.CURSOR : Op.Mode.PORTAL, bound.text(), true, 0));
         if (!run.interleaved()) {
             steps.add(Op.fetch(cursor));
         }
@@ -68,7 +77,7 @@ record CatalogRun(StagedRun.Outcome outcome, List<ResultColumn> columns) {
         }
         return new CatalogRun(
                 rows(run, cursor, run.interleaved() ? null : first),
-                run.interleaved() || !bound.command().isEmpty() || areAlike(planned, first.fields())
+                run.interleaved() || pins != null || !bound.command().isEmpty() || areAlike(planned, first.fields())
                         ? planned
                         : ResultTypes.columns(links, first.fields()));
     }

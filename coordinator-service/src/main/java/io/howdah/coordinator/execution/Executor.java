@@ -9,6 +9,7 @@ import io.howdah.coordinator.execution.write.WritePath;
 import io.howdah.coordinator.result.Result;
 import io.howdah.coordinator.schema.placement.Relocation;
 import io.howdah.coordinator.schema.reference.ReferenceChanges;
+import io.howdah.coordinator.transaction.Pins;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.coordinator.transaction.link.Op;
 import io.howdah.model.ErrorFields;
@@ -71,12 +72,38 @@ public final class Executor {
                 return new RunningResult(run, started.columns(), started.outcome(), wrote, followUp);
             }
             StagedRun.Outcome unmoved = withSameKeys(run, plan);
+            StagedRun.Outcome outcome =
+                    unmoved != null ? unmoved : run(run, body, effects, nothingFollows && followUp.isIdle());
+            ErrorFields ownRows = effects.refusals().get(Plan.OWN_ROWS);
+
             return new RunningResult(
                     run,
                     bound.prepared().columns(),
-                    unmoved != null ? unmoved : run(run, body, effects, nothingFollows && followUp.isIdle()),
-                    wrote,
-                    followUp);
+                    outcome,
+                    wrote || run.tally().hasCalledVolatile(),
+                    ownRows == null
+                            ? followUp
+                            : followUp.after(() -> {
+                                if (run.tally().mayHaveCalledBetweenRows()) {
+                                    throw new SqlError(ownRows);
+                                }
+                            }));
+        } catch (StalePlan e) {
+            // A new plan would make the calls again.
+            throw run.tally().hasCalledVolatile()
+                    ? SqlError.unsupported(
+                            "a function changed the schema that its statement was planned for",
+                            "Call it in a statement of its own.")
+                    : e;
+        } catch (Pins.Outdated e) {
+            if (run.transaction().inheritedPins() != null) {
+                throw e;
+            }
+            throw effects.command().isEmpty()
+                            && !effects.writesCatalog()
+                            && !run.tally().hasCalledVolatile()
+                    ? new StalePlan()
+                    : new SqlError(SqlState.SERIALIZATION_FAILURE, "the schema changed while a STABLE function ran");
         } catch (SqlError e) {
             ErrorFields refusal = effects.refusals()
                     .get(e.is(SqlState.FOREIGN_KEY_VIOLATION) ? e.fields().constraint() : e.sqlState());
@@ -162,10 +189,12 @@ public final class Executor {
                 .dropWhile(stage -> stage.role() != Stage.Role.APPLY && stage.role() != Stage.Role.APPLY_IN_ORDER)
                 .anyMatch(stage -> stage.role() == Stage.Role.RECHECK);
         Transaction transaction = run.transaction();
+        boolean callsVolatile =
+                stages.stream().map(Stage::calls).anyMatch(calls -> calls != null && calls.isVolatile());
         Set<Integer> skipped = new HashSet<>();
         for (int tries = 1; ; ) {
             StagedRun staged = new StagedRun(run, plan, relocation, references, effects.runsUserCode())
-                    .without(skipped, !effects.usesSequences() && !effects.runsUserCode())
+                    .without(skipped, !effects.usesSequences() && !effects.runsUserCode() && !callsVolatile)
                     .ending(mayCommit)
                     .enter();
             boolean restarts = transaction.isSingle() && staged.readsOnly() && !effects.usesSequences();

@@ -2,12 +2,14 @@ package io.howdah.coordinator.execution;
 
 import io.howdah.coordinator.cluster.membership.Server;
 import io.howdah.coordinator.execution.stage.BoundSql;
+import io.howdah.coordinator.routine.Stepper;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.coordinator.transaction.link.Op;
 import io.howdah.coordinator.transaction.link.TaskSql;
 import io.howdah.model.ArrayText;
 import io.howdah.model.KeyType;
 import io.howdah.model.Row;
+import io.howdah.model.SqlError;
 import io.howdah.planner.plan.RoutingKeys;
 import io.howdah.planner.plan.Sites;
 import io.howdah.sql.tree.Template;
@@ -43,6 +45,15 @@ public record PlanRun(
     public PlanRun(
             Transaction transaction, Arguments arguments, long schemaVersion, boolean interleaved, RunTotals tally) {
         this(transaction, arguments, schemaVersion, interleaved, tally, new IdentityHashMap<>(2));
+    }
+
+    public Stepper stepper() {
+        Stepper stepper = transaction.links().session().helper(Stepper.class);
+        if (stepper == null) {
+            throw SqlError.unsupported(
+                    "a function that needs the cluster cannot be called here", "Call it in a statement of its own.");
+        }
+        return stepper;
     }
 
     /** Where a stage runs, unless that depends on where its input goes. */

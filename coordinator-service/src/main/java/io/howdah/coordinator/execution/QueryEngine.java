@@ -153,7 +153,11 @@ public final class QueryEngine {
         }
         List<@Nullable String> all = found.shape().values(own);
         PlanRun run = new PlanRun(
-                transaction, new Arguments(all), found.prepared().schemaVersion(), interleaved, new RunTotals());
+                transaction,
+                new Arguments(all),
+                found.prepared().schemaVersion(),
+                interleaved,
+                new RunTotals(transaction.links().session().helper(RunTotals.class)));
         return new BoundPlan(
                 found.prepared(),
                 run,

@@ -9,12 +9,18 @@ import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.Optional;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Counts what one run of a plan does. Any thread may add to it. */
 public final class RunTotals {
+    /** That of the statement whose stepped call this run is a part of. */
+    private final @Nullable RunTotals caller;
+
     private final Set<Integer> workers = new HashSet<>();
     private final IdentityHashMap<Stage, StageTotals> stages = new IdentityHashMap<>();
     private int tasks;
+    private long steppedCalls;
+    private boolean calledVolatile;
     private long rowsToCoordinator;
     private long rowsShuffled;
     private int segments;
@@ -24,12 +30,27 @@ public final class RunTotals {
     /** What one stage did: the rows and bytes that it gave, and how long it took. */
     public record StageTotals(int tasks, long rows, long bytes, long nanos) {}
 
+    public RunTotals() {
+        this(null);
+    }
+
+    RunTotals(@Nullable RunTotals caller) {
+        this.caller = caller;
+    }
+
     public synchronized void ran(Stage stage, Collection<Server> servers, int taskCount) {
-        servers.stream().filter(server -> !server.isCatalog()).forEach(server -> workers.add(server.id()));
         // Locks and checks are not the plan's own work.
         boolean counts = stage.role() != Stage.Role.LOCK && stage.role() != Stage.Role.RECHECK;
-        tasks += counts && !servers.contains(Server.CATALOG) ? taskCount : 0;
+        used(servers, counts && !servers.contains(Server.CATALOG) ? taskCount : 0);
         add(stage, new StageTotals(taskCount, 0, 0, 0));
+    }
+
+    private synchronized void used(Collection<Server> servers, int taskCount) {
+        servers.stream().filter(server -> !server.isCatalog()).forEach(server -> workers.add(server.id()));
+        tasks += taskCount;
+        if (caller != null) {
+            caller.used(servers, taskCount);
+        }
     }
 
     public synchronized void add(Stage stage, StageTotals more) {
@@ -43,12 +64,37 @@ public final class RunTotals {
         add(stage, new StageTotals(0, totals.affected(), totals.shippedBytes(), 0));
     }
 
+    /** Notes a call of a volatile function that the coordinator has made. */
+    public synchronized void called(boolean stepped) {
+        calledVolatile = true;
+        steppedCalls += stepped ? 1 : 0;
+    }
+
+    synchronized boolean hasCalledVolatile() {
+        return calledVolatile;
+    }
+
+    /** Whether PostgreSQL could have made a stepped call after it had written a row. */
+    synchronized boolean mayHaveCalledBetweenRows() {
+        long written = stages.entrySet().stream()
+                .filter(ran -> ran.getKey().target() != null && ran.getKey().role() != Stage.Role.LOCK)
+                .mapToLong(ran -> ran.getValue().rows())
+                .sum();
+        return steppedCalls > 0 && written > 0 && (written > 1 || steppedCalls > 1);
+    }
+
     public synchronized void toCoordinator(long rows) {
         rowsToCoordinator += rows;
+        if (caller != null) {
+            caller.toCoordinator(rows);
+        }
     }
 
     public synchronized void shuffled(long rows) {
         rowsShuffled += rows;
+        if (caller != null) {
+            caller.shuffled(rows);
+        }
     }
 
     public synchronized void readSegments(int count) {

@@ -4,6 +4,7 @@ import com.google.common.base.Ascii;
 import io.howdah.coordinator.routine.Reach.Trait;
 import io.howdah.sql.lexer.TokenKind;
 import io.howdah.sql.lexer.Tokens;
+import io.howdah.sql.statement.Classifier;
 import io.howdah.sql.statement.ClockNames;
 import io.howdah.sql.statement.CodeText;
 import io.howdah.sql.statement.Syntax;
@@ -16,9 +17,13 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 
 /** What the text of some SQL or PL/pgSQL does itself, and the names in it that may stand for other code or for tables. */
 final class CodeScan {
+    private static final String[] DEFINING = {
+        "create", "alter", "drop", "truncate", "comment", "grant", "revoke", "refresh", "analyze", "reindex"
+    };
     private static final Pattern DYNAMIC = Pattern.compile(
             "(query|table|schema|database)_to_xml(_and_xmlschema)?|ts_stat|ts_rewrite|crosstab|connectby");
 
@@ -29,6 +34,9 @@ final class CodeScan {
 
     private static final Pattern CLOCK = Pattern.compile("(?i)\\b((" + String.join("|", ClockNames.FUNCTIONS)
             + ")\\s*[(]|(" + String.join("|", ClockNames.KEYWORDS) + ")\\b)");
+
+    private static final Pattern DEFINITION =
+            Pattern.compile("(?i)\\s*(" + String.join("|", DEFINING) + ")\\s+(?!temp(orary)?\\b)\\S");
 
     final Set<String> functions = new TreeSet<>();
     final Set<String> read = new HashSet<>();
@@ -58,9 +66,29 @@ final class CodeScan {
             if (executes && code.isString(i) && CLOCK.matcher(code.text(i)).find()) {
                 catalogOnly.add("the time in dynamic SQL");
             }
+            if (executes
+                    && code.isString(i)
+                    && DEFINITION.matcher(code.content(i)).lookingAt()) {
+                traits.add(Trait.DEFINES);
+            }
         }
         if (executes || Syntax.hasEscapedName(code) || functions.stream().anyMatch(DYNAMIC.asMatchPredicate())) {
             traits.add(Trait.DYNAMIC);
+        }
+        if (CLOCK.matcher(text).find()
+                || ClockNames.WORD.matcher(text).find()
+                || words.stream()
+                        .anyMatch(word -> word.matches("howdah|oid|reg(class|type|proc|procedure|namespace|role)"))) {
+            traits.add(Trait.ASKS_CATALOG);
+        }
+        if (functions.contains("nextval")) {
+            traits.add(Trait.DRAWS);
+        }
+        if (code.contains("open") || code.contains("cursor")) {
+            traits.add(Trait.ASKS_CATALOG);
+        } else if (IntStream.range(0, code.size())
+                .anyMatch(i -> startsStatement(i) && code.isAny(i, "fetch", "move", "close"))) {
+            traits.add(Trait.TAKES_CURSOR);
         }
         if (functions.contains("currval") || functions.contains("lastval")) {
             traits.add(Trait.READS_DRAWN_VALUE);
@@ -117,10 +145,18 @@ final class CodeScan {
         return code.is(i, ",") && inTableList.get(level);
     }
 
+    private boolean startsStatement(int i) {
+        return i == 0 || code.isAny(i - 1, ";", "begin", "then", "else", "loop");
+    }
+
     private void noteEffects(int i) {
-        boolean startsStatement = i == 0 || code.isAny(i - 1, ";", "begin", "then", "else", "loop");
+        boolean startsStatement = startsStatement(i);
         boolean constantName = code.isString(i + 2) && code.isAny(i + 3, ",", ")", "::");
-        if (startsStatement && code.is(i, "notify") && code.isName(i + 1)) {
+        if ((startsStatement && isDefinition(i)) || Classifier.isPlacingCall(code, i)) {
+            traits.add(Trait.DEFINES);
+        } else if (startsStatement && code.isAny(i, "commit", "rollback") && code.isAny(i + 1, ";", "and")) {
+            traits.add(Trait.ENDS_TRANSACTION);
+        } else if (startsStatement && code.is(i, "notify") && code.isName(i + 1)) {
             catalogOnly.add("NOTIFY");
         } else if (startsStatement
                 && code.isAny(i, "set", "reset")
@@ -140,6 +176,12 @@ final class CodeScan {
         } else if (code.matches(i, "set_config", "(")) {
             noteSetConfig(code.split(i + 2, code.skip(i + 1) - 1), constantName);
         }
+    }
+
+    private boolean isDefinition(int i) {
+        return code.isAny(i, DEFINING)
+                && code.isName(i + 1)
+                && !code.isAny(i + 1, "temp", "temporary", "end", "else", "when");
     }
 
     private void noteSet(int verb) {

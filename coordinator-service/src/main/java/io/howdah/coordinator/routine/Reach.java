@@ -29,7 +29,15 @@ public record Reach(
         HANDLES_ERRORS,
         READS_DRAWN_VALUE,
         READS_COMPUTED_SETTING,
-        SETS_COMPUTED_SETTING
+        SETS_COMPUTED_SETTING,
+        /** It runs DDL, or another command that every server must get. */
+        DEFINES,
+        ENDS_TRANSACTION,
+        DRAWS,
+        /** It reads a cursor that other code has opened. */
+        TAKES_CURSOR,
+        /** It uses something whose value only the catalog has, such as the time, a sequence or a system catalog. */
+        ASKS_CATALOG
     }
 
     static Reach of(Trait trait) {
@@ -52,6 +60,14 @@ public record Reach(
     Reach vouchedFor() {
         return new Reach(
                 Map.of(), roots, written, Sets.difference(traits, Set.of(Trait.DYNAMIC)), settings, catalogOnly);
+    }
+
+    /** Whether any server gives the same for the same arguments, and none is changed by it. */
+    boolean needsOnlyArguments() {
+        return roots.isEmpty()
+                && settings.isEmpty()
+                && catalogOnly.isEmpty()
+                && Set.of(Trait.HANDLES_ERRORS).containsAll(traits);
     }
 
     public boolean dynamic() {

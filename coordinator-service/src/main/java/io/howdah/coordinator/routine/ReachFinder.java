@@ -30,10 +30,11 @@ final class ReachFinder {
     private static final String FUNCTION = """
             WITH used AS (SELECT * FROM pg_depend WHERE (classid, objid) = ('pg_proc'::regclass, $1))
             SELECT lanname, CASE WHEN prosqlbody IS NULL THEN prosrc
-                    WHEN prosqlbody::text ~ $2 THEN pg_get_function_sqlbody(p.oid) ELSE '' END,
+                    WHEN prosqlbody::text ~ $2 OR prosqlbody::text !~ ':relid [1-9]' THEN pg_get_function_sqlbody(p.oid) ELSE '' END,
                 p.oid IN (SELECT function FROM howdah.shard_local),
                 array_remove(ARRAY(SELECT %s FROM used), NULL),
-                ARRAY(SELECT refobjid FROM used WHERE refclassid = 'pg_class'::regclass), prosqlbody::text ~ ':commandType [2-5] '
+                ARRAY(SELECT refobjid FROM used WHERE refclassid = 'pg_class'::regclass), prosqlbody::text ~ ':commandType [2-5] ',
+                provolatile = 'i' OR lanname IN ('sql', 'plpgsql') AND concat(proargdefaults) !~ 'FUNC'
             FROM pg_proc p JOIN pg_language l ON l.oid = prolang WHERE p.oid = $1 AND pronamespace <> 'howdah'::regnamespace
             """.formatted(FUNCTION_USED);
 
@@ -66,7 +67,9 @@ final class ReachFinder {
                     UNION SELECT refobjid FROM pg_constraint c JOIN pg_depend ON (classid, objid) = (c.tableoid, c.oid)
                     WHERE contypid IN (TABLE type) AND refclassid = 'pg_proc'::regclass),
                 ARRAY(SELECT oid FROM pg_class WHERE relname = ANY ($2::name[]) AND relnamespace IN (TABLE space)),
-                ARRAY(SELECT oid FROM pg_class WHERE relname = ANY ($5::name[]) AND relnamespace IN (TABLE space))
+                ARRAY(SELECT oid FROM pg_class WHERE relname = ANY ($5::name[]) AND relnamespace IN (TABLE space)),
+                EXISTS (SELECT FROM pg_class WHERE relname = ANY ($2::name[] || $5::name[])),
+                ARRAY(SELECT concat(provolatile, proname) FROM pg_proc WHERE proname = ANY ($1::name[]) AND oid < 16384 AND provolatile <> 'i')
             """;
 
     private static final String SETTERS = """
@@ -95,6 +98,7 @@ final class ReachFinder {
     /**
      * @param declared whether it was declared shard-local
      * @param writes whether its SQL-standard body changes rows
+     * @param showsAll whether its body is all that could differ between servers
      */
     private record StoredFunction(
             String language,
@@ -102,13 +106,20 @@ final class ReachFinder {
             boolean declared,
             List<String> functions,
             List<String> relations,
-            boolean writes) {}
+            boolean writes,
+            boolean showsAll) {}
 
     /** @param sharded its name, if it is distributed */
     private record StoredRelation(
             @Nullable String sharded, List<String> functions, List<String> relations, long root, boolean asksTime) {}
 
-    private record Named(List<String> functions, List<String> read, List<String> written) {}
+    /** @param builtIn the functions of PostgreSQL's that are not immutable, each after the letter of its volatility */
+    private record Named(
+            List<String> functions,
+            List<String> read,
+            List<String> written,
+            boolean anyRelation,
+            List<String> builtIn) {}
 
     ReachFinder(Links links) {
         this.links = links;
@@ -117,6 +128,10 @@ final class ReachFinder {
     /** @param trustDeclared whether to leave out the tables that are reached through a shard-local function */
     Reach from(List<String> functions, List<String> relations, boolean trustDeclared) {
         return follow(new Facts(Reach.NOTHING, nodes(functions, relations, Use.READ), false), trustDeclared);
+    }
+
+    Reach fromCode(String code) {
+        return follow(read(code, false), false);
     }
 
     /** Of some code, without the tables that it names itself. */
@@ -177,7 +192,7 @@ final class ReachFinder {
         }
         List<StoredFunction> found = links.lookUp(StoredFunction.class, FUNCTION, oid, worthPrinting);
         if (found.isEmpty()) {
-            return new Facts(Reach.NOTHING, List.of(), false);
+            return new Facts(Reach.of(Trait.ASKS_CATALOG), List.of(), false);
         }
         StoredFunction row = found.getFirst();
         Facts body = switch (row.language) {
@@ -187,7 +202,8 @@ final class ReachFinder {
         };
         List<Node> uses = nodes(row.functions, row.relations, row.writes ? Use.WRITE : Use.READ);
         uses.addAll(body.uses);
-        return new Facts(body.own, uses, body.declared);
+        boolean hidden = !row.showsAll || row.body.isEmpty();
+        return new Facts(hidden ? body.own.and(Reach.of(Trait.ASKS_CATALOG)) : body.own, uses, body.declared);
     }
 
     private Facts read(String text, boolean declared) {
@@ -203,7 +219,11 @@ final class ReachFinder {
                 .getFirst();
         List<Node> uses = nodes(named.functions, named.read, Use.READ);
         uses.addAll(nodes(List.of(), named.written, Use.WRITE));
-        return new Facts(body.own(), uses, declared);
+        boolean asksCatalog = named.anyRelation
+                || named.builtIn.stream()
+                        .anyMatch(each -> BuiltInFunctions.reach(each.substring(1), each.startsWith("v"))
+                                .needsCatalog());
+        return new Facts(asksCatalog ? body.own().and(Reach.of(Trait.ASKS_CATALOG)) : body.own(), uses, declared);
     }
 
     private static Reach onlyOnCatalog(String what) {

@@ -3,6 +3,7 @@ package io.howdah.coordinator.routine;
 import io.howdah.coordinator.cluster.membership.Server;
 import io.howdah.coordinator.transaction.link.Links;
 import io.howdah.coordinator.transaction.link.NeutralQuery;
+import io.howdah.model.Quote;
 import io.howdah.model.Row;
 import io.howdah.model.SqlError;
 import io.howdah.sql.lexer.Tokens;
@@ -30,7 +31,8 @@ public final class RoutineFacts {
             SELECT bool_or(p.prokind = 'a'), bool_or(p.proretset), max(part.provolatile::text),
                 bool_and(coalesce(x.extname <> 'tablefunc' AND l.lanname = 'c', false)), bool_and(x.extname IN ('uuid-ossp', 'pgcrypto')),
                 bool_and(EXISTS (SELECT FROM howdah.shard_local WHERE function = p.oid AND digest = howdah.body_digest(p.oid))),
-                array_agg(DISTINCT p.oid) FILTER (WHERE p.oid >= 16384 AND (l.lanname <> 'c' OR p.prokind = 'a'))
+                array_agg(DISTINCT p.oid) FILTER (WHERE p.oid >= 16384 AND (l.lanname <> 'c' OR p.prokind = 'a')),
+                bool_or(l.lanname IN ('sql', 'plpgsql')), bool_or(p.oid < 16384 OR l.lanname = 'c')
             FROM pg_proc p
             JOIN pg_language l ON l.oid = p.prolang
             LEFT JOIN pg_aggregate a ON a.aggfnoid = p.oid AND p.pronamespace <> 'pg_catalog'::regnamespace
@@ -76,6 +78,13 @@ public final class RoutineFacts {
             SELECT array_remove(array_agg(%s), NULL) FROM used
             """.formatted(FUNCTION_USED);
 
+    /** Whether dynamic SQL could meet a distributed table, or the workers check foreign keys to one of these tables. */
+    private static final String CONCERNS_WORKERS = """
+            SELECT $1::boolean AND EXISTS (SELECT FROM howdah.placement WHERE kind <> 'reference') OR EXISTS (
+                SELECT FROM pg_catalog.pg_constraint JOIN howdah.placement ON relation = conrelid
+                WHERE confrelid = ANY ($2::oid[]) AND colocation_group IS NOT NULL)
+            """;
+
     private static final String VOLATILE = """
             SELECT array_agg(p.oid) FROM pg_proc p JOIN pg_namespace n ON n.oid = pronamespace
             WHERE proname = $2::name AND nspname = $1::name AND provolatile = 'v'
@@ -112,6 +121,8 @@ public final class RoutineFacts {
      *
      * @param volatility the highest, as in {@code pg_proc}; null if there is no such function
      * @param written the OIDs of those that users wrote
+     * @param steppable whether any is in SQL or PL/pgSQL
+     * @param hasOthers whether any is not among {@code written}
      */
     private record Overloads(
             boolean aggregate,
@@ -120,7 +131,9 @@ public final class RoutineFacts {
             boolean readsNoTables,
             boolean onlyRandom,
             boolean shardLocal,
-            List<String> written) {}
+            List<String> written,
+            boolean steppable,
+            boolean hasOthers) {}
 
     public RoutineFacts(Links links) {
         this.links = links;
@@ -159,7 +172,36 @@ public final class RoutineFacts {
         Routine.Kind kind = all.aggregate
                 ? Routine.Kind.AGGREGATE
                 : all.returnsSet ? Routine.Kind.SET_RETURNING : Routine.Kind.SCALAR;
-        return new Routine(name, kind, place(schema, name, all));
+        boolean stepped = all.steppable
+                && !all.aggregate
+                && !all.written.isEmpty()
+                && needsCluster(reach(all.written, List.of()));
+        Routine.Place place = place(schema, name, all);
+        return new Routine(name, kind, stepped && place == Routine.Place.PURE ? Routine.Place.CATALOG : place, stepped);
+    }
+
+    public Reach reachOfCode(String code) {
+        return finder.fromCode(code);
+    }
+
+    /** Whether code may do something that is wrong, or refused, if the catalog runs it alone. */
+    public boolean needsCluster(Reach reach) {
+        if (!reach.tables().isEmpty()
+                || reach.traits().contains(Reach.Trait.DEFINES)
+                || reach.traits().contains(Reach.Trait.ENDS_TRANSACTION)) {
+            return true;
+        }
+        boolean anyTable = reach.dynamic() || reach.traits().contains(Reach.Trait.TAKES_CURSOR);
+        return (anyTable || !reach.written().isEmpty())
+                && links.query(
+                                Server.CATALOG,
+                                CONCERNS_WORKERS,
+                                Boolean.toString(anyTable),
+                                Quote.array(reach.written().stream()
+                                        .map(String::valueOf)
+                                        .toList()))
+                        .getFirst()
+                        .flag(0);
     }
 
     private Routine.Place place(String schema, String name, Overloads all) {
@@ -181,6 +223,12 @@ public final class RoutineFacts {
         if (volatility.equals("i")) {
             return suitsWorkers(all.written) ? Routine.Place.PURE : Routine.Place.CATALOG;
         }
+        if (all.steppable
+                && !all.aggregate
+                && !all.hasOthers
+                && reach(all.written, List.of()).needsOnlyArguments()) {
+            return volatility.equals("v") ? Routine.Place.VOLATILE : Routine.Place.PURE;
+        }
         if (schema.isEmpty()) {
             return BuiltInFunctions.reach(name, volatility.equals("v"));
         }
@@ -194,6 +242,7 @@ public final class RoutineFacts {
     private boolean mayChangeSomething(List<String> functions) {
         Reach reach = functions.isEmpty() ? Reach.NOTHING : reach(functions, List.of());
         return !reach.written().isEmpty()
+                || reach.traits().contains(Reach.Trait.DRAWS)
                 || reach.settings().stream().anyMatch(SettingUse.Assignment.class::isInstance);
     }
 

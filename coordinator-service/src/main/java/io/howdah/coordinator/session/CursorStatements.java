@@ -128,7 +128,9 @@ final class CursorStatements {
                 transaction, new DataStatement(declaration.query().tokens()), statement.arguments(), true, bound -> {
                     // The catalog would finish a held cursor's query inside its commit, too late to follow up what that
                     // did.
-                    if (bound.prepared().plan().body() instanceof Plan.OnCatalog && !declaration.holdable()) {
+                    if (bound.prepared().plan().body() instanceof Plan.OnCatalog
+                            && !declaration.holdable()
+                            && transaction.inheritedPins() == null) {
                         try (Result declared = queries.execute(bound.within(declaration.head(), List.of()))) {
                             declared.drain();
                         }

@@ -12,6 +12,7 @@ import io.howdah.coordinator.schema.foreign.ForeignStatements;
 import io.howdah.coordinator.schema.foreign.ServerColumn;
 import io.howdah.coordinator.session.cursor.Cursors;
 import io.howdah.coordinator.session.listen.ChannelStatements;
+import io.howdah.coordinator.session.routine.Stepping;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.coordinator.transaction.link.ServerEffects;
 import io.howdah.coordinator.transaction.link.TypedValues;
@@ -39,6 +40,7 @@ final class Dispatcher {
     private final ForeignStatements foreign;
     private final KeptConnection kept;
     private final Describer describer;
+    private final Stepping stepping;
 
     Dispatcher(
             TransactionBlock block,
@@ -58,6 +60,11 @@ final class Dispatcher {
         this.cursors = new CursorStatements(cursors, queries);
         this.prepared = new PreparedStatements(queries);
         this.describer = new Describer(block, prepared, this.cursors, descriptions);
+        this.stepping = new Stepping(new RoutineHost(block, this, queries));
+    }
+
+    Stepping stepping() {
+        return stepping;
     }
 
     Result run(Portal portal) {
@@ -80,7 +87,7 @@ final class Dispatcher {
                 transaction);
     }
 
-    private Result run(Portal portal, Transaction transaction) {
+    Result run(Portal portal, Transaction transaction) {
         Result result = Result.none();
         switch (portal.statement()) {
             case DataStatement data -> {
@@ -205,6 +212,10 @@ final class Dispatcher {
 
     private Result changeSchema(TypedStatement.Ddl ddl, List<Argument> arguments, Transaction transaction) {
         ChannelStatements.refuseInCode(ddl.tokens());
+        Result stepped = ddl.kind() == DdlKind.CODE ? stepping.run(ddl.tokens(), arguments) : null;
+        if (stepped != null) {
+            return stepped;
+        }
         if (ddl.outsideTransaction()) {
             requireAlone(ddl, transaction);
         } else if (ddl.kind() != DdlKind.LOCK) {

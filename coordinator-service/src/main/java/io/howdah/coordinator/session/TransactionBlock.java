@@ -10,6 +10,7 @@ import io.howdah.coordinator.transaction.link.SessionState;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Where a session stands between BEGIN and COMMIT. Outside a block, a transaction lasts for one request. */
@@ -123,6 +124,23 @@ final class TransactionBlock {
         open.release(savepoint);
         cursors.afterRelease(open);
         listener.afterRelease(open.savepointDepth());
+    }
+
+    /** Runs work that is undone if it fails, with the cursors that it has opened, as an exception handler's block is. */
+    <T> T attempt(Supplier<T> work) {
+        Transaction open = forStatement(false);
+        open.endInnerStatement();
+        int inside = open.savepointDepth() + 1;
+        try {
+            T result = open.attempt(work);
+            cursors.afterRelease(open);
+            listener.afterRelease(open.savepointDepth());
+            return result;
+        } catch (RuntimeException e) {
+            cursors.dropFrom(inside);
+            listener.afterRollbackTo(inside);
+            throw e;
+        }
     }
 
     /** Leaves the session as a new one is. */

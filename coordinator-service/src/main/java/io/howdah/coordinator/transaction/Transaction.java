@@ -38,6 +38,7 @@ public final class Transaction {
     private final Map<String, Runnable> commitChecks = new LinkedHashMap<>();
     private boolean single;
     private boolean committed;
+    private @Nullable Pins inherited;
 
     Transaction(Transactions transactions, Participants participants, boolean single) {
 
@@ -108,6 +109,20 @@ public final class Transaction {
     /** Notes that the one statement runs others on its way. */
     public void becomeCompound() {
         single = false;
+    }
+
+    /** The snapshots at which statements read while a STABLE function runs; otherwise null. */
+    public @Nullable Pins inheritedPins() {
+        return inherited;
+    }
+
+    public void inherit(@Nullable Pins pins) {
+        inherited = pins;
+    }
+
+    /** Comes between the statements that one statement runs on its way. */
+    public void endInnerStatement() {
+        enlistment.endStatement();
     }
 
     /** Lets a lone statement that changes nothing on the workers keep one snapshot on each. */

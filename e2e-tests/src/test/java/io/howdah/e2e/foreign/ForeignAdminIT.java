@@ -119,7 +119,7 @@ class ForeignAdminIT {
                     "DROP FOREIGN SEGMENT FROM SERVER $ FROM t",
                     "DO 'BEGIN ALTER TABLE t RENAME id TO private; END'",
                     "DO 'BEGIN ALTER TABLE t ADD CHECK (id > 1); END'",
-                    "DO 'BEGIN EXECUTE ''DROP TABLE t''; END'",
+                    "DO 'BEGIN EXECUTE ''DROP FOREIGN TABLE t''; END'",
                     "CALL drop_it()",
                     "DROP SCHEMA " + howdah.schema() + " CASCADE",
                     "UPDATE howdah.foreign_server SET options = '{}'")) {

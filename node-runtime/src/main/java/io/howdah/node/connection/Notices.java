@@ -44,12 +44,15 @@ final class Notices {
 
     /** Howdah's signals, and whatever its own functions are told. */
     private static boolean isOwn(Map<Character, String> sent) {
-        return sent.getOrDefault('C', "").startsWith("HD")
-                || sent.getOrDefault('W', "")
-                        .lines()
-                        .filter(frame -> frame.startsWith("PL/pgSQL function "))
-                        .limit(1)
-                        .anyMatch(innermost -> innermost.startsWith("PL/pgSQL function howdah."));
+        String sqlState = sent.getOrDefault('C', "");
+        // Those of class HC ask the coordinator for something.
+        return sqlState.startsWith("HD")
+                || (!sqlState.startsWith("HC")
+                        && sent.getOrDefault('W', "")
+                                .lines()
+                                .filter(frame -> frame.startsWith("PL/pgSQL function "))
+                                .limit(1)
+                                .anyMatch(innermost -> innermost.startsWith("PL/pgSQL function howdah.")));
     }
 
     synchronized List<Notice> take() {

@@ -8,6 +8,7 @@ import io.howdah.sql.tree.Expr;
 import io.howdah.sql.tree.From;
 import io.howdah.sql.tree.Query;
 import io.howdah.sql.tree.Relation;
+import io.howdah.sql.tree.Routine;
 import io.howdah.sql.tree.Statement;
 import io.howdah.sql.tree.Template;
 import java.util.ArrayList;
@@ -34,6 +35,9 @@ public record Plan(
         Effects effects) {
     /** The SQLSTATE with which a body fails that was planned for keys that stay as they are. */
     public static final String KEY_CHANGES = "HD004";
+
+    /** Among the refusals, that for a function which would see, in PostgreSQL, the rows that its statement has written so far. */
+    public static final String OWN_ROWS = "own rows";
 
     public static Plan onCatalog(Effects effects) {
         return onCatalog(OnCatalog.UNKNOWN, effects);
@@ -77,16 +81,19 @@ public record Plan(
     /**
      * It needs no worker, so the catalog runs the user's own text. It locks these tables before it checks its version.
      *
+     * @param needsSnapshot whether it may read a table
      * @param constant whether it gives the same row each time, as the {@code SELECT 1} does by which pools test a connection
      */
-    public record OnCatalog(List<String> written, List<String> read, boolean constant) implements Body {
-        public static final OnCatalog UNKNOWN = new OnCatalog(List.of(), List.of(), false);
+    public record OnCatalog(List<String> written, List<String> read, boolean needsSnapshot, boolean constant)
+            implements Body {
+        public static final OnCatalog UNKNOWN = new OnCatalog(List.of(), List.of(), true, false);
 
         public static OnCatalog of(Statement statement, Contents contents) {
             return new OnCatalog(
                     lockable(contents.writes().stream()
                             .map(write -> write.target().relation())),
                     lockable(contents.tables().stream().map(From.Table::relation)),
+                    !contents.tables().isEmpty() || contents.has(Routine.Place.CATALOG),
                     isConstant(statement));
         }
 

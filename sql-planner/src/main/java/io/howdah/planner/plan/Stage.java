@@ -1,6 +1,7 @@
 package io.howdah.planner.plan;
 
 import io.howdah.sql.tree.Relation;
+import io.howdah.sql.tree.Routine;
 import io.howdah.sql.tree.Template;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -12,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param needsSnapshot whether it reads anything but inputs
  * @param callsShardLocal whether it calls a function that may change rows on its worker
  * @param target the table that it changes, or whose rows it locks
+ * @param calls null unless it calls a function that the coordinator steps through
  */
 public record Stage(
         Role role,
@@ -21,8 +23,37 @@ public record Stage(
         List<Relation> tables,
         boolean needsSnapshot,
         boolean callsShardLocal,
-        @Nullable Target target)
+        @Nullable Target target,
+        @Nullable Calls calls)
         implements Step {
+    public Stage(
+            Role role,
+            Sites sites,
+            Template sql,
+            Output output,
+            List<Relation> tables,
+            boolean needsSnapshot,
+            boolean callsShardLocal,
+            @Nullable Target target) {
+        this(role, sites, sql, output, tables, needsSnapshot, callsShardLocal, target, null);
+    }
+
+    /**
+     * The calls of a stage on the catalog that the coordinator makes: the stepped ones, and every other that is volatile.
+     *
+     * @param independent whether no call's result decides which others are made
+     */
+    public record Calls(List<Routine> routines, boolean independent) {
+        public boolean isVolatile() {
+            return routines.stream().anyMatch(routine -> routine.reach().isVolatile());
+        }
+
+        /** Whether any function must see the statement's own snapshot. */
+        public boolean sharesSnapshot() {
+            return routines.stream().anyMatch(routine -> !routine.reach().isVolatile());
+        }
+    }
+
     public enum Role {
         /** Reads at the statement's snapshot. */
         READ,

@@ -152,7 +152,8 @@ public final class StageBuilder {
                 contents.tables().stream().map(From.Table::relation).distinct().toList(),
                 !contents.tables().isEmpty() || contents.has(Routine.Place.CATALOG),
                 shardLocal,
-                parts.target()));
+                parts.target(),
+                StageCalls.of(statement, contents, parts)));
     }
 
     private void produce(From.Moved moved, List<Column> columns) {

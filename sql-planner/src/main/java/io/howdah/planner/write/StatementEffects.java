@@ -46,7 +46,11 @@ public final class StatementEffects {
         // A local view, a default or a check may call functions that the statement does not show.
         boolean hidesCalls = !onCatalog.isEmpty()
                 || contents.tables().stream().anyMatch(table -> table.relation().opaque());
-        boolean runsUserCode = contents.has(Place.CATALOG_VOLATILE)
+        // A stepped function's statements each answer for themselves.
+        boolean runsUserCode = contents.calls().stream()
+                        .anyMatch(call -> call.routine().reach() == Place.CATALOG_VOLATILE
+                                && !call.routine().stepped())
+                || (contents.has(Place.CATALOG_VOLATILE) && !contents.hasSteppedCalls())
                 || onCatalog.stream().anyMatch(target -> target.hasTriggers() || target.opaque())
                 || (hidesCalls && options.hasVolatileFunctions());
         return new Plan.Effects(

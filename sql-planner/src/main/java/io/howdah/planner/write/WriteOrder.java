@@ -3,6 +3,7 @@ package io.howdah.planner.write;
 import io.howdah.model.ErrorFields;
 import io.howdah.planner.Catalog;
 import io.howdah.planner.Refusals;
+import io.howdah.planner.plan.Plan;
 import io.howdah.sql.tree.AfterEvents;
 import io.howdah.sql.tree.Contents;
 import io.howdah.sql.tree.Expr;
@@ -11,6 +12,7 @@ import io.howdah.sql.tree.Relation;
 import io.howdah.sql.tree.Relation.Operation;
 import io.howdah.sql.tree.Routine;
 import io.howdah.sql.tree.Routine.Place;
+import io.howdah.sql.tree.Statement;
 import io.howdah.sql.tree.Write;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -23,6 +25,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -51,7 +54,7 @@ public final class WriteOrder {
     }
 
     /** Refuses what would come out wrong. Returns the foreign keys whose violation may be false, with what to say then. */
-    public Map<String, ErrorFields> check() {
+    public Map<String, ErrorFields> check(Statement statement) {
         Map<String, ErrorFields> doubtful = new HashMap<>();
         List<Write> writes = contents.writes();
         for (int i = 0; i < writes.size(); i++) {
@@ -62,7 +65,54 @@ public final class WriteOrder {
                 all.forEach(change -> noteChecks(change, changes(next), doubtful));
             }
         }
+        contents.calls().stream()
+                .map(Expr.Call::routine)
+                .filter(routine -> routine.stepped() && routine.reach().isVolatile())
+                .distinct()
+                .forEach(routine -> checkStepped(routine, statement, doubtful));
         return doubtful;
+    }
+
+    /** Its calls are all made between two of the statement's stages. */
+    private void checkStepped(Routine routine, Statement statement, Map<String, ErrorFields> doubtful) {
+        List<Relation> held = new ArrayList<>();
+        if (contents.locksRows()) {
+            contents.tables().forEach(table -> held.add(table.relation()));
+        }
+        for (Write write : contents.writes()) {
+            Relation target = write.target().relation();
+            if (seesWrites(routine, target)) {
+                if (contents.writes().size() > 1 || !(statement instanceof Write)) {
+                    throw Refusals.ownRows(routine, target);
+                }
+                doubtful.put(Plan.OWN_ROWS, Refusals.ownRows(routine, target).fields());
+            }
+            if (changes(write).stream().anyMatch(change -> change.operation != Operation.INSERT)) {
+                held.add(target);
+            }
+        }
+        for (Relation table : held) {
+            if (mayWrite(catalog.usedByVolatile(routine), table)) {
+                throw Refusals.sameRows(routine, table);
+            }
+        }
+    }
+
+    /** By itself, or by what its writes set off. */
+    private boolean mayWrite(AfterEvents.Tables used, Relation table) {
+        Set<Long> reached = new HashSet<>(used.written());
+        Deque<Long> pending = new ArrayDeque<>(reached);
+        while (!pending.isEmpty()) {
+            long root = pending.remove();
+            Stream<Long> children = catalog.foreignKeys(root).all().stream()
+                    .filter(key -> key.parent().root() == root
+                            && ("cnd".indexOf(key.onDelete()) >= 0 || "cnd".indexOf(key.onUpdate()) >= 0))
+                    .map(key -> key.child().root());
+            Stream.concat(children, catalog.triggers(root).any().written().stream())
+                    .filter(reached::add)
+                    .forEach(pending::add);
+        }
+        return used.any() || reached.contains(table.root());
     }
 
     private Set<Change> withCascades(List<Change> own, List<Write> later, Map<String, ErrorFields> doubtful) {
@@ -193,6 +243,7 @@ public final class WriteOrder {
             for (Expr.Call call : contents.calls()) {
                 Place reach = call.routine().reach();
                 if (reach == (target.isSharded() ? Place.SHARD_LOCAL : Place.CATALOG_VOLATILE)
+                        && !(reach == Place.CATALOG_VOLATILE && call.routine().stepped())
                         && seesWrites(call.routine(), target)) {
                     throw Refusals.ownRows(call.routine(), target);
                 }

@@ -161,6 +161,11 @@ final class AggregateSplit {
             }
             if (expr instanceof Expr.Call call && call.isAggregate() && belongsHere(call)) {
                 hasAggregate = true;
+                if (Contents.of(call).isVolatile() && !call.is("GROUPING")) {
+                    // Each has calls of its own.
+                    outputs.add(call);
+                    return column(alias, outputs.size() - 1);
+                }
                 return column(alias, position(call.is("GROUPING") ? overKeys(call) : call));
             }
             if (expr instanceof Column column && aliases.contains(column.alias())) {

@@ -300,7 +300,7 @@ final class ExpressionParser {
         Routine routine = source.schema().routine(open - start > 1 ? tokens.name(start) : "", tokens.name(open - 1));
         // With one argument, age() counts from today or from the newest transaction.
         boolean relative = name.equals("age") && arguments.size() == 1;
-        return new Routine(name, routine.kind(), relative ? Place.CATALOG : routine.reach());
+        return new Routine(name, routine.kind(), relative ? Place.CATALOG : routine.reach(), routine.stepped());
     }
 
     /** A window, with the named one that it starts from written out. */

@@ -175,6 +175,10 @@ public final class Contents {
         return reaches.contains(reach);
     }
 
+    public boolean hasSteppedCalls() {
+        return calls.stream().anyMatch(call -> call.routine().stepped());
+    }
+
     public boolean isVolatile() {
         return reaches.stream().anyMatch(Place::isVolatile);
     }

@@ -4,8 +4,13 @@ package io.howdah.sql.tree;
  * What is true of every function of one name.
  *
  * @param sql the name as a call spells it; only a built-in one has no schema
+ * @param stepped whether it needs more than the catalog has, so that a call there is left to the coordinator
  */
-public record Routine(String sql, Kind kind, Place reach) {
+public record Routine(String sql, Kind kind, Place reach, boolean stepped) {
+    public Routine(String sql, Kind kind, Place reach) {
+        this(sql, kind, reach, false);
+    }
+
     public enum Kind {
         SCALAR,
         SET_RETURNING,

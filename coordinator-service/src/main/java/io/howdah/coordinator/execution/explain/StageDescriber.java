@@ -19,11 +19,13 @@ import io.howdah.planner.plan.Sites;
 import io.howdah.planner.plan.Stage;
 import io.howdah.planner.plan.Step;
 import io.howdah.sql.lexer.Tokens;
+import io.howdah.sql.tree.Routine;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -95,7 +97,7 @@ final class StageDescriber {
 
     private static String role(Stage stage) {
         return switch (stage.role()) {
-            case READ -> "read";
+            case READ -> stage.calls() == null ? "read" : "read, and step through " + stepped(stage.calls());
             case LOCK -> "lock";
             case REREAD -> "read locked rows";
             case RECHECK -> "recheck";
@@ -104,6 +106,13 @@ final class StageDescriber {
                         ? "read and lock"
                         : Ascii.toLowerCase(stage.target().command());
         };
+    }
+
+    private static String stepped(Stage.Calls calls) {
+        return calls.routines().stream()
+                .filter(Routine::stepped)
+                .map(Routine::sql)
+                .collect(Collectors.joining(", "));
     }
 
     private Flow flow(Stage stage) {

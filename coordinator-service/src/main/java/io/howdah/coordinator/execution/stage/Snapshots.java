@@ -3,6 +3,7 @@ package io.howdah.coordinator.execution.stage;
 import io.howdah.coordinator.cluster.membership.Server;
 import io.howdah.coordinator.execution.StalePlan;
 import io.howdah.coordinator.execution.write.StatementLocks;
+import io.howdah.coordinator.transaction.Pins;
 import io.howdah.coordinator.transaction.link.Answer;
 import io.howdah.coordinator.transaction.link.Characteristics.Isolation;
 import io.howdah.coordinator.transaction.link.Links;
@@ -25,7 +26,8 @@ import org.jspecify.annotations.Nullable;
 final class Snapshots {
     private final Links links;
     private final boolean readsOnly;
-    private final int pin;
+    private int pin;
+    private boolean inherited;
     private final Set<Server> taken = new HashSet<>();
     private final Set<Server> pinned = new HashSet<>();
     private @Nullable Stage leftTo;
@@ -71,6 +73,22 @@ final class Snapshots {
             release();
             throw new StalePlan();
         }
+    }
+
+    /** Reads at another statement's snapshots. */
+    void inherit(Pins pins) {
+        inherited = true;
+        pin = pins.id();
+        taken.addAll(pins.servers());
+        pinned.addAll(pins.servers());
+    }
+
+    /** Null unless every server has one. */
+    @Nullable
+    Pins pins(long schemaVersion) {
+        return pinned.contains(Server.CATALOG) && (inherited || pinned.containsAll(links.workers()))
+                ? new Pins(pin, Set.copyOf(pinned), schemaVersion)
+                : null;
     }
 
     /**
@@ -127,7 +145,9 @@ final class Snapshots {
 
     /** Cursors that are open keep their snapshots. */
     void release() {
-        pinned.forEach(server -> links.tidyLater(server, Op.close(pin)));
+        if (!inherited) {
+            pinned.forEach(server -> links.tidyLater(server, Op.close(pin)));
+        }
         pinned.clear();
     }
 }

@@ -6,6 +6,7 @@ import io.howdah.coordinator.execution.PlanRun;
 import io.howdah.coordinator.execution.RunTotals;
 import io.howdah.coordinator.execution.StalePlan;
 import io.howdah.coordinator.execution.write.StatementLocks;
+import io.howdah.coordinator.routine.Stepper;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.coordinator.transaction.link.Answer;
 import io.howdah.coordinator.transaction.link.Links;
@@ -126,6 +127,7 @@ final class StageRunner {
         switch (stage.output()) {
             case Output.Client client ->
                 tasks = open(!run.interleaved() && transaction.isSingle() && snapshots.readsOnly());
+            case Output.None none when stage.calls() != null -> open(false).close();
             case Output.None none -> {
                 start(server -> Op.drain(cursor)).values().forEach(reply -> affected += reply.affected());
                 run.tally().add(stage, new RunTotals.StageTotals(0, affected, 0, 0));
@@ -142,11 +144,16 @@ final class StageRunner {
         exchange.declare(send);
         boolean stays = send.route() instanceof Output.Keep;
         boolean fromCatalog = servers.containsKey(Server.CATALOG);
-        if (!stays && (fromCatalog || destinations.contains(Server.CATALOG))) {
+        if (stage.calls() != null || (!stays && (fromCatalog || destinations.contains(Server.CATALOG)))) {
             // No other command goes to a sender meanwhile, unless it is a receiver too.
             Tasks tasks = open(Collections.disjoint(servers(), destinations));
             try {
-                exchange.relay(send, tasks, fromCatalog ? Server.CATALOG : servers.firstKey(), destinations, entry);
+                exchange.relay(
+                        send,
+                        tasks,
+                        fromCatalog ? Server.CATALOG : servers.firstKey(),
+                        stays ? servers() : destinations,
+                        entry);
             } finally {
                 tasks.close();
             }
@@ -165,6 +172,16 @@ final class StageRunner {
     }
 
     private Tasks open(boolean readsAhead) {
+        Stage.Calls calls = stage.calls();
+        if (calls != null) {
+            Op.Mode mode =
+                    stage.needsSnapshot() && snapshots.isPinned(Server.CATALOG) ? Op.Mode.PINNED : Op.Mode.PORTAL;
+            CallingStage calling = new CallingStage(
+                    run, calls, new Stepper.Caller(snapshots.pins(run.schemaVersion()), entry.tableNames()));
+            CallingStage.Opener opener =
+                    withTwins -> open(mode, written(Server.CATALOG).rewritten(withTwins));
+            return Tasks.of(run, stage, calling.run(cursor, opener));
+        }
         // A cursor's statement does no work until its first fetch.
         boolean fetches = !(run.interleaved() && stage.output() instanceof Output.Client && stage.role() == Role.READ);
         Map<Server, Answer> first = start(server -> fetches ? Op.fetch(cursor) : null);

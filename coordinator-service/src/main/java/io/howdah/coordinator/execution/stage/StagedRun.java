@@ -6,6 +6,7 @@ import io.howdah.coordinator.execution.merge.ClientRows;
 import io.howdah.coordinator.execution.write.StatementLocks;
 import io.howdah.coordinator.schema.placement.Relocation;
 import io.howdah.coordinator.schema.reference.ReferenceChanges;
+import io.howdah.coordinator.transaction.Pins;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.coordinator.transaction.link.Links;
 import io.howdah.coordinator.transaction.link.Op;
@@ -76,12 +77,18 @@ public final class StagedRun {
         this.snapshots = new Snapshots(
                 links,
                 !mayWriteElsewhere
-                        && stages.stream().allMatch(stage -> stage.role() == Role.READ && !stage.callsShardLocal()));
+                        && stages.stream()
+                                .allMatch(stage -> stage.role() == Role.READ
+                                        && !stage.callsShardLocal()
+                                        && stage.calls() == null));
     }
 
     /** Locks what the statement needs, and takes its snapshots. */
     public StagedRun enter() {
-        if (snapshots.readsOnly()) {
+        boolean steps = stages.stream().anyMatch(stage -> stage.calls() != null);
+        if (steps) {
+            transaction.becomeCompound();
+        } else if (snapshots.readsOnly()) {
             transaction.readsOnlyOnWorkers();
         }
         SortedSet<Server> servers = new TreeSet<>();
@@ -91,10 +98,21 @@ public final class StagedRun {
                 servers.addAll(sites(stage));
                 readers.addAll(stage.role() == Role.READ && stage.needsSnapshot() ? sites(stage) : List.of());
             }
+            Stage.Calls calls = stage.calls();
+            if (calls != null && calls.sharesSnapshot()) {
+                readers.addAll(transaction.schema().workers());
+            }
         }
         boolean oneTask =
                 stages.size() == 1 && servers.size() == 1 && !(stages.getFirst().sites() instanceof Sites.Shards);
         links.declare(readers, ServerEffects.READS);
+        Pins inherited = transaction.inheritedPins();
+        if (inherited != null) {
+            entry.catalog();
+            inherited.require(run.schemaVersion());
+            snapshots.inherit(inherited);
+            return this;
+        }
         if (leaveSnapshotsToTasks(oneTask)) {
             return this;
         }
@@ -108,14 +126,15 @@ public final class StagedRun {
                 && stages.stream().takeWhile(stage -> stage.role() == Role.READ).anyMatch(Stage::needsSnapshot);
         boolean checksItself = oneTask && stages.getFirst().output() instanceof Output.Client;
         boolean readsShards = !checksItself && readers.stream().anyMatch(server -> !server.isCatalog());
-        boolean takesSnapshots = readsShards || locks || (reads > 0 && !readsFirst);
+        boolean takesSnapshots = readsShards || locks || (reads > 0 && (steps || !readsFirst));
         if (!takesSnapshots
+                && !steps
                 && plan.steps().getFirst() instanceof Stage first
                 && first.sites() instanceof Sites.Catalog
                 && skipped.isEmpty()
                 && plan.guarded().isEmpty()) {
             StatementLocks.beforeCatalog(run);
-        } else if (!oneTask || !plan.groupLocks().isEmpty()) {
+        } else if (!oneTask || steps || !plan.groupLocks().isEmpty()) {
             entry.catalog();
         }
         if (takesSnapshots) {

@@ -7,6 +7,7 @@ import io.howdah.coordinator.transaction.link.Answer;
 import io.howdah.coordinator.transaction.link.Links;
 import io.howdah.coordinator.transaction.link.Op;
 import io.howdah.model.RowBatch;
+import io.howdah.model.Spool;
 import io.howdah.planner.plan.Stage;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -15,6 +16,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -38,6 +40,20 @@ public final class Tasks implements RowStream {
         this.stage = stage;
         this.cursor = cursor;
         this.readsAhead = readsAhead;
+    }
+
+    /** For rows that the catalog has all given. It closes them. */
+    static Tasks of(PlanRun run, Stage stage, Spool rows) {
+        AtomicLong position = new AtomicLong();
+        Supplier<Answer> next = () -> {
+            RowBatch batch =
+                    position.get() < rows.rows() ? rows.around(position.get()).batch() : RowBatch.EMPTY;
+            return Answer.of(batch, position.addAndGet(batch.count()) == rows.rows());
+        };
+        Tasks tasks = new Tasks(run, stage, 0, false);
+        tasks.add(Server.CATALOG, next.get(), next);
+        tasks.beforeClose(rows::close);
+        return tasks;
     }
 
     /** @param first the reply to a fetch that came with the opening; null if there was none */

@@ -21,6 +21,8 @@ import java.util.OptionalLong;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * What a statement does on a server before its first task there: lock its tables, and check that its plan is current.
@@ -78,6 +80,15 @@ public final class StatementLocks {
                 && transaction.schema().rulesOut(run.schemaVersion())) {
             throw new StalePlan();
         }
+    }
+
+    public Set<String> tableNames() {
+        return plan.stages().stream()
+                .flatMap(stage -> Stream.concat(
+                        stage.tables().stream(),
+                        Stream.ofNullable(stage.target()).map(Stage.Target::relation)))
+                .map(Relation::name)
+                .collect(Collectors.toSet());
     }
 
     public boolean hasEntered(Server server) {

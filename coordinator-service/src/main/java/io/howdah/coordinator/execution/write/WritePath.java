@@ -46,6 +46,16 @@ public final class WritePath {
             afterRows.run();
             afterStatement.run();
         }
+
+        public FollowUp after(Runnable check) {
+            return new FollowUp(
+                    afterRows,
+                    () -> {
+                        check.run();
+                        afterStatement.run();
+                    },
+                    false);
+        }
     }
 
     WritePath(ReferenceChanges references, CodeWatch userCode, CustomSettings settings, WorkerSettings workerSettings) {

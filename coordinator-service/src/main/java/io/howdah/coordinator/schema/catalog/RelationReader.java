@@ -5,6 +5,7 @@ import io.howdah.coordinator.transaction.link.Links;
 import io.howdah.coordinator.transaction.link.NeutralQuery;
 import io.howdah.model.ErrorFields;
 import io.howdah.model.KeyType;
+import io.howdah.model.Oids;
 import io.howdah.model.Placement;
 import io.howdah.model.Quote;
 import io.howdah.model.Row;
@@ -165,7 +166,9 @@ public final class RelationReader {
                 Quote.name(row.schema, name),
                 placement,
                 attributes(links, List.of(), given),
-                row.expanded ? new Relation.View(row.securityBarrier, checkOption, rewritten) : null,
+                row.expanded || callsSteppedFunction(links, row)
+                        ? new Relation.View(row.securityBarrier, checkOption, rewritten)
+                        : null,
                 rewritten || (row.kind == 'v' && !schema.isEmpty() && !schema.equals("information_schema")),
                 !schema.isEmpty() && (row.kind == 'r' || row.kind == 'p'),
                 row.hasTriggers,
@@ -175,6 +178,13 @@ public final class RelationReader {
                         ? Relation.ClockUse.NONE
                         : new RoutineFacts(links).clockUse(row.oid),
                 restrictions(row.restrictions));
+    }
+
+    private static boolean callsSteppedFunction(Links links, Stored relation) {
+        RoutineFacts facts = new RoutineFacts(links);
+        return relation.kind == 'v'
+                && relation.root >= Oids.FIRST_USER
+                && facts.needsCluster(facts.reach(List.of(), List.of(relation.oid)));
     }
 
     /** @param first statements that make the relation, and are undone */

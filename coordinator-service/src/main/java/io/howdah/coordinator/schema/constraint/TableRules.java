@@ -80,16 +80,7 @@ public enum TableRules {
     RULE(
             "SELECT relname, rulename FROM t JOIN pg_rewrite ON ev_class = relation WHERE kind <> 'reference'",
             "distributed table \"%s\" cannot have rule \"%s\"",
-            "Use a row trigger."),
-    /** The seal is how a former partition of a distributed table is told from a local table. */
-    REPARTITIONED_BY_CODE(
-            """
-            SELECT relname, '' FROM pg_class c WHERE oid = ANY ($1) AND (
-                relispartition AND oid IN (SELECT relation FROM howdah.placement)
-                OR oid NOT IN (SELECT relation FROM t)
-                   AND EXISTS (SELECT FROM pg_policy WHERE polrelid = c.oid AND polname = 'howdah_seal'))""",
-            "a DO block or procedure cannot attach or detach distributed table \"%s\"",
-            "Send the ALTER TABLE by itself.");
+            "Use a row trigger.");
 
     private static final String FIRST_BROKEN = """
             WITH t AS MATERIALIZED (

@@ -73,20 +73,16 @@ public final class CodeWatch {
 
         /** @param statement its text, if only the code that it calls can have written reference tables */
         public void finish(String statement) {
-            if (settle("")) {
-                throw SqlError.unsupported(
-                        "a function or trigger cannot change the schema",
-                        "Send the DDL by itself, or in a DO block or a procedure.");
-            }
+            settle("");
             references.applyAfter(transaction, statement);
         }
 
         /**
-         * Reads back the settings, and returns whether permanent objects have changed.
+         * Reads back the settings, and refuses any change of permanent objects.
          *
          * @param code what ran besides stored functions
          */
-        boolean settle(String code) {
+        void settle(String code) {
             Traces after = traces();
             if (after.roleWrites != before.roleWrites) {
                 throw SqlError.unsupported(
@@ -97,12 +93,16 @@ public final class CodeWatch {
             }
             settings.readBack(transaction, code);
             if (after.schemaWrites == before.schemaWrites) {
-                return false;
+                return;
             }
             guards.check();
             // Temporary tables write the system catalogs too.
-            return !Objects.equals(after.placedTables, before.placedTables)
-                    || !Fingerprint.matchesAWorker(transaction.links());
+            if (!Objects.equals(after.placedTables, before.placedTables)
+                    || !Fingerprint.matchesAWorker(transaction.links())) {
+                throw SqlError.unsupported(
+                        "code that runs on one server cannot change the schema",
+                        "Send the DDL by itself, or write it out in a PL/pgSQL function, procedure or DO block.");
+            }
         }
 
         private Traces traces() {

@@ -27,10 +27,6 @@ record NewColumn(String name, String type, Fill fill, String expression, boolean
         /** A value for each row that takes the catalog, as from a sequence. */
         FROM_CATALOG;
 
-        boolean canBeLeftToEachWorker() {
-            return this == CONSTANT || this == ANYWHERE;
-        }
-
         boolean isPerRow() {
             return this == ANYWHERE || this == FROM_CATALOG;
         }

@@ -66,9 +66,9 @@ public final class SchemaChange {
 
     /** Refuses what the workers could not uphold. Returns the tables that the statement may have changed. */
     List<Table> check() {
-        boolean reachesFurther = dropsDependents() || statement.isAny(0, "do", "call");
+
         Tables tables = new Tables(transaction.links());
-        touched = reachesFurther ? tables.where(LOCKED) : tables.where(LOCKED + NAMED, Quote.array(names));
+        touched = dropsDependents() ? tables.where(LOCKED) : tables.where(LOCKED + NAMED, Quote.array(names));
         new Reconciler(transaction).check(touched);
         transaction.schema().change();
 

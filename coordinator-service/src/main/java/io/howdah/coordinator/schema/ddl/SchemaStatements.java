@@ -2,10 +2,13 @@ package io.howdah.coordinator.schema.ddl;
 
 import io.howdah.coordinator.cluster.membership.Server;
 import io.howdah.coordinator.result.Result;
+import io.howdah.coordinator.routine.WorkerSettings;
+import io.howdah.coordinator.schema.catalog.ResultTypes;
 import io.howdah.coordinator.schema.placement.PlacingCalls;
 import io.howdah.coordinator.schema.reference.ReferenceChanges;
 import io.howdah.coordinator.transaction.RowSecuritySetting;
 import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.coordinator.transaction.link.Answer;
 import io.howdah.coordinator.transaction.link.Links;
 import io.howdah.coordinator.transaction.link.Op;
 import io.howdah.coordinator.transaction.link.ServerEffects;
@@ -53,6 +56,16 @@ public final class SchemaStatements {
         return setting.on(() -> kind.locksTables() ? WorkerLocks.givingWay(transaction, statement, work) : work.get());
     }
 
+    /** A DO or a CALL that is not stepped through. */
+    private Result runOnCatalog(Tokens statement, TypedValues parameters, Transaction transaction) {
+        Links links = transaction.links();
+        CodeWatch.Watch watch = userCode.watch(transaction);
+        WorkerSettings.noteComputedNames(links, statement);
+        Answer reply = links.call(Server.CATALOG, List.of(Op.query(parameters.forCatalog(statement.sql()))));
+        watch.settle(statement.sql());
+        return reply.returnsRows() ? ResultTypes.result(links, reply) : Result.none();
+    }
+
     private Result dispatch(TypedStatement.Ddl ddl, TypedValues parameters, Transaction transaction, Queries planned) {
         Tokens statement = ddl.tokens();
         if (ddl.kind().writesCatalog()) {
@@ -74,7 +87,7 @@ public final class SchemaStatements {
             case ANALYZE -> new Maintenance(transaction, statement).analyze();
 
             case REBUILD -> new Maintenance(transaction, statement).rebuild(ddl);
-            case CODE -> result = new CodeBlock(transaction, statement, parameters).run(userCode);
+            case CODE -> result = runOnCatalog(statement, parameters, transaction);
             case PLACING_CALL -> result = new PlacingCalls(transaction).run(statement, parameters, userCode);
             case UNKNOWN -> throw refusal(transaction.links(), statement);
         }

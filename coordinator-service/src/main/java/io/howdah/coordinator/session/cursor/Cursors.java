@@ -77,7 +77,12 @@ public final class Cursors {
 
     /** Closes those that were declared since the last savepoint or, if there is none, in the transaction. */
     public void dropRolledBack(Transaction transaction) {
-        closeIf(cursor -> cursor.depth >= transaction.savepointDepth());
+        dropFrom(transaction.savepointDepth());
+    }
+
+    /** Closes those that were opened inside so many savepoints, or more. */
+    public void dropFrom(int depth) {
+        closeIf(cursor -> cursor.depth >= depth);
     }
 
     /** This must come while the transaction is open: tasks can only be read or stopped inside it. */

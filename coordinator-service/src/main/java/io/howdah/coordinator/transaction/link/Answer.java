@@ -17,6 +17,12 @@ public final class Answer {
         this.reply = reply;
     }
 
+    /** For rows that were fetched earlier. */
+    public static Answer of(RowBatch rows, boolean last) {
+        return new Answer(
+                Reply.newBuilder().setRows(rows.toRows()).setDone(last).build());
+    }
+
     public RowBatch batch() {
         return RowBatch.of(reply.getRows());
     }

@@ -5,6 +5,7 @@ import io.howdah.coordinator.cluster.membership.Cluster;
 import io.howdah.coordinator.cluster.membership.FanOut;
 import io.howdah.coordinator.cluster.membership.Server;
 import io.howdah.coordinator.cluster.membership.Worker;
+import io.howdah.coordinator.result.ServerNotice;
 import io.howdah.coordinator.transaction.commit.CommonSnapshot;
 import io.howdah.model.Footprint;
 import io.howdah.model.Quote;
@@ -19,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -227,6 +229,18 @@ public final class Links {
     /** Runs work on a server and undoes it. A failure in it leaves the transaction as it was. */
     public <T> T inspect(Server server, Supplier<T> work) {
         return enlistment.inspect(server, work);
+    }
+
+    /** The same on the catalog, for a caller that wants the notices. */
+    public <T> T inspect(Consumer<ServerNotice> listener, Supplier<T> work) {
+        Participant catalog = participants.connect(Server.CATALOG);
+        Consumer<ServerNotice> before = catalog.inspector;
+        catalog.inspector = listener;
+        try {
+            return inspect(work);
+        } finally {
+            catalog.inspector = before;
+        }
     }
 
     public <T> T inspect(Supplier<T> work) {

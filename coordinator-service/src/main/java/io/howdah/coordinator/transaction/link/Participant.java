@@ -18,6 +18,7 @@ import io.howdah.rpc.Step;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Consumer;
 import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -58,6 +59,9 @@ final class Participant {
 
     /** Set while it does work that will be undone, of which users hear nothing. */
     boolean inspected;
+
+    /** Hears the notices meanwhile. */
+    Consumer<ServerNotice> inspector = notice -> {};
 
     private final String name;
     private final IntSupplier catalogPid;
@@ -200,10 +204,9 @@ final class Participant {
     }
 
     private void hear(Notice notice) {
-        if (!inspected) {
-            activity.notice(new ServerNotice(
-                    notice.getSeverity(), Steps.error(notice.getFields()).fields()));
-        }
+        Consumer<ServerNotice> listener = inspected ? inspector : activity::notice;
+        listener.accept(new ServerNotice(
+                notice.getSeverity(), Steps.error(notice.getFields()).fields()));
     }
 
     private static boolean runsTask(Step step) {

@@ -49,6 +49,7 @@ public final class SessionState implements AutoCloseable {
     private final Activity activity = new Activity();
     private final Node catalog;
     private final boolean lasting;
+    private final Map<Class<?>, Object> helpers = new HashMap<>();
     private Map<String, String> defaults;
     private final Set<String> customNames = new HashSet<>();
     private SettingValues settings;
@@ -84,6 +85,15 @@ public final class SessionState implements AutoCloseable {
 
     public void grantAdmin() {
         admin = true;
+    }
+
+    /** Lets the layers below a session call on a part of it, which this one does not know of. */
+    public <T> void offer(Class<T> role, @Nullable T helper) {
+        helpers.compute(role, (key, before) -> helper);
+    }
+
+    public <T> @Nullable T helper(Class<T> role) {
+        return role.cast(helpers.get(role));
     }
 
     public Activity activity() {

@@ -5,6 +5,7 @@ import io.howdah.model.Steps;
 import io.howdah.rpc.Sql;
 import io.howdah.rpc.SqlPart;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -32,6 +33,15 @@ public final class TaskSql {
             sql.addParts(SqlPart.newBuilder().setInput(inputs.get(i).message));
         }
         return sql.addParts(SqlPart.newBuilder().setText(texts.getLast()));
+    }
+
+    /** The same statement, with each stretch of its text changed. */
+    public TaskSql rewritten(UnaryOperator<String> change) {
+        Sql.Builder sql = message.toBuilder();
+        sql.getPartsBuilderList().stream()
+                .filter(SqlPart.Builder::hasText)
+                .forEach(part -> part.setText(change.apply(part.getText())));
+        return new TaskSql(sql);
     }
 
     /** The same text will come again, so PostgreSQL should keep its plan. */

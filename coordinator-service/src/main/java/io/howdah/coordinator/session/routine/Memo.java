@@ -1,0 +1,58 @@
+package io.howdah.coordinator.session.routine;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.coordinator.transaction.link.SessionState;
+import java.util.function.Supplier;
+
+/** What the catalog has said of routines, for as long as names mean the same. All sessions share it. */
+final class Memo {
+    private static final long MOST_CHARACTERS = 4_000_000;
+    private static final Cache<Key, Known> KNOWN = Caffeine.newBuilder()
+            .maximumWeight(MOST_CHARACTERS)
+            .weigher((Key key, Known known) -> 1000 + known.characters)
+            .executor(Runnable::run)
+            .build();
+
+    /** @param view the schema as one session sees it; 0 for the one that all share */
+    private record Key(long meaning, long view, String kind, Object question) {}
+
+    private record Known(Object answer, int characters) {}
+
+    private final Host host;
+
+    Memo(Host host) {
+        this.host = host;
+    }
+
+    /** @param kind tells apart questions that have answers of different types */
+    <T> T get(String kind, Object question, Supplier<T> ask) {
+        Transaction transaction = host.transaction();
+        SessionState session = transaction.links().session();
+        long view = transaction.seesOwnSchema() ? session.schemaView() : 0;
+        return transaction.seesOwnSchema() && view == 0
+                ? ask.get()
+                : get(new Key(session.meaning(transaction.schema().expected()), view, kind, question), ask);
+    }
+
+    /** For an answer that no schema can change. */
+    static <T> T forEver(String kind, String question, Supplier<T> ask) {
+        return get(new Key(0, -1, kind, question), ask);
+    }
+
+    @SuppressWarnings("unchecked") // The kind says which type it has.
+    private static <T> T get(Key key, Supplier<T> ask) {
+        Known known = KNOWN.getIfPresent(key);
+        if (known != null) {
+            return (T) known.answer;
+        }
+        T answer = ask.get();
+        KNOWN.put(
+                key,
+                new Known(
+                        answer,
+                        key.question.toString().length() + answer.toString().length()));
+        return answer;
+    }
+}
