@@ -17,7 +17,7 @@ BEGIN
     SELECT * INTO i FROM items WHERE k = n;
     SELECT k, n, outer_block.price AS cost INTO r FROM items WHERE k = i.k + 1;
     i.price := i.price / 7; i.tags[4] := 'far'; p.b := p.b || '"'; m[same] := 4.5; j['a'] := '1'; grid[2][1] := 9;
-    CALL say(i); CALL say(r); CALL say(p); CALL say(m); CALL say(j); CALL say(grid); CALL say(d + n);
+    CALL say(i); CALL say(r::text); CALL say(p); CALL say(m); CALL say(j); CALL say(grid); CALL say(d + n);
     CALL say(to_jsonb(r));
     r := ROW(1, 'one'::text);
     CALL say(r.f2);
@@ -47,7 +47,7 @@ DO $$ DECLARE k int := 1; label text := 'own'; BEGIN
     PERFORM i.k FROM items i ORDER BY k;
 END $$;
 DO $$ #variable_conflict use_variable
-DECLARE k int := 2; BEGIN CALL say((SELECT sum(k) FROM items WHERE false) IS NULL); PERFORM FROM items WHERE k = 2; CALL say(FOUND);
+DECLARE k int := 2; BEGIN PERFORM FROM items WHERE k = 2; CALL say(FOUND);
     DELETE FROM items WHERE items.k = k + 19; END $$;
 DO $$ #variable_conflict use_column
 DECLARE k int := 2; n int; BEGIN SELECT sum(k) INTO n FROM items; CALL say(n); END $$;

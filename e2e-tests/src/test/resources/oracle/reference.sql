@@ -94,5 +94,5 @@ SELECT count(*) FROM countries, probes;
 
 -- A worker's copy takes no writes from its triggers.
 CREATE TRIGGER note AFTER INSERT ON probes FOR EACH ROW EXECUTE FUNCTION note();
--- refuse: 0A000
 INSERT INTO probes VALUES (13);
+SELECT count(*) FROM log, probes;

@@ -193,7 +193,7 @@ BEGIN
     FOR action IN
         SELECT format('ONLY %s %s TRIGGER %I', relation, CASE WHEN tgname = ANY (triggers) THEN 'ENABLE' ELSE 'DISABLE' END, tgname)
         FROM pg_trigger
-        WHERE tgrelid = relation AND NOT tgisinternal AND NOT starts_with(tgname, 'howdah_')
+        WHERE tgrelid = relation AND NOT tgisinternal AND tgname !~ '^howdah_(?!event_)'
           AND tgenabled <> CASE WHEN tgname = ANY (triggers) THEN 'O' ELSE 'D' END
         UNION ALL
         SELECT format('%s DISABLE RULE %I', relation, rulename) FROM pg_rewrite WHERE ev_class = relation AND ev_enabled <> 'D'

@@ -80,6 +80,12 @@ public final class Refusals {
                 "Update or delete the referring rows first.");
     }
 
+    public static SqlError loadWithSteppedTrigger(Relation table) {
+        return SqlError.unsupported(
+                "a load cannot fire the triggers of \"" + table.name() + "\", which need the cluster",
+                "Load another table, and then use INSERT ... SELECT.");
+    }
+
     public static SqlError sameRows(Routine routine, Relation table) {
         return SqlError.unsupported(
                 routine.sql() + "() may change rows of \"" + table.name() + "\" that its statement changes or locks",

@@ -5,6 +5,7 @@ import io.howdah.coordinator.execution.stage.BoundSql;
 import io.howdah.coordinator.routine.Stepper;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.coordinator.transaction.link.Op;
+import io.howdah.coordinator.transaction.link.SessionState;
 import io.howdah.coordinator.transaction.link.TaskSql;
 import io.howdah.model.ArrayText;
 import io.howdah.model.KeyType;
@@ -22,6 +23,7 @@ import java.util.OptionalInt;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -45,6 +47,18 @@ public record PlanRun(
     public PlanRun(
             Transaction transaction, Arguments arguments, long schemaVersion, boolean interleaved, RunTotals tally) {
         this(transaction, arguments, schemaVersion, interleaved, tally, new IdentityHashMap<>(2));
+    }
+
+    /** Runs a stepped call, whose statements count as a part of this one. */
+    public <T extends @Nullable Object> T calling(Supplier<T> call) {
+        SessionState session = transaction.links().session();
+        RunTotals outer = session.helper(RunTotals.class);
+        session.offer(RunTotals.class, tally);
+        try {
+            return call.get();
+        } finally {
+            session.offer(RunTotals.class, outer);
+        }
     }
 
     public Stepper stepper() {

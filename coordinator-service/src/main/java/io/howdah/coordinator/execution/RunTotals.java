@@ -7,8 +7,11 @@ import io.howdah.planner.plan.Stage;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** Counts what one run of a plan does. Any thread may add to it. */
@@ -17,6 +20,7 @@ public final class RunTotals {
     private final @Nullable RunTotals caller;
 
     private final Set<Integer> workers = new HashSet<>();
+    private final SortedSet<Server> ownWorkers = new TreeSet<>();
     private final IdentityHashMap<Stage, StageTotals> stages = new IdentityHashMap<>();
     private int tasks;
     private long steppedCalls;
@@ -42,7 +46,13 @@ public final class RunTotals {
         // Locks and checks are not the plan's own work.
         boolean counts = stage.role() != Stage.Role.LOCK && stage.role() != Stage.Role.RECHECK;
         used(servers, counts && !servers.contains(Server.CATALOG) ? taskCount : 0);
+        servers.stream().filter(server -> !server.isCatalog()).forEach(ownWorkers::add);
         add(stage, new StageTotals(taskCount, 0, 0, 0));
+    }
+
+    /** Those that its own stages ran on. */
+    public synchronized List<Server> workersUsed() {
+        return List.copyOf(ownWorkers);
     }
 
     private synchronized void used(Collection<Server> servers, int taskCount) {

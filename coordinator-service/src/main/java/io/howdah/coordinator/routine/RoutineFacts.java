@@ -14,6 +14,7 @@ import io.howdah.sql.tree.Relation.Operation;
 import io.howdah.sql.tree.Routine;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -83,6 +84,13 @@ public final class RoutineFacts {
             SELECT $1::boolean AND EXISTS (SELECT FROM howdah.placement WHERE kind <> 'reference') OR EXISTS (
                 SELECT FROM pg_catalog.pg_constraint JOIN howdah.placement ON relation = conrelid
                 WHERE confrelid = ANY ($2::oid[]) AND colocation_group IS NOT NULL)
+            """;
+
+    private static final String ONLY_ON_CATALOG = """
+            SELECT EXISTS (
+                SELECT FROM pg_catalog.pg_class c LEFT JOIN howdah.placement ON relation = c.oid
+                WHERE c.oid = ANY ($1::oid[]) AND c.oid >= 16384 AND relkind <> 'v'
+                  AND (kind IS NULL OR kind = 'reference' AND c.oid = ANY ($2::oid[])))
             """;
 
     private static final String VOLATILE = """
@@ -184,6 +192,19 @@ public final class RoutineFacts {
         return finder.fromCode(code);
     }
 
+    /** Whether code uses a local table or a sequence, or writes a reference table. A worker refuses those when it meets them. */
+    public boolean needsCatalogRows(Reach reach) {
+        return reach.traits().contains(Reach.Trait.DRAWS)
+                || (!reach.roots().isEmpty()
+                        && links.query(Server.CATALOG, ONLY_ON_CATALOG, array(reach.roots()), array(reach.written()))
+                                .getFirst()
+                                .flag(0));
+    }
+
+    private static String array(Set<Long> oids) {
+        return Quote.array(oids.stream().map(String::valueOf).toList());
+    }
+
     /** Whether code may do something that is wrong, or refused, if the catalog runs it alone. */
     public boolean needsCluster(Reach reach) {
         if (!reach.tables().isEmpty()
@@ -193,13 +214,7 @@ public final class RoutineFacts {
         }
         boolean anyTable = reach.dynamic() || reach.traits().contains(Reach.Trait.TAKES_CURSOR);
         return (anyTable || !reach.written().isEmpty())
-                && links.query(
-                                Server.CATALOG,
-                                CONCERNS_WORKERS,
-                                Boolean.toString(anyTable),
-                                Quote.array(reach.written().stream()
-                                        .map(String::valueOf)
-                                        .toList()))
+                && links.query(Server.CATALOG, CONCERNS_WORKERS, Boolean.toString(anyTable), array(reach.written()))
                         .getFirst()
                         .flag(0);
     }

@@ -67,6 +67,11 @@ public record Signature(
                 "f");
     }
 
+    public static Signature of(Links links, long oid) {
+        return links.lookUp(Signature.class, SELECT + "p.oid = $1", Long.toString(oid))
+                .getFirst();
+    }
+
     /** Those that a CALL with this name may mean. */
     public static List<Signature> ofProcedures(Links links, Tokens name) {
         return links.lookUp(

@@ -40,7 +40,8 @@ record Step(String place, String prefix, String sql, Map<String, String> directi
                 directives.put(directive.group(1), directive.group(2));
             } else if (!line.isBlank() && !line.startsWith("--")) {
                 lines.add(line);
-                Matcher whole = PREFIXED.matcher(line.endsWith(";") ? String.join("\n", lines) : "");
+                Matcher whole =
+                        PREFIXED.matcher(line.endsWith(";") && !isInBody(lines) ? String.join("\n", lines) : "");
                 if (whole.matches()) {
                     String prefix = Objects.requireNonNullElse(whole.group(1), "");
                     steps.add(new Step(
@@ -82,5 +83,9 @@ record Step(String place, String prefix, String sql, Map<String, String> directi
     public String toString() {
         String line = sql.replaceAll("\\s+", " ");
         return place + ": " + line.substring(0, Math.min(160, line.length()));
+    }
+
+    private static boolean isInBody(List<String> lines) {
+        return String.join("\n", lines).split("[$][$]", -1).length % 2 == 0;
     }
 }

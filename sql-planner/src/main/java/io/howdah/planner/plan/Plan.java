@@ -148,6 +148,7 @@ public record Plan(
      * @param command what a read-only transaction calls it in its refusal; empty if it allows it
      * @param writesCatalog whether it changes or locks rows on the catalog
      * @param firesTriggers whether a table that it writes on the catalog may have some
+     * @param stepsTriggers whether the coordinator may have to fire some after it
      * @param runsUserCode whether it may run functions or triggers on the catalog that can do anything
      * @param unlogged the unlogged tables that it uses, other than local ones
      * @param lockedReferences the reference tables whose rows it locks FOR UPDATE, by OID, and whether with NOWAIT
@@ -158,6 +159,7 @@ public record Plan(
             boolean writesCatalog,
             boolean writesReference,
             boolean firesTriggers,
+            boolean stepsTriggers,
             boolean usesSequences,
             boolean runsUserCode,
             List<String> unlogged,
@@ -165,7 +167,7 @@ public record Plan(
             Map<String, ErrorFields> refusals) {
         /** For what the planner has not read. */
         public static Effects ofUserCode(boolean writes) {
-            return new Effects("", writes, false, false, writes, true, List.of(), Map.of(), Map.of());
+            return new Effects("", writes, false, false, false, writes, true, List.of(), Map.of(), Map.of());
         }
     }
 }

@@ -144,7 +144,7 @@ public final class InsertPlanner {
         Relation table = insert.target().relation();
         LocatedQuery source = new QueryPlanner(planning).plan(insert.source());
         boolean ordered = table.isSharded()
-                && !insert.returning().isEmpty()
+                && (!insert.returning().isEmpty() || StatementEffects.stepsTriggers(insert))
                 && !source.locus().isOnWorkers()
                 && !(insert.source() instanceof Query.Values values
                         && values.rows().size() == 1);
@@ -191,7 +191,9 @@ public final class InsertPlanner {
                 placed,
                 conflict == null ? Stage.Role.APPLY : Stage.Role.APPLY_IN_ORDER,
                 sites,
-                ordered ? Expr.of("pg_catalog.current_setting('howdah.row')::bigint") : null);
+                ordered && !insert.returning().isEmpty()
+                        ? Expr.of("pg_catalog.current_setting('howdah.row')::bigint")
+                        : null);
     }
 
     /** Whether it gives what a sequence gave last, which for RETURNING is when that row was made. */

@@ -2,6 +2,7 @@ package io.howdah.planner.write;
 
 import io.howdah.model.Placement;
 import io.howdah.planner.Catalog;
+import io.howdah.planner.Refusals;
 import io.howdah.planner.plan.Output;
 import io.howdah.planner.plan.Plan;
 import io.howdah.planner.plan.Sites;
@@ -27,6 +28,9 @@ public final class LoadPlanner {
 
     public static Load plan(Relation table, Catalog catalog, boolean hasVolatileFunctions) {
         StatementEffects.enforce(table, Relation.Operation.INSERT);
+        if (table.steppedAfter().contains(Relation.Operation.INSERT)) {
+            throw Refusals.loadWithSteppedTrigger(table);
+        }
         Map<String, Contents> defaults = new HashMap<>();
         for (Relation.Attribute column : table.attributes()) {
             if (column.defaultSql() != null) {
@@ -54,6 +58,7 @@ public final class LoadPlanner {
                 onCatalog || runsUserCode,
                 table.placement() instanceof Placement.Reference,
                 triggers,
+                false,
                 hidesCalls,
                 runsUserCode,
                 table.unlogged() ? List.of(table.sql()) : List.of(),

@@ -16,6 +16,7 @@ import io.howdah.sql.tree.Write;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -58,6 +59,7 @@ public final class StatementEffects {
                 !onCatalog.isEmpty() || runsUserCode || (contents.locksRows() && readsCatalog),
                 onCatalog.stream().anyMatch(target -> target.placement() instanceof Placement.Reference),
                 onCatalog.stream().anyMatch(Relation::hasTriggers),
+                contents.writes().stream().anyMatch(StatementEffects::stepsTriggers),
                 contents.has(Place.SEQUENCE) || hidesCalls,
                 runsUserCode,
                 Stream.concat(
@@ -119,6 +121,13 @@ public final class StatementEffects {
                 .filter(Objects::nonNull)
                 .findFirst()
                 .orElse(null);
+    }
+
+    static boolean stepsTriggers(Write write) {
+        Set<Operation> stepped = write.target().relation().steppedAfter();
+        return (stepped.contains(Operation.INSERT) && does(write, Write.Action.INSERT))
+                || (stepped.contains(Operation.DELETE) && does(write, Write.Action.DELETE))
+                || (stepped.contains(Operation.UPDATE) && !write.updates().isEmpty());
     }
 
     static boolean does(Write write, Write.Action action) {

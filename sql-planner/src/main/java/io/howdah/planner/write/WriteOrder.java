@@ -57,6 +57,9 @@ public final class WriteOrder {
     public Map<String, ErrorFields> check(Statement statement) {
         Map<String, ErrorFields> doubtful = new HashMap<>();
         List<Write> writes = contents.writes();
+        if (writes.stream().filter(StatementEffects::stepsTriggers).count() > 1) {
+            throw Refusals.tooEarly("a trigger that needs the cluster");
+        }
         for (int i = 0; i < writes.size(); i++) {
             List<Write> later = writes.subList(i + 1, writes.size());
             Set<Change> all = withCascades(changes(writes.get(i)), later, doubtful);

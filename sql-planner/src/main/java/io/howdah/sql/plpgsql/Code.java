@@ -9,8 +9,7 @@ public sealed interface Code {
     /** A statement in its place. */
     record Line(int number, Code code) {}
 
-    record Block(String label, List<Declaration> declarations, List<Line> body, List<Handler> handlers)
-            implements Code {}
+    record Block(String label, List<Declared> declarations, List<Line> body, List<Handler> handlers) implements Code {}
 
     record Handler(List<Condition> conditions, List<Line> body) {}
 

@@ -7,10 +7,10 @@ import java.util.List;
 
 /** Reads the statements that hold others, and leaves the rest to {@link CommandParser}. */
 final class CodeParser {
-    private final Source in;
+    private final BodyReader in;
     private final CommandParser commands;
 
-    CodeParser(Source in) {
+    CodeParser(BodyReader in) {
         this.in = in;
         this.commands = new CommandParser(in);
     }
@@ -21,7 +21,7 @@ final class CodeParser {
             label = in.name();
             in.expect(">>");
         }
-        List<Declaration> declarations = in.peek("declare") ? new DeclarationParser(in).all() : List.of();
+        List<Declared> declarations = in.peek("declare") ? new DeclarationParser(in).all() : List.of();
         int line = in.line();
         Code code;
         if (commands.isAssignment()) {
@@ -52,7 +52,7 @@ final class CodeParser {
         return lines;
     }
 
-    private Code block(String label, List<Declaration> declarations) {
+    private Code block(String label, List<Declared> declarations) {
         List<Code.Line> body = statements();
         List<Code.Handler> handlers = new ArrayList<>();
         if (in.accept("exception")) {

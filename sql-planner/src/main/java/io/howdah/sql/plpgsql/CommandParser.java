@@ -10,9 +10,9 @@ import java.util.List;
 final class CommandParser {
     private static final Tokens NONE = new Tokens("");
 
-    private final Source in;
+    private final BodyReader in;
 
-    CommandParser(Source in) {
+    CommandParser(BodyReader in) {
         this.in = in;
     }
 

@@ -6,14 +6,14 @@ import java.util.List;
 
 /** Reads what follows DECLARE. */
 final class DeclarationParser {
-    private final Source in;
+    private final BodyReader in;
 
-    DeclarationParser(Source in) {
+    DeclarationParser(BodyReader in) {
         this.in = in;
     }
 
-    List<Declaration> all() {
-        List<Declaration> all = new ArrayList<>();
+    List<Declared> all() {
+        List<Declared> all = new ArrayList<>();
         while (!in.peek("begin")) {
             if (!in.accept("declare")) {
                 all.add(next());
@@ -23,15 +23,15 @@ final class DeclarationParser {
         return all;
     }
 
-    static String scroll(Source in) {
+    static String scroll(BodyReader in) {
         return in.accept("no", "scroll") ? "NO SCROLL" : in.accept("scroll") ? "SCROLL" : "";
     }
 
-    private Declaration next() {
+    private Declared next() {
         int line = in.line();
         String name = in.name();
         if (in.accept("alias", "for")) {
-            return new Declaration.Alias(name, in.dottedName());
+            return new Declared.Alias(name, in.dottedName());
         }
         String scroll = scroll(in);
         if (in.accept("cursor")) {
@@ -43,20 +43,20 @@ final class DeclarationParser {
                 in.accept("collate") ? in.until("not", "default", ":=", "=").sql() : "";
         boolean notNull = in.accept("not", "null");
         Tokens initial = in.accept("default") || in.acceptAssignment() ? in.until() : null;
-        return new Declaration.Variable(line, name, type, collation, constant, notNull, initial);
+        return new Declared.Variable(line, name, type, collation, constant, notNull, initial);
     }
 
-    private Declaration cursor(int line, String name, String scroll) {
-        List<Declaration.Variable> parameters = new ArrayList<>();
+    private Declared cursor(int line, String name, String scroll) {
+        List<Declared.Variable> parameters = new ArrayList<>();
         if (in.accept("(")) {
             do {
-                parameters.add(new Declaration.Variable(line, in.name(), in.until(",", ")"), "", false, false, null));
+                parameters.add(new Declared.Variable(line, in.name(), in.until(",", ")"), "", false, false, null));
             } while (in.accept(","));
             in.expect(")");
         }
         if (!in.accept("is")) {
             in.expect("for");
         }
-        return new Declaration.Cursor(name, scroll, parameters, in.until());
+        return new Declared.Cursor(name, scroll, parameters, in.until());
     }
 }

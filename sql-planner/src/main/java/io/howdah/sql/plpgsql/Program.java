@@ -13,7 +13,7 @@ public record Program(Code.Line main, Optional<Conflict> conflict) {
     }
 
     public static Program parse(String source) {
-        Source in = new Source(source);
+        BodyReader in = new BodyReader(source);
         Optional<Conflict> conflict = Optional.empty();
         while (in.accept("#")) {
             boolean ofConflicts = in.name().equals("variable_conflict");

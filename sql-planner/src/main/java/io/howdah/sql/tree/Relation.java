@@ -6,6 +6,7 @@ import io.howdah.model.Quote;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param opaque whether it is a view, or has rules, that the planner does not look into
  * @param lockable whether LOCK TABLE takes it
  * @param hasTriggers whether a write to it may run a user's trigger
+ * @param steppedAfter the writes after which the coordinator may have to fire triggers
  * @param policiesWrite whether a policy may change rows on a worker, through a shard-local function
  * @param unlogged whether it is not local, and it or one of its partitions is unlogged
  * @param restrictions the error for each operation that is refused
@@ -31,6 +33,7 @@ public record Relation(
         boolean opaque,
         boolean lockable,
         boolean hasTriggers,
+        Set<Operation> steppedAfter,
         boolean policiesWrite,
         boolean unlogged,
         ClockUse clockUse,

@@ -14,6 +14,7 @@ import io.howdah.sql.tree.ValueType;
 import java.lang.reflect.Proxy;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -38,6 +39,7 @@ class LoadPlannerTest {
                 false,
                 true,
                 false,
+                Set.of(),
                 false,
                 false,
                 Relation.ClockUse.NONE,

@@ -6,7 +6,6 @@ import com.google.common.hash.Hasher;
 import com.google.common.hash.Hashing;
 import io.howdah.coordinator.cluster.membership.Server;
 import io.howdah.coordinator.execution.PlanRun;
-import io.howdah.coordinator.execution.RunTotals;
 import io.howdah.coordinator.result.ServerNotice;
 import io.howdah.coordinator.routine.Signature;
 import io.howdah.coordinator.routine.Stepper;
@@ -14,7 +13,6 @@ import io.howdah.coordinator.routine.Twin;
 import io.howdah.coordinator.transaction.link.Answer;
 import io.howdah.coordinator.transaction.link.Links;
 import io.howdah.coordinator.transaction.link.Op;
-import io.howdah.coordinator.transaction.link.SessionState;
 import io.howdah.model.Row;
 import io.howdah.model.Spool;
 import io.howdah.model.SqlError;
@@ -214,14 +212,7 @@ final class CallingStage {
     }
 
     private @Nullable String call(Callee callee, Twin.Question question) {
-        SessionState session = links.session();
-        RunTotals outer = session.helper(RunTotals.class);
-        session.offer(RunTotals.class, run.tally());
-        try {
-            return stepper.call(callee.routine, callee.signature, question, caller);
-        } finally {
-            session.offer(RunTotals.class, outer);
-        }
+        return run.<@Nullable String>calling(() -> stepper.call(callee.routine, callee.signature, question, caller));
     }
 
     private void keep(String place, Twin.Question question, @Nullable String answer) {

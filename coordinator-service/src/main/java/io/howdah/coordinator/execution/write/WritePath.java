@@ -47,6 +47,16 @@ public final class WritePath {
             afterStatement.run();
         }
 
+        FollowUp andThen(Runnable more) {
+            return new FollowUp(
+                    afterRows,
+                    () -> {
+                        afterStatement.run();
+                        more.run();
+                    },
+                    false);
+        }
+
         public FollowUp after(Runnable check) {
             return new FollowUp(
                     afterRows,
@@ -67,6 +77,14 @@ public final class WritePath {
 
     /** @param values those of the statement's parameters */
     public FollowUp begin(PlanRun run, Plan plan, Tokens statement, List<@Nullable String> values) {
+        if (!plan.effects().stepsTriggers()) {
+            return beginOwn(run, plan, statement, values);
+        }
+        run.transaction().becomeCompound();
+        return beginOwn(run, plan, statement, values).andThen(() -> AfterTriggers.fire(run));
+    }
+
+    private FollowUp beginOwn(PlanRun run, Plan plan, Tokens statement, List<@Nullable String> values) {
         Transaction transaction = run.transaction();
         Links links = transaction.links();
         Plan.Effects effects = plan.effects();

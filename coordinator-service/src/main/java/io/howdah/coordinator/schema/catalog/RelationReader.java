@@ -1,5 +1,6 @@
 package io.howdah.coordinator.schema.catalog;
 
+import com.google.common.collect.Sets;
 import io.howdah.coordinator.routine.RoutineFacts;
 import io.howdah.coordinator.transaction.link.Links;
 import io.howdah.coordinator.transaction.link.NeutralQuery;
@@ -51,7 +52,8 @@ public final class RelationReader {
                       WHERE relation IN (c.oid, pg_partition_root(c.oid))),
                 p.kind IS NOT NULL AND (c.relpersistence = 'u' OR c.relkind = 'p' AND EXISTS (
                     SELECT FROM pg_class part WHERE relpersistence = 'u' AND relispartition AND pg_partition_root(part.oid) = p.relation)),
-                coalesce(pg_partition_root(c.oid)::oid, c.oid)
+                coalesce(pg_partition_root(c.oid)::oid, c.oid),
+                ARRAY(SELECT operation FROM howdah.stepped_write WHERE relation = p.relation)
             FROM pg_class c
             JOIN pg_namespace n ON n.oid = c.relnamespace
             LEFT JOIN howdah.placement p ON p.relation = coalesce(pg_partition_root(c.oid), c.oid)
@@ -124,7 +126,8 @@ public final class RelationReader {
             boolean hasTriggers,
             List<String> restrictions,
             boolean unlogged,
-            long root) {}
+            long root,
+            List<String> steppedAfter) {}
 
     private record StoredColumn(
             String name,
@@ -172,6 +175,7 @@ public final class RelationReader {
                 rewritten || (row.kind == 'v' && !schema.isEmpty() && !schema.equals("information_schema")),
                 !schema.isEmpty() && (row.kind == 'r' || row.kind == 'p'),
                 row.hasTriggers,
+                row.steppedAfter.stream().map(Relation.Operation::valueOf).collect(Sets.toImmutableEnumSet()),
                 !(placement instanceof Placement.Local) && new RoutineFacts(links).policiesWrite(row.oid),
                 row.unlogged,
                 placement instanceof Placement.Local

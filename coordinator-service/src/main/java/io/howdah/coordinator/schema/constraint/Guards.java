@@ -63,11 +63,15 @@ public final class Guards {
             Reach declared = tables.stream().anyMatch(Table::isSharded)
                     ? new RoutineFacts(links).reachOfDeclared()
                     : Reach.NOTHING;
+            Map<Long, EventTriggers> events = EventTriggers.of(links, tables);
             for (Table table : tables) {
                 InForce facts = Objects.requireNonNull(inForce.get(table.oid()));
                 catalog.addAll(onCatalog(table, keys));
                 worker.addAll(onWorker(
-                        table, facts, facts.changesNewRows || declared.includes(table.oid(), table.partition())));
+                        table,
+                        facts,
+                        events.getOrDefault(table.oid(), EventTriggers.NONE),
+                        facts.changesNewRows || declared.includes(table.oid(), table.partition())));
             }
             links.execute(Server.CATALOG, catalog.toArray(String[]::new));
         }
@@ -79,8 +83,11 @@ public final class Guards {
     /** Names each seal or trigger that the tables should have on this server, and that is absent or turned off. */
     public List<String> missingOn(Server server) {
         List<ForeignKey> keys = server.isCatalog() ? ForeignKeys.around(links, tables) : List.of();
+        Map<Long, EventTriggers> events = server.isCatalog() ? Map.of() : EventTriggers.of(links, tables);
         String triggers = Quote.array(tables.stream()
-                .map(table -> server.isCatalog() ? catalogTriggers(table, keys) : workerTriggers(table, false))
+                .map(table -> server.isCatalog()
+                        ? catalogTriggers(table, keys)
+                        : workerTriggers(table, events.getOrDefault(table.oid(), EventTriggers.NONE), false))
                 .map(Guards::names)
                 .toList());
         return links
@@ -149,23 +156,26 @@ public final class Guards {
         return triggers;
     }
 
-    private static List<String> onWorker(Table table, InForce inForce, boolean watched) {
+    private static List<String> onWorker(Table table, InForce inForce, EventTriggers events, boolean watched) {
         List<String> steps = new ArrayList<>();
         if (isShell(table, false)) {
             steps.add(call("seal", table.name(), table.isLocal() ? "local" : "distributed"));
         }
+        List<String> triggers = new ArrayList<>(table.isSharded() ? inForce.triggers : List.of());
+        triggers.removeAll(events.replaced());
+        events.definitions().keySet().forEach(name -> triggers.add(PREFIX + name));
         // Triggers run where rows are written first, and so do a reference table's foreign keys.
         steps.add(call(
                 "keep_in_force",
                 table.name(),
-                Quote.array(table.isSharded() ? inForce.triggers : List.of()),
+                Quote.array(triggers),
                 Quote.array(table.isReference() ? List.of() : inForce.foreignKeys)));
-        steps.add(keepTriggers(table, workerTriggers(table, watched)));
+        steps.add(keepTriggers(table, workerTriggers(table, events, watched)));
         return steps;
     }
 
-    private static Map<String, String> workerTriggers(Table table, boolean watched) {
-        Map<String, String> triggers = new TreeMap<>();
+    private static Map<String, String> workerTriggers(Table table, EventTriggers events, boolean watched) {
+        Map<String, String> triggers = new TreeMap<>(events.definitions());
         if (table.isReference()) {
             triggers.put(
                     "copy",

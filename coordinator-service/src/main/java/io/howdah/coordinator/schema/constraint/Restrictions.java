@@ -26,28 +26,28 @@ import java.util.function.Function;
 public final class Restrictions {
     /** The users' code that workers run for a table, when they run it, and the functions and relations that it uses. */
     private static final String HOOKS = """
-            WITH hook (relation, class, object, what, name, operations) AS (
+            WITH hook (relation, class, object, what, name, operations, after) AS (
                 SELECT tgrelid, tableoid, oid, 'trigger', tgname, ARRAY[
                     CASE WHEN tgtype & 4 <> 0 THEN 'INSERT' END, CASE WHEN tgtype & 8 <> 0 THEN 'DELETE' END,
-                    CASE WHEN tgtype & 16 <> 0 OR pg_partition_root(tgrelid) IS NOT NULL THEN 'UPDATE' END]
+                    CASE WHEN tgtype & 16 <> 0 OR pg_partition_root(tgrelid) IS NOT NULL THEN 'UPDATE' END], tgtype & 67 = 1
                 FROM pg_trigger WHERE NOT tgisinternal AND tgenabled <> 'D' AND NOT starts_with(tgname, 'howdah_')
                 UNION ALL
                 SELECT polrelid, tableoid, oid, 'policy', polname, CASE polcmd
                     WHEN 'a' THEN '{INSERT}' WHEN 'w' THEN '{UPDATE}' WHEN 'd' THEN '{DELETE}'
-                    ELSE '{SELECT,INSERT,UPDATE,DELETE}'::text[] END
+                    ELSE '{SELECT,INSERT,UPDATE,DELETE}'::text[] END, false
                 FROM pg_policy WHERE NOT starts_with(polname, 'howdah_')
                 UNION ALL
-                SELECT coalesce(refs.objid, conrelid), c.tableoid, c.oid, 'constraint', conname, '{INSERT,UPDATE}'
+                SELECT coalesce(refs.objid, conrelid), c.tableoid, c.oid, 'constraint', conname, '{INSERT,UPDATE}', false
                 FROM pg_constraint c LEFT JOIN LATERAL (
                     SELECT objid FROM pg_depend
                     WHERE (refclassid, refobjid, classid) = ('pg_type'::regclass, contypid, 'pg_class'::regclass) OFFSET 0) refs ON true
                 WHERE contype = 'c' AND conenforced
                 UNION ALL
-                SELECT adrelid, tableoid, oid, 'generated column', attname, '{INSERT,UPDATE}' FROM pg_attrdef, LATERAL (
+                SELECT adrelid, tableoid, oid, 'generated column', attname, '{INSERT,UPDATE}', false FROM pg_attrdef, LATERAL (
                     SELECT attname FROM pg_attribute WHERE (attrelid, attnum) = (adrelid, adnum) AND attgenerated <> '' OFFSET 0) a
             )
             SELECT root, hook.relation, (SELECT relname FROM pg_class WHERE oid = root), what, name,
-                array_remove(operations, NULL), functions, relations
+                array_remove(operations, NULL), functions, relations, after
             FROM hook, LATERAL (
                 SELECT array_agg(%s) FILTER (WHERE refclassid IN ('pg_proc'::regclass, 'pg_operator'::regclass)) AS functions,
                     array_agg(refobjid) FILTER (WHERE refclassid = 'pg_class'::regclass AND refobjid <> relation) AS relations
@@ -95,7 +95,8 @@ public final class Restrictions {
             String name,
             List<String> operations,
             List<String> functions,
-            List<String> relations) {}
+            List<String> relations,
+            boolean afterRow) {}
 
     private record Target(long root, String operation) {}
 
@@ -112,7 +113,10 @@ public final class Restrictions {
 
     public void refresh() {
         List<ForeignKey> keys = ForeignKeys.all(links);
-        findHooks(keys.stream().filter(ForeignKey::colocated).toList());
+        SteppedTriggers stepped = new SteppedTriggers(
+                links, keys.stream().filter(ForeignKey::isSound).toList());
+        stepped.store();
+        findHooks(keys.stream().filter(ForeignKey::colocated).toList(), stepped);
         followActions(keys.stream().filter(ForeignKey::isSound).toList());
         findKeyUpdates(keys);
         findUnsound(keys);
@@ -131,9 +135,12 @@ public final class Restrictions {
         links.asSystem(Server.CATALOG, "DELETE FROM howdah.restriction WHERE relation = $1::oid", table.id());
     }
 
-    private void findHooks(List<ForeignKey> colocated) {
+    private void findHooks(List<ForeignKey> colocated, SteppedTriggers stepped) {
         RoutineFacts facts = new RoutineFacts(links);
         for (Hook hook : links.lookUp(Hook.class, HOOKS)) {
+            if (hook.afterRow && stepped.includes(hook.root)) {
+                continue;
+            }
             Reach reach = facts.reachOnWorker(hook.functions, hook.relations);
             reach.hazard()
                     .filter(hazard -> !hook.what.equals("policy") || policiesApply(hook.table))
@@ -179,7 +186,7 @@ public final class Restrictions {
         } while (found.size() > before);
     }
 
-    private static boolean writesChild(char action) {
+    static boolean writesChild(char action) {
         return action != 'a' && action != 'r';
     }
 

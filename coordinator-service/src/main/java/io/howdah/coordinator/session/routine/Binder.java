@@ -58,7 +58,7 @@ final class Binder {
         this.conflict = conflict;
     }
 
-    Bound bind(Tokens sql, Scope scope) {
+    Bound bind(Tokens sql, Namespace scope) {
         List<Mention> mentions = Mention.in(sql, scope);
         BitSet variables;
         try {

@@ -54,12 +54,39 @@ final class CallStatement {
         return tokens.isAny(at + 1, "=>", ":=") ? at + 2 : at;
     }
 
+    /**
+     * The same call, with variables in place of the arguments that would need a subquery, which CALL does not take.
+     *
+     * @param inside where those are declared
+     */
+    Tokens withoutSubqueries(Evaluator evaluator, Namespace inside) {
+        StringBuilder sql = new StringBuilder();
+        int copied = 0;
+        for (Tokens.Range argument : arguments) {
+            int from = valueOf(argument);
+            Tokens value = Evaluator.tokens(tokens.text(from, argument.to()));
+            if (value.contains("statement_timestamp")
+                    || Mention.in(value, inside).stream()
+                            .anyMatch(mention -> mention.found().fields().isEmpty()
+                                    && mention.value().type().isRecord()
+                                    && value.size() > 1)) {
+                Value evaluated = evaluator.evaluate(value, inside);
+                String name = "howdah_argument_" + from;
+                inside.declare(name, new Variable(name, evaluated.type(), false)).value = evaluated;
+                sql.append(tokens.sql(), copied, tokens.start(from)).append(name);
+                copied = tokens.end(argument.to() - 1);
+            }
+        }
+        return Evaluator.tokens(
+                sql.append(tokens.sql(), copied, tokens.sql().length()).toString());
+    }
+
     /** Evaluates the arguments, and has a twin of each candidate say which is meant. */
     Twin.Question resolve(Host host, Types types, List<Argument> given) {
         Links links = host.transaction().links();
         Description described = Description.of(links, tokens, Lists.transform(given, Argument::type));
         Map<Integer, ResultTypes.Type> shapes = ResultTypes.lookUp(links, described.parameterTypes());
-        Scope parameters = new Scope(null, "");
+        Namespace parameters = new Namespace(null, "");
         for (int i = 0; i < given.size(); i++) {
             int oid = described.parameterTypes().get(i);
             Variable parameter = parameters.declare(
@@ -104,7 +131,7 @@ final class CallStatement {
      *
      * @param columns the names of those
      */
-    List<List<String>> targets(List<String> columns, Scope scope) {
+    List<List<String>> targets(List<String> columns, Namespace scope) {
         Set<List<Integer>> places = candidates.stream()
                 .filter(each -> each.outputs().size() == columns.size()
                         && (each.modes().size() >= arguments.size()
@@ -124,7 +151,7 @@ final class CallStatement {
                 .toList();
     }
 
-    private List<String> target(String name, int place, Scope scope) {
+    private List<String> target(String name, int place, Namespace scope) {
         for (int i = 0; i < arguments.size(); i++) {
             Tokens.Range argument = arguments.get(i);
             int from = valueOf(argument);

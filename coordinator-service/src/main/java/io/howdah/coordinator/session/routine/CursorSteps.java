@@ -4,7 +4,7 @@ import io.howdah.model.Quote;
 import io.howdah.model.SqlError;
 import io.howdah.sql.lexer.Tokens;
 import io.howdah.sql.plpgsql.Code;
-import io.howdah.sql.plpgsql.Declaration;
+import io.howdah.sql.plpgsql.Declared;
 import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicLong;
@@ -27,7 +27,7 @@ final class CursorSteps {
         return name;
     }
 
-    void open(Code.Open open, Scope scope) {
+    void open(Code.Open open, Namespace scope) {
         Variable cursor = scope.require(open.cursor()).variable();
         Code.Query query = open.query();
         if (query != null) {
@@ -41,11 +41,11 @@ final class CursorSteps {
     }
 
     /** That of a cursor which was declared with one. */
-    Binder.Bound query(Variable cursor, List<Code.CursorArgument> arguments, Scope scope) {
+    Binder.Bound query(Variable cursor, List<Code.CursorArgument> arguments, Namespace scope) {
         Variable.BoundCursor bound = Objects.requireNonNull(cursor.cursor);
-        Scope inside = new Scope(bound.scope(), cursor.name);
-        List<Declaration.Variable> parameters = bound.declared().parameters();
-        for (Declaration.Variable parameter : parameters) {
+        Namespace inside = new Namespace(bound.scope(), cursor.name);
+        List<Declared.Variable> parameters = bound.declared().parameters();
+        for (Declared.Variable parameter : parameters) {
             inside.declare(
                     parameter.name(),
                     new Variable(parameter.name(), evaluator.types.declared(parameter.type(), bound.scope()), false));
@@ -76,7 +76,7 @@ final class CursorSteps {
         cursor.value = new Value(cursor.type, name);
     }
 
-    Rows fetch(Code.Fetch fetch, Scope scope) {
+    Rows fetch(Code.Fetch fetch, Namespace scope) {
         String name = nameIn(scope.require(fetch.cursor()).variable());
         Tokens count = fetch.count();
         String by = count == null

@@ -43,20 +43,20 @@ final class Evaluator {
         this.binder = new Binder(host, memo, types, conflict);
     }
 
-    Value evaluate(Tokens expression, Scope scope, long type) {
+    Value evaluate(Tokens expression, Namespace scope, long type) {
         return conversions.to(types.of(type), evaluate(expression, scope));
     }
 
-    boolean holds(Tokens condition, Scope scope) {
+    boolean holds(Tokens condition, Namespace scope) {
         return evaluate(condition, scope, Type.BOOLEAN).isTrue();
     }
 
-    Value evaluate(Tokens expression, Scope scope) {
+    Value evaluate(Tokens expression, Namespace scope) {
         return evaluate(expression, scope, "PL/pgSQL expression \"" + expression.sql() + "\"");
     }
 
     /** @param context what an error says of it */
-    Value evaluate(Tokens expression, Scope scope, String context) {
+    Value evaluate(Tokens expression, Namespace scope, String context) {
         if (expression.contains("select") || expression.contains("from")) {
             return running(context, () -> unlocated(expression, scope));
         }
@@ -73,7 +73,7 @@ final class Evaluator {
         }
     }
 
-    Value unlocated(Tokens expression, Scope scope) {
+    Value unlocated(Tokens expression, Namespace scope) {
         List<Mention> mentions = Mention.in(expression, scope);
         if (mentions.size() == 1
                 && mentions.getFirst().to() - mentions.getFirst().from() == expression.size()) {
@@ -84,7 +84,7 @@ final class Evaluator {
                 : select(expression, scope);
     }
 
-    private Value select(Tokens expression, Scope scope) {
+    private Value select(Tokens expression, Namespace scope) {
         try (Rows rows = run(bind(tokens("SELECT " + expression.sql()), scope), 0)) {
             if (rows.width() != 1) {
                 throw new SqlError(SqlState.SYNTAX_ERROR, "query returned " + rows.width() + " columns");
@@ -98,7 +98,7 @@ final class Evaluator {
     }
 
     /** A result does not say which fields a record has. */
-    private Type shapeOf(Tokens record, Scope scope) {
+    private Type shapeOf(Tokens record, Namespace scope) {
         int open = Syntax.after(record, 0, "row");
         List<Tokens.Range> items = record.is(open, "(")
                         && record.skip(open) == record.size()
@@ -122,14 +122,14 @@ final class Evaluator {
         }
     }
 
-    Binder.Bound bind(Tokens sql, Scope scope) {
+    Binder.Bound bind(Tokens sql, Namespace scope) {
         return statement(sql.sql()).takesParameters() && !sql.is(0, "do")
                 ? binder.bind(sql, scope)
                 : new Binder.Bound(sql.sql(), List.of());
     }
 
     /** @param mostRows how many rows of a query are wanted; 0 for all */
-    Rows run(Code.Query query, Scope scope, int mostRows) {
+    Rows run(Code.Query query, Namespace scope, int mostRows) {
         if (query instanceof Code.Written(Tokens sql)) {
             return running(described(sql.sql()), () -> run(bind(sql, scope), mostRows));
         }
@@ -148,7 +148,7 @@ final class Evaluator {
     }
 
     /** A query with its values, for a cursor. */
-    Binder.Bound bind(Code.Query query, Scope scope) {
+    Binder.Bound bind(Code.Query query, Namespace scope) {
         if (query instanceof Code.Written(Tokens sql)) {
             return running(described(sql.sql()), () -> bind(sql, scope));
         }
@@ -159,12 +159,12 @@ final class Evaluator {
         return statements.getFirst();
     }
 
-    private List<Binder.Bound> computed(Code.Computed query, Scope scope) {
+    private List<Binder.Bound> computed(Code.Computed query, Namespace scope) {
         String text = evaluate(query.text(), scope).text();
         if (text == null) {
             throw new SqlError("22004", "query string argument of EXECUTE is null");
         }
-        Scope given = new Scope(null, "");
+        Namespace given = new Namespace(null, "");
         for (int i = 0; i < query.using().size(); i++) {
             Value value = evaluate(query.using().get(i), scope);
             given.declare("$" + (i + 1), new Variable("$" + (i + 1), value.type(), false)).value = value;
@@ -278,8 +278,8 @@ final class Evaluator {
 
     // Assignments
 
-    void assign(List<String> target, Value value, Scope scope) {
-        Scope.Found found = scope.require(target);
+    void assign(List<String> target, Value value, Namespace scope) {
+        Namespace.Found found = scope.require(target);
         Variable variable = found.variable();
         Value before = variable.value;
         variable.set(
@@ -295,8 +295,8 @@ final class Evaluator {
     }
 
     /** One row variable takes all of the values, and otherwise each target takes one. */
-    void assignRow(List<List<String>> targets, Type shape, List<Value> values, Scope scope) {
-        Scope.Found first = scope.require(targets.getFirst());
+    void assignRow(List<List<String>> targets, Type shape, List<Value> values, Namespace scope) {
+        Namespace.Found first = scope.require(targets.getFirst());
         Type row = first.variable().type;
         boolean whole = targets.size() == 1 && first.fields().isEmpty() && row.isRow();
         if (!(whole && row.isRecord())
@@ -318,7 +318,7 @@ final class Evaluator {
         }
     }
 
-    void assign(Code.Assign assignment, Scope scope) {
+    void assign(Code.Assign assignment, Namespace scope) {
         Tokens path = assignment.path();
         String context = "PL/pgSQL assignment \"" + String.join(".", assignment.name()) + path.sql() + " := "
                 + assignment.value().sql() + "\"";
@@ -337,7 +337,7 @@ final class Evaluator {
         }
         Value value = evaluate(assignment.value(), scope, context);
         if (path.size() > 0) {
-            Scope.Found found = scope.require(assignment.name());
+            Namespace.Found found = scope.require(assignment.name());
             Value whole = found.variable().at(found.fields());
             Value part = value;
             value = running(context, () -> conversions.withPart(whole, steps.toString(), subscripts, part));
@@ -345,7 +345,7 @@ final class Evaluator {
         assign(assignment.name(), value, scope);
     }
 
-    private String subscript(String expression, Scope scope, List<Value> values) {
+    private String subscript(String expression, Namespace scope, List<Value> values) {
         if (expression.isEmpty()) {
             return "";
         }

@@ -7,7 +7,7 @@ import io.howdah.model.SqlState;
 import io.howdah.node.loop.Loops;
 import io.howdah.sql.lexer.Tokens;
 import io.howdah.sql.plpgsql.Code;
-import io.howdah.sql.plpgsql.Declaration;
+import io.howdah.sql.plpgsql.Declared;
 import io.howdah.sql.plpgsql.Program;
 import io.howdah.sql.statement.Classifier;
 import java.util.List;
@@ -49,7 +49,7 @@ final class Interpreter {
     }
 
     void run(Program program) {
-        Scope outermost = invocation == null ? new Scope(null, "inline_code_block") : invocation.scope;
+        Namespace outermost = invocation == null ? new Namespace(null, "inline_code_block") : invocation.scope;
         outermost.declare("found", found);
         found(false);
         Flow flow = run(List.of(program.main()), outermost);
@@ -71,7 +71,7 @@ final class Interpreter {
         return code.contains("commit") || code.contains("rollback") || code.contains("call");
     }
 
-    Flow run(List<Code.Line> lines, Scope scope) {
+    Flow run(List<Code.Line> lines, Namespace scope) {
         evaluator.host.transaction().links().cancellation().check();
         if (++steps % STEPS_IN_TURN == 0) {
             Loops.stepAside(Loops.BULK_BYTES);
@@ -91,7 +91,7 @@ final class Interpreter {
         return Flow.NEXT;
     }
 
-    private Flow step(Code.Line line, Scope scope) {
+    private Flow step(Code.Line line, Namespace scope) {
         Flow flow = Flow.NEXT;
         switch (line.code()) {
             case Code.Block block -> flow = block(block, scope);
@@ -152,8 +152,8 @@ final class Interpreter {
         found(rows > 0);
     }
 
-    private Flow block(Code.Block block, Scope outer) {
-        Scope scope = new Scope(outer, block.label());
+    private Flow block(Code.Block block, Namespace outer) {
+        Namespace scope = new Namespace(outer, block.label());
         block.declarations().forEach(declaration -> declare(declaration, scope));
         Flow flow = block.handlers().isEmpty() ? run(block.body(), scope) : guarded(block, scope);
         return flow instanceof Flow.Leave leave
@@ -164,17 +164,17 @@ final class Interpreter {
                 : flow;
     }
 
-    private void declare(Declaration declaration, Scope scope) {
+    private void declare(Declared declaration, Namespace scope) {
         String name = declaration.name();
         switch (declaration) {
-            case Declaration.Alias alias ->
+            case Declared.Alias alias ->
                 scope.declare(name, scope.require(alias.target()).variable());
-            case Declaration.Cursor cursor -> {
+            case Declared.Cursor cursor -> {
                 Variable variable = new Variable(name, evaluator.types.of(Type.CURSOR), false);
                 variable.cursor = new Variable.BoundCursor(cursor, scope.copy());
                 scope.declare(name, variable);
             }
-            case Declaration.Variable declared -> {
+            case Declared.Variable declared -> {
                 frame.place = "line " + declared.line() + " during statement block local variable initialization";
                 String collation = declared.collation().isEmpty() && invocation != null
                         ? invocation.collation
@@ -190,7 +190,7 @@ final class Interpreter {
         }
     }
 
-    private Flow guarded(Code.Block block, Scope scope) {
+    private Flow guarded(Code.Block block, Namespace scope) {
         List<Predicate<SqlError>> catches =
                 block.handlers().stream().map(raising::catching).toList();
         SqlError error;
@@ -206,7 +206,7 @@ final class Interpreter {
         if (handler < 0) {
             throw error;
         }
-        Scope inside = new Scope(scope, "");
+        Namespace inside = new Namespace(scope, "");
         Type text = evaluator.types.of(Type.TEXT);
         inside.declare("sqlstate", new Variable("sqlstate", text, false)).value = new Value(text, error.sqlState());
         inside.declare("sqlerrm", new Variable("sqlerrm", text, false)).value =
@@ -220,8 +220,8 @@ final class Interpreter {
         }
     }
 
-    private List<Code.Line> chosen(Code.Case cases, Scope scope) {
-        Scope inside = new Scope(scope, "");
+    private List<Code.Line> chosen(Code.Case cases, Namespace scope) {
+        Namespace inside = new Namespace(scope, "");
         Tokens subject = cases.subject();
         if (subject != null) {
             Value value = evaluator.evaluate(subject, scope);
@@ -244,7 +244,7 @@ final class Interpreter {
         return otherwise;
     }
 
-    private Flow leave(@Nullable Tokens value, Scope scope) {
+    private Flow leave(@Nullable Tokens value, Namespace scope) {
         Signature signature = frame.signature;
         if (invocation != null
                 && signature != null
@@ -255,7 +255,7 @@ final class Interpreter {
         return Flow.RETURN;
     }
 
-    private void give(@Nullable Tokens value, Scope scope) {
+    private void give(@Nullable Tokens value, Namespace scope) {
         Invocation call = Objects.requireNonNull(invocation);
         if (value == null) {
             call.giveOutputs();
@@ -272,7 +272,7 @@ final class Interpreter {
         }
     }
 
-    private void raise(Code.Raise raise, Scope scope) {
+    private void raise(Code.Raise raise, Namespace scope) {
         if (raise.condition() != null
                 || raise.format() != null
                 || !raise.options().isEmpty()) {
@@ -285,7 +285,7 @@ final class Interpreter {
         }
     }
 
-    private void check(Code.Assert check, Scope scope) {
+    private void check(Code.Assert check, Namespace scope) {
         boolean checks = !"off"
                 .equals(evaluator
                         .host
@@ -306,7 +306,7 @@ final class Interpreter {
         }
     }
 
-    private void sql(Code.Run run, Scope scope) {
+    private void sql(Code.Run run, Namespace scope) {
         boolean into = !run.into().isEmpty();
         boolean written = run.query() instanceof Code.Written;
         try (Rows rows = evaluator.run(

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One call's parameters, and the values that it gives back. */
 final class Invocation {
-    final Scope scope;
+    final Namespace scope;
 
     /** That of its arguments, which its variables take; or empty. */
     final String collation;
@@ -32,7 +32,7 @@ final class Invocation {
     Invocation(Evaluator evaluator, Signature signature, Twin.Question call) {
         this.evaluator = evaluator;
         this.signature = signature;
-        this.scope = new Scope(null, signature.name());
+        this.scope = new Namespace(null, signature.name());
         this.collation = call.collation() == null || call.collation().equals("\"default\"") ? "" : call.collation();
         boolean inSql = signature.language().equals("sql");
         List<Integer> inputs = signature.inputs();

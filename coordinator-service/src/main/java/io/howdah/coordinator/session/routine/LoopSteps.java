@@ -13,18 +13,18 @@ final class LoopSteps {
     private final Interpreter interpreter;
     private final Evaluator evaluator;
     private final Code.Loop loop;
-    private final Scope outer;
-    private final Scope inner;
+    private final Namespace outer;
+    private final Namespace inner;
     private final String place;
     private Flow outcome = Flow.NEXT;
     private boolean entered;
 
-    LoopSteps(Interpreter interpreter, Evaluator evaluator, Code.Loop loop, Scope outer) {
+    LoopSteps(Interpreter interpreter, Evaluator evaluator, Code.Loop loop, Namespace outer) {
         this.interpreter = interpreter;
         this.evaluator = evaluator;
         this.loop = loop;
         this.outer = outer;
-        this.inner = new Scope(outer, loop.label());
+        this.inner = new Namespace(outer, loop.label());
         this.place = evaluator.frame.place;
     }
 
@@ -140,7 +140,7 @@ final class LoopSteps {
                     "FOREACH expression must yield an array, not type "
                             + array.type().sql());
         }
-        Scope.Found first = outer.require(head.targets().getFirst());
+        Namespace.Found first = outer.require(head.targets().getFirst());
         boolean takesArrays = head.targets().size() == 1
                 && first.variable().at(first.fields()).type().traits().element() != 0;
         List<Value> parts = evaluator.conversions.parts(array, head.slice());

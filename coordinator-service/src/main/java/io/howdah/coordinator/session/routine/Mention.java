@@ -13,13 +13,13 @@ import java.util.stream.IntStream;
  * @param to the token after it
  * @param spread whether {@code .*} follows, and is a part of it
  */
-record Mention(int from, int to, Scope.Found found, boolean spread) {
+record Mention(int from, int to, Namespace.Found found, boolean spread) {
     private static final String[] LISTS = {"select", "returning"};
     private static final String[] CLAUSES =
             "from where group having order by limit offset union intersect except into set values window for using on"
                     .split(" ", -1);
 
-    static List<Mention> in(Tokens sql, Scope scope) {
+    static List<Mention> in(Tokens sql, Namespace scope) {
         List<Mention> all = new ArrayList<>();
         for (int i = 0; i < sql.size(); i++) {
             if ((!sql.isName(i) && sql.kind(i) != TokenKind.PARAMETER) || sql.isAny(i - 1, ".", "::", "as")) {
@@ -31,7 +31,7 @@ record Mention(int from, int to, Scope.Found found, boolean spread) {
                 name.add(sql.name(to + 1));
             }
             boolean spread = sql.matches(to, ".", "*");
-            Scope.Found found = sql.isAny(to, "(", "=>", ":=") ? null : scope.find(name);
+            Namespace.Found found = sql.isAny(to, "(", "=>", ":=") ? null : scope.find(name);
             if (found != null && (!spread || found.variable().type.isRow())) {
                 all.add(new Mention(i, spread ? to + 2 : to, found, spread));
             }

@@ -39,7 +39,7 @@ final class Raising {
         return new SqlError(new ErrorFields(sqlState, message, "", "", 0, "", "", "", "", "", Map.of('R', ROUTINE)));
     }
 
-    void raise(Code.Raise raise, Scope scope) {
+    void raise(Code.Raise raise, Namespace scope) {
         Map<String, String> options = new HashMap<>();
         Code.Condition condition = raise.condition();
         if (condition != null) {
@@ -124,7 +124,7 @@ final class Raising {
                 Map.copyOf(further));
     }
 
-    private String formatted(Tokens format, List<Tokens> values, Scope scope) {
+    private String formatted(Tokens format, List<Tokens> values, Namespace scope) {
         boolean plain = format.size() == 1 && format.kind(0) == TokenKind.STRING;
         String text = plain
                 ? format.string(0)

@@ -34,6 +34,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -91,12 +92,32 @@ public final class Stepping implements Stepper {
         }
     }
 
+    @Override
+    public void fire(Event event) {
+        Links links = host.transaction().links();
+        host.transaction().endInnerStatement();
+        Trigger trigger = memo.get("trigger", List.of(event.table(), event.trigger()), () -> Trigger.of(links, event));
+        Signature signature = memo.get("function", trigger.function(), () -> Signature.of(links, trigger.function()));
+        Twin.Question call = new Twin.Question("", signature.oid(), List.of(), List.of(Type.RECORD), null);
+        step(
+                new Frame(top, signature, false, Set.of(trigger.tableName())),
+                signature,
+                call,
+                scope -> trigger.declare(event, scope, types));
+    }
+
     private Invocation step(Frame frame, Signature signature, Twin.Question question) {
+        return step(frame, signature, question, scope -> {});
+    }
+
+    /** @param declarer adds to the parameters */
+    private Invocation step(Frame frame, Signature signature, Twin.Question question, Consumer<Namespace> declarer) {
         return inFrame(frame, () -> {
             Program program = signature.language().equals("sql") ? null : parse(signature.body());
             Evaluator evaluator =
                     new Evaluator(host, memo, frame, program == null ? Program.Conflict.USE_COLUMN : conflict(program));
             Invocation invocation = new Invocation(evaluator, signature, question);
+            declarer.accept(invocation.scope);
             SetClauses.around(host, signature, () -> {
                 frame.requireExactText(host.transaction().links().session());
                 if (program == null) {
@@ -236,7 +257,11 @@ public final class Stepping implements Stepper {
     }
 
     /** A CALL or a DO that stands in PL/pgSQL. */
-    void callFromCode(Evaluator evaluator, Tokens statement, Scope scope) {
+    void callFromCode(Evaluator evaluator, Tokens written, Namespace outer) {
+        Namespace scope = new Namespace(outer, "");
+        Tokens statement = written.is(0, "do")
+                ? written
+                : new CallStatement(written, host, memo).withoutSubqueries(evaluator, scope);
         Code.Query call = new Code.Written(statement);
         List<String> columns = statement.is(0, "do")
                 ? List.of()

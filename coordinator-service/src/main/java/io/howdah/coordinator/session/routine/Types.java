@@ -90,7 +90,7 @@ final class Types {
     }
 
     /** As a declaration spells it, which may be with %TYPE or %ROWTYPE. */
-    Type declared(Tokens spelled, Scope scope) {
+    Type declared(Tokens spelled, Namespace scope) {
         int percent = spelled.find(0, spelled.size(), "%");
         if (percent == spelled.size()) {
             Row named = memo.get(
@@ -120,11 +120,11 @@ final class Types {
                 () -> links().query(Server.CATALOG, OF_TABLE, name).getFirst().number(0)));
     }
 
-    private Type like(Tokens spelled, int percent, Scope scope) {
+    private Type like(Tokens spelled, int percent, Namespace scope) {
         List<String> name = IntStream.iterate(0, i -> i < percent, i -> i + 2)
                 .mapToObj(spelled::name)
                 .toList();
-        Scope.Found found = scope.find(name);
+        Namespace.Found found = scope.find(name);
         if (found != null && found.fields().isEmpty()) {
             return found.variable().type;
         }

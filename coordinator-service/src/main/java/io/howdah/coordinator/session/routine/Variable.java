@@ -2,7 +2,7 @@ package io.howdah.coordinator.session.routine;
 
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
-import io.howdah.sql.plpgsql.Declaration;
+import io.howdah.sql.plpgsql.Declared;
 import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -23,7 +23,7 @@ final class Variable {
     @Nullable
     BoundCursor cursor;
 
-    record BoundCursor(Declaration.Cursor declared, Scope scope) {}
+    record BoundCursor(Declared.Cursor declared, Namespace scope) {}
 
     Variable(String name, Type type, boolean notNull) {
         this.name = name;

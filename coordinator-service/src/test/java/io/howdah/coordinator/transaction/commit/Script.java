@@ -86,6 +86,10 @@ final class Script {
 
         private SortedMap<Server, Reply> send(
                 Collection<Server> servers, Function<Server, Command> command, boolean cancelling) {
+            if (!commands.isEmpty()) {
+                // The code is suspended, and only a finally block still runs.
+                throw new Suspended();
+            }
             if (servers.isEmpty()) {
                 return new TreeMap<>();
             }

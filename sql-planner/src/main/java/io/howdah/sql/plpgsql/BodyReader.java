@@ -8,14 +8,14 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** A body's tokens, read from left to right. */
-final class Source {
+final class BodyReader {
     final Tokens tokens;
     int at;
 
     private int counted;
     private int line = 1;
 
-    Source(String text) {
+    BodyReader(String text) {
         tokens = new Tokens(text);
     }
 

@@ -8,15 +8,15 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The names that a block, a loop or a routine declares. */
-final class Scope {
-    private final @Nullable Scope outer;
+final class Namespace {
+    private final @Nullable Namespace outer;
     private final String label;
     private final Map<String, Variable> variables = new HashMap<>();
 
     /** @param fields the names that follow the variable's */
     record Found(Variable variable, List<String> fields) {}
 
-    Scope(@Nullable Scope outer, String label) {
+    Namespace(@Nullable Namespace outer, String label) {
         this.outer = outer;
         this.label = label;
     }
@@ -27,15 +27,15 @@ final class Scope {
     }
 
     /** The names that it has by now. */
-    Scope copy() {
-        Scope copy = new Scope(outer, label);
+    Namespace copy() {
+        Namespace copy = new Namespace(outer, label);
         copy.variables.putAll(variables);
         return copy;
     }
 
     @Nullable
     Found find(List<String> name) {
-        for (Scope scope = this; scope != null; scope = scope.outer) {
+        for (Namespace scope = this; scope != null; scope = scope.outer) {
             Found found = scope.own(name);
             if (found == null && name.size() > 1 && scope.label.equals(name.getFirst())) {
                 found = scope.own(name.subList(1, name.size()));

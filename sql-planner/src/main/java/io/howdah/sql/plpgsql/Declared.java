@@ -5,7 +5,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A name that a block declares. */
-public sealed interface Declaration {
+public sealed interface Declared {
     String name();
 
     /** @param collation as SQL spells it; or empty */
@@ -17,10 +17,10 @@ public sealed interface Declaration {
             boolean constant,
             boolean notNull,
             @Nullable Tokens initial)
-            implements Declaration {}
+            implements Declared {}
 
-    record Alias(String name, List<String> target) implements Declaration {}
+    record Alias(String name, List<String> target) implements Declared {}
 
     /** @param scroll SCROLL, NO SCROLL or empty */
-    record Cursor(String name, String scroll, List<Variable> parameters, Tokens query) implements Declaration {}
+    record Cursor(String name, String scroll, List<Variable> parameters, Tokens query) implements Declared {}
 }

@@ -1,0 +1,170 @@
+package io.howdah.coordinator.schema.constraint;
+
+import com.google.common.collect.Lists;
+import com.google.common.collect.Sets;
+import io.howdah.coordinator.cluster.membership.Server;
+import io.howdah.coordinator.routine.Reach;
+import io.howdah.coordinator.routine.RoutineFacts;
+import io.howdah.coordinator.schema.catalog.Table;
+import io.howdah.coordinator.schema.catalog.Tables;
+import io.howdah.coordinator.transaction.link.Links;
+import io.howdah.model.Quote;
+import java.util.ArrayDeque;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/**
+ * Finds the distributed tables whose AFTER triggers the coordinator fires, and keeps {@code howdah.stepped_write}. If one
+ * of a table's needs the cluster then all are fired so, which keeps their order.
+ */
+final class SteppedTriggers {
+    /** No server knows how deep a stepped trigger is. */
+    private static final String TRIGGERS = """
+            SELECT root, tgfoid,
+                ARRAY(SELECT refobjid FROM pg_depend
+                      WHERE (classid, objid, refclassid) = (t.tableoid, t.oid, 'pg_proc'::regclass) AND refobjid <> tgfoid),
+                array_remove(ARRAY[CASE WHEN tgtype & 4 <> 0 THEN 'INSERT' END, CASE WHEN tgtype & 8 <> 0 THEN 'DELETE' END,
+                    CASE WHEN tgtype & 16 <> 0 OR pg_partition_root(tgrelid) IS NOT NULL THEN 'UPDATE' END], NULL),
+                lanname = 'plpgsql' AND NOT tgdeferrable AND (NOT prosecdef OR pg_get_userbyid(proowner) = current_user)
+                    AND NOT EXISTS (SELECT FROM pg_proc WHERE oid >= 16384 AND prosrc ~* 'pg_trigger_depth' AND pronamespace <> 'howdah'::regnamespace)
+                    AND NOT EXISTS (SELECT FROM pg_trigger WHERE tgqual::text ~ (':funcid ' || 'pg_trigger_depth'::regproc::oid || ' '))
+            FROM pg_trigger t JOIN pg_proc f ON f.oid = tgfoid JOIN pg_language l ON l.oid = prolang,
+                LATERAL (SELECT root FROM howdah.placed_table WHERE relation = tgrelid AND colocation_group IS NOT NULL OFFSET 0) placed
+            WHERE %s
+            """.formatted(EventTriggers.AFTER_ROW);
+
+    private static final String STORED = "SELECT DISTINCT relation::oid FROM howdah.stepped_write WHERE own";
+    private static final String STORE = """
+            WITH wanted AS (
+                SELECT relation::regclass, operation, relation = ANY ($3::oid[]) AS own FROM unnest($1::oid[], $2::text[]) w (relation, operation)
+            ), lifted AS (
+                DELETE FROM howdah.stepped_write WHERE ctid IN (
+                    SELECT ctid FROM howdah.stepped_write WHERE (relation, operation, own) NOT IN (TABLE wanted) FOR UPDATE SKIP LOCKED)
+            )
+            INSERT INTO howdah.stepped_write TABLE wanted EXCEPT TABLE howdah.stepped_write
+            """;
+
+    /** @param conditions the functions of its WHEN clause */
+    private record Trigger(
+            long root, String function, List<String> conditions, List<String> operations, boolean steppable) {}
+
+    private record Write(long root, String operation) {}
+
+    private final Links links;
+    private final RoutineFacts facts;
+    private final List<ForeignKey> cascades;
+    private final Map<Long, List<Trigger>> triggers;
+    private final Set<Long> stepped = new HashSet<>();
+
+    /** @param keys those that the workers enforce */
+    SteppedTriggers(Links links, List<ForeignKey> keys) {
+        this.links = links;
+        this.facts = new RoutineFacts(links);
+        this.cascades = keys.stream()
+                .filter(key -> Restrictions.writesChild(key.onDelete()) || Restrictions.writesChild(key.onUpdate()))
+                .toList();
+        this.triggers = links.lookUp(Trigger.class, TRIGGERS).stream().collect(Collectors.groupingBy(Trigger::root));
+        triggers.keySet().stream().filter(this::steps).forEach(stepped::add);
+    }
+
+    boolean includes(long root) {
+        return stepped.contains(root);
+    }
+
+    private boolean steps(long root) {
+        return of(root).stream().anyMatch(this::needsCluster)
+                && of(root).stream()
+                        .allMatch(trigger -> trigger.steppable
+                                && facts.reachOnWorker(trigger.conditions, List.of())
+                                        .hazard()
+                                        .isEmpty()
+                                && !meetsCascade(trigger));
+    }
+
+    private List<Trigger> of(long root) {
+        return triggers.getOrDefault(root, List.of());
+    }
+
+    private boolean needsCluster(Trigger trigger) {
+        Reach reach = facts.reachOnWorker(List.of(trigger.function), List.of());
+        return reach.hazard().isPresent() || facts.needsCatalogRows(reach);
+    }
+
+    /** PostgreSQL fires it between one row's cascade and the next row's. Here all cascades, and their native triggers, come first. */
+    private boolean meetsCascade(Trigger trigger) {
+        if (trigger.operations.equals(List.of("INSERT"))) {
+            return false;
+        }
+        Reach reach = facts.reach(List.of(trigger.function), List.of());
+        return below(trigger.root).stream()
+                .anyMatch(child -> reach.dynamic()
+                        || reach.roots().contains(child)
+                        || (!of(child).isEmpty()
+                                && of(child).stream().noneMatch(this::needsCluster)
+                                && !facts.reach(Lists.transform(of(child), Trigger::function), List.of())
+                                        .written()
+                                        .isEmpty()));
+    }
+
+    private Set<Long> below(long root) {
+        Set<Long> reached = new HashSet<>();
+        for (Deque<Long> pending = new ArrayDeque<>(List.of(root)); !pending.isEmpty(); ) {
+            long parent = pending.remove();
+            cascades.stream()
+                    .filter(key -> key.parent().root() == parent)
+                    .map(key -> key.child().root())
+                    .filter(reached::add)
+                    .forEach(pending::add);
+        }
+        return reached;
+    }
+
+    /** Also gives the workers the triggers that go with it. */
+    void store() {
+        Set<Write> writes = new HashSet<>();
+        stepped.forEach(root -> of(root).forEach(
+                        trigger -> trigger.operations.forEach(operation -> writes.add(new Write(root, operation)))));
+        for (ForeignKey key : cascades) {
+            if (key.parent().kind() == ForeignKey.Kind.SHARDED
+                    && !Collections.disjoint(below(key.parent().root()), stepped)) {
+                writes.addAll(List.of(
+                        new Write(key.parent().root(), "UPDATE"),
+                        new Write(key.parent().root(), "DELETE")));
+            }
+        }
+        Set<Long> before = links.fixedQuery(Server.CATALOG, STORED).stream()
+                .map(row -> row.number(0))
+                .collect(Collectors.toSet());
+        List<Write> all = List.copyOf(writes);
+        links.asSystem(
+                Server.CATALOG,
+                STORE,
+                array(Lists.transform(all, Write::root)),
+                array(Lists.transform(all, Write::operation)),
+                array(stepped));
+        Set<Long> changed = Sets.symmetricDifference(before, stepped);
+        List<Table> tables = changed.isEmpty()
+                ? List.of()
+                : new Tables(links)
+                        .where(
+                                "coalesce(pg_partition_root(c.oid), c.oid) = ANY ($1::oid[]) AND c.relkind IN ('r', 'p')",
+                                array(changed));
+        if (!tables.isEmpty()) {
+            // The catalog comes first, as for any DDL.
+            links.execute(
+                    Server.CATALOG,
+                    "LOCK " + String.join(", ", Lists.transform(tables, Table::name)) + " IN SHARE ROW EXCLUSIVE MODE");
+            new Guards(links, tables).restore();
+        }
+    }
+
+    private static String array(Collection<?> values) {
+        return Quote.array(values.stream().map(Object::toString).toList());
+    }
+}
