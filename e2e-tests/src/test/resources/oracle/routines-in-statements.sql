@@ -98,3 +98,8 @@ BEGIN;
 SELECT cursor_on(k) FROM jobs;
 FETCH c2;
 COMMIT;
+
+-- Plain calls make no function on the catalog, so one transaction can have any number.
+CREATE FUNCTION doubled(a int) RETURNS int LANGUAGE plpgsql STRICT AS $$ BEGIN IF a < 0 THEN PERFORM FROM jobs; END IF; RETURN 2 * a; END $$;
+SELECT doubled(doubled(k)), doubled(NULL), doubled(a => 2) FROM jobs;
+SELECT * FROM doubled(4);

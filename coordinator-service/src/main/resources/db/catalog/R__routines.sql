@@ -34,6 +34,25 @@ BEGIN
     RETURN NULL;
 END $$;
 
+-- These three spare a plain call its twin.
+CREATE OR REPLACE FUNCTION howdah.text_of(value anyelement) RETURNS text LANGUAGE plpgsql STABLE STRICT AS $$
+BEGIN
+    RETURN pg_catalog.concat(value);
+END $$;
+
+CREATE OR REPLACE FUNCTION howdah.volatile_answer(answers jsonb, routine oid, given text[], types oid[], is_strict boolean)
+RETURNS text LANGUAGE plpgsql AS $$
+BEGIN
+    RETURN CASE WHEN NOT is_strict OR pg_catalog.num_nulls(VARIADIC given) = 0
+        THEN howdah.answer(answers, routine, given, types, pg_catalog.pg_collation_for(given)) END;
+END $$;
+
+CREATE OR REPLACE FUNCTION howdah.stable_answer(answers jsonb, routine oid, given text[], types oid[], is_strict boolean)
+RETURNS text LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    RETURN howdah.volatile_answer(answers, routine, given, types, is_strict);
+END $$;
+
 -- PL/pgSQL converts in a way of its own: by an assignment cast if there is one, and otherwise through text.
 CREATE OR REPLACE FUNCTION howdah.assign(value anyelement, target anycompatible) RETURNS anycompatible LANGUAGE plpgsql AS $$
 BEGIN

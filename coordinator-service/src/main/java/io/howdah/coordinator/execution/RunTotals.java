@@ -10,7 +10,6 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.SortedSet;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
@@ -20,7 +19,7 @@ public final class RunTotals {
     private final @Nullable RunTotals caller;
 
     private final Set<Integer> workers = new HashSet<>();
-    private final SortedSet<Server> ownWorkers = new TreeSet<>();
+    private final Set<Server> ownWorkers = new TreeSet<>();
     private final IdentityHashMap<Stage, StageTotals> stages = new IdentityHashMap<>();
     private int tasks;
     private long steppedCalls;

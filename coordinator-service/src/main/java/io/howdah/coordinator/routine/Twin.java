@@ -8,6 +8,7 @@ import io.howdah.model.Quote;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -78,6 +79,49 @@ public final class Twin {
         return links.fixedQuery(Server.CATALOG, "SELECT pg_catalog.current_setting('howdah.calls')")
                 .getFirst()
                 .integer(0);
+    }
+
+    /** The one that a call with so many unnamed arguments must mean, if PostgreSQL has nothing to fill in or to infer. */
+    public static Optional<Signature> plain(List<Signature> overloads, int arguments) {
+        List<Signature> fitting = overloads.stream()
+                .filter(each -> (each.isProcedure() ? each.modes() : each.inputs()).size() == arguments)
+                .toList();
+        boolean certain = fitting.size() == 1
+                && overloads.stream()
+                        .noneMatch(each -> each.modes().contains("v")
+                                || (each.declared().contains(" DEFAULT ") && !fitting.contains(each)));
+        return fitting.stream()
+                .findFirst()
+                .filter(one -> certain
+                        && Stream.concat(one.types().stream(), Stream.of(one.isProcedure() ? "" : one.result()))
+                                .noneMatch(type ->
+                                        isPolymorphic(type) || type.startsWith("record") || UNFIT.contains(type)));
+    }
+
+    /** An expression that does a twin's work, for a {@link #plain} call that gives one value. */
+    public static Optional<String> inline(List<Signature> overloads, List<String> arguments) {
+        return plain(overloads, arguments.size())
+                .filter(of -> !of.returnsSet() && !(of.strict() && of.result().equals("void")))
+                .map(of -> {
+                    String asked = "howdah.%s_answer(howdah.answers(), %d, ARRAY[%s]::text[], ARRAY[%s]::oid[], %b)"
+                            .formatted(
+                                    of.isVolatile() ? "volatile" : "stable",
+                                    of.oid(),
+                                    IntStream.range(0, arguments.size())
+                                            .mapToObj(i -> "howdah.text_of(CAST(" + arguments.get(i) + " AS "
+                                                    + of.types().get(of.inputs().get(i)) + "))")
+                                            .collect(Collectors.joining(", ")),
+                                    Stream.concat(of.types().stream(), Stream.of(of.result()))
+                                            .map(Twin::oidOf)
+                                            .collect(Collectors.joining(", ")),
+                                    of.strict());
+                    boolean neverNull =
+                            of.result().equals("void") && !of.language().equals("sql");
+                    String text = neverNull
+                            ? "coalesce(" + asked + ", '')"
+                            : of.outputs().isEmpty() ? asked : "(" + asked + "::text[])[1]";
+                    return "CAST(" + text + " AS " + of.result() + ")";
+                });
     }
 
     private static String definition(Signature of, String name) {

@@ -345,6 +345,9 @@ public final class Lease {
             if (release.getReset()) {
                 settings.reset(release.getCustomSettingsList());
             }
+            if (release.getRetire()) {
+                backend.hangUp();
+            }
             backend.takeNotices();
         } catch (RuntimeException e) {
             backend.hangUp();

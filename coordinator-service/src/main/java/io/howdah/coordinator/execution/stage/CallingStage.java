@@ -27,6 +27,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -47,6 +48,7 @@ final class CallingStage {
     private final Stage.Calls calls;
     private final Stepper.Caller caller;
     private final List<Op> twins = new ArrayList<>();
+    private final Map<String, List<Signature>> overloads = new HashMap<>();
     private final Map<String, String> twinNames = new HashMap<>();
     private final Map<Long, Callee> callees = new HashMap<>();
     private final Map<String, List<@Nullable String>> answers = new HashMap<>();
@@ -74,11 +76,9 @@ final class CallingStage {
         this.calls = calls;
         this.caller = caller;
         for (Routine routine : calls.routines()) {
-            List<Signature> overloads = stepper.overloads(routine);
-            overloads.forEach(each -> callees.put(each.oid(), new Callee(routine, each)));
-            String name = Twin.name(links, twinNames.size());
-            twinNames.put(routine.sql(), name);
-            twins.addAll(Twin.create(overloads, name));
+            List<Signature> all = stepper.overloads(routine);
+            all.forEach(each -> callees.put(each.oid(), new Callee(routine, each)));
+            overloads.put(routine.sql(), all);
         }
     }
 
@@ -151,6 +151,7 @@ final class CallingStage {
                 : Math.clamp(answers.size(), 1, MOST_QUESTIONS);
         List<Op> steps = new ArrayList<>(
                 List.of(Twin.prime(JsonMapper.shared().writeValueAsString(answers), calls.isVolatile(), questions)));
+        links.session().noteCompiled(twins.size());
         steps.addAll(twins);
         steps.addAll(opening);
         steps.add(Op.fetch(cursor));
@@ -228,15 +229,40 @@ final class CallingStage {
         StringBuilder changed = new StringBuilder();
         int copied = 0;
         for (int i = 0; i < tokens.size(); i++) {
-            int end = Syntax.afterName(tokens, i);
-            String twin = tokens.is(end, "(") && !tokens.isAny(i - 1, ".", "::", "as")
-                    ? twinNames.get(Syntax.name(tokens, i))
-                    : null;
-            if (twin != null) {
-                changed.append(sql, copied, tokens.start(i)).append(twin);
-                copied = tokens.start(end);
+            int open = Syntax.afterName(tokens, i);
+            String name = tokens.is(open, "(") && !tokens.isAny(i - 1, ".", "::", "as") ? Syntax.name(tokens, i) : "";
+            List<Signature> all = overloads.get(name);
+            if (all != null && tokens.start(i) >= copied) {
+                Optional<String> inline = inline(all, tokens, open);
+                changed.append(sql, copied, tokens.start(i)).append(inline.orElseGet(() -> twin(name, all)));
+                copied = inline.isPresent() ? tokens.end(tokens.skip(open) - 1) : tokens.start(open);
             }
         }
         return changed.append(sql, copied, sql.length()).toString();
+    }
+
+    /** An input of the stage may stand among the arguments, and so end this stretch of its text. */
+    private Optional<String> inline(List<Signature> all, Tokens tokens, int open) {
+        int depth = 0;
+        int close = open;
+        do {
+            depth += tokens.is(close, "(") ? 1 : tokens.is(close, ")") ? -1 : 0;
+        } while (depth > 0 && ++close < tokens.size());
+        if (depth > 0 || tokens.find(open + 1, close, "=>") < close) {
+            return Optional.empty();
+        }
+        return Twin.inline(
+                all,
+                tokens.split(open + 1, close).stream()
+                        .map(argument -> withTwins(tokens.text(argument.from(), argument.to())))
+                        .toList());
+    }
+
+    private String twin(String routine, List<Signature> all) {
+        return twinNames.computeIfAbsent(routine, unknown -> {
+            String name = Twin.name(links, twins.size());
+            twins.addAll(Twin.create(all, name));
+            return name;
+        });
     }
 }

@@ -33,7 +33,8 @@ final class SteppedTriggers {
                     CASE WHEN tgtype & 16 <> 0 OR pg_partition_root(tgrelid) IS NOT NULL THEN 'UPDATE' END], NULL),
                 lanname = 'plpgsql' AND NOT tgdeferrable AND (NOT prosecdef OR pg_get_userbyid(proowner) = current_user)
                     AND NOT EXISTS (SELECT FROM pg_proc WHERE oid >= 16384 AND prosrc ~* 'pg_trigger_depth' AND pronamespace <> 'howdah'::regnamespace)
-                    AND NOT EXISTS (SELECT FROM pg_trigger WHERE tgqual::text ~ (':funcid ' || 'pg_trigger_depth'::regproc::oid || ' '))
+                    AND NOT EXISTS (SELECT FROM pg_trigger WHERE tgqual::text ~ (':funcid ' || 'pg_trigger_depth'::regproc::oid || ' ')),
+                tgfoid IN (SELECT function FROM howdah.shard_local)
             FROM pg_trigger t JOIN pg_proc f ON f.oid = tgfoid JOIN pg_language l ON l.oid = prolang,
                 LATERAL (SELECT root FROM howdah.placed_table WHERE relation = tgrelid AND colocation_group IS NOT NULL OFFSET 0) placed
             WHERE %s
@@ -50,9 +51,17 @@ final class SteppedTriggers {
             INSERT INTO howdah.stepped_write TABLE wanted EXCEPT TABLE howdah.stepped_write
             """;
 
-    /** @param conditions the functions of its WHEN clause */
+    /**
+     * @param conditions the functions of its WHEN clause
+     * @param declared whether its function was declared shard-local
+     */
     private record Trigger(
-            long root, String function, List<String> conditions, List<String> operations, boolean steppable) {}
+            long root,
+            String function,
+            List<String> conditions,
+            List<String> operations,
+            boolean steppable,
+            boolean declared) {}
 
     private record Write(long root, String operation) {}
 
@@ -93,7 +102,7 @@ final class SteppedTriggers {
 
     private boolean needsCluster(Trigger trigger) {
         Reach reach = facts.reachOnWorker(List.of(trigger.function), List.of());
-        return reach.hazard().isPresent() || facts.needsCatalogRows(reach);
+        return reach.hazard().isPresent() || (!trigger.declared && facts.needsCatalogRows(reach));
     }
 
     /** PostgreSQL fires it between one row's cascade and the next row's. Here all cascades, and their native triggers, come first. */

@@ -20,6 +20,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.stream.Collectors;
@@ -99,6 +100,24 @@ final class CallStatement {
         }
         Evaluator evaluator = new Evaluator(
                 host, new Memo(host), new Frame(null, null, false, Set.of()), Program.Conflict.USE_COLUMN);
+        Optional<Signature> plain = Twin.plain(candidates, arguments.size())
+                .filter(one -> arguments.stream().allMatch(argument -> valueOf(argument) == argument.from()));
+        if (plain.isPresent()) {
+            Signature procedure = plain.get();
+            List<Value> values = procedure.inputs().stream()
+                    .map(i -> evaluator.unlocated(
+                            Evaluator.tokens("CAST("
+                                    + tokens.text(
+                                            arguments.get(i).from(),
+                                            arguments.get(i).to()) + " AS "
+                                    + procedure.types().get(i) + ")"),
+                            parameters))
+                    .toList();
+            List<Long> oids = Lists.transform(
+                    procedure.types(),
+                    type -> types.declared(Evaluator.tokens(type), parameters).oid());
+            return new Twin.Question("", procedure.oid(), Value.texts(values), List.copyOf(oids), null);
+        }
         StringJoiner list = new StringJoiner(", ", "(", ")");
         for (Tokens.Range argument : arguments) {
             int from = valueOf(argument);
@@ -115,6 +134,7 @@ final class CallStatement {
         }
         String twin = Twin.name(links, 0);
         List<Op> steps = new ArrayList<>(List.of(Twin.prime("{}", false, 2)));
+        links.session().noteCompiled(candidates.size());
         steps.addAll(Twin.create(candidates, twin));
         steps.add(Op.execute("CALL " + twin + list));
         List<ServerNotice> notices = new ArrayList<>();

@@ -115,6 +115,7 @@ final class Conversions {
         values.addAll(subscripts);
         values.set(1, part.type().isRecord() ? new Value(types.of(Type.TEXT), part.text()) : part);
         Links links = host.transaction().links();
+        links.session().noteCompiled(1);
         String name = Twin.name(links, 0);
         String parameters = values.stream().map(value -> value.type().sql()).collect(Collectors.joining(", "));
         String numbers =

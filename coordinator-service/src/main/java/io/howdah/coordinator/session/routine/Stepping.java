@@ -241,6 +241,7 @@ public final class Stepping implements Stepper {
     /** If it does not, the catalog says why before it runs any of it. */
     private boolean compiles(String source) {
         Links links = host.transaction().links();
+        links.session().noteCompiled(1);
         host.transaction().endInnerStatement();
         try {
             links.inspect(() -> links.call(

@@ -50,6 +50,7 @@ public final class SessionState implements AutoCloseable {
     private final Node catalog;
     private final boolean lasting;
     private final Map<Class<?>, Object> helpers = new HashMap<>();
+    private final CompiledCode compiled = new CompiledCode();
     private Map<String, String> defaults;
     private final Set<String> customNames = new HashSet<>();
     private SettingValues settings;
@@ -94,6 +95,11 @@ public final class SessionState implements AutoCloseable {
 
     public <T> @Nullable T helper(Class<T> role) {
         return role.cast(helpers.get(role));
+    }
+
+    /** Comes before the catalog is given functions that are undone at once. */
+    public void noteCompiled(int functions) {
+        compiled.add(functions);
     }
 
     public Activity activity() {
@@ -303,7 +309,8 @@ public final class SessionState implements AutoCloseable {
         if (link != null) {
             CommandRunner runner = link.runner();
             link = null;
-            Release.Builder release = Release.newBuilder().setReset(reset);
+            Release.Builder release =
+                    Release.newBuilder().setRetire(compiled.endsConnection()).setReset(reset);
             settings().keySet().stream().filter(customNames::contains).forEach(release::addCustomSettings);
             runner.run(Command.newBuilder()
                     .addSteps(Step.newBuilder().setRelease(release))
