@@ -79,6 +79,33 @@ INSERT INTO day_2 VALUES (4, 2);
 UPDATE days SET day = 2 WHERE k = 1;
 SELECT told();
 
+-- A statement fires only its own events.
+CREATE FUNCTION also(k int) RETURNS int LANGUAGE plpgsql AS $$ BEGIN INSERT INTO days VALUES (k, 1); RETURN k; END $$;
+INSERT INTO people (team, id) VALUES (1, 50) RETURNING also(team);
+-- The trigger that the function fires would see the later rows.
+-- refuse: 0A000
+INSERT INTO people (team, id) VALUES (2, 50), (6, 50) RETURNING also(team);
+SELECT told();
+
+-- Only the operations that need the cluster leave the worker.
+CREATE TABLE late (k int, name text) DISTRIBUTED BY (k);
+CREATE TRIGGER check_name AFTER INSERT ON late FOR EACH ROW EXECUTE FUNCTION whisper();
+CREATE TRIGGER tell AFTER DELETE ON late FOR EACH ROW EXECUTE FUNCTION tell();
+BEGIN ISOLATION LEVEL SERIALIZABLE;
+INSERT INTO late VALUES (1, 'fine');
+COMMIT;
+INSERT INTO late VALUES (2, 'bad');
+DELETE FROM late;
+SELECT told();
+
+-- A snapshot from before the trigger cannot lose its events.
+2: BEGIN ISOLATION LEVEL REPEATABLE READ;
+2: SELECT count(*) FROM history;
+CREATE TRIGGER told_late AFTER INSERT ON late FOR EACH ROW EXECUTE FUNCTION tell();
+-- refuse: 0A000
+2: INSERT INTO late VALUES (3, 'unseen');
+2: ROLLBACK;
+
 -- What could not fire them as PostgreSQL does.
 CREATE FUNCTION leave(t int) RETURNS void LANGUAGE sql AS 'DELETE FROM people WHERE team = t';
 howdah: SELECT declare_shard_local('leave(int)');
@@ -95,3 +122,19 @@ CREATE TRIGGER tell AFTER DELETE ON teams FOR EACH ROW EXECUTE FUNCTION tell();
 -- refuse: 0A000
 DELETE FROM teams;
 SELECT told();
+CREATE FUNCTION still() RETURNS trigger LANGUAGE plpgsql STABLE AS $$ BEGIN PERFORM FROM late; RETURN NULL; END $$;
+CREATE TRIGGER still AFTER INSERT ON late FOR EACH ROW EXECUTE FUNCTION still();
+-- refuse: 0A000
+INSERT INTO late VALUES (4);
+DROP TRIGGER still ON late;
+ALTER TABLE late ADD twice int GENERATED ALWAYS AS (k * 2) VIRTUAL;
+-- refuse: 0A000
+INSERT INTO late VALUES (4);
+CREATE TABLE trunk (k int PRIMARY KEY) DISTRIBUTED BY (k);
+CREATE TABLE twig (k int REFERENCES trunk ON DELETE CASCADE) DISTRIBUTED BY (k);
+CREATE TABLE branch (k int PRIMARY KEY REFERENCES trunk ON DELETE CASCADE) DISTRIBUTED BY (k);
+CREATE TABLE leaf (k int REFERENCES branch ON DELETE CASCADE) DISTRIBUTED BY (k);
+CREATE FUNCTION count_leaves() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN PERFORM FROM leaf; RETURN NULL; END $$;
+CREATE TRIGGER count_leaves AFTER DELETE ON twig FOR EACH ROW EXECUTE FUNCTION count_leaves();
+-- refuse: 0A000
+DELETE FROM trunk;

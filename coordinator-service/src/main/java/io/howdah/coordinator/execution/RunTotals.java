@@ -9,6 +9,7 @@ import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.Set;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
@@ -21,6 +22,7 @@ public final class RunTotals {
     private final Set<Integer> workers = new HashSet<>();
     private final Set<Server> ownWorkers = new TreeSet<>();
     private final IdentityHashMap<Stage, StageTotals> stages = new IdentityHashMap<>();
+    private OptionalInt eventTaker = OptionalInt.empty();
     private int tasks;
     private long steppedCalls;
     private boolean calledVolatile;
@@ -47,6 +49,15 @@ public final class RunTotals {
         used(servers, counts && !servers.contains(Server.CATALOG) ? taskCount : 0);
         servers.stream().filter(server -> !server.isCatalog()).forEach(ownWorkers::add);
         add(stage, new StageTotals(taskCount, 0, 0, 0));
+    }
+
+    /** @param id tells its triggers' events from those of the transaction's other statements */
+    public synchronized void takesEvents(int id) {
+        eventTaker = OptionalInt.of(id);
+    }
+
+    public synchronized OptionalInt eventTaker() {
+        return eventTaker;
     }
 
     /** Those that its own stages ran on. */

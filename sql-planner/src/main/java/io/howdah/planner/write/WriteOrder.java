@@ -84,7 +84,9 @@ public final class WriteOrder {
         }
         for (Write write : contents.writes()) {
             Relation target = write.target().relation();
-            if (seesWrites(routine, target)) {
+            if (seesWrites(routine, target)
+                    || reached(catalog.usedByVolatile(routine)).stream()
+                            .anyMatch(root -> catalog.triggers(root).any().contains(target.root()))) {
                 if (contents.writes().size() > 1 || !(statement instanceof Write)) {
                     throw Refusals.ownRows(routine, target);
                 }
@@ -101,8 +103,12 @@ public final class WriteOrder {
         }
     }
 
-    /** By itself, or by what its writes set off. */
     private boolean mayWrite(AfterEvents.Tables used, Relation table) {
+        return used.any() || reached(used).contains(table.root());
+    }
+
+    /** The tables that code may write, by itself or by what its writes set off. */
+    private Set<Long> reached(AfterEvents.Tables used) {
         Set<Long> reached = new HashSet<>(used.written());
         Deque<Long> pending = new ArrayDeque<>(reached);
         while (!pending.isEmpty()) {
@@ -115,7 +121,7 @@ public final class WriteOrder {
                     .filter(reached::add)
                     .forEach(pending::add);
         }
-        return used.any() || reached.contains(table.root());
+        return reached;
     }
 
     private Set<Change> withCascades(List<Change> own, List<Write> later, Map<String, ErrorFields> doubtful) {

@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /** Checks that what the servers hold agrees with the catalog. Each method is the whole of one transaction. */
@@ -55,10 +56,11 @@ final class Verification {
         chore.lockLayout();
         Set<String> wanted = objects(Server.CATALOG);
         List<Group> groups = new Inventory(links).groups();
-        Guards guards = new Guards(links, new Tables(links).where(USERS_TABLES));
-        guards.missingOn(Server.CATALOG).forEach(guard -> report("guards", Server.CATALOG, "lacks " + guard));
+        Function<Server, List<String>> missingGuards =
+                new Guards(links, new Tables(links).where(USERS_TABLES)).missing();
+        missingGuards.apply(Server.CATALOG).forEach(guard -> report("guards", Server.CATALOG, "lacks " + guard));
         links.inParallel(links.workers(), worker -> {
-            guards.missingOn(worker).forEach(guard -> report("guards", worker, "lacks " + guard));
+            missingGuards.apply(worker).forEach(guard -> report("guards", worker, "lacks " + guard));
             Set<String> found = objects(worker);
             reportMissing(worker, wanted, found, "lacks ");
             reportMissing(worker, found, wanted, "has, unlike the catalog, ");

@@ -5,6 +5,7 @@ import io.howdah.coordinator.cluster.membership.Server;
 import io.howdah.coordinator.execution.PlanRun;
 import io.howdah.coordinator.execution.RunTotals;
 import io.howdah.coordinator.execution.StalePlan;
+import io.howdah.coordinator.execution.write.AfterTriggers;
 import io.howdah.coordinator.execution.write.StatementLocks;
 import io.howdah.coordinator.routine.Stepper;
 import io.howdah.coordinator.transaction.Transaction;
@@ -123,6 +124,9 @@ final class StageRunner {
                                 .mapToInt(ranges -> Math.max(1, ranges.size()))
                                 .sum());
         links.declare(servers(), Footprints.effects(stage, footprint));
+        if (stage.target() != null && !servers.containsKey(Server.CATALOG)) {
+            servers().forEach(worker -> AfterTriggers.expectFrom(run, worker));
+        }
         Tasks tasks = null;
         switch (stage.output()) {
             case Output.Client client ->

@@ -20,10 +20,17 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Fires the stepped triggers whose events a statement has left on the workers. */
-final class AfterTriggers {
-    private static final TaskSql TAKE = TaskSql.of("SELECT * FROM howdah.take_events()", List.of());
+public final class AfterTriggers {
 
     private AfterTriggers() {}
+
+    /** Comes before each task that writes. A worker refuses an event that no statement will take. */
+    public static void expectFrom(PlanRun run, Server worker) {
+        run.tally()
+                .eventTaker()
+                .ifPresent(id ->
+                        run.transaction().links().later(worker, Op.execute("SET LOCAL howdah.taking_events = " + id)));
+    }
 
     /** All events are taken first, since a trigger's own statements may leave more. */
     static void fire(PlanRun run) {
@@ -32,7 +39,7 @@ final class AfterTriggers {
         try {
             for (Server worker : run.tally().workersUsed()) {
                 taken.add(new Spool());
-                take(links, worker, taken.getLast());
+                take(links, worker, run.tally().eventTaker().orElseThrow(), taken.getLast());
             }
             Comparator<Stepper.Event> order =
                     Comparator.comparingInt(Stepper.Event::depth).thenComparingLong(Stepper.Event::place);
@@ -46,9 +53,10 @@ final class AfterTriggers {
         }
     }
 
-    private static void take(Links links, Server worker, Spool events) {
+    private static void take(Links links, Server worker, int taker, Spool events) {
+        TaskSql take = TaskSql.of("SELECT * FROM howdah.take_events(" + taker + ")", List.of());
         int cursor = links.nextId();
-        List<Op> steps = List.of(Op.open(cursor, Op.Mode.PORTAL, TAKE, true, 0), Op.fetch(cursor));
+        List<Op> steps = List.of(Op.open(cursor, Op.Mode.PORTAL, take, true, 0), Op.fetch(cursor));
         for (boolean done = false; !done; steps = List.of(Op.fetch(cursor))) {
             Answer answer = links.call(worker, steps);
             if (answer.batch().count() > 0) {

@@ -81,6 +81,7 @@ public final class WritePath {
             return beginOwn(run, plan, statement, values);
         }
         run.transaction().becomeCompound();
+        run.tally().takesEvents(run.transaction().links().nextId());
         return beginOwn(run, plan, statement, values).andThen(() -> AfterTriggers.fire(run));
     }
 

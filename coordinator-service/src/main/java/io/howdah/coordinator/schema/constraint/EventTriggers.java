@@ -32,7 +32,8 @@ record EventTriggers(Set<String> replaced, Map<String, String> definitions) {
                 ARRAY(SELECT quote_ident(attname) FROM pg_attribute WHERE attrelid = tgrelid AND attnum = ANY (tgattr))
             FROM pg_trigger t
             WHERE tgrelid = ANY ($1::oid[]) AND %s
-              AND EXISTS (SELECT FROM howdah.stepped_write WHERE own AND relation = coalesce(pg_partition_root(tgrelid), tgrelid))
+              AND EXISTS (SELECT FROM howdah.stepped_write WHERE own AND relation = coalesce(pg_partition_root(tgrelid), tgrelid)
+                          AND tgtype & CASE operation WHEN 'INSERT' THEN 4 WHEN 'DELETE' THEN 8 ELSE 16 END <> 0)
             ORDER BY tgname
             """.formatted(AFTER_ROW);
 

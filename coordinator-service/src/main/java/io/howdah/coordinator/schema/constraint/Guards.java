@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -80,10 +81,17 @@ public final class Guards {
         HiddenFlags.record(links, tables);
     }
 
-    /** Names each seal or trigger that the tables should have on this server, and that is absent or turned off. */
-    public List<String> missingOn(Server server) {
-        List<ForeignKey> keys = server.isCatalog() ? ForeignKeys.around(links, tables) : List.of();
-        Map<Long, EventTriggers> events = server.isCatalog() ? Map.of() : EventTriggers.of(links, tables);
+    /**
+     * Gives a search for each seal or trigger that the tables should have on a server, and that is absent or turned off. It asks
+     * only that server, so several can run at once.
+     */
+    public Function<Server, List<String>> missing() {
+        List<ForeignKey> keys = ForeignKeys.around(links, tables);
+        Map<Long, EventTriggers> events = EventTriggers.of(links, tables);
+        return server -> missingOn(server, keys, events);
+    }
+
+    private List<String> missingOn(Server server, List<ForeignKey> keys, Map<Long, EventTriggers> events) {
         String triggers = Quote.array(tables.stream()
                 .map(table -> server.isCatalog()
                         ? catalogTriggers(table, keys)

@@ -138,7 +138,7 @@ public final class Restrictions {
     private void findHooks(List<ForeignKey> colocated, SteppedTriggers stepped) {
         RoutineFacts facts = new RoutineFacts(links);
         for (Hook hook : links.lookUp(Hook.class, HOOKS)) {
-            if (hook.afterRow && stepped.includes(hook.root)) {
+            if (hook.afterRow && stepped.includes(hook.root, hook.operations)) {
                 continue;
             }
             Reach reach = facts.reachOnWorker(hook.functions, hook.relations);

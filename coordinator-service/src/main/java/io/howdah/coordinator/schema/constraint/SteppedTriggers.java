@@ -21,7 +21,7 @@ import java.util.stream.Collectors;
 
 /**
  * Finds the distributed tables whose AFTER triggers the coordinator fires, and keeps {@code howdah.stepped_write}. If one
- * of a table's needs the cluster then all are fired so, which keeps their order.
+ * needs the cluster then all for the same operation are fired so, which keeps their order.
  */
 final class SteppedTriggers {
     /** No server knows how deep a stepped trigger is. */
@@ -31,7 +31,8 @@ final class SteppedTriggers {
                       WHERE (classid, objid, refclassid) = (t.tableoid, t.oid, 'pg_proc'::regclass) AND refobjid <> tgfoid),
                 array_remove(ARRAY[CASE WHEN tgtype & 4 <> 0 THEN 'INSERT' END, CASE WHEN tgtype & 8 <> 0 THEN 'DELETE' END,
                     CASE WHEN tgtype & 16 <> 0 OR pg_partition_root(tgrelid) IS NOT NULL THEN 'UPDATE' END], NULL),
-                lanname = 'plpgsql' AND NOT tgdeferrable AND (NOT prosecdef OR pg_get_userbyid(proowner) = current_user)
+                lanname = 'plpgsql' AND provolatile = 'v' AND NOT tgdeferrable AND (NOT prosecdef OR pg_get_userbyid(proowner) = current_user)
+                    AND NOT EXISTS (SELECT FROM pg_attribute WHERE attrelid = tgrelid AND attgenerated = 'v')
                     AND NOT EXISTS (SELECT FROM pg_proc WHERE oid >= 16384 AND prosrc ~* 'pg_trigger_depth' AND pronamespace <> 'howdah'::regnamespace)
                     AND NOT EXISTS (SELECT FROM pg_trigger WHERE tgqual::text ~ (':funcid ' || 'pg_trigger_depth'::regproc::oid || ' ')),
                 tgfoid IN (SELECT function FROM howdah.shard_local)
@@ -40,10 +41,10 @@ final class SteppedTriggers {
             WHERE %s
             """.formatted(EventTriggers.AFTER_ROW);
 
-    private static final String STORED = "SELECT DISTINCT relation::oid FROM howdah.stepped_write WHERE own";
+    private static final String STORED = "SELECT relation::oid, operation FROM howdah.stepped_write WHERE own";
     private static final String STORE = """
             WITH wanted AS (
-                SELECT relation::regclass, operation, relation = ANY ($3::oid[]) AS own FROM unnest($1::oid[], $2::text[]) w (relation, operation)
+                SELECT relation::regclass, operation, own FROM unnest($1::oid[], $2::text[], $3::boolean[]) w (relation, operation, own)
             ), lifted AS (
                 DELETE FROM howdah.stepped_write WHERE ctid IN (
                     SELECT ctid FROM howdah.stepped_write WHERE (relation, operation, own) NOT IN (TABLE wanted) FOR UPDATE SKIP LOCKED)
@@ -69,7 +70,7 @@ final class SteppedTriggers {
     private final RoutineFacts facts;
     private final List<ForeignKey> cascades;
     private final Map<Long, List<Trigger>> triggers;
-    private final Set<Long> stepped = new HashSet<>();
+    private final Set<Write> stepped = new HashSet<>();
 
     /** @param keys those that the workers enforce */
     SteppedTriggers(Links links, List<ForeignKey> keys) {
@@ -79,21 +80,33 @@ final class SteppedTriggers {
                 .filter(key -> Restrictions.writesChild(key.onDelete()) || Restrictions.writesChild(key.onUpdate()))
                 .toList();
         this.triggers = links.lookUp(Trigger.class, TRIGGERS).stream().collect(Collectors.groupingBy(Trigger::root));
-        triggers.keySet().stream().filter(this::steps).forEach(stepped::add);
+        triggers.keySet()
+                .forEach(root -> steppedOperations(root).forEach(operation -> stepped.add(new Write(root, operation))));
     }
 
-    boolean includes(long root) {
-        return stepped.contains(root);
+    /** Whether a table's AFTER trigger for these operations is stepped. */
+    boolean includes(long root, List<String> operations) {
+        return operations.stream().anyMatch(operation -> stepped.contains(new Write(root, operation)));
     }
 
-    private boolean steps(long root) {
-        return of(root).stream().anyMatch(this::needsCluster)
-                && of(root).stream()
-                        .allMatch(trigger -> trigger.steppable
-                                && facts.reachOnWorker(trigger.conditions, List.of())
-                                        .hazard()
-                                        .isEmpty()
-                                && !meetsCascade(trigger));
+    /** None, unless all of their triggers can be stepped. */
+    private Set<String> steppedOperations(long root) {
+        Set<String> operations = new HashSet<>();
+        of(root).stream().filter(this::needsCluster).forEach(trigger -> operations.addAll(trigger.operations));
+        List<Trigger> all;
+        do {
+            all = of(root).stream()
+                    .filter(trigger -> !Collections.disjoint(trigger.operations, operations))
+                    .toList();
+        } while (operations.addAll(
+                all.stream().flatMap(trigger -> trigger.operations.stream()).toList()));
+        return all.stream().allMatch(this::canBeStepped) ? operations : Set.of();
+    }
+
+    private boolean canBeStepped(Trigger trigger) {
+        return trigger.steppable
+                && facts.reachOnWorker(trigger.conditions, List.of()).hazard().isEmpty()
+                && !meetsCascade(trigger);
     }
 
     private List<Trigger> of(long root) {
@@ -111,7 +124,7 @@ final class SteppedTriggers {
             return false;
         }
         Reach reach = facts.reach(List.of(trigger.function), List.of());
-        return below(trigger.root).stream()
+        return cascadesAfter(trigger.root).stream()
                 .anyMatch(child -> reach.dynamic()
                         || reach.roots().contains(child)
                         || (!of(child).isEmpty()
@@ -119,6 +132,17 @@ final class SteppedTriggers {
                                 && !facts.reach(Lists.transform(of(child), Trigger::function), List.of())
                                         .written()
                                         .isEmpty()));
+    }
+
+    /** The tables that a cascade may reach only after this one's triggers: those below it, and those far below a table above it. */
+    private Set<Long> cascadesAfter(long root) {
+        Set<Long> later = new HashSet<>();
+        cascades.stream()
+                .filter(key -> below(key.parent().root()).contains(root))
+                .forEach(key -> later.addAll(below(key.child().root())));
+        later.removeIf(table -> table == root || below(table).contains(root));
+        later.addAll(below(root));
+        return later;
     }
 
     private Set<Long> below(long root) {
@@ -136,28 +160,27 @@ final class SteppedTriggers {
 
     /** Also gives the workers the triggers that go with it. */
     void store() {
-        Set<Write> writes = new HashSet<>();
-        stepped.forEach(root -> of(root).forEach(
-                        trigger -> trigger.operations.forEach(operation -> writes.add(new Write(root, operation)))));
+        Set<Write> writes = new HashSet<>(stepped);
         for (ForeignKey key : cascades) {
             if (key.parent().kind() == ForeignKey.Kind.SHARDED
-                    && !Collections.disjoint(below(key.parent().root()), stepped)) {
+                    && below(key.parent().root()).stream()
+                            .anyMatch(child -> includes(child, List.of("UPDATE", "DELETE")))) {
                 writes.addAll(List.of(
                         new Write(key.parent().root(), "UPDATE"),
                         new Write(key.parent().root(), "DELETE")));
             }
         }
-        Set<Long> before = links.fixedQuery(Server.CATALOG, STORED).stream()
-                .map(row -> row.number(0))
-                .collect(Collectors.toSet());
+        Set<Write> before = Set.copyOf(links.lookUp(Write.class, STORED));
         List<Write> all = List.copyOf(writes);
         links.asSystem(
                 Server.CATALOG,
                 STORE,
                 array(Lists.transform(all, Write::root)),
                 array(Lists.transform(all, Write::operation)),
-                array(stepped));
-        Set<Long> changed = Sets.symmetricDifference(before, stepped);
+                array(Lists.transform(all, stepped::contains)));
+        List<Long> changed = Sets.symmetricDifference(before, stepped).stream()
+                .map(Write::root)
+                .toList();
         List<Table> tables = changed.isEmpty()
                 ? List.of()
                 : new Tables(links)
