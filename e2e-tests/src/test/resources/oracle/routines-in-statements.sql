@@ -103,3 +103,13 @@ COMMIT;
 CREATE FUNCTION doubled(a int) RETURNS int LANGUAGE plpgsql STRICT AS $$ BEGIN IF a < 0 THEN PERFORM FROM jobs; END IF; RETURN 2 * a; END $$;
 SELECT doubled(doubled(k)), doubled(NULL), doubled(a => 2) FROM jobs;
 SELECT * FROM doubled(4);
+
+-- Where a statement on local tables cannot be stepped, the catalog makes the calls itself.
+CREATE TABLE plain (k int PRIMARY KEY, n bigint);
+CREATE FUNCTION rows_in(t text) RETURNS bigint LANGUAGE plpgsql AS $$ DECLARE n bigint; BEGIN EXECUTE 'SELECT count(*) FROM ' || t INTO n; RETURN n; END $$;
+INSERT INTO plain SELECT g, rows_in('plain') FROM generate_series(1, 3) g RETURNING *, rows_in('plain');
+UPDATE plain SET n = n + rows_in('plain') RETURNING *;
+INSERT INTO plain VALUES (4, rows_in('jobs'));
+-- refuse: 0A000
+UPDATE plain SET n = rows_in('jobs');
+SELECT * FROM plain;

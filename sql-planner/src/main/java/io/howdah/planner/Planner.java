@@ -47,6 +47,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -93,24 +94,47 @@ public final class Planner {
         SessionValues sessionValues = new SessionValues(catalog, options.parameters());
         UseStandIns standIns = new UseStandIns(contents, sessionValues, aliases);
         Statement replaced = standIns.apply(parsed);
-        if (catalogOnly && !standIns.hasReplaced() && !contents.hasSteppedCalls()) {
-            return Plan.onCatalog(
-                    Plan.OnCatalog.of(parsed, contents), StatementEffects.of(contents, options, Map.of()));
-        }
-        Statement statement = catalogOnly ? replaced : sessionValues.statement(PruneColumns.apply(replaced));
-        Function<Statement, Plan.Body> bodyOf = variant -> {
-            Planner planner = new Planner(
-                    variant, new PlanDraft(variant, catalog, aliases, options, sessionValues, PlanDraft.Mode.NORMAL));
-            return catalogOnly ? planner.onCatalog() : planner.body();
+        Supplier<Plan> planned = () -> {
+            Statement statement = catalogOnly ? replaced : sessionValues.statement(PruneColumns.apply(replaced));
+            Function<Statement, Plan.Body> bodyOf = variant -> {
+                Planner planner = new Planner(
+                        variant,
+                        new PlanDraft(variant, catalog, aliases, options, sessionValues, PlanDraft.Mode.NORMAL));
+                return catalogOnly ? planner.onCatalog() : planner.body();
+            };
+            Map<String, ErrorFields> refusals = new WriteOrder(catalog, contents).check(statement);
+            Bodies bodies = bodies(statement, bodyOf, refusals);
+            return new Plan(
+                    sessionValues.query(),
+                    standIns.measurements(),
+                    bodies.usual(),
+                    bodies.sameKey(),
+                    StatementEffects.of(contents, options, refusals, true));
         };
-        Map<String, ErrorFields> refusals = new WriteOrder(catalog, contents).check(statement);
-        Bodies bodies = bodies(statement, bodyOf, refusals);
-        return new Plan(
-                sessionValues.query(),
-                standIns.measurements(),
-                bodies.usual(),
-                bodies.sameKey(),
-                StatementEffects.of(contents, options, refusals));
+        if (!catalogOnly || standIns.hasReplaced()) {
+            return planned.get();
+        }
+        Plan stepped = contents.hasSteppedCalls() ? unlessRefused(planned, parsed) : null;
+        return stepped != null
+                ? stepped
+                : Plan.onCatalog(
+                        Plan.OnCatalog.of(parsed, contents), StatementEffects.of(contents, options, Map.of(), false));
+    }
+
+    /** Null if stepping may be refused. The catalog can then try the calls itself, and its seals stop one that needs more. */
+    private static @Nullable Plan unlessRefused(Supplier<Plan> stepping, Statement statement) {
+        boolean oneRow = statement instanceof Write.Insert insert
+                && insert.source() instanceof Query.Values values
+                && values.rows().size() == 1;
+        try {
+            Plan plan = stepping.get();
+            return oneRow || !plan.effects().refusals().containsKey(Plan.OWN_ROWS) ? plan : null;
+        } catch (SqlError e) {
+            if (e.is(SqlState.FEATURE_NOT_SUPPORTED)) {
+                return null;
+            }
+            throw e;
+        }
     }
 
     private record Bodies(Plan.Body usual, Plan.@Nullable SameKey sameKey) {}

@@ -25,7 +25,9 @@ import org.jspecify.annotations.Nullable;
 public final class StatementEffects {
     private StatementEffects() {}
 
-    public static Plan.Effects of(Contents contents, PlannerOptions options, Map<String, ErrorFields> refusals) {
+    /** @param steps whether the coordinator makes the calls that need the cluster */
+    public static Plan.Effects of(
+            Contents contents, PlannerOptions options, Map<String, ErrorFields> refusals, boolean steps) {
         List<Relation> onCatalog = contents.writes().stream()
                 .map(write -> write.target().relation())
                 .filter(target -> !target.isSharded())
@@ -51,7 +53,7 @@ public final class StatementEffects {
         boolean runsUserCode = contents.calls().stream()
                         .anyMatch(call -> call.routine().reach() == Place.CATALOG_VOLATILE
                                 && !call.routine().stepped())
-                || (contents.has(Place.CATALOG_VOLATILE) && !contents.hasSteppedCalls())
+                || (contents.has(Place.CATALOG_VOLATILE) && !(steps && contents.hasSteppedCalls()))
                 || onCatalog.stream().anyMatch(target -> target.hasTriggers() || target.opaque())
                 || (hidesCalls && options.hasVolatileFunctions());
         return new Plan.Effects(
