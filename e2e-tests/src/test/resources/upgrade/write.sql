@@ -28,15 +28,18 @@ INSERT INTO early_clicks VALUES (10, 'late');
 INSERT INTO secrets VALUES (101, false);
 DELETE FROM countries WHERE code = 'pe';
 
--- Howdah's own guards.
+-- Howdah's own guards. The catalog runs an operator's function by itself.
+CREATE FUNCTION run_alone(command text) RETURNS void LANGUAGE plpgsql AS $$ BEGIN EXECUTE command; END $$;
+CREATE OPERATOR ### (RIGHTARG = text, FUNCTION = run_alone);
 -- refuse: 0A000
-DO $$ BEGIN PERFORM FROM teams; END $$;
+SELECT ### 'SELECT FROM teams';
 -- refuse: 0A000
-DO $$ BEGIN INSERT INTO february VALUES (99, '2026-02-02', 0); END $$;
+SELECT ### $$ INSERT INTO february VALUES (99, '2026-02-02', 0) $$;
 -- refuse: 0A000
-DO $$ BEGIN TRUNCATE clicks; END $$;
+SELECT ### 'TRUNCATE clicks';
 -- refuse: 0A000
-DO $$ BEGIN PERFORM FROM shops; END $$;
+SELECT ### 'SELECT FROM shops';
+DO $$ BEGIN PERFORM FROM teams, shops; END $$;
 -- refuse: 42939
 DROP POLICY howdah_seal ON teams;
 CREATE FUNCTION shift() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN NEW.id := NEW.id + 1; RETURN NEW; END $$;
