@@ -106,7 +106,7 @@ class ForeignAdminIT {
             north.run("CREATE TABLE t AS SELECT 1 id, 2 private");
             Segment.createTable("t", "id int", List.of(north));
             assertThat(user.run("TABLE t").value()).isEqualTo("1");
-            user.run("CREATE PROCEDURE drop_it() LANGUAGE sql AS 'DROP TABLE t'");
+            user.run("CREATE PROCEDURE drop_it() LANGUAGE sql AS 'DROP FOREIGN TABLE t'");
             user.run("BEGIN; GRANT SELECT ON t TO PUBLIC; CREATE VIEW v AS TABLE t; DROP VIEW v CASCADE; COMMIT");
             for (String statement : List.of(
                     "CREATE SERVER other FOREIGN DATA WRAPPER postgres_fdw",
@@ -130,11 +130,17 @@ class ForeignAdminIT {
             assertThatThrownBy(() -> user.load("t", "text/csv", Map.of(), new byte[] {'i', 'd', '\n', '1'}))
                     .hasMessageContaining("0A000");
 
-            // Other ways to change the shell do not change what is read.
+            // Code that the catalog runs by itself, as for an operator, cannot change the shell alone.
+            howdah.run("CREATE FUNCTION run(text) RETURNS void LANGUAGE plpgsql AS 'BEGIN EXECUTE $1; END'");
+            howdah.run("CREATE OPERATOR ### (RIGHTARG = text, FUNCTION = run)");
+            assertThat(howdah.fail("SELECT ### 'ALTER TABLE t RENAME id TO private'")
+                            .sqlState())
+                    .isEqualTo("0A000");
+            assertThat(user.run("SELECT id FROM t").value()).isEqualTo("1");
+
+            // The admin's DO block does what its statements would.
             howdah.run("DO 'BEGIN ALTER TABLE t RENAME id TO private; ALTER TABLE t RENAME TO other; END'");
-            assertThat(user.run("SELECT private FROM other").value()).isEqualTo("1");
-            howdah.run("DO 'BEGIN ALTER TABLE other DROP private, ADD private int; END'");
-            assertThat(user.fail("TABLE other").sqlState()).isEqualTo("0A000");
+            assertThat(user.run("SELECT private FROM other").value()).isEqualTo("2");
         }
     }
 
