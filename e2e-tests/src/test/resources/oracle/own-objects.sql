@@ -58,7 +58,7 @@ SELECT name, sum(level) FROM meters, units GROUP BY name;
 -- Only the workers have policies on a local table.
 DO $$ DECLARE p name; BEGIN CREATE TABLE later (k int); FOR p IN SELECT polname FROM pg_policy WHERE polrelid = 'notes'::regclass LOOP EXECUTE format('DROP POLICY %I ON notes', p); END LOOP; END $$;
 CREATE FUNCTION note() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN INSERT INTO notes VALUES ('lost'); RETURN NULL; END $$;
-CREATE TRIGGER note AFTER UPDATE ON meters FOR EACH ROW EXECUTE FUNCTION note();
+CREATE TRIGGER note BEFORE UPDATE ON meters FOR EACH ROW EXECUTE FUNCTION note();
 -- refuse: 0A000
 UPDATE meters SET level = 3;
 

@@ -39,7 +39,7 @@ DELETE FROM trail RETURNING id;
 
 -- On a worker.
 CREATE FUNCTION keep_trail() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN INSERT INTO trail VALUES (NEW.id); RETURN NULL; EXCEPTION WHEN OTHERS OR assert_failure THEN RETURN NULL; END $$;
-CREATE TRIGGER keep_trail AFTER INSERT OR UPDATE ON items FOR EACH ROW EXECUTE FUNCTION keep_trail();
+CREATE TRIGGER keep_trail BEFORE INSERT OR UPDATE ON items FOR EACH ROW EXECUTE FUNCTION keep_trail();
 -- refuse: 0A000
 UPDATE items SET note = 'lost' WHERE org = 1;
 -- refuse: 0A000
@@ -56,7 +56,7 @@ UPDATE items SET note = 'lost';
 DROP TRIGGER keep_trail ON items;
 
 CREATE FUNCTION add_unit() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN INSERT INTO units VALUES ('kg'); RETURN NULL; EXCEPTION WHEN feature_not_supported OR assert_failure THEN RETURN NULL; END $$;
-CREATE TRIGGER add_unit AFTER UPDATE ON items FOR EACH ROW EXECUTE FUNCTION add_unit();
+CREATE TRIGGER add_unit BEFORE UPDATE ON items FOR EACH ROW EXECUTE FUNCTION add_unit();
 -- refuse: 0A000
 UPDATE items SET note = 'lost' WHERE org = 1;
 DROP TRIGGER add_unit ON items;

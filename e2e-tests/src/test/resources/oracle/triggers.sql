@@ -7,8 +7,8 @@ INSERT INTO teams SELECT g, 'team ' || g FROM generate_series(1, 20) g;
 
 CREATE FUNCTION bump(t int, n int) RETURNS void LANGUAGE sql AS 'UPDATE teams SET members = members + n WHERE team = t';
 CREATE FUNCTION count_members() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
-  PERFORM bump(coalesce(NEW.team, OLD.team), CASE TG_OP WHEN 'INSERT' THEN 1 ELSE -1 END); RETURN NULL; END $$;
-CREATE TRIGGER count_members AFTER INSERT OR DELETE ON members FOR EACH ROW EXECUTE FUNCTION count_members();
+  PERFORM bump(coalesce(NEW.team, OLD.team), CASE TG_OP WHEN 'INSERT' THEN 1 ELSE -1 END); RETURN coalesce(NEW, OLD); END $$;
+CREATE TRIGGER count_members BEFORE INSERT OR DELETE ON members FOR EACH ROW EXECUTE FUNCTION count_members();
 -- refuse: 0A000
 INSERT INTO members VALUES (1, 1);
 -- The cascade would fire it.
@@ -19,7 +19,7 @@ INSERT INTO members SELECT 1 + g % 20, g FROM generate_series(1, 50) g;
 DELETE FROM teams WHERE team = 20;
 SELECT team, members FROM teams ORDER BY 1;
 CREATE OR REPLACE FUNCTION count_members() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
-  INSERT INTO audit VALUES (NEW.team + 1, 'next'), (NEW.team + 2, 'next'), (NEW.team + 3, 'next'); RETURN NULL; END $$;
+  INSERT INTO audit VALUES (NEW.team + 1, 'next'), (NEW.team + 2, 'next'), (NEW.team + 3, 'next'); RETURN NEW; END $$;
 -- refuse: 0A000
 INSERT INTO members VALUES (1, 100);
 -- A false declaration cannot put a row on the wrong worker.
@@ -57,17 +57,17 @@ SELECT count(*) FROM audit;
 ALTER TABLE audit DISABLE ROW LEVEL SECURITY;
 
 -- What only the catalog has.
-CREATE FUNCTION hook() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN PERFORM FROM settings; RETURN NULL; END $$;
-CREATE TRIGGER hook AFTER INSERT ON audit FOR EACH ROW EXECUTE FUNCTION hook();
+CREATE FUNCTION hook() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN PERFORM FROM settings; RETURN NEW; END $$;
+CREATE TRIGGER hook BEFORE INSERT ON audit FOR EACH ROW EXECUTE FUNCTION hook();
 -- refuse: 0A000
 INSERT INTO audit VALUES (1, 'local table');
 howdah: SELECT create_reference_table('settings');
 INSERT INTO audit VALUES (1, 'reference table');
-CREATE OR REPLACE FUNCTION hook() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN PERFORM pg_notify('audit', NEW.what); RETURN NULL; END $$;
+CREATE OR REPLACE FUNCTION hook() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN PERFORM pg_notify('audit', NEW.what); RETURN NEW; END $$;
 -- refuse: 0A000
 INSERT INTO audit VALUES (1, 'notify');
 CREATE SEQUENCE tickets CYCLE;
-CREATE OR REPLACE FUNCTION hook() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN PERFORM nextval('tickets'); RETURN NULL; END $$;
+CREATE OR REPLACE FUNCTION hook() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN PERFORM nextval('tickets'); RETURN NEW; END $$;
 -- refuse: 0A000
 INSERT INTO audit VALUES (1, 'sequence');
 
