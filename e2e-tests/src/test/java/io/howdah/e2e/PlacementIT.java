@@ -117,7 +117,7 @@ class PlacementIT {
         session.run(
                 "CREATE FUNCTION f() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM FROM other; RETURN NEW; END'");
         try (HowdahSession second = cluster.session().inSchema(session.schema())) {
-            second.run("BEGIN; CREATE TRIGGER f AFTER INSERT ON t FOR EACH ROW EXECUTE FUNCTION f()");
+            second.run("BEGIN; CREATE TRIGGER f BEFORE INSERT ON t FOR EACH ROW EXECUTE FUNCTION f()");
             session.run("SELECT create_distributed_table('other', 'k')");
             second.run("COMMIT");
         }
