@@ -123,9 +123,7 @@ public final class Planner {
 
     /** Null if stepping may be refused. The catalog can then try the calls itself, and its seals stop one that needs more. */
     private static @Nullable Plan unlessRefused(Supplier<Plan> stepping, Statement statement) {
-        boolean oneRow = statement instanceof Write.Insert insert
-                && insert.source() instanceof Query.Values values
-                && values.rows().size() == 1;
+        boolean oneRow = statement instanceof Write.Insert insert && insert.hasOneRow();
         try {
             Plan plan = stepping.get();
             return oneRow || !plan.effects().refusals().containsKey(Plan.OWN_ROWS) ? plan : null;

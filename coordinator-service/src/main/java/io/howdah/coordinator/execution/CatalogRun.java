@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 record CatalogRun(StagedRun.Outcome outcome, List<ResultColumn> columns) {
     private static final Output.Client ALL = new Output.Client(0, 0, null);
     private static final Stage STAGE =
-            new Stage(Stage.Role.READ, new Sites.Catalog(), Template.of(""), ALL, List.of(), true, false, null);
+            new Stage(Stage.Role.READ, new Sites.Catalog(), Template.of(""), ALL, List.of(), true, false, null, null);
 
     /** By the identity of their plans. */
     private static final Cache<Plan.OnCatalog, Answer> CONSTANTS =

@@ -26,17 +26,6 @@ public record Stage(
         @Nullable Target target,
         @Nullable Calls calls)
         implements Step {
-    public Stage(
-            Role role,
-            Sites sites,
-            Template sql,
-            Output output,
-            List<Relation> tables,
-            boolean needsSnapshot,
-            boolean callsShardLocal,
-            @Nullable Target target) {
-        this(role, sites, sql, output, tables, needsSnapshot, callsShardLocal, target, null);
-    }
 
     /**
      * The calls of a stage on the catalog that the coordinator makes: the stepped ones, and every other that is volatile.

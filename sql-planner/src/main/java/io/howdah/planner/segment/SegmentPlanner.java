@@ -133,7 +133,8 @@ public final class SegmentPlanner extends Rewriter {
                 .map(From.Table::relation)
                 .distinct()
                 .toList();
-        return new Stage(Stage.Role.READ, sites, sites.scans().getFirst().sql(), output, tables, false, false, null);
+        return new Stage(
+                Stage.Role.READ, sites, sites.scans().getFirst().sql(), output, tables, false, false, null, null);
     }
 
     private From.Moved input(Fetch fetch, From source, List<Expr> where) {

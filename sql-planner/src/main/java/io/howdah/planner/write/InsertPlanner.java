@@ -146,8 +146,7 @@ public final class InsertPlanner {
         boolean ordered = table.isSharded()
                 && (!insert.returning().isEmpty() || StatementEffects.stepsTriggers(insert))
                 && !source.locus().isOnWorkers()
-                && !(insert.source() instanceof Query.Values values
-                        && values.rows().size() == 1);
+                && !insert.hasOneRow();
         LocatedFrom rows = planning.place(source, "new");
         int width = insert.fields().size();
         List<Expr> drawn = source.locus().isOnWorkers()

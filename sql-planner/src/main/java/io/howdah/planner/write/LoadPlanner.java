@@ -43,7 +43,7 @@ public final class LoadPlanner {
                 : new Sites.Catalog();
         Stage.Target target = new Stage.Target(table, COMMAND, true, false);
         Stage stage = new Stage(
-                Stage.Role.DIRECT, sites, Template.of(""), new Output.None(), List.of(), false, false, target);
+                Stage.Role.DIRECT, sites, Template.of(""), new Output.None(), List.of(), false, false, target, null);
         Plan.Stages stages = new Plan.Stages(List.of(stage), List.of(), Map.of(), "");
 
         boolean onCatalog = !table.isSharded();

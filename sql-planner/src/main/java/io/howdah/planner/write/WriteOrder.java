@@ -7,7 +7,6 @@ import io.howdah.planner.plan.Plan;
 import io.howdah.sql.tree.AfterEvents;
 import io.howdah.sql.tree.Contents;
 import io.howdah.sql.tree.Expr;
-import io.howdah.sql.tree.Query;
 import io.howdah.sql.tree.Relation;
 import io.howdah.sql.tree.Relation.Operation;
 import io.howdah.sql.tree.Routine;
@@ -78,6 +77,11 @@ public final class WriteOrder {
 
     /** Its calls are all made between two of the statement's stages. */
     private void checkStepped(Routine routine, Statement statement, Map<String, ErrorFields> doubtful) {
+        if (contents.writes().isEmpty() && !contents.locksRows()) {
+            return;
+        }
+        AfterEvents.Tables used = catalog.usedByVolatile(routine);
+        Set<Long> written = reached(used);
         List<Relation> held = new ArrayList<>();
         if (contents.locksRows()) {
             contents.tables().forEach(table -> held.add(table.relation()));
@@ -85,7 +89,7 @@ public final class WriteOrder {
         for (Write write : contents.writes()) {
             Relation target = write.target().relation();
             if (seesWrites(routine, target)
-                    || reached(catalog.usedByVolatile(routine)).stream()
+                    || written.stream()
                             .anyMatch(root -> catalog.triggers(root).any().contains(target.root()))) {
                 if (contents.writes().size() > 1 || !(statement instanceof Write)) {
                     throw Refusals.ownRows(routine, target);
@@ -97,14 +101,10 @@ public final class WriteOrder {
             }
         }
         for (Relation table : held) {
-            if (mayWrite(catalog.usedByVolatile(routine), table)) {
+            if (used.any() || written.contains(table.root())) {
                 throw Refusals.sameRows(routine, table);
             }
         }
-    }
-
-    private boolean mayWrite(AfterEvents.Tables used, Relation table) {
-        return used.any() || reached(used).contains(table.root());
     }
 
     /** The tables that code may write, by itself or by what its writes set off. */
@@ -243,9 +243,7 @@ public final class WriteOrder {
     /** For a statement whose writes take their values from earlier stages. */
     public void checkCalls() {
         for (Write write : contents.writes()) {
-            if (write instanceof Write.Insert insert
-                    && insert.source() instanceof Query.Values values
-                    && values.rows().size() == 1) {
+            if (write instanceof Write.Insert insert && insert.hasOneRow()) {
                 continue;
             }
             Relation target = write.target().relation();

@@ -34,7 +34,12 @@ public sealed interface Write extends Statement {
             List<Field> fields,
             Query source,
             @Nullable OnConflict onConflict,
-            List<Expr> returning) implements Write {}
+            List<Expr> returning) implements Write {
+        /** Whether its source is one row of VALUES. */
+        public boolean hasOneRow() {
+            return source instanceof Query.Values values && values.rows().size() == 1;
+        }
+    }
 
     /** @param assignments empty for DO NOTHING */
     record OnConflict(Expr arbiter, List<Assignment> assignments, List<Expr> where) {

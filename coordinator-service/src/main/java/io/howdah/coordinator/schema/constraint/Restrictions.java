@@ -113,11 +113,11 @@ public final class Restrictions {
 
     public void refresh() {
         List<ForeignKey> keys = ForeignKeys.all(links);
-        SteppedTriggers stepped = new SteppedTriggers(
-                links, keys.stream().filter(ForeignKey::isSound).toList());
+        List<ForeignKey> sound = keys.stream().filter(ForeignKey::isSound).toList();
+        SteppedTriggers stepped = new SteppedTriggers(links, sound);
         stepped.store();
         findHooks(keys.stream().filter(ForeignKey::colocated).toList(), stepped);
-        followActions(keys.stream().filter(ForeignKey::isSound).toList());
+        followActions(sound);
         findKeyUpdates(keys);
         findUnsound(keys);
         findForeign();
