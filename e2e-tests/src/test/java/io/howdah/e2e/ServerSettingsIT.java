@@ -64,9 +64,11 @@ class ServerSettingsIT {
                 assertThat(session.run(VALUES).rows()).hasToString(usual);
             }
 
-            // One machine has one ICU, so the catalog only reports another.
+            // One machine has one ICU, so the catalog only reports another. A kept plan takes no notice of a change to
+            // a built-in function, and a new schema drops all kept plans.
             configure(cluster, "catalog", """
                     CREATE OR REPLACE FUNCTION pg_catalog.pg_collation_actual_version(oid) RETURNS text LANGUAGE sql RETURN '0.1'
+                    CREATE SCHEMA passing; DROP SCHEMA passing
                     """);
             assertThatThrownBy(cluster::addWorker).hasMessageContaining("may sort text in another order");
         }
