@@ -1,32 +1,39 @@
--- How a worker hands the events of stepped triggers to the coordinator. See EventTriggers.
+-- What a quiet write calls in its RETURNING, since Howdah's own triggers are off then. See SteppedWritePlanner.
 
--- It stands in a WHEN clause, which is evaluated as each row is written, and so can tell the row's place in its statement.
-CREATE OR REPLACE FUNCTION howdah.note_event(relation oid, trigger text, operation text, old_row text, new_row text) RETURNS boolean
-LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
-DECLARE
-    callers text;
-    taker text := coalesce(current_setting('howdah.taking_events', true), '');
+-- Only the system role can turn triggers off.
+CREATE OR REPLACE FUNCTION howdah.require_quiet() RETURNS void LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-    GET DIAGNOSTICS callers = PG_CONTEXT;
-    IF callers ~ '\n[^\n ]+ function ' OR current_setting('howdah.maintaining', true) = 'on' THEN
-        PERFORM howdah.refuse(
-            format('code on a worker, or a change of a reference table, cannot fire trigger "%s" of %s, which needs the cluster', trigger, relation::regclass),
-            'Write the table in a statement of its own.');
-    ELSIF taker = '' THEN
-        PERFORM howdah.refuse(format('trigger "%s" of %s is newer than this transaction''s snapshot', trigger, relation::regclass),
-            'Run the transaction again.');
+    IF current_setting('session_replication_role') <> 'replica' THEN
+        RAISE insufficient_privilege USING MESSAGE = 'only Howdah may note a changed row';
     END IF;
-    INSERT INTO howdah.after_event (xid, statement, depth, place, relation, trigger, operation, old_row, new_row)
-    VALUES (pg_current_xact_id(), taker::integer, pg_trigger_depth(),
-        coalesce(nullif(current_setting('howdah.row', true), ''), '0')::bigint,
-        relation, trigger, operation, old_row, new_row);
+END $$;
+
+-- In place of howdah.catch_stray.
+CREATE OR REPLACE FUNCTION howdah.note_stray(relation oid, place tid) RETURNS boolean
+LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    PERFORM howdah.require_quiet();
+    INSERT INTO howdah.stray VALUES (relation, place);
+    RETURN true;
+END $$;
+
+-- In place of howdah.capture_change, on the catalog.
+CREATE OR REPLACE FUNCTION howdah.note_change(relation oid, old_place tid, new_place tid, old_row anyelement, new_row anyelement)
+RETURNS boolean LANGUAGE plpgsql SECURITY DEFINER
+SET search_path = pg_catalog, pg_temp SET extra_float_digits = 3 SET IntervalStyle = postgres SET DateStyle = ISO AS $$
+BEGIN
+    PERFORM howdah.require_quiet();
+    INSERT INTO howdah.reference_change
+    VALUES (pg_current_xact_id(), relation, old_place, new_place, nullif(concat(old_row), ''), nullif(concat(new_row), ''));
     RETURN false;
 END $$;
 
-CREATE OR REPLACE FUNCTION howdah.take_events(taker integer)
-RETURNS TABLE (depth integer, place bigint, relation text, trigger text, operation text, old_row text, new_row text)
-LANGUAGE sql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
-SELECT set_config('howdah.taking_events', '', true);
-WITH taken AS (DELETE FROM howdah.after_event WHERE (xid, statement) = (pg_current_xact_id_if_assigned(), taker) RETURNING *)
-SELECT depth, place, relation::regclass::text, trigger, operation, old_row, new_row FROM taken ORDER BY depth, place, n
+-- Whether this transaction's snapshot surely shows what these transactions wrote, all of which have committed. A snapshot
+-- does not list subtransactions, so one that follows a listed transaction which has committed since may be a part of that.
+CREATE OR REPLACE FUNCTION howdah.are_in_snapshot(writers xid8[]) RETURNS boolean
+LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
+SELECT NOT EXISTS (
+    SELECT FROM unnest(writers) writer, pg_current_snapshot() seen
+    WHERE NOT pg_visible_in_snapshot(writer, seen)
+       OR EXISTS (SELECT FROM pg_snapshot_xip(seen) running WHERE running < writer AND pg_xact_status(running) = 'committed'))
 $$;

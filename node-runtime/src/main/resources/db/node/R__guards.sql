@@ -73,6 +73,13 @@ BEGIN
     RETURN NULL;
 END $$;
 
+CREATE OR REPLACE FUNCTION howdah.refuse_unstepped() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    PERFORM howdah.refuse(
+        pg_catalog.format('a worker cannot write %s by itself, since a trigger there needs the cluster', TG_RELID::regclass),
+        'Write the table in a statement of its own. If the trigger is newer than this transaction, run that again.');
+END $$;
+
 -- Users cannot write howdah.stray, nor name a trigger as Howdah does.
 CREATE OR REPLACE FUNCTION howdah.catch_stray() RETURNS trigger
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
@@ -193,7 +200,7 @@ BEGIN
     FOR action IN
         SELECT format('ONLY %s %s TRIGGER %I', relation, CASE WHEN tgname = ANY (triggers) THEN 'ENABLE' ELSE 'DISABLE' END, tgname)
         FROM pg_trigger
-        WHERE tgrelid = relation AND NOT tgisinternal AND tgname !~ '^howdah_(?!event_)'
+        WHERE tgrelid = relation AND NOT tgisinternal AND NOT starts_with(tgname, 'howdah_')
           AND tgenabled <> CASE WHEN tgname = ANY (triggers) THEN 'O' ELSE 'D' END
         UNION ALL
         SELECT format('%s DISABLE RULE %I', relation, rulename) FROM pg_rewrite WHERE ev_class = relation AND ev_enabled <> 'D'

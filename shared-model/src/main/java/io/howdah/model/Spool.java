@@ -1,12 +1,15 @@
 package io.howdah.model;
 
+import com.google.common.collect.Iterables;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Rows that are kept for later. The first stay in memory, and the rest go to a temporary file. */
@@ -37,6 +40,20 @@ public final class Spool implements AutoCloseable {
         }
     }
 
+    /** Takes all that a source gives, up to its first null. It has closed itself if that fails. */
+    public static Spool of(Supplier<@Nullable RowBatch> source) {
+        Spool spool = new Spool();
+        try {
+            for (RowBatch batch = source.get(); batch != null; batch = source.get()) {
+                spool.add(batch);
+            }
+            return spool;
+        } catch (RuntimeException e) {
+            spool.close();
+            throw e;
+        }
+    }
+
     public long rows() {
         return rows;
     }
@@ -50,6 +67,21 @@ public final class Spool implements AutoCloseable {
     public void forEach(Consumer<RowBatch> consumer) {
         List<Stored> all = new ArrayList<>(batches.values());
         all.forEach(stored -> consumer.accept(read(stored)));
+    }
+
+    /** Gives each batch in turn, also those that are added meanwhile, and null while there is no other. */
+    public Supplier<@Nullable RowBatch> reader() {
+        AtomicLong position = new AtomicLong();
+        return () -> {
+            RowBatch batch = position.get() < rows ? around(position.get()).batch() : null;
+            position.addAndGet(batch == null ? 0 : batch.count());
+            return batch;
+        };
+    }
+
+    /** It holds one batch at a time. */
+    public Iterable<Row> decoded() {
+        return Iterables.concat(Iterables.transform(batches.values(), stored -> Row.decode(read(stored))));
     }
 
     private Stored write(RowBatch batch) {

@@ -22,6 +22,8 @@ public interface Catalog extends Schema {
 
     AfterEvents.Triggers triggers(long root);
 
+    AfterEvents.Stepping stepping(long root);
+
     /** What those of the users' functions of this name use that see the calling statement's own writes. */
     AfterEvents.Tables usedByVolatile(Routine routine);
 

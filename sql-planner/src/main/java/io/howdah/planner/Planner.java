@@ -26,11 +26,13 @@ import io.howdah.planner.stage.LocatedQuery;
 import io.howdah.planner.stage.Locus;
 import io.howdah.planner.stage.PlanDraft;
 import io.howdah.planner.stage.StageBuilder;
+import io.howdah.planner.write.CallOrder;
 import io.howdah.planner.write.ChangePlanner;
 import io.howdah.planner.write.InsertPlanner;
 import io.howdah.planner.write.ShardBatchPlanner;
 import io.howdah.planner.write.StatementEffects;
-import io.howdah.planner.write.WriteOrder;
+import io.howdah.planner.write.WriteMode;
+import io.howdah.planner.write.WriteModes;
 import io.howdah.planner.write.WritePlanner;
 import io.howdah.planner.write.WritePlanner.Ready;
 import io.howdah.sql.canonical.StatementParser;
@@ -42,6 +44,7 @@ import io.howdah.sql.tree.Query;
 import io.howdah.sql.tree.Routine;
 import io.howdah.sql.tree.Statement;
 import io.howdah.sql.tree.Write;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -95,30 +98,46 @@ public final class Planner {
         UseStandIns standIns = new UseStandIns(contents, sessionValues, aliases);
         Statement replaced = standIns.apply(parsed);
         Supplier<Plan> planned = () -> {
-            Statement statement = catalogOnly ? replaced : sessionValues.statement(PruneColumns.apply(replaced));
-            Function<Statement, Plan.Body> bodyOf = variant -> {
+            boolean scansView =
+                    contents.writes().stream().anyMatch(write -> write.target().viewRows() != null);
+            Statement pruned = catalogOnly || scansView ? replaced : PruneColumns.apply(replaced);
+            Statement statement = catalogOnly ? replaced : sessionValues.statement(pruned);
+            Map<String, ErrorFields> refusals = new HashMap<>();
+            Function<Statement, Variant> variantOf = variant -> {
+                WriteMode writes = new WriteModes(variant, catalog, options.caller()).choose();
+                refusals.putAll(new CallOrder(catalog, variant, writes).checkStepped());
                 Planner planner = new Planner(
                         variant,
-                        new PlanDraft(variant, catalog, aliases, options, sessionValues, PlanDraft.Mode.NORMAL));
-                return catalogOnly ? planner.onCatalog() : planner.body();
+                        new PlanDraft(
+                                variant, catalog, aliases, options, sessionValues, writes, PlanDraft.Mode.NORMAL));
+                return new Variant(catalogOnly ? planner.onCatalog() : planner.body(), writes);
             };
-            Map<String, ErrorFields> refusals = new WriteOrder(catalog, contents).check(statement);
-            Bodies bodies = bodies(statement, bodyOf, refusals);
+            Bodies bodies = bodies(statement, variantOf, refusals);
             return new Plan(
                     sessionValues.query(),
                     standIns.measurements(),
-                    bodies.usual(),
+                    bodies.usual().body(),
                     bodies.sameKey(),
-                    StatementEffects.of(contents, options, refusals, true));
+                    StatementEffects.of(
+                            contents,
+                            options,
+                            refusals,
+                            true,
+                            bodies.usual().writes().isStepped()));
         };
-        if (!catalogOnly || standIns.hasReplaced()) {
+        if (!catalogOnly || standIns.hasReplaced() || options.caller() == PlannerOptions.Caller.FOREIGN_KEY) {
             return planned.get();
         }
-        Plan stepped = contents.hasSteppedCalls() ? unlessRefused(planned, parsed) : null;
+        boolean needsCluster = contents.hasSteppedCalls()
+                || new WriteModes(parsed, catalog, options.caller())
+                        .forTriggers()
+                        .isPresent();
+        Plan stepped = needsCluster ? unlessRefused(planned, parsed) : null;
         return stepped != null
                 ? stepped
                 : Plan.onCatalog(
-                        Plan.OnCatalog.of(parsed, contents), StatementEffects.of(contents, options, Map.of(), false));
+                        Plan.OnCatalog.of(parsed, contents),
+                        StatementEffects.of(contents, options, Map.of(), false, false));
     }
 
     /** Null if stepping may be refused. The catalog can then try the calls itself, and its seals stop one that needs more. */
@@ -135,35 +154,40 @@ public final class Planner {
         }
     }
 
-    private record Bodies(Plan.Body usual, Plan.@Nullable SameKey sameKey) {}
+    private record Variant(Plan.Body body, WriteMode writes) {}
+
+    private record Bodies(Variant usual, Plan.@Nullable SameKey sameKey) {}
 
     /** An assignment to a distribution key may turn out to change nothing, even where a change is refused. */
     private static Bodies bodies(
-            Statement statement, Function<Statement, Plan.Body> bodyOf, Map<String, ErrorFields> refusals) {
+            Statement statement, Function<Statement, Variant> variantOf, Map<String, ErrorFields> refusals) {
         Contents contents = Contents.of(statement);
-        if (contents.writes().stream().noneMatch(WritePlanner::changesKey)) {
-            return new Bodies(bodyOf.apply(statement), null);
-        }
         SameKeys keys = new SameKeys();
-        Statement guarded = keys.statement(statement);
-        boolean allGuarded = Contents.of(guarded).writes().stream().noneMatch(WritePlanner::changesKey);
-        ErrorFields refusal = StatementEffects.keyRefusal(contents);
-        if (refusal != null && !allGuarded) {
-            throw new SqlError(refusal);
+        Statement guarded =
+                contents.writes().stream().anyMatch(WritePlanner::changesKey) ? keys.statement(statement) : null;
+        if (guarded == null || Contents.of(guarded).writes().stream().anyMatch(WritePlanner::changesKey)) {
+            return new Bodies(variantOf.apply(statement), null);
         }
-        if (refusal != null) {
-            refusals.put(Plan.KEY_CHANGES, refusal);
-            return new Bodies(bodyOf.apply(guarded), null);
+        Variant usual;
+        try {
+            usual = variantOf.apply(statement);
+        } catch (SqlError e) {
+            if (!e.is(SqlState.FEATURE_NOT_SUPPORTED)) {
+                throw e;
+            }
+            refusals.put(Plan.KEY_CHANGES, e.fields());
+            return new Bodies(variantOf.apply(guarded), null);
         }
         // A try that is given up must leave no trace.
         boolean mayTry = keys.isLikely()
                 && !contents.has(Routine.Place.SEQUENCE)
                 && !contents.has(Routine.Place.CATALOG_VOLATILE);
-        return new Bodies(
-                bodyOf.apply(statement),
-                allGuarded && (mayTry || !keys.parameters().isEmpty())
-                        ? new Plan.SameKey(bodyOf.apply(guarded), keys.parameters())
-                        : null);
+        Variant same = mayTry || !keys.parameters().isEmpty() ? variantOf.apply(guarded) : null;
+        boolean leavesTrace = same != null
+                && keys.parameters().isEmpty()
+                && (same.writes().isInterrupted()
+                        || (same.writes().isStepped() && contents.writes().size() > 1));
+        return new Bodies(usual, same == null || leavesTrace ? null : new Plan.SameKey(same.body(), keys.parameters()));
     }
 
     /** The catalog runs all of it, but not in the user's own words. */
@@ -181,7 +205,11 @@ public final class Planner {
             return fromSegments();
         }
         String note = "";
+        if (planning.writes.isInterrupted()) {
+            return spanning(note);
+        }
         if (planning.options.shardLocalInserts()
+                && !planning.writes.isStepped()
                 && statement instanceof Write.Insert insert
                 && !(insert.source() instanceof Query.Values)) {
             ShardBatchPlanner batches = new ShardBatchPlanner(planning, insert);
@@ -220,8 +248,11 @@ public final class Planner {
     }
 
     private Plan.Body inStages(String note) {
+        boolean mayBeDirect = !planning.writes.isInterrupted();
         try {
-            if (statement instanceof Write.Insert insert && new InsertPlanner(planning).isColocated(insert)) {
+            if (mayBeDirect
+                    && statement instanceof Write.Insert insert
+                    && new InsertPlanner(planning).isColocated(insert)) {
                 Ready ready = new Ready(
                         insert, Stage.Role.DIRECT, planning.stages.sites(insert.source(), Locus.strewn()), null);
                 // With ON CONFLICT it may wait for rows, and must then visit the workers in order.
@@ -230,11 +261,13 @@ public final class Planner {
                         ? direct
                         : new Plan.Optimistic(direct, staged(PlanDraft.Mode.NORMAL, note));
             }
-            if (statement instanceof Write.Change change && new ChangePlanner(planning).isColocated(change)) {
+            if (mayBeDirect
+                    && statement instanceof Write.Change change
+                    && new ChangePlanner(planning).isColocated(change)) {
                 Ready ready = new Ready(change, Stage.Role.DIRECT, planning.stages.sites(change, Locus.strewn()), null);
                 return new Plan.Optimistic(direct(signalling(ready), note), staged(PlanDraft.Mode.NORMAL, note));
             }
-            new WriteOrder(planning.catalog, Contents.of(statement)).checkCalls();
+            new CallOrder(planning.catalog, statement, planning.writes).checkStaged();
             return staged(PlanDraft.Mode.NORMAL, note);
         } catch (ExpressionTypes.Unstorable e) {
             return gathered(note);
@@ -242,7 +275,7 @@ public final class Planner {
     }
 
     private Plan.Stages fromSegments() {
-        new WriteOrder(planning.catalog, Contents.of(statement)).checkCalls();
+        new CallOrder(planning.catalog, statement, planning.writes).checkStaged();
         try {
             return staged(PlanDraft.Mode.NORMAL, "");
         } catch (ExpressionTypes.Unstorable e) {

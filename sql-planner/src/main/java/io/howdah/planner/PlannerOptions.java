@@ -8,4 +8,13 @@ package io.howdah.planner;
  * @param hasVolatileFunctions whether users have defined any, as a trigger, default or check might call
  */
 public record PlannerOptions(
-        int parameters, boolean sortedMerge, boolean shardLocalInserts, boolean hasVolatileFunctions) {}
+        int parameters, boolean sortedMerge, boolean shardLocalInserts, boolean hasVolatileFunctions, Caller caller) {
+    /** What runs the statement. */
+    public enum Caller {
+        CLIENT,
+        /** A stepped trigger, whose depth no server knows. */
+        TRIGGER,
+        /** The action of a foreign key, whose events join those of the statement that set it off. */
+        FOREIGN_KEY
+    }
+}

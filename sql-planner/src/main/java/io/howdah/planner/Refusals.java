@@ -38,22 +38,38 @@ public final class Refusals {
                 "Compute the limit first, and pass it as a parameter.");
     }
 
-    public static SqlError keyChangeOnConflict(Relation table) {
-        return SqlError.unsupported(
-                "ON CONFLICT DO UPDATE cannot change the distribution column of \"" + table.name() + "\"",
-                "Change the column with an UPDATE.");
-    }
-
     public static SqlError generatedKey(Relation table) {
         return SqlError.unsupported(
                 "rows cannot be routed by the generated distribution column of \"" + table.name() + "\"",
                 "Distribute the table by a plain column.");
     }
 
-    public static SqlError catalogFunctionOnConflict(String why) {
+    public static SqlError unsteppable(Relation table, String why, String obstacle) {
         return SqlError.unsupported(
-                "ON CONFLICT DO UPDATE runs on the workers, but " + why,
-                "Compute the value in the inserted row and use EXCLUDED, or declare the function IMMUTABLE.");
+                        "the coordinator cannot fire the triggers and foreign keys of \"" + table.name()
+                                + "\", which has " + obstacle,
+                        "Remove one of the two causes.")
+                .withDetail("It would have to, since " + why + ".");
+    }
+
+    public static SqlError partOfColumn(Relation table, String why) {
+        return byRow(
+                "cannot assign to a part of a column of \"" + table.name() + "\"", why, "Assign to the whole column.");
+    }
+
+    public static SqlError systemColumnOnConflict(String why) {
+        return byRow("cannot use a system column in ON CONFLICT", why, "Use it in RETURNING.");
+    }
+
+    private static SqlError byRow(String what, String why, String hint) {
+        return SqlError.unsupported("a write that goes row by row " + what, hint)
+                .withDetail("It must, since " + why + ".");
+    }
+
+    public static SqlError withQueryOnConflict() {
+        return SqlError.unsupported(
+                "a write that goes row by row cannot read a WITH query in ON CONFLICT",
+                "Put the value in the inserted row, and use EXCLUDED.");
     }
 
     public static SqlError volatileMergeCondition() {
@@ -66,18 +82,6 @@ public final class Refusals {
         return SqlError.unsupported(
                 "a shard-local function cannot be called for rows that have left their worker",
                 "Call it in a subquery over just its table and those colocated with it.");
-    }
-
-    public static SqlError tooEarly(String what) {
-        return SqlError.unsupported(
-                what + " would act before the later writes of this WITH, in a distributed statement",
-                "Send the writes as statements of one transaction.");
-    }
-
-    public static SqlError defaultKey(String name) {
-        return SqlError.unsupported(
-                "foreign key \"" + name + "\" cannot give a row the default key of another worker",
-                "Update or delete the referring rows first.");
     }
 
     public static SqlError loadWithSteppedTrigger(Relation table) {

@@ -83,7 +83,8 @@ public final class CatalogAnswers {
 
     private static Plan plan(String canonical, InvocationHandler catalog) {
         Object proxy = Proxy.newProxyInstance(Catalog.class.getClassLoader(), new Class<?>[] {Catalog.class}, catalog);
-        return Planner.plan(canonical, (Catalog) proxy, new PlannerOptions(0, true, false, false));
+        return Planner.plan(
+                canonical, (Catalog) proxy, new PlannerOptions(0, true, false, false, PlannerOptions.Caller.CLIENT));
     }
 
     private static String question(Method method, Object[] arguments) {

@@ -38,7 +38,7 @@ public final class Arguments {
         more.forEach(value -> values.put(++count, value));
     }
 
-    public void set(int number, String value) {
+    public void set(int number, @Nullable String value) {
         values.put(number, value);
     }
 

@@ -105,8 +105,7 @@ public final class Executor {
                     ? new StalePlan()
                     : new SqlError(SqlState.SERIALIZATION_FAILURE, "the schema changed while a STABLE function ran");
         } catch (SqlError e) {
-            ErrorFields refusal = effects.refusals()
-                    .get(e.is(SqlState.FOREIGN_KEY_VIOLATION) ? e.fields().constraint() : e.sqlState());
+            ErrorFields refusal = effects.refusals().get(e.sqlState());
             throw refusal == null ? explained(e) : new SqlError(refusal);
         }
     }
@@ -212,7 +211,7 @@ public final class Executor {
             } catch (Overtaken e) {
                 transaction.restart();
             } catch (RowChanged e) {
-                if (tries++ == MOST_TRIES) {
+                if (tries++ == MOST_TRIES || run.tally().hasEvents()) {
                     throw new SqlError(
                             SqlState.SERIALIZATION_FAILURE,
                             "could not serialize access due to concurrent updates of the same rows");

@@ -1,17 +1,16 @@
 package io.howdah.coordinator.execution;
 
 import io.howdah.coordinator.cluster.membership.Server;
+import io.howdah.coordinator.execution.write.TriggerQueue;
 import io.howdah.coordinator.result.QueryStats;
 import io.howdah.coordinator.transaction.link.Answer;
 import io.howdah.planner.plan.Stage;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
-import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
-import java.util.OptionalInt;
 import java.util.Set;
-import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /** Counts what one run of a plan does. Any thread may add to it. */
@@ -20,9 +19,9 @@ public final class RunTotals {
     private final @Nullable RunTotals caller;
 
     private final Set<Integer> workers = new HashSet<>();
-    private final Set<Server> ownWorkers = new TreeSet<>();
+
     private final IdentityHashMap<Stage, StageTotals> stages = new IdentityHashMap<>();
-    private OptionalInt eventTaker = OptionalInt.empty();
+    private @Nullable TriggerQueue triggers;
     private int tasks;
     private long steppedCalls;
     private boolean calledVolatile;
@@ -47,22 +46,21 @@ public final class RunTotals {
         // Locks and checks are not the plan's own work.
         boolean counts = stage.role() != Stage.Role.LOCK && stage.role() != Stage.Role.RECHECK;
         used(servers, counts && !servers.contains(Server.CATALOG) ? taskCount : 0);
-        servers.stream().filter(server -> !server.isCatalog()).forEach(ownWorkers::add);
+
         add(stage, new StageTotals(taskCount, 0, 0, 0));
     }
 
-    /** @param id tells its triggers' events from those of the transaction's other statements */
-    public synchronized void takesEvents(int id) {
-        eventTaker = OptionalInt.of(id);
+    public synchronized void fires(TriggerQueue queue) {
+        triggers = queue;
     }
 
-    public synchronized OptionalInt eventTaker() {
-        return eventTaker;
+    /** For a plan with stepped writes. */
+    public synchronized TriggerQueue triggers() {
+        return Objects.requireNonNull(triggers);
     }
 
-    /** Those that its own stages ran on. */
-    public synchronized List<Server> workersUsed() {
-        return List.copyOf(ownWorkers);
+    synchronized boolean hasEvents() {
+        return triggers != null && triggers.hasEvents();
     }
 
     private synchronized void used(Collection<Server> servers, int taskCount) {

@@ -81,6 +81,9 @@ final class CodeScan {
                         .anyMatch(word -> word.matches("howdah|oid|reg(class|type|proc|procedure|namespace|role)"))) {
             traits.add(Trait.ASKS_CATALOG);
         }
+        if (functions.contains("pg_trigger_depth")) {
+            traits.add(Trait.READS_DEPTH);
+        }
         if (functions.contains("nextval")) {
             traits.add(Trait.DRAWS);
         }

@@ -34,6 +34,8 @@ public record Reach(
         DEFINES,
         ENDS_TRANSACTION,
         DRAWS,
+        /** It calls {@code pg_trigger_depth()}, and no server knows how deep a stepped trigger is. */
+        READS_DEPTH,
         /** It reads a cursor that other code has opened. */
         TAKES_CURSOR,
         /** It uses something whose value only the catalog has, such as the time, a sequence or a system catalog. */

@@ -1,5 +1,6 @@
 package io.howdah.coordinator.routine;
 
+import com.google.common.collect.Maps;
 import io.howdah.coordinator.cluster.membership.Server;
 import io.howdah.coordinator.transaction.link.Links;
 import io.howdah.coordinator.transaction.link.NeutralQuery;
@@ -13,7 +14,6 @@ import io.howdah.sql.tree.Relation;
 import io.howdah.sql.tree.Relation.Operation;
 import io.howdah.sql.tree.Routine;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -61,12 +61,6 @@ public final class RoutineFacts {
                     WHERE p.oid >= 16384 AND p.provolatile = 'v' AND l.lanname <> 'c' AND p.prorettype <> 'trigger'::regtype
                       AND p.pronamespace <> 'howdah'::regnamespace)
                 """;
-    private static final String TRIGGERS = """
-            SELECT DISTINCT tgfoid, tgtype & 66 = 0 AND NOT tginitdeferred, tgtype & 4 <> 0, tgtype & 8 <> 0, tgtype & 16 <> 0
-            FROM pg_trigger
-            WHERE NOT tgisinternal AND tgenabled <> 'D' AND NOT starts_with(tgname, 'howdah_')
-              AND coalesce(pg_partition_root(tgrelid)::oid, tgrelid) = $1::oid
-            """;
 
     /** A policy's subquery may read another table, whose policies then run too. */
     private static final String USED_BY_POLICIES = """
@@ -79,11 +73,12 @@ public final class RoutineFacts {
             SELECT array_remove(array_agg(%s), NULL) FROM used
             """.formatted(FUNCTION_USED);
 
-    /** Whether dynamic SQL could meet a distributed table, or the workers check foreign keys to one of these tables. */
+    /** Whether dynamic SQL could meet a distributed table, or one of these tables has stepped triggers or distributed children. */
     private static final String CONCERNS_WORKERS = """
             SELECT $1::boolean AND EXISTS (SELECT FROM howdah.placement WHERE kind <> 'reference') OR EXISTS (
                 SELECT FROM pg_catalog.pg_constraint JOIN howdah.placement ON relation = conrelid
                 WHERE confrelid = ANY ($2::oid[]) AND colocation_group IS NOT NULL)
+                OR EXISTS (SELECT FROM howdah.stepped_write WHERE relation = ANY ($2::oid[]))
             """;
 
     private static final String ONLY_ON_CATALOG = """
@@ -209,7 +204,8 @@ public final class RoutineFacts {
     public boolean needsCluster(Reach reach) {
         if (!reach.tables().isEmpty()
                 || reach.traits().contains(Reach.Trait.DEFINES)
-                || reach.traits().contains(Reach.Trait.ENDS_TRANSACTION)) {
+                || reach.traits().contains(Reach.Trait.ENDS_TRANSACTION)
+                || reach.traits().contains(Reach.Trait.READS_DEPTH)) {
             return true;
         }
         boolean anyTable = reach.dynamic() || reach.traits().contains(Reach.Trait.TAKES_CURSOR);
@@ -301,15 +297,17 @@ public final class RoutineFacts {
     }
 
     public AfterEvents.Triggers triggers(long root) {
-        record Trigger(String function, boolean after, boolean inserts, boolean deletes, boolean updates) {}
-        List<Trigger> triggers = NeutralQuery.lookUp(links, Trigger.class, TRIGGERS, Long.toString(root));
-        Function<Predicate<Trigger>, AfterEvents.Tables> usedBy = which ->
-                tables(triggers.stream().filter(which).map(Trigger::function).toList());
+        List<StoredTrigger> triggers = StoredTrigger.under(links, root);
+        Function<Predicate<StoredTrigger>, AfterEvents.Tables> usedBy = which -> tables(triggers.stream()
+                .filter(which)
+                .map(StoredTrigger::function)
+                .distinct()
+                .toList());
         return new AfterEvents.Triggers(
-                Map.of(
-                        Operation.INSERT, usedBy.apply(trigger -> trigger.after && trigger.inserts),
-                        Operation.DELETE, usedBy.apply(trigger -> trigger.after && trigger.deletes),
-                        Operation.UPDATE, usedBy.apply(trigger -> trigger.after && trigger.updates)),
+                Maps.toMap(
+                        List.of(Operation.INSERT, Operation.DELETE, Operation.UPDATE),
+                        operation -> usedBy.apply(trigger ->
+                                trigger.isAfter() && !trigger.initiallyDeferred() && trigger.firesOn(operation))),
                 usedBy.apply(trigger -> true));
     }
 

@@ -34,24 +34,6 @@ public interface Stepper {
     @Nullable
     String call(Routine routine, Signature signature, Twin.Question question, Caller caller);
 
-    /**
-     * A row for which an AFTER trigger is due.
-     *
-     * @param depth how many cascades lead to it
-     * @param place that of the row among an insert's
-     * @param table its quoted and qualified name
-     */
-    record Event(
-            int depth,
-            long place,
-            String table,
-            String trigger,
-            String operation,
-            @Nullable String oldRow,
-            @Nullable String newRow) {}
-
-    void fire(Event event);
-
     /** Runs work that is undone if it fails, and then leaves the transaction usable. */
     <T extends @Nullable Object> T attempt(Supplier<T> work);
 

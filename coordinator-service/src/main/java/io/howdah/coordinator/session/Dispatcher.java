@@ -5,16 +5,20 @@ import io.howdah.coordinator.execution.Argument;
 import io.howdah.coordinator.execution.QueryEngine;
 import io.howdah.coordinator.execution.explain.ExplainOptions;
 import io.howdah.coordinator.execution.explain.Explainer;
+import io.howdah.coordinator.execution.write.TriggerQueue;
 import io.howdah.coordinator.result.Result;
 import io.howdah.coordinator.result.ResultColumn;
+import io.howdah.coordinator.routine.Stepper;
 import io.howdah.coordinator.schema.ddl.SchemaStatements;
 import io.howdah.coordinator.schema.foreign.ForeignStatements;
 import io.howdah.coordinator.schema.foreign.ServerColumn;
 import io.howdah.coordinator.session.cursor.Cursors;
 import io.howdah.coordinator.session.listen.ChannelStatements;
 import io.howdah.coordinator.session.routine.Stepping;
+import io.howdah.coordinator.session.trigger.SessionTriggers;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.coordinator.transaction.link.ServerEffects;
+import io.howdah.coordinator.transaction.link.SessionState;
 import io.howdah.coordinator.transaction.link.TypedValues;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
@@ -41,6 +45,7 @@ final class Dispatcher {
     private final KeptConnection kept;
     private final Describer describer;
     private final Stepping stepping;
+    private final SessionTriggers triggers;
 
     Dispatcher(
             TransactionBlock block,
@@ -60,11 +65,15 @@ final class Dispatcher {
         this.cursors = new CursorStatements(cursors, queries);
         this.prepared = new PreparedStatements(queries);
         this.describer = new Describer(block, prepared, this.cursors, descriptions);
-        this.stepping = new Stepping(new RoutineHost(block, this, queries));
+        RoutineHost host = new RoutineHost(block, this, queries);
+        this.stepping = new Stepping(host);
+        this.triggers = new SessionTriggers(host, stepping, block.deferred());
     }
 
-    Stepping stepping() {
-        return stepping;
+    /** Lets the executor call back for routines and triggers. */
+    void offerTo(SessionState state) {
+        state.offer(Stepper.class, stepping);
+        state.offer(TriggerQueue.Source.class, triggers);
     }
 
     Result run(Portal portal) {
@@ -101,7 +110,12 @@ final class Dispatcher {
                 transaction.start();
                 result = run(prepared.call(portal, transaction, describer), transaction);
             }
-            case TypedStatement.Setting setting -> result = new SettingStatements(setting.tokens(), transaction).run();
+            case TypedStatement.Setting setting -> {
+                result = new SettingStatements(setting.tokens(), transaction).run();
+                if (setting.tokens().matches(0, "set", "constraints")) {
+                    block.deferred().set(setting.tokens(), transaction);
+                }
+            }
             case TypedStatement.CursorUse use ->
                 result = cursors.run(
                         use, new Portal(kept.withLastValues(use), portal.arguments(), portal.alone()), transaction);
@@ -212,6 +226,7 @@ final class Dispatcher {
 
     private Result changeSchema(TypedStatement.Ddl ddl, List<Argument> arguments, Transaction transaction) {
         ChannelStatements.refuseInCode(ddl.tokens());
+        block.deferred().requireNoneFor(ddl.tokens());
         Result stepped = ddl.kind() == DdlKind.CODE ? stepping.run(ddl.tokens(), arguments) : null;
         if (stepped != null) {
             return stepped;

@@ -9,7 +9,6 @@ import io.howdah.coordinator.execution.Description;
 import io.howdah.coordinator.result.QueryStats;
 import io.howdah.coordinator.result.Result;
 import io.howdah.coordinator.result.ServerNotice;
-import io.howdah.coordinator.routine.Stepper;
 import io.howdah.coordinator.session.listen.Listener;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.coordinator.transaction.link.Cancellation;
@@ -60,7 +59,7 @@ public final class Session implements AutoCloseable {
         this.block = block;
         this.dispatcher = dispatcher;
         state.activity().lists(Fact.Of.PREPARED, dispatcher.prepared()::list);
-        state.offer(Stepper.class, dispatcher.stepping());
+        dispatcher.offerTo(state);
         this.parsed = parsed;
         this.limits = limits;
         this.monitor = monitor;

@@ -3,6 +3,7 @@ package io.howdah.coordinator.session;
 import io.howdah.coordinator.result.ServerNotice;
 import io.howdah.coordinator.session.cursor.Cursors;
 import io.howdah.coordinator.session.listen.Listener;
+import io.howdah.coordinator.session.trigger.DeferredEvents;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.coordinator.transaction.Transactions;
 import io.howdah.coordinator.transaction.link.Cancellation;
@@ -19,6 +20,7 @@ final class TransactionBlock {
     private final SessionState state;
     private final Cursors cursors;
     private final Listener listener;
+    private final DeferredEvents deferred = new DeferredEvents();
     private Cancellation cancellation = new Cancellation();
     private @Nullable Transaction transaction;
     private boolean explicit;
@@ -33,6 +35,10 @@ final class TransactionBlock {
 
     Listener listener() {
         return listener;
+    }
+
+    DeferredEvents deferred() {
+        return deferred;
     }
 
     void serve(Cancellation request) {
@@ -115,6 +121,7 @@ final class TransactionBlock {
         open.rollBackTo(savepoint);
         cursors.dropRolledBack(open);
         listener.afterRollbackTo(open.savepointDepth());
+        deferred.afterRollbackTo(open.savepointDepth());
         failed = false;
     }
 
@@ -122,8 +129,13 @@ final class TransactionBlock {
         require("RELEASE SAVEPOINT");
         Transaction open = forStatement(false);
         open.release(savepoint);
+        afterRelease(open);
+    }
+
+    private void afterRelease(Transaction open) {
         cursors.afterRelease(open);
         listener.afterRelease(open.savepointDepth());
+        deferred.afterRelease(open.savepointDepth());
     }
 
     /** Runs work that is undone if it fails, with the cursors that it has opened, as an exception handler's block is. */
@@ -133,12 +145,12 @@ final class TransactionBlock {
         int inside = open.savepointDepth() + 1;
         try {
             T result = open.attempt(work);
-            cursors.afterRelease(open);
-            listener.afterRelease(open.savepointDepth());
+            afterRelease(open);
             return result;
         } catch (RuntimeException e) {
             cursors.dropFrom(inside);
             listener.afterRollbackTo(inside);
+            deferred.afterRollbackTo(inside);
             throw e;
         }
     }
@@ -172,6 +184,7 @@ final class TransactionBlock {
         }
         // From here on a failure ends the block.
         explicit = false;
+        deferred.beforeCommit();
         cursors.beforeCommit();
         listener.beforeCommit();
         ending.commit();
@@ -189,6 +202,7 @@ final class TransactionBlock {
             if (ending.schema().hasChanged()) {
                 state.runsCommand(false);
             }
+            deferred.clear();
             listener.afterRollback();
             cursors.dropUncommitted();
             ending.rollBack();

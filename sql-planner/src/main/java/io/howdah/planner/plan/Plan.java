@@ -126,7 +126,7 @@ public record Plan(
      *
      * @param groupLocks what to take on the catalog first
      * @param guarded for each input that may not be needed, the parameters that take an error of its stage
-     * @param note why the plan is not a cheaper one that the user asked for; or empty
+     * @param note why the plan is not a cheaper one; or empty
      */
     public record Stages(List<Step> steps, List<GroupLock> groupLocks, Map<Integer, Set<Integer>> guarded, String note)
             implements Body {
@@ -136,10 +136,30 @@ public record Plan(
                 switch (step) {
                     case Stage stage -> stages.add(stage);
                     case Step.Repeat repeat -> stages.addAll(repeat.stages());
+                    case SteppedWrite write -> stages.addAll(write.stages());
                 }
             }
             return stages;
         }
+
+        public List<SteppedWrite> steppedWrites() {
+            List<SteppedWrite> writes = new ArrayList<>(0);
+            for (Step step : steps) {
+                if (step instanceof SteppedWrite write) {
+                    writes.add(write);
+                }
+            }
+            return writes;
+        }
+    }
+
+    /** Who fires a statement's triggers and foreign keys. */
+    public enum Triggers {
+        NATIVE,
+        /** The coordinator may have to. */
+        STEPPED,
+        /** The coordinator, with those of the statement for which this one is a foreign key's action. */
+        JOINED
     }
 
     /**
@@ -148,18 +168,18 @@ public record Plan(
      * @param command what a read-only transaction calls it in its refusal; empty if it allows it
      * @param writesCatalog whether it changes or locks rows on the catalog
      * @param firesTriggers whether a table that it writes on the catalog may have some
-     * @param stepsTriggers whether the coordinator may have to fire some after it
+     *
      * @param runsUserCode whether it may run functions or triggers on the catalog that can do anything
      * @param unlogged the unlogged tables that it uses, other than local ones
      * @param lockedReferences the reference tables whose rows it locks FOR UPDATE, by OID, and whether with NOWAIT
-     * @param refusals what to say in place of an error, by the name of the foreign key or else by its SQLSTATE
+     * @param refusals what to say in place of an error, by its SQLSTATE
      */
     public record Effects(
             String command,
             boolean writesCatalog,
             boolean writesReference,
             boolean firesTriggers,
-            boolean stepsTriggers,
+            Triggers triggers,
             boolean usesSequences,
             boolean runsUserCode,
             List<String> unlogged,
@@ -167,7 +187,7 @@ public record Plan(
             Map<String, ErrorFields> refusals) {
         /** For what the planner has not read. */
         public static Effects ofUserCode(boolean writes) {
-            return new Effects("", writes, false, false, false, writes, true, List.of(), Map.of(), Map.of());
+            return new Effects("", writes, false, false, Triggers.NATIVE, writes, true, List.of(), Map.of(), Map.of());
         }
     }
 }

@@ -63,12 +63,19 @@ public record Stage(
     /**
      * @param counted whether the rows that it changes are the statement's row count
      * @param movesKeys whether it may leave rows on a worker that does not own their new key
+     * @param quiet whether its server fires no trigger, and so checks no foreign key
      */
-    public record Target(Relation relation, String command, boolean counted, boolean movesKeys) {}
+    public record Target(Relation relation, String command, boolean counted, boolean movesKeys, boolean quiet) {
+        /** For a stage that changes no row which its statement counts or moves. */
+        public static Target locking(Relation relation, String command) {
+            return new Target(relation, command, false, false, false);
+        }
+    }
 
     /** Whether it may run a trigger or a shard-local function. */
     public boolean runsCode() {
-        return callsShardLocal || (target != null && target.relation().hasTriggers());
+        return callsShardLocal
+                || (target != null && !target.quiet && target.relation().hasTriggers());
     }
 
     /** Whether a policy or a check that it runs may ask the time. */

@@ -3,7 +3,7 @@ package io.howdah.planner.plan;
 import java.util.List;
 
 /** Part of a plan. */
-public sealed interface Step permits Stage, Step.Repeat {
+public sealed interface Step permits Stage, Step.Repeat, SteppedWrite {
     /**
      * Locks the first rows of a query. Some candidates turn out to be locked or changed, so the stages run again with
      * more of them until there are enough rows or no more candidates.

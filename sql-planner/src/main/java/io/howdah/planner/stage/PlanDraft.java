@@ -12,6 +12,7 @@ import io.howdah.planner.rewrite.IgnoredOrders;
 import io.howdah.planner.rewrite.SessionValues;
 import io.howdah.planner.route.KeyFacts;
 import io.howdah.planner.route.Predicates;
+import io.howdah.planner.write.WriteMode;
 import io.howdah.planner.write.WritePlanner;
 import io.howdah.sql.tree.Aliases;
 import io.howdah.sql.tree.Contents;
@@ -21,6 +22,7 @@ import io.howdah.sql.tree.From;
 import io.howdah.sql.tree.Query;
 import io.howdah.sql.tree.Rewriter;
 import io.howdah.sql.tree.Statement;
+import io.howdah.sql.tree.Write;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -37,6 +39,7 @@ public final class PlanDraft {
     public final Aliases aliases;
     public final PlannerOptions options;
     public final Mode mode;
+    public final WriteMode writes;
     public final ExpressionTypes types;
     public final MoveEstimates sizes;
     public final KeyFacts facts;
@@ -74,7 +77,9 @@ public final class PlanDraft {
             Aliases aliases,
             PlannerOptions options,
             SessionValues sessionValues,
+            WriteMode writes,
             Mode mode) {
+        this.writes = writes;
         this.statement = statement;
         this.catalog = catalog;
         this.aliases = aliases;
@@ -103,12 +108,12 @@ public final class PlanDraft {
 
     /** A fresh attempt at the same statement. */
     public PlanDraft again(Mode other) {
-        return new PlanDraft(statement, catalog, aliases, options, sessionValues, other);
+        return new PlanDraft(statement, catalog, aliases, options, sessionValues, writes, other);
     }
 
     /** An attempt at another form of the statement. */
     public PlanDraft of(Statement rewritten) {
-        return new PlanDraft(rewritten, catalog, aliases, options, sessionValues, mode);
+        return new PlanDraft(rewritten, catalog, aliases, options, sessionValues, writes, mode);
     }
 
     /** Whether one PostgreSQL can plan the statement. A seal would stop it, so each table gives way to its row type. */
@@ -159,6 +164,13 @@ public final class PlanDraft {
     /** Whether the statement's write to this target may change its distribution key. */
     public boolean movesKeys(From.Table target) {
         return rekeyed.contains(target.alias());
+    }
+
+    /** Whether the statement joins this target to other rows, and so may find one of its rows twice. */
+    public boolean joins(From.Table target) {
+        return Contents.of(statement).writes().stream()
+                .anyMatch(write -> write.target().table().alias().equals(target.alias())
+                        && !(write instanceof Write.Change change && change.from() == null));
     }
 
     public QueryPlanner.Reader readerOf(From.Derived derived) {

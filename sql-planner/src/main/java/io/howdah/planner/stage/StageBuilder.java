@@ -83,11 +83,14 @@ public final class StageBuilder {
      * @param shape a subquery with the types of the statement's outputs
      */
     public LocatedFrom keep(Statement statement, From.Derived shape, Locus locus, Function<Output, Parts> parts) {
+        return keep(shape, locus, send -> stage(statement, parts.apply(send)));
+    }
+
+    /** The same for any step. */
+    public LocatedFrom keep(From.Derived shape, Locus locus, Function<Output.Send, Step> step) {
         From.Moved moved = planning.move(new LocatedFrom(shape, locus), new Output.Keep(), null, List.of(), "");
         built.put(moved.id(), shape.columns());
-        Parts stage = parts.apply(
-                new Output.Send(moved.id(), stored(shape.columns(), shape), List.of(), new Output.Keep(), ""));
-        add(statement, stage);
+        add(step.apply(new Output.Send(moved.id(), stored(shape.columns(), shape), List.of(), new Output.Keep(), "")));
         return stored(moved, locus);
     }
 
@@ -100,8 +103,8 @@ public final class StageBuilder {
                 new Output.Send(input.id(), stored(columns, input.source()), List.of(), motion.route(), motion.why())));
     }
 
-    public void add(Stage stage) {
-        steps.add(stage);
+    public void add(Step step) {
+        steps.add(step);
     }
 
     /** What a stage is, besides its statement. */
@@ -121,6 +124,11 @@ public final class StageBuilder {
     }
 
     public void add(Statement statement, Parts parts) {
+        add(stage(statement, parts));
+    }
+
+    /** Adds the stages that fill its inputs, and returns the statement's own. */
+    public Stage stage(Statement statement, Parts parts) {
         Contents contents = Contents.of(statement);
         Map<Integer, List<Column>> inputs = new HashMap<>();
         for (From.Moved moved : contents.moved()) {
@@ -144,7 +152,7 @@ public final class StageBuilder {
             throw Refusals.shardLocalAfterMove();
         }
         guards.note(statement, parts.role() == Stage.Role.READ ? parts.output() : new Output.None());
-        steps.add(new Stage(
+        return new Stage(
                 parts.role(),
                 parts.sites(),
                 SqlWriter.stage(statement, inputs),
@@ -153,7 +161,7 @@ public final class StageBuilder {
                 !contents.tables().isEmpty() || contents.has(Routine.Place.CATALOG),
                 shardLocal,
                 parts.target(),
-                StageCalls.of(statement, contents, parts)));
+                StageCalls.of(statement, contents, parts));
     }
 
     private void produce(From.Moved moved, List<Column> columns) {
@@ -252,7 +260,7 @@ public final class StageBuilder {
     /** Makes the stages from this one on a loop. */
     public void repeatFrom(int first, Function<List<Stage>, Step.Repeat> loop) {
         List<Step> body = steps.subList(first, steps.size());
-        if (body.stream().anyMatch(Step.Repeat.class::isInstance)) {
+        if (!body.stream().allMatch(Stage.class::isInstance)) {
             throw Refusals.nestedLocks();
         }
         Step.Repeat repeat = loop.apply(body.stream().map(Stage.class::cast).toList());
@@ -264,6 +272,7 @@ public final class StageBuilder {
         List<GroupLock> locks = groupLocks.entrySet().stream()
                 .map(lock -> new GroupLock(lock.getKey(), lock.getValue()))
                 .toList();
-        return new Plan.Stages(List.copyOf(steps), locks, guards.errorParameters(), note);
+        return new Plan.Stages(
+                List.copyOf(steps), locks, guards.errorParameters(), note.isEmpty() ? planning.writes.note() : note);
     }
 }

@@ -29,12 +29,14 @@ import org.jspecify.annotations.Nullable;
 final class CarriedValues extends Rewriter {
     private final Write.Target target;
     private final String alias;
+    private final boolean byRow;
     private final List<Expr> values = new ArrayList<>();
     private final Set<Column> watched = new LinkedHashSet<>();
     private List<Expr> guard = List.of();
 
     CarriedValues(PlanDraft planning, Write.Target target) {
         this.target = target;
+        this.byRow = planning.writes.isRowByRow();
         this.alias = planning.aliases.fresh("candidate");
         values.addAll(planning.stages.address(target.table()));
     }
@@ -118,7 +120,10 @@ final class CarriedValues extends Rewriter {
                     .contains(column.alias());
             return own ? column : carry(column);
         }
-        return mustCarry(expr) ? computed(expr) : super.expr(expr);
+        // The coordinator then makes the volatile calls, each just before its row is written.
+        boolean late =
+                byRow && !(expr instanceof Expr.SubLink) && Contents.of(expr).isVolatile();
+        return !late && mustCarry(expr) ? computed(expr) : super.expr(expr);
     }
 
     /** Carries the value of a whole expression. */

@@ -132,13 +132,15 @@ public final class ChangePlanner {
     }
 
     /** The key is carried whole, since it decides where the candidate goes. */
-    private static List<Write.Assignment> inserted(
+    private List<Write.Assignment> inserted(
             Write.Merge merge, Write.When when, CarriedValues carried, List<Column> keys) {
         Relation table = merge.target().relation();
         List<Write.Field> fields = when.assignments().stream()
                 .map(assignment -> assignment.fields().getFirst())
                 .toList();
-        int key = table.key().isPresent() ? InsertPlanner.keyPosition(table, fields) : -1;
+        int key = table.key().isPresent() && !planning.writes.isRowByRow()
+                ? InsertPlanner.keyPosition(table, fields)
+                : -1;
         List<Write.Assignment> values = new ArrayList<>();
         for (Write.Assignment assignment : when.assignments()) {
             if (values.size() == key) {

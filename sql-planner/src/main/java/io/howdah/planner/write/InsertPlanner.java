@@ -9,7 +9,6 @@ import io.howdah.planner.plan.Sites;
 import io.howdah.planner.plan.Stage;
 import io.howdah.planner.relational.QueryPlanner;
 import io.howdah.planner.relational.SubqueryLocalizer;
-import io.howdah.planner.relational.SubqueryPlanner;
 import io.howdah.planner.route.KeyFacts;
 import io.howdah.planner.route.KeyValues;
 import io.howdah.planner.stage.LocatedFrom;
@@ -144,7 +143,7 @@ public final class InsertPlanner {
         Relation table = insert.target().relation();
         LocatedQuery source = new QueryPlanner(planning).plan(insert.source());
         boolean ordered = table.isSharded()
-                && (!insert.returning().isEmpty() || StatementEffects.stepsTriggers(insert))
+                && (!insert.returning().isEmpty() || planning.writes.isStepped())
                 && !source.locus().isOnWorkers()
                 && !insert.hasOneRow();
         LocatedFrom rows = planning.place(source, "new");
@@ -190,9 +189,7 @@ public final class InsertPlanner {
                 placed,
                 conflict == null ? Stage.Role.APPLY : Stage.Role.APPLY_IN_ORDER,
                 sites,
-                ordered && !insert.returning().isEmpty()
-                        ? Expr.of("pg_catalog.current_setting('howdah.row')::bigint")
-                        : null);
+                ordered ? Expr.of("pg_catalog.current_setting('howdah.row')::bigint") : null);
     }
 
     /** Whether it gives what a sequence gave last, which for RETURNING is when that row was made. */
@@ -237,13 +234,7 @@ public final class InsertPlanner {
     }
 
     private Write.OnConflict placed(Write.OnConflict conflict, Relation table) {
-        List<Expr> exprs = LocatedFrom.concat(
-                conflict.where(),
-                conflict.assignments().stream().map(Write.Assignment::value).toList());
-        String why = SubqueryPlanner.whyCatalog(exprs);
-        if (why != null && table.isSharded()) {
-            throw Refusals.catalogFunctionOnConflict(why);
-        }
+
         Rewriter subqueries = SubqueryLocalizer.beside(
                 planning, table.isSharded() ? Locus.strewn() : Locus.catalog(), "ON CONFLICT reads it", null);
         return new Write.OnConflict(

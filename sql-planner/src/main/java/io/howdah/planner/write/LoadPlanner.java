@@ -28,7 +28,7 @@ public final class LoadPlanner {
 
     public static Load plan(Relation table, Catalog catalog, boolean hasVolatileFunctions) {
         StatementEffects.enforce(table, Relation.Operation.INSERT);
-        if (table.steppedAfter().contains(Relation.Operation.INSERT)) {
+        if (table.isSharded() && table.stepped().contains(Relation.Operation.INSERT)) {
             throw Refusals.loadWithSteppedTrigger(table);
         }
         Map<String, Contents> defaults = new HashMap<>();
@@ -41,7 +41,7 @@ public final class LoadPlanner {
         Sites sites = table.placement() instanceof Placement.Sharded sharded
                 ? new Sites.Workers(List.copyOf(sharded.group().shards().workers()))
                 : new Sites.Catalog();
-        Stage.Target target = new Stage.Target(table, COMMAND, true, false);
+        Stage.Target target = new Stage.Target(table, COMMAND, true, false, false);
         Stage stage = new Stage(
                 Stage.Role.DIRECT, sites, Template.of(""), new Output.None(), List.of(), false, false, target, null);
         Plan.Stages stages = new Plan.Stages(List.of(stage), List.of(), Map.of(), "");
@@ -58,7 +58,7 @@ public final class LoadPlanner {
                 onCatalog || runsUserCode,
                 table.placement() instanceof Placement.Reference,
                 triggers,
-                false,
+                Plan.Triggers.NATIVE,
                 hidesCalls,
                 runsUserCode,
                 table.unlogged() ? List.of(table.sql()) : List.of(),

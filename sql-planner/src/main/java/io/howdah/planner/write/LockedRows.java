@@ -72,7 +72,7 @@ record LockedRows(From from, List<Expr> match, Sites sites, Locus locus, int cha
                 new Select(changed.stream().map(LockedRows::typedNull).toList(), null, List.of()), "changes");
         List<Column> typed =
                 changed.stream().map(column -> column.under(shape.alias())).toList();
-        Stage.Target target = new Stage.Target(table.relation(), "SELECT FOR " + lock.strength(), false, false);
+        Stage.Target target = Stage.Target.locking(table.relation(), "SELECT FOR " + lock.strength());
         LocatedFrom changes = stages.keep(
                 locking,
                 new From.Derived(shape.query(), shape.alias(), typed, false),

@@ -4,7 +4,6 @@ import io.howdah.model.ErrorFields;
 import io.howdah.model.Placement;
 import io.howdah.model.SqlError;
 import io.howdah.planner.PlannerOptions;
-import io.howdah.planner.Refusals;
 import io.howdah.planner.plan.Plan;
 import io.howdah.sql.tree.Contents;
 import io.howdah.sql.tree.From;
@@ -15,19 +14,23 @@ import io.howdah.sql.tree.Routine.Place;
 import io.howdah.sql.tree.Write;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Works out what a statement does besides returning rows, and refuses what its tables do not allow. */
 public final class StatementEffects {
     private StatementEffects() {}
 
-    /** @param steps whether the coordinator makes the calls that need the cluster */
+    /**
+     * @param steps whether the coordinator makes the calls that need the cluster
+     * @param stepsTriggers whether it also fires the triggers
+     */
     public static Plan.Effects of(
-            Contents contents, PlannerOptions options, Map<String, ErrorFields> refusals, boolean steps) {
+            Contents contents,
+            PlannerOptions options,
+            Map<String, ErrorFields> refusals,
+            boolean steps,
+            boolean stepsTriggers) {
         List<Relation> onCatalog = contents.writes().stream()
                 .map(write -> write.target().relation())
                 .filter(target -> !target.isSharded())
@@ -47,22 +50,27 @@ public final class StatementEffects {
         boolean readsCatalog =
                 contents.tables().stream().anyMatch(table -> !table.relation().isSharded());
         // A local view, a default or a check may call functions that the statement does not show.
-        boolean hidesCalls = !onCatalog.isEmpty()
+        List<Relation> unwatched = stepsTriggers ? List.of() : onCatalog;
+        boolean hidesCalls = !unwatched.isEmpty()
                 || contents.tables().stream().anyMatch(table -> table.relation().opaque());
         // A stepped function's statements each answer for themselves.
         boolean runsUserCode = contents.calls().stream()
                         .anyMatch(call -> call.routine().reach() == Place.CATALOG_VOLATILE
                                 && !call.routine().stepped())
                 || (contents.has(Place.CATALOG_VOLATILE) && !(steps && contents.hasSteppedCalls()))
-                || onCatalog.stream().anyMatch(target -> target.hasTriggers() || target.opaque())
+                || unwatched.stream().anyMatch(target -> target.hasTriggers() || target.opaque())
                 || (hidesCalls && options.hasVolatileFunctions());
         return new Plan.Effects(
                 command,
                 !onCatalog.isEmpty() || runsUserCode || (contents.locksRows() && readsCatalog),
                 onCatalog.stream().anyMatch(target -> target.placement() instanceof Placement.Reference),
-                onCatalog.stream().anyMatch(Relation::hasTriggers),
-                contents.writes().stream().anyMatch(StatementEffects::stepsTriggers),
-                contents.has(Place.SEQUENCE) || hidesCalls,
+                unwatched.stream().anyMatch(Relation::hasTriggers),
+                !stepsTriggers
+                        ? Plan.Triggers.NATIVE
+                        : options.caller() == PlannerOptions.Caller.FOREIGN_KEY
+                                ? Plan.Triggers.JOINED
+                                : Plan.Triggers.STEPPED,
+                contents.has(Place.SEQUENCE) || hidesCalls || !onCatalog.isEmpty(),
                 runsUserCode,
                 Stream.concat(
                                 contents.tables().stream(),
@@ -99,43 +107,8 @@ public final class StatementEffects {
     public static void enforceRestrictions(Contents contents) {
         contents.tables().forEach(table -> enforce(table.relation(), Operation.SELECT));
         for (Write write : contents.writes()) {
-            Relation target = write.target().relation();
-            if (does(write, Write.Action.INSERT)) {
-                enforce(target, Operation.INSERT);
-            }
-            if (does(write, Write.Action.DELETE)) {
-                enforce(target, Operation.DELETE);
-            }
-            if (!write.updates().isEmpty()) {
-                enforce(target, Operation.UPDATE);
-            }
+            write.operations().forEach(operation -> enforce(write.target().relation(), operation));
         }
-    }
-
-    /** The error for a key that the statement may change, and must not; null if there is none. */
-    public static @Nullable ErrorFields keyRefusal(Contents contents) {
-        return contents.writes().stream()
-                .filter(WritePlanner::changesKey)
-                .map(write -> write instanceof Write.Insert
-                        ? Refusals.keyChangeOnConflict(write.target().relation())
-                                .fields()
-                        : write.target().relation().restrictions().get(Operation.UPDATE_KEY))
-                .filter(Objects::nonNull)
-                .findFirst()
-                .orElse(null);
-    }
-
-    static boolean stepsTriggers(Write write) {
-        Set<Operation> stepped = write.target().relation().steppedAfter();
-        return (stepped.contains(Operation.INSERT) && does(write, Write.Action.INSERT))
-                || (stepped.contains(Operation.DELETE) && does(write, Write.Action.DELETE))
-                || (stepped.contains(Operation.UPDATE) && !write.updates().isEmpty());
-    }
-
-    static boolean does(Write write, Write.Action action) {
-        return write instanceof Write.Merge merge
-                ? merge.whens().stream().anyMatch(when -> when.action() == action)
-                : write.command().equals(action.name());
     }
 
     static void enforce(Relation relation, Operation operation) {

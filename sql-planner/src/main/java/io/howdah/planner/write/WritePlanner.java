@@ -5,6 +5,7 @@ import io.howdah.model.Quote;
 import io.howdah.planner.plan.Output;
 import io.howdah.planner.plan.Sites;
 import io.howdah.planner.plan.Stage;
+import io.howdah.planner.plan.SteppedWrite;
 import io.howdah.planner.relational.QueryPlanner;
 import io.howdah.planner.rewrite.SameKeys;
 import io.howdah.planner.route.Predicates;
@@ -34,7 +35,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Adds a write's stages, and delivers what it returns. */
 public final class WritePlanner {
-    private static final Expr MERGE_ACTION = new Expr.Call(Routine.scalar("MERGE_ACTION"));
+    static final Expr MERGE_ACTION = new Expr.Call(Routine.scalar("MERGE_ACTION"));
 
     private final PlanDraft planning;
 
@@ -55,6 +56,10 @@ public final class WritePlanner {
 
     /** Brings what the write reads to where its target's rows are. */
     public Ready prepare(Write write) {
+        if (planning.writes.isRowByRow()
+                && (write instanceof Write.Insert || write.target().viewRows() != null)) {
+            return new Ready(write, Stage.Role.APPLY, new Sites.Catalog(), null);
+        }
         return switch (write) {
             case Write.Insert insert -> new InsertPlanner(planning).plan(insert);
             case Write.Change change -> new ChangePlanner(planning).change(change);
@@ -67,7 +72,12 @@ public final class WritePlanner {
         int width = write.returning().size();
         List<Expr> outputs = new ArrayList<>(withChecks(write));
         Expr ordinal = ready.ordinal();
-        if (ready.role() == Stage.Role.DIRECT || outputs.stream().allMatch(Predicates::travels)) {
+        if (planning.writes.isStepped() && outputs.isEmpty()) {
+            planning.stages.add(stepped(ready, List.of(), null, true));
+            return;
+        }
+        if (!planning.writes.isStepped()
+                && (ready.role() == Stage.Role.DIRECT || outputs.stream().allMatch(Predicates::travels))) {
             Output.Merge merge = null;
             if (ordinal != null) {
                 merge = new Output.Merge(
@@ -99,29 +109,38 @@ public final class WritePlanner {
         Write write = ready.write();
         Contents contents = Contents.of(outputs);
         Set<String> free = contents.free();
-        List<Expr> needed = new ArrayList<>(List.of(Expr.Text.TRUE));
+        boolean stepped = planning.writes.isStepped();
+        List<Expr> needed = new ArrayList<>(List.of(stepped ? new Expr.Text("0::bigint") : Expr.Text.TRUE));
         contents.columns().stream()
                 .filter(column -> free.contains(column.alias()))
                 .forEach(needed::add);
         if (contents.calls().contains(MERGE_ACTION)) {
             needed.add(MERGE_ACTION);
         }
-        if (ready.ordinal() != null) {
+        if (ready.ordinal() != null && !stepped) {
             needed.add(ready.ordinal());
         }
         From.Derived shape = planning.aliases.derive(shapeOf(write, needed), "written");
         Locus locus = write.target().relation().isSharded() ? Locus.strewn() : Locus.catalog();
-        LocatedFrom written = planning.stages.keep(
-                write.withReturning(needed), shape, locus, output -> parts(ready, output, counted));
+        LocatedFrom written = stepped
+                ? planning.stages.keep(
+                        shape, Locus.catalog(), send -> stepped(ready, needed.subList(1, needed.size()), send, counted))
+                : planning.stages.keep(
+                        write.withReturning(needed), shape, locus, output -> parts(ready, output, counted));
         Map<Expr, Expr> names = new HashMap<>();
         for (int i = 1; i < needed.size(); i++) {
             names.put(needed.get(i), shape.columns().get(i));
         }
         Select select = written.select(Rewriter.replacing(names).exprs(outputs));
-        return ready.ordinal() == null
+        Expr order = stepped ? shape.columns().getFirst() : shape.columns().getLast();
+        return ready.ordinal() == null && !stepped
                 ? select
-                : select.withFinish(Query.Finish.NONE.withOrder(
-                        List.of(new Query.SortKey(shape.columns().getLast(), ""))));
+                : select.withFinish(Query.Finish.NONE.withOrder(List.of(new Query.SortKey(order, ""))));
+    }
+
+    private SteppedWrite stepped(Ready ready, List<Expr> needed, Output.@Nullable Send returned, boolean counted) {
+        return new SteppedWritePlanner(planning)
+                .plan(ready, needed, returned, counted, output -> parts(ready, output, counted));
     }
 
     /** A query whose outputs have the types of what the write returns. */
@@ -163,7 +182,10 @@ public final class WritePlanner {
             planning.stages.lockGroup(hashed.group().id(), true);
         }
         return new Parts(
-                ready.role(), ready.sites(), output, new Stage.Target(relation, write.command(), counted, movesKeys));
+                ready.role(),
+                ready.sites(),
+                output,
+                new Stage.Target(relation, write.command(), counted, movesKeys, planning.writes.isStepped()));
     }
 
     /** Whether the assignments may give a row another key. Setting it to itself, or to what the WHERE fixes, does not. */

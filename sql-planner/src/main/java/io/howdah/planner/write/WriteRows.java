@@ -14,7 +14,7 @@ public final class WriteRows {
     private WriteRows() {}
 
     public static Select of(Write.Change change) {
-        From.Table table = change.target().table();
+        From table = change.target().scanned();
         return new Select(
                 expressions(change, change.assignments(), List.of()),
                 change.from() == null ? table : From.cross(table, change.from()),
@@ -33,7 +33,7 @@ public final class WriteRows {
 
     /** The pairs that a MERGE considers. */
     static From join(Write.Merge merge, From source) {
-        From.Table table = merge.target().table();
+        From table = merge.target().scanned();
         boolean inserts = has(merge, Write.Match.NOT_MATCHED);
         if (has(merge, Write.Match.NOT_MATCHED_BY_SOURCE)) {
             return new From.Join(inserts ? From.Join.Type.FULL : From.Join.Type.LEFT, table, source, merge.on());

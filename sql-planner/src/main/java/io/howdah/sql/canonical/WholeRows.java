@@ -18,7 +18,7 @@ final class WholeRows {
     /** A subquery's row is an anonymous record, and only its text leads to the view's own type. */
     static Expr ofView(From.Derived item, Relation view) {
         Expr row = new Expr.Cast(new Expr.Cast(Column.of(item.alias(), Column.Form.WHOLE_ROW), "text"), view.sql());
-        return view.sql().matches("\"?pg_temp_.*") ? new Expr.CatalogOnly(row, Routine.Place.CATALOG) : row;
+        return view.isTemporary() ? new Expr.CatalogOnly(row, Routine.Place.CATALOG) : row;
     }
 
     /** A row with these fields, or NULL where an outer join has found no row of the item. */

@@ -51,13 +51,22 @@ final class WriteParser {
                 && tokens.isName(alias)
                 && !Character.isUpperCase(tokens.text(alias).charAt(0));
         afterTarget = aliased ? alias + 1 : nameEnd;
-        target = WriteTarget.resolve(source, relation, tokens.name(afterTarget - 1), name > only);
+        target = WriteTarget.resolve(source, relation, tokens.name(afterTarget - 1), name > only, operation());
         scope.bind(tokens.name(afterTarget - 1), target.binding());
         written = new Write.Target(
                 target.table(),
                 tokens.is(verb, "DELETE") ? List.of() : target.checks(),
                 source.aliases().fresh("old"),
-                source.aliases().fresh("new"));
+                source.aliases().fresh("new"),
+                tokens.is(verb, "INSERT") ? null : target.viewRows(source));
+    }
+
+    /** One that it may do. PostgreSQL gives all of a MERGE's to a view's triggers, or none. */
+    private Relation.Operation operation() {
+        int action = tokens.is(verb, "MERGE")
+                ? source.first(verb, returning, "THEN UPDATE", "THEN DELETE", "THEN INSERT") + 1
+                : verb;
+        return action > returning ? Relation.Operation.SELECT : Relation.Operation.valueOf(tokens.text(action));
     }
 
     /** Adds the names of what it returns. */

@@ -10,6 +10,7 @@ import io.howdah.sql.tree.From;
 import io.howdah.sql.tree.Relation;
 import io.howdah.sql.tree.Relation.Attribute;
 import io.howdah.sql.tree.Relation.CheckOption;
+import io.howdah.sql.tree.Relation.Operation;
 import io.howdah.sql.tree.Rewriter;
 import io.howdah.sql.tree.Write;
 import java.util.ArrayList;
@@ -20,6 +21,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The table that a write goes to, through any simple views.
@@ -36,14 +38,15 @@ record WriteTarget(
         List<Write.Check> checks,
         Map<String, String> defaults) {
 
-    static WriteTarget resolve(Source source, Relation relation, String alias, boolean only) {
-        return resolve(source, relation, alias, only, false);
+    static WriteTarget resolve(Source source, Relation relation, String alias, boolean only, Operation operation) {
+        return resolve(source, relation, alias, only, operation, false);
     }
 
-    private static WriteTarget resolve(Source source, Relation relation, String alias, boolean only, boolean cascaded) {
+    private static WriteTarget resolve(
+            Source source, Relation relation, String alias, boolean only, Operation operation, boolean cascaded) {
         List<String> names = relation.attributes().stream().map(Attribute::name).toList();
         Relation.View view = relation.view();
-        if (view == null || view.rewritten()) {
+        if (view == null || view.hasRules() || view.instead().contains(operation)) {
             From.Table table = new From.Table(relation, source.aliases().fresh(alias), only, null);
             return new WriteTarget(table, FromParser.binding(table, names), List.of(), false, List.of(), Map.of());
         }
@@ -56,8 +59,13 @@ record WriteTarget(
         int name = from + (tokens.is(from + 1, "ONLY") ? 2 : 1);
         int nameEnd = tokens.is(name + 1, ".") ? name + 3 : name + 1;
         Relation base = source.schema().relation(nameEnd > name + 1 ? tokens.name(name) : "", tokens.name(nameEnd - 1));
-        WriteTarget inner =
-                resolve(source, base, alias, name > from + 1, cascaded || view.checkOption() == CheckOption.CASCADED);
+        WriteTarget inner = resolve(
+                source,
+                base,
+                alias,
+                name > from + 1,
+                operation,
+                cascaded || view.checkOption() == CheckOption.CASCADED);
 
         Scope scope = new Scope(null);
         scope.bind(
@@ -83,6 +91,19 @@ record WriteTarget(
         Binding binding = new Binding(inner.table.alias(), columns, FromParser.row(columns), null);
         return new WriteTarget(
                 inner.table, binding, filters, inner.barrier || view.securityBarrier(), checks, defaults);
+    }
+
+    /** Null unless the write ends at a view's INSTEAD OF triggers. */
+    From.@Nullable Derived viewRows(Source source) {
+        Relation relation = table.relation();
+        Relation.View view = relation.view();
+        return view == null || view.hasRules()
+                ? null
+                : new From.Derived(
+                        QueryParser.view(source, relation),
+                        table.alias(),
+                        relation.attributes().stream().map(table::column).toList(),
+                        view.securityBarrier());
     }
 
     private Binding renamed(List<String> names) {

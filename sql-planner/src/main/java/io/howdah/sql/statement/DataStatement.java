@@ -9,6 +9,7 @@ public final class DataStatement implements TypedStatement {
     private static final int LONGEST_CLOCK_TEXT = 100;
 
     private final Tokens tokens;
+    private final boolean isAction;
     private final int parameterCount;
     private final boolean readsClock;
     private final Supplier<String> tag = Suppliers.memoize(() -> CommandTags.of(this));
@@ -16,15 +17,21 @@ public final class DataStatement implements TypedStatement {
     private final Supplier<DataStatement> withoutLists;
 
     public DataStatement(Tokens tokens) {
-        this(tokens, true);
+        this(tokens, true, false);
     }
 
-    private DataStatement(Tokens tokens, boolean withLists) {
+    /** One that a foreign key runs. */
+    public static DataStatement action(Tokens tokens) {
+        return new DataStatement(tokens, true, true);
+    }
+
+    private DataStatement(Tokens tokens, boolean withLists, boolean isAction) {
         this.tokens = tokens;
+        this.isAction = isAction;
         this.parameterCount = Syntax.parameterCount(tokens);
         this.readsClock = readsClock(tokens);
         this.shape = Suppliers.memoize(() -> new Shaper(tokens, parameterCount, withLists).shape());
-        this.withoutLists = Suppliers.memoize(() -> new DataStatement(tokens, false));
+        this.withoutLists = Suppliers.memoize(() -> new DataStatement(tokens, false, isAction));
     }
 
     @Override
@@ -35,6 +42,10 @@ public final class DataStatement implements TypedStatement {
     @Override
     public String tag() {
         return tag.get();
+    }
+
+    public boolean isAction() {
+        return isAction;
     }
 
     public int parameterCount() {

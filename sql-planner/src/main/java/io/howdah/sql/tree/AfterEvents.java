@@ -27,6 +27,23 @@ public interface AfterEvents {
      */
     record Triggers(Map<Operation, Tables> after, Tables any) {}
 
+    /**
+     * What decides whether, and how, the coordinator takes over a table's triggers.
+     *
+     * @param reasons why it must, for each operation
+     * @param beforeRow the operations with a BEFORE or INSTEAD OF trigger for each row
+     * @param readsDepth whether a trigger calls {@code pg_trigger_depth()}
+     * @param obstacles why it cannot
+     * @param policiesDiffer whether row-level security may let a row be written and not read, or the reverse
+     */
+    record Stepping(
+            Map<Operation, String> reasons,
+            Set<Operation> beforeRow,
+            Set<Operation> beforeStatement,
+            boolean readsDepth,
+            Map<Operation, String> obstacles,
+            boolean policiesDiffer) {}
+
     record Keys(List<Key> all) {}
 
     /**

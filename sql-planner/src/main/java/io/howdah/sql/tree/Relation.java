@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param opaque whether it is a view, or has rules, that the planner does not look into
  * @param lockable whether LOCK TABLE takes it
  * @param hasTriggers whether a write to it may run a user's trigger
- * @param steppedAfter the writes after which the coordinator may have to fire triggers
+ * @param stepped the operations for which it has a trigger that needs the cluster
  * @param policiesWrite whether a policy may change rows on a worker, through a shard-local function
  * @param unlogged whether it is not local, and it or one of its partitions is unlogged
  * @param restrictions the error for each operation that is refused
@@ -33,7 +33,7 @@ public record Relation(
         boolean opaque,
         boolean lockable,
         boolean hasTriggers,
-        Set<Operation> steppedAfter,
+        Set<Operation> stepped,
         boolean policiesWrite,
         boolean unlogged,
         ClockUse clockUse,
@@ -51,8 +51,8 @@ public record Relation(
             boolean identity,
             boolean generated) {}
 
-    /** @param rewritten whether writes to it go to INSTEAD OF triggers or rules */
-    public record View(boolean securityBarrier, CheckOption checkOption, boolean rewritten) {}
+    /** @param instead the operations that go to INSTEAD OF triggers */
+    public record View(boolean securityBarrier, CheckOption checkOption, boolean hasRules, Set<Operation> instead) {}
 
     /** Which statements may run a policy or a check that asks the time. */
     public enum ClockUse {
@@ -85,6 +85,10 @@ public record Relation(
 
     public boolean isSystem() {
         return sql.equals(Quote.name("pg_catalog", name)) || sql.equals(Quote.name("information_schema", name));
+    }
+
+    public boolean isTemporary() {
+        return sql.matches("\"?pg_temp_.*");
     }
 
     public boolean isSharded() {

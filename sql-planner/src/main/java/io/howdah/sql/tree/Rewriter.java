@@ -164,7 +164,8 @@ public class Rewriter {
                 old.table(),
                 map(old.checks(), check -> new Write.Check(check.view(), expr(check.condition()))),
                 old.oldAlias(),
-                old.newAlias());
+                old.newAlias(),
+                old.viewRows() == null ? null : (From.Derived) from(old.viewRows()));
         List<Expr> returning = exprs(write.returning());
         return switch (write) {
             case Write.Insert insert -> {

@@ -1,6 +1,9 @@
 package io.howdah.sql.tree;
 
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A statement that changes a table. One that names a view is rewritten to the view's table. */
@@ -13,8 +16,15 @@ public sealed interface Write extends Statement {
     /**
      * @param checks the conditions of the views' CHECK OPTIONs
      * @param oldAlias with {@code newAlias}, what RETURNING calls a row's versions
+     * @param viewRows for a view whose INSTEAD OF triggers change or delete rows, those rows, under the table's alias
      */
-    record Target(From.Table table, List<Check> checks, String oldAlias, String newAlias) {
+    record Target(
+            From.Table table, List<Check> checks, String oldAlias, String newAlias, From.@Nullable Derived viewRows) {
+        /** Where the rows to change or delete are found. */
+        public From.Named scanned() {
+            return viewRows == null ? table : viewRows;
+        }
+
         public Relation relation() {
             return table.relation();
         }
@@ -91,6 +101,24 @@ public sealed interface Write extends Statement {
                         .flatMap(when -> when.assignments().stream())
                         .toList();
         };
+    }
+
+    /** In the order INSERT, UPDATE, DELETE. */
+    default List<Relation.Operation> operations() {
+        return Stream.of(Action.INSERT, Action.UPDATE, Action.DELETE)
+                .filter(action -> this instanceof Merge merge
+                        ? merge.whens().stream().anyMatch(when -> when.action() == action)
+                        : command().equals(action.name())
+                                || (action == Action.UPDATE && !updates().isEmpty()))
+                .map(action -> Relation.Operation.valueOf(action.name()))
+                .toList();
+    }
+
+    default Set<String> updatedColumns() {
+        return updates().stream()
+                .flatMap(assignment -> assignment.fields().stream())
+                .map(field -> field.attribute().name())
+                .collect(Collectors.toSet());
     }
 
     default String command() {

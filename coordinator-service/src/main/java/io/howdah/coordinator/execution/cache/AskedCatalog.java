@@ -88,6 +88,11 @@ final class AskedCatalog implements Catalog {
     }
 
     @Override
+    public AfterEvents.Stepping stepping(long root) {
+        return ask(catalog -> catalog.stepping(root), "stepping", root);
+    }
+
+    @Override
     public AfterEvents.Tables usedByVolatile(Routine routine) {
         return ask(catalog -> catalog.usedByVolatile(routine), "used", routine.sql());
     }

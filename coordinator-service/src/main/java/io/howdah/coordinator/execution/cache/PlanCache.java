@@ -7,10 +7,12 @@ import com.google.common.collect.Lists;
 import io.howdah.coordinator.cluster.membership.Server;
 import io.howdah.coordinator.execution.Argument;
 import io.howdah.coordinator.execution.PreparedPlan;
+import io.howdah.coordinator.execution.write.TriggerQueue;
 import io.howdah.coordinator.result.ResultColumn;
 import io.howdah.coordinator.schema.catalog.ResultTypes;
 import io.howdah.coordinator.schema.catalog.SchemaFacts;
 import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.planner.PlannerOptions.Caller;
 import io.howdah.sql.lexer.Tokens;
 import io.howdah.sql.statement.ClockNames;
 import io.howdah.sql.statement.DataStatement;
@@ -67,7 +69,7 @@ public final class PlanCache implements MeterBinder {
     private final LongAdder carried = new LongAdder();
 
     /** @param view the schema as one session sees it; 0 for the one that all share */
-    private record Key(String sql, List<Integer> types, Set<Integer> lists, String scope, long view) {}
+    private record Key(String sql, List<Integer> types, Set<Integer> lists, String scope, long view, Caller caller) {}
 
     /** @param plan null for a shape whose slots must stay as they are written */
     private record Outcome(long version, @Nullable KeptPlan plan) {}
@@ -79,9 +81,10 @@ public final class PlanCache implements MeterBinder {
         // What only this session can see must not be shared, nor may its names be taken for the ones that others mean.
         boolean shared = !transaction.seesOwnSchema();
         long view = shared ? 0 : transaction.links().session().schemaView();
+        Caller caller = callerOf(transaction, statement);
         ParameterizedSql shape = shared || view != 0 ? statement.shape() : null;
         for (; shape != null; shape = narrower(statement, shape)) {
-            Found found = find(transaction, view, shape, arguments, statement.readsClock());
+            Found found = find(transaction, view, shape, arguments, statement.readsClock(), caller);
             if (found != null) {
                 return found;
             }
@@ -91,13 +94,20 @@ public final class PlanCache implements MeterBinder {
         }
         ParameterizedSql exact = ParameterizedSql.asWritten(statement.tokens());
         made.increment();
-        PlanPreparer preparer = new PlanPreparer(transaction, exact, types(exact, arguments), arguments);
+        PlanPreparer preparer = new PlanPreparer(transaction, exact, types(exact, arguments), arguments, caller);
         return new Found(
                 preparer.prepare(
                                 version -> shared ? facts(version) : new SchemaFacts(),
                                 shared && !statement.readsClock())
                         .prepared(),
                 exact);
+    }
+
+    private static Caller callerOf(Transaction transaction, DataStatement statement) {
+        TriggerQueue.Source triggers = transaction.links().session().helper(TriggerQueue.Source.class);
+        return statement.isAction()
+                ? Caller.FOREIGN_KEY
+                : triggers != null && triggers.depth() > 0 ? Caller.TRIGGER : Caller.CLIENT;
     }
 
     private static @Nullable ParameterizedSql narrower(DataStatement statement, ParameterizedSql shape) {
@@ -109,7 +119,12 @@ public final class PlanCache implements MeterBinder {
 
     /** Null if the statement cannot use a plan of this shape. */
     private @Nullable Found find(
-            Transaction transaction, long view, ParameterizedSql shape, List<Argument> arguments, boolean readsClock) {
+            Transaction transaction,
+            long view,
+            ParameterizedSql shape,
+            List<Argument> arguments,
+            boolean readsClock,
+            Caller caller) {
         List<Integer> types = types(shape, arguments);
         if (shape.sql().length() > LONGEST_STATEMENT
                 || types.contains(MIXED)
@@ -121,11 +136,13 @@ public final class PlanCache implements MeterBinder {
                 types,
                 shape.lists(),
                 scopes.get(transaction.links().session().settings()),
-                view);
+                view,
+                caller);
         List<Outcome> outcomes = Objects.requireNonNullElse(plans.getIfPresent(key), List.of());
         Outcome outcome = at(outcomes, transaction.schema().expected());
         if (outcome == null) {
-            outcome = miss(transaction, view == 0, outcomes, new PlanPreparer(transaction, shape, types, arguments));
+            outcome = miss(
+                    transaction, view == 0, outcomes, new PlanPreparer(transaction, shape, types, arguments, caller));
             plans.asMap().merge(key, List.of(outcome), PlanCache::newest);
         }
         if (outcome.plan() == null) {

@@ -17,6 +17,7 @@ import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
 import io.howdah.planner.Planner;
 import io.howdah.planner.PlannerOptions;
+import io.howdah.planner.PlannerOptions.Caller;
 import io.howdah.planner.UnreadStatements;
 import io.howdah.planner.plan.Plan;
 import io.howdah.planner.route.ListParameters;
@@ -42,6 +43,7 @@ final class PlanPreparer {
     private final ParameterizedSql shape;
     private final List<Integer> declared;
     private final List<Argument> arguments;
+    private final Caller caller;
 
     /** The literals or lists that were made parameters do not mean what they did. */
     static final class Misshapen extends RuntimeException {
@@ -49,7 +51,13 @@ final class PlanPreparer {
     }
 
     /** @param declared an OID for each of the shape's parameters, or 0 to have it inferred */
-    PlanPreparer(Transaction transaction, ParameterizedSql shape, List<Integer> declared, List<Argument> arguments) {
+    PlanPreparer(
+            Transaction transaction,
+            ParameterizedSql shape,
+            List<Integer> declared,
+            List<Argument> arguments,
+            Caller caller) {
+        this.caller = caller;
         this.transaction = transaction;
         this.links = transaction.links();
         this.shape = shape;
@@ -110,7 +118,8 @@ final class PlanPreparer {
                 analysis.types().size(),
                 session.isOn(HowdahSetting.ENABLE_SORTED_MERGE),
                 session.isOn(HowdahSetting.ALLOW_UNSAFE_INSERT_SELECT_PUSHDOWN),
-                catalog.hasVolatileFunctions());
+                catalog.hasVolatileFunctions(),
+                caller);
         return onDeepStack(() -> Planner.plan(canonical, shape.lists(), catalog, options));
     }
 

@@ -48,6 +48,7 @@ record Explanation(
     enum Movement {
         NONE("none"),
         RESULT("to the client"),
+        STEP("to the coordinator"),
         KEEP("kept in place for"),
         GATHER("gathered for"),
         BROADCAST("broadcast to"),

@@ -56,7 +56,7 @@ enum PlanKind {
     private static boolean leavesServer(Movement movement) {
         return switch (movement) {
             case GATHER, BROADCAST, REPARTITION, SINGLE -> true;
-            case NONE, RESULT, KEEP, RETURN -> false;
+            case NONE, RESULT, STEP, KEEP, RETURN -> false;
         };
     }
 }

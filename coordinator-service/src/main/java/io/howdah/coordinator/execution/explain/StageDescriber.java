@@ -18,6 +18,7 @@ import io.howdah.planner.plan.Plan;
 import io.howdah.planner.plan.Sites;
 import io.howdah.planner.plan.Stage;
 import io.howdah.planner.plan.Step;
+import io.howdah.planner.plan.SteppedWrite;
 import io.howdah.sql.lexer.Tokens;
 import io.howdah.sql.tree.Routine;
 import java.util.ArrayList;
@@ -49,6 +50,12 @@ final class StageDescriber {
         this.stages = plan.stages();
         this.preview = new PlanPreview(trial, plan, options.isGeneric());
         this.placings = stages.stream().map(preview::placing).toList();
+        for (SteppedWrite write : plan.steppedWrites()) {
+            if (write.returned() != null) {
+                producers.put(
+                        write.returned().input(), stages.indexOf(write.stages().getLast()) + 1);
+            }
+        }
         for (int i = 0; i < stages.size(); i++) {
             if (stages.get(i).output() instanceof Output.Send send) {
                 producers.put(send.input(), i + 1);
@@ -116,6 +123,9 @@ final class StageDescriber {
     }
 
     private Flow flow(Stage stage) {
+        if (plan.steppedWrites().stream().anyMatch(write -> write.stages().contains(stage))) {
+            return new Flow(Movement.STEP, List.of(), "");
+        }
         if (!(stage.output() instanceof Output.Send send)) {
             return new Flow(stage.output() instanceof Output.Client ? Movement.RESULT : Movement.NONE, List.of(), "");
         }

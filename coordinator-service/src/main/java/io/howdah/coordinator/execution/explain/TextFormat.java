@@ -68,7 +68,9 @@ final class TextFormat {
 
     private static String readers(Explanation.Flow output) {
         if (output.readers().isEmpty()) {
-            return output.movement() == Explanation.Movement.RESULT ? "" : " no stage";
+            return output.movement() == Explanation.Movement.RESULT || output.movement() == Explanation.Movement.STEP
+                    ? ""
+                    : " no stage";
         }
         return (output.readers().size() == 1 ? " stage " : " stages ")
                 + output.readers().stream().map(String::valueOf).collect(Collectors.joining(", "));

@@ -73,7 +73,7 @@ final class Exchange {
     }
 
     /** Passes the tasks' rows on. Their first batches go in server order, so that a small result has one order. */
-    void relay(Output.Send send, Tasks tasks, Server from, Collection<Server> to, StatementLocks entry) {
+    void relay(Output.Send send, RowStream tasks, Server from, Collection<Server> to, StatementLocks entry) {
         StageInput input = input(send.input());
         boolean catalogIsThere = entry.hasEntered(Server.CATALOG);
         arrived(send, from, shipping(send, from, to).relay(tasks::next, (server, rows) -> {

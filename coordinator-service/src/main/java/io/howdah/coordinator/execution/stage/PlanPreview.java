@@ -15,10 +15,12 @@ import io.howdah.planner.plan.Output;
 import io.howdah.planner.plan.Plan;
 import io.howdah.planner.plan.Sites;
 import io.howdah.planner.plan.Stage;
+import io.howdah.planner.plan.SteppedWrite;
 import io.howdah.sql.tree.Template;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
+import java.util.Objects;
 import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeMap;
@@ -48,6 +50,10 @@ public final class PlanPreview {
                 exchange.declare(send);
             }
         }
+        plan.steppedWrites().stream()
+                .map(SteppedWrite::returned)
+                .filter(Objects::nonNull)
+                .forEach(exchange::declare);
     }
 
     /** A run whose values can be added to without touching the given one's. It lacks the first {@code unknown}. */

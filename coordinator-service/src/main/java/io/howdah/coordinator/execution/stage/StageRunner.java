@@ -5,7 +5,6 @@ import io.howdah.coordinator.cluster.membership.Server;
 import io.howdah.coordinator.execution.PlanRun;
 import io.howdah.coordinator.execution.RunTotals;
 import io.howdah.coordinator.execution.StalePlan;
-import io.howdah.coordinator.execution.write.AfterTriggers;
 import io.howdah.coordinator.execution.write.StatementLocks;
 import io.howdah.coordinator.routine.Stepper;
 import io.howdah.coordinator.transaction.Transaction;
@@ -124,9 +123,9 @@ final class StageRunner {
                                 .mapToInt(ranges -> Math.max(1, ranges.size()))
                                 .sum());
         links.declare(servers(), Footprints.effects(stage, footprint));
-        if (stage.target() != null && !servers.containsKey(Server.CATALOG)) {
-            servers().forEach(worker -> AfterTriggers.expectFrom(run, worker));
-        }
+        Stage.Target target = stage.target();
+        Collection<Server> quiet = target != null && target.quiet() ? servers() : List.of();
+        quiet.forEach(server -> links.quieten(server, true));
         Tasks tasks = null;
         switch (stage.output()) {
             case Output.Client client ->
@@ -138,6 +137,7 @@ final class StageRunner {
             }
             case Output.Send send -> send(send, destinations);
         }
+        quiet.forEach(server -> links.quieten(server, false));
         long nanos = System.nanoTime() - start;
         run.tally().add(stage, new RunTotals.StageTotals(0, 0, 0, nanos));
         pace.ran(nanos, tasks == null ? run.tally().of(stage).orElseThrow().rows() : tasks.rowsIfAllHere());

@@ -14,6 +14,7 @@ import io.howdah.coordinator.transaction.link.ServerEffects;
 import io.howdah.model.Footprint;
 import io.howdah.model.GroupLock;
 import io.howdah.model.Placement;
+import io.howdah.model.Spool;
 import io.howdah.model.SqlError;
 import io.howdah.planner.plan.Output;
 import io.howdah.planner.plan.Plan;
@@ -21,9 +22,12 @@ import io.howdah.planner.plan.Sites;
 import io.howdah.planner.plan.Stage;
 import io.howdah.planner.plan.Stage.Role;
 import io.howdah.planner.plan.Step;
+import io.howdah.planner.plan.SteppedWrite;
+import io.howdah.sql.tree.Relation;
 import java.util.Collection;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeSet;
@@ -85,7 +89,21 @@ public final class StagedRun {
 
     /** Locks what the statement needs, and takes its snapshots. */
     public StagedRun enter() {
-        boolean steps = stages.stream().anyMatch(stage -> stage.calls() != null);
+        List<SteppedWrite> stepped = plan.steppedWrites();
+        takeSnapshots(stepped);
+        stepped.stream()
+                .filter(write -> write.way() instanceof SteppedWrite.AtOnce atOnce && atOnce.firesBefore())
+                .forEach(write -> run.calling(() -> {
+                    run.tally().triggers().beforeStatement(write);
+                    return write;
+                }));
+        return this;
+    }
+
+    private void takeSnapshots(List<SteppedWrite> stepped) {
+        boolean steps = stages.stream().anyMatch(stage -> stage.calls() != null)
+                || stepped.stream().anyMatch(SteppedWrite::isInterrupted);
+        boolean shares = stepped.stream().anyMatch(SteppedWrite::sharesSnapshot);
         if (steps) {
             transaction.becomeCompound();
         } else if (snapshots.readsOnly()) {
@@ -93,6 +111,10 @@ public final class StagedRun {
         }
         SortedSet<Server> servers = new TreeSet<>();
         SortedSet<Server> readers = new TreeSet<>();
+        if (shares) {
+            readers.add(Server.CATALOG);
+            readers.addAll(transaction.schema().workers());
+        }
         for (Stage stage : stages) {
             if (!(stage.sites() instanceof Sites.Receivers)) {
                 servers.addAll(sites(stage));
@@ -111,10 +133,10 @@ public final class StagedRun {
             entry.catalog();
             inherited.require(run.schemaVersion());
             snapshots.inherit(inherited);
-            return this;
+            return;
         }
         if (leaveSnapshotsToTasks(oneTask)) {
-            return this;
+            return;
         }
 
         long reads = stages.stream()
@@ -144,9 +166,8 @@ public final class StagedRun {
                     stages.stream()
                             .filter(stage -> stage.role() == Role.READ)
                             .map(stage -> Footprints.of(run, stage))
-                            .reduce(Footprint.NO_ROWS, Footprint::and));
+                            .reduce(shares ? Footprint.EVERYTHING : Footprint.NO_ROWS, Footprint::and));
         }
-        return this;
     }
 
     /** Returns whether the statement reads in its first stage alone, and that needs no snapshots beforehand. */
@@ -218,6 +239,7 @@ public final class StagedRun {
                 switch (step) {
                     case Stage stage -> runUnlessSkipped(stage);
                     case Step.Repeat repeat -> repeat(repeat);
+                    case SteppedWrite write -> step(write);
                 }
             }
             return new Outcome(rows, affected);
@@ -257,8 +279,63 @@ public final class StagedRun {
         }
     }
 
+    private void step(SteppedWrite write) {
+        mayRepeat = false;
+        ranOnCatalog = true;
+        try (SteppedRun stepped = new SteppedRun(run, write, new Parts(write.table()))) {
+            long count = run.calling(stepped::run);
+            affected += write.counted() ? count : 0;
+            Output.Send returned = write.returned();
+            if (returned != null) {
+                exchange.declare(returned);
+                exchange.relay(returned, stepped.returned(), Server.CATALOG, List.of(Server.CATALOG), entry);
+            }
+        }
+    }
+
+    private final class Parts implements SteppedRun.Statement {
+        private final Relation written;
+
+        Parts(Relation written) {
+            this.written = written;
+        }
+
+        @Override
+        public Spool run(Stage stage, @Nullable Server server) {
+            StagedRun.this.run(stage, server == null ? sites(stage) : new TreeSet<>(List.of(server)));
+            ClientRows all = Objects.requireNonNull(rows);
+            rows = null;
+            try {
+                return Spool.of(all::next);
+            } finally {
+                all.close();
+            }
+        }
+
+        @Override
+        public void relocate(Relation table, Server from) {
+            lockForKeyUpdate(table, true);
+            relocation.moveStrays(links, table.sql(), List.of(from));
+        }
+
+        @Override
+        public void copy() {
+            if (written.placement() instanceof Placement.Reference) {
+                references.applyQuietly(transaction);
+            }
+        }
+
+        @Override
+        public @Nullable Pins pins() {
+            return snapshots.pins(run.schemaVersion());
+        }
+    }
+
     private void run(Stage stage) {
-        SortedSet<Server> sites = sites(stage);
+        run(stage, sites(stage));
+    }
+
+    private void run(Stage stage, SortedSet<Server> sites) {
 
         ClientRows.Limits limits =
                 stage.output() instanceof Output.Client client ? ClientRows.Limits.of(run, client) : null;
@@ -270,12 +347,14 @@ public final class StagedRun {
         }
         wroteReference |= target != null
                 && stage.role() != Role.LOCK
+                && !target.quiet()
                 && target.relation().placement() instanceof Placement.Reference;
         wroteReference |= runsUserCode && stage.sites() instanceof Sites.Catalog;
         ranOnCatalog |= stage.sites() instanceof Sites.Catalog;
         boolean movesKeys = target != null && target.movesKeys() && !sites.isEmpty();
         if (target != null && movesKeys) {
-            beforeKeyUpdate(target, sites);
+            lockForKeyUpdate(target.relation(), false);
+            sites.forEach(server -> relocation.guardOff(links, server));
         }
         StageRunner runner = new StageRunner(run, entry, exchange, snapshots, stage, sites);
         Tasks tasks = stage.sites() instanceof Sites.Segments
@@ -301,15 +380,18 @@ public final class StagedRun {
         return plan.steps().getLast() == stage;
     }
 
-    private void beforeKeyUpdate(Stage.Target target, SortedSet<Server> sites) {
-        if (target.relation().placement() instanceof Placement.Hashed hashed) {
-            // A second update could bring a row back to a key that a routed write is waiting for, under a new identity.
+    /** @param unplanned whether the plan has not taken the lock on the catalog */
+    private void lockForKeyUpdate(Relation table, boolean unplanned) {
+        if (table.placement() instanceof Placement.Hashed hashed) {
             GroupLock lock = new GroupLock(hashed.group().id(), true);
+            if (unplanned) {
+                links.execute(Server.CATALOG, lock.sql());
+            }
+            // A second update could bring a row back to a key that a routed write is waiting for, under a new identity.
             if (!transaction.locks().note(lock)) {
                 links.workers().forEach(worker -> links.call(worker, List.of(Op.execute(lock.sql()))));
             }
         }
-        sites.forEach(server -> relocation.guardOff(links, server));
     }
 
     private SortedSet<Server> sites(Stage stage) {

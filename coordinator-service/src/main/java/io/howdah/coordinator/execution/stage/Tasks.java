@@ -16,7 +16,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -44,11 +43,10 @@ public final class Tasks implements RowStream {
 
     /** For rows that the catalog has all given. It closes them. */
     static Tasks of(PlanRun run, Stage stage, Spool rows) {
-        AtomicLong position = new AtomicLong();
+        Supplier<@Nullable RowBatch> reader = rows.reader();
         Supplier<Answer> next = () -> {
-            RowBatch batch =
-                    position.get() < rows.rows() ? rows.around(position.get()).batch() : RowBatch.EMPTY;
-            return Answer.of(batch, position.addAndGet(batch.count()) == rows.rows());
+            RowBatch batch = reader.get();
+            return Answer.of(batch == null ? RowBatch.EMPTY : batch, batch == null);
         };
         Tasks tasks = new Tasks(run, stage, 0, false);
         tasks.add(Server.CATALOG, next.get(), next);

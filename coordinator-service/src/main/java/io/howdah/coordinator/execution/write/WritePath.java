@@ -77,12 +77,23 @@ public final class WritePath {
 
     /** @param values those of the statement's parameters */
     public FollowUp begin(PlanRun run, Plan plan, Tokens statement, List<@Nullable String> values) {
-        if (!plan.effects().stepsTriggers()) {
+        if (plan.effects().triggers() == Plan.Triggers.NATIVE) {
             return beginOwn(run, plan, statement, values);
         }
         run.transaction().becomeCompound();
-        run.tally().takesEvents(run.transaction().links().nextId());
-        return beginOwn(run, plan, statement, values).andThen(() -> AfterTriggers.fire(run));
+        TriggerQueue.Source source =
+                TriggerQueue.Source.of(run.transaction().links().session());
+        if (plan.effects().triggers() == Plan.Triggers.JOINED) {
+            run.tally().fires(source.acting());
+            return beginOwn(run, plan, statement, values).andThen(() -> {});
+        }
+        TriggerQueue queue = source.open();
+        run.tally().fires(queue);
+        return beginOwn(run, plan, statement, values)
+                .andThen(() -> run.calling(() -> {
+                    queue.finish();
+                    return queue;
+                }));
     }
 
     private FollowUp beginOwn(PlanRun run, Plan plan, Tokens statement, List<@Nullable String> values) {

@@ -153,6 +153,12 @@ public final class LiveCatalog implements Catalog {
     }
 
     @Override
+    public AfterEvents.Stepping stepping(long root) {
+        return remembered(
+                AfterEvents.Stepping.class, () -> SteppingReader.read(links, root), "stepping", Long.toString(root));
+    }
+
+    @Override
     public AfterEvents.Tables usedByVolatile(Routine routine) {
         return remembered(AfterEvents.Tables.class, () -> routines.usedByVolatile(routine), "used", routine.sql());
     }

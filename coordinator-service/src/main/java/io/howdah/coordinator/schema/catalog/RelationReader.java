@@ -20,6 +20,7 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Reads what the planner needs to know of a table or a view. */
@@ -37,7 +38,8 @@ public final class RelationReader {
                         JOIN pg_depend d ON d.classid = 'pg_rewrite'::regclass AND d.objid = r.oid
                             AND d.refclassid = 'pg_class'::regclass)
                     SELECT FROM reached
-                    WHERE coalesce(pg_partition_root(reached.oid), reached.oid) IN (SELECT relation FROM howdah.placement)
+                    WHERE coalesce(pg_partition_root(reached.oid), reached.oid) IN (
+                            SELECT relation FROM howdah.placement UNION ALL SELECT relation FROM howdah.stepped_write)
                        OR CASE WHEN c.oid >= 16384 THEN pg_get_viewdef(reached.oid) ~ $2
                                ELSE pg_get_viewdef(reached.oid) ~ $3 AND pg_get_viewdef(c.oid) !~ $4 END),
                 EXISTS (SELECT FROM pg_options_to_table(c.reloptions) WHERE option_name = 'security_barrier' AND option_value::boolean),
@@ -53,7 +55,9 @@ public final class RelationReader {
                 p.kind IS NOT NULL AND (c.relpersistence = 'u' OR c.relkind = 'p' AND EXISTS (
                     SELECT FROM pg_class part WHERE relpersistence = 'u' AND relispartition AND pg_partition_root(part.oid) = p.relation)),
                 coalesce(pg_partition_root(c.oid)::oid, c.oid),
-                ARRAY(SELECT operation FROM howdah.stepped_write WHERE relation = p.relation)
+                ARRAY(SELECT operation FROM howdah.stepped_write WHERE relation = coalesce(pg_partition_root(c.oid), c.oid)),
+                ARRAY(SELECT operation FROM (VALUES ('INSERT', 68), ('DELETE', 72), ('UPDATE', 80)) instead (operation, type)
+                      WHERE EXISTS (SELECT FROM pg_trigger WHERE tgrelid = c.oid AND tgtype & type = type))
             FROM pg_class c
             JOIN pg_namespace n ON n.oid = c.relnamespace
             LEFT JOIN howdah.placement p ON p.relation = coalesce(pg_partition_root(c.oid), c.oid)
@@ -127,7 +131,8 @@ public final class RelationReader {
             List<String> restrictions,
             boolean unlogged,
             long root,
-            List<String> steppedAfter) {}
+            List<String> stepped,
+            List<String> instead) {}
 
     private record StoredColumn(
             String name,
@@ -170,18 +175,22 @@ public final class RelationReader {
                 placement,
                 attributes(links, List.of(), given),
                 row.expanded || callsSteppedFunction(links, row)
-                        ? new Relation.View(row.securityBarrier, checkOption, rewritten)
+                        ? new Relation.View(row.securityBarrier, checkOption, row.hasRules, operations(row.instead))
                         : null,
                 rewritten || (row.kind == 'v' && !schema.isEmpty() && !schema.equals("information_schema")),
                 !schema.isEmpty() && (row.kind == 'r' || row.kind == 'p'),
                 row.hasTriggers,
-                row.steppedAfter.stream().map(Relation.Operation::valueOf).collect(Sets.toImmutableEnumSet()),
+                operations(row.stepped),
                 !(placement instanceof Placement.Local) && new RoutineFacts(links).policiesWrite(row.oid),
                 row.unlogged,
                 placement instanceof Placement.Local
                         ? Relation.ClockUse.NONE
                         : new RoutineFacts(links).clockUse(row.oid),
                 restrictions(row.restrictions));
+    }
+
+    private static Set<Relation.Operation> operations(List<String> names) {
+        return names.stream().map(Relation.Operation::valueOf).collect(Sets.toImmutableEnumSet());
     }
 
     private static boolean callsSteppedFunction(Links links, Stored relation) {

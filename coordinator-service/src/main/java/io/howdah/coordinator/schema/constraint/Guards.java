@@ -1,5 +1,6 @@
 package io.howdah.coordinator.schema.constraint;
 
+import com.google.common.collect.Maps;
 import io.howdah.coordinator.cluster.membership.Server;
 import io.howdah.coordinator.routine.Reach;
 import io.howdah.coordinator.routine.RoutineFacts;
@@ -28,13 +29,15 @@ public final class Guards {
     /** Starts the name of each of Howdah's triggers and policies. */
     public static final String PREFIX = "howdah_";
 
-    /** For each table: its enabled triggers, whether one of them can change a new row, and its enforced foreign keys. */
+    /** For each table: its enabled row triggers, whether one can change a new row, its enforced foreign keys and its stepped writes. */
     private static final String IN_FORCE = """
             SELECT relation,
-                ARRAY(SELECT tgname FROM pg_trigger WHERE tgrelid = relation AND tgenabled <> 'D' AND NOT tgisinternal),
+                ARRAY(SELECT tgname FROM pg_trigger WHERE tgrelid = relation AND tgenabled <> 'D' AND NOT tgisinternal AND tgtype & 1 = 1),
                 EXISTS (SELECT FROM pg_trigger WHERE tgrelid = relation AND tgtype & 3 = 3 AND tgtype & 20 <> 0),
-                ARRAY(SELECT conname FROM pg_constraint WHERE conrelid = relation AND contype = 'f' AND conenforced)
-            FROM unnest($1::oid[]) relation
+                ARRAY(SELECT conname FROM pg_constraint WHERE conrelid = relation AND contype = 'f' AND conenforced),
+                ARRAY(SELECT DISTINCT operation FROM howdah.stepped_write s
+                      WHERE s.relation = coalesce(pg_partition_root(t.relation), t.relation) ORDER BY 1)
+            FROM unnest($1::oid[]) t (relation)
             """;
 
     private static final String MISSING = """
@@ -44,7 +47,12 @@ public final class Guards {
 
     private static final String ALL_WRITES = "INSERT OR UPDATE OR DELETE OR TRUNCATE";
 
-    private record InForce(long table, List<String> triggers, boolean changesNewRows, List<String> foreignKeys) {}
+    private record InForce(
+            long table,
+            List<String> triggers,
+            boolean changesNewRows,
+            List<String> foreignKeys,
+            List<String> stepped) {}
 
     private final Links links;
     private final List<Table> tables;
@@ -58,21 +66,16 @@ public final class Guards {
         List<String> catalog = new ArrayList<>();
         List<String> worker = new ArrayList<>(List.of(call("disable_catalog_objects")));
         if (!tables.isEmpty()) {
-            Map<Long, InForce> inForce = links.lookUp(InForce.class, IN_FORCE, Tables.ids(tables)).stream()
-                    .collect(Collectors.toMap(InForce::table, row -> row));
+            Map<Long, InForce> inForce = inForce();
             List<ForeignKey> keys = ForeignKeys.around(links, tables);
             Reach declared = tables.stream().anyMatch(Table::isSharded)
                     ? new RoutineFacts(links).reachOfDeclared()
                     : Reach.NOTHING;
-            Map<Long, EventTriggers> events = EventTriggers.of(links, tables);
             for (Table table : tables) {
                 InForce facts = Objects.requireNonNull(inForce.get(table.oid()));
                 catalog.addAll(onCatalog(table, keys));
                 worker.addAll(onWorker(
-                        table,
-                        facts,
-                        events.getOrDefault(table.oid(), EventTriggers.NONE),
-                        facts.changesNewRows || declared.includes(table.oid(), table.partition())));
+                        table, facts, facts.changesNewRows || declared.includes(table.oid(), table.partition())));
             }
             links.execute(Server.CATALOG, catalog.toArray(String[]::new));
         }
@@ -87,15 +90,19 @@ public final class Guards {
      */
     public Function<Server, List<String>> missing() {
         List<ForeignKey> keys = ForeignKeys.around(links, tables);
-        Map<Long, EventTriggers> events = EventTriggers.of(links, tables);
-        return server -> missingOn(server, keys, events);
+        Map<Long, InForce> inForce = inForce();
+        return server -> missingOn(server, keys, inForce);
     }
 
-    private List<String> missingOn(Server server, List<ForeignKey> keys, Map<Long, EventTriggers> events) {
+    private Map<Long, InForce> inForce() {
+        return Maps.uniqueIndex(links.lookUp(InForce.class, IN_FORCE, Tables.ids(tables)), InForce::table);
+    }
+
+    private List<String> missingOn(Server server, List<ForeignKey> keys, Map<Long, InForce> inForce) {
         String triggers = Quote.array(tables.stream()
                 .map(table -> server.isCatalog()
                         ? catalogTriggers(table, keys)
-                        : workerTriggers(table, events.getOrDefault(table.oid(), EventTriggers.NONE), false))
+                        : workerTriggers(table, Objects.requireNonNull(inForce.get(table.oid())), false))
                 .map(Guards::names)
                 .toList());
         return links
@@ -164,26 +171,31 @@ public final class Guards {
         return triggers;
     }
 
-    private static List<String> onWorker(Table table, InForce inForce, EventTriggers events, boolean watched) {
+    private static List<String> onWorker(Table table, InForce inForce, boolean watched) {
         List<String> steps = new ArrayList<>();
         if (isShell(table, false)) {
             steps.add(call("seal", table.name(), table.isLocal() ? "local" : "distributed"));
         }
-        List<String> triggers = new ArrayList<>(table.isSharded() ? inForce.triggers : List.of());
-        triggers.removeAll(events.replaced());
-        events.definitions().keySet().forEach(name -> triggers.add(PREFIX + name));
+        List<String> triggers = table.isSharded() ? inForce.triggers : List.of();
         // Triggers run where rows are written first, and so do a reference table's foreign keys.
         steps.add(call(
                 "keep_in_force",
                 table.name(),
                 Quote.array(triggers),
                 Quote.array(table.isReference() ? List.of() : inForce.foreignKeys)));
-        steps.add(keepTriggers(table, workerTriggers(table, events, watched)));
+        steps.add(keepTriggers(table, workerTriggers(table, inForce, watched)));
         return steps;
     }
 
-    private static Map<String, String> workerTriggers(Table table, EventTriggers events, boolean watched) {
-        Map<String, String> triggers = new TreeMap<>(events.definitions());
+    private static Map<String, String> workerTriggers(Table table, InForce inForce, boolean watched) {
+        Map<String, String> triggers = new TreeMap<>();
+        if (table.isSharded() && !table.isPartitioned() && !inForce.stepped.isEmpty()) {
+            // The coordinator's own writes are quiet, and so pass.
+            triggers.put(
+                    "stepped",
+                    "BEFORE %s ON %s FOR EACH ROW EXECUTE FUNCTION howdah.refuse_unstepped()"
+                            .formatted(String.join(" OR ", inForce.stepped), table.name()));
+        }
         if (table.isReference()) {
             triggers.put(
                     "copy",

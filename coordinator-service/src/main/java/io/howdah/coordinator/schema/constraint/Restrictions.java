@@ -26,28 +26,28 @@ import java.util.function.Function;
 public final class Restrictions {
     /** The users' code that workers run for a table, when they run it, and the functions and relations that it uses. */
     private static final String HOOKS = """
-            WITH hook (relation, class, object, what, name, operations, after) AS (
+            WITH hook (relation, class, object, what, name, operations) AS (
                 SELECT tgrelid, tableoid, oid, 'trigger', tgname, ARRAY[
                     CASE WHEN tgtype & 4 <> 0 THEN 'INSERT' END, CASE WHEN tgtype & 8 <> 0 THEN 'DELETE' END,
-                    CASE WHEN tgtype & 16 <> 0 OR pg_partition_root(tgrelid) IS NOT NULL THEN 'UPDATE' END], tgtype & 67 = 1
+                    CASE WHEN tgtype & 16 <> 0 OR pg_partition_root(tgrelid) IS NOT NULL THEN 'UPDATE' END]
                 FROM pg_trigger WHERE NOT tgisinternal AND tgenabled <> 'D' AND NOT starts_with(tgname, 'howdah_')
                 UNION ALL
                 SELECT polrelid, tableoid, oid, 'policy', polname, CASE polcmd
                     WHEN 'a' THEN '{INSERT}' WHEN 'w' THEN '{UPDATE}' WHEN 'd' THEN '{DELETE}'
-                    ELSE '{SELECT,INSERT,UPDATE,DELETE}'::text[] END, false
+                    ELSE '{SELECT,INSERT,UPDATE,DELETE}'::text[] END
                 FROM pg_policy WHERE NOT starts_with(polname, 'howdah_')
                 UNION ALL
-                SELECT coalesce(refs.objid, conrelid), c.tableoid, c.oid, 'constraint', conname, '{INSERT,UPDATE}', false
+                SELECT coalesce(refs.objid, conrelid), c.tableoid, c.oid, 'constraint', conname, '{INSERT,UPDATE}'
                 FROM pg_constraint c LEFT JOIN LATERAL (
                     SELECT objid FROM pg_depend
                     WHERE (refclassid, refobjid, classid) = ('pg_type'::regclass, contypid, 'pg_class'::regclass) OFFSET 0) refs ON true
                 WHERE contype = 'c' AND conenforced
                 UNION ALL
-                SELECT adrelid, tableoid, oid, 'generated column', attname, '{INSERT,UPDATE}', false FROM pg_attrdef, LATERAL (
+                SELECT adrelid, tableoid, oid, 'generated column', attname, '{INSERT,UPDATE}' FROM pg_attrdef, LATERAL (
                     SELECT attname FROM pg_attribute WHERE (attrelid, attnum) = (adrelid, adnum) AND attgenerated <> '' OFFSET 0) a
             )
             SELECT root, hook.relation, (SELECT relname FROM pg_class WHERE oid = root), what, name,
-                array_remove(operations, NULL), functions, relations, after
+                array_remove(operations, NULL), functions, relations
             FROM hook, LATERAL (
                 SELECT array_agg(%s) FILTER (WHERE refclassid IN ('pg_proc'::regclass, 'pg_operator'::regclass)) AS functions,
                     array_agg(refobjid) FILTER (WHERE refclassid = 'pg_class'::regclass AND refobjid <> relation) AS relations
@@ -84,9 +84,6 @@ public final class Restrictions {
             INSERT INTO howdah.restriction TABLE wanted EXCEPT TABLE howdah.restriction
             """;
 
-    private static final String KEY_REFUSED = "cannot update a distribution key, because of ";
-    private static final String KEY_HINT = "Insert the row with its new key, and delete the old one.";
-
     private record Hook(
             long root,
             long table,
@@ -95,8 +92,7 @@ public final class Restrictions {
             String name,
             List<String> operations,
             List<String> functions,
-            List<String> relations,
-            boolean afterRow) {}
+            List<String> relations) {}
 
     private record Target(long root, String operation) {}
 
@@ -114,9 +110,9 @@ public final class Restrictions {
     public void refresh() {
         List<ForeignKey> keys = ForeignKeys.all(links);
         List<ForeignKey> sound = keys.stream().filter(ForeignKey::isSound).toList();
-        SteppedTriggers stepped = new SteppedTriggers(links, sound);
-        stepped.store();
-        findHooks(keys.stream().filter(ForeignKey::colocated).toList(), stepped);
+        RoutineFacts facts = new RoutineFacts(links);
+        new SteppedTriggers(links, facts).store();
+        findHooks(keys.stream().filter(ForeignKey::colocated).toList(), facts);
         followActions(sound);
         findKeyUpdates(keys);
         findUnsound(keys);
@@ -135,14 +131,12 @@ public final class Restrictions {
         links.asSystem(Server.CATALOG, "DELETE FROM howdah.restriction WHERE relation = $1::oid", table.id());
     }
 
-    private void findHooks(List<ForeignKey> colocated, SteppedTriggers stepped) {
-        RoutineFacts facts = new RoutineFacts(links);
+    private void findHooks(List<ForeignKey> colocated, RoutineFacts facts) {
         for (Hook hook : links.lookUp(Hook.class, HOOKS)) {
-            if (hook.afterRow && stepped.includes(hook.root, hook.operations)) {
-                continue;
-            }
+
             Reach reach = facts.reachOnWorker(hook.functions, hook.relations);
             reach.hazard()
+                    .filter(hazard -> !hook.what.equals("trigger"))
                     .filter(hazard -> !hook.what.equals("policy") || policiesApply(hook.table))
                     .map(hazard -> "%s \"%s\" of \"%s\" %s".formatted(hook.what, hook.name, hook.label, hazard))
                     .ifPresent(message -> hook.operations.forEach(
@@ -151,8 +145,7 @@ public final class Restrictions {
                 // It would run on the row's old worker, and look there for the rows of the new key.
                 Reach local = facts.reach(hook.functions, hook.relations);
                 if (local.dynamic() || !local.tables().isEmpty()) {
-                    Reason reason = new Reason(
-                            "%sshard-local %s \"%s\"".formatted(KEY_REFUSED, hook.what, hook.name), KEY_HINT);
+                    Reason reason = forKey("shard-local %s \"%s\"".formatted(hook.what, hook.name));
                     cascadingTo(hook.root, colocated).forEach(start -> add(start, "UPDATE KEY", reason));
                 }
             }
@@ -186,7 +179,7 @@ public final class Restrictions {
         } while (found.size() > before);
     }
 
-    static boolean writesChild(char action) {
+    private static boolean writesChild(char action) {
         return action != 'a' && action != 'r';
     }
 
@@ -202,11 +195,11 @@ public final class Restrictions {
         List<ForeignKey> colocated = keys.stream().filter(ForeignKey::colocated).toList();
         for (Row constraint : links.fixedQuery(Server.CATALOG, IMMOVABLE)) {
             for (long start : cascadingTo(constraint.number(0), colocated)) {
-                add(start, "UPDATE KEY", new Reason(KEY_REFUSED + constraint.text(1), KEY_HINT));
+                add(start, "UPDATE KEY", forKey(constraint.text(1)));
             }
         }
         for (ForeignKey key : colocated) {
-            Reason reason = new Reason(KEY_REFUSED + "foreign key \"" + key.name() + "\"", KEY_HINT);
+            Reason reason = forKey("foreign key \"" + key.name() + "\"");
             add(key.child().root(), "UPDATE KEY", reason);
             // The child's new parent is on this worker only if the same cascade changed it.
             Set<Long> starts = cascadingTo(key.child().root(), colocated);
@@ -251,6 +244,11 @@ public final class Restrictions {
                 add(key.parent().root(), "DELETE", reason);
             }
         }
+    }
+
+    /** Such an update is no error: the coordinator then fires its triggers and foreign keys. */
+    private static Reason forKey(String what) {
+        return new Reason(what + " must act where a row's new distribution key belongs", "");
     }
 
     private void add(long root, String operation, Reason reason) {

@@ -5,187 +5,122 @@ import com.google.common.collect.Sets;
 import io.howdah.coordinator.cluster.membership.Server;
 import io.howdah.coordinator.routine.Reach;
 import io.howdah.coordinator.routine.RoutineFacts;
+import io.howdah.coordinator.routine.StoredTrigger;
 import io.howdah.coordinator.schema.catalog.Table;
 import io.howdah.coordinator.schema.catalog.Tables;
 import io.howdah.coordinator.transaction.link.Links;
 import io.howdah.model.Quote;
-import java.util.ArrayDeque;
+import io.howdah.sql.lexer.Tokens;
 import java.util.Collection;
-import java.util.Collections;
-import java.util.Deque;
-import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
-/**
- * Finds the distributed tables whose AFTER triggers the coordinator fires, and keeps {@code howdah.stepped_write}. If one
- * needs the cluster then all for the same operation are fired so, which keeps their order.
- */
+/** Finds the triggers that need the cluster, and keeps {@code howdah.stepped_write}. */
 final class SteppedTriggers {
-    /** No server knows how deep a stepped trigger is. */
-    private static final String TRIGGERS = """
-            SELECT root, tgfoid,
-                ARRAY(SELECT refobjid FROM pg_depend
-                      WHERE (classid, objid, refclassid) = (t.tableoid, t.oid, 'pg_proc'::regclass) AND refobjid <> tgfoid),
-                array_remove(ARRAY[CASE WHEN tgtype & 4 <> 0 THEN 'INSERT' END, CASE WHEN tgtype & 8 <> 0 THEN 'DELETE' END,
-                    CASE WHEN tgtype & 16 <> 0 OR pg_partition_root(tgrelid) IS NOT NULL THEN 'UPDATE' END], NULL),
-                lanname = 'plpgsql' AND provolatile = 'v' AND NOT tgdeferrable AND (NOT prosecdef OR pg_get_userbyid(proowner) = current_user)
-                    AND NOT EXISTS (SELECT FROM pg_attribute WHERE attrelid = tgrelid AND attgenerated = 'v')
-                    AND NOT EXISTS (SELECT FROM pg_proc WHERE oid >= 16384 AND prosrc ~* 'pg_trigger_depth' AND pronamespace <> 'howdah'::regnamespace)
-                    AND NOT EXISTS (SELECT FROM pg_trigger WHERE tgqual::text ~ (':funcid ' || 'pg_trigger_depth'::regproc::oid || ' ')),
-                tgfoid IN (SELECT function FROM howdah.shard_local)
-            FROM pg_trigger t JOIN pg_proc f ON f.oid = tgfoid JOIN pg_language l ON l.oid = prolang,
-                LATERAL (SELECT root FROM howdah.placed_table WHERE relation = tgrelid AND colocation_group IS NOT NULL OFFSET 0) placed
-            WHERE %s
-            """.formatted(EventTriggers.AFTER_ROW);
-
-    private static final String STORED = "SELECT relation::oid, operation FROM howdah.stepped_write WHERE own";
+    private static final String STORED = "SELECT relation::oid, operation FROM howdah.stepped_write";
     private static final String STORE = """
             WITH wanted AS (
-                SELECT relation::regclass, operation, own FROM unnest($1::oid[], $2::text[], $3::boolean[]) w (relation, operation, own)
+                SELECT relation::regclass, operation, reason FROM unnest($1::oid[], $2::text[], $3::text[]) w (relation, operation, reason)
             ), lifted AS (
                 DELETE FROM howdah.stepped_write WHERE ctid IN (
-                    SELECT ctid FROM howdah.stepped_write WHERE (relation, operation, own) NOT IN (TABLE wanted) FOR UPDATE SKIP LOCKED)
+                    SELECT ctid FROM howdah.stepped_write WHERE (relation, operation, reason) NOT IN (TABLE wanted) FOR UPDATE SKIP LOCKED)
             )
             INSERT INTO howdah.stepped_write TABLE wanted EXCEPT TABLE howdah.stepped_write
             """;
-
-    /**
-     * @param conditions the functions of its WHEN clause
-     * @param declared whether its function was declared shard-local
-     */
-    private record Trigger(
-            long root,
-            String function,
-            List<String> conditions,
-            List<String> operations,
-            boolean steppable,
-            boolean declared) {}
 
     private record Write(long root, String operation) {}
 
     private final Links links;
     private final RoutineFacts facts;
-    private final List<ForeignKey> cascades;
-    private final Map<Long, List<Trigger>> triggers;
-    private final Set<Write> stepped = new HashSet<>();
+    private final Map<Write, String> reasons = new LinkedHashMap<>();
 
-    /** @param keys those that the workers enforce */
-    SteppedTriggers(Links links, List<ForeignKey> keys) {
+    SteppedTriggers(Links links, RoutineFacts facts) {
         this.links = links;
-        this.facts = new RoutineFacts(links);
-        this.cascades = keys.stream()
-                .filter(key -> Restrictions.writesChild(key.onDelete()) || Restrictions.writesChild(key.onUpdate()))
-                .toList();
-        this.triggers = links.lookUp(Trigger.class, TRIGGERS).stream().collect(Collectors.groupingBy(Trigger::root));
-        triggers.keySet()
-                .forEach(root -> steppedOperations(root).forEach(operation -> stepped.add(new Write(root, operation))));
+        this.facts = facts;
+        List<StoredTrigger> triggers = StoredTrigger.all(links);
+        triggers.forEach(trigger -> ownNeed(trigger).ifPresent(need -> add(trigger, need)));
+        for (int before = 0; reasons.size() > before; ) {
+            before = reasons.size();
+            triggers.stream()
+                    .filter(this::writesSteppedTable)
+                    .forEach(trigger -> add(trigger, "writes a table whose triggers need the cluster"));
+        }
     }
 
-    /** Whether a table's AFTER trigger for these operations is stepped. */
-    boolean includes(long root, List<String> operations) {
-        return operations.stream().anyMatch(operation -> stepped.contains(new Write(root, operation)));
+    private void add(StoredTrigger trigger, String need) {
+        trigger.statements()
+                .forEach(operation -> reasons.putIfAbsent(
+                        new Write(trigger.root(), operation.name()), trigger.describe() + " " + need));
     }
 
-    /** None, unless all of their triggers can be stepped. */
-    private Set<String> steppedOperations(long root) {
-        Set<String> operations = new HashSet<>();
-        of(root).stream().filter(this::needsCluster).forEach(trigger -> operations.addAll(trigger.operations));
-        List<Trigger> all;
-        do {
-            all = of(root).stream()
-                    .filter(trigger -> !Collections.disjoint(trigger.operations, operations))
-                    .toList();
-        } while (operations.addAll(
-                all.stream().flatMap(trigger -> trigger.operations.stream()).toList()));
-        return all.stream().allMatch(this::canBeStepped) ? operations : Set.of();
+    private Optional<String> ownNeed(StoredTrigger trigger) {
+        List<String> functions =
+                Lists.asList(trigger.function(), trigger.conditions().toArray(String[]::new));
+        if (!trigger.isOnWorkers()) {
+            // Dynamic SQL in a table's trigger is left to the catalog, where it is fast, and where a seal stops it.
+            Reach reach = facts.reach(functions, List.of());
+            return reach.tables().values().stream()
+                    .sorted()
+                    .findFirst()
+                    .map(table -> "may use distributed table \"" + table + "\"")
+                    .or(() -> Optional.of("may change the schema, or use any table")
+                            .filter(need -> reach.traits().contains(Reach.Trait.DEFINES)
+                                    || (trigger.kind() == 'v' && reach.dynamic() && facts.needsCluster(reach))));
+        }
+        if (trigger.spansStatement()) {
+            return Optional.of("must see the whole statement");
+        }
+        Reach reach = facts.reachOnWorker(functions, List.of());
+        return reach.hazard()
+                .or(() -> Optional.of("may use a sequence or a local table, or write a reference table")
+                        .filter(need -> !trigger.declared() && facts.needsCatalogRows(reach)))
+                .or(() -> Optional.of("may set the distribution key").filter(need -> setsKey(trigger)));
     }
 
-    private boolean canBeStepped(Trigger trigger) {
-        return trigger.steppable
-                && facts.reachOnWorker(trigger.conditions, List.of()).hazard().isEmpty()
-                && !meetsCascade(trigger);
-    }
-
-    private List<Trigger> of(long root) {
-        return triggers.getOrDefault(root, List.of());
-    }
-
-    private boolean needsCluster(Trigger trigger) {
-        Reach reach = facts.reachOnWorker(List.of(trigger.function), List.of());
-        return reach.hazard().isPresent() || (!trigger.declared && facts.needsCatalogRows(reach));
-    }
-
-    /** PostgreSQL fires it between one row's cascade and the next row's. Here all cascades, and their native triggers, come first. */
-    private boolean meetsCascade(Trigger trigger) {
-        if (trigger.operations.equals(List.of("INSERT"))) {
+    /** A guard stops one that does it in a way which this does not see. */
+    private static boolean setsKey(StoredTrigger trigger) {
+        String key = trigger.key();
+        if (key == null || trigger.isAfter() || !trigger.language().equals("plpgsql")) {
             return false;
         }
-        Reach reach = facts.reach(List.of(trigger.function), List.of());
-        return cascadesAfter(trigger.root).stream()
-                .anyMatch(child -> reach.dynamic()
-                        || reach.roots().contains(child)
-                        || (!of(child).isEmpty()
-                                && of(child).stream().noneMatch(this::needsCluster)
-                                && !facts.reach(Lists.transform(of(child), Trigger::function), List.of())
-                                        .written()
-                                        .isEmpty()));
+        Tokens code = new Tokens(trigger.body());
+        return IntStream.range(0, code.size()).filter(i -> code.is(i, "new")).anyMatch(i -> {
+            boolean isKey = code.is(i + 1, ".")
+                    && code.isName(i + 2)
+                    && code.name(i + 2).equals(key);
+            int end = isKey ? i + 3 : i + 1;
+            boolean assigned = code.isAny(i - 1, ";", "begin", "then", "else", "loop") && code.isAny(end, ":=", "=");
+            return !code.is(end, ".") && (assigned || code.isAny(i - 1, "into", "strict"));
+        });
     }
 
-    /** The tables that a cascade may reach only after this one's triggers: those below it, and those far below a table above it. */
-    private Set<Long> cascadesAfter(long root) {
-        Set<Long> later = new HashSet<>();
-        cascades.stream()
-                .filter(key -> below(key.parent().root()).contains(root))
-                .forEach(key -> later.addAll(below(key.child().root())));
-        later.removeIf(table -> table == root || below(table).contains(root));
-        later.addAll(below(root));
-        return later;
+    private boolean writesSteppedTable(StoredTrigger trigger) {
+        Set<Long> written = facts.reach(List.of(trigger.function()), List.of()).written();
+        return reasons.keySet().stream().anyMatch(write -> written.contains(write.root));
     }
 
-    private Set<Long> below(long root) {
-        Set<Long> reached = new HashSet<>();
-        for (Deque<Long> pending = new ArrayDeque<>(List.of(root)); !pending.isEmpty(); ) {
-            long parent = pending.remove();
-            cascades.stream()
-                    .filter(key -> key.parent().root() == parent)
-                    .map(key -> key.child().root())
-                    .filter(reached::add)
-                    .forEach(pending::add);
-        }
-        return reached;
-    }
-
-    /** Also gives the workers the triggers that go with it. */
+    /** Also gives the workers the guards that go with it. */
     void store() {
-        Set<Write> writes = new HashSet<>(stepped);
-        for (ForeignKey key : cascades) {
-            if (key.parent().kind() == ForeignKey.Kind.SHARDED
-                    && below(key.parent().root()).stream()
-                            .anyMatch(child -> includes(child, List.of("UPDATE", "DELETE")))) {
-                writes.addAll(List.of(
-                        new Write(key.parent().root(), "UPDATE"),
-                        new Write(key.parent().root(), "DELETE")));
-            }
-        }
         Set<Write> before = Set.copyOf(links.lookUp(Write.class, STORED));
-        List<Write> all = List.copyOf(writes);
+        List<Write> all = List.copyOf(reasons.keySet());
         links.asSystem(
                 Server.CATALOG,
                 STORE,
                 array(Lists.transform(all, Write::root)),
                 array(Lists.transform(all, Write::operation)),
-                array(Lists.transform(all, stepped::contains)));
-        List<Long> changed = Sets.symmetricDifference(before, stepped).stream()
+                array(reasons.values()));
+        List<Long> changed = Sets.symmetricDifference(before, reasons.keySet()).stream()
                 .map(Write::root)
                 .toList();
         List<Table> tables = changed.isEmpty()
                 ? List.of()
                 : new Tables(links)
                         .where(
-                                "coalesce(pg_partition_root(c.oid), c.oid) = ANY ($1::oid[]) AND c.relkind IN ('r', 'p')",
+                                "coalesce(pg_partition_root(c.oid), c.oid) = ANY ($1::oid[]) AND p.colocation_group IS NOT NULL",
                                 array(changed));
         if (!tables.isEmpty()) {
             // The catalog comes first, as for any DDL.

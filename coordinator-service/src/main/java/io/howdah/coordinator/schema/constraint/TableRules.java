@@ -70,9 +70,10 @@ public enum TableRules {
             """
             SELECT relname, tgname FROM t JOIN pg_trigger ON tgrelid = relation
             WHERE kind <> 'reference' AND NOT starts_with(tgname, 'howdah_')
-              AND (tgtype & 1 = 0 OR tgoldtable IS NOT NULL OR tgnewtable IS NOT NULL)""",
+              AND (tgtype & 1 = 0 AND tgtype & 28 <> 0 OR tgoldtable IS NOT NULL OR tgnewtable IS NOT NULL)
+              AND (SELECT lanname FROM pg_proc f JOIN pg_language l ON l.oid = prolang WHERE f.oid = tgfoid) <> 'plpgsql'""",
             "distributed table \"%s\" cannot have trigger \"%s\", which would see one worker's part of a statement",
-            "Use a FOR EACH ROW trigger without transition tables."),
+            "Write its function in PL/pgSQL."),
     REPLICA_TRIGGER(
             "SELECT relname, tgname FROM t JOIN pg_trigger ON tgrelid = relation WHERE kind <> 'reference' AND tgenabled IN ('A', 'R')",
             "distributed table \"%s\" cannot have trigger \"%s\" enabled for replicas",

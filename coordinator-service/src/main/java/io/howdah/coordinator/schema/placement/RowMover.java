@@ -4,6 +4,7 @@ import io.howdah.coordinator.cluster.membership.Server;
 import io.howdah.coordinator.schema.catalog.Columns;
 import io.howdah.coordinator.schema.catalog.Table;
 import io.howdah.coordinator.transaction.link.Links;
+import io.howdah.coordinator.transaction.link.ServerEffects;
 import io.howdah.model.Placement;
 import io.howdah.model.Quote;
 import io.howdah.model.SqlError;
@@ -17,7 +18,6 @@ import java.util.function.Function;
  * transaction, with triggers and foreign keys off. So every snapshot sees each row once. The caller keeps writers out.
  */
 public final class RowMover {
-    private static final String REPLICATION_ROLE = "SELECT pg_catalog.set_config('session_replication_role', $1, true)";
 
     private final Links links;
     private final Table table;
@@ -127,10 +127,11 @@ public final class RowMover {
         links.inParallel(
                 servers,
                 server -> UnfilteredRows.use(links, server, table, rows -> {
-                    links.asSystem(server, REPLICATION_ROLE, "replica");
+                    links.declare(server, ServerEffects.WRITES);
+                    links.quieten(server, true);
                     work.run(server, rows);
-                    // NULL resets it, so that it does not look like a setting of the session's.
-                    return links.asSystem(server, REPLICATION_ROLE, (String) null);
+                    links.quieten(server, false);
+                    return true;
                 }));
     }
 }

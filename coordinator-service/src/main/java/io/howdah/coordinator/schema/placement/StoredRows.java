@@ -16,7 +16,7 @@ public final class StoredRows {
     private StoredRows() {}
 
     /** The servers that between them have each row once. */
-    static List<Server> holders(Links links, Table table) {
+    public static List<Server> holders(Links links, Table table) {
         return table.isSharded() ? links.workers() : List.of(Server.CATALOG);
     }
 

@@ -45,12 +45,19 @@ public final class ReferenceChanges {
         STATEMENT,
         /** One with more writes to come, which a foreign key's action must wait for. */
         PART_OF_STATEMENT,
-        CODE
+        CODE,
+        /** One whose foreign keys the coordinator sees to. */
+        STEPPED_WRITE
     }
 
     /** Applies on every worker what the transaction has changed since the last call. It is cheap if that is nothing. */
     public void apply(Transaction transaction) {
         apply(transaction, Origin.STATEMENT);
+    }
+
+    /** The same, with no foreign key in force. */
+    public void applyQuietly(Transaction transaction) {
+        apply(transaction, Origin.STEPPED_WRITE);
     }
 
     /** The same, for the checks and triggers of a distributed table that the statement goes on to write. */
@@ -139,7 +146,11 @@ public final class ReferenceChanges {
             referrers.forEach(ReferringKeys::refuseIfKeysReturn);
         }
         boolean few = counts.stream().allMatch(row -> row.number(2) <= FEW_CHANGES);
+        List<Server> quiet =
+                origin == Origin.STEPPED_WRITE ? transaction.links().workers() : List.of();
+        quiet.forEach(worker -> transaction.links().quieten(worker, true));
         changes.forEach(change -> change.apply(few));
+        quiet.forEach(worker -> transaction.links().quieten(worker, false));
         transaction.links().asSystem(Server.CATALOG, "DELETE FROM " + OWN);
     }
 

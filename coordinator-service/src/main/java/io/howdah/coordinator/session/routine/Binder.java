@@ -2,6 +2,7 @@ package io.howdah.coordinator.session.routine;
 
 import io.howdah.coordinator.cluster.membership.Server;
 import io.howdah.coordinator.execution.Argument;
+import io.howdah.coordinator.execution.write.TriggerQueue;
 import io.howdah.coordinator.transaction.link.Links;
 import io.howdah.coordinator.transaction.link.NeutralQuery;
 import io.howdah.coordinator.transaction.link.Op;
@@ -9,6 +10,7 @@ import io.howdah.model.Quote;
 import io.howdah.model.SqlError;
 import io.howdah.sql.lexer.Tokens;
 import io.howdah.sql.plpgsql.Program;
+import io.howdah.sql.statement.Syntax;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -159,6 +161,13 @@ final class Binder {
                 text.append("(SELECT " + parameter(new Value(types.of(Oid.TIMESTAMPTZ), start), values)
                         + " AS statement_timestamp)");
                 next = i + 3;
+            } else if (!sql.is(i - 1, ".")
+                    && sql.matches(Syntax.after(sql, i, "pg_catalog", "."), "pg_trigger_depth", "(", ")")) {
+                int depth = TriggerQueue.Source.of(host.transaction().links().session())
+                        .depth();
+                text.append("(SELECT " + parameter(new Value(types.of(Type.INTEGER), Integer.toString(depth)), values)
+                        + " AS pg_trigger_depth)");
+                next = Syntax.after(sql, i, "pg_catalog", ".") + 3;
             } else {
                 text.append(mention != null && place == spoiled ? NO_COLUMN : sql.text(i, next));
             }

@@ -122,7 +122,10 @@ final class Evaluator {
         }
     }
 
-    Binder.Bound bind(Tokens sql, Namespace scope) {
+    Binder.Bound bind(Tokens written, Namespace outer) {
+        boolean inTrigger = !frame.transitionTables.arrays().isEmpty();
+        Namespace scope = inTrigger ? new Namespace(outer, "") : outer;
+        Tokens sql = inTrigger ? tokens(frame.transitionTables.addTo(written, scope)) : written;
         return statement(sql.sql()).takesParameters() && !sql.is(0, "do")
                 ? binder.bind(sql, scope)
                 : new Binder.Bound(sql.sql(), List.of());

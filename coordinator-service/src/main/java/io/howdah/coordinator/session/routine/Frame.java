@@ -35,6 +35,8 @@ final class Frame {
     /** The names of the tables that the statements which led here are using. */
     final Set<String> tablesInUse;
 
+    TransitionTables transitionTables = TransitionTables.NONE;
+
     /** Whether the outermost call began with SQL's own style for intervals; null until it has. */
     private @Nullable Boolean sqlIntervals;
 

@@ -102,6 +102,7 @@ final class Invocation {
                 && value.text() != null
                 && signature.language().equals("plpgsql")) {
             requireShape(
+                    result,
                     value.type(),
                     signature.returnsSet()
                             ? "wrong record type supplied in RETURN NEXT"
@@ -113,7 +114,7 @@ final class Invocation {
     /** RETURN QUERY converts nothing. */
     void giveAll(Rows rows) {
         if (!result.isRecord() || result.fields() != null) {
-            requireShape(rows.type, "structure of query does not match function result type");
+            requireShape(result, rows.type, "structure of query does not match function result type");
         }
         rows.forEachWhile(values -> {
             giveRow(rows.type, values);
@@ -140,7 +141,18 @@ final class Invocation {
         keep(new Value(result, text));
     }
 
-    private void requireShape(Type row, String message) {
+    /** What a trigger's function has returned. */
+    @Nullable
+    String triggerRow(Type table) {
+        Value row = given.getFirst();
+        if (row.text() != null && row.type().oid() != table.oid()) {
+            requireShape(
+                    table, row.type(), "returned row structure does not match the structure of the triggering table");
+        }
+        return row.text();
+    }
+
+    private static void requireShape(Type result, Type row, String message) {
         List<Type> wanted =
                 result.fields() == null ? List.of(result) : Lists.transform(result.knownFields(), Type.Field::type);
         List<Type> found = Lists.transform(row.knownFields(), Type.Field::type);

@@ -7,7 +7,7 @@ import io.howdah.coordinator.transaction.link.SessionState;
 import java.util.function.Supplier;
 
 /** What the catalog has said of routines, for as long as names mean the same. All sessions share it. */
-final class Memo {
+public final class Memo {
     private static final long MOST_CHARACTERS = 4_000_000;
     private static final Cache<Key, Known> KNOWN = Caffeine.newBuilder()
             .maximumWeight(MOST_CHARACTERS)
@@ -27,7 +27,7 @@ final class Memo {
     }
 
     /** @param kind tells apart questions that have answers of different types */
-    <T> T get(String kind, Object question, Supplier<T> ask) {
+    public <T> T get(String kind, Object question, Supplier<T> ask) {
         Transaction transaction = host.transaction();
         SessionState session = transaction.links().session();
         long view = transaction.seesOwnSchema() ? session.schemaView() : 0;
@@ -37,7 +37,7 @@ final class Memo {
     }
 
     /** For an answer that no schema can change. */
-    static <T> T forEver(String kind, String question, Supplier<T> ask) {
+    public static <T> T forEver(String kind, String question, Supplier<T> ask) {
         return get(new Key(0, -1, kind, question), ask);
     }
 

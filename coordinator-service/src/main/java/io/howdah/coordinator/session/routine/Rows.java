@@ -2,7 +2,6 @@ package io.howdah.coordinator.session.routine;
 
 import io.howdah.coordinator.result.Result;
 import io.howdah.model.Row;
-import io.howdah.model.RowBatch;
 import io.howdah.model.Spool;
 import java.util.ArrayList;
 import java.util.List;
@@ -19,18 +18,11 @@ final class Rows implements AutoCloseable {
     final boolean hasResult;
     final boolean isQuery;
 
-    private final Spool spool = new Spool();
+    private final Spool spool;
 
     Rows(Result result, Types types, boolean isQuery) {
-        try {
-            for (RowBatch batch = result.next(); batch != null; batch = result.next()) {
-                spool.add(batch);
-            }
-            type = types.record(result.columns());
-        } catch (RuntimeException e) {
-            spool.close();
-            throw e;
-        }
+        type = types.record(result.columns());
+        spool = Spool.of(result::next);
         count = result.rowCount();
         this.isQuery = isQuery;
         hasResult = isQuery || !result.columns().isEmpty();
@@ -53,13 +45,9 @@ final class Rows implements AutoCloseable {
 
     /** Stops when the reader returns false. */
     void forEachWhile(Predicate<List<Value>> reader) {
-        for (long position = 0; position < size(); ) {
-            RowBatch batch = spool.around(position).batch();
-            position += batch.count();
-            for (Row row : Row.decode(batch)) {
-                if (!reader.test(values(row))) {
-                    return;
-                }
+        for (Row row : spool.decoded()) {
+            if (!reader.test(values(row))) {
+                return;
             }
         }
     }

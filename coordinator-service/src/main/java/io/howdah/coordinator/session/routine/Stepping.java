@@ -3,6 +3,7 @@ package io.howdah.coordinator.session.routine;
 import com.google.common.base.Ascii;
 import com.google.common.base.Throwables;
 import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
 import io.howdah.coordinator.cluster.membership.Server;
 import io.howdah.coordinator.execution.Argument;
 import io.howdah.coordinator.execution.Description;
@@ -30,6 +31,7 @@ import io.howdah.sql.plpgsql.Program;
 import io.howdah.sql.tree.Routine;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -92,18 +94,21 @@ public final class Stepping implements Stepper {
         }
     }
 
-    @Override
-    public void fire(Event event) {
+    /** @param givesRow whether what it returns is used */
+    public @Nullable String fire(TriggerCall call, boolean givesRow) {
         Links links = host.transaction().links();
         host.transaction().endInnerStatement();
-        Trigger trigger = memo.get("trigger", List.of(event.table(), event.trigger()), () -> Trigger.of(links, event));
-        Signature signature = memo.get("function", trigger.function(), () -> Signature.of(links, trigger.function()));
-        Twin.Question call = new Twin.Question("", signature.oid(), List.of(), List.of(Type.RECORD), null);
-        step(
-                new Frame(top, signature, false, Set.of(trigger.tableName())),
-                signature,
-                call,
-                scope -> trigger.declare(event, scope, types));
+        Signature signature = memo.get("function", call.function(), () -> Signature.of(links, call.function()));
+        Frame frame = new Frame(top, signature, false, Set.of(call.root()));
+        frame.transitionTables = new TransitionTables(Map.copyOf(
+                Maps.transformValues(call.transitionTables(), rows -> new Value(types.of(call.arrayType()), rows))));
+        Twin.Question question = new Twin.Question("", signature.oid(), List.of(), List.of(Type.RECORD), null);
+        Invocation invocation = step(frame, signature, question, scope -> call.declare(scope, types));
+        return givesRow ? invocation.triggerRow(types.of(call.rowType())) : null;
+    }
+
+    public Memo memo() {
+        return memo;
     }
 
     private Invocation step(Frame frame, Signature signature, Twin.Question question) {

@@ -215,10 +215,22 @@ public final class Links {
      */
     public long asSystem(Server server, String sql, @Nullable String... parameters) {
         declare(server, ServerEffects.WRITES);
-        String values = Quote.array(Arrays.asList(parameters));
-        return query(server, "SELECT howdah.as_system($1, $2, $3)", cluster().key(), sql, values)
+        return call(server, List.of(systemCall(sql, parameters)))
+                .rows()
                 .getFirst()
                 .number(0);
+    }
+
+    private Op systemCall(String sql, @Nullable String... parameters) {
+        return Op.prepared(
+                "SELECT howdah.as_system($1, $2, $3)", cluster().key(), sql, Quote.array(Arrays.asList(parameters)));
+    }
+
+    /** Turns all triggers and foreign keys off, or on again, from the server's next command. */
+    public void quieten(Server server, boolean quiet) {
+        // NULL resets it, so that it does not look like a setting of the session's.
+        String role = quiet ? "replica" : null;
+        later(server, systemCall("SELECT pg_catalog.set_config('session_replication_role', $1, true)", role));
     }
 
     /** Adds rows to an input on the catalog. Any thread may, once the catalog has had a command. */

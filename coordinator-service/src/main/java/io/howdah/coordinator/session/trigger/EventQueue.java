@@ -1,0 +1,302 @@
+package io.howdah.coordinator.session.trigger;
+
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
+import io.howdah.coordinator.execution.write.TriggerQueue;
+import io.howdah.coordinator.session.trigger.AfterAction.Deferrable;
+import io.howdah.model.Row;
+import io.howdah.model.RowBatch;
+import io.howdah.model.RowWriter;
+import io.howdah.model.Spool;
+import io.howdah.planner.plan.SteppedWrite;
+import io.howdah.sql.tree.Relation.Operation;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.BiPredicate;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** One statement's AFTER events, in PostgreSQL's order. Many wait in a file. */
+final class EventQueue implements TriggerQueue, AutoCloseable {
+    /** So many rows' keys or conditions go into one query. */
+    private static final int ROWS_IN_QUERY = 1000;
+
+    private final SessionTriggers session;
+    private final DeferredEvents deferred;
+    private final KeyActions keys;
+    private final Spool events = new Spool();
+    private final RowWriter filling = new RowWriter();
+    private final List<TableTriggers> tables = new ArrayList<>();
+    private final List<StatementChanges> changes = new ArrayList<>();
+
+    /** For each constraint that has come up, whether it is deferred. */
+    private final Map<Deferrable, Boolean> waits = new HashMap<>();
+
+    /**
+     * @param due places in its table's actions
+     * @param ending for a statement's event, which of {@link StatementChanges#endings} it is; otherwise 0
+     */
+    private record Queued(RowEvent event, StatementChanges changes, BitSet due, int ending) {
+        boolean isLike(Queued other) {
+            return event.table().shape().oid() == other.event.table().shape().oid()
+                    && event.operation() == other.event.operation();
+        }
+    }
+
+    /** @param concerns which of its table's actions it may set off */
+    private record Due(Queued queued, Predicate<AfterAction> concerns) {}
+
+    EventQueue(SessionTriggers session, DeferredEvents deferred) {
+        this.session = session;
+        this.deferred = deferred;
+        this.keys = new KeyActions(session, this);
+        deferred.opened(this, session.transaction().savepointDepth());
+    }
+
+    @Override
+    public void beforeStatement(SteppedWrite write) {
+        for (Operation operation : write.operations()) {
+            StatementChanges own = changesOf(write, operation);
+            RowEvent event = new RowEvent(own.table, operation, null, null);
+            List<UserTrigger> triggers = own.begun ? List.of() : own.table.before(operation, false, write.updated());
+            own.begun = true;
+            for (UserTrigger trigger : triggers) {
+                if (session.meet(trigger, List.of(event)).getFirst()) {
+                    session.fire(trigger, event, Map.of());
+                }
+            }
+        }
+    }
+
+    @Override
+    public @Nullable Change beforeRow(SteppedWrite write, Change change) {
+        return new BeforeRow(session, write).fire(change);
+    }
+
+    @Override
+    public void afterRows(SteppedWrite write, List<Change> all) {
+        Map<Operation, StatementChanges> own = Maps.toMap(write.operations(), operation -> changesOf(write, operation));
+        for (List<Change> part : Lists.partition(all, ROWS_IN_QUERY)) {
+            List<Due> due = new ArrayList<>();
+            part.forEach(change -> addEvents(change, Objects.requireNonNull(own.get(change.operation())), due));
+            enqueue(write, due);
+        }
+    }
+
+    /** An update that moves a row between partitions is a delete and an insert to triggers, and not to a foreign key. */
+    private void addEvents(Change change, StatementChanges own, List<Due> due) {
+        Version oldRow = change.oldRow();
+        Version newRow = change.newRow();
+        own.add(oldRow == null ? null : oldRow.text(), newRow == null ? null : newRow.text());
+        if (oldRow == null || newRow == null || Objects.equals(oldRow.table(), newRow.table())) {
+            due.add(new Due(rowEvent(own, change), action -> true));
+            return;
+        }
+        Predicate<AfterAction> onParent = action -> action instanceof KeyLink key && !key.onChild();
+        due.add(new Due(rowEvent(own, new Change(oldRow, null)), UserTrigger.class::isInstance));
+        due.add(new Due(rowEvent(own, new Change(null, newRow)), onParent.negate()));
+        due.add(new Due(rowEvent(own, change), onParent));
+    }
+
+    private Queued rowEvent(StatementChanges own, Change change) {
+        Version oldRow = change.oldRow();
+        Version newRow = change.newRow();
+        String partition =
+                Objects.requireNonNull(oldRow != null ? oldRow : newRow).table();
+        TableTriggers table =
+                partition == null || !own.table.shape().partitioned() ? own.table : session.table(partition);
+        RowEvent event = new RowEvent(
+                table,
+                change.operation(),
+                oldRow == null ? null : table.withoutGenerated(table.from(own.table, oldRow.text()), false),
+                newRow == null ? null : table.withoutGenerated(table.from(own.table, newRow.text()), false));
+        return new Queued(event, own, new BitSet(), 0);
+    }
+
+    @Override
+    public void afterStatement(SteppedWrite write) {
+        for (Operation operation : write.operations().reversed()) {
+            StatementChanges own = changesOf(write, operation);
+            Queued event = new Queued(new RowEvent(own.table, operation, null, null), own, new BitSet(), ++own.endings);
+            enqueue(write, List.of(new Due(event, action -> true)));
+        }
+    }
+
+    private StatementChanges changesOf(SteppedWrite write, Operation operation) {
+        TableTriggers table = session.table(write.table().sql());
+        for (StatementChanges known : changes) {
+            if (known.table.shape().oid() == table.shape().oid() && known.operation == operation && !known.isClosed()) {
+                return known;
+            }
+        }
+        changes.add(new StatementChanges(table, operation));
+        return changes.getLast();
+    }
+
+    /** WHEN clauses are evaluated now, and not when the event fires. */
+    private void enqueue(SteppedWrite write, List<Due> all) {
+        Map<Long, List<Due>> byTable = all.stream()
+                .collect(Collectors.groupingBy(
+                        due -> due.queued.event.table().shape().oid()));
+        byTable.values().forEach(own -> {
+            List<AfterAction> actions = own.getFirst().queued.event.table().actions();
+            for (int i = 0; i < actions.size(); i++) {
+                AfterAction action = actions.get(i);
+                List<Queued> concerned = own.stream()
+                        .filter(due -> due.concerns.test(action) && concerns(action, due.queued, write))
+                        .map(Due::queued)
+                        .toList();
+                List<Boolean> met = action instanceof UserTrigger trigger && !concerned.isEmpty()
+                        ? session.meet(trigger, Lists.transform(concerned, Queued::event))
+                        : Collections.nCopies(concerned.size(), true);
+                for (int row = 0; row < concerned.size(); row++) {
+                    concerned.get(row).due.set(i, met.get(row));
+                }
+            }
+        });
+        all.stream().map(Due::queued).filter(queued -> !queued.due.isEmpty()).forEach(this::store);
+    }
+
+    private static boolean concerns(AfterAction action, Queued queued, SteppedWrite write) {
+        return switch (action) {
+            case UserTrigger trigger ->
+                trigger.stored().isForRows() == (queued.ending == 0)
+                        && trigger.firesOn(queued.event.operation(), write.updated());
+            case KeyLink key -> queued.ending == 0 && KeyActions.isDue(key, queued.event);
+        };
+    }
+
+    @SuppressWarnings("ReferenceEquality") // Comparing tables would read all of their triggers.
+    private void store(Queued queued) {
+        RowEvent event = queued.event;
+        int table = Iterables.indexOf(tables, known -> known == event.table());
+        if (table < 0) {
+            table = tables.size();
+            tables.add(event.table());
+        }
+        filling.text(Integer.toString(table))
+                .text(event.operation().name())
+                .text(event.oldRow())
+                .text(event.newRow())
+                .text(Integer.toString(changes.indexOf(queued.changes)))
+                .text(HexFormat.of().formatHex(queued.due.toByteArray()))
+                .text(Integer.toString(queued.ending))
+                .endRow();
+        if (filling.isFull() || filling.rows() >= ROWS_IN_QUERY) {
+            events.add(filling.take());
+        }
+    }
+
+    private Queued load(Row row) {
+        return new Queued(
+                new RowEvent(
+                        tables.get(row.integer(0)), Operation.valueOf(row.text(1)), row.nullable(2), row.nullable(3)),
+                changes.get(row.integer(4)),
+                BitSet.valueOf(HexFormat.of().parseHex(row.text(5))),
+                row.integer(6));
+    }
+
+    @Override
+    public boolean hasEvents() {
+        return changes.stream().anyMatch(own -> own.endings > 0);
+    }
+
+    @Override
+    public void finish() {
+        fire((action, operation) -> {
+            Deferrable constraint = action.deferrable(operation);
+            return constraint == null || !waits.computeIfAbsent(constraint, deferred::isDeferred);
+        });
+        deferred.finished(this, Maps.filterValues(waits, waiting -> waiting).keySet());
+    }
+
+    void fireDeferred(Set<Deferrable> constraints) {
+        fire((action, operation) -> {
+            Deferrable constraint = action.deferrable(operation);
+            return constraint != null && constraints.contains(constraint);
+        });
+    }
+
+    /** Whether it has events on a table of this name, or on one of its partitions. */
+    boolean concerns(String name) {
+        return tables.stream()
+                .anyMatch(table -> table.shape().name().equals(name)
+                        || table.shape().rootName().equals(name));
+    }
+
+    private void fire(BiPredicate<AfterAction, Operation> wanted) {
+        Supplier<@Nullable RowBatch> reader = events.reader();
+        while (true) {
+            events.add(filling.take());
+            RowBatch batch = reader.get();
+            if (batch == null) {
+                return;
+            }
+            List<Queued> alike = new ArrayList<>();
+            for (Row row : Row.decode(batch)) {
+                Queued next = load(row);
+                if (!alike.isEmpty() && (next.ending > 0 || !next.isLike(alike.getFirst()))) {
+                    fire(alike, wanted);
+                    alike.clear();
+                }
+                alike.add(next);
+            }
+            fire(alike, wanted);
+        }
+    }
+
+    /** Where no trigger comes between the rows, each foreign key acts for all of them at once. */
+    private void fire(List<Queued> alike, BiPredicate<AfterAction, Operation> wanted) {
+        RowEvent first = alike.getFirst().event;
+        List<AfterAction> actions = first.table().actions();
+        BitSet due = new BitSet();
+        alike.forEach(queued -> due.or(queued.due));
+        int[] places = due.stream()
+                .filter(place -> wanted.test(actions.get(place), first.operation()))
+                .toArray();
+        boolean hasTriggers = Arrays.stream(places).anyMatch(place -> actions.get(place) instanceof UserTrigger);
+        for (int place : places) {
+            if (actions.get(place) instanceof KeyLink key && key.onChild()) {
+                keys.lockParents(key, dueFor(alike, place));
+            }
+        }
+        for (List<Queued> part : Lists.partition(alike, hasTriggers ? 1 : alike.size())) {
+            for (int place : places) {
+                List<RowEvent> rows = dueFor(part, place);
+                Queued only = part.getFirst();
+                switch (actions.get(place)) {
+                    case KeyLink key -> keys.fire(key, rows);
+                    case UserTrigger trigger -> {
+                        if (!rows.isEmpty() && (only.ending == 0 || only.ending == only.changes.endings)) {
+                            session.fire(trigger, only.event, only.changes.transitionTables(trigger.stored()));
+                        }
+                    }
+                }
+            }
+        }
+        keys.forgetParents();
+    }
+
+    private static List<RowEvent> dueFor(List<Queued> events, int place) {
+        return events.stream()
+                .filter(queued -> queued.due.get(place))
+                .map(Queued::event)
+                .toList();
+    }
+
+    @Override
+    public void close() {
+        events.close();
+    }
+}

@@ -1,0 +1,92 @@
+package io.howdah.coordinator.session.trigger;
+
+import io.howdah.coordinator.transaction.link.Links;
+import io.howdah.coordinator.transaction.link.NeutralQuery;
+import io.howdah.sql.tree.Relation.Operation;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A foreign key, as one of its two tables sees it.
+ *
+ * @param onChild whether that is the referring one
+ * @param child as it stands in a FROM clause, like {@code parent}
+ * @param childFiltered whether policies apply to it, like {@code parentFiltered}
+ * @param operators each compares a parent's column, on its left, with a child's
+ * @param cleared the columns that ON DELETE sets
+ * @param onUpdate as in {@code pg_constraint}, like {@code onDelete}
+ */
+record KeyLink(
+        String triggerName,
+        boolean onChild,
+        String name,
+        long schema,
+        boolean isDeferrable,
+        boolean initiallyDeferred,
+        boolean matchFull,
+        char onUpdate,
+        char onDelete,
+        long childOid,
+        String child,
+        String childName,
+        boolean childFiltered,
+        List<String> childColumns,
+        List<String> childTypes,
+        long parentOid,
+        String parent,
+        String parentName,
+        boolean parentFiltered,
+        List<String> parentColumns,
+        List<String> parentTypes,
+        List<String> operators,
+        List<String> childOperators,
+        List<String> cleared)
+        implements AfterAction {
+    private static final String END = """
+            %1$s.oid, CASE WHEN %1$s.relkind = 'p' THEN '' ELSE 'ONLY ' END || %1$s.oid::regclass::text, %1$s.relname,
+            howdah.row_security_active(%1$s.oid),
+            ARRAY(SELECT attname FROM unnest(%2$s) WITH ORDINALITY k (attnum, n) JOIN pg_attribute USING (attnum)
+                  WHERE attrelid = %1$s.oid ORDER BY n),
+            ARRAY(SELECT format_type(pg_basetype(atttypid), -1) FROM unnest(%2$s) WITH ORDINALITY k (attnum, n)
+                  JOIN pg_attribute USING (attnum) WHERE attrelid = %1$s.oid ORDER BY n)""";
+
+    private static final String OPERATORS = """
+            ARRAY(SELECT format('OPERATOR(%%s.%%s)', oprnamespace::regnamespace, oprname)
+                  FROM unnest(%s) WITH ORDINALITY k (oid, n) JOIN pg_operator USING (oid) ORDER BY n)""";
+
+    private static final String AROUND = """
+            WITH own AS (SELECT $1::oid AS oid UNION SELECT relid FROM pg_partition_ancestors($1::oid))
+            SELECT concat('RI_ConstraintTrigger_', CASE WHEN on_child THEN 'c_' ELSE 'a_' END, k.oid), on_child, conname,
+                connamespace, condeferrable, condeferred, confmatchtype = 'f', confupdtype, confdeltype, %s, %s, %s, %s,
+                ARRAY(SELECT attname FROM pg_attribute WHERE attrelid = conrelid AND attnum = ANY (coalesce(confdelsetcols, conkey)))
+            FROM pg_constraint k JOIN pg_class c ON c.oid = conrelid JOIN pg_class p ON p.oid = confrelid,
+                (VALUES (true), (false)) side (on_child)
+            WHERE contype = 'f' AND conenforced AND conparentid = 0
+              AND CASE WHEN on_child THEN conrelid ELSE confrelid END IN (TABLE own)
+            """.formatted(
+                    END.formatted("c", "conkey"),
+                    END.formatted("p", "confkey"),
+                    OPERATORS.formatted("conpfeqop"),
+                    OPERATORS.formatted("conffeqop"));
+
+    /** Those of a table, and of the partitioned tables above it. */
+    static List<KeyLink> around(Links links, long table) {
+        return NeutralQuery.lookUp(links, KeyLink.class, AROUND, Long.toString(table));
+    }
+
+    char action(Operation onParent) {
+        return onParent == Operation.DELETE ? onDelete : onUpdate;
+    }
+
+    /** Those of the table that sees it. */
+    List<String> ownColumns() {
+        return onChild ? childColumns : parentColumns;
+    }
+
+    @Override
+    public @Nullable Deferrable deferrable(Operation operation) {
+        return isDeferrable && (onChild || action(operation) == 'a')
+                ? new Deferrable(schema, name, initiallyDeferred)
+                : null;
+    }
+}

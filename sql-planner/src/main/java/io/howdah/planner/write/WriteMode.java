@@ -1,0 +1,41 @@
+package io.howdah.planner.write;
+
+/**
+ * Who fires a statement's triggers and foreign keys.
+ *
+ * @param why what keeps the servers from doing so; empty if they do
+ * @param firesBefore whether the coordinator fires BEFORE STATEMENT triggers
+ */
+public record WriteMode(Kind kind, String why, boolean firesBefore) {
+    public static final WriteMode NATIVE = new WriteMode(Kind.NATIVE, "", false);
+
+    public enum Kind {
+        NATIVE,
+        /** The coordinator, when all rows are written. */
+        AT_ONCE,
+        /** The coordinator, which also makes and writes each row. */
+        ROW_BY_ROW
+    }
+
+    public boolean isStepped() {
+        return kind != Kind.NATIVE;
+    }
+
+    public boolean isRowByRow() {
+        return kind == Kind.ROW_BY_ROW;
+    }
+
+    /** Whether other statements run on the way, so that the rows must be found first, at a snapshot that is kept. */
+    public boolean isInterrupted() {
+        return isRowByRow() || firesBefore;
+    }
+
+    /** For EXPLAIN. */
+    public String note() {
+        return switch (kind) {
+            case NATIVE -> "";
+            case AT_ONCE -> "The coordinator fires the triggers and foreign keys: " + why;
+            case ROW_BY_ROW -> "The coordinator writes row by row, and fires the triggers and foreign keys: " + why;
+        };
+    }
+}

@@ -1,0 +1,167 @@
+package io.howdah.planner.write;
+
+import io.howdah.model.ErrorFields;
+import io.howdah.model.Placement;
+import io.howdah.planner.Catalog;
+import io.howdah.planner.PlannerOptions.Caller;
+import io.howdah.planner.Refusals;
+import io.howdah.planner.relational.SubqueryPlanner;
+import io.howdah.sql.tree.AfterEvents;
+import io.howdah.sql.tree.Contents;
+import io.howdah.sql.tree.Expr;
+import io.howdah.sql.tree.Relation;
+import io.howdah.sql.tree.Relation.Operation;
+import io.howdah.sql.tree.Routine.Place;
+import io.howdah.sql.tree.Statement;
+import io.howdah.sql.tree.Write;
+import java.util.Collections;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** Chooses a statement's {@link WriteMode}: the cheapest in which nothing could tell it from one PostgreSQL's run. */
+public final class WriteModes {
+    private final Catalog catalog;
+    private final Caller caller;
+    private final Contents contents;
+
+    public WriteModes(Statement statement, Catalog catalog, Caller caller) {
+        this.catalog = catalog;
+        this.caller = caller;
+        this.contents = Contents.of(statement);
+    }
+
+    public WriteMode choose() {
+        Optional<String> forRows = first(this::forRows);
+        Optional<String> why = forRows.or(this::forTriggers)
+                .or(() -> first(WriteModes::forKey))
+                .or(() -> new WriteOrder(catalog)
+                        .early(contents.writes())
+                        .map(early -> early + " must wait for the later writes of the WITH"));
+        if (why.isEmpty()) {
+            return WriteMode.NATIVE;
+        }
+        boolean byRow = forRows.isPresent() || contents.writes().stream().anyMatch(this::runsCodeForRows);
+        contents.writes().forEach(write -> requireSteppable(write, byRow, why.get()));
+        return new WriteMode(
+                byRow ? WriteMode.Kind.ROW_BY_ROW : WriteMode.Kind.AT_ONCE,
+                why.get(),
+                contents.writes().stream().anyMatch(write -> has(write, AfterEvents.Stepping::beforeStatement)));
+    }
+
+    /** A reason that holds even where one server has all of the statement's own tables. */
+    public Optional<String> forTriggers() {
+        return caller == Caller.FOREIGN_KEY
+                ? Optional.of("it is the action of a foreign key")
+                : first(this::forTriggers);
+    }
+
+    private Optional<String> first(Function<Write, Stream<String>> reasons) {
+        return contents.writes().stream().flatMap(reasons).findFirst();
+    }
+
+    private Stream<String> forTriggers(Write write) {
+        Relation table = write.target().relation();
+        if (write.target().viewRows() != null) {
+            return Stream.of("view \"" + table.name() + "\" has INSTEAD OF triggers");
+        }
+        if (!table.hasTriggers() && table.placement() instanceof Placement.Local) {
+            return Stream.empty();
+        }
+        Cascades cascades = Cascades.of(write, catalog);
+        Stream<String> defaultKeys = cascades.actions().stream()
+                .filter(action -> action.kind() == 'd' && action.key().childKey())
+                .map(action -> "foreign key \"" + action.key().name() + "\" may change a distribution key");
+        return table.hasTriggers()
+                ? Stream.concat(cascades.changes().stream().flatMap(this::forTriggers), defaultKeys)
+                : defaultKeys;
+    }
+
+    private Stream<String> forTriggers(Cascades.Change change) {
+        String reason = catalog.stepping(change.root()).reasons().get(change.operation());
+        boolean readsDepth = reason == null
+                && caller == Caller.TRIGGER
+                && Stream.concat(
+                                Stream.of(change.root()),
+                                Cascades.reached(catalog.triggers(change.root()).any(), catalog).stream())
+                        .anyMatch(root -> catalog.stepping(root).readsDepth());
+        return Stream.ofNullable(readsDepth ? "a trigger calls pg_trigger_depth()" : reason);
+    }
+
+    private static Stream<String> forKey(Write write) {
+        return Stream.ofNullable(write.target().relation().restrictions().get(Operation.UPDATE_KEY))
+                .filter(reason -> WritePlanner.changesKey(write))
+                .map(ErrorFields::message);
+    }
+
+    private Stream<String> forRows(Write write) {
+        Relation table = write.target().relation();
+        if (write instanceof Write.Insert insert && insert.onConflict() != null) {
+            List<Expr> exprs = RowValues.ofConflict(insert.onConflict());
+            String why = WritePlanner.changesKey(write)
+                    ? "it may change the distribution key"
+                    : table.isSharded() || Contents.of(exprs).hasSteppedCalls()
+                            ? SubqueryPlanner.whyCatalog(exprs)
+                            : null;
+            if (why != null) {
+                return Stream.of("in ON CONFLICT DO UPDATE, " + why);
+            }
+        }
+        if (write instanceof Write.Insert insert
+                && insert.hasOneRow()
+                && write.updates().isEmpty()
+                && contents.writes().size() == 1) {
+            return Stream.empty();
+        }
+        return RowValues.calls(write).stream()
+                .filter(routine ->
+                        routine.stepped() ? routine.reach().isVolatile() : routine.reach() == Place.CATALOG_VOLATILE)
+                .filter(routine -> CallOrder.meets(routine, table, catalog))
+                .map(routine -> routine.sql() + "() may use \"" + table.name() + "\"");
+    }
+
+    /** Whether a trigger comes before each row, or a quiet stage would call a function that writes, with triggers off. */
+    private boolean runsCodeForRows(Write write) {
+        Relation table = write.target().relation();
+        AfterEvents.Tables used = catalog.triggers(table.root()).any();
+        return has(write, AfterEvents.Stepping::beforeRow)
+                || write.target().viewRows() != null
+                || (has(write, AfterEvents.Stepping::beforeStatement)
+                        && !write.operations().equals(List.of(Operation.INSERT))
+                        && (used.any() || Cascades.reached(used, catalog).contains(table.root())))
+                || contents.has(Place.SHARD_LOCAL)
+                || (!table.isSharded()
+                        && (contents.has(Place.CATALOG_VOLATILE)
+                                || table.attributes().stream()
+                                        .anyMatch(column -> Contents.of(RowValues.defaultOf(column, catalog))
+                                                .has(Place.CATALOG_VOLATILE))));
+    }
+
+    private boolean has(Write write, Function<AfterEvents.Stepping, Set<Operation>> triggers) {
+        return !Collections.disjoint(
+                write.operations(),
+                triggers.apply(catalog.stepping(write.target().relation().root())));
+    }
+
+    private void requireSteppable(Write write, boolean byRow, String why) {
+        Relation table = write.target().relation();
+        AfterEvents.Stepping facts = catalog.stepping(table.root());
+        // Only a write that names one of its table's columns is subject to the policies for SELECT.
+        Write.Target target = write.target();
+        Set<String> aliases = Set.of(target.table().alias(), target.oldAlias(), target.newAlias());
+        boolean reads = Contents.of(write).columns().stream().anyMatch(column -> aliases.contains(column.alias()));
+        Optional<String> obstacle = table.policiesWrite() || (facts.policiesDiffer() && (byRow || !reads))
+                ? Optional.of(
+                        table.policiesWrite() ? "a policy that writes" : "other policies for writing than for reading")
+                : write.operations().stream()
+                        .map(facts.obstacles()::get)
+                        .filter(Objects::nonNull)
+                        .findFirst();
+        if (obstacle.isPresent()) {
+            throw Refusals.unsteppable(table, why, obstacle.get());
+        }
+    }
+}
