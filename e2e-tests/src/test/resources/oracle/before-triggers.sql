@@ -13,7 +13,7 @@ INSERT INTO parts (shop, id, name, qty) VALUES (6, DEFAULT, 'f', 2.26), (7, 100,
 INSERT INTO parts (shop, name) SELECT 20 - g, 'n' || g FROM generate_series(1, 8) g ORDER BY g % 3, g RETURNING rank, shop, parts, tableoid::regclass;
 INSERT INTO parts (shop, name) SELECT shop + 30, name FROM parts WHERE shop < 8 ORDER BY id DESC LIMIT 3;
 SELECT told();
-INSERT INTO parts (shop, name) VALUES (1, 'too long');
+INSERT INTO parts (shop, id, name) VALUES (1, 300, 'too long');
 INSERT INTO parts (shop, id) VALUES (8, 200), (1, 1);
 INSERT INTO parts DEFAULT VALUES;
 INSERT INTO parts (shop) SELECT 1 WHERE false RETURNING *;

@@ -84,3 +84,16 @@ CREATE TABLE seats (shop int, place int, UNIQUE (shop, place) DEFERRABLE) DISTRI
 CREATE TRIGGER tell AFTER INSERT ON seats FOR EACH ROW EXECUTE FUNCTION tell();
 -- refuse: 0A000
 INSERT INTO seats VALUES (1, 1);
+
+-- A recursive query can stand beside a write.
+WITH RECURSIVE chain AS (SELECT 15 AS shop UNION ALL SELECT s.shop FROM shops s JOIN chain ON s.shop = chain.shop + 1),
+    shut AS (UPDATE shops SET open = false WHERE shop IN (TABLE chain) RETURNING shop),
+    down AS (SELECT max(shop) AS n FROM shut UNION ALL SELECT n - 5 FROM down WHERE n > 0) SELECT * FROM down;
+
+-- One tenant's insert with a serial id keeps to one server.
+CREATE TABLE tickets (shop int, id serial, at timestamptz DEFAULT now()) DISTRIBUTED BY (shop);
+BEGIN ISOLATION LEVEL SERIALIZABLE;
+SELECT now() IS NULL, nextval('tickets_id_seq');
+INSERT INTO tickets VALUES (1), (1) RETURNING id;
+SELECT count(*) FROM tickets WHERE shop = 1;
+COMMIT;

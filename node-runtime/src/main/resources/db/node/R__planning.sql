@@ -31,6 +31,10 @@ LANGUAGE sql STABLE AS 'SELECT $2';
 CREATE OR REPLACE FUNCTION howdah.row_id(place tid, worker integer) RETURNS tid LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN ('(' || (place::text::point)[0]::bigint::text || ',' || ((place::text::point)[1]::integer + 300 * (worker - 1))::text || ')')::tid;
 
+-- Stands for WHERE CURRENT OF. For a distributed table, the planner also compares the server.
+CREATE OR REPLACE FUNCTION howdah.is_at(own_table oid, own_place tid, server integer, relation bigint, place tid) RETURNS boolean
+LANGUAGE sql IMMUTABLE PARALLEL SAFE RETURN own_place = place AND own_table::bigint = relation;
+
 -- Locks the newest versions of the rows at these places. Returns a row for each that is no longer there: with the
 -- place of its newest version, or with NULL if it was deleted, skipped, or already changed by this transaction.
 CREATE OR REPLACE FUNCTION howdah.lock_rows(relations bigint[], places tid[], strength text, waiting text)

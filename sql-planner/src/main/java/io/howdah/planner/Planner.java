@@ -10,6 +10,7 @@ import io.howdah.planner.plan.RoutingKeys;
 import io.howdah.planner.plan.Sites;
 import io.howdah.planner.plan.Stage;
 import io.howdah.planner.relational.QueryPlanner;
+import io.howdah.planner.rewrite.CursorPositions;
 import io.howdah.planner.rewrite.GuardBranches;
 import io.howdah.planner.rewrite.PruneColumns;
 import io.howdah.planner.rewrite.SameKeys;
@@ -101,7 +102,9 @@ public final class Planner {
             boolean scansView =
                     contents.writes().stream().anyMatch(write -> write.target().viewRows() != null);
             Statement pruned = catalogOnly || scansView ? replaced : PruneColumns.apply(replaced);
-            Statement statement = catalogOnly ? replaced : sessionValues.statement(pruned);
+            Statement valued = catalogOnly ? replaced : sessionValues.statement(pruned);
+            Statement statement =
+                    options.caller() == PlannerOptions.Caller.CURSOR ? CursorPositions.apply(valued) : valued;
             Map<String, ErrorFields> refusals = new HashMap<>();
             Function<Statement, Variant> variantOf = variant -> {
                 WriteMode writes = new WriteModes(variant, catalog, options.caller()).choose();

@@ -12,6 +12,8 @@ public record PlannerOptions(
     /** What runs the statement. */
     public enum Caller {
         CLIENT,
+        /** A cursor, which must know where its rows are. */
+        CURSOR,
         /** A stepped trigger, whose depth no server knows. */
         TRIGGER,
         /** The action of a foreign key, whose events join those of the statement that set it off. */

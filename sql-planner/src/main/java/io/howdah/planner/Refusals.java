@@ -14,12 +14,6 @@ public final class Refusals {
                 "Compute it first, and pass it as a parameter.");
     }
 
-    public static SqlError recursiveWrite() {
-        return SqlError.unsupported(
-                "a recursive query and a write cannot share a WITH clause in a distributed query",
-                "Put the recursive query in a subquery with a WITH of its own.");
-    }
-
     public static SqlError correlatedLock() {
         return SqlError.unsupported(
                 "a subquery that uses outer columns cannot lock rows on several workers",
@@ -82,12 +76,6 @@ public final class Refusals {
         return SqlError.unsupported(
                 "a shard-local function cannot be called for rows that have left their worker",
                 "Call it in a subquery over just its table and those colocated with it.");
-    }
-
-    public static SqlError loadWithSteppedTrigger(Relation table) {
-        return SqlError.unsupported(
-                "a load cannot fire the triggers of \"" + table.name() + "\", which need the cluster",
-                "Load another table, and then use INSERT ... SELECT.");
     }
 
     public static SqlError sameRows(Routine routine, Relation table) {

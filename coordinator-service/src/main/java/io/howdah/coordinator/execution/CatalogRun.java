@@ -45,7 +45,9 @@ record CatalogRun(StagedRun.Outcome outcome, List<ResultColumn> columns) {
         if (known != null) {
             return new CatalogRun(rows(run, 0, known), bound.prepared().columns());
         }
-        links.declare(Server.CATALOG, ServerEffects.READS);
+        if (body.needsSnapshot() || bound.prepared().plan().effects().writesCatalog()) {
+            links.declare(Server.CATALOG, ServerEffects.READS);
+        }
         int cursor = links.nextId();
         List<Op> steps = new ArrayList<>();
         if (run.schemaVersion() != PlanRun.ANY_VERSION) {

@@ -73,7 +73,7 @@ public final class QueryEngine {
      *
      * @param interleaved whether other statements may run before all of the rows are read, as with a cursor
      */
-    public <T> T withPlan(
+    public <T extends @Nullable Object> T withPlan(
             Transaction transaction,
             DataStatement statement,
             List<Argument> arguments,

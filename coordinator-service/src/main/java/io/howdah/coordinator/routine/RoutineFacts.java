@@ -14,6 +14,7 @@ import io.howdah.sql.tree.Relation;
 import io.howdah.sql.tree.Relation.Operation;
 import io.howdah.sql.tree.Routine;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -49,6 +50,14 @@ public final class RoutineFacts {
                 FROM pg_operator o JOIN pg_proc f ON f.oid = o.oprcode JOIN pg_language l ON l.oid = f.prolang
                 WHERE o.oprname = $2::name AND o.oprnamespace = (SELECT oid FROM pg_namespace WHERE nspname = $1::name)
                 """;
+    private static final String LONE_OPERATOR = """
+            WITH named AS (SELECT oprcode FROM pg_operator
+                           WHERE oprname = $2::name AND oprnamespace = (SELECT oid FROM pg_namespace WHERE nspname = $1::name))
+            SELECT nspname, proname, format('%I.%I', nspname, proname)
+            FROM named JOIN pg_proc f ON f.oid = oprcode JOIN pg_namespace n ON n.oid = pronamespace
+            WHERE (SELECT count(*) FROM named) = 1 AND provariadic = 0
+              AND (SELECT count(*) FROM pg_proc WHERE (proname, pronamespace) = (f.proname, f.pronamespace)) = 1
+            """;
     private static final String CASTS = """
                 SELECT format_type(c.casttarget, NULL), f.provolatile = 'i', f.oid
                 FROM pg_cast c JOIN pg_proc f ON f.oid = c.castfunc JOIN pg_language l ON l.oid = f.prolang
@@ -266,6 +275,15 @@ public final class RoutineFacts {
     public boolean isImmutableOperator(String schema, String name) {
         Row row = NeutralQuery.row(links, OPERATOR, schema, name);
         return row.flag(0) && suitsWorkers(row.list(1));
+    }
+
+    public Optional<Routine> steppedOperator(String schema, String name) {
+        record Function(String schema, String name, String sql) {}
+        return NeutralQuery.lookUp(links, Function.class, LONE_OPERATOR, schema, name).stream()
+                .findFirst()
+                .flatMap(function -> Optional.of(routine(function.schema, function.name))
+                        .filter(Routine::stepped)
+                        .map(routine -> new Routine(function.sql, routine.kind(), routine.reach(), true)));
     }
 
     /** The types to which users have defined a cast that a worker cannot run. */

@@ -96,6 +96,7 @@ public record StoredTrigger(
             case INSERT -> 4;
             case DELETE -> 8;
             case UPDATE -> 16;
+            case TRUNCATE -> 32;
             default -> 0;
         };
         return (type & bit) != 0;

@@ -2,7 +2,6 @@ package io.howdah.coordinator.session;
 
 import io.howdah.coordinator.cluster.membership.Server;
 import io.howdah.coordinator.execution.Argument;
-import io.howdah.coordinator.execution.BoundPlan;
 import io.howdah.coordinator.execution.Description;
 import io.howdah.coordinator.execution.QueryEngine;
 import io.howdah.coordinator.result.Result;
@@ -17,7 +16,6 @@ import io.howdah.planner.plan.Plan;
 import io.howdah.sql.lexer.Tokens;
 import io.howdah.sql.lexer.Words;
 import io.howdah.sql.statement.DataStatement;
-import io.howdah.sql.statement.Syntax;
 import io.howdah.sql.statement.TypedStatement;
 import java.util.List;
 import java.util.Optional;
@@ -35,10 +33,12 @@ final class CursorStatements {
 
     private final Cursors cursors;
     private final QueryEngine queries;
+    private final CurrentRows currentRows;
 
     CursorStatements(Cursors cursors, QueryEngine queries) {
         this.cursors = cursors;
         this.queries = queries;
+        this.currentRows = new CurrentRows(cursors, queries);
     }
 
     Result run(TypedStatement.CursorUse use, Portal portal, Transaction transaction) {
@@ -80,34 +80,12 @@ final class CursorStatements {
                         .isEmpty();
     }
 
-    /** Where the statement has WHERE CURRENT OF, or -1. */
-    static int currentOf(Tokens tokens) {
-        for (int i = 0; i + 3 < tokens.size(); i++) {
-            if (tokens.matches(i, "where", "current", "of")) {
-                return i;
-            }
-        }
-        return -1;
-    }
-
-    /** Runs a statement. One with WHERE CURRENT OF is planned without it, and needs its table and its cursor on the catalog. */
+    /** Runs a statement that may have WHERE CURRENT OF. */
     Result run(DataStatement statement, List<Argument> arguments, Transaction transaction) {
-        Tokens tokens = statement.tokens();
-        int at = currentOf(tokens);
-        if (at < 0) {
-            return queries.run(transaction, statement, arguments);
-        }
-        DataStatement everyRow = new DataStatement(new Tokens(Syntax.without(tokens, at, at + 4)));
-        return queries.withPlan(transaction, everyRow, arguments, false, bound -> {
-            if (!(bound.prepared().plan().body() instanceof Plan.OnCatalog)
-                    || cursors.find(tokens.name(at + 3)) != null) {
-                throw SqlError.unsupported(
-                        "WHERE CURRENT OF needs a cursor without HOLD, and only local or reference tables",
-                        "Fetch the row's primary key, and name the row by that.");
-            }
-            return queries.execute(
-                    new BoundPlan(bound.prepared(), bound.run(), bound.command(), tokens, bound.values(), false));
-        });
+        int at = CurrentRows.find(statement.tokens());
+        return at < 0
+                ? queries.run(transaction, statement, arguments)
+                : currentRows.run(statement.tokens(), at, arguments, transaction);
     }
 
     boolean closeOwn(String name) {
@@ -125,7 +103,11 @@ final class CursorStatements {
         requireFree(declaration.name(), transaction.links());
         cursors.requireRoom();
         queries.withPlan(
-                transaction, new DataStatement(declaration.query().tokens()), statement.arguments(), true, bound -> {
+                transaction,
+                new DataStatement(declaration.query().tokens(), DataStatement.Use.CURSOR),
+                statement.arguments(),
+                true,
+                bound -> {
                     // The catalog would finish a held cursor's query inside its commit, too late to follow up what that
                     // did.
                     if (bound.prepared().plan().body() instanceof Plan.OnCatalog

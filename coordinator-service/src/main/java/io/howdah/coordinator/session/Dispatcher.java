@@ -177,7 +177,7 @@ final class Dispatcher {
     }
 
     private static DataStatement withoutCursor(DataStatement statement) {
-        if (CursorStatements.currentOf(statement.tokens()) >= 0) {
+        if (CurrentRows.find(statement.tokens()) >= 0) {
             throw SqlError.unsupported("WHERE CURRENT OF cannot be explained", "Explain it with another condition.");
         }
         return statement;
@@ -236,6 +236,12 @@ final class Dispatcher {
         } else if (ddl.kind() != DdlKind.LOCK) {
             transaction.start();
         }
+        return ddl.kind() == DdlKind.TRUNCATE
+                ? triggers.around(ddl.tokens(), () -> onAllServers(ddl, arguments, transaction))
+                : onAllServers(ddl, arguments, transaction);
+    }
+
+    private Result onAllServers(TypedStatement.Ddl ddl, List<Argument> arguments, Transaction transaction) {
         List<@Nullable String> parameters = new ArrayList<>();
         arguments.forEach(argument -> parameters.add(argument.text().apply(new ResultColumn.Scalar("text"))));
         return schema.run(

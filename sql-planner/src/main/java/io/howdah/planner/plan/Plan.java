@@ -8,7 +8,6 @@ import io.howdah.sql.tree.Expr;
 import io.howdah.sql.tree.From;
 import io.howdah.sql.tree.Query;
 import io.howdah.sql.tree.Relation;
-import io.howdah.sql.tree.Routine;
 import io.howdah.sql.tree.Statement;
 import io.howdah.sql.tree.Template;
 import java.util.ArrayList;
@@ -93,7 +92,7 @@ public record Plan(
                     lockable(contents.writes().stream()
                             .map(write -> write.target().relation())),
                     lockable(contents.tables().stream().map(From.Table::relation)),
-                    !contents.tables().isEmpty() || contents.has(Routine.Place.CATALOG),
+                    contents.needsSnapshot(),
                     isConstant(statement));
         }
 

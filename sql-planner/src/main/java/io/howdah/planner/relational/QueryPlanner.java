@@ -47,7 +47,9 @@ public final class QueryPlanner {
         // Rows that only the catalog can hold are not stored between stages.
         boolean gathers = planning.mode == PlanDraft.Mode.GATHER
                 && Contents.of(query).writes().isEmpty();
-        if (query instanceof Query.With with && !isRecursive(with.ctes()) && !gathers) {
+        if (query instanceof Query.With with
+                && (!isRecursive(with.ctes()) || !Contents.of(query).writes().isEmpty())
+                && !gathers) {
             return plan((Query) withCtes(with.ctes(), with.body()), reader);
         }
         if (query instanceof Select select && !select.locks().isEmpty()) {

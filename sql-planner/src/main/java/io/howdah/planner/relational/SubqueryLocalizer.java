@@ -152,9 +152,7 @@ public final class SubqueryLocalizer extends Rewriter {
 
     /** Keeps the query's own shape, and moves only what it reads. */
     Query inside(Query query) {
-        if (query instanceof Query.With with && with.ctes().stream().anyMatch(cte -> !(cte.body() instanceof Query))) {
-            throw Refusals.recursiveWrite();
-        }
+
         if (!(query instanceof Select select)) {
             return super.query(query);
         }

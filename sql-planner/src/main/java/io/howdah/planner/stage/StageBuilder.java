@@ -158,7 +158,7 @@ public final class StageBuilder {
                 SqlWriter.stage(statement, inputs),
                 parts.output(),
                 contents.tables().stream().map(From.Table::relation).distinct().toList(),
-                !contents.tables().isEmpty() || contents.has(Routine.Place.CATALOG),
+                contents.needsSnapshot(),
                 shardLocal,
                 parts.target(),
                 StageCalls.of(statement, contents, parts));

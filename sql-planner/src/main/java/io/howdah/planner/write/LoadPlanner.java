@@ -2,7 +2,6 @@ package io.howdah.planner.write;
 
 import io.howdah.model.Placement;
 import io.howdah.planner.Catalog;
-import io.howdah.planner.Refusals;
 import io.howdah.planner.plan.Output;
 import io.howdah.planner.plan.Plan;
 import io.howdah.planner.plan.Sites;
@@ -28,9 +27,7 @@ public final class LoadPlanner {
 
     public static Load plan(Relation table, Catalog catalog, boolean hasVolatileFunctions) {
         StatementEffects.enforce(table, Relation.Operation.INSERT);
-        if (table.isSharded() && table.stepped().contains(Relation.Operation.INSERT)) {
-            throw Refusals.loadWithSteppedTrigger(table);
-        }
+
         Map<String, Contents> defaults = new HashMap<>();
         for (Relation.Attribute column : table.attributes()) {
             if (column.defaultSql() != null) {

@@ -274,8 +274,22 @@ final class ExpressionParser {
             window = tokens.is(next + 1, "(") ? window(next + 2, after - 1) : window(next + 1, after);
             next = after;
         }
+        if (tokens.matches(start, "howdah", ".", "is_at")
+                && arguments.get(1) instanceof Expr.Column row
+                && row.form() == Expr.Column.Form.ROW_ID) {
+            return endingAt(next, isAt(row.alias(), arguments.subList(2, arguments.size())));
+        }
         Routine routine = routine(start, open, arguments);
         return endingAt(next, new Expr.Call(routine, distinct, arguments, order, withinGroup, filter, window));
+    }
+
+    /** What stands for WHERE CURRENT OF, in a form that a worker can find the row by. */
+    private static Expr isAt(String alias, List<Expr> address) {
+        List<Expr.Column.Form> forms =
+                List.of(Expr.Column.Form.SERVER, Expr.Column.Form.TABLE_OID, Expr.Column.Form.TID);
+        return Expr.all(IntStream.range(0, forms.size())
+                .<Expr>mapToObj(i -> new Expr.Binary("=", Expr.Column.of(alias, forms.get(i)), address.get(i)))
+                .toList());
     }
 
     /** With DISTINCT, each item must stay the very same expression as an argument. */
@@ -323,6 +337,10 @@ final class ExpressionParser {
         if (link != null) {
             return link;
         }
+        Expr call = steppedOperator(open + 1, close);
+        if (call != null) {
+            return call;
+        }
         List<Expr> parts = parts(open + 1, close);
         if (parts.size() >= 3 && parts.get(1) instanceof Text(String symbol)) {
             if (isJunction(parts, symbol)) {
@@ -340,6 +358,21 @@ final class ExpressionParser {
         parts.addFirst(OPEN);
         parts.add(CLOSE);
         return new Phrase(parts);
+    }
+
+    /** The coordinator can step through a call, and not through an operator. */
+    private @Nullable Expr steppedOperator(int from, int to) {
+        int operator = tokens.find(from, to, "OPERATOR", "(");
+        int right = operator < to ? tokens.skip(operator + 1) : to;
+        if (right == to || tokens.isAny(right, "ANY", "ALL") || tokens.is(from, "ROW") || tokens.is(right, "ROW")) {
+            return null;
+        }
+        return source.schema()
+                .steppedOperator(tokens.name(operator + 2), tokens.text(operator + 4))
+                .map(routine -> operator == from
+                        ? new Expr.Call(routine, parse(right, to))
+                        : new Expr.Call(routine, parse(from, operator), parse(right, to)))
+                .orElse(null);
     }
 
     /** PostgreSQL nests a list of rows after IN one level for each row. */

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * The parts of a COPY from or to the client. Whether its options make sense is for PostgreSQL to say.
@@ -59,16 +60,30 @@ public record CopyCommand(
 
     /** The same command, with this encoding unless it names one. */
     public CopyCommand inEncoding(String name) {
-        if (option("encoding").isPresent()) {
-            return this;
-        }
-        return parse(new Tokens("COPY %s %s %s (%sENCODING %s) %s"
+        return option("encoding").isPresent()
+                ? this
+                : with(
+                        subject,
+                        Stream.concat(options.stream(), Stream.of(new Option("encoding", Quote.literal(name), 0)))
+                                .toList());
+    }
+
+    /** The same command, for another table. */
+    public CopyCommand into(String table) {
+        return with(table, options);
+    }
+
+    private CopyCommand with(String otherSubject, List<Option> otherOptions) {
+        return parse(new Tokens("COPY %s %s %s %s %s"
                 .formatted(
-                        query ? "(" + subject.strip() + "\n)" : subject,
+                        query ? "(" + otherSubject.strip() + "\n)" : otherSubject,
                         columns.isEmpty() ? "" : "(" + Quote.names(columns) + ")",
                         fromClient ? "FROM STDIN" : "TO STDOUT",
-                        options.stream().map(option -> option + ", ").collect(Collectors.joining()),
-                        Quote.literal(name),
+                        otherOptions.isEmpty()
+                                ? ""
+                                : otherOptions.stream()
+                                        .map(Option::toString)
+                                        .collect(Collectors.joining(", ", "(", ")")),
                         where.isEmpty() ? "" : "WHERE " + where)));
     }
 

@@ -9,29 +9,35 @@ public final class DataStatement implements TypedStatement {
     private static final int LONGEST_CLOCK_TEXT = 100;
 
     private final Tokens tokens;
-    private final boolean isAction;
+    private final Use use;
     private final int parameterCount;
     private final boolean readsClock;
     private final Supplier<String> tag = Suppliers.memoize(() -> CommandTags.of(this));
     private final Supplier<ParameterizedSql> shape;
     private final Supplier<DataStatement> withoutLists;
 
+    /** What it is run for, where that changes its plan. */
+    public enum Use {
+        PLAIN,
+        FOREIGN_KEY,
+        CURSOR
+    }
+
     public DataStatement(Tokens tokens) {
-        this(tokens, true, false);
+        this(tokens, Use.PLAIN);
     }
 
-    /** One that a foreign key runs. */
-    public static DataStatement action(Tokens tokens) {
-        return new DataStatement(tokens, true, true);
+    public DataStatement(Tokens tokens, Use use) {
+        this(tokens, true, use);
     }
 
-    private DataStatement(Tokens tokens, boolean withLists, boolean isAction) {
+    private DataStatement(Tokens tokens, boolean withLists, Use use) {
         this.tokens = tokens;
-        this.isAction = isAction;
+        this.use = use;
         this.parameterCount = Syntax.parameterCount(tokens);
         this.readsClock = readsClock(tokens);
         this.shape = Suppliers.memoize(() -> new Shaper(tokens, parameterCount, withLists).shape());
-        this.withoutLists = Suppliers.memoize(() -> new DataStatement(tokens, false, isAction));
+        this.withoutLists = Suppliers.memoize(() -> new DataStatement(tokens, false, use));
     }
 
     @Override
@@ -44,8 +50,8 @@ public final class DataStatement implements TypedStatement {
         return tag.get();
     }
 
-    public boolean isAction() {
-        return isAction;
+    public Use use() {
+        return use;
     }
 
     public int parameterCount() {

@@ -24,6 +24,7 @@ public final class Contents {
     private final List<Write> writes = new ArrayList<>();
     private final Set<Place> reaches = EnumSet.noneOf(Place.class);
     private boolean hasSubLink;
+    private boolean callsReader;
 
     private final Rewriter collector = new Rewriter() {
         @Override
@@ -31,10 +32,15 @@ public final class Contents {
             switch (expr) {
                 case Column column -> columns.add(column);
                 case Expr.SubLink link -> hasSubLink = true;
-                case Expr.CatalogOnly only -> reaches.add(only.reach());
+                case Expr.CatalogOnly only -> {
+                    reaches.add(only.reach());
+                    callsReader |= only.reach() == Place.CATALOG
+                            && !(only.value() instanceof Expr.Cast(Expr.Text name, String type));
+                }
                 case Expr.Call call -> {
                     calls.add(call);
                     reaches.add(call.routine().reach());
+                    callsReader |= call.routine().reach() == Place.CATALOG;
                 }
                 default -> {}
             }
@@ -173,6 +179,11 @@ public final class Contents {
 
     public boolean has(Place reach) {
         return reaches.contains(reach);
+    }
+
+    /** Whether it reads rows at its statement's snapshot. Looking up a name, as for {@code nextval('s')}, takes none. */
+    public boolean needsSnapshot() {
+        return !tables.isEmpty() || callsReader;
     }
 
     public boolean hasSteppedCalls() {

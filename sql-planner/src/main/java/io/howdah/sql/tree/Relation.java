@@ -72,6 +72,7 @@ public record Relation(
         INSERT,
         UPDATE,
         DELETE,
+        TRUNCATE,
         UPDATE_KEY
     }
 

@@ -63,6 +63,11 @@ final class AskedCatalog implements Catalog {
     }
 
     @Override
+    public Optional<Routine> steppedOperator(String schema, String name) {
+        return ask(catalog -> catalog.steppedOperator(schema, name), "operator's call", schema, name);
+    }
+
+    @Override
     public boolean hasMutableCastTo(String type) {
         return ask(catalog -> catalog.hasMutableCastTo(type), "cast", type);
     }

@@ -105,9 +105,11 @@ public final class PlanCache implements MeterBinder {
 
     private static Caller callerOf(Transaction transaction, DataStatement statement) {
         TriggerQueue.Source triggers = transaction.links().session().helper(TriggerQueue.Source.class);
-        return statement.isAction()
-                ? Caller.FOREIGN_KEY
-                : triggers != null && triggers.depth() > 0 ? Caller.TRIGGER : Caller.CLIENT;
+        return switch (statement.use()) {
+            case FOREIGN_KEY -> Caller.FOREIGN_KEY;
+            case CURSOR -> Caller.CURSOR;
+            case PLAIN -> triggers != null && triggers.depth() > 0 ? Caller.TRIGGER : Caller.CLIENT;
+        };
     }
 
     private static @Nullable ParameterizedSql narrower(DataStatement statement, ParameterizedSql shape) {

@@ -1,5 +1,6 @@
 package io.howdah.coordinator.execution.write;
 
+import com.google.common.collect.Lists;
 import io.howdah.coordinator.cluster.membership.Server;
 import io.howdah.coordinator.execution.Arguments;
 import io.howdah.coordinator.execution.PlanRun;
@@ -9,6 +10,7 @@ import io.howdah.coordinator.schema.catalog.LiveCatalog;
 import io.howdah.coordinator.schema.catalog.SchemaFacts;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.model.Placement;
+import io.howdah.model.Quote;
 import io.howdah.model.ShardLock;
 import io.howdah.planner.plan.Stage;
 import io.howdah.planner.write.LoadPlanner;
@@ -17,21 +19,30 @@ import io.howdah.sql.tree.Relation;
 import java.util.List;
 import java.util.Set;
 import java.util.SortedSet;
+import java.util.function.LongUnaryOperator;
+import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
 /** Readies a table for a load, by the steps that a planned write takes. */
 @Component
 public final class LoadWrites {
+    /** The name that errors give to a table which takes the rows first. */
+    public static final String STAGING = "howdah_load";
+
     private final WritePath writePath;
 
     /**
      * A table that is locked, so that its placement holds until the transaction ends.
      *
-     *
      * @param catalogDefaults the columns whose defaults only the catalog may evaluate
-     * @param finish must run after the last row
+     * @param staging the table on the catalog that takes the rows first; null if they go straight to their own
+     * @param finish must get the number of rows after the last, and gives the number that were stored
      */
-    public record Table(Relation relation, Set<String> catalogDefaults, Runnable finish) {}
+    public record Table(
+            Relation relation,
+            Set<String> catalogDefaults,
+            @Nullable String staging,
+            LongUnaryOperator finish) {}
 
     LoadWrites(WritePath writePath) {
         this.writePath = writePath;
@@ -62,6 +73,9 @@ public final class LoadWrites {
             relation = catalog.relation(found.schema, found.name);
         }
         LoadPlanner.Load load = LoadPlanner.plan(relation, catalog, catalog.hasVolatileFunctions());
+        if (relation.stepped().contains(Relation.Operation.INSERT)) {
+            return staged(transaction, relation);
+        }
         PlanRun run = new PlanRun(transaction, new Arguments(List.of()), PlanRun.ANY_VERSION, false, new RunTotals());
         WritePath.FollowUp followUp = writePath.begin(run, load.plan(), new Tokens(""), List.of());
         Stage stage = load.stages().stages().getFirst();
@@ -70,6 +84,32 @@ public final class LoadWrites {
         entry.catalog();
         servers.forEach(entry::later);
         transaction.links().declare(servers, Footprints.effects(stage, Footprints.of(run, stage)));
-        return new Table(relation, load.catalogDefaults(), followUp::finish);
+        return new Table(relation, load.catalogDefaults(), null, rows -> {
+            followUp.finish();
+            return rows;
+        });
+    }
+
+    /** Triggers that need the cluster fire only for a planned write, so an INSERT takes the rows from a temporary table. */
+    private static Table staged(Transaction transaction, Relation relation) {
+        transaction.becomeCompound();
+        TriggerQueue.Source session = TriggerQueue.Source.of(transaction.links().session());
+        String staging = "pg_temp." + STAGING;
+        List<Relation.Attribute> columns = relation.attributes().stream()
+                .filter(column -> !column.generated())
+                .toList();
+        String names = Quote.names(Lists.transform(columns, Relation.Attribute::name));
+        session.execute("CREATE TEMP TABLE %s AS SELECT %s FROM pg_catalog.unnest(ARRAY[]::%s[])"
+                .formatted(STAGING, names, relation.sql()));
+        columns.stream()
+                .filter(column -> column.defaultSql() != null)
+                .forEach(column -> session.execute("ALTER TABLE %s ALTER %s SET DEFAULT %s"
+                        .formatted(staging, Quote.name(column.name()), column.defaultSql())));
+        return new Table(relation, Set.of(), staging, rows -> {
+            long stored = session.execute(
+                    "INSERT INTO %s (%s) OVERRIDING SYSTEM VALUE TABLE %s".formatted(relation.sql(), names, staging));
+            session.execute("DROP TABLE " + staging);
+            return stored;
+        });
     }
 }

@@ -29,6 +29,9 @@ public interface TriggerQueue {
         /** How many triggers are running, one inside the other. */
         int depth();
 
+        /** Runs any statement, and returns its row count. */
+        long execute(String sql);
+
         /** Runs a query of one value. */
         @Nullable
         String evaluate(String sql, List<@Nullable String> values);

@@ -111,6 +111,13 @@ public final class LiveCatalog implements Catalog {
     }
 
     @Override
+    public Optional<Routine> steppedOperator(String schema, String name) {
+        Optional<?> found = remembered(
+                Optional.class, () -> routines.steppedOperator(schema, name), "operator's call", schema, name);
+        return found.map(Routine.class::cast);
+    }
+
+    @Override
     public boolean hasMutableCastTo(String type) {
         return remembered(List.class, routines::mutableCasts, "casts").contains(type);
     }

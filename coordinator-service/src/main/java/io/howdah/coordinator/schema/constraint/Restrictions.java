@@ -128,7 +128,10 @@ public final class Restrictions {
 
     /** Lets Howdah's own statements at a table, until the next {@link #refresh}. */
     public void lift(Table table) {
-        links.asSystem(Server.CATALOG, "DELETE FROM howdah.restriction WHERE relation = $1::oid", table.id());
+        links.asSystem(Server.CATALOG, """
+                WITH unstepped AS (DELETE FROM howdah.stepped_write WHERE relation = $1::oid)
+                DELETE FROM howdah.restriction WHERE relation = $1::oid
+                """, table.id());
     }
 
     private void findHooks(List<ForeignKey> colocated, RoutineFacts facts) {

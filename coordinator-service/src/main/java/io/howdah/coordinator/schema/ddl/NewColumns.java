@@ -87,7 +87,9 @@ final class NewColumns {
             // Adding a column fires no trigger, and no policy hides rows from it.
             RowSecurity security = RowSecurity.of(links, table);
             onWorkers(Stream.concat(
-                    new Tables(links).tree(table).stream().map(Guards::pauseTriggers),
+                    new Tables(links)
+                            .tree(table).stream()
+                                    .flatMap(part -> Stream.of(Guards.pauseTriggers(part), Guards.dropTriggers(part))),
                     Stream.of(security.unforced().set())));
             new Restrictions(transaction).lift(table);
             planned.run(

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 /** A position in a query's rows, which moves as a PostgreSQL cursor's does. */
 public final class Cursor implements AutoCloseable {
     private final String name;
+    private final RowPositions positions;
     private final CursorRows rows;
     private final boolean scrolls;
 
@@ -23,9 +24,17 @@ public final class Cursor implements AutoCloseable {
     /** Set while it moves, so that it stays set if that fails part-way. */
     private boolean failed;
 
+    /**
+     * Where a table's part of a row is. All but the root are empty if an outer join has found none.
+     *
+     * @param maker the row's xmin; empty if the cursor has locked it
+     */
+    public record Position(long root, String server, String table, String place, String maker) {}
+
     public Cursor(String name, Result source, boolean scrolls) {
         this.name = name;
-        this.rows = new CursorRows(source, scrolls);
+        this.positions = new RowPositions(source);
+        this.rows = new CursorRows(positions, scrolls);
         this.scrolls = scrolls;
     }
 
@@ -53,6 +62,14 @@ public final class Cursor implements AutoCloseable {
 
     public List<ResultColumn> columns() {
         return rows.columns();
+    }
+
+    /** Those of the row that it is on. */
+    public List<Position> positions() {
+        if (!isOnRow()) {
+            throw new SqlError("24000", "cursor \"" + name + "\" is not positioned on a row");
+        }
+        return positions.of(position - 1);
     }
 
     boolean hasFailed() {

@@ -46,6 +46,12 @@ public final class Cursors {
         return found == null ? null : found.cursor;
     }
 
+    /** Whether it has outlived its transaction. */
+    public boolean isHeld(String name) {
+        Open found = open.get(name);
+        return found != null && found.depth == HELD;
+    }
+
     public void requireRoom() {
         if (open.size() >= MOST) {
             throw new SqlError(SqlState.PROGRAM_LIMIT_EXCEEDED, "a session can have at most " + MOST + " cursors")

@@ -43,6 +43,7 @@ public record LoadTarget(Relation relation, List<LoadColumn> columns, Map<LoadCo
             boolean isKey = relation.key().filter(attribute::equals).isPresent();
             if (column.hasDefault()
                     && relation.isSharded()
+                    && table.staging() == null
                     && (isKey || table.catalogDefaults().contains(column.name()))) {
                 // A cast to the type with its modifier would cut a value that COPY refuses as too long.
                 catalogDefaults.put(

@@ -1,6 +1,7 @@
 package io.howdah.coordinator.session.load;
 
 import io.howdah.coordinator.cluster.membership.Limits;
+import io.howdah.coordinator.cluster.membership.Server;
 import io.howdah.coordinator.execution.write.LoadWrites;
 import io.howdah.coordinator.session.load.read.LineError;
 import io.howdah.coordinator.session.load.read.LoadBatch;
@@ -52,20 +53,27 @@ public final class Loader {
                     .key()
                     .map(column -> names.indexOf(column.name()))
                     .orElse(-1);
+            String staging = opened.staging();
             RowRouter router = new RowRouter(transaction.links(), target.relation(), key >= 0);
             String sql = "COPY %s (%s) FROM STDIN (DEFAULT %s)"
-                    .formatted(target.relation().sql(), Quote.names(names), Quote.literal(LoadBatch.DEFAULT));
+                    .formatted(
+                            staging == null ? target.relation().sql() : staging,
+                            Quote.names(names),
+                            Quote.literal(LoadBatch.DEFAULT));
             long rowCount;
             try (Copies copies = new Copies(
                     transaction.links(), sql, new LoadBatch(null), (line, error) -> placed(line, error, names))) {
                 for (LoadBatch rows = source.next(); rows != null; rows = source.next()) {
                     LoadBatch filled = defaults.fill(rows, source.columns());
-                    router.route(filled, row -> filled.text(row, key), copies);
+                    if (staging == null) {
+                        router.route(filled, row -> filled.text(row, key), copies);
+                    } else {
+                        copies.to(Server.CATALOG.id()).addAll(filled);
+                    }
                 }
                 rowCount = copies.finish();
             }
-            opened.finish().run();
-            return new Loaded(rowCount, source.skippedLines());
+            return new Loaded(opened.finish().applyAsLong(rowCount), source.skippedLines());
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -8,6 +8,7 @@ import io.howdah.coordinator.transaction.link.Op;
 import io.howdah.model.Quote;
 import io.howdah.model.Row;
 import io.howdah.model.SqlError;
+import io.howdah.model.SqlState;
 import io.howdah.planner.plan.SteppedWrite;
 import io.howdah.sql.lexer.Tokens;
 import io.howdah.sql.tree.Relation.Operation;
@@ -65,14 +66,8 @@ final class BeforeRow {
         }
         String inserted = fireAll(into, Operation.INSERT, null, row);
         if (inserted != null && !inserted.equals(row) && !isIn(into, inserted)) {
-            throw into.before(Operation.INSERT, true, write.updated()).stream()
-                            .anyMatch(trigger -> trigger.details().cloned())
-                    ? new SqlError(
-                            "0A000",
-                            "moving row to another partition during a BEFORE FOR EACH ROW trigger is not supported")
-                    : new SqlError(
-                            "23514",
-                            "new row for relation \"" + into.shape().name() + "\" violates partition constraint");
+            throw new SqlError(
+                    "23514", "new row for relation \"" + into.shape().name() + "\" violates partition constraint");
         }
         return inserted;
     }
@@ -107,6 +102,14 @@ final class BeforeRow {
                         : session.fire(trigger, event, Map.of());
                 if (given == null) {
                     return null;
+                }
+                if (operation == Operation.INSERT
+                        && trigger.details().cloned()
+                        && !given.equals(event.newRow())
+                        && !isIn(table, target.from(table, given))) {
+                    throw new SqlError(
+                            SqlState.FEATURE_NOT_SUPPORTED,
+                            "moving row to another partition during a BEFORE FOR EACH ROW trigger is not supported");
                 }
                 event = newRow == null ? event : event.withNewRow(table.withoutGenerated(given, true));
             }

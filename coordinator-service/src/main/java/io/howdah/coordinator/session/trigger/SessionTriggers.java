@@ -1,8 +1,10 @@
 package io.howdah.coordinator.session.trigger;
 
 import com.google.common.collect.Lists;
+import io.howdah.coordinator.cluster.membership.Server;
 import io.howdah.coordinator.execution.Argument;
 import io.howdah.coordinator.execution.write.TriggerQueue;
+import io.howdah.coordinator.result.Result;
 import io.howdah.coordinator.routine.StoredTrigger;
 import io.howdah.coordinator.session.routine.Host;
 import io.howdah.coordinator.session.routine.Memo;
@@ -13,6 +15,7 @@ import io.howdah.model.Quote;
 import io.howdah.model.Row;
 import io.howdah.model.RowBatch;
 import io.howdah.sql.lexer.Tokens;
+import io.howdah.sql.statement.Classifier;
 import io.howdah.sql.statement.DataStatement;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -57,6 +60,26 @@ public final class SessionTriggers implements TriggerQueue.Source {
         return query(sql, values).getFirst().nullable(0);
     }
 
+    /** Runs a TRUNCATE between its triggers. */
+    public Result around(Tokens truncate, Supplier<Result> work) {
+        TruncateTriggers triggers = new TruncateTriggers(this, truncate);
+        if (!triggers.needCluster()) {
+            return work.get();
+        }
+        transaction().becomeCompound();
+        triggers.fire(false);
+        transaction().links().quieten(Server.CATALOG, true);
+        Result result = work.get();
+        transaction().links().quieten(Server.CATALOG, false);
+        triggers.fire(true);
+        return result;
+    }
+
+    @Override
+    public long execute(String sql) {
+        return host.run(Classifier.classify(new Tokens(sql)), List.of(), Result::drain);
+    }
+
     Transaction transaction() {
         return host.transaction();
     }
@@ -77,7 +100,10 @@ public final class SessionTriggers implements TriggerQueue.Source {
         TriggerQueue outer = acting;
         acting = queue;
         try {
-            deeper(() -> run(Memo.forEver("action", sql, () -> DataStatement.action(new Tokens(sql))), values));
+            deeper(() -> run(
+                    Memo.forEver(
+                            "action", sql, () -> new DataStatement(new Tokens(sql), DataStatement.Use.FOREIGN_KEY)),
+                    values));
         } finally {
             acting = outer;
         }

@@ -17,6 +17,10 @@ public final class HeldLocks {
         return groups.add(lock);
     }
 
+    public boolean hasMovedRows() {
+        return !groups.isEmpty();
+    }
+
     /** Notes a lock on some shards, unless the transaction would then hold more than so many. Returns whether it did. */
     public boolean note(ShardLock lock, int most) {
         int held = shards.stream().mapToInt(other -> other.shards().size()).sum();

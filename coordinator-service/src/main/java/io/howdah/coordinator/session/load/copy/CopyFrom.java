@@ -60,20 +60,31 @@ public final class CopyFrom {
         }
         LoadWrites.Table opened = loader.open(transaction, table.name());
         try {
-            long count = opened.relation().placement() instanceof Placement.Sharded sharded
-                    ? onWorkers(
-                            transaction,
-                            command,
-                            opened,
-                            new Server(sharded.group().shards().ownerOf(0)),
-                            client)
-                    : onCatalog(links, command, table, client);
-            opened.finish().run();
-            return count;
+            String staging = opened.staging();
+            long count = staging != null
+                    ? onStaging(links, command.into(staging), table, client)
+                    : opened.relation().placement() instanceof Placement.Sharded sharded
+                            ? onWorkers(
+                                    transaction,
+                                    command,
+                                    opened,
+                                    new Server(sharded.group().shards().ownerOf(0)),
+                                    client)
+                            : onCatalog(links, command, table, client);
+            return opened.finish().applyAsLong(count);
         } catch (LineError e) {
             throw e.unplaced();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
+        }
+    }
+
+    private static long onStaging(Links links, CopyCommand command, Table table, Client client) throws IOException {
+        try {
+            return onCatalog(links, command, table, client);
+        } catch (SqlError e) {
+            throw e.withMessage(e.fields().message().replace(LoadWrites.STAGING, table.label()))
+                    .withContext(e.fields().context().replace(LoadWrites.STAGING, table.label()));
         }
     }
 
