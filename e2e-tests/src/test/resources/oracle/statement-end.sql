@@ -97,3 +97,12 @@ SELECT now() IS NULL, nextval('tickets_id_seq');
 INSERT INTO tickets VALUES (1), (1) RETURNING id;
 SELECT count(*) FROM tickets WHERE shop = 1;
 COMMIT;
+
+-- A foreign key's action may change a distribution key.
+CREATE TABLE zones (zone int PRIMARY KEY) DISTRIBUTED REPLICATED;
+CREATE TABLE stops (zone int REFERENCES zones ON UPDATE CASCADE ON DELETE SET NULL) DISTRIBUTED BY (zone);
+INSERT INTO zones SELECT generate_series(1, 8);
+INSERT INTO stops TABLE zones;
+UPDATE zones SET zone = zone + 10;
+DELETE FROM zones WHERE zone > 14;
+SELECT g, (SELECT count(*) FROM stops WHERE zone = g), (SELECT count(*) FROM stops) FROM generate_series(11, 18) g;

@@ -2,6 +2,7 @@ package io.howdah.planner;
 
 import io.howdah.sql.tree.AfterEvents;
 import io.howdah.sql.tree.ForeignTable;
+import io.howdah.sql.tree.OneKey;
 import io.howdah.sql.tree.Query;
 import io.howdah.sql.tree.Relation;
 import io.howdah.sql.tree.Routine;
@@ -26,6 +27,12 @@ public interface Catalog extends Schema {
 
     /** What those of the users' functions of this name use that see the calling statement's own writes. */
     AfterEvents.Tables usedByVolatile(Routine routine);
+
+    /** For a stepped function that is the only one of its name. */
+    Optional<OneKey> oneKey(Routine routine);
+
+    /** Whether all of a hashed table's triggers for the operation use only rows with the key of their own row. */
+    boolean triggersKeepToRow(long root, Relation.Operation operation);
 
     /** Whether the domain, or one that it is based on, has a NOT VALID constraint. */
     boolean hasUnvalidatedCheck(String domain);

@@ -18,6 +18,7 @@ import io.howdah.planner.rewrite.SampleByFilter;
 import io.howdah.planner.rewrite.SessionValues;
 import io.howdah.planner.rewrite.UseStandIns;
 import io.howdah.planner.route.KeyRouter;
+import io.howdah.planner.route.KeyedCalls;
 import io.howdah.planner.route.ListParameters;
 import io.howdah.planner.segment.RemoteFinder;
 import io.howdah.planner.segment.SegmentPlanner;
@@ -88,9 +89,18 @@ public final class Planner {
             throw e;
         }
         parsed = lists.isEmpty() ? parsed : new ListParameters(lists).statement(parsed);
+        StatementEffects.enforceRestrictions(Contents.of(parsed));
+        Statement keyed = KeyedCalls.mark(parsed, catalog);
+        Plan onWorker = keyed == null ? null : unlessRefused(() -> plan(keyed, catalog, aliases, options));
+        return onWorker != null && onWorker.effects().triggers() == Plan.Triggers.NATIVE
+                ? onWorker
+                : plan(parsed, catalog, aliases, options);
+    }
+
+    private static Plan plan(Statement parsed, Catalog catalog, Aliases aliases, PlannerOptions options) {
         Contents contents = Contents.of(parsed);
-        StatementEffects.enforceRestrictions(contents);
         boolean catalogOnly = !RemoteFinder.readsSegments(contents)
+                && contents.keyed().isEmpty()
                 && contents.tables().stream()
                         .noneMatch(table -> table.relation().isSharded())
                 && contents.writes().stream()
@@ -135,20 +145,19 @@ public final class Planner {
                 || new WriteModes(parsed, catalog, options.caller())
                         .forTriggers()
                         .isPresent();
-        Plan stepped = needsCluster ? unlessRefused(planned, parsed) : null;
-        return stepped != null
+        // If stepping is refused, the catalog can try by itself. Its seals stop code that really needs more.
+        Plan stepped = needsCluster ? unlessRefused(planned) : null;
+        boolean oneRow = parsed instanceof Write.Insert insert && insert.hasOneRow();
+        return stepped != null && (oneRow || !stepped.effects().refusals().containsKey(Plan.OWN_ROWS))
                 ? stepped
                 : Plan.onCatalog(
                         Plan.OnCatalog.of(parsed, contents),
                         StatementEffects.of(contents, options, Map.of(), false, false));
     }
 
-    /** Null if stepping may be refused. The catalog can then try the calls itself, and its seals stop one that needs more. */
-    private static @Nullable Plan unlessRefused(Supplier<Plan> stepping, Statement statement) {
-        boolean oneRow = statement instanceof Write.Insert insert && insert.hasOneRow();
+    private static @Nullable Plan unlessRefused(Supplier<Plan> planning) {
         try {
-            Plan plan = stepping.get();
-            return oneRow || !plan.effects().refusals().containsKey(Plan.OWN_ROWS) ? plan : null;
+            return planning.get();
         } catch (SqlError e) {
             if (e.is(SqlState.FEATURE_NOT_SUPPORTED)) {
                 return null;
@@ -232,9 +241,9 @@ public final class Planner {
 
     private Plan.Stages whole(Sites owner, String note) {
         if (statement instanceof Write write) {
-            return direct(new Ready(write, Stage.Role.DIRECT, owner, null), note);
+            return direct(new Ready(write, Stage.Role.DIRECT, owner, null), PlanDraft.Mode.ROUTED, note);
         }
-        PlanDraft whole = planning.again(PlanDraft.Mode.NORMAL);
+        PlanDraft whole = planning.again(owner instanceof Sites.Owners ? PlanDraft.Mode.ROUTED : PlanDraft.Mode.NORMAL);
         Stage.Role role = Contents.of(statement).locksRows() ? Stage.Role.DIRECT : Stage.Role.READ;
         whole.stages.add(
                 statement,
@@ -295,7 +304,11 @@ public final class Planner {
     }
 
     private Plan.Stages direct(Ready ready, String note) {
-        PlanDraft direct = planning.again(PlanDraft.Mode.NORMAL);
+        return direct(ready, PlanDraft.Mode.NORMAL, note);
+    }
+
+    private Plan.Stages direct(Ready ready, PlanDraft.Mode mode, String note) {
+        PlanDraft direct = planning.again(mode);
         boolean spans =
                 ready.write() instanceof Write.Change change && change.where().contains(SIGNAL);
         if (spans && ready.write().target().relation().placement() instanceof Placement.Hashed hashed) {

@@ -27,8 +27,16 @@ import org.jspecify.annotations.Nullable;
 /** A statement that the catalog has started in the user's own words. */
 record CatalogRun(StagedRun.Outcome outcome, List<ResultColumn> columns) {
     private static final Output.Client ALL = new Output.Client(0, 0, null);
-    private static final Stage STAGE =
-            new Stage(Stage.Role.READ, new Sites.Catalog(), Template.of(""), ALL, List.of(), true, false, null, null);
+    private static final Stage STAGE = new Stage(
+            Stage.Role.READ,
+            new Sites.Catalog(),
+            Template.of(""),
+            ALL,
+            List.of(),
+            true,
+            Stage.WorkerCode.NONE,
+            null,
+            null);
 
     /** By the identity of their plans. */
     private static final Cache<Plan.OnCatalog, Answer> CONSTANTS =
@@ -45,7 +53,7 @@ record CatalogRun(StagedRun.Outcome outcome, List<ResultColumn> columns) {
         if (known != null) {
             return new CatalogRun(rows(run, 0, known), bound.prepared().columns());
         }
-        if (body.needsSnapshot() || bound.prepared().plan().effects().writesCatalog()) {
+        if (body.readsUsersRows() || bound.prepared().plan().effects().writesCatalog()) {
             links.declare(Server.CATALOG, ServerEffects.READS);
         }
         int cursor = links.nextId();

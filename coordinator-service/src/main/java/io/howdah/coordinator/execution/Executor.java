@@ -66,7 +66,11 @@ public final class Executor {
         try {
             Plan.Body body = choose(run, plan.body());
             run.transaction().links().session().activity().runs(StatementKinds.of(plan, body), run.tally()::stats);
-            boolean wrote = !effects.command().isEmpty() || effects.writesCatalog();
+            boolean wrote = !effects.command().isEmpty()
+                    || effects.writesCatalog()
+                    || (body instanceof Plan.Stages staged
+                            && staged.steps().getLast() instanceof Stage last
+                            && last.code().writes());
             if (body instanceof Plan.OnCatalog catalog) {
                 CatalogRun started = CatalogRun.start(bound, catalog);
                 return new RunningResult(run, started.columns(), started.outcome(), wrote, followUp);

@@ -64,6 +64,17 @@ public final class QueryEngine {
         return withPlan(transaction, statement, arguments, false, bound -> executor.run(bound, true));
     }
 
+    /** For a plan that was not made from a statement. */
+    public Result run(Transaction transaction, PreparedPlan plan, List<@Nullable String> values) {
+        PlanRun run = new PlanRun(
+                transaction,
+                new Arguments(values),
+                plan.schemaVersion(),
+                false,
+                new RunTotals(transaction.links().session().helper(RunTotals.class)));
+        return executor.run(new BoundPlan(plan, run, "", new Tokens(""), TypedValues.NONE, false), true);
+    }
+
     public Result execute(BoundPlan bound) {
         return executor.run(bound, false);
     }

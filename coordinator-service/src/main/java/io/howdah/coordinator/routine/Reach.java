@@ -65,7 +65,7 @@ public record Reach(
     }
 
     /** Whether any server gives the same for the same arguments, and none is changed by it. */
-    boolean needsOnlyArguments() {
+    public boolean needsOnlyArguments() {
         return roots.isEmpty()
                 && settings.isEmpty()
                 && catalogOnly.isEmpty()

@@ -3,8 +3,10 @@ package io.howdah.coordinator.routine;
 import io.howdah.coordinator.transaction.Pins;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
+import io.howdah.sql.tree.OneKey;
 import io.howdah.sql.tree.Routine;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -33,6 +35,12 @@ public interface Stepper {
     /** Returns the twin's answer. */
     @Nullable
     String call(Routine routine, Signature signature, Twin.Question question, Caller caller);
+
+    /** Empty unless the routine's name is that of one function, and the planner can prove that it keeps to one key. */
+    Optional<OneKey> oneKey(Routine routine);
+
+    /** Whether the planner can prove that it uses only rows with the distribution key of its own row. */
+    boolean keepsToRow(StoredTrigger trigger);
 
     /** Runs work that is undone if it fails, and then leaves the transaction usable. */
     <T extends @Nullable Object> T attempt(Supplier<T> work);

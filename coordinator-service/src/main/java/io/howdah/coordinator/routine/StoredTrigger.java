@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param borrowsRights whether its function runs as another role than its caller
  * @param declared whether its function was declared shard-local
  * @param key its table's distribution column
+ * @param group its table's colocation group, or 0
  * @param readsDepth whether its WHEN clause calls {@code pg_trigger_depth()}
  */
 public record StoredTrigger(
@@ -39,17 +40,21 @@ public record StoredTrigger(
         boolean borrowsRights,
         boolean declared,
         List<String> conditions,
+        boolean deferrable,
         boolean initiallyDeferred,
         @Nullable String oldTable,
         @Nullable String newTable,
         @Nullable String key,
+        long rowType,
+        int group,
         boolean readsDepth) {
     private static final String SELECT = """
             SELECT t.oid, tgname, tgrelid, c.relname, coalesce(pg_partition_root(tgrelid)::oid, tgrelid), c.relkind, p.kind,
                 c.relispartition OR c.relkind = 'p', tgtype, tgenabled, tgfoid, proname, lanname, provolatile, prosrc,
                 prosecdef AND pg_get_userbyid(proowner) <> current_user, tgfoid IN (SELECT function FROM howdah.shard_local),
                 array_remove(ARRAY(SELECT %s FROM pg_depend WHERE (classid, objid) = (t.tableoid, t.oid) AND refobjid <> tgfoid), NULL),
-                tginitdeferred, tgoldtable, tgnewtable, p.key_name, tgqual::text ~ (':funcid ' || 'pg_trigger_depth'::regproc::oid || ' ')
+                tgdeferrable, tginitdeferred, tgoldtable, tgnewtable, p.key_name, c.reltype, coalesce(p.colocation_group, 0),
+                tgqual::text ~ (':funcid ' || 'pg_trigger_depth'::regproc::oid || ' ')
             FROM pg_trigger t JOIN pg_class c ON c.oid = tgrelid JOIN pg_proc f ON f.oid = tgfoid JOIN pg_language l ON l.oid = prolang
             LEFT JOIN LATERAL (SELECT * FROM howdah.placed_table WHERE relation = tgrelid OFFSET 0) p ON true
             WHERE NOT tgisinternal AND tgenabled <> 'D' AND NOT starts_with(tgname, 'howdah_') AND %%s

@@ -1,6 +1,7 @@
 package io.howdah.coordinator.session;
 
 import io.howdah.coordinator.execution.Argument;
+import io.howdah.coordinator.execution.PreparedPlan;
 import io.howdah.coordinator.execution.QueryEngine;
 import io.howdah.coordinator.result.Result;
 import io.howdah.coordinator.session.routine.Host;
@@ -13,6 +14,7 @@ import io.howdah.sql.statement.TypedStatement;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Sends a stepped routine's statements down the session's ordinary path. */
 final class RoutineHost implements Host {
@@ -50,6 +52,11 @@ final class RoutineHost implements Host {
         }
         transaction().endInnerStatement();
         return read;
+    }
+
+    @Override
+    public Result run(PreparedPlan plan, List<@Nullable String> values) {
+        return queries.run(transaction(), plan, values);
     }
 
     @Override

@@ -8,6 +8,7 @@ import io.howdah.sql.tree.Expr;
 import io.howdah.sql.tree.From;
 import io.howdah.sql.tree.Query;
 import io.howdah.sql.tree.Relation;
+import io.howdah.sql.tree.Routine;
 import io.howdah.sql.tree.Statement;
 import io.howdah.sql.tree.Template;
 import java.util.ArrayList;
@@ -83,9 +84,10 @@ public record Plan(
      * @param needsSnapshot whether it may read a table
      * @param constant whether it gives the same row each time, as the {@code SELECT 1} does by which pools test a connection
      */
-    public record OnCatalog(List<String> written, List<String> read, boolean needsSnapshot, boolean constant)
+    public record OnCatalog(
+            List<String> written, List<String> read, boolean needsSnapshot, boolean readsUsersRows, boolean constant)
             implements Body {
-        public static final OnCatalog UNKNOWN = new OnCatalog(List.of(), List.of(), true, false);
+        public static final OnCatalog UNKNOWN = new OnCatalog(List.of(), List.of(), true, true, false);
 
         public static OnCatalog of(Statement statement, Contents contents) {
             return new OnCatalog(
@@ -93,6 +95,12 @@ public record Plan(
                             .map(write -> write.target().relation())),
                     lockable(contents.tables().stream().map(From.Table::relation)),
                     contents.needsSnapshot(),
+                    contents.tables().stream()
+                                    .anyMatch(table -> !table.relation().isSystem())
+                            || contents.calls().stream()
+                                    .map(Expr.Call::routine)
+                                    .anyMatch(routine -> routine.reach() == Routine.Place.CATALOG
+                                            && routine.sql().contains(".")),
                     isConstant(statement));
         }
 

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param tables the tables that it reads
  * @param needsSnapshot whether it reads anything but inputs
- * @param callsShardLocal whether it calls a function that may change rows on its worker
+ *
  * @param target the table that it changes, or whose rows it locks
  * @param calls null unless it calls a function that the coordinator steps through
  */
@@ -22,10 +22,20 @@ public record Stage(
         Output output,
         List<Relation> tables,
         boolean needsSnapshot,
-        boolean callsShardLocal,
+        WorkerCode code,
         @Nullable Target target,
         @Nullable Calls calls)
         implements Step {
+
+    /**
+     * What the functions and triggers that a stage runs on a worker may do there.
+     *
+     * @param doesAnything whether they may also change settings, or use any table
+     * @param proved whether its triggers may run there although they use distributed tables
+     */
+    public record WorkerCode(boolean writes, boolean asksTime, boolean doesAnything, boolean proved) {
+        public static final WorkerCode NONE = new WorkerCode(false, false, false, false);
+    }
 
     /**
      * The calls of a stage on the catalog that the coordinator makes: the stepped ones, and every other that is volatile.
@@ -74,13 +84,14 @@ public record Stage(
 
     /** Whether it may run a trigger or a shard-local function. */
     public boolean runsCode() {
-        return callsShardLocal
+        return code.doesAnything
                 || (target != null && !target.quiet && target.relation().hasTriggers());
     }
 
     /** Whether a policy or a check that it runs may ask the time. */
     public boolean asksTime() {
-        return (target != null && target.relation().clockUse() != Relation.ClockUse.NONE)
+        return code.asksTime
+                || (target != null && target.relation().clockUse() != Relation.ClockUse.NONE)
                 || tables.stream().anyMatch(table -> table.clockUse() == Relation.ClockUse.ALL);
     }
 }

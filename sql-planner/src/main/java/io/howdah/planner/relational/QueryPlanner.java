@@ -78,18 +78,22 @@ public final class QueryPlanner {
         Statement statement = body;
         while (!rest.isEmpty()) {
             Query.Cte cte = rest.removeFirst();
-            if (cte.body() instanceof Query
-                    && !Contents.of(statement).free().contains(cte.name())
+            boolean unread = !Contents.of(statement).free().contains(cte.name())
                     && rest.stream()
-                            .noneMatch(later -> Contents.of(later.body()).free().contains(cte.name()))) {
+                            .noneMatch(later -> Contents.of(later.body()).free().contains(cte.name()));
+            if (cte.body() instanceof Query && unread) {
                 continue;
             }
+            int firstStep = planning.stages.size();
             LocatedQuery rows = switch (cte.body()) {
                 case Query query -> stored(isRecursive(List.of(cte)) ? whole(cte) : query);
                 case Write write -> new WritePlanner(planning).asCte(write);
                 case Statement.WriteWith with ->
                     new WritePlanner(planning).asCte((Write) withCtes(with.ctes(), with.write()));
             };
+            if (unread && planning.writes.isStepped()) {
+                planning.stages.postponeFrom(firstStep);
+            }
             Rewriter substitution = new Rewriter() {
                 @Override
                 public From from(From from) {

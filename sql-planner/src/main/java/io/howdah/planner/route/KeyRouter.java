@@ -32,7 +32,7 @@ public final class KeyRouter {
         if (contents.needsCatalog() || !(contents.writes().isEmpty() || plainWrite) || locksOutsideShards(contents)) {
             return null;
         }
-        List<Optional<RoutingKeys>> keys = new ArrayList<>();
+        List<Optional<RoutingKeys>> keys = new ArrayList<>(KeyedCalls.constants(contents, planning.facts));
         for (From.Table table : contents.tables()) {
             if (!(planning.locusOf(table) instanceof Locus.Replicated)) {
                 keys.add(planning.facts.keys(table));

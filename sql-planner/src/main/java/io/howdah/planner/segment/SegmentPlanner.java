@@ -134,7 +134,15 @@ public final class SegmentPlanner extends Rewriter {
                 .distinct()
                 .toList();
         return new Stage(
-                Stage.Role.READ, sites, sites.scans().getFirst().sql(), output, tables, false, false, null, null);
+                Stage.Role.READ,
+                sites,
+                sites.scans().getFirst().sql(),
+                output,
+                tables,
+                false,
+                Stage.WorkerCode.NONE,
+                null,
+                null);
     }
 
     private From.Moved input(Fetch fetch, From source, List<Expr> where) {

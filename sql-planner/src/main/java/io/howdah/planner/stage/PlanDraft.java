@@ -56,6 +56,8 @@ public final class PlanDraft {
 
     public enum Mode {
         NORMAL,
+        /** One worker runs the whole statement. */
+        ROUTED,
         /** Only tables move, and to the catalog. Their columns can always be stored, so this always works. */
         GATHER,
         /** Groups, windows and DISTINCT are formed wherever their rows are. */

@@ -8,11 +8,14 @@ import io.howdah.planner.plan.RoutingKeys;
 import io.howdah.planner.plan.Sites;
 import io.howdah.planner.plan.Stage;
 import io.howdah.planner.plan.Step;
+import io.howdah.planner.route.KeyedCalls;
+import io.howdah.planner.write.WriteMode;
 import io.howdah.sql.canonical.SqlWriter;
 import io.howdah.sql.tree.Contents;
 import io.howdah.sql.tree.Expr;
 import io.howdah.sql.tree.Expr.Column;
 import io.howdah.sql.tree.From;
+import io.howdah.sql.tree.OneKey;
 import io.howdah.sql.tree.Query;
 import io.howdah.sql.tree.Rewriter;
 import io.howdah.sql.tree.Routine;
@@ -28,12 +31,14 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Cuts a planned tree into stages at its moved items. Each sends just the columns that its reader uses. */
 public final class StageBuilder {
     private final PlanDraft planning;
     private final List<Step> steps = new ArrayList<>();
+    private final List<Step> postponed = new ArrayList<>();
     private final Map<Integer, List<Column>> built = new HashMap<>();
     private final Map<Integer, Locus> stored = new HashMap<>();
     private final Map<Integer, Boolean> groupLocks = new TreeMap<>();
@@ -146,8 +151,14 @@ public final class StageBuilder {
         boolean policiesWrite =
                 contents.tables().stream().anyMatch(table -> table.relation().policiesWrite())
                         || (target != null && target.relation().policiesWrite());
-        boolean shardLocal =
-                (contents.has(Routine.Place.SHARD_LOCAL) || policiesWrite) && !(parts.sites() instanceof Sites.Catalog);
+        List<OneKey> keyed = contents.keyed();
+        if (planning.mode != PlanDraft.Mode.ROUTED && !KeyedCalls.areForOwnRows(contents)) {
+            throw Refusals.shardLocalAfterMove();
+        }
+        boolean declared = contents.calls().stream()
+                .map(Expr.Call::routine)
+                .anyMatch(routine -> routine.reach() == Routine.Place.SHARD_LOCAL && routine.keyed() == null);
+        boolean shardLocal = (declared || policiesWrite) && !(parts.sites() instanceof Sites.Catalog);
         if (shardLocal && parts.target() == null && !inputs.isEmpty()) {
             throw Refusals.shardLocalAfterMove();
         }
@@ -157,9 +168,18 @@ public final class StageBuilder {
                 parts.sites(),
                 SqlWriter.stage(statement, inputs),
                 parts.output(),
-                contents.tables().stream().map(From.Table::relation).distinct().toList(),
+                Stream.concat(
+                                contents.tables().stream().map(From.Table::relation),
+                                keyed.stream().flatMap(proof -> proof.tables().stream()))
+                        .distinct()
+                        .toList(),
                 contents.needsSnapshot(),
-                shardLocal,
+                new Stage.WorkerCode(
+                        shardLocal || keyed.stream().anyMatch(OneKey::writes),
+                        keyed.stream().anyMatch(OneKey::asksTime),
+                        shardLocal || keyed.stream().anyMatch(OneKey::firesTriggers),
+                        (!shardLocal && keyed.stream().anyMatch(OneKey::firesTriggers))
+                                || (target != null && planning.writes.kind() == WriteMode.Kind.PROVED)),
                 parts.target(),
                 StageCalls.of(statement, contents, parts));
     }
@@ -268,7 +288,15 @@ public final class StageBuilder {
         steps.add(repeat);
     }
 
+    /** PostgreSQL runs the writes that nothing reads after the others, and the last of them first. */
+    public void postponeFrom(int first) {
+        List<Step> late = steps.subList(first, steps.size());
+        postponed.addAll(0, late);
+        late.clear();
+    }
+
     public Plan.Stages build(String note) {
+        steps.addAll(steps.getLast() instanceof Stage ? steps.size() - 1 : steps.size(), postponed);
         List<GroupLock> locks = groupLocks.entrySet().stream()
                 .map(lock -> new GroupLock(lock.getKey(), lock.getValue()))
                 .toList();

@@ -39,6 +39,13 @@ record Cascades(Set<Change> changes, List<Action> actions) {
             return onParent.alters(key.parent(), Operation.DELETE) && "cnd".indexOf(kind()) >= 0;
         }
 
+        /** Whether it may give a child another distribution key, other than by following a parent that moves too. */
+        boolean movesChild() {
+            return onParent.operation == Operation.DELETE
+                    ? kind() != 'c' && key.clearsKey()
+                    : key.childKey() && (kind() != 'c' || key.late());
+        }
+
         Change onChild() {
             return kind() == 'c' && onParent.operation == Operation.DELETE
                     ? new Change(key.child().root(), Operation.DELETE, Set.of())

@@ -40,7 +40,15 @@ public final class LoadPlanner {
                 : new Sites.Catalog();
         Stage.Target target = new Stage.Target(table, COMMAND, true, false, false);
         Stage stage = new Stage(
-                Stage.Role.DIRECT, sites, Template.of(""), new Output.None(), List.of(), false, false, target, null);
+                Stage.Role.DIRECT,
+                sites,
+                Template.of(""),
+                new Output.None(),
+                List.of(),
+                false,
+                Stage.WorkerCode.NONE,
+                target,
+                null);
         Plan.Stages stages = new Plan.Stages(List.of(stage), List.of(), Map.of(), "");
 
         boolean onCatalog = !table.isSharded();

@@ -3,7 +3,7 @@ package io.howdah.planner.write;
 /**
  * Who fires a statement's triggers and foreign keys.
  *
- * @param why what keeps the servers from doing so; empty if they do
+ * @param why for EXPLAIN and for errors; empty if there are no triggers
  * @param firesBefore whether the coordinator fires BEFORE STATEMENT triggers
  */
 public record WriteMode(Kind kind, String why, boolean firesBefore) {
@@ -11,6 +11,8 @@ public record WriteMode(Kind kind, String why, boolean firesBefore) {
 
     public enum Kind {
         NATIVE,
+        /** The workers, since the triggers that use distributed tables keep to their rows' keys. */
+        PROVED,
         /** The coordinator, when all rows are written. */
         AT_ONCE,
         /** The coordinator, which also makes and writes each row. */
@@ -18,7 +20,7 @@ public record WriteMode(Kind kind, String why, boolean firesBefore) {
     }
 
     public boolean isStepped() {
-        return kind != Kind.NATIVE;
+        return kind == Kind.AT_ONCE || kind == Kind.ROW_BY_ROW;
     }
 
     public boolean isRowByRow() {
@@ -33,7 +35,7 @@ public record WriteMode(Kind kind, String why, boolean firesBefore) {
     /** For EXPLAIN. */
     public String note() {
         return switch (kind) {
-            case NATIVE -> "";
+            case NATIVE, PROVED -> why.isEmpty() ? "" : "Triggers run where the rows are: " + why;
             case AT_ONCE -> "The coordinator fires the triggers and foreign keys: " + why;
             case ROW_BY_ROW -> "The coordinator writes row by row, and fires the triggers and foreign keys: " + why;
         };

@@ -20,6 +20,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Chooses a statement's {@link WriteMode}: the cheapest in which nothing could tell it from one PostgreSQL's run. */
@@ -27,6 +28,7 @@ public final class WriteModes {
     private final Catalog catalog;
     private final Caller caller;
     private final Contents contents;
+    private boolean proved;
 
     public WriteModes(Statement statement, Catalog catalog, Caller caller) {
         this.catalog = catalog;
@@ -42,7 +44,16 @@ public final class WriteModes {
                         .early(contents.writes())
                         .map(early -> early + " must wait for the later writes of the WITH"));
         if (why.isEmpty()) {
-            return WriteMode.NATIVE;
+            String names = contents.writes().stream()
+                    .map(write -> write.target().relation())
+                    .filter(Relation::hasTriggers)
+                    .flatMap(table -> catalog.stepping(table.root()).names().stream())
+                    .distinct()
+                    .collect(Collectors.joining(", "));
+            return proved
+                    ? new WriteMode(WriteMode.Kind.PROVED, "they keep to the distribution key of their row", false)
+                    : new WriteMode(
+                            WriteMode.Kind.NATIVE, names.isEmpty() ? "" : "nothing else is needed by " + names, false);
         }
         boolean byRow = forRows.isPresent() || contents.writes().stream().anyMatch(this::runsCodeForRows);
         contents.writes().forEach(write -> requireSteppable(write, byRow, why.get()));
@@ -72,16 +83,20 @@ public final class WriteModes {
             return Stream.empty();
         }
         Cascades cascades = Cascades.of(write, catalog);
-        Stream<String> defaultKeys = cascades.actions().stream()
-                .filter(action -> action.kind() == 'd' && action.key().childKey())
+        Stream<String> moving = cascades.actions().stream()
+                .filter(Cascades.Action::movesChild)
                 .map(action -> "foreign key \"" + action.key().name() + "\" may change a distribution key");
         return table.hasTriggers()
-                ? Stream.concat(cascades.changes().stream().flatMap(this::forTriggers), defaultKeys)
-                : defaultKeys;
+                ? Stream.concat(cascades.changes().stream().flatMap(this::forTriggers), moving)
+                : moving;
     }
 
     private Stream<String> forTriggers(Cascades.Change change) {
         String reason = catalog.stepping(change.root()).reasons().get(change.operation());
+        if (reason != null && keepsToRows(change)) {
+            proved = true;
+            reason = null;
+        }
         boolean readsDepth = reason == null
                 && caller == Caller.TRIGGER
                 && Stream.concat(
@@ -89,6 +104,16 @@ public final class WriteModes {
                                 Cascades.reached(catalog.triggers(change.root()).any(), catalog).stream())
                         .anyMatch(root -> catalog.stepping(root).readsDepth());
         return Stream.ofNullable(readsDepth ? "a trigger calls pg_trigger_depth()" : reason);
+    }
+
+    /** The proof holds while each row stays on its worker, and no code that is only declared can write beside it. */
+    private boolean keepsToRows(Cascades.Change change) {
+        return contents.writes().stream()
+                        .allMatch(write -> write.target().relation().isSharded() && !WritePlanner.changesKey(write))
+                && contents.calls().stream()
+                        .map(Expr.Call::routine)
+                        .noneMatch(routine -> routine.reach() == Place.SHARD_LOCAL && routine.keyed() == null)
+                && catalog.triggersKeepToRow(change.root(), change.operation());
     }
 
     private static Stream<String> forKey(Write write) {

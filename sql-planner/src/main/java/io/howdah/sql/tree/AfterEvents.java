@@ -30,6 +30,7 @@ public interface AfterEvents {
     /**
      * What decides whether, and how, the coordinator takes over a table's triggers.
      *
+     * @param names those of its triggers
      * @param reasons why it must, for each operation
      * @param beforeRow the operations with a BEFORE or INSTEAD OF trigger for each row
      * @param readsDepth whether a trigger calls {@code pg_trigger_depth()}
@@ -37,6 +38,7 @@ public interface AfterEvents {
      * @param policiesDiffer whether row-level security may let a row be written and not read, or the reverse
      */
     record Stepping(
+            List<String> names,
             Map<Operation, String> reasons,
             Set<Operation> beforeRow,
             Set<Operation> beforeStatement,
@@ -51,8 +53,17 @@ public interface AfterEvents {
      *
      * @param late whether its parent is a reference table and its child distributed, so that it acts last in any case
      * @param childKey whether the child's distribution column is among its columns
+     * @param clearsKey whether that is among those which ON DELETE may set
      */
-    record Key(String name, End child, End parent, char onDelete, char onUpdate, boolean late, boolean childKey) {}
+    record Key(
+            String name,
+            End child,
+            End parent,
+            char onDelete,
+            char onUpdate,
+            boolean late,
+            boolean childKey,
+            boolean clearsKey) {}
 
     record End(long root, List<String> columns) {}
 }

@@ -9,6 +9,7 @@ import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 
@@ -183,7 +184,15 @@ public final class Contents {
 
     /** Whether it reads rows at its statement's snapshot. Looking up a name, as for {@code nextval('s')}, takes none. */
     public boolean needsSnapshot() {
-        return !tables.isEmpty() || callsReader;
+        return !tables.isEmpty() || callsReader || !keyed().isEmpty();
+    }
+
+    /** The proofs of the functions that are to run where their keys are. */
+    public List<OneKey> keyed() {
+        return calls.stream()
+                .map(call -> call.routine().keyed())
+                .filter(Objects::nonNull)
+                .toList();
     }
 
     public boolean hasSteppedCalls() {
@@ -208,7 +217,7 @@ public final class Contents {
 
     /** Whether any server can evaluate it from one row, as often as it likes. */
     public boolean isPlain() {
-        return !hasSubLink && !needsCatalog() && !isVolatile();
+        return !hasSubLink && !needsCatalog() && !isVolatile() && !has(Place.KEYED);
     }
 
     /** Whether it has one value for the whole statement, which any server can work out. */

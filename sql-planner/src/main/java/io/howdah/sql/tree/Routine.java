@@ -1,12 +1,24 @@
 package io.howdah.sql.tree;
 
+import org.jspecify.annotations.Nullable;
+
 /**
  * What is true of every function of one name.
  *
  * @param sql the name as a call spells it; only a built-in one has no schema
  * @param stepped whether it needs more than the catalog has, so that a call there is left to the coordinator
+ * @param keyed null unless it is to run on the worker of the one key that it uses
  */
-public record Routine(String sql, Kind kind, Place reach, boolean stepped) {
+public record Routine(
+        String sql,
+        Kind kind,
+        Place reach,
+        boolean stepped,
+        @Nullable OneKey keyed) {
+    public Routine(String sql, Kind kind, Place reach, boolean stepped) {
+        this(sql, kind, reach, stepped, null);
+    }
+
     public Routine(String sql, Kind kind, Place reach) {
         this(sql, kind, reach, false);
     }
@@ -25,6 +37,8 @@ public record Routine(String sql, Kind kind, Place reach, boolean stepped) {
         VOLATILE,
         /** It was declared to touch only rows with the key of the row that it is called for. */
         SHARD_LOCAL,
+        /** It was proved to read only rows with the key that it is given, and keeps its value for a statement. */
+        KEYED,
         /** It reads the session or the transaction, as now() does, and so only the catalog knows its value. */
         SESSION,
         /** It may read tables, and keeps its value for a statement. */
@@ -35,7 +49,7 @@ public record Routine(String sql, Kind kind, Place reach, boolean stepped) {
         CATALOG_VOLATILE;
 
         public boolean needsCatalog() {
-            return this != PURE && this != VOLATILE && this != SHARD_LOCAL;
+            return this != PURE && this != VOLATILE && this != SHARD_LOCAL && this != KEYED;
         }
 
         public boolean isVolatile() {

@@ -4,6 +4,7 @@ import io.howdah.coordinator.schema.catalog.LiveCatalog;
 import io.howdah.planner.Catalog;
 import io.howdah.sql.tree.AfterEvents;
 import io.howdah.sql.tree.ForeignTable;
+import io.howdah.sql.tree.OneKey;
 import io.howdah.sql.tree.Query;
 import io.howdah.sql.tree.Relation;
 import io.howdah.sql.tree.Routine;
@@ -100,6 +101,16 @@ final class AskedCatalog implements Catalog {
     @Override
     public AfterEvents.Tables usedByVolatile(Routine routine) {
         return ask(catalog -> catalog.usedByVolatile(routine), "used", routine.sql());
+    }
+
+    @Override
+    public Optional<OneKey> oneKey(Routine routine) {
+        return ask(catalog -> catalog.oneKey(routine), "one key", routine.sql());
+    }
+
+    @Override
+    public boolean triggersKeepToRow(long root, Relation.Operation operation) {
+        return ask(catalog -> catalog.triggersKeepToRow(root, operation), "row's key", root, operation);
     }
 
     @Override

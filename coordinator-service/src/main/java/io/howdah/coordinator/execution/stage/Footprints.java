@@ -21,7 +21,7 @@ public final class Footprints {
     }
 
     public static ServerEffects effects(Stage stage, Footprint footprint) {
-        boolean changes = stage.callsShardLocal()
+        boolean changes = stage.code().writes()
                 || switch (stage.role()) {
                     case READ, REREAD, RECHECK -> false;
                     case DIRECT, LOCK, APPLY, APPLY_IN_ORDER -> true;

@@ -126,6 +126,8 @@ final class StageRunner {
         Stage.Target target = stage.target();
         Collection<Server> quiet = target != null && target.quiet() ? servers() : List.of();
         quiet.forEach(server -> links.quieten(server, true));
+        Collection<Server> proved = stage.code().proved() ? servers() : List.of();
+        proved.forEach(server -> links.later(server, Op.execute("SET LOCAL howdah.proved = on")));
         Tasks tasks = null;
         switch (stage.output()) {
             case Output.Client client ->
@@ -138,6 +140,7 @@ final class StageRunner {
             case Output.Send send -> send(send, destinations);
         }
         quiet.forEach(server -> links.quieten(server, false));
+        proved.forEach(server -> links.later(server, Op.execute("SET LOCAL howdah.proved = off")));
         long nanos = System.nanoTime() - start;
         run.tally().add(stage, new RunTotals.StageTotals(0, 0, 0, nanos));
         pace.ran(nanos, tasks == null ? run.tally().of(stage).orElseThrow().rows() : tasks.rowsIfAllHere());
@@ -267,7 +270,7 @@ final class StageRunner {
     private Map<Server, Answer> call(Function<Server, List<Op>> steps) {
         List<Server> order = List.copyOf(servers());
         boolean hasSnapshots = stage.role() == Role.READ
-                && !stage.callsShardLocal()
+                && !stage.code().writes()
                 && order.stream().allMatch(snapshots::isTaken);
         Footprint reads = hasSnapshots ? Footprint.NO_ROWS : footprint;
         Answer committed =

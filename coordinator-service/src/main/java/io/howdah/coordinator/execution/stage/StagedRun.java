@@ -25,6 +25,7 @@ import io.howdah.planner.plan.Step;
 import io.howdah.planner.plan.SteppedWrite;
 import io.howdah.sql.tree.Relation;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Objects;
@@ -83,7 +84,7 @@ public final class StagedRun {
                 !mayWriteElsewhere
                         && stages.stream()
                                 .allMatch(stage -> stage.role() == Role.READ
-                                        && !stage.callsShardLocal()
+                                        && !stage.code().writes()
                                         && stage.calls() == null));
     }
 
@@ -92,6 +93,7 @@ public final class StagedRun {
         List<SteppedWrite> stepped = plan.steppedWrites();
         takeSnapshots(stepped);
         stepped.stream()
+                .sorted(Comparator.comparing(write -> !write.counted()))
                 .filter(write -> write.way() instanceof SteppedWrite.AtOnce atOnce && atOnce.firesBefore())
                 .forEach(write -> run.calling(() -> {
                     run.tally().triggers().beforeStatement(write);

@@ -21,7 +21,7 @@ final class ShardLocks {
     static List<ShardLock> of(PlanRun run, Plan.Stages plan) {
         Footprint needed = Footprint.NO_ROWS;
         for (Stage stage : plan.stages()) {
-            if (stage.role() != Stage.Role.READ || stage.callsShardLocal()) {
+            if (stage.role() != Stage.Role.READ || stage.code().writes()) {
                 needed = needed.and(Footprints.ofTables(run, stage));
             }
         }

@@ -2,6 +2,8 @@ package io.howdah.coordinator.schema.catalog;
 
 import io.howdah.coordinator.cluster.membership.Server;
 import io.howdah.coordinator.routine.RoutineFacts;
+import io.howdah.coordinator.routine.Stepper;
+import io.howdah.coordinator.routine.StoredTrigger;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.coordinator.transaction.link.Links;
 import io.howdah.coordinator.transaction.link.NeutralQuery;
@@ -12,6 +14,7 @@ import io.howdah.sql.canonical.CycleMarks;
 import io.howdah.sql.canonical.SqlWriter;
 import io.howdah.sql.tree.AfterEvents;
 import io.howdah.sql.tree.ForeignTable;
+import io.howdah.sql.tree.OneKey;
 import io.howdah.sql.tree.Query;
 import io.howdah.sql.tree.Relation;
 import io.howdah.sql.tree.Routine;
@@ -40,7 +43,7 @@ public final class LiveCatalog implements Catalog {
             SELECT DISTINCT conname, child, ARRAY(SELECT attname FROM pg_attribute WHERE attrelid = conrelid AND attnum = ANY (conkey)),
                 parent, ARRAY(SELECT attname FROM pg_attribute WHERE attrelid = confrelid AND attnum = ANY (confkey)),
                 confdeltype, confupdtype, (c.colocation_group IS NOT NULL AND p.kind = 'reference') IS TRUE,
-                (c.key_column = ANY (conkey)) IS TRUE
+                (c.key_column = ANY (conkey)) IS TRUE, (c.key_column = ANY (coalesce(confdelsetcols, conkey))) IS TRUE
             FROM pg_constraint
             CROSS JOIN LATERAL (VALUES (coalesce(pg_partition_root(conrelid)::oid, conrelid),
                 coalesce(pg_partition_root(confrelid)::oid, confrelid))) ends (child, parent)
@@ -141,7 +144,8 @@ public final class LiveCatalog implements Catalog {
                 char onDelete,
                 char onUpdate,
                 boolean toReference,
-                boolean hasKey) {}
+                boolean hasKey,
+                boolean clearsKey) {}
         return new AfterEvents.Keys(NeutralQuery.lookUp(links, Key.class, KEYS, Long.toString(root)).stream()
                 .map(key -> new AfterEvents.Key(
                         key.name,
@@ -150,7 +154,8 @@ public final class LiveCatalog implements Catalog {
                         key.onDelete,
                         key.onUpdate,
                         key.toReference,
-                        key.hasKey))
+                        key.hasKey,
+                        key.clearsKey))
                 .toList());
     }
 
@@ -168,6 +173,22 @@ public final class LiveCatalog implements Catalog {
     @Override
     public AfterEvents.Tables usedByVolatile(Routine routine) {
         return remembered(AfterEvents.Tables.class, () -> routines.usedByVolatile(routine), "used", routine.sql());
+    }
+
+    /** The answer depends on the session's search path, so the session keeps it. */
+    @Override
+    public Optional<OneKey> oneKey(Routine routine) {
+        Stepper stepper = links.session().helper(Stepper.class);
+        return stepper == null ? Optional.empty() : stepper.oneKey(routine);
+    }
+
+    @Override
+    public boolean triggersKeepToRow(long root, Relation.Operation operation) {
+        Stepper stepper = links.session().helper(Stepper.class);
+        return stepper != null
+                && StoredTrigger.under(links, root).stream()
+                        .filter(trigger -> trigger.statements().contains(operation))
+                        .allMatch(stepper::keepsToRow);
     }
 
     @Override

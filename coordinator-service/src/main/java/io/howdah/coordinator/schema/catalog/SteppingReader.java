@@ -62,7 +62,8 @@ final class SteppingReader {
         Set<Operation> beforeRow = EnumSet.noneOf(Operation.class);
         Set<Operation> beforeStatement = EnumSet.noneOf(Operation.class);
         boolean readsDepth = false;
-        for (StoredTrigger trigger : StoredTrigger.under(links, root)) {
+        List<StoredTrigger> triggers = StoredTrigger.under(links, root);
+        for (StoredTrigger trigger : triggers) {
             Reach reach = facts.reach(List.of(trigger.function()), List.of());
             readsDepth |= trigger.readsDepth() || reach.traits().contains(Reach.Trait.READS_DEPTH);
             if (!trigger.isAfter()) {
@@ -74,7 +75,13 @@ final class SteppingReader {
                                     obstacles.putIfAbsent(operation, "trigger \"" + trigger.name() + "\" " + fault)));
         }
         return new AfterEvents.Stepping(
-                reasons, beforeRow, beforeStatement, readsDepth, obstacles, table.policiesDiffer);
+                triggers.stream().map(StoredTrigger::name).distinct().toList(),
+                reasons,
+                beforeRow,
+                beforeStatement,
+                readsDepth,
+                obstacles,
+                table.policiesDiffer);
     }
 
     private static Optional<String> obstacle(StoredTrigger trigger, Reach reach) {

@@ -190,10 +190,10 @@ public final class Guards {
     private static Map<String, String> workerTriggers(Table table, InForce inForce, boolean watched) {
         Map<String, String> triggers = new TreeMap<>();
         if (table.isSharded() && !table.isPartitioned() && !inForce.stepped.isEmpty()) {
-            // The coordinator's own writes are quiet, and so pass.
+            // A stepped write is quiet, and so passes.
             triggers.put(
                     "stepped",
-                    "BEFORE %s ON %s FOR EACH ROW EXECUTE FUNCTION howdah.refuse_unstepped()"
+                    "BEFORE %s ON %s FOR EACH ROW WHEN (pg_catalog.current_setting('howdah.proved', true) IS DISTINCT FROM 'on') EXECUTE FUNCTION howdah.refuse_unstepped()"
                             .formatted(String.join(" OR ", inForce.stepped), table.name()));
         }
         if (table.isReference()) {

@@ -182,7 +182,7 @@ final class Binder {
         if (mention.namesCursor(sql)) {
             return Quote.name(CursorSteps.nameIn(mention.found().variable()));
         }
-        if (!mention.spread() || mention.isArgument(sql)) {
+        if (!mention.givesFields(sql)) {
             return parameter(value, values);
         }
         return fields(value, values, sql.isAny(mention.from() - 1, "select", "returning"));

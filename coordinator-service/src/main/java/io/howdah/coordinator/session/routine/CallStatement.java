@@ -29,6 +29,7 @@ import java.util.stream.IntStream;
 /** A CALL: which procedure it means, and with what. */
 final class CallStatement {
     private final Tokens tokens;
+    private final Memo memo;
     private final int open;
     private final List<Tokens.Range> arguments;
 
@@ -37,6 +38,7 @@ final class CallStatement {
 
     CallStatement(Tokens tokens, Host host, Memo memo) {
         this.tokens = tokens;
+        this.memo = memo;
         this.open = Syntax.afterName(tokens, 1);
         boolean whole = open > 1 && tokens.is(open, "(") && tokens.skip(open) == tokens.size();
         this.arguments = whole ? tokens.split(open + 1, tokens.size() - 1) : List.of();
@@ -47,6 +49,20 @@ final class CallStatement {
                         name,
                         () -> Signature.ofProcedures(host.transaction().links(), new Tokens(name)))
                 : List.of();
+    }
+
+    /** A small integer needs no server to convert it. */
+    private Value valueAs(Type type, Tokens.Range argument, Evaluator evaluator, Namespace parameters) {
+        String sql = tokens.text(argument.from(), argument.to());
+        Namespace.Found parameter = parameters.find(List.of(sql));
+        Value given = parameter == null ? new Value(evaluator.types.of(Type.INTEGER), sql) : parameter.variable().value;
+        boolean isInteger = given.type().sql().matches("smallint|integer|bigint")
+                && String.valueOf(given.text()).matches("0|[1-9][0-9]{0,8}");
+        if (isInteger && type.sql().matches("integer|bigint|numeric")) {
+            return new Value(type, given.text());
+        }
+        evaluator.host.transaction().becomeCompound();
+        return evaluator.unlocated(Evaluator.tokens("CAST(" + sql + " AS " + type.sql() + ")"), parameters);
     }
 
     /** Where the value of an argument starts. */
@@ -82,11 +98,20 @@ final class CallStatement {
                 sql.append(tokens.sql(), copied, tokens.sql().length()).toString());
     }
 
+    Description describe(Host host, List<Argument> given) {
+        List<Integer> types = List.copyOf(Lists.transform(given, Argument::type));
+        return memo.get(
+                "description",
+                List.of(tokens.sql(), types),
+                () -> Description.of(host.transaction().links(), tokens, types));
+    }
+
     /** Evaluates the arguments, and has a twin of each candidate say which is meant. */
     Twin.Question resolve(Host host, Types types, List<Argument> given) {
         Links links = host.transaction().links();
-        Description described = Description.of(links, tokens, Lists.transform(given, Argument::type));
-        Map<Integer, ResultTypes.Type> shapes = ResultTypes.lookUp(links, described.parameterTypes());
+        Description described = describe(host, given);
+        Map<Integer, ResultTypes.Type> shapes = memo.get(
+                "shapes", described.parameterTypes(), () -> ResultTypes.lookUp(links, described.parameterTypes()));
         Namespace parameters = new Namespace(null, "");
         for (int i = 0; i < given.size(); i++) {
             int oid = described.parameterTypes().get(i);
@@ -104,20 +129,16 @@ final class CallStatement {
                 .filter(one -> arguments.stream().allMatch(argument -> valueOf(argument) == argument.from()));
         if (plain.isPresent()) {
             Signature procedure = plain.get();
-            List<Value> values = procedure.inputs().stream()
-                    .map(i -> evaluator.unlocated(
-                            Evaluator.tokens("CAST("
-                                    + tokens.text(
-                                            arguments.get(i).from(),
-                                            arguments.get(i).to()) + " AS "
-                                    + procedure.types().get(i) + ")"),
-                            parameters))
+            List<Type> declared = procedure.types().stream()
+                    .map(type -> types.declared(Evaluator.tokens(type), parameters))
                     .toList();
-            List<Long> oids = Lists.transform(
-                    procedure.types(),
-                    type -> types.declared(Evaluator.tokens(type), parameters).oid());
-            return new Twin.Question("", procedure.oid(), Value.texts(values), List.copyOf(oids), null);
+            List<Value> values = procedure.inputs().stream()
+                    .map(i -> valueAs(declared.get(i), arguments.get(i), evaluator, parameters))
+                    .toList();
+            return new Twin.Question(
+                    "", procedure.oid(), Value.texts(values), List.copyOf(Lists.transform(declared, Type::oid)), null);
         }
+        host.transaction().becomeCompound();
         StringJoiner list = new StringJoiner(", ", "(", ")");
         for (Tokens.Range argument : arguments) {
             int from = valueOf(argument);

@@ -19,6 +19,8 @@ final class Invocation {
     /** That of its arguments, which its variables take; or empty. */
     final String collation;
 
+    final List<Variable> inputs = new ArrayList<>();
+
     private final Evaluator evaluator;
     private final Signature signature;
     private final List<Variable> outputs = new ArrayList<>();
@@ -35,15 +37,16 @@ final class Invocation {
         this.scope = new Namespace(null, signature.name());
         this.collation = call.collation() == null || call.collation().equals("\"default\"") ? "" : call.collation();
         boolean inSql = signature.language().equals("sql");
-        List<Integer> inputs = signature.inputs();
+
         for (int i = 0; i < signature.modes().size(); i++) {
             String name = signature.nameOf(i);
             Variable variable = new Variable(
                     name.isEmpty() ? "$" + (i + 1) : name,
                     evaluator.types.of(call.types().get(i)).collated(collation),
                     false);
-            int input = inputs.indexOf(i);
+            int input = signature.inputs().indexOf(i);
             if (input >= 0) {
+                inputs.add(variable);
                 variable.value = evaluator.conversions.kept(
                         new Value(variable.type, call.values().get(input)));
             }

@@ -4,6 +4,7 @@ import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.coordinator.transaction.link.SessionState;
+import java.util.List;
 import java.util.function.Supplier;
 
 /** What the catalog has said of routines, for as long as names mean the same. All sessions share it. */
@@ -22,8 +23,20 @@ public final class Memo {
 
     private final Host host;
 
+    /** The SET clauses that are in force on the catalog, and that the session does not know of. */
+    private final List<String> settings;
+
     Memo(Host host) {
+        this(host, List.of());
+    }
+
+    private Memo(Host host, List<String> settings) {
         this.host = host;
+        this.settings = settings;
+    }
+
+    Memo under(List<String> other) {
+        return new Memo(host, other);
     }
 
     /** @param kind tells apart questions that have answers of different types */
@@ -33,7 +46,13 @@ public final class Memo {
         long view = transaction.seesOwnSchema() ? session.schemaView() : 0;
         return transaction.seesOwnSchema() && view == 0
                 ? ask.get()
-                : get(new Key(session.meaning(transaction.schema().expected()), view, kind, question), ask);
+                : get(
+                        new Key(
+                                session.meaning(transaction.schema().expected()),
+                                view,
+                                kind,
+                                settings.isEmpty() ? question : List.of(question, settings)),
+                        ask);
     }
 
     /** For an answer that no schema can change. */

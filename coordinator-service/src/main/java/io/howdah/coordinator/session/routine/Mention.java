@@ -52,8 +52,15 @@ record Mention(int from, int to, Namespace.Found found, boolean spread) {
         return sql.matches(from - 2, "current", "of");
     }
 
-    /** Whether it is a function's argument, where {@code row.*} is the row itself. */
-    boolean isArgument(Tokens sql) {
+    /** Whether {@code row.*} stands for the row's fields, as it does by itself in a list, and not for the row. */
+    boolean givesFields(Tokens sql) {
+        return spread
+                && sql.isAny(from - 1, ",", "(", "select", "distinct", "returning")
+                && (to == sql.size() || sql.isAny(to, ",", ")") || sql.isAny(to, CLAUSES))
+                && !isArgument(sql);
+    }
+
+    private boolean isArgument(Tokens sql) {
         int open = from - 1;
         while (open >= 0 && sql.skip(open) <= from) {
             open--;

@@ -29,7 +29,7 @@ final class SqlBody {
         }
     }
 
-    private static List<String> statements(String body) {
+    static List<String> statements(String body) {
         Tokens tokens = new Tokens(body);
         return Script.split(tokens.matches(0, "begin", "atomic") ? tokens.text(2, tokens.size() - 1) : body).stream()
                 .map(part -> part.sql().replaceFirst("^RETURN\\b", "SELECT"))

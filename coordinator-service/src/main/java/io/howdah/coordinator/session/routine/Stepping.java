@@ -2,17 +2,18 @@ package io.howdah.coordinator.session.routine;
 
 import com.google.common.base.Ascii;
 import com.google.common.base.Throwables;
-import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import io.howdah.coordinator.cluster.membership.Server;
 import io.howdah.coordinator.execution.Argument;
-import io.howdah.coordinator.execution.Description;
+import io.howdah.coordinator.execution.PreparedPlan;
+import io.howdah.coordinator.execution.StalePlan;
 import io.howdah.coordinator.result.Result;
 import io.howdah.coordinator.result.ResultColumn;
 import io.howdah.coordinator.routine.Reach;
 import io.howdah.coordinator.routine.RoutineFacts;
 import io.howdah.coordinator.routine.Signature;
 import io.howdah.coordinator.routine.Stepper;
+import io.howdah.coordinator.routine.StoredTrigger;
 import io.howdah.coordinator.routine.Twin;
 import io.howdah.coordinator.transaction.Pins;
 import io.howdah.coordinator.transaction.Transaction;
@@ -25,14 +26,18 @@ import io.howdah.model.RowBatch;
 import io.howdah.model.RowWriter;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
+import io.howdah.planner.plan.Plan;
+import io.howdah.planner.route.CallPlanner;
 import io.howdah.sql.lexer.Tokens;
 import io.howdah.sql.plpgsql.Code;
 import io.howdah.sql.plpgsql.Program;
+import io.howdah.sql.tree.OneKey;
 import io.howdah.sql.tree.Routine;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -54,6 +59,7 @@ public final class Stepping implements Stepper {
     private final Host host;
     private final Memo memo;
     private final Types types;
+    private final KeyedRoutines keyed;
     private @Nullable Frame top;
 
     /** Whether the CALL or DO that is about to run stands in code that may end the transaction. */
@@ -63,6 +69,7 @@ public final class Stepping implements Stepper {
         this.host = host;
         this.memo = new Memo(host);
         this.types = new Types(host, memo);
+        this.keyed = new KeyedRoutines(host, memo, this::conflict);
     }
 
     @Override
@@ -71,6 +78,17 @@ public final class Stepping implements Stepper {
                 "functions",
                 routine.sql(),
                 () -> Signature.ofFunctions(host.transaction().links(), new Tokens(routine.sql())));
+    }
+
+    @Override
+    public Optional<OneKey> oneKey(Routine routine) {
+        List<Signature> all = overloads(routine);
+        return all.size() == 1 ? keyed.prove(all.getFirst()) : Optional.empty();
+    }
+
+    @Override
+    public boolean keepsToRow(StoredTrigger trigger) {
+        return keyed.keepsToRow(trigger);
     }
 
     @Override
@@ -188,15 +206,17 @@ public final class Stepping implements Stepper {
         if (!steps) {
             return null;
         }
-        host.transaction().becomeCompound();
-        List<ResultColumn> columns = Description.of(
-                        host.transaction().links(), statement, Lists.transform(arguments, Argument::type))
-                .columns();
+        List<ResultColumn> columns = call.describe(host, arguments).columns();
         Twin.Question question = call.resolve(host, types, arguments);
         Signature signature = call.candidates.stream()
                 .filter(each -> each.oid() == question.routine())
                 .findFirst()
                 .orElseThrow();
+        Result whole = onWorker(signature, question, columns);
+        if (whole != null) {
+            return whole;
+        }
+        host.transaction().becomeCompound();
         Invocation invocation = step(new Frame(top, signature, mayCommit, Set.of()), signature, question);
         if (columns.isEmpty()) {
             return Result.none();
@@ -207,6 +227,23 @@ public final class Stepping implements Stepper {
                 .outputValues()
                 .forEach(value -> row.text(conversions.shown(value).text()));
         return Result.of(columns, row.endRow().take());
+    }
+
+    /** Null, and nothing done, unless the procedure keeps to one key. */
+    private @Nullable Result onWorker(Signature procedure, Twin.Question call, List<ResultColumn> columns) {
+        long version = host.transaction().schema().expected();
+        Optional<Plan> plan = memo.get(
+                "call",
+                procedure.oid(),
+                () -> keyed.prove(procedure)
+                        .map(proof -> CallPlanner.plan(
+                                procedure.sql(), procedure.types(), procedure.inputs(), columns.size(), proof)));
+        try {
+            return plan.map(known -> host.run(new PreparedPlan(known, version, columns, List.of()), call.values()))
+                    .orElse(null);
+        } catch (StalePlan e) {
+            return null;
+        }
     }
 
     private @Nullable Result block(Tokens statement, boolean mayCommit) {

@@ -23,7 +23,7 @@ record UserTrigger(StoredTrigger stored, Details details) implements AfterAction
                     WHERE adrelid = t.tgrelid AND adnum = ANY (t.tgattr) AND g.attgenerated <> '' AND (
                         (d.tableoid, d.oid, adrelid, pg_attribute.attnum) IN (SELECT classid, objid, refobjid, refobjsubid FROM pg_depend)
                         OR EXISTS (SELECT FROM pg_trigger b WHERE b.tgrelid = adrelid AND b.tgtype & 19 = 19))))),
-                pg_get_triggerdef(t.oid), tgdeferrable, (SELECT relnamespace FROM pg_class WHERE oid = tgrelid), tgparentid <> 0
+                pg_get_triggerdef(t.oid), (SELECT relnamespace FROM pg_class WHERE oid = tgrelid), tgparentid <> 0
             FROM pg_trigger t WHERE t.oid = $1::oid
             """;
 
@@ -37,7 +37,7 @@ record UserTrigger(StoredTrigger stored, Details details) implements AfterAction
             @Nullable String arguments,
             List<String> columns,
             String definition,
-            boolean deferrable,
+
             long schema,
             boolean cloned) {}
 
@@ -55,7 +55,7 @@ record UserTrigger(StoredTrigger stored, Details details) implements AfterAction
 
     @Override
     public @Nullable Deferrable deferrable(Operation operation) {
-        return details.deferrable ? new Deferrable(details.schema, stored.name(), stored.initiallyDeferred()) : null;
+        return stored.deferrable() ? new Deferrable(details.schema, stored.name(), stored.initiallyDeferred()) : null;
     }
 
     boolean firesOn(Operation operation, Set<String> updated) {
