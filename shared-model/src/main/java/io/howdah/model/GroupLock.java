@@ -1,11 +1,10 @@
 package io.howdah.model;
 
 /**
- * Keeps writers from rows that are being relocated, since a relocated row looks deleted to a writer with an older
+ * Keeps writers from the rows of shards that are being moved, since a moved row looks deleted to a writer with an older
  * snapshot. Each lock lasts until its transaction ends, and is taken before the statement's snapshots.
  *
- * <p>On the catalog, an UPDATE, DELETE or row lock that spans workers takes it shared, and a key update takes it
- * exclusively. On a worker, every write takes it shared.
+ * <p>On the catalog, an UPDATE, DELETE or row lock that spans workers takes it shared. On a worker, every write does.
  */
 public record GroupLock(int group, boolean exclusive) {
     /** "HOWD", to stay clear of users' advisory locks. */

@@ -312,7 +312,7 @@ public final class Planner {
         boolean spans =
                 ready.write() instanceof Write.Change change && change.where().contains(SIGNAL);
         if (spans && ready.write().target().relation().placement() instanceof Placement.Hashed hashed) {
-            direct.stages.lockGroup(hashed.group().id(), false);
+            direct.stages.lockGroup(hashed.group().id());
         }
         new WritePlanner(direct).asStatement(ready);
         return direct.stages.build(note);

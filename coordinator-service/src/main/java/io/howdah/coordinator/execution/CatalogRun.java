@@ -33,7 +33,7 @@ record CatalogRun(StagedRun.Outcome outcome, List<ResultColumn> columns) {
             Template.of(""),
             ALL,
             List.of(),
-            true,
+            Stage.Reads.USERS_ROWS,
             Stage.WorkerCode.NONE,
             null,
             null);

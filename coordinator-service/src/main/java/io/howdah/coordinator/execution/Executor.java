@@ -190,7 +190,7 @@ public final class Executor {
         List<Stage> stages = plan.stages();
         boolean writesBeforeRecheck = stages.stream()
                 .dropWhile(stage -> stage.role() != Stage.Role.APPLY && stage.role() != Stage.Role.APPLY_IN_ORDER)
-                .anyMatch(stage -> stage.role() == Stage.Role.RECHECK);
+                .anyMatch(stage -> stage.role() == Stage.Role.RECHECK || stage.role() == Stage.Role.LOCK);
         Transaction transaction = run.transaction();
         boolean callsVolatile =
                 stages.stream().map(Stage::calls).anyMatch(calls -> calls != null && calls.isVolatile());

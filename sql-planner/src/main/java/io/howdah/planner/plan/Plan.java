@@ -8,7 +8,6 @@ import io.howdah.sql.tree.Expr;
 import io.howdah.sql.tree.From;
 import io.howdah.sql.tree.Query;
 import io.howdah.sql.tree.Relation;
-import io.howdah.sql.tree.Routine;
 import io.howdah.sql.tree.Statement;
 import io.howdah.sql.tree.Template;
 import java.util.ArrayList;
@@ -95,12 +94,7 @@ public record Plan(
                             .map(write -> write.target().relation())),
                     lockable(contents.tables().stream().map(From.Table::relation)),
                     contents.needsSnapshot(),
-                    contents.tables().stream()
-                                    .anyMatch(table -> !table.relation().isSystem())
-                            || contents.calls().stream()
-                                    .map(Expr.Call::routine)
-                                    .anyMatch(routine -> routine.reach() == Routine.Place.CATALOG
-                                            && routine.sql().contains(".")),
+                    contents.readsUsersRows(),
                     isConstant(statement));
         }
 

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * One SQL statement, run as a task on each of some servers.
  *
  * @param tables the tables that it reads
- * @param needsSnapshot whether it reads anything but inputs
+ *
  *
  * @param target the table that it changes, or whose rows it locks
  * @param calls null unless it calls a function that the coordinator steps through
@@ -21,7 +21,7 @@ public record Stage(
         Template sql,
         Output output,
         List<Relation> tables,
-        boolean needsSnapshot,
+        Reads reads,
         WorkerCode code,
         @Nullable Target target,
         @Nullable Calls calls)
@@ -51,6 +51,17 @@ public record Stage(
         public boolean sharesSnapshot() {
             return routines.stream().anyMatch(routine -> !routine.reach().isVolatile());
         }
+    }
+
+    /** What it reads besides inputs. */
+    public enum Reads {
+        NOTHING,
+        SYSTEM_CATALOGS,
+        USERS_ROWS
+    }
+
+    public boolean needsSnapshot() {
+        return reads != Reads.NOTHING;
     }
 
     public enum Role {

@@ -39,7 +39,7 @@ public final class CallPlanner {
                 SqlWriter.whole(Expr.of("CALL ?(?)", new Expr.Text(procedure), Expr.commas(arguments))),
                 width == 0 ? new Output.None() : new Output.Client(width, 0, null),
                 proof.tables(),
-                true,
+                Stage.Reads.USERS_ROWS,
                 new Stage.WorkerCode(true, proof.asksTime(), proof.firesTriggers(), proof.firesTriggers()),
                 null,
                 null);

@@ -139,7 +139,7 @@ public final class SegmentPlanner extends Rewriter {
                 sites.scans().getFirst().sql(),
                 output,
                 tables,
-                false,
+                Stage.Reads.NOTHING,
                 Stage.WorkerCode.NONE,
                 null,
                 null);

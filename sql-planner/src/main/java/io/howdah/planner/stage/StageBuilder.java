@@ -29,7 +29,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -41,7 +41,7 @@ public final class StageBuilder {
     private final List<Step> postponed = new ArrayList<>();
     private final Map<Integer, List<Column>> built = new HashMap<>();
     private final Map<Integer, Locus> stored = new HashMap<>();
-    private final Map<Integer, Boolean> groupLocks = new TreeMap<>();
+    private final Set<Integer> lockedGroups = new TreeSet<>();
     private final InputGuards guards = new InputGuards();
     private final Set<String> addressed = new HashSet<>();
 
@@ -67,8 +67,8 @@ public final class StageBuilder {
         return addressed.contains(alias);
     }
 
-    public void lockGroup(int group, boolean exclusive) {
-        groupLocks.merge(group, exclusive, Boolean::logicalOr);
+    public void lockGroup(int group) {
+        lockedGroups.add(group);
     }
 
     /** Adds the stage for a placed subquery now, with all of its columns, so that several later ones can read it. */
@@ -173,7 +173,9 @@ public final class StageBuilder {
                                 keyed.stream().flatMap(proof -> proof.tables().stream()))
                         .distinct()
                         .toList(),
-                contents.needsSnapshot(),
+                !contents.needsSnapshot()
+                        ? Stage.Reads.NOTHING
+                        : contents.readsUsersRows() ? Stage.Reads.USERS_ROWS : Stage.Reads.SYSTEM_CATALOGS,
                 new Stage.WorkerCode(
                         shardLocal || keyed.stream().anyMatch(OneKey::writes),
                         keyed.stream().anyMatch(OneKey::asksTime),
@@ -297,9 +299,8 @@ public final class StageBuilder {
 
     public Plan.Stages build(String note) {
         steps.addAll(steps.getLast() instanceof Stage ? steps.size() - 1 : steps.size(), postponed);
-        List<GroupLock> locks = groupLocks.entrySet().stream()
-                .map(lock -> new GroupLock(lock.getKey(), lock.getValue()))
-                .toList();
+        List<GroupLock> locks =
+                lockedGroups.stream().map(group -> new GroupLock(group, false)).toList();
         return new Plan.Stages(
                 List.copyOf(steps), locks, guards.errorParameters(), note.isEmpty() ? planning.writes.note() : note);
     }

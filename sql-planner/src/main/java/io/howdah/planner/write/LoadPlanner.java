@@ -45,7 +45,7 @@ public final class LoadPlanner {
                 Template.of(""),
                 new Output.None(),
                 List.of(),
-                false,
+                Stage.Reads.NOTHING,
                 Stage.WorkerCode.NONE,
                 target,
                 null);

@@ -37,7 +37,7 @@ record LockedRows(From from, List<Expr> match, Sites sites, Locus locus, int cha
         StageBuilder stages = planning.stages;
         boolean sharded = table.relation().isSharded();
         if (table.relation().placement() instanceof Placement.Hashed hashed) {
-            stages.lockGroup(hashed.group().id(), false);
+            stages.lockGroup(hashed.group().id());
         }
         LocatedFrom sent = sharded
                 ? stages.send(

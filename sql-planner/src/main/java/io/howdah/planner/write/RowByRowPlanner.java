@@ -93,7 +93,7 @@ final class RowByRowPlanner {
         outputs.add(Expr.of("CASE ? ? END", candidates.choice(), new Expr.Phrase(cases)));
         outputs.addAll(carried);
         if (planning.movesKeys(target.table()) && table.placement() instanceof Placement.Hashed hashed) {
-            planning.stages.lockGroup(hashed.group().id(), true);
+            planning.stages.lockGroup(hashed.group().id());
         }
         return new SteppedWrite.RowByRow(
                 candidates.read(outputs, planning),

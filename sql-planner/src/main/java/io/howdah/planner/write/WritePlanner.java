@@ -179,7 +179,7 @@ public final class WritePlanner {
         boolean movesKeys = !(write instanceof Write.Insert)
                 && planning.movesKeys(write.target().table());
         if (movesKeys && relation.placement() instanceof Placement.Hashed hashed) {
-            planning.stages.lockGroup(hashed.group().id(), true);
+            planning.stages.lockGroup(hashed.group().id());
         }
         return new Parts(
                 ready.role(),

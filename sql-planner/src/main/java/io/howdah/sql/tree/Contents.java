@@ -195,6 +195,16 @@ public final class Contents {
                 .toList();
     }
 
+    /** PostgreSQL's SERIALIZABLE takes no notice of reads of the system catalogs. */
+    public boolean readsUsersRows() {
+        return tables.stream().anyMatch(table -> !table.relation().isSystem())
+                || calls.stream()
+                        .map(Expr.Call::routine)
+                        .anyMatch(routine -> routine.keyed() != null
+                                || (routine.reach() == Place.CATALOG
+                                        && routine.sql().matches("(?!howdah[.]).*[.].*")));
+    }
+
     public boolean hasSteppedCalls() {
         return calls.stream().anyMatch(call -> call.routine().stepped());
     }

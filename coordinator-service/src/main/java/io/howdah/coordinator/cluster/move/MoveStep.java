@@ -18,6 +18,7 @@ import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
@@ -59,7 +60,7 @@ final class MoveStep {
         lock(group, shards);
         long rows = 0;
         for (Table table : group.tables()) {
-            rows += move(table, group, shards);
+            rows += move(table, group, shards).getOrDefault(new Server(to.id()), 0L);
         }
         reassign(group.shards(), shards);
         chore.raiseVersion(links.workers());
@@ -81,7 +82,7 @@ final class MoveStep {
         chore.lock(locks);
     }
 
-    private long move(Table table, Group group, SortedSet<Integer> shards) {
+    private Map<Server, Long> move(Table table, Group group, SortedSet<Integer> shards) {
         ColocationGroup destination = new ColocationGroup(groupId, group.keyType(), new ShardMap(List.of(to.id())));
         RowMover mover = new RowMover(links, table);
         if (table.placement() instanceof Placement.Hashed hashed) {

@@ -7,12 +7,14 @@ import io.howdah.coordinator.execution.RunTotals;
 import io.howdah.coordinator.execution.StalePlan;
 import io.howdah.coordinator.execution.write.StatementLocks;
 import io.howdah.coordinator.routine.Stepper;
+import io.howdah.coordinator.schema.placement.Departures;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.coordinator.transaction.link.Answer;
 import io.howdah.coordinator.transaction.link.Links;
 import io.howdah.coordinator.transaction.link.Op;
 import io.howdah.coordinator.transaction.link.TaskSql;
 import io.howdah.model.Footprint;
+import io.howdah.model.Placement;
 import io.howdah.model.Quote;
 import io.howdah.planner.plan.Output;
 import io.howdah.planner.plan.Sites;
@@ -213,6 +215,12 @@ final class StageRunner {
             closeCursors();
             throw new StalePlan();
         }
+        if (signals
+                && mayMissMovedRows() instanceof Integer group
+                && Departures.since(links, servers(), List.of(group))) {
+            closeCursors();
+            throw new Overtaken();
+        }
         if (stage.role() == Role.DIRECT && changesOnlyCountedRows() && !commits) {
             replies.forEach((server, reply) -> {
                 if (reply.affected() == 0
@@ -223,6 +231,16 @@ final class StageRunner {
             });
         }
         return replies;
+    }
+
+    /** The group of the rows that it changes or deletes, if a key update could take one away meanwhile. */
+    private @Nullable Integer mayMissMovedRows() {
+        Stage.Target target = stage.target();
+        return target != null
+                        && snapshots.isUndoable()
+                        && target.relation().placement() instanceof Placement.Hashed hashed
+                ? hashed.group().id()
+                : null;
     }
 
     /** An upsert or a MERGE can also lock rows that it does not count. */
@@ -296,6 +314,9 @@ final class StageRunner {
                 servers(),
                 server -> {
                     List<Op> steps = entry.steps(server);
+                    if (mayMissMovedRows() != null) {
+                        steps.add(Op.prepared(Departures.WATCH));
+                    }
                     steps.add(Op.plan(written(server)));
                     return steps;
                 },

@@ -4,6 +4,7 @@ import io.howdah.coordinator.cluster.membership.Server;
 import io.howdah.coordinator.execution.PlanRun;
 import io.howdah.coordinator.execution.merge.ClientRows;
 import io.howdah.coordinator.execution.write.StatementLocks;
+import io.howdah.coordinator.schema.placement.Departures;
 import io.howdah.coordinator.schema.placement.Relocation;
 import io.howdah.coordinator.schema.reference.ReferenceChanges;
 import io.howdah.coordinator.transaction.Pins;
@@ -11,8 +12,8 @@ import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.coordinator.transaction.link.Links;
 import io.howdah.coordinator.transaction.link.Op;
 import io.howdah.coordinator.transaction.link.ServerEffects;
+import io.howdah.coordinator.transaction.link.TaskSql;
 import io.howdah.model.Footprint;
-import io.howdah.model.GroupLock;
 import io.howdah.model.Placement;
 import io.howdah.model.Spool;
 import io.howdah.model.SqlError;
@@ -26,8 +27,10 @@ import io.howdah.planner.plan.SteppedWrite;
 import io.howdah.sql.tree.Relation;
 import java.util.Collection;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.SortedSet;
@@ -50,6 +53,9 @@ public final class StagedRun {
     private final Snapshots snapshots;
     private final SegmentStages segments;
     private final IdentityHashMap<Stage, SortedSet<Server>> fixedSites = new IdentityHashMap<>();
+    /** By group. One statement moves no row twice. */
+    private final Map<Integer, Set<Server>> leftEarlier = new HashMap<>();
+
     private @Nullable ClientRows rows;
     private long affected;
     private boolean wroteReference;
@@ -94,7 +100,11 @@ public final class StagedRun {
         takeSnapshots(stepped);
         stepped.stream()
                 .sorted(Comparator.comparing(write -> !write.counted()))
-                .filter(write -> write.way() instanceof SteppedWrite.AtOnce atOnce && atOnce.firesBefore())
+                .filter(write -> write.way() instanceof SteppedWrite.AtOnce atOnce
+                        ? atOnce.firesBefore()
+                        : write.counted()
+                                && stepped.size() > 1
+                                && write.operations().equals(List.of(Relation.Operation.INSERT)))
                 .forEach(write -> run.calling(() -> {
                     run.tally().triggers().beforeStatement(write);
                     return write;
@@ -129,7 +139,9 @@ public final class StagedRun {
         }
         boolean oneTask =
                 stages.size() == 1 && servers.size() == 1 && !(stages.getFirst().sites() instanceof Sites.Shards);
-        links.declare(readers, ServerEffects.READS);
+        if (shares || stages.stream().anyMatch(stage -> stage.reads() == Stage.Reads.USERS_ROWS)) {
+            links.declare(readers, ServerEffects.READS);
+        }
         Pins inherited = transaction.inheritedPins();
         if (inherited != null) {
             entry.catalog();
@@ -315,9 +327,8 @@ public final class StagedRun {
         }
 
         @Override
-        public void relocate(Relation table, Server from) {
-            lockForKeyUpdate(table, true);
-            relocation.moveStrays(links, table.sql(), List.of(from));
+        public void relocate(Server from) {
+            moveStrays(written, List.of(from));
         }
 
         @Override
@@ -355,7 +366,7 @@ public final class StagedRun {
         ranOnCatalog |= stage.sites() instanceof Sites.Catalog;
         boolean movesKeys = target != null && target.movesKeys() && !sites.isEmpty();
         if (target != null && movesKeys) {
-            lockForKeyUpdate(target.relation(), false);
+
             sites.forEach(server -> relocation.guardOff(links, server));
         }
         StageRunner runner = new StageRunner(run, entry, exchange, snapshots, stage, sites);
@@ -365,6 +376,12 @@ public final class StagedRun {
         if (tasks != null && limits != null && stage.output() instanceof Output.Client client) {
             rows = new ClientRows(run, tasks, client, limits);
         }
+        if (stage.role() == Role.LOCK
+                && target != null
+                && target.relation().placement() instanceof Placement.Hashed hashed
+                && stage.output() instanceof Output.Send changed) {
+            requireNoneMoved(hashed, exchange.receivers(changed.input()));
+        }
         if (stage.role() == Role.RECHECK && runner.affected() > 0) {
             throw new RowChanged();
         }
@@ -372,7 +389,7 @@ public final class StagedRun {
             affected += runner.affected();
         }
         if (target != null && movesKeys) {
-            relocation.moveStrays(links, target.relation().sql(), sites);
+            moveStrays(target.relation(), sites);
             sites.forEach(server -> relocation.guardOn(links, server));
         }
     }
@@ -382,17 +399,27 @@ public final class StagedRun {
         return plan.steps().getLast() == stage;
     }
 
-    /** @param unplanned whether the plan has not taken the lock on the catalog */
-    private void lockForKeyUpdate(Relation table, boolean unplanned) {
-        if (table.placement() instanceof Placement.Hashed hashed) {
-            GroupLock lock = new GroupLock(hashed.group().id(), true);
-            if (unplanned) {
-                links.execute(Server.CATALOG, lock.sql());
-            }
-            // A second update could bring a row back to a key that a routed write is waiting for, under a new identity.
-            if (!transaction.locks().note(lock)) {
-                links.workers().forEach(worker -> links.call(worker, List.of(Op.execute(lock.sql()))));
-            }
+    private void moveStrays(Relation table, Collection<Server> from) {
+        int group = ((Placement.Hashed) table.placement()).group().id();
+        relocation.moveStrays(
+                transaction, table, from, leftEarlier.computeIfAbsent(group, transaction.locks()::workersLeft));
+    }
+
+    /** Starts again if a row that could not be locked may have gone to another worker. */
+    private void requireNoneMoved(Placement.Hashed table, Collection<Server> changedOn) {
+        List<Server> workers = changedOn.stream().filter(snapshots::isPinned).toList();
+        if (workers.isEmpty() || links.characteristics().isolation().keepsSnapshot()) {
+            return;
+        }
+        int cursor = links.nextId();
+        for (Server worker : workers) {
+            links.later(
+                    worker,
+                    Op.open(cursor, Op.Mode.PINNED, TaskSql.of(Departures.WATCH, List.of()), false, snapshots.pin()));
+            links.later(worker, Op.drain(cursor));
+        }
+        if (Departures.since(links, workers, List.of(table.group().id()))) {
+            throw new RowChanged();
         }
     }
 

@@ -53,7 +53,7 @@ final class SteppedRun implements AutoCloseable {
         Spool run(Stage stage, @Nullable Server server);
 
         /** Moves the rows that were given a key of another worker. */
-        void relocate(Relation table, Server from);
+        void relocate(Server from);
 
         /** Brings a reference table's copies up to date. */
         void copy();
@@ -176,7 +176,7 @@ final class SteppedRun implements AutoCloseable {
             visited.add(List.of(server, stored.text(4), stored.text(2)));
         }
         if (stored.flag(5)) {
-            statement.relocate(table, server);
+            statement.relocate(server);
         }
         statement.copy();
         if (table.view() != null) {

@@ -3,16 +3,22 @@ package io.howdah.coordinator.schema.placement;
 import io.howdah.coordinator.cluster.membership.Server;
 import io.howdah.coordinator.schema.catalog.Table;
 import io.howdah.coordinator.schema.catalog.Tables;
+import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.coordinator.transaction.link.Links;
 import io.howdah.coordinator.transaction.link.Op;
+import io.howdah.model.GroupLock;
 import io.howdah.model.Placement;
 import io.howdah.model.Quote;
 import io.howdah.model.SqlError;
+import io.howdah.sql.tree.Relation;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.SortedSet;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import org.springframework.stereotype.Component;
 
 /**
@@ -38,19 +44,20 @@ public final class Relocation {
     }
 
     /**
-     * Moves the rows that the update left on the wrong worker, in its table and in those colocated with it. The caller
-     * holds the group's lock exclusively.
+     * Moves the rows that the update left on the wrong worker, in its table and in those colocated with it.
      *
-     * @param table quoted and qualified
+     * @param left the workers that the transaction's earlier statements have taken rows of the group from
      */
-    public void moveStrays(Links links, String table, Collection<Server> from) {
+    public void moveStrays(Transaction transaction, Relation table, Collection<Server> from, Set<Server> left) {
+        Links links = transaction.links();
+        int group = ((Placement.Hashed) table.placement()).group().id();
+        SortedSet<Server> reached = new TreeSet<>();
         Tables tables = new Tables(links);
         Map<String, List<Server>> strays = findStrays(links, List.copyOf(from));
         strays.forEach((name, workers) -> {
             Table found = tables.require(name);
             if (!(found.placement() instanceof Placement.Hashed hashed
-                    && tables.require(table).placement() instanceof Placement.Hashed updated
-                    && hashed.group().id() == updated.group().id())) {
+                    && hashed.group().id() == group)) {
                 throw SqlError.unsupported(
                         "a trigger gave a row of \"" + found.label() + "\" a distribution key of another worker",
                         "Colocate it with the table that is updated.");
@@ -58,16 +65,24 @@ public final class Relocation {
             // A trigger may have updated the row again since it was noted.
             String noted = "SELECT pg_catalog.currtid2(%1$s, tuple) FROM howdah.stray WHERE relation = %1$s::regclass"
                     .formatted(Quote.literal(name));
-            new RowMover(links, found)
+            reached.addAll(new RowMover(links, found)
                     .move(
                             workers,
                             hashed,
-                            rows -> "t.%s IN (%s) AND %s"
-                                    .formatted(rows.tuple(), noted, RowMover.isStray(hashed, "t")));
+                            rows -> "t.%s IN (%s) AND %s".formatted(rows.tuple(), noted, RowMover.isStray(hashed, "t")))
+                    .keySet());
         });
-        if (!strays.isEmpty()) {
-            links.inParallel(from, worker -> links.asSystem(worker, "DELETE FROM howdah.stray"));
-        }
+        List<Server> sources =
+                strays.values().stream().flatMap(List::stream).distinct().toList();
+        links.inParallel(sources, worker -> {
+            Departures.mark(links, worker, group);
+            return links.asSystem(worker, "DELETE FROM howdah.stray");
+        });
+        transaction.locks().noteDepartures(group, sources);
+        // A routed write looks for no mark. It must not be waiting for a row that has come back under a new identity.
+        reached.stream()
+                .filter(left::contains)
+                .forEach(worker -> links.execute(worker, new GroupLock(group, true).sql()));
     }
 
     private static Map<String, List<Server>> findStrays(Links links, List<Server> workers) {

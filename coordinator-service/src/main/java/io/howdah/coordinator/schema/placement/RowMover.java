@@ -1,5 +1,6 @@
 package io.howdah.coordinator.schema.placement;
 
+import com.google.common.collect.Maps;
 import io.howdah.coordinator.cluster.membership.Server;
 import io.howdah.coordinator.schema.catalog.Columns;
 import io.howdah.coordinator.schema.catalog.Table;
@@ -11,6 +12,7 @@ import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 
 /**
@@ -45,8 +47,9 @@ public final class RowMover {
         move(List.of(Server.CATALOG), placement, rows -> "true");
     }
 
-    /** Moves the rows on these servers that meet a condition on alias {@code t} to their owners, and counts them. */
-    public long move(Collection<Server> from, Placement.Sharded placement, Function<UnfilteredRows, String> condition) {
+    /** Moves the rows on these servers that meet a condition on alias {@code t} to their owners. Returns how many each has got. */
+    public Map<Server, Long> move(
+            Collection<Server> from, Placement.Sharded placement, Function<UnfilteredRows, String> condition) {
         Transfer transfer = new Transfer(
                 links,
                 placement.group().shards().workers().stream().map(Server::new).toList(),
@@ -62,7 +65,7 @@ public final class RowMover {
                     placement.group().shards());
         });
         insert(transfer);
-        return transfer.receivers().stream().mapToLong(transfer::sentTo).sum();
+        return Maps.toMap(transfer.receivers(), transfer::sentTo);
     }
 
     /** Copies all rows from the catalog to these workers. */

@@ -4,6 +4,7 @@ import io.howdah.coordinator.cluster.membership.Server;
 import io.howdah.coordinator.routine.Reach;
 import io.howdah.coordinator.routine.RoutineFacts;
 import io.howdah.coordinator.schema.catalog.Tables;
+import io.howdah.coordinator.schema.placement.Departures;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.coordinator.transaction.link.Links;
 import io.howdah.coordinator.transaction.link.Op;
@@ -140,6 +141,12 @@ public final class ReferenceChanges {
         // A worker may have joined while the statement waited for its table.
         transaction.links().cluster().refresh();
         lock(transaction.links(), changes);
+        List<Integer> groups =
+                changes.stream().flatMap(NetChange::locks).map(GroupLock::group).toList();
+        List<Server> watched = referrers.stream().anyMatch(ReferringKeys::losesKeys)
+                ? transaction.links().workers()
+                : List.of();
+        watched.forEach(worker -> transaction.links().later(worker, Op.prepared(Departures.WATCH)));
         changes.forEach(NetChange::lockEqualRows);
         referrers.forEach(ReferringKeys::lockRemoved);
         if (origin == Origin.CODE) {
@@ -151,6 +158,11 @@ public final class ReferenceChanges {
         quiet.forEach(worker -> transaction.links().quieten(worker, true));
         changes.forEach(change -> change.apply(few));
         quiet.forEach(worker -> transaction.links().quieten(worker, false));
+        if (Departures.since(transaction.links(), watched, groups)) {
+            throw new SqlError(
+                    SqlState.SERIALIZATION_FAILURE,
+                    "a row that may refer to a changed key has moved to another worker");
+        }
         transaction.links().asSystem(Server.CATALOG, "DELETE FROM " + OWN);
     }
 

@@ -1,6 +1,7 @@
 package io.howdah.coordinator.session.routine;
 
 import io.howdah.model.Quote;
+import io.howdah.model.SqlState;
 import io.howdah.sql.lexer.Tokens;
 import io.howdah.sql.statement.Syntax;
 import java.util.Map;
@@ -22,6 +23,9 @@ record TransitionTables(Map<String, Value> arrays) {
     /** Clear of the numbers that EXECUTE gives to its arguments. */
     private static final int FIRST_PARAMETER = 60_000;
 
+    private static final String[] QUERIES = {"with", "select", "insert", "update", "delete", "merge", "values", "table"
+    };
+
     /** Declares in the scope the parameters that the new text has. */
     String addTo(Tokens statement, Namespace scope) {
         Set<String> names = Syntax.names(statement);
@@ -30,6 +34,7 @@ record TransitionTables(Map<String, Value> arrays) {
         for (Map.Entry<String, Value> table : arrays.entrySet()) {
             String parameter = "$" + number++;
             if (names.contains(table.getKey())) {
+                refuseWrites(statement, table.getKey());
                 scope.declare(
                                         parameter,
                                         new Variable(parameter, table.getValue().type(), false))
@@ -39,10 +44,8 @@ record TransitionTables(Map<String, Value> arrays) {
                         .formatted(Quote.name(table.getKey()), parameter));
             }
         }
-        int start = statement.is(0, "create") ? statement.find(0, statement.size(), "as") + 1 : 0;
-        if (queries.length() == 0
-                || !statement.isAny(
-                        start, "with", "select", "insert", "update", "delete", "merge", "values", "table", "(")) {
+        int start = statement.isAny(0, "create", "explain") ? afterCommand(statement) : 0;
+        if (queries.length() == 0 || !(statement.isAny(start, QUERIES) || statement.is(start, "("))) {
             return statement.sql();
         }
         boolean hasWith = statement.is(start, "with");
@@ -50,5 +53,24 @@ record TransitionTables(Map<String, Value> arrays) {
         return statement.sql().substring(0, at)
                 + (hasWith ? " " + queries + ", " : " WITH " + queries + " ")
                 + statement.sql().substring(at);
+    }
+
+    private static int afterCommand(Tokens statement) {
+        int at = statement.is(0, "create") ? statement.find(0, statement.size(), "as") + 1 : 1;
+        while (statement.is(0, "explain") && at < statement.size() && !statement.isAny(at, QUERIES)) {
+            at = statement.skip(at);
+        }
+        return at;
+    }
+
+    private static void refuseWrites(Tokens statement, String name) {
+        for (int i = 1; i < statement.size(); i++) {
+            boolean isTarget = statement.isAny(i - 1, "into", "update") || statement.matches(i - 2, "delete", "from");
+            if (isTarget && statement.isName(i) && statement.name(i).equals(name) && !statement.is(i + 1, ".")) {
+                throw Raising.asPostgres(
+                        SqlState.FEATURE_NOT_SUPPORTED,
+                        "relation \"" + name + "\" cannot be the target of a modifying statement");
+            }
+        }
     }
 }
