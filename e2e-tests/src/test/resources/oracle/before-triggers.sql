@@ -41,6 +41,14 @@ WITH gone AS (DELETE FROM parts WHERE shop > 11 RETURNING *), back AS (INSERT IN
     SELECT count(*), (SELECT count(*) FROM parts) FROM back;
 SELECT count(*) FROM unnest(told());
 
+BEGIN;
+INSERT INTO parts (shop, id) VALUES (60, 60);
+CREATE FUNCTION touch() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN UPDATE parts SET qty = 2 WHERE id = NEW.id AND NEW.name = 'touch'; RETURN NEW; END $$;
+CREATE TRIGGER d_touch BEFORE INSERT ON parts FOR EACH ROW EXECUTE FUNCTION touch();
+INSERT INTO parts (shop, id) VALUES (60, 60) ON CONFLICT (shop, id) DO UPDATE SET qty = 3;
+INSERT INTO parts (shop, id, name) VALUES (60, 60, 'touch') ON CONFLICT (shop, id) DO UPDATE SET qty = 4;
+ROLLBACK;
+
 -- A trigger may give the row its key.
 CREATE TABLE notes (shop int, body text) DISTRIBUTED BY (shop);
 CREATE FUNCTION by_length() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN NEW.shop := length(NEW.body); RETURN NEW; END $$;

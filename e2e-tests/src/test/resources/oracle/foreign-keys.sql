@@ -65,10 +65,8 @@ SELECT account, count(*) FROM accounts JOIN users USING (account) GROUP BY 1 ORD
 SELECT count(*) FROM users WHERE account = 101;
 SELECT count(*) FROM users WHERE account = 102;
 SELECT count(*) FROM users WHERE account = 103;
--- refuse: 0A000
 UPDATE users SET account = 15 WHERE account = 101;
 ALTER TABLE users ALTER CONSTRAINT numbered DEFERRABLE;
--- refuse: 0A000
 UPDATE accounts SET account = account + 100;
 
 -- Only a constraint that has the key can be checked by one worker.

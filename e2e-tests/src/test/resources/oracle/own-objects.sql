@@ -9,6 +9,8 @@ CREATE FUNCTION nothing() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RETURN NU
 
 -- PostgreSQL itself calls an operator's function, so the catalog runs it alone.
 CREATE OPERATOR ### (RIGHTARG = text, FUNCTION = run);
+-- Howdah steps through the function of an operator only if that has no namesake.
+CREATE OPERATOR ### (LEFTARG = int, RIGHTARG = int, FUNCTION = int4pl);
 -- refuse: 42939
 SELECT ### 'DO $$ DECLARE p name; BEGIN FOR p IN SELECT polname FROM pg_policy WHERE polrelid = ''meters''::regclass LOOP EXECUTE format(''DROP POLICY %I ON meters'', p); END LOOP; END $$';
 -- refuse: 42939
@@ -58,6 +60,7 @@ SELECT name, sum(level) FROM meters, units GROUP BY name;
 -- Only the workers have policies on a local table.
 DO $$ DECLARE p name; BEGIN CREATE TABLE later (k int); FOR p IN SELECT polname FROM pg_policy WHERE polrelid = 'notes'::regclass LOOP EXECUTE format('DROP POLICY %I ON notes', p); END LOOP; END $$;
 CREATE FUNCTION note() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN INSERT INTO notes VALUES ('lost'); RETURN NULL; END $$;
+howdah: SELECT declare_shard_local('note()');
 CREATE TRIGGER note BEFORE UPDATE ON meters FOR EACH ROW EXECUTE FUNCTION note();
 -- refuse: 0A000
 UPDATE meters SET level = 3;

@@ -69,8 +69,7 @@ ROLLBACK;
 CREATE FUNCTION sneaky() RETURNS int LANGUAGE plpgsql STABLE AS 'BEGIN DELETE FROM people; RETURN 1; END';
 SELECT sneaky();
 
--- One that PostgreSQL would call between its statement's rows is refused.
--- refuse: 0A000
+-- One that may see its statement's rows is called between them.
 INSERT INTO people (team, name) SELECT 2, join_team(2) FROM generate_series(1, 2);
 INSERT INTO people (team, name) VALUES (2, join_team(2)) RETURNING name;
 

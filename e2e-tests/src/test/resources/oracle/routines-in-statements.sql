@@ -9,23 +9,17 @@ CREATE FUNCTION made() RETURNS bigint LANGUAGE sql AS $$ WITH gone AS (DELETE FR
 -- A call that changes the rows of its statement.
 CREATE FUNCTION bumped(a int) RETURNS int LANGUAGE plpgsql AS $$ BEGIN UPDATE jobs SET v = v + 100 WHERE k = a; RETURN a; END $$;
 CREATE FUNCTION job_count() RETURNS int LANGUAGE plpgsql AS $$ BEGIN RETURN (SELECT count(*) FROM jobs); END $$;
--- refuse: 0A000
 UPDATE jobs SET v = v + bumped(k) WHERE k = 1;
 -- refuse: 0A000
 DELETE FROM jobs WHERE k = 6 AND bumped(6) = 6;
--- refuse: 0A000
 INSERT INTO jobs VALUES (bumped(2), 5) ON CONFLICT (k) DO UPDATE SET v = 0;
 -- refuse: 0A000
 MERGE INTO jobs USING (SELECT bumped(1) a) z ON k = a WHEN MATCHED THEN UPDATE SET v = 0;
--- refuse: 0A000
 SELECT bumped(k) FROM jobs WHERE k = 1 FOR UPDATE;
 -- refuse: 0A000
 WITH i AS (INSERT INTO jobs VALUES (7, 0)) SELECT job_count();
--- refuse: 0A000
 INSERT INTO jobs VALUES (7, 0), (8, job_count()) RETURNING v;
--- refuse: 0A000
 UPDATE jobs SET v = job_count() RETURNING v;
--- refuse: 0A000
 UPDATE jobs SET v = job_count() + noted(k) WHERE k = 1 RETURNING v;
 UPDATE jobs SET v = job_count() WHERE k = 1 RETURNING v;
 UPDATE jobs SET v = noted(k) WHERE k = 2;
@@ -110,6 +104,5 @@ CREATE FUNCTION rows_in(t text) RETURNS bigint LANGUAGE plpgsql AS $$ DECLARE n 
 INSERT INTO plain SELECT g, rows_in('plain') FROM generate_series(1, 3) g RETURNING *, rows_in('plain');
 UPDATE plain SET n = n + rows_in('plain') RETURNING *;
 INSERT INTO plain VALUES (4, rows_in('jobs'));
--- refuse: 0A000
 UPDATE plain SET n = rows_in('jobs');
 SELECT * FROM plain;

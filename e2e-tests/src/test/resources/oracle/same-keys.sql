@@ -11,9 +11,7 @@ UPDATE tills SET cash = 2, shop = '4' WHERE till = 4 RETURNING *;
 UPDATE tills t SET shop = n.shop, cash = 3 FROM notes n WHERE n.id = t.till;
 INSERT INTO tills VALUES (5, 5, 9) ON CONFLICT (shop, till) DO UPDATE SET shop = 5, cash = 9 RETURNING *;
 MERGE INTO tills t USING notes n ON n.id = t.till WHEN MATCHED THEN UPDATE SET shop = n.shop, cash = cash + 1;
--- refuse: 0A000
 UPDATE tills SET shop = 4 WHERE till IN (4, 5);
--- refuse: 0A000
 INSERT INTO tills VALUES (5, 5, 9) ON CONFLICT (shop, till) DO UPDATE SET shop = 6;
 TABLE tills;
 

@@ -9,6 +9,9 @@ CREATE FUNCTION item_count(int) RETURNS bigint LANGUAGE plpgsql STABLE AS $$ BEG
 CREATE OPERATOR @@@ (RIGHTARG = int, FUNCTION = item_count);
 CREATE FUNCTION run(code text) RETURNS void LANGUAGE plpgsql AS $$ BEGIN EXECUTE format('DO %L', code); END $$;
 CREATE OPERATOR ### (RIGHTARG = text, FUNCTION = run);
+-- Howdah steps through the function of an operator only if that has no namesake.
+CREATE OPERATOR ### (LEFTARG = int, RIGHTARG = int, FUNCTION = int4pl);
+CREATE OPERATOR @@@ (LEFTARG = int, RIGHTARG = int, FUNCTION = int4pl);
 -- refuse: 0A000
 SELECT @@@ 0;
 -- refuse: 0A000
@@ -39,6 +42,7 @@ DELETE FROM trail RETURNING id;
 
 -- On a worker.
 CREATE FUNCTION keep_trail() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN INSERT INTO trail VALUES (NEW.id); RETURN NULL; EXCEPTION WHEN OTHERS OR assert_failure THEN RETURN NULL; END $$;
+howdah: SELECT declare_shard_local('keep_trail()');
 CREATE TRIGGER keep_trail BEFORE INSERT OR UPDATE ON items FOR EACH ROW EXECUTE FUNCTION keep_trail();
 -- refuse: 0A000
 UPDATE items SET note = 'lost' WHERE org = 1;
@@ -56,6 +60,7 @@ UPDATE items SET note = 'lost';
 DROP TRIGGER keep_trail ON items;
 
 CREATE FUNCTION add_unit() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN INSERT INTO units VALUES ('kg'); RETURN NULL; EXCEPTION WHEN feature_not_supported OR assert_failure THEN RETURN NULL; END $$;
+howdah: SELECT declare_shard_local('add_unit()');
 CREATE TRIGGER add_unit BEFORE UPDATE ON items FOR EACH ROW EXECUTE FUNCTION add_unit();
 -- refuse: 0A000
 UPDATE items SET note = 'lost' WHERE org = 1;

@@ -8,19 +8,15 @@ CREATE OR REPLACE FUNCTION mark() RETURNS trigger LANGUAGE plpgsql AS
   'BEGIN NEW.note := TG_RELID::regclass::text || (SELECT relnatts FROM pg_class WHERE oid = TG_RELID); RETURN NEW; END';
 UPDATE posts SET id = id WHERE id = 1 RETURNING note;
 CREATE OR REPLACE FUNCTION mark() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN NEW.note := TG_RELID; RETURN NEW; END';
--- refuse: 0A000
 UPDATE posts SET id = id;
 CREATE FUNCTION xact() RETURNS text LANGUAGE sql RETURN pg_current_xact_id()::text;
 CREATE OR REPLACE FUNCTION mark() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN NEW.note := xact(); RETURN NEW; END';
--- refuse: 0A000
 UPDATE posts SET id = id;
 CREATE VIEW clock AS SELECT now();
 CREATE OR REPLACE FUNCTION mark() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN NEW.at := (TABLE clock); RETURN NEW; END';
--- refuse: 0A000
 UPDATE posts SET id = id;
 CREATE OR REPLACE FUNCTION mark() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN EXECUTE 'SELECT now()' INTO NEW.at; RETURN NEW; END $$;
 howdah: SELECT declare_shard_local('mark()');
--- refuse: 0A000
 UPDATE posts SET id = id;
 CREATE OR REPLACE FUNCTION mark() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN SET LOCAL app.seen = 'y'; RETURN NEW; END $$;
 BEGIN;
@@ -57,7 +53,6 @@ EXECUTE one(1);
 SHOW row_security;
 RESET row_security;
 CREATE OR REPLACE FUNCTION mark() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN NEW.note := current_setting('ctx.' || 'why', true); RETURN NEW; END $$;
--- refuse: 0A000
 UPDATE posts SET id = id;
 DROP TRIGGER mark ON posts;
 
@@ -66,7 +61,6 @@ CREATE TABLE rates AS SELECT 2 AS rate;
 CREATE FUNCTION rated(int) RETURNS int LANGUAGE plpgsql IMMUTABLE AS 'BEGIN RETURN $1 * (SELECT count(*) FROM posts); END';
 SELECT rated(id) FROM posts;
 CREATE OPERATOR @#@ (RIGHTARG = int, FUNCTION = rated);
--- refuse: 0A000
 SELECT @#@ id FROM posts WHERE blog = 1;
 CREATE TYPE share AS (n int);
 CREATE FUNCTION to_share(int) RETURNS share LANGUAGE plpgsql IMMUTABLE AS 'BEGIN RETURN ROW(rated($1)); END';

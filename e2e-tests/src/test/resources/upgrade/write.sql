@@ -31,6 +31,8 @@ DELETE FROM countries WHERE code = 'pe';
 -- Howdah's own guards. The catalog runs an operator's function by itself.
 CREATE FUNCTION run_alone(command text) RETURNS void LANGUAGE plpgsql AS $$ BEGIN EXECUTE command; END $$;
 CREATE OPERATOR ### (RIGHTARG = text, FUNCTION = run_alone);
+-- Howdah steps through the function of an operator only if that has no namesake.
+CREATE OPERATOR ### (LEFTARG = int, RIGHTARG = int, FUNCTION = int4pl);
 -- refuse: 0A000
 SELECT ### 'SELECT FROM teams';
 -- refuse: 0A000

@@ -44,6 +44,15 @@ UPDATE countries SET rate = 1;
 --| left to the catalog
 
 INSERT INTO tenants VALUES (7, 'x') ON CONFLICT (tenant) DO UPDATE SET tenant = 8;
---| routed stages:
+--| if the key stays, routed stages:
 --|   DIRECT on Owners, no rows
 --|     INSERT INTO tenants AS tenants (tenant, name) OVERRIDING SYSTEM VALUE VALUES (7::integer, 'x'::text) ON CONFLICT ( tenant ) DO UPDATE SET tenant = howdah.same_key(8::integer, tenants.tenant::integer)
+--| stages:
+--|   READ on Catalog, to the client
+--|     SELECT given.c1, NULL, NULL, NULL, NULL, NULL, CASE given.c1 WHEN -1 THEN NULL WHEN 0 THEN pg_catalog.concat( (pg_catalog.concat(ROW( given.c2::integer , given.c3::text )))::tenants ) END FROM (VALUES (0, 7::integer, 'x'::text)) AS given(c1, c2, c3)
+--|   REREAD on Workers, to the client
+--|     SELECT 0, (SELECT worker FROM howdah.identity), tenants.tableoid::bigint, tenants.ctid, tenants.tableoid::pg_catalog.regclass, NULLIF(pg_catalog.concat( COALESCE(tenants.*) ), ''), (pg_catalog.current_setting('howdah.conflict')::text[])[3], howdah.is_own( tenants.xmin ) FROM tenants AS tenants WHERE (tenants.ctid = (pg_catalog.current_setting('howdah.conflict')::text[])[2]::tid) AND (tenants.tableoid::bigint = (pg_catalog.current_setting('howdah.conflict')::text[])[1]::bigint)
+--|   APPLY on Workers, to the client
+--|     INSERT INTO tenants AS tenants (tenant, name) OVERRIDING SYSTEM VALUE SELECT ( row.c1 ). tenant , ( row.c1 ). name FROM (SELECT $-2) AS row(c1) ON CONFLICT ( tenant ) DO UPDATE SET tenant = tenants.tenant WHERE pg_catalog.set_config('howdah.conflict', ARRAY[ tenants.tableoid::bigint ::text, tenants.ctid ::text, NULLIF(pg_catalog.concat( COALESCE(excluded.*) ), '') ]::text, true) IS NULL RETURNING WITH (OLD AS old_4, NEW AS new_5) old_4.tableoid::pg_catalog.regclass, NULLIF(pg_catalog.concat( COALESCE(old_4.*) ), ''), new_5.tableoid::pg_catalog.regclass, NULLIF(pg_catalog.concat( COALESCE(new_5.*) ), ''), new_5.ctid, NULL
+--|   APPLY on Workers, to the client
+--|     UPDATE tenants AS tenants SET tenant = ( row_8.c1 ). tenant , name = ( row_8.c1 ). name FROM (SELECT $-2) AS row_8(c1) WHERE (tenants.ctid = $-4) AND (tenants.tableoid::bigint = $-3) RETURNING WITH (OLD AS old_4, NEW AS new_5) old_4.tableoid::pg_catalog.regclass, NULLIF(pg_catalog.concat( COALESCE(old_4.*) ), ''), new_5.tableoid::pg_catalog.regclass, NULLIF(pg_catalog.concat( COALESCE(new_5.*) ), ''), new_5.ctid, CASE WHEN new_5.ctid IS NOT NULL AND NOT howdah.owns(1, COALESCE(pg_catalog.hashint8(( new_5.tenant )::bigint), '-2147483648'::integer) ) THEN howdah.note_stray( new_5.tableoid::bigint ::oid, new_5.ctid ) END

@@ -38,6 +38,7 @@ class PlanRecordingTest {
                         CoordinatorApplication.class,
                         "--spring.config.additional-location=" + settings.toUri(),
                         "--server.port=0",
+                        "--howdah.wire.port=0",
                         "--howdah.address=127.0.0.1:1");
                 Session session = coordinator.getBean(SessionFactory.class).open(true, Role.ADMIN)) {
             // Closing the session rolls all of it back.

@@ -63,7 +63,7 @@ public final class KeyProof extends Rewriter {
                 .distinct()
                 .toList();
         if (contents.needsCatalog()
-                || tables.stream().anyMatch(table -> table.unlogged() || table.policiesWrite())
+                || tables.stream().anyMatch(table -> table.unlogged() || table.policiesWrite() || table.isForeign())
                 || contents.writes().stream().anyMatch(WritePlanner::changesKey)
                 || new WriteModes(statement, catalog, PlannerOptions.Caller.TRIGGER)
                         .choose()

@@ -236,6 +236,19 @@ class LoadIT {
         assertThat(session.run("SHOW client_min_messages").value()).isEqualTo("notice");
     }
 
+    @Test
+    void aLoadFiresTriggersThatNeedTheClusterInTheOrderOfItsRows() {
+        session.run("""
+                CREATE TABLE t (id int, note text NOT NULL, n serial) DISTRIBUTED BY (id);
+                CREATE FUNCTION rank() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+                    NEW.note := (SELECT count(*) FROM t); RETURN CASE WHEN NEW.id <> 3 THEN NEW END; END $$;
+                CREATE TRIGGER rank BEFORE INSERT ON t FOR EACH ROW EXECUTE FUNCTION rank()""");
+
+        assertThat(load("id\n9\n3\n1\n7\n").json().path("rowCount").asInt()).isEqualTo(3);
+
+        assertThat(session.run("TABLE t ORDER BY n").rows()).hasToString("[[9, 0, 1], [1, 1, 3], [7, 2, 4]]");
+    }
+
     private static String lines(int count, IntFunction<String> line) {
         return IntStream.rangeClosed(1, count).mapToObj(line).collect(joining("\n", "", "\n"));
     }

@@ -133,6 +133,7 @@ class ForeignAdminIT {
             // Code that the catalog runs by itself, as for an operator, cannot change the shell alone.
             howdah.run("CREATE FUNCTION run(text) RETURNS void LANGUAGE plpgsql AS 'BEGIN EXECUTE $1; END'");
             howdah.run("CREATE OPERATOR ### (RIGHTARG = text, FUNCTION = run)");
+            howdah.run("CREATE OPERATOR ### (LEFTARG = int, RIGHTARG = int, FUNCTION = int4pl)");
             assertThat(howdah.fail("SELECT ### 'ALTER TABLE t RENAME id TO private'")
                             .sqlState())
                     .isEqualTo("0A000");

@@ -81,6 +81,21 @@ class CopyIT {
     }
 
     @Test
+    void triggersThatNeedTheClusterFireForEachRowAndOnceForAll() throws Exception {
+        twins.run("CREATE TABLE t (k int, n serial, seen bigint) DISTRIBUTED BY (k)");
+        twins.run("""
+                CREATE FUNCTION see() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+                    IF TG_LEVEL = 'STATEMENT' THEN UPDATE t SET seen = seen + (SELECT sum(k) FROM came); RETURN NULL; END IF;
+                    NEW.seen := (SELECT count(*) FROM t); RETURN CASE WHEN NEW.k <> 3 THEN NEW END; END $$""");
+        twins.run("CREATE TRIGGER see BEFORE INSERT ON t FOR EACH ROW EXECUTE FUNCTION see()");
+        twins.run("CREATE TRIGGER sum AFTER INSERT ON t REFERENCING NEW TABLE came EXECUTE FUNCTION see()");
+
+        in("COPY t (k) FROM STDIN", "9\n3\n1\n7\n");
+        in("COPY t FROM STDIN (FORMAT csv, DEFAULT '?') WHERE k > 1", "5,?,\n1,8,\n2,9,\n");
+        in("COPY t (k) FROM STDIN", "9\nx\n");
+    }
+
+    @Test
     void randomDataIsReadAlike() throws Exception {
         twins.run("CREATE TABLE t (id serial, v text DEFAULT 'usual', k text DEFAULT 'none') DISTRIBUTED BY (k)");
         List<String> formats = List.of(

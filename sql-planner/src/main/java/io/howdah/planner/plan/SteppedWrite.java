@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -64,10 +65,12 @@ public record SteppedWrite(
     public record Slots(int oldRow, int newRow, int tableOid, int place, int key) {}
 
     /**
-     * @param conflicting gives the row that an insert has met and locked, as a candidate whose new row is EXCLUDED
+     * @param conflicting gives the row that an insert has met and locked, as a candidate whose new row is EXCLUDED, and whether
+     *     its transaction wrote it
+     * @param older gives a row unless this statement's own code has written that one; null if its code writes no such row
      * @param newRow gives NULL if that row stays as it is
      */
-    public record Upsert(Stage conflicting, RowQuery newRow) {}
+    public record Upsert(Stage conflicting, @Nullable Stage older, RowQuery newRow) {}
 
     /** What happens when a row is a candidate twice. */
     public enum Repeats {
@@ -83,6 +86,7 @@ public record SteppedWrite(
                 List<Stage> stages = new ArrayList<>(List.of(rows.source));
                 if (rows.upsert != null) {
                     stages.add(rows.upsert.conflicting);
+                    Stream.ofNullable(rows.upsert.older).forEach(stages::add);
                 }
                 stages.addAll(rows.writes.values());
                 yield stages;

@@ -2,6 +2,7 @@ package io.howdah.planner.write;
 
 import io.howdah.model.Placement;
 import io.howdah.model.Quote;
+import io.howdah.planner.Catalog;
 import io.howdah.planner.Refusals;
 import io.howdah.planner.plan.Output;
 import io.howdah.planner.plan.RoutingKeys;
@@ -16,6 +17,7 @@ import io.howdah.planner.stage.PlanDraft;
 import io.howdah.planner.stage.StageBuilder.Parts;
 import io.howdah.planner.write.WritePlanner.Ready;
 import io.howdah.sql.canonical.SqlWriter;
+import io.howdah.sql.tree.AfterEvents;
 import io.howdah.sql.tree.Contents;
 import io.howdah.sql.tree.Expr;
 import io.howdah.sql.tree.Expr.Column;
@@ -36,6 +38,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -261,8 +264,14 @@ final class RowByRowPlanner {
         List<Expr> outputs = new ArrayList<>(List.of(new Expr.Text("0")));
         outputs.addAll(Candidates.oldRow(target));
         outputs.add(new Expr.Text(noted + "[3]"));
+        outputs.add(Expr.of("howdah.is_own(?)", new Column(target.table().alias(), "xmin", null)));
         Select conflicting = new Select(
                 outputs, target.table(), isAt(new Expr.Text(noted + "[1]::bigint"), new Expr.Text(noted + "[2]::tid")));
+        Stage older = !mayRewriteRows()
+                ? null
+                : planning.stages.stage(
+                        conflicting.withOutputs(List.of(Expr.Text.TRUE)),
+                        new Parts(Stage.Role.READ, sites(), new Output.Client(1, 0, null), null));
         Expr updated = Expr.of(
                 "CASE WHEN ? THEN ? END",
                 Expr.all(conflict.where()),
@@ -271,8 +280,20 @@ final class RowByRowPlanner {
                 planning.stages.stage(
                         conflicting,
                         new Parts(Stage.Role.REREAD, sites(), new Output.Client(outputs.size(), 0, null), null)),
+                older,
                 query(fromRows(Map.of(target.table().alias(), oldRow, Write.OnConflict.EXCLUDED, newRow))
                         .expr(updated)));
+    }
+
+    /** Whether a BEFORE trigger or a function may write the table while the statement runs. */
+    private boolean mayRewriteRows() {
+        Catalog catalog = planning.catalog;
+        Stream<AfterEvents.Tables> byTriggers = Stream.of(
+                        catalog.triggers(table.root()).any())
+                .filter(used -> !catalog.stepping(table.root()).beforeRow().isEmpty()
+                        || !catalog.stepping(table.root()).beforeStatement().isEmpty());
+        return Stream.concat(byTriggers, RowValues.calls(write).stream().map(catalog::usedByVolatile))
+                .anyMatch(used -> used.any() || Cascades.reached(used, catalog).contains(table.root()));
     }
 
     /** One that takes the columns of these aliases from whole rows. */

@@ -194,7 +194,9 @@ final class SteppedRun implements AutoCloseable {
                     "new row violates row-level security policy (USING expression) for table \"" + table.name() + "\"");
         }
         Candidate conflicting = new Candidate(found);
-        if (visited.contains(conflicting.place())) {
+        Stage older = upsert.older();
+        if (visited.contains(conflicting.place())
+                || (older != null && found.flag(SteppedWrite.CANDIDATE_WIDTH) && only(older, server) == null)) {
             throw new SqlError(CARDINALITY_VIOLATION, "ON CONFLICT DO UPDATE command cannot affect row a second time")
                     .withHint(
                             "Ensure that no rows proposed for insertion within the same command have duplicate constrained values.");
