@@ -240,9 +240,9 @@ class LoadIT {
     void aLoadFiresTriggersThatNeedTheClusterInTheOrderOfItsRows() {
         session.run("""
                 CREATE TABLE t (id int, note text NOT NULL, n serial) DISTRIBUTED BY (id);
-                CREATE FUNCTION rank() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+                CREATE FUNCTION count_rows() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
                     NEW.note := (SELECT count(*) FROM t); RETURN CASE WHEN NEW.id <> 3 THEN NEW END; END $$;
-                CREATE TRIGGER rank BEFORE INSERT ON t FOR EACH ROW EXECUTE FUNCTION rank()""");
+                CREATE TRIGGER rank BEFORE INSERT ON t FOR EACH ROW EXECUTE FUNCTION count_rows()""");
 
         assertThat(load("id\n9\n3\n1\n7\n").json().path("rowCount").asInt()).isEqualTo(3);
 

@@ -117,9 +117,8 @@ public final class WriteModes {
     }
 
     private static Stream<String> forKey(Write write) {
-        return Stream.ofNullable(write.target().relation().restrictions().get(Operation.UPDATE_KEY))
-                .filter(reason -> WritePlanner.changesKey(write))
-                .map(ErrorFields::message);
+        ErrorFields reason = write.target().relation().restrictions().get(Operation.UPDATE_KEY);
+        return reason != null && WritePlanner.changesKey(write) ? Stream.of(reason.message()) : Stream.empty();
     }
 
     private Stream<String> forRows(Write write) {
