@@ -278,8 +278,8 @@ public final class RoutineFacts {
     }
 
     public Optional<Routine> steppedOperator(String schema, String name) {
-        record Function(String schema, String name, String sql) {}
-        return NeutralQuery.lookUp(links, Function.class, LONE_OPERATOR, schema, name).stream()
+        record Named(String schema, String name, String sql) {}
+        return NeutralQuery.lookUp(links, Named.class, LONE_OPERATOR, schema, name).stream()
                 .findFirst()
                 .flatMap(function -> Optional.of(routine(function.schema, function.name))
                         .filter(Routine::stepped)
