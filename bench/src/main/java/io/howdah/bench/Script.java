@@ -9,7 +9,7 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.commons.io.IOUtils;
 
-/** The statements of an SQL resource. Each ends at a line that ends in a semicolon. */
+/** The statements of an SQL resource. Each ends at a line that ends in a semicolon, unless an indented one follows. */
 record Script(List<String> statements) {
     /** {@code values} take the places of {@code ${name}}. */
     static Script read(String name, Map<String, ?> values) throws IOException {
@@ -17,7 +17,7 @@ record Script(List<String> statements) {
         for (Map.Entry<String, ?> value : values.entrySet()) {
             text = text.replace("${" + value.getKey() + "}", value.getValue().toString());
         }
-        return new Script(Stream.of(text.split(";\n", -1))
+        return new Script(Stream.of(text.split(";\n(?! )", -1))
                 .map(String::strip)
                 .filter(statement -> !statement.isEmpty())
                 .toList());

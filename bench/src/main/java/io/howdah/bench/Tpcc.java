@@ -5,6 +5,7 @@ import io.howdah.cli.os.Failure;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.LongAdder;
@@ -47,13 +48,16 @@ final class Tpcc {
                 "syllables", String.join(" ", TpccInput.SYLLABLES),
                 "name constant", TpccInput.LOAD_NAME_CONSTANT);
         field.runOnEach(Script.read("tpcc.sql", values));
-        pace.warmUp(() -> rate(field.wire()));
+        field.runOnEach(Script.read("tpcc-procedures.sql", values));
         List<WireContender> contenders = field.overTheWire();
-        new Scoreboard("A second, by Java", contenders, pace, out)
-                .measure("TPC-C transactions, " + Pace.CLIENTS + " clients", i -> {
-                    WireContender contender = contenders.get(i);
-                    return new Trial(rate(contender), lostOrders(contender));
-                });
+        Scoreboard board = new Scoreboard("A second, by Java", contenders, pace, out);
+        for (TpccTerminal.Style style : TpccTerminal.Style.values()) {
+            pace.warmUp(() -> rate(field.wire(), style));
+            board.measure("TPC-C as " + style.name().toLowerCase(Locale.ROOT) + ", " + Pace.CLIENTS + " clients", i -> {
+                WireContender contender = contenders.get(i);
+                return new Trial(rate(contender, style), lostOrders(contender));
+            });
+        }
         List<String> conditions = Script.read("tpcc-conditions.sql", values).statements();
         for (WireContender contender : contenders) {
             check(contender, conditions);
@@ -61,11 +65,12 @@ final class Tpcc {
         out.accept("  its " + conditions.size() + " consistency conditions hold");
     }
 
-    private double rate(WireContender contender) throws Exception {
+    private double rate(WireContender contender, TpccTerminal.Style style) throws Exception {
         AtomicInteger terminals = new AtomicInteger();
         LongAdder placed = newOrders(contender);
         return Load.run(
-                () -> new TpccTerminal(contender.connect(), new TpccInput(size, terminals.getAndIncrement()), placed),
+                () -> new TpccTerminal(
+                        contender.connect(), new TpccInput(size, terminals.getAndIncrement()), style, placed),
                 Pace.CLIENTS,
                 pace.round(),
                 (terminal, random) -> terminal.runOne());

@@ -215,9 +215,8 @@ final class StageRunner {
             closeCursors();
             throw new StalePlan();
         }
-        if (signals
-                && mayMissMovedRows() instanceof Integer group
-                && Departures.since(links, servers(), List.of(group))) {
+        Integer group = signals ? mayMissMovedRows() : null;
+        if (group != null && Departures.since(links, servers(), List.of(group))) {
             closeCursors();
             throw new Overtaken();
         }

@@ -61,8 +61,9 @@ final class KeyFinder {
         Namespace scope = new Namespace(null, signature.name());
         Type table = evaluator.types.of(trigger.rowType());
         key = Objects.requireNonNull(trigger.key());
-        String row = RecordText.of(
-                Lists.transform(table.knownFields(), field -> field.name().equals(key) ? MARK + 0 : null));
+        String row = RecordText.of(table.knownFields().stream()
+                .<@Nullable String>map(field -> field.name().equals(key) ? MARK + 0 : null)
+                .toList());
         Map<String, @Nullable String> variables = new HashMap<>();
         List.of("name", "when", "level", "op", "relid", "relname", "table_name", "table_schema", "nargs", "argv")
                 .forEach(name -> variables.put(name, null));

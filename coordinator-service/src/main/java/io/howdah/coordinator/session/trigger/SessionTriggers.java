@@ -132,8 +132,8 @@ public final class SessionTriggers implements TriggerQueue.Source {
         List<Row> rows = query(
                 sql,
                 List.of(
-                        Quote.array(Lists.transform(events, RowEvent::oldRow)),
-                        Quote.array(Lists.transform(events, RowEvent::newRow))));
+                        Quote.array(events.stream().map(RowEvent::oldRow).toList()),
+                        Quote.array(events.stream().map(RowEvent::newRow).toList())));
         return Lists.transform(rows, row -> row.flag(0));
     }
 

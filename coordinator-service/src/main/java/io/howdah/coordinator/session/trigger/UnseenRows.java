@@ -16,13 +16,6 @@ import java.util.TreeMap;
 
 /** Looks for the rows that a foreign key must see, and that policies or an old snapshot hide from the transaction's statements. */
 final class UnseenRows {
-    /** xmin lacks the epoch. */
-    private static final String WRITERS = """
-            SELECT pg_catalog.array_agg(DISTINCT next - ((next - t.xmin::text::bigint) & 4294967295))
-            FROM %s t, (SELECT pg_catalog.pg_snapshot_xmax(pg_catalog.pg_current_snapshot())::text::bigint) seen (next)
-            WHERE %s
-            """;
-
     private final Transaction transaction;
     private final Links links;
     private final KeyLink link;
@@ -69,7 +62,12 @@ final class UnseenRows {
     private Map<Server, String> committedWriters(KeyRows keys) {
         Table child = new Tables(links).require(link.childOid());
         List<Server> holders = StoredRows.holders(links, child);
-        String sql = WRITERS.formatted(link.child(), isChild(keys));
+        // xmin lacks the epoch.
+        String sql = """
+                SELECT pg_catalog.array_agg(DISTINCT next - ((next - t.xmin::text::bigint) & 4294967295))
+                FROM %s t, (SELECT pg_catalog.pg_snapshot_xmax(pg_catalog.pg_current_snapshot())::text::bigint) seen (next)
+                WHERE %s
+                """.formatted(link.child(), isChild(keys));
         Map<Server, String> writers;
         try {
             writers = transaction.beside(other -> {
