@@ -1,4 +1,4 @@
-package io.howdah.planner.rewrite;
+package io.howdah.planner.write;
 
 import io.howdah.sql.tree.Contents;
 import io.howdah.sql.tree.Expr;
