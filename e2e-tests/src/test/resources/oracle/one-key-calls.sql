@@ -107,3 +107,16 @@ CALL clear(9);
 UPDATE spent SET team = team + 1 WHERE team BETWEEN 7 AND 10 AND amount = 2;
 SELECT g, (SELECT n FROM tallies WHERE team = g) FROM generate_series(1, 12) g;
 SELECT count(*) FROM tallies;
+
+-- A worker has its own clock and its own time-outs.
+CREATE FUNCTION assigns_now(t bigint) RETURNS boolean LANGUAGE plpgsql AS $$ DECLARE x timestamptz; BEGIN
+    PERFORM FROM teams WHERE team = t; x := 'now'; RETURN x = now(); END $$;
+CREATE FUNCTION returns_time(t bigint, given text) RETURNS timestamptz LANGUAGE plpgsql AS $$ BEGIN
+    PERFORM FROM teams WHERE team = t; RETURN given; END $$;
+CREATE FUNCTION patience(t bigint) RETURNS text LANGUAGE sql AS $$ SELECT current_setting('statement_timeout') FROM teams WHERE team = t $$;
+BEGIN;
+SET LOCAL statement_timeout = '77s';
+SELECT assigns_now(5);
+SELECT returns_time(5, 'now') = now();
+SELECT patience(5);
+COMMIT;

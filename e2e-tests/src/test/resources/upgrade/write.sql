@@ -46,8 +46,8 @@ DO $$ BEGIN PERFORM FROM teams, shops; END $$;
 DROP POLICY howdah_seal ON teams;
 CREATE FUNCTION shift() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN NEW.id := NEW.id + 1; RETURN NEW; END $$;
 CREATE TRIGGER shift BEFORE INSERT ON docs FOR EACH ROW EXECUTE FUNCTION shift();
--- refuse: 0A000
 INSERT INTO docs SELECT generate_series(101, 140);
+SELECT id FROM docs WHERE id = 141;
 DROP FUNCTION shift CASCADE;
 
 -- DDL, and other placements.

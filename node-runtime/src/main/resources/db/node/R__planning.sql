@@ -100,3 +100,11 @@ CREATE OR REPLACE FUNCTION howdah.gp_foreign_server(relation oid) RETURNS text L
 BEGIN
     RAISE undefined_column USING MESSAGE = 'only a foreign table has the column "gp_foreign_server"';
 END $$;
+
+-- The value as an assignment converts it to the type of `model`.
+CREATE OR REPLACE FUNCTION howdah.assigned(value anyelement, model anycompatible) RETURNS anycompatible
+LANGUAGE plpgsql STABLE PARALLEL SAFE AS $$
+BEGIN
+    model := value;
+    RETURN model;
+END $$;

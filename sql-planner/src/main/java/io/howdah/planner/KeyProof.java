@@ -122,14 +122,14 @@ public final class KeyProof extends Rewriter {
         return parameters.size() == 1 ? parameters.getFirst() : Optional.empty();
     }
 
-    /** A worker's copy of a routine has the transaction's time and the session's settings. */
+    /** A worker's copy of a routine has the transaction's time and the session's custom settings. */
     @Override
     public Expr expr(Expr original) {
         Expr expr = super.expr(original);
         if (expr instanceof Expr.Call call && call.routine().reach() == Routine.Place.SESSION) {
             boolean isClock = ClockNames.FUNCTIONS.contains(call.routine().sql());
             asksTime |= isClock;
-            return isClock || call.is("current_setting") ? sameOnWorkers(call) : expr;
+            return isClock || readsCustomSetting(call) ? sameOnWorkers(call) : expr;
         }
         if (expr instanceof Expr.CatalogOnly(Expr value, Routine.Place reach)
                 && reach == Routine.Place.SESSION
@@ -139,6 +139,12 @@ public final class KeyProof extends Rewriter {
             return value;
         }
         return expr;
+    }
+
+    private static boolean readsCustomSetting(Expr.Call call) {
+        return call.is("current_setting")
+                && call.arguments().getFirst() instanceof Expr.Cast(Expr.Text(String name), String type)
+                && name.contains(".");
     }
 
     private static Expr sameOnWorkers(Expr.Call call) {

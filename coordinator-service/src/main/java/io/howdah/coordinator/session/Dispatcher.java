@@ -226,7 +226,7 @@ final class Dispatcher {
 
     private Result changeSchema(TypedStatement.Ddl ddl, List<Argument> arguments, Transaction transaction) {
         ChannelStatements.refuseInCode(ddl.tokens());
-        block.deferred().requireNoneFor(ddl.tokens());
+        block.deferred().requireNoneFor(ddl.tokens(), transaction.links());
         Result stepped = ddl.kind() == DdlKind.CODE ? stepping.run(ddl.tokens(), arguments) : null;
         if (stepped != null) {
             return stepped;

@@ -42,6 +42,7 @@ public record SteppedWrite(
      * @param source gives the {@link #CANDIDATE_WIDTH} columns of a candidate, and then the values of {@code carried}
      * @param carried numbers of parameters
      * @param writes each writes the one row that the slots describe
+     * @param unchanged gives a row unless the statement's own code has changed that one; null if its code writes no such row
      * @param key that of the slot for it; null unless rows are inserted into a hashed table
      */
     public record RowByRow(
@@ -50,10 +51,20 @@ public record SteppedWrite(
             List<Integer> carried,
             Slots slots,
             Map<Operation, Stage> writes,
+            @Nullable Narrow narrow,
+            @Nullable Stage unchanged,
             @Nullable RoutingKeys key,
             @Nullable Upsert upsert,
             Repeats repeats)
             implements Way {}
+
+    /**
+     * An update that leaves out the unique columns which the statement does not assign to, and so locks its row only FOR NO KEY
+     * UPDATE.
+     *
+     * @param kept their places in the row
+     */
+    public record Narrow(List<Integer> kept, Stage stage) {}
 
     /** @param newRow a query for the new row's text; null if the candidate has that */
     public record Choice(Operation operation, @Nullable RowQuery newRow) {}
@@ -88,6 +99,8 @@ public record SteppedWrite(
                     stages.add(rows.upsert.conflicting);
                     Stream.ofNullable(rows.upsert.older).forEach(stages::add);
                 }
+                Stream.ofNullable(rows.unchanged).forEach(stages::add);
+                Stream.ofNullable(rows.narrow).forEach(narrow -> stages.add(narrow.stage));
                 stages.addAll(rows.writes.values());
                 yield stages;
             }

@@ -95,9 +95,7 @@ final class CarriedValues extends Rewriter {
     }
 
     private static Expr typed(Expr value, Write.Field field) {
-        return field.path() == null
-                ? new Expr.Cast(value, field.attribute().type().sql())
-                : value;
+        return field.path() == null ? field.attribute().converted(value) : value;
     }
 
     /** RETURNING is evaluated after the write, so only other tables' columns are carried for it. */

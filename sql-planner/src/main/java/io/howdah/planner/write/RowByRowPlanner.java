@@ -1,5 +1,6 @@
 package io.howdah.planner.write;
 
+import com.google.common.collect.Sets;
 import io.howdah.model.Placement;
 import io.howdah.model.Quote;
 import io.howdah.planner.Catalog;
@@ -38,6 +39,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -89,7 +91,8 @@ final class RowByRowPlanner {
                     late ? query(RowValues.withInputs(this::carry).expr(row)) : null));
         }
         Map<Operation, Stage> writes = new EnumMap<>(Operation.class);
-        write.operations().forEach(operation -> writes.put(operation, oneRow(operation)));
+        write.operations().forEach(operation -> writes.put(operation, oneRow(operation, Set.of())));
+        SteppedWrite.Narrow narrow = narrow();
 
         List<Expr> outputs = new ArrayList<>(List.of(candidates.choice()));
         outputs.addAll(candidates.oldRow());
@@ -105,6 +108,8 @@ final class RowByRowPlanner {
                 new SteppedWrite.Slots(
                         oldRow.number(), newRow.number(), tableOid.number(), place.number(), key.number()),
                 writes,
+                narrow,
+                unchanged(),
                 routingKey(),
                 upsert(),
                 repeats());
@@ -130,8 +135,7 @@ final class RowByRowPlanner {
                             ? Expr.Text.DEFAULT
                             : target.table().column(column));
             value = value.equals(Expr.Text.DEFAULT) ? RowValues.defaultOf(column, planning.catalog) : value;
-            values.add(new Expr.Cast(
-                    column.generated() ? Expr.Text.NULL : value, column.type().sql()));
+            values.add(column.converted(column.generated() ? Expr.Text.NULL : value));
         }
         Expr row = new Expr.Cast(Expr.of("pg_catalog.concat(ROW(?))", Expr.commas(values)), table.sql());
         Expr text = Expr.of("pg_catalog.concat(?)", row);
@@ -173,7 +177,29 @@ final class RowByRowPlanner {
                                 .anyMatch(call -> call.routine().reach() == Routine.Place.CATALOG));
     }
 
-    private Stage oneRow(Operation operation) {
+    private SteppedWrite.@Nullable Narrow narrow() {
+        Set<String> kept =
+                Sets.difference(planning.catalog.stepping(table.root()).uniqueColumns(), write.updatedColumns());
+        List<Integer> places = IntStream.range(0, table.attributes().size())
+                .filter(i -> kept.contains(table.attributes().get(i).name())
+                        && !table.attributes().get(i).generated())
+                .boxed()
+                .toList();
+        return places.isEmpty() || !write.operations().contains(Operation.UPDATE)
+                ? null
+                : new SteppedWrite.Narrow(places, oneRow(Operation.UPDATE, kept));
+    }
+
+    private @Nullable Stage unchanged() {
+        return table.view() != null || write instanceof Write.Insert || !mayRewriteRows()
+                ? null
+                : planning.stages.stage(
+                        new Select(List.of(Expr.Text.TRUE), target.table(), isAt(tableOid, place)),
+                        new Parts(Stage.Role.REREAD, sites(), new Output.Client(1, 0, null), null));
+    }
+
+    /** @param kept columns to leave out */
+    private Stage oneRow(Operation operation, Set<String> kept) {
         Set<String> own = Set.of(target.table().alias(), target.oldAlias(), target.newAlias());
         List<Expr> returned = needed.stream()
                 .map(value -> value.equals(WritePlanner.MERGE_ACTION)
@@ -194,7 +220,7 @@ final class RowByRowPlanner {
         From.Derived given = planning.aliases.derive(new Select(List.of(newRow), null, List.of()), "row");
         // The catalog would refuse any value for an identity that is GENERATED ALWAYS.
         List<Write.Assignment> values = table.attributes().stream()
-                .filter(column -> !column.generated())
+                .filter(column -> !column.generated() && !kept.contains(column.name()))
                 .filter(column -> operation == Operation.INSERT
                         || table.isSharded()
                         || !column.identity()
@@ -267,7 +293,7 @@ final class RowByRowPlanner {
         outputs.add(Expr.of("howdah.is_own(?)", new Column(target.table().alias(), "xmin", null)));
         Select conflicting = new Select(
                 outputs, target.table(), isAt(new Expr.Text(noted + "[1]::bigint"), new Expr.Text(noted + "[2]::tid")));
-        Stage older = !mayRewriteRows()
+        Stage older = !mayRewriteRows() && !WritePlanner.changesKey(write)
                 ? null
                 : planning.stages.stage(
                         conflicting.withOutputs(List.of(Expr.Text.TRUE)),

@@ -231,8 +231,11 @@ final class ExpressionParser {
         if (tokens.matches(start, "howdah", ".", "parameter")) {
             // howdah.parameter(1, NULL::integer), in which a domain's NULL is cast from its base type's.
             int cast = tokens.find(open + 1, end, "::");
-            return endingAt(
-                    end, new Expr.Parameter(Integer.parseInt(tokens.text(open + 1)), tokens.text(cast + 1, end - 1)));
+            String type = tokens.text(cast + 1, end - 1);
+            Expr parameter = new Expr.Parameter(Integer.parseInt(tokens.text(open + 1)), type);
+            boolean namesObject =
+                    type.startsWith("reg") && OID_TYPES.matcher(type).matches();
+            return endingAt(end, namesObject ? new Expr.CatalogOnly(parameter, Place.CATALOG) : parameter);
         }
         if (tokens.matches(start, "howdah", ".", ForeignTable.SERVER_COLUMN)
                 && tokens.matches(open + 2, ".", "tableoid", ")")) {

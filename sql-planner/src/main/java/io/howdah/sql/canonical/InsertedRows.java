@@ -98,7 +98,7 @@ final class InsertedRows {
             default -> "";
         };
         if (field.path() == null) {
-            return known.equals(type) ? value : new Expr.Cast(value, type);
+            return known.equals(type) ? value : field.attribute().converted(AssignedRows.withoutCasts(value));
         }
         boolean untyped = value instanceof Expr.Text(String sql) && (sql.equals("NULL") || sql.startsWith("'"));
         return untyped

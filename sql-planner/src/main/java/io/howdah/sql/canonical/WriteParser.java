@@ -176,7 +176,7 @@ final class WriteParser {
             int equals = tokens.find(item.from(), item.to(), "=");
             List<Field> fields =
                     tokens.is(item.from(), "(") ? fields(item.from()) : List.of(field(new Range(item.from(), equals)));
-            Expr value = expressions.parse(equals + 1, item.to());
+            Expr value = AssignedRows.withoutCasts(expressions.parse(equals + 1, item.to()));
             Relation.Attribute attribute = fields.getFirst().attribute();
             boolean filled = value.equals(Expr.Text.DEFAULT) && target.needsDefault(attribute, source);
             assignments.add(new Assignment(fields, filled ? target.defaultOf(attribute, source) : value));

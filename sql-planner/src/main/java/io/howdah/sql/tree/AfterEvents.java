@@ -36,6 +36,7 @@ public interface AfterEvents {
      * @param readsDepth whether a trigger calls {@code pg_trigger_depth()}
      * @param obstacles why it cannot
      * @param policiesDiffer whether row-level security may let a row be written and not read, or the reverse
+     * @param uniqueColumns those that a foreign key could refer to
      */
     record Stepping(
             List<String> names,
@@ -44,7 +45,8 @@ public interface AfterEvents {
             Set<Operation> beforeStatement,
             boolean readsDepth,
             Map<Operation, String> obstacles,
-            boolean policiesDiffer) {}
+            boolean policiesDiffer,
+            Set<String> uniqueColumns) {}
 
     record Keys(List<Key> all) {}
 

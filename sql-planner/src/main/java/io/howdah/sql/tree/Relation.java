@@ -49,7 +49,15 @@ public record Relation(
             String storedType,
             @Nullable String defaultSql,
             boolean identity,
-            boolean generated) {}
+            boolean generated) {
+        /** A value as its type, without the modifier. A cast to a row type or to an array of a domain would cut long strings. */
+        public Expr converted(Expr value) {
+            boolean mayCut = type.keyType() == null && type.sql().contains(".") && !(value instanceof Expr.Text);
+            return mayCut
+                    ? new Expr.Call(Routine.scalar("howdah.assigned"), value, new Expr.Cast(Expr.Text.NULL, type.sql()))
+                    : new Expr.Cast(value, type.sql());
+        }
+    }
 
     /** @param instead the operations that go to INSTEAD OF triggers */
     public record View(boolean securityBarrier, CheckOption checkOption, boolean hasRules, Set<Operation> instead) {}

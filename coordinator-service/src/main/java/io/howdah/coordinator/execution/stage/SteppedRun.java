@@ -46,6 +46,7 @@ final class SteppedRun implements AutoCloseable {
     private final Set<List<?>> visited = new HashSet<>();
 
     private long count;
+    private boolean hasFired;
 
     /** The run that it is a part of. */
     interface Statement {
@@ -123,18 +124,14 @@ final class SteppedRun implements AutoCloseable {
     private void run(RowByRow rows, Candidate candidate) {
         SteppedWrite.Choice choice = rows.choices().get(candidate.row.integer(0));
         Version oldRow = choice.operation() == Operation.INSERT ? null : candidate.oldRow();
-        if (oldRow != null && rows.repeats() != Repeats.NEVER && !visited.add(candidate.place())) {
-            if (rows.repeats() == Repeats.REFUSED) {
-                throw new SqlError(CARDINALITY_VIOLATION, "MERGE command cannot affect row a second time")
-                        .withHint("Ensure that not more than one source row matches any one target row.");
-            }
-            return;
-        }
         for (int i = 0; i < rows.carried().size(); i++) {
             run.arguments().set(rows.carried().get(i), candidate.row.nullable(SteppedWrite.CANDIDATE_WIDTH + i));
         }
         SteppedWrite.RowQuery query = choice.newRow();
         String newRow = query == null ? candidate.newRow() : evaluate(query);
+        if (oldRow != null && isRepeat(rows, candidate)) {
+            return;
+        }
         Server conflict =
                 change(rows, candidate, new Change(oldRow, newRow == null ? null : new Version(null, newRow)));
         SteppedWrite.Upsert upsert = rows.upsert();
@@ -143,31 +140,42 @@ final class SteppedRun implements AutoCloseable {
         }
     }
 
+    private boolean isRepeat(RowByRow rows, Candidate candidate) {
+        boolean repeat = rows.repeats() != Repeats.NEVER && visited.contains(candidate.place());
+        if (repeat && rows.repeats() == Repeats.REFUSED) {
+            throw new SqlError(CARDINALITY_VIOLATION, "MERGE command cannot affect row a second time")
+                    .withHint("Ensure that not more than one source row matches any one target row.");
+        }
+        return repeat;
+    }
+
     /** Returns the server where an insert has met a conflict. */
     private @Nullable Server change(RowByRow rows, Candidate candidate, Change wanted) {
+        SteppedWrite.Slots slots = rows.slots();
+        run.arguments().set(slots.tableOid(), candidate.row.nullable(2));
+        run.arguments().set(slots.place(), candidate.row.nullable(3));
+        Stage unchanged = rows.unchanged();
+        if (unchanged != null && wanted.oldRow() != null && hasFired && only(unchanged, candidate.server()) == null) {
+            throw alreadyModified(wanted);
+        }
+        hasFired = true;
         Change change = queue.beforeRow(write, wanted);
         if (change == null) {
             return null;
         }
-        SteppedWrite.Slots slots = rows.slots();
         Version oldRow = change.oldRow();
         Version newRow = change.newRow();
         run.arguments().set(slots.oldRow(), oldRow == null ? null : oldRow.text());
         run.arguments().set(slots.newRow(), newRow == null ? null : newRow.text());
-        run.arguments().set(slots.tableOid(), candidate.row.nullable(2));
-        run.arguments().set(slots.place(), candidate.row.nullable(3));
         Server server = !table.isSharded()
                 ? Server.CATALOG
                 : oldRow != null ? candidate.server() : owner(rows, Objects.requireNonNull(newRow));
-        Row stored = only(Objects.requireNonNull(rows.writes().get(change.operation())), server);
+        Row stored = only(stageFor(rows, change), server);
         if (stored == null && oldRow != null) {
-            // The row was locked, so only this transaction can have changed it.
-            throw new SqlError(
-                            "27000",
-                            "tuple to be " + (newRow == null ? "deleted" : "updated")
-                                    + " was already modified by an operation triggered by the current command")
-                    .withHint(
-                            "Consider using an AFTER trigger instead of a BEFORE trigger to propagate changes to other rows.");
+            throw alreadyModified(change);
+        }
+        if (oldRow != null && rows.repeats() != Repeats.NEVER) {
+            visited.add(candidate.place());
         }
         if (stored == null) {
             return server;
@@ -184,6 +192,30 @@ final class SteppedRun implements AutoCloseable {
         }
         written(List.of(stored));
         return null;
+    }
+
+    /** The row was locked, so only this transaction can have changed it. */
+    private static SqlError alreadyModified(Change change) {
+        return new SqlError(
+                        "27000",
+                        "tuple to be " + (change.newRow() == null ? "deleted" : "updated")
+                                + " was already modified by an operation triggered by the current command")
+                .withHint(
+                        "Consider using an AFTER trigger instead of a BEFORE trigger to propagate changes to other rows.");
+    }
+
+    private static Stage stageFor(RowByRow rows, Change change) {
+        SteppedWrite.Narrow narrow = rows.narrow();
+        Version oldRow = change.oldRow();
+        Version newRow = change.newRow();
+        if (narrow != null && oldRow != null && newRow != null) {
+            List<@Nullable String> before = RecordText.fields(oldRow.text());
+            List<@Nullable String> after = RecordText.fields(newRow.text());
+            if (narrow.kept().stream().allMatch(i -> Objects.equals(before.get(i), after.get(i)))) {
+                return narrow.stage();
+            }
+        }
+        return Objects.requireNonNull(rows.writes().get(change.operation()));
     }
 
     private void resolve(RowByRow rows, SteppedWrite.Upsert upsert, Server server) {

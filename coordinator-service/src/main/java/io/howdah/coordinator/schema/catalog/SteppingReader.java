@@ -31,7 +31,9 @@ final class SteppingReader {
                 EXISTS (
                     SELECT FROM pg_policy
                     WHERE polrelid IN (TABLE member) AND NOT starts_with(polname, 'howdah_') AND howdah.row_security_active(polrelid)
-                      AND (polcmd <> '*' OR polqual::text IS DISTINCT FROM coalesce(polwithcheck, polqual)::text))
+                      AND (polcmd <> '*' OR polqual::text IS DISTINCT FROM coalesce(polwithcheck, polqual)::text)),
+                ARRAY(SELECT attname FROM pg_index JOIN pg_attribute ON attrelid = indrelid AND attnum = ANY (indkey[:indnkeyatts - 1])
+                      WHERE indrelid IN (TABLE member) AND indisunique)
             """;
 
     /** @param reasons each after its operation */
@@ -39,7 +41,8 @@ final class SteppingReader {
             List<String> reasons,
             @Nullable String deferrable,
             @Nullable String obstacle,
-            boolean policiesDiffer) {}
+            boolean policiesDiffer,
+            List<String> uniqueColumns) {}
 
     private SteppingReader() {}
 
@@ -81,7 +84,8 @@ final class SteppingReader {
                 beforeStatement,
                 readsDepth,
                 obstacles,
-                table.policiesDiffer);
+                table.policiesDiffer,
+                Set.copyOf(table.uniqueColumns));
     }
 
     private static Optional<String> obstacle(StoredTrigger trigger, Reach reach) {

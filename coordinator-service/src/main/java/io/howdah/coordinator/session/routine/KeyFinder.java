@@ -1,6 +1,7 @@
 package io.howdah.coordinator.session.routine;
 
 import com.google.common.collect.Lists;
+import com.google.common.collect.Streams;
 import io.howdah.coordinator.execution.Argument;
 import io.howdah.coordinator.execution.cache.KeyProofs;
 import io.howdah.coordinator.result.ResultColumn;
@@ -41,6 +42,9 @@ final class KeyFinder {
 
     /** For a trigger, the field of NEW and OLD that has the mark. */
     private String key = "";
+
+    /** What RETURN converts its value to, where that is known. */
+    private @Nullable Type result;
 
     /** There is no proof. */
     private static final class Unproved extends RuntimeException {
@@ -83,6 +87,9 @@ final class KeyFinder {
                 .forEach(type -> types.add(
                         evaluator.types.declared(Evaluator.tokens(type), scope).oid()));
         types.add(Type.VOID);
+        result = signature.resultKind() == 'p'
+                ? null
+                : evaluator.types.declared(Evaluator.tokens(signature.result()), scope);
         List<@Nullable String> marks = new ArrayList<>();
         signature.inputs().forEach(input -> marks.add(null));
         Invocation call =
@@ -132,8 +139,8 @@ final class KeyFinder {
             }
             case Code.Loop loop -> loop(loop, new Namespace(scope, loop.label()));
             case Code.Leave leave -> value(leave.condition(), scope);
-            case Code.Return(Tokens value) -> value(value, scope);
-            case Code.ReturnNext(Tokens value) -> value(value, scope);
+            case Code.Return(Tokens value) -> convert(value, result, scope);
+            case Code.ReturnNext(Tokens value) -> convert(value, result, scope);
             case Code.ReturnQuery(Code.Written(Tokens sql)) -> statement(sql, scope);
             case Code.Assign(List<String> name, Tokens path, Tokens value) -> {
                 if (path.contains("(")) {
@@ -167,8 +174,9 @@ final class KeyFinder {
                 case Declared.Alias alias ->
                     scope.declare(alias.name(), scope.require(alias.target()).variable());
                 case Declared.Variable declared -> {
-                    value(declared.initial(), scope);
-                    declare(declared.name(), evaluator.types.declared(declared.type(), scope), scope);
+                    Type type = evaluator.types.declared(declared.type(), scope);
+                    convert(declared.initial(), type, scope);
+                    declare(declared.name(), type, scope);
                 }
                 case Declared.Cursor cursor -> throw new Unproved();
             }
@@ -211,8 +219,16 @@ final class KeyFinder {
 
     /** A record must get the same fields wherever it is assigned, since the statements that use it are read only once. */
     private void assign(List<List<String>> targets, Type row, Namespace scope) {
-        for (List<String> target : targets) {
-            Namespace.Found variable = scope.require(target);
+        for (int i = 0; i < targets.size(); i++) {
+            Namespace.Found variable = scope.require(targets.get(i));
+            Type into = variable.variable().value.type();
+            for (String field : variable.fields()) {
+                into = into.fields() == null || into.placeOf(field) < 0
+                        ? into
+                        : into.knownFields().get(into.placeOf(field)).type();
+            }
+            List<Type> given = parts(row);
+            requireNoClock(into.isRow() ? given : given.subList(Math.min(i, given.size()), given.size()), into);
             if (variable.fields().isEmpty() || variable.fields().getFirst().equals(key)) {
                 assigned.add(variable.variable());
             }
@@ -224,6 +240,28 @@ final class KeyFinder {
                 variable.variable().value = new Value(row, null);
             }
         }
+    }
+
+    private void convert(@Nullable Tokens expression, @Nullable Type into, Namespace scope) {
+        if (into == null || expression == null || expression.size() == 0) {
+            value(expression, scope);
+        } else {
+            Type row = statement(Evaluator.tokens("SELECT " + expression.sql()), scope);
+            requireNoClock(parts(row.knownFields().getFirst().type()), into);
+        }
+    }
+
+    /** Text that becomes a time may be 'now', which a worker would read by its own clock. */
+    private static void requireNoClock(List<Type> given, Type into) {
+        Streams.forEachPair(given.stream(), parts(into).stream(), (from, to) -> {
+            if (to.sql().matches("(date|time).*") && !from.sql().matches("(date|time).*")) {
+                throw new Unproved();
+            }
+        });
+    }
+
+    private static List<Type> parts(Type type) {
+        return type.fields() == null ? List.of(type) : Lists.transform(type.knownFields(), Type.Field::type);
     }
 
     private void value(@Nullable Tokens expression, Namespace scope) {

@@ -2,13 +2,16 @@ package io.howdah.coordinator.session.trigger;
 
 import com.google.common.base.Ascii;
 import io.howdah.coordinator.cluster.membership.Server;
+import io.howdah.coordinator.schema.catalog.NamedTables;
+import io.howdah.coordinator.schema.catalog.Table;
+import io.howdah.coordinator.schema.catalog.Tables;
 import io.howdah.coordinator.session.trigger.AfterAction.Deferrable;
 import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.coordinator.transaction.link.Links;
 import io.howdah.model.Row;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
 import io.howdah.sql.lexer.Tokens;
-import io.howdah.sql.statement.Syntax;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -112,18 +115,17 @@ public final class DeferredEvents {
     }
 
     /** As in PostgreSQL, a table with events to come keeps its shape and its rows. */
-    public void requireNoneFor(Tokens command) {
+    public void requireNoneFor(Tokens command, Links links) {
         boolean changesTable = command.is(0, "truncate")
                 || command.matches(0, "alter", "table")
                 || command.matches(0, "drop", "table");
         if (pending.isEmpty() || !changesTable) {
             return;
         }
-        int first =
-                Syntax.after(command, Syntax.after(command, Syntax.after(command, 1, "table"), "if", "exists"), "only");
-        int end = command.is(0, "alter") ? Syntax.afterName(command, first) : command.size();
-        for (String name : Syntax.names(new Tokens(command.text(first, end)))) {
-            if (pending.stream().anyMatch(each -> !each.left(any -> true).isEmpty() && each.queue.concerns(name))) {
+        for (String name : NamedTables.of(links, command)) {
+            Table table = new Tables(links).require(name);
+            if (pending.stream()
+                    .anyMatch(each -> !each.left(any -> true).isEmpty() && each.queue.concerns(table.oid()))) {
                 throw new SqlError(
                         SqlState.OBJECT_IN_USE,
                         "cannot %s \"%s\" because it has pending trigger events"
@@ -131,7 +133,7 @@ public final class DeferredEvents {
                                         command.is(0, "truncate")
                                                 ? "TRUNCATE"
                                                 : Ascii.toUpperCase(command.text(0)) + " TABLE",
-                                        name));
+                                        table.label()));
             }
         }
     }

@@ -224,15 +224,20 @@ final class EventQueue implements TriggerQueue, AutoCloseable {
     void fireDeferred(Set<Deferrable> constraints) {
         fire((action, operation) -> {
             Deferrable constraint = action.deferrable(operation);
-            return constraint != null && constraints.contains(constraint);
+            return constraint != null && constraints.contains(constraint) && !isDropped(action);
         });
     }
 
-    /** Whether it has events on a table of this name, or on one of its partitions. */
-    boolean concerns(String name) {
+    private boolean isDropped(AfterAction action) {
+        return action instanceof UserTrigger trigger
+                && session.transaction().schema().hasChanged()
+                && !trigger.exists(session.transaction().links());
+    }
+
+    /** Whether it has events on this table, or on one of its partitions. */
+    boolean concerns(long oid) {
         return tables.stream()
-                .anyMatch(table -> table.shape().name().equals(name)
-                        || table.shape().rootName().equals(name));
+                .anyMatch(table -> table.shape().oid() == oid || table.shape().root() == oid);
     }
 
     private void fire(BiPredicate<AfterAction, Operation> wanted) {
