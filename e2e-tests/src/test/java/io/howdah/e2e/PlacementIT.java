@@ -122,7 +122,9 @@ class PlacementIT {
             second.run("COMMIT");
         }
 
-        assertThat(session.fail("INSERT INTO t VALUES (1)").message()).contains("may use distributed table \"other\"");
+        assertThat(session.run("EXPLAIN INSERT INTO t VALUES (1)").toString())
+                .contains("may use distributed table \"other\"");
+        session.run("INSERT INTO t VALUES (1)");
     }
 
     /** The one row of a query on the catalog, and then on each worker. */

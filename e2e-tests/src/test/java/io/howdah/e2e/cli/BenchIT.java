@@ -18,7 +18,7 @@ class BenchIT {
             boolean hasPgbench = Files.isExecutable(new PostgresBinaries(System.getenv(), progress -> {})
                     .directory()
                     .resolve("pgbench"));
-            assertThat(report.lines().filter(line -> line.endsWith("×"))).hasSize(hasPgbench ? 29 : 22);
+            assertThat(report.lines().filter(line -> line.endsWith("×"))).hasSize(hasPgbench ? 30 : 23);
             assertThat(report)
                     .containsPattern(hasPgbench ? "of 64 clients' rate \\d+% \\d+%" : "rates and crowd are left out")
                     .containsPattern("entering the commit gate \\d+%")
