@@ -3,7 +3,7 @@
 -- These four are IMMUTABLE, so that PostgreSQL estimates with their values, and tests each row against a hash table.
 CREATE OR REPLACE FUNCTION howdah.own_schemas() RETURNS oid[] LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE AS $$
 BEGIN
-    RETURN '{howdah,howdah_scratch}'::pg_catalog.regnamespace[];
+    RETURN ARRAY(SELECT oid FROM pg_catalog.pg_namespace WHERE nspname IN ('howdah', 'howdah_scratch', 'howdah_keys'));
 END $$;
 
 CREATE OR REPLACE FUNCTION howdah.own_role() RETURNS oid LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE AS $$

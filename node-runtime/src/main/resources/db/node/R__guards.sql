@@ -80,6 +80,13 @@ BEGIN
         'Write the table in a statement of its own. If the trigger is newer than this transaction, run that again.');
 END $$;
 
+CREATE OR REPLACE FUNCTION howdah.refuse_spanning() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    PERFORM howdah.refuse(
+        pg_catalog.format('one server cannot make this change to %s by itself, since a key there spans servers', TG_RELID::regclass),
+        'Write the table in a statement of its own. EXPLAIN of that names the key. If the key is newer than this transaction, run that again.');
+END $$;
+
 -- Users cannot write howdah.stray, nor name a trigger as Howdah does.
 CREATE OR REPLACE FUNCTION howdah.catch_stray() RETURNS trigger
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$

@@ -44,6 +44,7 @@ public record SteppedWrite(
      * @param writes each writes the one row that the slots describe
      * @param unchanged gives a row unless the statement's own code has changed that one; null if its code writes no such row
      * @param key that of the slot for it; null unless rows are inserted into a hashed table
+     * @param arbiter what stands between ON CONFLICT and DO, if the table has a unique index that spans the workers
      */
     public record RowByRow(
             Stage source,
@@ -55,6 +56,7 @@ public record SteppedWrite(
             @Nullable Stage unchanged,
             @Nullable RoutingKeys key,
             @Nullable Upsert upsert,
+            @Nullable String arbiter,
             Repeats repeats)
             implements Way {}
 

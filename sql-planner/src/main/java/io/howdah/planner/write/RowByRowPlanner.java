@@ -112,6 +112,7 @@ final class RowByRowPlanner {
                 unchanged(),
                 routingKey(),
                 upsert(),
+                arbiter(),
                 repeats());
     }
 
@@ -279,6 +280,13 @@ final class RowByRowPlanner {
                 : target.table().column(field.attribute());
         return new Write.OnConflict(
                 conflict.arbiter(), List.of(new Write.Assignment(List.of(field), same)), List.of(note));
+    }
+
+    private @Nullable String arbiter() {
+        Write.OnConflict conflict = write instanceof Write.Insert insert ? insert.onConflict() : null;
+        return conflict == null || !planning.catalog.stepping(table.root()).hasGlobalIndex()
+                ? null
+                : SqlWriter.whole(conflict.arbiter()).render(parameter -> "NULL");
     }
 
     private SteppedWrite.@Nullable Upsert upsert() {

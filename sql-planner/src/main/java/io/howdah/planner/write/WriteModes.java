@@ -67,11 +67,22 @@ public final class WriteModes {
     public Optional<String> forTriggers() {
         return caller == Caller.FOREIGN_KEY
                 ? Optional.of("it is the action of a foreign key")
-                : first(this::forTriggers);
+                : first(this::forTriggers).or(() -> first(this::forSpanningKeys));
     }
 
     private Optional<String> first(Function<Write, Stream<String>> reasons) {
         return contents.writes().stream().flatMap(reasons).findFirst();
+    }
+
+    private Stream<String> forSpanningKeys(Write write) {
+        Relation table = write.target().relation();
+        return write.operations().stream()
+                .filter(table.stepped()::contains)
+                .flatMap(operation -> Stream.ofNullable(
+                                catalog.stepping(table.root()).spanning().get(operation))
+                        .filter(key -> operation != Operation.UPDATE
+                                || !Collections.disjoint(key.columns(), write.updatedColumns())))
+                .map(AfterEvents.Spanning::reason);
     }
 
     private Stream<String> forTriggers(Write write) {
@@ -124,6 +135,10 @@ public final class WriteModes {
     private Stream<String> forRows(Write write) {
         Relation table = write.target().relation();
         if (write instanceof Write.Insert insert && insert.onConflict() != null) {
+            if (table.stepped().contains(Operation.INSERT)
+                    && catalog.stepping(table.root()).hasGlobalIndex()) {
+                return Stream.of("a row may conflict with one on another worker");
+            }
             List<Expr> exprs = RowValues.ofConflict(insert.onConflict());
             String why = WritePlanner.changesKey(write)
                     ? "it may change the distribution key"

@@ -83,8 +83,23 @@ public record AlterAction(Tokens tokens, Kind kind, int subject) {
         return kind == Kind.RETYPE_COLUMN || has("maxvalue") || has("minvalue");
     }
 
-    public boolean addsForeignKey() {
-        return kind == Kind.ADD_CONSTRAINT && has("foreign", "key");
+    /** With the foreign key that it adds, if any, NOT ENFORCED. */
+    public AlterAction unenforced() {
+        int at = tokens.find(0, tokens.size(), "references");
+        if (at == tokens.size() || has("not", "enforced")) {
+            return this;
+        }
+        int enforced = tokens.find(at, tokens.size(), "enforced");
+        at = Syntax.afterName(tokens, at + 1);
+        while (tokens.isAny(at, "(", "match", "on")) {
+            at = tokens.is(at, "(")
+                    ? tokens.skip(at)
+                    : at + (tokens.is(at, "match") ? 2 : tokens.isAny(at + 2, "set", "no") ? 4 : 3);
+        }
+        return of(
+                enforced < tokens.size()
+                        ? tokens.text(0, enforced) + " NOT " + tokens.text(enforced, tokens.size())
+                        : tokens.text(0, at) + " NOT ENFORCED " + tokens.text(at, tokens.size()));
     }
 
     public boolean has(String... words) {

@@ -37,6 +37,7 @@ public interface AfterEvents {
      * @param obstacles why it cannot
      * @param policiesDiffer whether row-level security may let a row be written and not read, or the reverse
      * @param uniqueColumns those that a foreign key could refer to
+     * @param spanning the operations that may meet a key which spans servers
      */
     record Stepping(
             List<String> names,
@@ -46,7 +47,12 @@ public interface AfterEvents {
             boolean readsDepth,
             Map<Operation, String> obstacles,
             boolean policiesDiffer,
-            Set<String> uniqueColumns) {}
+            Set<String> uniqueColumns,
+            Map<Operation, Spanning> spanning,
+            boolean hasGlobalIndex) {}
+
+    /** @param columns an UPDATE meets the key only if it assigns to one of these */
+    record Spanning(String reason, Set<String> columns) {}
 
     record Keys(List<Key> all) {}
 

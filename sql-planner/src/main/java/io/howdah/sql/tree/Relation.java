@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param opaque whether it is a view, or has rules, that the planner does not look into
  * @param lockable whether LOCK TABLE takes it
  * @param hasTriggers whether a write to it may run a user's trigger
- * @param stepped the operations for which it has a trigger that needs the cluster
+ * @param stepped the operations for which it has a trigger or a key that needs the cluster
  * @param policiesWrite whether a policy may change rows on a worker, through a shard-local function
  * @param unlogged whether it is not local, and it or one of its partitions is unlogged
  * @param restrictions the error for each operation that is refused

@@ -180,7 +180,8 @@ public final class StandIns {
                 .filter(SCHEMA_COLUMN.asMatchPredicate())
                 .findFirst()
                 .ifPresent(column -> found.add(new StandIn.Rows(
-                        relation.name(), "(@" + column + " IN ('howdah', 'howdah_scratch')) IS NOT TRUE")));
+                        relation.name(),
+                        "(@" + column + " IN ('howdah', 'howdah_scratch', 'howdah_keys')) IS NOT TRUE")));
         return found;
     }
 

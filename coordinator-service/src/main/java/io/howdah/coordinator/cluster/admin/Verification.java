@@ -7,7 +7,11 @@ import io.howdah.coordinator.cluster.membership.Server;
 import io.howdah.coordinator.schema.catalog.Columns;
 import io.howdah.coordinator.schema.catalog.Table;
 import io.howdah.coordinator.schema.catalog.Tables;
+import io.howdah.coordinator.schema.constraint.ForeignKey;
+import io.howdah.coordinator.schema.constraint.ForeignKeys;
 import io.howdah.coordinator.schema.constraint.Guards;
+import io.howdah.coordinator.schema.key.GlobalIndex;
+import io.howdah.coordinator.schema.key.OrphanSearch;
 import io.howdah.coordinator.schema.placement.UnfilteredRows;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.coordinator.transaction.link.Characteristics;
@@ -17,6 +21,7 @@ import io.howdah.model.Placement;
 import io.howdah.model.Quote;
 import io.howdah.model.Row;
 import io.howdah.model.ShardMap;
+import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -24,6 +29,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 
 /** Checks that what the servers hold agrees with the catalog. Each method is the whole of one transaction. */
@@ -43,7 +49,7 @@ final class Verification {
     private final Links links;
     private final List<Problem> problems = Collections.synchronizedList(new ArrayList<>());
 
-    /** @param check {@code schema}, {@code guards}, {@code shards}, {@code placement} or {@code reference} */
+    /** @param check {@code schema}, {@code guards}, {@code shards}, {@code placement}, {@code reference} or {@code keys} */
     record Problem(String check, String worker, String message) {}
 
     Verification(SystemWork chore) {
@@ -90,7 +96,61 @@ final class Verification {
         } else {
             placement(table);
         }
+        keys(table);
         return problems;
+    }
+
+    /** A duplicate has no claim of its own, so it shows as a difference between an index and its claims. */
+    private void keys(Table table) {
+        List<Table> tree = new Tables(links).tree(table);
+        for (Table part : table.isSharded() ? tree : List.<Table>of()) {
+            for (GlobalIndex index : GlobalIndex.of(links, part.oid())) {
+                Table claims = new Tables(links).require(index.claimsSql());
+                placement(claims);
+                if (!digest(part, rows -> "(" + index.claimsOf(rows, "") + ")", "1")
+                        .equals(digest(claims, rows -> rows, index.deferrable() ? "holders" : "1"))) {
+                    problems.add(new Problem(
+                            "keys",
+                            "",
+                            "unique index \"%s\" disagrees with the rows of %s".formatted(index.name(), part.name())));
+                }
+            }
+        }
+        for (ForeignKey key : ForeignKeys.around(links, tree)) {
+            if (key.spans()
+                    && key.child().root() == table.oid()
+                    && !key.validated().isEmpty()) {
+                new OrphanSearch(links, key)
+                        .find()
+                        .ifPresent(orphan -> problems.add(new Problem(
+                                "keys",
+                                "",
+                                "foreign key \"%s\" of %s is broken: %s"
+                                        .formatted(
+                                                key.name(),
+                                                table.name(),
+                                                orphan.fields().detail()))));
+            }
+        }
+    }
+
+    private BigInteger digest(Table table, UnaryOperator<String> claims, String holders) {
+        return links
+                .inParallel(
+                        transaction.schema().workers(),
+                        worker -> UnfilteredRows.use(
+                                links,
+                                worker,
+                                table,
+                                rows -> links.query(
+                                                worker,
+                                                "SELECT coalesce(sum((c0 + 4294967296) * %s), 0) FROM %s t"
+                                                        .formatted(holders, claims.apply(rows.name())))
+                                        .getFirst()
+                                        .text(0)))
+                .stream()
+                .map(BigInteger::new)
+                .reduce(BigInteger.ZERO, BigInteger::add);
     }
 
     private void copies(Table table) {

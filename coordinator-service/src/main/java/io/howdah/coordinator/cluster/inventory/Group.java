@@ -13,6 +13,10 @@ import java.util.stream.IntStream;
  * @param tables not their partitions
  */
 public record Group(int id, KeyType keyType, ShardMap shards, boolean isDefault, List<Table> tables) {
+    public List<Table> usersTables() {
+        return tables.stream().filter(table -> !table.isHidden()).toList();
+    }
+
     /** The indexes of the shards that a worker owns. */
     public List<Integer> shardsOf(int worker) {
         return IntStream.range(0, shards.shardCount())

@@ -33,7 +33,7 @@ public final class Inventory {
 
     /** Partitions count as part of their table. Foreign tables, which have no rows here, are left out. */
     public List<Table> tables() {
-        return new Tables(links).where(USERS_TABLES);
+        return new Tables(links).where(USERS_TABLES + " AND n.nspname <> 'howdah_keys'");
     }
 
     /** @param name as SQL spells it */

@@ -54,7 +54,7 @@ public final class SizeSurvey {
 
     public List<Size> shards(Group group) {
         List<Size> sizes = new ArrayList<>(Collections.nCopies(group.shards().shardCount(), Size.ZERO));
-        for (Table table : group.tables()) {
+        for (Table table : group.usersTables()) {
             List<Size> more = shards(table);
             IntStream.range(0, sizes.size())
                     .forEach(index -> sizes.set(index, sizes.get(index).plus(more.get(index))));

@@ -170,6 +170,18 @@ final class SteppedRun implements AutoCloseable {
         Server server = !table.isSharded()
                 ? Server.CATALOG
                 : oldRow != null ? candidate.server() : owner(rows, Objects.requireNonNull(newRow));
+        String arbiter = rows.arbiter();
+        if (arbiter != null && oldRow == null) {
+            String row = Objects.requireNonNull(newRow).text();
+            return queue.speculate(
+                    write, arbiter, rows.upsert() != null, row, server, on -> store(rows, candidate, change, on));
+        }
+        return store(rows, candidate, change, server) ? null : server;
+    }
+
+    /** Returns false if an insert has met a conflict. */
+    private boolean store(RowByRow rows, Candidate candidate, Change change, Server server) {
+        Version oldRow = change.oldRow();
         Row stored = only(stageFor(rows, change), server);
         if (stored == null && oldRow != null) {
             throw alreadyModified(change);
@@ -178,7 +190,7 @@ final class SteppedRun implements AutoCloseable {
             visited.add(candidate.place());
         }
         if (stored == null) {
-            return server;
+            return false;
         }
         if (rows.upsert() != null) {
             visited.add(List.of(server, stored.text(4), stored.text(2)));
@@ -191,7 +203,7 @@ final class SteppedRun implements AutoCloseable {
             queue.afterRows(write, List.of(change));
         }
         written(List.of(stored));
-        return null;
+        return true;
     }
 
     /** The row was locked, so only this transaction can have changed it. */

@@ -1,10 +1,12 @@
 package io.howdah.coordinator.execution.write;
 
+import io.howdah.coordinator.cluster.membership.Server;
 import io.howdah.coordinator.transaction.link.SessionState;
 import io.howdah.model.SqlError;
 import io.howdah.planner.plan.SteppedWrite;
 import io.howdah.sql.tree.Relation.Operation;
 import java.util.List;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Fires the triggers and foreign keys of one statement's {@link SteppedWrite}s. Rows are text, of the type of the write's table. */
@@ -55,6 +57,17 @@ public interface TriggerQueue {
     /** Fires BEFORE or INSTEAD OF triggers. Returns the change as they leave it, or null if the row is to be skipped. */
     @Nullable
     Change beforeRow(SteppedWrite write, Change change);
+
+    /**
+     * Stores a row under ON CONFLICT, where the row that it conflicts with may be on another worker.
+     *
+     * @param updates whether the action is DO UPDATE
+     * @param store runs the insert on a worker, and says whether it has stored the row
+     * @return the worker where that has met a conflict; or null, if it has stored the row or had no need to run
+     */
+    @Nullable
+    Server speculate(
+            SteppedWrite write, String arbiter, boolean updates, String row, Server owner, Predicate<Server> store);
 
     void afterRows(SteppedWrite write, List<Change> changes);
 

@@ -146,7 +146,7 @@ final class Layouts {
                 random ? null : group.keyType().name(),
                 group.shards().shardCount(),
                 group.isDefault(),
-                inventory.names(group.tables()).values().stream().sorted().toList(),
+                inventory.names(group.usersTables()).values().stream().sorted().toList(),
                 size.knownRows(),
                 size.knownBytes(),
                 skew(shares),

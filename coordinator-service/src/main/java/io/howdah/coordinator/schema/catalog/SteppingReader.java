@@ -20,8 +20,10 @@ final class SteppingReader {
     /** With triggers off, PostgreSQL does not check a deferrable constraint. */
     private static final String TABLE = """
             WITH member AS (SELECT $1::oid AS oid UNION SELECT relid FROM pg_partition_tree($1::oid))
-            SELECT ARRAY(SELECT unnest(ARRAY[operation, reason]) FROM howdah.stepped_write WHERE relation = $1::oid),
-                (SELECT min(conname) FROM pg_constraint WHERE conrelid IN (TABLE member) AND condeferrable AND contype IN ('p', 'u', 'x')),
+            SELECT ARRAY(SELECT unnest(ARRAY[operation, reason]) FROM howdah.stepped_write WHERE relation = $1::oid AND columns IS NULL),
+                (SELECT min(conname) FROM pg_constraint WHERE conrelid IN (TABLE member) AND condeferrable AND contype IN ('p', 'u', 'x')
+                 AND conindid NOT IN (SELECT index FROM howdah.global_index WHERE relation = conrelid)
+                 AND (SELECT relkind FROM pg_class WHERE oid = conrelid) = 'r'),
                 coalesce(
                     (SELECT 'temporal foreign key "' || min(conname) || '"' FROM pg_constraint
                      WHERE contype = 'f' AND conperiod AND (conrelid IN (TABLE member) OR confrelid IN (TABLE member))),
@@ -33,8 +35,12 @@ final class SteppingReader {
                     WHERE polrelid IN (TABLE member) AND NOT starts_with(polname, 'howdah_') AND howdah.row_security_active(polrelid)
                       AND (polcmd <> '*' OR polqual::text IS DISTINCT FROM coalesce(polwithcheck, polqual)::text)),
                 ARRAY(SELECT attname FROM pg_index JOIN pg_attribute ON attrelid = indrelid AND attnum = ANY (indkey[:indnkeyatts - 1])
-                      WHERE indrelid IN (TABLE member) AND indisunique)
+                      WHERE indrelid IN (TABLE member) AND indisunique),
+                EXISTS (SELECT FROM member, LATERAL (SELECT FROM howdah.global_index WHERE relation = member.oid OFFSET 0) g)
             """;
+
+    private static final String SPANNING =
+            "SELECT operation, reason, columns FROM howdah.stepped_write WHERE relation = $1::oid AND columns IS NOT NULL";
 
     /** @param reasons each after its operation */
     private record Stored(
@@ -42,7 +48,10 @@ final class SteppingReader {
             @Nullable String deferrable,
             @Nullable String obstacle,
             boolean policiesDiffer,
-            List<String> uniqueColumns) {}
+            List<String> uniqueColumns,
+            boolean hasGlobalIndex) {}
+
+    private record Spanning(String operation, String reason, List<String> columns) {}
 
     private SteppingReader() {}
 
@@ -52,6 +61,11 @@ final class SteppingReader {
         Map<Operation, String> reasons = new EnumMap<>(Operation.class);
         for (int i = 0; i < table.reasons.size(); i += 2) {
             reasons.put(Operation.valueOf(table.reasons.get(i)), table.reasons.get(i + 1));
+        }
+        Map<Operation, AfterEvents.Spanning> spanning = new EnumMap<>(Operation.class);
+        for (Spanning row : links.lookUp(Spanning.class, SPANNING, Long.toString(root))) {
+            spanning.put(
+                    Operation.valueOf(row.operation), new AfterEvents.Spanning(row.reason, Set.copyOf(row.columns)));
         }
         Map<Operation, String> obstacles = new EnumMap<>(Operation.class);
         for (Operation operation : List.of(Operation.INSERT, Operation.UPDATE, Operation.DELETE)) {
@@ -85,7 +99,9 @@ final class SteppingReader {
                 readsDepth,
                 obstacles,
                 table.policiesDiffer,
-                Set.copyOf(table.uniqueColumns));
+                Set.copyOf(table.uniqueColumns),
+                spanning,
+                table.hasGlobalIndex);
     }
 
     private static Optional<String> obstacle(StoredTrigger trigger, Reach reach) {

@@ -1,6 +1,7 @@
 package io.howdah.coordinator.schema.catalog;
 
 import io.howdah.model.Placement;
+import io.howdah.model.Quote;
 
 /**
  * A relation as the catalog has it in this transaction.
@@ -35,6 +36,11 @@ public record Table(
 
     public boolean isForeign() {
         return placement instanceof Placement.Foreign;
+    }
+
+    /** Whether it holds the claims of a global index, and so is not shown to users. */
+    public boolean isHidden() {
+        return name.equals(Quote.name("howdah_keys", label));
     }
 
     /** The OID as a parameter. */

@@ -1,6 +1,12 @@
 package io.howdah.coordinator.schema.constraint;
 
+import io.howdah.model.ErrorFields;
 import io.howdah.model.SqlError;
+import io.howdah.model.SqlState;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An enforced foreign key.
@@ -8,8 +14,17 @@ import io.howdah.model.SqlError;
  * @param colocated whether it pairs the distribution columns of two tables in one group
  * @param onUpdate as in {@code pg_constraint}
  * @param onDelete likewise
+ * @param validated the OIDs of it and of its partitions' copies, unless it is NOT VALID
  */
-public record ForeignKey(String name, End child, End parent, boolean colocated, char onUpdate, char onDelete) {
+public record ForeignKey(
+        long oid,
+        String name,
+        End child,
+        End parent,
+        boolean colocated,
+        char onUpdate,
+        char onDelete,
+        List<String> validated) {
     enum Kind {
         LOCAL,
         REFERENCE,
@@ -17,62 +32,38 @@ public record ForeignKey(String name, End child, End parent, boolean colocated, 
     }
 
     /** @param root the table's OID or, for a partition, its root's */
-    record End(long root, String label, Kind kind) {}
+    public record End(long root, String label, Kind kind, List<String> columns) {}
 
-    /** For how long the key may stand. */
-    enum Standing {
-        /** Each child row is on a server that has its parent. */
-        SOUND,
-        /** A local child of a distributed parent: the state between distributing the one and the other. */
-        WHILE_CHILD_IS_EMPTY,
-        /** Placing the other table in the same transaction may still mend it. */
-        UNTIL_COMMIT,
-        NEVER
-    }
-
-    Standing standing() {
+    /** Whether a child's server may lack its parent, so that only the coordinator can enforce it. */
+    public boolean spans() {
         return switch (parent.kind) {
-            case REFERENCE -> Standing.SOUND;
-            case LOCAL -> child.kind == Kind.SHARDED ? Standing.UNTIL_COMMIT : Standing.SOUND;
-            case SHARDED ->
-                switch (child.kind) {
-                    case LOCAL -> Standing.WHILE_CHILD_IS_EMPTY;
-                    case REFERENCE -> Standing.UNTIL_COMMIT;
-                    case SHARDED -> colocated ? Standing.SOUND : Standing.NEVER;
-                };
+            case REFERENCE -> false;
+            case LOCAL -> child.kind == Kind.SHARDED;
+            case SHARDED -> !colocated;
         };
     }
 
-    public boolean isSound() {
-        return standing() == Standing.SOUND;
+    static boolean writesChild(char action) {
+        return action != 'a' && action != 'r';
     }
 
-    /** Why it is not sound. */
-    String problem() {
-        String tables = "foreign key \"%s\" from %s to %s".formatted(name, describe(child), describe(parent));
-        return standing() == Standing.NEVER
-                ? tables + " does not join colocated tables on their distribution columns"
-                : tables + " cannot be enforced";
-    }
-
-    String remedy() {
-        String remedy = parent.kind == Kind.LOCAL
-                ? "Make \"%2$s\" a reference table, or distribute it, before \"%1$s\" or in the same transaction."
-                : "Distribute \"%1$s\" with \"%2$s\" by a column of the foreign key, in the same transaction if it has"
-                        + " rows; or make \"%2$s\" a reference table.";
-        return remedy.formatted(child.label, parent.label);
-    }
-
-    public SqlError refusal() {
-        return SqlError.unsupported(problem(), remedy());
-    }
-
-    private static String describe(End end) {
-        String kind = switch (end.kind) {
-            case LOCAL -> "local";
-            case REFERENCE -> "reference";
-            case SHARDED -> "distributed";
-        };
-        return kind + " table \"" + end.label + "\"";
+    /** PostgreSQL's error for a child with these values. */
+    public static SqlError noParent(
+            String name, String child, List<String> columns, List<@Nullable String> values, String parent) {
+        return new SqlError(new ErrorFields(
+                SqlState.FOREIGN_KEY_VIOLATION,
+                "insert or update on table \"%s\" violates foreign key constraint \"%s\"".formatted(child, name),
+                values.stream().anyMatch(Objects::isNull)
+                        ? "MATCH FULL does not allow mixing of null and nonnull key values."
+                        : "Key (%s)=(%s) is not present in table \"%s\"."
+                                .formatted(String.join(", ", columns), String.join(", ", values), parent),
+                "",
+                0,
+                name,
+                child,
+                "",
+                "",
+                "",
+                Map.of()));
     }
 }

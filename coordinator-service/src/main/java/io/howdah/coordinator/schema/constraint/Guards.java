@@ -4,9 +4,9 @@ import com.google.common.collect.Maps;
 import io.howdah.coordinator.cluster.membership.Server;
 import io.howdah.coordinator.routine.Reach;
 import io.howdah.coordinator.routine.RoutineFacts;
+import io.howdah.coordinator.schema.catalog.Columns;
 import io.howdah.coordinator.schema.catalog.Table;
 import io.howdah.coordinator.schema.catalog.Tables;
-import io.howdah.coordinator.schema.constraint.ForeignKey.Standing;
 import io.howdah.coordinator.schema.placement.RowMover;
 import io.howdah.coordinator.transaction.link.Links;
 import io.howdah.coordinator.transaction.link.Op;
@@ -29,14 +29,19 @@ public final class Guards {
     /** Starts the name of each of Howdah's triggers and policies. */
     public static final String PREFIX = "howdah_";
 
-    /** For each table: its enabled row triggers, whether one can change a new row, its enforced foreign keys and its stepped writes. */
+    /** For each table: its enabled row triggers, whether one can change a new row, its enforced foreign keys, the writes that are stepped for a
+     * trigger, and the writes and columns that are for a key. */
     private static final String IN_FORCE = """
             SELECT relation,
                 ARRAY(SELECT tgname FROM pg_trigger WHERE tgrelid = relation AND tgenabled <> 'D' AND NOT tgisinternal AND tgtype & 1 = 1),
                 EXISTS (SELECT FROM pg_trigger WHERE tgrelid = relation AND tgtype & 3 = 3 AND tgtype & 20 <> 0),
-                ARRAY(SELECT conname FROM pg_constraint WHERE conrelid = relation AND contype = 'f' AND conenforced),
+                ARRAY(SELECT conname FROM pg_constraint WHERE conrelid = relation AND contype = 'f' AND conenforced AND oid <> ALL ($2::oid[])),
                 ARRAY(SELECT DISTINCT operation FROM howdah.stepped_write s
-                      WHERE s.relation = coalesce(pg_partition_root(t.relation), t.relation) ORDER BY 1)
+                      WHERE s.relation = coalesce(pg_partition_root(t.relation), t.relation) AND columns IS NULL ORDER BY 1),
+                ARRAY(SELECT DISTINCT operation FROM howdah.stepped_write s
+                      WHERE s.relation = coalesce(pg_partition_root(t.relation), t.relation) AND columns = '{}' ORDER BY 1),
+                ARRAY(SELECT DISTINCT attname FROM howdah.stepped_write s JOIN pg_attribute ON attrelid = t.relation AND attname = ANY (columns)
+                      WHERE s.relation = coalesce(pg_partition_root(t.relation), t.relation) AND attgenerated <> 'v' ORDER BY 1)
             FROM unnest($1::oid[]) t (relation)
             """;
 
@@ -52,7 +57,9 @@ public final class Guards {
             List<String> triggers,
             boolean changesNewRows,
             List<String> foreignKeys,
-            List<String> stepped) {}
+            List<String> stepped,
+            List<String> spanning,
+            List<String> spanningColumns) {}
 
     private final Links links;
     private final List<Table> tables;
@@ -67,13 +74,12 @@ public final class Guards {
         List<String> worker = new ArrayList<>(List.of(call("disable_catalog_objects")));
         if (!tables.isEmpty()) {
             Map<Long, InForce> inForce = inForce();
-            List<ForeignKey> keys = ForeignKeys.around(links, tables);
             Reach declared = tables.stream().anyMatch(Table::isSharded)
                     ? new RoutineFacts(links).reachOfDeclared()
                     : Reach.NOTHING;
             for (Table table : tables) {
                 InForce facts = Objects.requireNonNull(inForce.get(table.oid()));
-                catalog.addAll(onCatalog(table, keys));
+                catalog.addAll(onCatalog(table, facts));
                 worker.addAll(onWorker(
                         table, facts, facts.changesNewRows || declared.includes(table.oid(), table.partition())));
             }
@@ -89,19 +95,22 @@ public final class Guards {
      * only that server, so several can run at once.
      */
     public Function<Server, List<String>> missing() {
-        List<ForeignKey> keys = ForeignKeys.around(links, tables);
         Map<Long, InForce> inForce = inForce();
-        return server -> missingOn(server, keys, inForce);
+        return server -> missingOn(server, inForce);
     }
 
     private Map<Long, InForce> inForce() {
-        return Maps.uniqueIndex(links.lookUp(InForce.class, IN_FORCE, Tables.ids(tables)), InForce::table);
+        String spanning = Quote.array(ForeignKeys.around(links, tables).stream()
+                .filter(ForeignKey::spans)
+                .map(key -> Long.toString(key.oid()))
+                .toList());
+        return Maps.uniqueIndex(links.lookUp(InForce.class, IN_FORCE, Tables.ids(tables), spanning), InForce::table);
     }
 
-    private List<String> missingOn(Server server, List<ForeignKey> keys, Map<Long, InForce> inForce) {
+    private List<String> missingOn(Server server, Map<Long, InForce> inForce) {
         String triggers = Quote.array(tables.stream()
                 .map(table -> server.isCatalog()
-                        ? catalogTriggers(table, keys)
+                        ? catalogTriggers(table, Objects.requireNonNull(inForce.get(table.oid())))
                         : workerTriggers(table, Objects.requireNonNull(inForce.get(table.oid())), false))
                 .map(Guards::names)
                 .toList());
@@ -123,9 +132,17 @@ public final class Guards {
         return table.isForeign() || (onCatalog ? table.isSharded() : table.isLocal());
     }
 
-    /** Takes Howdah's triggers off a table, since they would keep its key from changing type. */
+    /** Takes Howdah's triggers off a table, since they would keep its keys from being dropped, or from changing type. */
     public static String dropTriggers(Table table) {
         return keepTriggers(table, Map.of());
+    }
+
+    /** Whether one of the table's guards depends on the columns of a key that spans servers. */
+    public static boolean watchColumns(Links links, Table table) {
+        return !links.query(Server.CATALOG, """
+                SELECT FROM howdah.stepped_write
+                WHERE relation = coalesce(pg_catalog.pg_partition_root($1::oid), $1::oid) AND columns <> '{}'
+                """, table.id()).isEmpty();
     }
 
     /** Turns the user's triggers off on a worker, until the next {@link #restore}. */
@@ -135,12 +152,12 @@ public final class Guards {
                 .formatted(Quote.literal(table.name()));
     }
 
-    private static List<String> onCatalog(Table table, List<ForeignKey> keys) {
-        String triggers = keepTriggers(table, catalogTriggers(table, keys));
+    private static List<String> onCatalog(Table table, InForce inForce) {
+        String triggers = keepTriggers(table, catalogTriggers(table, inForce));
         return isShell(table, true) ? List.of(call("seal", table.name(), "distributed"), triggers) : List.of(triggers);
     }
 
-    private static Map<String, String> catalogTriggers(Table table, List<ForeignKey> keys) {
+    private static Map<String, String> catalogTriggers(Table table, InForce inForce) {
         Map<String, String> triggers = new TreeMap<>();
         if (!table.isLocal()) {
             triggers.put(
@@ -157,16 +174,31 @@ public final class Guards {
                     "AFTER INSERT OR UPDATE OR DELETE ON " + table.name()
                             + " FOR EACH ROW EXECUTE FUNCTION howdah.capture_change()");
         }
-        if (keys.stream()
-                .anyMatch(
-                        key -> key.child().root() == table.oid() && key.standing() == Standing.WHILE_CHILD_IS_EMPTY)) {
+        if (!table.isSharded()) {
+            triggers.putAll(spanningGuards(table, inForce));
+        }
+        return triggers;
+    }
+
+    /** For where the table's rows are. A stepped write is quiet, and so passes. */
+    private static Map<String, String> spanningGuards(Table table, InForce inForce) {
+        Map<String, String> triggers = new TreeMap<>();
+        String refusal = "EXECUTE FUNCTION howdah.refuse_spanning()";
+        if (!table.isPartitioned() && !inForce.spanning.isEmpty()) {
             triggers.put(
-                    "hold",
-                    refusing(
-                            table,
-                            "INSERT",
-                            "local table %s cannot take rows while it has a foreign key to a distributed table",
-                            "Distribute it too, or drop the foreign key."));
+                    "spanning",
+                    "BEFORE %s ON %s FOR EACH ROW %s"
+                            .formatted(String.join(" OR ", inForce.spanning), table.name(), refusal));
+        }
+        if (!table.isPartitioned() && !inForce.spanningColumns.isEmpty()) {
+            triggers.put(
+                    "spanning_update",
+                    "AFTER UPDATE ON %s FOR EACH ROW WHEN (pg_catalog.record_image_ne(ROW(%s), ROW(%s))) %s"
+                            .formatted(
+                                    table.name(),
+                                    Columns.fields("OLD", inForce.spanningColumns),
+                                    Columns.fields("NEW", inForce.spanningColumns),
+                                    refusal));
         }
         return triggers;
     }
@@ -195,6 +227,9 @@ public final class Guards {
                     "stepped",
                     "BEFORE %s ON %s FOR EACH ROW WHEN (pg_catalog.current_setting('howdah.proved', true) IS DISTINCT FROM 'on') EXECUTE FUNCTION howdah.refuse_unstepped()"
                             .formatted(String.join(" OR ", inForce.stepped), table.name()));
+        }
+        if (table.isSharded()) {
+            triggers.putAll(spanningGuards(table, inForce));
         }
         if (table.isReference()) {
             triggers.put(

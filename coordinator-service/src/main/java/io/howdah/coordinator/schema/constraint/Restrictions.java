@@ -109,13 +109,11 @@ public final class Restrictions {
 
     public void refresh() {
         List<ForeignKey> keys = ForeignKeys.all(links);
-        List<ForeignKey> sound = keys.stream().filter(ForeignKey::isSound).toList();
         RoutineFacts facts = new RoutineFacts(links);
-        new SteppedTriggers(links, facts).store();
+        new SteppedTriggers(links, facts, keys).store();
         findHooks(keys.stream().filter(ForeignKey::colocated).toList(), facts);
-        followActions(sound);
+        followActions(keys);
         findKeyUpdates(keys);
-        findUnsound(keys);
         findForeign();
         links.asSystem(
                 Server.CATALOG,
@@ -172,18 +170,14 @@ public final class Restrictions {
         do {
             before = found.size();
             for (ForeignKey key : keys) {
-                if (writesChild(key.onDelete())) {
+                if (ForeignKey.writesChild(key.onDelete())) {
                     inherit(key, key.onDelete() == 'c' ? "DELETE" : "UPDATE", "DELETE");
                 }
-                if (writesChild(key.onUpdate())) {
+                if (ForeignKey.writesChild(key.onUpdate())) {
                     inherit(key, "UPDATE", "UPDATE");
                 }
             }
         } while (found.size() > before);
-    }
-
-    private static boolean writesChild(char action) {
-        return action != 'a' && action != 'r';
     }
 
     private void inherit(ForeignKey key, String onChild, String onParent) {
@@ -218,7 +212,8 @@ public final class Restrictions {
         do {
             before = tables.size();
             for (ForeignKey key : keys) {
-                if (writesChild(key.onUpdate()) && tables.contains(key.child().root())) {
+                if (ForeignKey.writesChild(key.onUpdate())
+                        && tables.contains(key.child().root())) {
                     tables.add(key.parent().root());
                 }
             }
@@ -232,20 +227,6 @@ public final class Restrictions {
             Reason reason = new Reason(
                     "cannot write to foreign table \"" + table.label() + "\"", "Write to its segments directly.");
             List.of("INSERT", "UPDATE", "DELETE").forEach(operation -> add(table.oid(), operation, reason));
-        }
-    }
-
-    private void findUnsound(List<ForeignKey> keys) {
-        List<ForeignKey> unsound = keys.stream().filter(key -> !key.isSound()).toList();
-        List<ForeignKey> unsettled = unsound.isEmpty() ? List.of() : ForeignKeys.unsettled(links);
-        for (ForeignKey key : unsound) {
-            Reason reason = new Reason(key.problem(), key.remedy());
-            add(key.child().root(), "INSERT", reason);
-            if (unsettled.contains(key)) {
-                add(key.child().root(), "UPDATE", reason);
-                add(key.parent().root(), "UPDATE", reason);
-                add(key.parent().root(), "DELETE", reason);
-            }
         }
     }
 

@@ -8,6 +8,7 @@ import io.howdah.coordinator.routine.RoutineFacts;
 import io.howdah.coordinator.routine.StoredTrigger;
 import io.howdah.coordinator.schema.catalog.Table;
 import io.howdah.coordinator.schema.catalog.Tables;
+import io.howdah.coordinator.schema.constraint.SpanningWrites.Write;
 import io.howdah.coordinator.transaction.link.Links;
 import io.howdah.model.Quote;
 import io.howdah.sql.lexer.Tokens;
@@ -18,36 +19,43 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
-/** Finds the triggers that need the cluster, and keeps {@code howdah.stepped_write}. */
+/** Finds the triggers that need the cluster, and keeps their writes and the {@link SpanningWrites} in {@code howdah.stepped_write}. */
 final class SteppedTriggers {
-    private static final String STORED = "SELECT relation::oid, operation FROM howdah.stepped_write";
+    private static final String STORED = "SELECT relation::oid, operation, columns::text FROM howdah.stepped_write";
+
     private static final String STORE = """
             WITH wanted AS (
-                SELECT relation::regclass, operation, reason FROM unnest($1::oid[], $2::text[], $3::text[]) w (relation, operation, reason)
+                SELECT relation::regclass, operation, reason, columns::text[]
+                FROM unnest($1::oid[], $2::text[], $3::text[], $4::text[]) w (relation, operation, reason, columns)
             ), lifted AS (
                 DELETE FROM howdah.stepped_write WHERE ctid IN (
-                    SELECT ctid FROM howdah.stepped_write WHERE (relation, operation, reason) NOT IN (TABLE wanted) FOR UPDATE SKIP LOCKED)
+                    SELECT ctid FROM howdah.stepped_write s WHERE s::text NOT IN (SELECT w::text FROM wanted w) FOR UPDATE SKIP LOCKED)
             )
             INSERT INTO howdah.stepped_write TABLE wanted EXCEPT TABLE howdah.stepped_write
             """;
 
-    private record Write(long root, String operation) {}
+    /** What a guard is made from. */
+    private record Guarded(
+            long root, String operation, @Nullable String columns) {}
 
     private final Links links;
     private final RoutineFacts facts;
+    private final Map<Write, SpanningWrites.Cause> spanning;
     private final Map<Write, String> reasons = new LinkedHashMap<>();
 
-    SteppedTriggers(Links links, RoutineFacts facts) {
+    SteppedTriggers(Links links, RoutineFacts facts, List<ForeignKey> keys) {
         this.links = links;
         this.facts = facts;
         List<StoredTrigger> triggers = StoredTrigger.all(links);
+        this.spanning = new SpanningWrites(links, keys, triggers).all();
         triggers.forEach(trigger -> ownNeed(trigger).ifPresent(need -> add(trigger, need)));
-        for (int before = 0; reasons.size() > before; ) {
+        for (int before = spanning.isEmpty() ? 0 : -1; reasons.size() > before; ) {
             before = reasons.size();
             triggers.stream()
                     .filter(this::writesSteppedTable)
-                    .forEach(trigger -> add(trigger, "writes a table whose triggers need the cluster"));
+                    .forEach(trigger -> add(trigger, "writes a table whose triggers or keys need the cluster"));
         }
     }
 
@@ -78,12 +86,11 @@ final class SteppedTriggers {
         return reach.hazard()
                 .or(() -> Optional.of("may use a sequence or a local table, or write a reference table")
                         .filter(need -> !trigger.declared() && facts.needsCatalogRows(reach)))
-                .or(() -> Optional.of("may set the distribution key").filter(need -> setsKey(trigger)));
+                .or(() -> Optional.of("may set the distribution key").filter(need -> sets(trigger, trigger.key())));
     }
 
-    /** A guard stops one that does it in a way which this does not see. */
-    private static boolean setsKey(StoredTrigger trigger) {
-        String key = trigger.key();
+    /** Whether it assigns to a column of NEW. A guard stops one that does it in a way which this does not see. */
+    static boolean sets(StoredTrigger trigger, @Nullable String key) {
         if (key == null || trigger.isAfter() || !trigger.language().equals("plpgsql")) {
             return false;
         }
@@ -100,27 +107,32 @@ final class SteppedTriggers {
 
     private boolean writesSteppedTable(StoredTrigger trigger) {
         Set<Long> written = facts.reach(List.of(trigger.function()), List.of()).written();
-        return reasons.keySet().stream().anyMatch(write -> written.contains(write.root));
+        return Sets.union(reasons.keySet(), spanning.keySet()).stream()
+                .anyMatch(write -> written.contains(write.root()));
     }
 
-    /** Also gives the workers the guards that go with it. */
+    /** Also gives the servers the guards that go with it. */
     void store() {
-        Set<Write> before = Set.copyOf(links.lookUp(Write.class, STORED));
-        List<Write> all = List.copyOf(reasons.keySet());
+        Set<Guarded> before = Set.copyOf(links.lookUp(Guarded.class, STORED));
+        Map<Guarded, String> all = new LinkedHashMap<>();
+        reasons.forEach((write, reason) -> all.put(new Guarded(write.root(), write.operation(), null), reason));
+        spanning.forEach((write, cause) ->
+                all.put(new Guarded(write.root(), write.operation(), Quote.array(cause.columns())), cause.reason()));
         links.asSystem(
                 Server.CATALOG,
                 STORE,
-                array(Lists.transform(all, Write::root)),
-                array(Lists.transform(all, Write::operation)),
-                array(reasons.values()));
-        List<Long> changed = Sets.symmetricDifference(before, reasons.keySet()).stream()
-                .map(Write::root)
+                array(all.keySet().stream().map(Guarded::root).toList()),
+                array(all.keySet().stream().map(Guarded::operation).toList()),
+                array(all.values()),
+                Quote.array(all.keySet().stream().map(Guarded::columns).toList()));
+        List<Long> changed = Sets.symmetricDifference(before, Set.copyOf(links.lookUp(Guarded.class, STORED))).stream()
+                .map(Guarded::root)
                 .toList();
         List<Table> tables = changed.isEmpty()
                 ? List.of()
                 : new Tables(links)
                         .where(
-                                "coalesce(pg_partition_root(c.oid), c.oid) = ANY ($1::oid[]) AND p.colocation_group IS NOT NULL",
+                                "coalesce(pg_partition_root(c.oid), c.oid) = ANY ($1::oid[]) AND c.relkind IN ('r', 'p') AND c.relpersistence <> 't'",
                                 array(changed));
         if (!tables.isEmpty()) {
             // The catalog comes first, as for any DDL.

@@ -35,29 +35,27 @@ public enum TableRules {
             WHERE attgenerated <> ''""",
             "cannot distribute \"%s\" by generated column \"%s\"",
             "Distribute it by a column that statements give a value for."),
-    UNIQUE_WITHOUT_KEY(
+    UNLOGGED_GLOBAL_INDEX(
             """
-            SELECT relname, key_name FROM t JOIN pg_index ON indrelid = relation
-            WHERE key_name IS NOT NULL AND indisunique AND NOT indisexclusion AND NOT EXISTS (
-                SELECT FROM generate_series(0, indnkeyatts - 1) i LEFT JOIN pg_collation c ON c.oid = indcollation[i]
-                WHERE indkey[i] = key_column AND c.collisdeterministic IS NOT FALSE)""",
-            "a unique index on \"%s\" must include its distribution column",
-            "Add %2$s to the index, or make \"%1$s\" a reference table."),
+            SELECT relname, index::regclass FROM t JOIN howdah.global_index USING (relation)
+            WHERE (SELECT relpersistence FROM pg_class WHERE oid = relation) = 'u'""",
+            "unique index %2$s of unlogged table \"%1$s\" must include its distribution column",
+            "Make \"%s\" logged, or distribute it by a column of the index."),
+    WHOLE_ROW_GLOBAL_INDEX(
+            """
+            SELECT relname, index::regclass FROM t JOIN howdah.global_index USING (relation) JOIN pg_index ON indexrelid = index
+            WHERE concat(indexprs::text, indpred::text) ~ ':varattno 0 '""",
+            "unique index %2$s on the whole rows of \"%1$s\" must include the distribution column",
+            "Name the columns in the index."),
     EXCLUSION_WITHOUT_KEY(
             """
-            SELECT relname, key_name FROM t JOIN pg_constraint ON conrelid = relation JOIN pg_index ON indexrelid = conindid
-            WHERE key_name IS NOT NULL AND conexclop IS NOT NULL AND NOT EXISTS (
+            SELECT relname, conname FROM t JOIN pg_constraint ON conrelid = relation JOIN pg_index ON indexrelid = conindid
+            WHERE kind <> 'reference' AND conexclop IS NOT NULL AND NOT EXISTS (
                 SELECT FROM generate_series(0, indnkeyatts - 1) i JOIN pg_operator o ON o.oid = conexclop[i + 1]
                 LEFT JOIN pg_collation c ON c.oid = indcollation[i]
                 WHERE indkey[i] = key_column AND oprname = '=' AND c.collisdeterministic IS NOT FALSE)""",
-            "an exclusion constraint on \"%s\" must compare its distribution column for equality",
-            "Add %2$s WITH = to the constraint, or make \"%1$s\" a reference table."),
-    UNIQUE_ON_RANDOM(
-            """
-            SELECT relname, '' FROM t JOIN pg_index ON indrelid = relation
-            WHERE kind = 'random' AND (indisunique OR indisexclusion)""",
-            "randomly distributed table \"%s\" cannot have a unique index or an exclusion constraint",
-            "Distribute it by a column of the index."),
+            "exclusion constraint \"%2$s\" of \"%1$s\" must compare a distribution column for equality",
+            "Add the distribution column WITH = to the constraint, or make \"%1$s\" a reference table."),
     INHERITANCE(
             """
             SELECT relname, '' FROM t JOIN pg_inherits ON relation IN (inhrelid, inhparent)

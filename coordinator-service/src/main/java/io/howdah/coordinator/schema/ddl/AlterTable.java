@@ -1,5 +1,6 @@
 package io.howdah.coordinator.schema.ddl;
 
+import com.google.common.collect.Lists;
 import io.howdah.coordinator.cluster.membership.Server;
 import io.howdah.coordinator.routine.Reach;
 import io.howdah.coordinator.routine.RoutineFacts;
@@ -8,7 +9,10 @@ import io.howdah.coordinator.schema.catalog.Table;
 import io.howdah.coordinator.schema.catalog.Tables;
 import io.howdah.coordinator.schema.constraint.ForeignKey;
 import io.howdah.coordinator.schema.constraint.ForeignKeys;
+import io.howdah.coordinator.schema.constraint.Guards;
 import io.howdah.coordinator.schema.ddl.SchemaStatements.Queries;
+import io.howdah.coordinator.schema.key.ClaimTables;
+import io.howdah.coordinator.schema.key.KeyValidation;
 import io.howdah.coordinator.schema.placement.RowMover;
 import io.howdah.coordinator.schema.placement.StoredRows;
 import io.howdah.coordinator.schema.placement.UnloggedTables;
@@ -25,6 +29,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** ALTER TABLE, some of whose actions would not give the same result if each server ran them as they are written. */
 final class AlterTable {
@@ -94,7 +99,15 @@ final class AlterTable {
             existing = new ArrayList<>(Columns.of(links, before).all());
             existing.removeAll(droppedColumns());
         }
-        onCatalog(before);
+        KeyValidation keys = new KeyValidation(transaction, before);
+        List<Table> tree = tables.tree(before);
+        List<String> unguard = changesColumns() && Guards.watchColumns(links, before)
+                ? Lists.transform(tree, Guards::dropTriggers)
+                : List.of();
+        if (!unguard.isEmpty()) {
+            links.execute(Server.CATALOG, unguard.toArray(String[]::new));
+        }
+        keys.onCatalog(statement, !before.isSharded() && (refersToSharded() || statement.contains("enforced")));
         Table table = tables.require(before.oid());
         List<Table> touched = change.check();
         Retyping retyping = new Retyping(links, table, actions);
@@ -109,66 +122,45 @@ final class AlterTable {
             StoredRows.requireAllVisible(links, table);
             new RowMover(links, table).deleteFrom(links.workers());
         }
-        List<String> script = new ArrayList<>(retyping.preparation());
-        List<AlterAction> rewritten = forWorkers(table, columns);
+        List<String> script = new ArrayList<>(unguard);
+        script.addAll(retyping.preparation());
+        List<AlterAction> rewritten = forWorkers(table, columns, keys.addsSpanningKey());
         if (!rewritten.isEmpty()) {
             script.add(rewritten.equals(actions) ? statement.sql() : sql(rewritten));
         }
         script.addAll(columns.restoreDefaults());
-        onWorkers(change, script, table, touched);
+        onWorkers(change, script, table);
         if (copyAgain) {
             new RowMover(links, table).copyTo(links.workers());
         }
-        change.reconcile();
+        if (actions.stream()
+                .anyMatch(action -> action.kind() == Kind.RETYPE_COLUMN || action.has("set", "expression"))) {
+            new ClaimTables(transaction).discard(tree);
+        }
         retyping.checkRows();
-        if (columns.backfill(planned)) {
-            change.reconcile();
+        if (columns.needBackfill()) {
+            change.reconcileUnfilled();
+            columns.backfill(planned);
         }
+        change.reconcile();
+        keys.finish(false);
     }
 
-    /** A foreign key to a distributed table is validated against an empty shell here. */
-    private void onCatalog(Table table) {
-        boolean validates =
-                statement.contains("references") || statement.contains("validate") || statement.contains("enforced");
-        boolean toShell = validates && !table.isSharded() && mayReferToSharded(table);
-        try {
-            links.execute(Server.CATALOG, statement.sql());
-        } catch (SqlError e) {
-            throw toShell && e.is(SqlState.FOREIGN_KEY_VIOLATION)
-                    ? SqlError.unsupported(
-                            "\"" + table.label()
-                                    + "\" has rows, and cannot refer to a distributed table unless it is one",
-                            "Distribute it first, or make the other a reference table.")
-                    : e;
-        }
+    private boolean refersToSharded() {
+        return IntStream.range(0, statement.size())
+                .anyMatch(i -> statement.is(i, "references")
+                        && statement.isName(i + 1)
+                        && tables.named(Syntax.name(statement, i + 1))
+                                .filter(Table::isSharded)
+                                .isPresent());
     }
 
-    private boolean mayReferToSharded(Table table) {
-        for (int i = 0; i < statement.size(); i++) {
-            if (statement.is(i, "references")
-                    && statement.isName(i + 1)
-                    && tables.named(Syntax.name(statement, i + 1))
-                            .filter(Table::isSharded)
-                            .isPresent()) {
-                return true;
-            }
-        }
-        return ForeignKeys.around(links, List.of(table)).stream().anyMatch(key -> !key.isSound());
-    }
-
-    private void onWorkers(SchemaChange change, List<String> script, Table table, List<Table> touched) {
-        List<ForeignKey> keys = ForeignKeys.around(links, touched);
+    private void onWorkers(SchemaChange change, List<String> script, Table table) {
         try {
             change.onWorkers(script);
         } catch (SqlError e) {
             if (!e.is(SqlState.FOREIGN_KEY_VIOLATION)) {
                 throw script.equals(List.of(statement.sql())) ? e : e.withPosition(0);
-            }
-            // The worker may have looked for a parent row that it does not have.
-            for (ForeignKey key : keys) {
-                if (!key.isSound() && key.name().equals(e.fields().constraint())) {
-                    throw key.refusal();
-                }
             }
             throw table.isSharded()
                     ? e
@@ -178,20 +170,21 @@ final class AlterTable {
         }
     }
 
-    private List<AlterAction> forWorkers(Table table, NewColumns columns) {
-        List<String> foreignKeys = table.isReference() ? foreignKeyNames(table) : List.of();
-        List<AlterAction> rewritten = new ArrayList<>();
-        // Only the catalog enforces a reference table's own foreign keys.
-        for (AlterAction action : actions) {
-            if (table.isReference() && action.addsForeignKey() && !action.has("enforced")) {
-                rewritten.add(AlterAction.of(action.sql() + " NOT ENFORCED"));
-            } else if (action.subjectOf(Kind.VALIDATE, Kind.ENFORCE)
-                    .filter(foreignKeys::contains)
-                    .isEmpty()) {
-                rewritten.add(columns.forWorkers(action));
-            }
-        }
-        return rewritten;
+    /** The workers enforce neither a reference table's own foreign keys, nor those that span servers. */
+    private List<AlterAction> forWorkers(Table table, NewColumns columns, boolean addsSpanningKey) {
+        List<String> unenforced = table.isReference()
+                ? foreignKeyNames(table)
+                : ForeignKeys.around(links, List.of(table)).stream()
+                        .filter(ForeignKey::spans)
+                        .map(ForeignKey::name)
+                        .toList();
+        return actions.stream()
+                .filter(action -> action.subjectOf(Kind.VALIDATE, Kind.ENFORCE)
+                        .filter(unenforced::contains)
+                        .isEmpty())
+                .map(columns::forWorkers)
+                .map(action -> table.isReference() || addsSpanningKey ? action.unenforced() : action)
+                .toList();
     }
 
     private List<String> foreignKeyNames(Table table) {
@@ -201,6 +194,11 @@ final class AlterTable {
                         table.id())
                 .getFirst()
                 .list(0);
+    }
+
+    private boolean changesColumns() {
+        return actions.stream()
+                .anyMatch(action -> action.kind() == Kind.DROP_COLUMN || action.kind() == Kind.RETYPE_COLUMN);
     }
 
     /** The workers are about to run these expressions over their rows. */

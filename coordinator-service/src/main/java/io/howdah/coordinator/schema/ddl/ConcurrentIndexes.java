@@ -4,8 +4,10 @@ import io.howdah.coordinator.cluster.membership.Server;
 import io.howdah.coordinator.schema.catalog.Table;
 import io.howdah.coordinator.schema.catalog.Tables;
 import io.howdah.coordinator.schema.constraint.TableRules;
+import io.howdah.coordinator.schema.key.GlobalIndex;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.coordinator.transaction.link.Links;
+import io.howdah.coordinator.transaction.link.ServerEffects;
 import io.howdah.model.Quote;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
@@ -74,19 +76,35 @@ final class ConcurrentIndexes {
         if (onWorkers) {
             int name = Syntax.after(statement, concurrently + 1, "if", "exists");
             links.executeOutside(links.workers(), dropping(statement.text(name, statement.size())));
+            transaction.start();
+            links.declare(Server.CATALOG, ServerEffects.WRITES);
+            new Reconciler(transaction).reconcile(List.of());
         }
     }
 
     /** The catalog has the index only once every worker has. A trial on its empty shell checks it, and names it. */
     private void workersFirst(Table table) {
-        List<String> created = links.inspect(() -> {
+        record Trial(List<String> created, boolean isGlobal) {}
+        String plain = Syntax.without(statement, concurrently, concurrently + 1);
+        Trial trial = links.inspect(() -> {
             links.execute(Server.CATALOG, "LOCK " + table.name() + " IN SHARE ROW EXCLUSIVE MODE");
             List<String> before = indexes(table);
-            links.execute(Server.CATALOG, Syntax.without(statement, concurrently, concurrently + 1));
+            links.execute(Server.CATALOG, plain);
             TableRules.check(links, List.of(table));
-            return added(before, indexes(table));
+            return new Trial(
+                    added(before, indexes(table)),
+                    GlobalIndex.of(links, table.oid()).stream().anyMatch(index -> !index.isBuilt()));
         });
-        for (String index : created) {
+        if (trial.isGlobal) {
+            // Its claims are filled while writers wait.
+            transaction.start();
+            WorkerLocks.givingWay(transaction, statement, () -> {
+                SchemaChange.everywhere(transaction, new Tokens(plain));
+                return true;
+            });
+            return;
+        }
+        for (String index : trial.created) {
             links.executeOutside(links.workers(), dropping(index));
             try {
                 links.executeOutside(links.workers(), statement.sql());

@@ -1,12 +1,15 @@
 package io.howdah.coordinator.schema.ddl;
 
 import io.howdah.coordinator.cluster.membership.Server;
+import io.howdah.coordinator.schema.catalog.NamedTables;
 import io.howdah.coordinator.schema.catalog.Table;
 import io.howdah.coordinator.schema.catalog.Tables;
+import io.howdah.coordinator.schema.key.ClaimTables;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.coordinator.transaction.link.Links;
 import io.howdah.coordinator.transaction.link.Op;
 import io.howdah.coordinator.transaction.link.ServerEffects;
+import io.howdah.model.Quote;
 import io.howdah.model.SqlError;
 import io.howdah.sql.lexer.Tokens;
 import io.howdah.sql.statement.Classifier;
@@ -62,6 +65,9 @@ final class Maintenance {
                         return true;
                     });
                 });
+        new ClaimTables(transaction)
+                .truncate(new Tables(links)
+                        .where("c.oid = ANY ($1::text[]::regclass[])", Quote.array(NamedTables.of(links, statement))));
     }
 
     private static String[] maintaining(String sql) {

@@ -76,12 +76,13 @@ final class NewColumns {
                 .toList();
     }
 
-    /** Returns whether there was anything to do, which leaves the table to be reconciled again. */
-    boolean backfill(Queries planned) {
+    boolean needBackfill() {
+        return columns.stream().anyMatch(this::needsBackfill);
+    }
+
+    /** Leaves the table to be reconciled again. */
+    void backfill(Queries planned) {
         List<NewColumn> wanting = columns.stream().filter(this::needsBackfill).toList();
-        if (wanting.isEmpty()) {
-            return false;
-        }
         StoredRows.requireAllVisible(links, table);
         if (StoredRows.mayHaveRows(links, table)) {
             // Adding a column fires no trigger, and no policy hides rows from it.
@@ -91,6 +92,7 @@ final class NewColumns {
                             .tree(table).stream()
                                     .flatMap(part -> Stream.of(Guards.pauseTriggers(part), Guards.dropTriggers(part))),
                     Stream.of(security.unforced().set())));
+            onWorkers(wanting.stream().flatMap(this::makeRoom));
             new Restrictions(transaction).lift(table);
             planned.run(
                     wanting.stream()
@@ -104,7 +106,18 @@ final class NewColumns {
                 .flatMap(column -> column.notNull().stream()
                         .map(name -> "ALTER TABLE %s ADD CONSTRAINT %s NOT NULL %s"
                                 .formatted(table.name(), Quote.name(name), Quote.name(column.name())))));
-        return true;
+    }
+
+    /** The numbers that each worker has given its rows for now must not collide with the real ones in a unique index. */
+    private Stream<String> makeRoom(NewColumn column) {
+        boolean unique =
+                !links.query(Server.CATALOG, """
+                SELECT FROM pg_index JOIN pg_attribute ON attrelid = indrelid AND attnum = ANY (indkey)
+                WHERE indrelid = $1 AND attname = $2 AND indisunique
+                """, table.id(), column.name()).isEmpty();
+        return unique && !substituted.contains(column)
+                ? Stream.of("UPDATE %s SET %s = -%2$s".formatted(table.name(), Quote.name(column.name())))
+                : Stream.empty();
     }
 
     private boolean needsBackfill(NewColumn column) {

@@ -3,6 +3,7 @@ package io.howdah.coordinator.schema.ddl;
 import io.howdah.coordinator.cluster.membership.Server;
 import io.howdah.coordinator.schema.catalog.Table;
 import io.howdah.coordinator.schema.catalog.Tables;
+import io.howdah.coordinator.schema.key.KeyValidation;
 import io.howdah.coordinator.schema.placement.Groups;
 import io.howdah.coordinator.schema.placement.Placer;
 import io.howdah.coordinator.transaction.Transaction;
@@ -47,14 +48,16 @@ final class Partitions {
         }
         Placement placement = tables.require(parent.oid()).placement();
         String name = Syntax.name(action.tokens(), action.subject());
+        KeyValidation keys = new KeyValidation(transaction, parent);
         if (action.kind() == Kind.ATTACH) {
-            attach(tables.named(name), placement);
+            attach(tables.named(name), placement, keys);
         } else {
             detach(name, placement);
         }
+        keys.finish(action.kind() == Kind.DETACH);
     }
 
-    private void attach(Optional<Table> found, Placement placement) {
+    private void attach(Optional<Table> found, Placement placement, KeyValidation keys) {
         Optional<Table> attachable = found.filter(
                 table -> parent.isPartitioned() && table.isTable() && !table.partition() && !table.temporary());
         attachable.ifPresent(table -> {
@@ -67,7 +70,7 @@ final class Partitions {
             }
         });
         SchemaChange change = new SchemaChange(transaction, statement);
-        links.execute(Server.CATALOG, statement.sql());
+        keys.onCatalog(statement, false);
         attachable.ifPresent(placer::forget);
         change.finish(List.of(statement.sql()));
     }

@@ -7,6 +7,7 @@ import io.howdah.coordinator.schema.constraint.ForeignKeys;
 import io.howdah.coordinator.schema.constraint.Guards;
 import io.howdah.coordinator.schema.constraint.Restrictions;
 import io.howdah.coordinator.schema.constraint.TableRules;
+import io.howdah.coordinator.schema.key.ClaimTables;
 import io.howdah.coordinator.schema.placement.Groups;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.coordinator.transaction.link.Links;
@@ -54,12 +55,17 @@ public final class Reconciler {
         }
         if (!touched.isEmpty()) {
             TableRules.check(links, touched);
-            ForeignKeys.check(links, touched);
         }
     }
 
     /** Comes when all servers have the new schema. */
     public void reconcile(List<Table> touched) {
+        new ClaimTables(transaction).reconcile();
+        reconcileUnfilled(touched);
+    }
+
+    /** The same for a table whose new columns still lack their values. */
+    void reconcileUnfilled(List<Table> touched) {
         links.asSystem(Server.CATALOG, FORGET);
         new Groups(links).dropUnused();
         new Guards(links, touched).restore();

@@ -88,6 +88,10 @@ public final class SchemaChange {
         new Reconciler(transaction).reconcile(touched);
     }
 
+    void reconcileUnfilled() {
+        new Reconciler(transaction).reconcileUnfilled(touched);
+    }
+
     private boolean dropsDependents() {
         return IntStream.range(0, statement.size())
                 .anyMatch(i -> statement.is(i, "cascade") && !statement.is(i - 2, "on"));

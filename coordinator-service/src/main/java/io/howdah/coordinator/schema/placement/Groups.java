@@ -37,7 +37,7 @@ public final class Groups {
     }
 
     /** The group that tables with this key type and shard count share. */
-    ColocationGroup shared(KeyType keyType, int shardCount) {
+    public ColocationGroup shared(KeyType keyType, int shardCount) {
         return findShared(keyType, shardCount)
                 .or(() -> create(keyType, even(shardCount), true))
                 .or(() -> findShared(keyType, shardCount))

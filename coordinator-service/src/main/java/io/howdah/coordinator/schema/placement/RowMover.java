@@ -8,12 +8,14 @@ import io.howdah.coordinator.transaction.link.Links;
 import io.howdah.coordinator.transaction.link.ServerEffects;
 import io.howdah.model.Placement;
 import io.howdah.model.Quote;
+import io.howdah.model.ShardMap;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 
 /**
  * Puts one table's rows where its placement says: they are deleted here and inserted there, in the caller's
@@ -66,6 +68,19 @@ public final class RowMover {
         });
         insert(transfer);
         return Maps.toMap(transfer.receivers(), transfer::sentTo);
+    }
+
+    /** Adds the rows that a query makes of a distributed table's. It gets that table's name, and gives each row's hash and text. */
+    public void fill(Table source, Placement.Hashed placement, UnaryOperator<String> query) {
+        ShardMap shards = placement.group().shards();
+        Transfer transfer = new Transfer(links, List.copyOf(Server.all(shards.workers())), 1);
+        links.inParallel(
+                links.workers(),
+                worker -> UnfilteredRows.use(links, worker, source, rows -> {
+                    transfer.toOwners(worker, query.apply(rows.name()), shards);
+                    return true;
+                }));
+        insert(transfer);
     }
 
     /** Copies all rows from the catalog to these workers. */

@@ -4,7 +4,7 @@ import io.howdah.sql.tree.Relation.Operation;
 import org.jspecify.annotations.Nullable;
 
 /** Something that PostgreSQL does by a trigger. */
-sealed interface AfterAction permits UserTrigger, KeyLink {
+sealed interface AfterAction permits UserTrigger, KeyLink, DeferrableKey {
     /** Triggers fire in the order of these. */
     String triggerName();
 

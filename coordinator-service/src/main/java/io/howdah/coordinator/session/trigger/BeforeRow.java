@@ -59,7 +59,7 @@ final class BeforeRow {
     }
 
     private @Nullable String insert(String row) {
-        TableTriggers into = partitionFor(row);
+        TableTriggers into = target.partitionFor(row, session);
         if (into == null) {
             // The write will say that there is none.
             return row;
@@ -73,16 +73,8 @@ final class BeforeRow {
     }
 
     private boolean isIn(TableTriggers partition, String row) {
-        TableTriggers found = partitionFor(row);
+        TableTriggers found = target.partitionFor(row, session);
         return found != null && found.shape().oid() == partition.shape().oid();
-    }
-
-    private @Nullable TableTriggers partitionFor(String row) {
-        if (target.findPartition().isEmpty()) {
-            return target.shape().partitioned() ? null : target;
-        }
-        String name = session.evaluate(target.findPartition(), List.of(row));
-        return name == null ? null : session.table(name);
     }
 
     /** The rows are of the target's type. For a delete, any result but null lets it go on. */

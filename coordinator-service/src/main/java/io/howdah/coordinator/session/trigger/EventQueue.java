@@ -3,7 +3,9 @@ package io.howdah.coordinator.session.trigger;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
+import io.howdah.coordinator.cluster.membership.Server;
 import io.howdah.coordinator.execution.write.TriggerQueue;
+import io.howdah.coordinator.schema.key.GlobalIndex;
 import io.howdah.coordinator.session.trigger.AfterAction.Deferrable;
 import io.howdah.model.Row;
 import io.howdah.model.RowBatch;
@@ -16,6 +18,7 @@ import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
@@ -40,6 +43,9 @@ final class EventQueue implements TriggerQueue, AutoCloseable {
     private final List<TableTriggers> tables = new ArrayList<>();
     private final List<StatementChanges> changes = new ArrayList<>();
 
+    /** The claims that an insert under ON CONFLICT has taken ahead of its row. */
+    private final Set<List<?>> reserved = new HashSet<>();
+
     /** For each constraint that has come up, whether it is deferred. */
     private final Map<Deferrable, Boolean> waits = new HashMap<>();
 
@@ -54,8 +60,11 @@ final class EventQueue implements TriggerQueue, AutoCloseable {
         }
     }
 
-    /** @param concerns which of its table's actions it may set off */
-    private record Due(Queued queued, Predicate<AfterAction> concerns) {}
+    /**
+     * @param concerns which of its table's actions it may set off
+     * @param stores whether it is what happened to its table's rows
+     */
+    private record Due(Queued queued, Predicate<AfterAction> concerns, boolean stores) {}
 
     EventQueue(SessionTriggers session, DeferredEvents deferred) {
         this.session = session;
@@ -85,13 +94,31 @@ final class EventQueue implements TriggerQueue, AutoCloseable {
     }
 
     @Override
+    public @Nullable Server speculate(
+            SteppedWrite write, String arbiter, boolean updates, String row, Server owner, Predicate<Server> store) {
+        return new Speculation(session, write, reserved).run(arbiter, updates, row, owner, store);
+    }
+
+    @Override
     public void afterRows(SteppedWrite write, List<Change> all) {
         Map<Operation, StatementChanges> own = Maps.toMap(write.operations(), operation -> changesOf(write, operation));
         for (List<Change> part : Lists.partition(all, ROWS_IN_QUERY)) {
             List<Due> due = new ArrayList<>();
             part.forEach(change -> addEvents(change, Objects.requireNonNull(own.get(change.operation())), due));
+            claim(due);
             enqueue(write, due);
         }
+    }
+
+    private void claim(List<Due> all) {
+        Map<Long, List<RowEvent>> byTable = all.stream()
+                .filter(due -> due.stores && !due.queued.event.table().indexes().isEmpty())
+                .map(due -> due.queued.event)
+                .collect(Collectors.groupingBy(event -> event.table().shape().oid()));
+        byTable.values().forEach(events -> {
+            TableTriggers table = events.getFirst().table();
+            table.indexes().forEach(index -> new Claims(session, table, index).apply(events, reserved));
+        });
     }
 
     /** An update that moves a row between partitions is a delete and an insert to triggers, and not to a foreign key. */
@@ -100,13 +127,13 @@ final class EventQueue implements TriggerQueue, AutoCloseable {
         Version newRow = change.newRow();
         own.add(oldRow == null ? null : oldRow.text(), newRow == null ? null : newRow.text());
         if (oldRow == null || newRow == null || Objects.equals(oldRow.table(), newRow.table())) {
-            due.add(new Due(rowEvent(own, change), action -> true));
+            due.add(new Due(rowEvent(own, change), action -> true, true));
             return;
         }
         Predicate<AfterAction> onParent = action -> action instanceof KeyLink key && !key.onChild();
-        due.add(new Due(rowEvent(own, new Change(oldRow, null)), UserTrigger.class::isInstance));
-        due.add(new Due(rowEvent(own, new Change(null, newRow)), onParent.negate()));
-        due.add(new Due(rowEvent(own, change), onParent));
+        due.add(new Due(rowEvent(own, new Change(oldRow, null)), UserTrigger.class::isInstance, true));
+        due.add(new Due(rowEvent(own, new Change(null, newRow)), onParent.negate(), true));
+        due.add(new Due(rowEvent(own, change), onParent, false));
     }
 
     private Queued rowEvent(StatementChanges own, Change change) {
@@ -129,7 +156,7 @@ final class EventQueue implements TriggerQueue, AutoCloseable {
         for (Operation operation : write.operations().reversed()) {
             StatementChanges own = changesOf(write, operation);
             Queued event = new Queued(new RowEvent(own.table, operation, null, null), own, new BitSet(), ++own.endings);
-            enqueue(write, List.of(new Due(event, action -> true)));
+            enqueue(write, List.of(new Due(event, action -> true, false)));
         }
     }
 
@@ -174,6 +201,7 @@ final class EventQueue implements TriggerQueue, AutoCloseable {
                 trigger.stored().isForRows() == (queued.ending == 0)
                         && trigger.firesOn(queued.event.operation(), write.updated());
             case KeyLink key -> queued.ending == 0 && KeyActions.isDue(key, queued.event);
+            case DeferrableKey key -> queued.event.newRow() != null;
         };
     }
 
@@ -282,6 +310,8 @@ final class EventQueue implements TriggerQueue, AutoCloseable {
                 Queued only = part.getFirst();
                 switch (actions.get(place)) {
                     case KeyLink key -> keys.fire(key, rows);
+                    case DeferrableKey(GlobalIndex index) ->
+                        new Claims(session, first.table(), index).requireOneHolder(rows);
                     case UserTrigger trigger -> {
                         if (!rows.isEmpty() && (only.ending == 0 || only.ending == only.changes.endings)) {
                             session.fire(trigger, only.event, only.changes.transitionTables(trigger.stored()));

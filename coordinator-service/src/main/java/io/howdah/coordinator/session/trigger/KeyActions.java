@@ -2,6 +2,7 @@ package io.howdah.coordinator.session.trigger;
 
 import com.google.common.collect.Lists;
 import io.howdah.coordinator.execution.write.TriggerQueue;
+import io.howdah.coordinator.schema.constraint.ForeignKey;
 import io.howdah.model.ErrorFields;
 import io.howdah.model.Quote;
 import io.howdah.model.Row;
@@ -17,11 +18,13 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Checks foreign keys and runs their actions, with the statements and the locks that PostgreSQL's own triggers use. */
 final class KeyActions {
     private static final String RESTRICT_VIOLATION = "23001";
+    private static final String LOCK_PARENTS = "SELECT k.* FROM %s p, %s WHERE %s FOR KEY SHARE OF p";
 
     private final SessionTriggers session;
     private final TriggerQueue queue;
@@ -61,10 +64,38 @@ final class KeyActions {
 
     /** Finds the parents of many rows with one query, so that their checks need none. */
     void lockParents(KeyLink link, List<RowEvent> events) {
-        KeyRows keys = keys(link, events);
+        if (!link.nearby().isEmpty() && !events.isEmpty()) {
+            lockNearby(link, events);
+        }
+        KeyRows all = keys(link, events);
+        KeyRows keys = new KeyRows(
+                all.types(),
+                all.rows().stream()
+                        .filter(key -> !locked.contains(List.of(link.triggerName(), key)))
+                        .toList());
         if (keys.rows().size() > 1) {
             parents(link, keys).forEach(found -> locked.add(List.of(link.triggerName(), found.values())));
         }
+    }
+
+    /** A parent nearly always has its child's distribution key, so it is looked for on that worker first. */
+    private void lockNearby(KeyLink link, List<RowEvent> events) {
+        List<String> columns = with(link.childColumns(), link.nearby().get(1));
+        KeyRows keys = new KeyRows(
+                with(link.childTypes(), link.nearby().get(2)),
+                events.stream()
+                        .map(event -> event.table().values(Objects.requireNonNull(event.newRow()), columns))
+                        .distinct()
+                        .toList());
+        String same = keys.matching(
+                "p", with(link.parentColumns(), link.nearby().getFirst()), with(link.operators(), "="), false);
+        session.query(LOCK_PARENTS.formatted(link.parent(), keys.from(), same), keys.values())
+                .forEach(found ->
+                        locked.add(List.of(link.triggerName(), found.values().subList(0, columns.size() - 1))));
+    }
+
+    private static List<String> with(List<String> list, String last) {
+        return Stream.concat(list.stream(), Stream.of(last)).toList();
     }
 
     void forgetParents() {
@@ -95,7 +126,7 @@ final class KeyActions {
         List<@Nullable String> values = key.rows().getFirst();
         List<?> known = List.of(link.triggerName(), values);
         if (values.contains(null)) {
-            throw ofChild(link, "MATCH FULL does not allow mixing of null and nonnull key values.");
+            throw noParent(link, values);
         }
         if (locked.contains(known) || !parents(link, key).isEmpty()) {
             locked.add(known);
@@ -107,21 +138,15 @@ final class KeyActions {
                         link.child(), key.from(), key.matching("c", link.childColumns(), link.childOperators(), true));
         if (link.childFiltered() || !session.query(child, key.values()).isEmpty()) {
             new UnseenRows(session.transaction(), link).requireNoParent(key);
-            throw ofChild(
-                    link,
-                    "Key %s is not present in table \"%s\"."
-                            .formatted(key.describe(link.childColumns()), link.parentName()));
+            throw noParent(link, values);
         }
     }
 
     /** Locks the parents that these keys refer to, and returns the keys that have one. */
     private List<Row> parents(KeyLink link, KeyRows keys) {
         return session.query(
-                "SELECT k.* FROM %s p, %s WHERE %s FOR KEY SHARE OF p"
-                        .formatted(
-                                link.parent(),
-                                keys.from(),
-                                keys.matching("p", link.parentColumns(), link.operators(), false)),
+                LOCK_PARENTS.formatted(
+                        link.parent(), keys.from(), keys.matching("p", link.parentColumns(), link.operators(), false)),
                 keys.values());
     }
 
@@ -185,13 +210,8 @@ final class KeyActions {
         }));
     }
 
-    private static SqlError ofChild(KeyLink link, String detail) {
-        return violation(
-                link,
-                SqlState.FOREIGN_KEY_VIOLATION,
-                "insert or update on table \"%s\" violates foreign key constraint \"%s\""
-                        .formatted(link.childName(), link.name()),
-                detail);
+    private static SqlError noParent(KeyLink link, List<@Nullable String> values) {
+        return ForeignKey.noParent(link.name(), link.childName(), link.childColumns(), values, link.parentName());
     }
 
     private static SqlError violation(KeyLink link, String sqlState, String message, String detail) {

@@ -25,7 +25,12 @@ record KeyRows(List<String> types, List<List<@Nullable String>> rows) {
                 : from(i -> "$" + (i + 1));
     }
 
-    /** The same with the values written in. */
+    /** Those of one row. */
+    String parameters() {
+        return list(i -> "$" + (i + 1) + "::" + types.get(i));
+    }
+
+    /** The same as {@link #from}, with the values written in. */
     String written() {
         return from(i -> Quote.literal(array(i)));
     }

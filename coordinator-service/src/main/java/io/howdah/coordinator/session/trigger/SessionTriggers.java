@@ -6,6 +6,8 @@ import io.howdah.coordinator.execution.Argument;
 import io.howdah.coordinator.execution.write.TriggerQueue;
 import io.howdah.coordinator.result.Result;
 import io.howdah.coordinator.routine.StoredTrigger;
+import io.howdah.coordinator.schema.catalog.Table;
+import io.howdah.coordinator.schema.catalog.Tables;
 import io.howdah.coordinator.session.routine.Host;
 import io.howdah.coordinator.session.routine.Memo;
 import io.howdah.coordinator.session.routine.Stepping;
@@ -88,6 +90,18 @@ public final class SessionTriggers implements TriggerQueue.Source {
     TableTriggers table(String name) {
         return stepping.memo()
                 .get("triggers", name, () -> TableTriggers.read(transaction().links(), name));
+    }
+
+    Table stored(TableTriggers table) {
+        return memo().get(
+                        "table",
+                        table.shape().oid(),
+                        () -> new Tables(transaction().links())
+                                .require(table.shape().oid()));
+    }
+
+    Memo memo() {
+        return stepping.memo();
     }
 
     /** For a small result. */

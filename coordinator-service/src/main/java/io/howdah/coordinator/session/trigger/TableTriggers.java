@@ -2,6 +2,7 @@ package io.howdah.coordinator.session.trigger;
 
 import com.google.common.collect.Lists;
 import io.howdah.coordinator.routine.StoredTrigger;
+import io.howdah.coordinator.schema.key.GlobalIndex;
 import io.howdah.coordinator.transaction.link.Links;
 import io.howdah.coordinator.transaction.link.NeutralQuery;
 import io.howdah.model.RecordText;
@@ -18,12 +19,18 @@ import org.jspecify.annotations.Nullable;
  * A table, a partition or a view, with its own triggers. Rows are text.
  *
  * @param actions its AFTER triggers and foreign keys, in the order in which they fire
- * @param findPartition a query for the name of the partition that the row {@code $1} belongs in; empty if no trigger needs that
+ * @param findPartition a query for the name of the partition that the row {@code $1} belongs in; empty if no trigger or key needs that
  */
-record TableTriggers(Shape shape, List<UserTrigger> triggers, List<AfterAction> actions, String findPartition) {
+record TableTriggers(
+        Shape shape,
+        List<UserTrigger> triggers,
+        List<AfterAction> actions,
+        List<GlobalIndex> indexes,
+        String findPartition) {
     private static final String SHAPE = """
             SELECT c.oid, pg_catalog.format('%I.%I', nspname, relname), nspname, relname, reltype, typarray, root.oid, root.name,
-                relkind = 'p', a.names, a.generated
+                relkind = 'p', a.names, a.generated, howdah.row_security_active(c.oid),
+                EXISTS (SELECT FROM howdah.stepped_write WHERE relation = root.oid AND columns IS NOT NULL)
             FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = relnamespace
             JOIN pg_catalog.pg_type t ON t.oid = reltype,
                 LATERAL (SELECT r.oid, r.relname FROM pg_catalog.pg_class r
@@ -39,7 +46,11 @@ record TableTriggers(Shape shape, List<UserTrigger> triggers, List<AfterAction> 
             FROM pg_partition_tree($1::oid) WHERE isleaf
             """;
 
-    /** @param generated for each column, as in {@code pg_attribute} */
+    /**
+     * @param generated for each column, as in {@code pg_attribute}
+     * @param filtered whether policies apply to it
+     * @param spans whether a write to it may meet a key that spans servers
+     */
     record Shape(
             long oid,
             String sql,
@@ -51,7 +62,9 @@ record TableTriggers(Shape shape, List<UserTrigger> triggers, List<AfterAction> 
             String rootName,
             boolean partitioned,
             List<String> columns,
-            List<String> generated) {}
+            List<String> generated,
+            boolean filtered,
+            boolean spans) {}
 
     static TableTriggers read(Links links, String name) {
         Shape shape = links.lookUp(Shape.class, SHAPE, name).stream()
@@ -64,17 +77,30 @@ record TableTriggers(Shape shape, List<UserTrigger> triggers, List<AfterAction> 
                 .toList();
         List<AfterAction> actions = new ArrayList<>(KeyLink.around(links, shape.oid));
         triggers.stream().filter(trigger -> trigger.stored().isAfter()).forEach(actions::add);
+        List<GlobalIndex> indexes = shape.spans ? GlobalIndex.of(links, shape.oid) : List.of();
+        indexes.stream().filter(GlobalIndex::deferrable).map(DeferrableKey::new).forEach(actions::add);
         actions.sort(Comparator.comparing(AfterAction::triggerName));
-        boolean routes =
-                shape.partitioned && inTree.stream().anyMatch(trigger -> trigger.isForRows() && !trigger.isAfter());
+        boolean routes = shape.partitioned
+                && (shape.spans || inTree.stream().anyMatch(trigger -> trigger.isForRows() && !trigger.isAfter()));
         return new TableTriggers(
                 shape,
                 triggers,
                 List.copyOf(actions),
+                indexes,
                 routes
                         ? NeutralQuery.row(links, PARTITIONS, Long.toString(shape.oid))
                                 .text(0)
                         : "");
+    }
+
+    /** Null if there is none, or if nothing needs to know. */
+    @Nullable
+    TableTriggers partitionFor(String row, SessionTriggers session) {
+        if (findPartition.isEmpty()) {
+            return shape.partitioned ? null : this;
+        }
+        String name = session.evaluate(findPartition, List.of(row));
+        return name == null ? null : session.table(name);
     }
 
     /** BEFORE or INSTEAD OF. */

@@ -1,0 +1,144 @@
+package io.howdah.coordinator.schema.key;
+
+import com.google.common.collect.Lists;
+import io.howdah.coordinator.cluster.membership.Server;
+import io.howdah.coordinator.schema.catalog.Table;
+import io.howdah.coordinator.schema.catalog.Tables;
+import io.howdah.coordinator.schema.constraint.Guards;
+import io.howdah.coordinator.schema.placement.Groups;
+import io.howdah.coordinator.schema.placement.Placer;
+import io.howdah.coordinator.schema.placement.RowMover;
+import io.howdah.coordinator.schema.placement.StoredRows;
+import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.coordinator.transaction.link.Links;
+import io.howdah.coordinator.transaction.link.Op;
+import io.howdah.coordinator.transaction.link.ServerEffects;
+import io.howdah.model.KeyType;
+import io.howdah.model.Placement;
+import io.howdah.model.Quote;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+
+/** Gives each {@link GlobalIndex} its table of claims. To the rest of Howdah, that is a hashed table like any other. */
+public final class ClaimTables {
+    private static final String STORED = """
+            SELECT c.relname FROM pg_catalog.pg_depend JOIN pg_catalog.pg_class c ON (c.tableoid, c.oid) = (classid, objid)
+            WHERE refclassid = 'pg_catalog.pg_namespace'::pg_catalog.regclass AND refobjid = pg_catalog.to_regnamespace('howdah_keys')
+            """;
+
+    private static final String HAS_SCHEMA = "SELECT pg_catalog.to_regnamespace('howdah_keys') IS NOT NULL";
+
+    private final Transaction transaction;
+    private final Links links;
+
+    public ClaimTables(Transaction transaction) {
+        this.transaction = transaction;
+        this.links = transaction.links();
+    }
+
+    /** Drops those whose index has gone, and builds those that are missing. */
+    public void reconcile() {
+        Map<String, Long> wanted = new HashMap<>();
+        links.fixedQuery(Server.CATALOG, "SELECT claims, relation FROM howdah.global_index")
+                .forEach(row -> wanted.put(row.text(0), row.number(1)));
+        List<String> stored = stored();
+        drop(stored.stream().filter(name -> !wanted.containsKey(name)).toList());
+        stored.forEach(wanted::remove);
+        for (long table : new TreeSet<>(wanted.values())) {
+            GlobalIndex.of(links, table).stream()
+                    .filter(index -> !index.isBuilt())
+                    .forEach(this::build);
+        }
+    }
+
+    /** Has the next {@link #reconcile} build these tables' claims anew, since DDL has changed their values. */
+    public void discard(List<Table> tables) {
+        drop(storedFor(tables));
+    }
+
+    /** Comes after these tables have been emptied. */
+    public void truncate(List<Table> tables) {
+        List<String> names = storedFor(tables);
+        if (!names.isEmpty()) {
+            everywhere(
+                    "SET LOCAL howdah.maintaining = on",
+                    "TRUNCATE " + qualified(names),
+                    "SET LOCAL howdah.maintaining = off");
+        }
+    }
+
+    private List<String> stored() {
+        return Lists.transform(links.fixedQuery(Server.CATALOG, STORED), row -> row.text(0));
+    }
+
+    private List<String> storedFor(List<Table> tables) {
+        return stored().stream()
+                .filter(name -> tables.stream().anyMatch(table -> name.startsWith("k" + table.oid() + "_")))
+                .toList();
+    }
+
+    private void drop(List<String> names) {
+        if (!names.isEmpty()) {
+            everywhere("DROP TABLE " + qualified(names));
+        }
+    }
+
+    private static String qualified(List<String> names) {
+        return String.join(", ", Lists.transform(names, name -> Quote.name(GlobalIndex.SCHEMA, name)));
+    }
+
+    private void build(GlobalIndex index) {
+        Table table = new Tables(links).require(index.table());
+        String lock = "LOCK " + table.name() + " IN SHARE MODE";
+        links.execute(Server.CATALOG, lock);
+        transaction.fences().lockOnWorkers(List.of(lock), List.of());
+        StoredRows.requireAllVisible(links, table);
+        createSchema();
+        String holders = index.deferrable() ? ", holders integer" : "";
+        everywhere(
+                "CREATE TABLE %s (c0 integer, %s%s)"
+                        .formatted(
+                                index.claimsSql(),
+                                index.list((part, column) -> column + " " + part.type() + part.collation(), ", "),
+                                holders),
+                "CREATE UNIQUE INDEX ON %s (%s) NULLS NOT DISTINCT"
+                        .formatted(
+                                index.claimsSql(),
+                                index.list((part, column) -> column + " " + part.operatorClass(), ", ")));
+        int shards = ((Placement.Sharded) table.placement()).group().shards().shardCount();
+        Placement.Hashed placement = new Placement.Hashed(new Groups(links).shared(KeyType.INTEGER, shards), "c0");
+        new Placer(transaction).record(new Tables(links).require(index.claimsSql()), placement);
+        Table claims = new Tables(links).require(index.claimsSql());
+        new Guards(links, List.of(claims)).restore();
+        String row = "c0, " + index.columns() + (index.deferrable() ? ", 1" : "");
+        index.asOwn(
+                "could not create unique index",
+                detail -> detail.replaceFirst("already exists[.]$", "is duplicated."),
+                () -> new RowMover(links, claims)
+                        .fill(
+                                table,
+                                placement,
+                                rows -> "SELECT %s, pg_catalog.concat(ROW(%s)) FROM (%s) t"
+                                        .formatted(KeyType.INTEGER.hashSql("c0"), row, index.claimsOf(rows, ""))));
+    }
+
+    /** The lock keeps two transactions from both creating it. */
+    private void createSchema() {
+        if (!links.query(Server.CATALOG, HAS_SCHEMA).getFirst().flag(0)) {
+            links.asSystem(Server.CATALOG, "SELECT FROM howdah.schema_version FOR UPDATE");
+            everywhere("CREATE SCHEMA IF NOT EXISTS " + GlobalIndex.SCHEMA);
+        }
+    }
+
+    private void everywhere(String... statements) {
+        links.declare(Server.CATALOG, ServerEffects.WRITES);
+        links.execute(Server.CATALOG, statements);
+        links.declare(links.workers(), ServerEffects.WRITES);
+        links.callAll(
+                links.workers(),
+                worker -> Stream.of(statements).map(Op::execute).toList());
+    }
+}
