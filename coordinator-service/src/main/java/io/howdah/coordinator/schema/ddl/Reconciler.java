@@ -61,7 +61,7 @@ public final class Reconciler {
     /** Comes when all servers have the new schema. */
     public void reconcile(List<Table> touched) {
         new ClaimTables(transaction).reconcile();
-        reconcileUnfilled(touched);
+        reconcileUnfilled(touched.stream().filter(table -> !table.isHidden()).toList());
     }
 
     /** The same for a table whose new columns still lack their values. */
