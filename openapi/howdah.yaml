@@ -8,6 +8,35 @@ servers:
 security:
 - token: []
 paths:
+  /v1/advice:
+    get:
+      description: It changes nothing.
+      operationId: advise
+      parameters:
+      - description: "The tenant column's name, without quotes. By default, the one\
+          \ that most tables have."
+        in: query
+        name: key
+        required: false
+        schema:
+          type: string
+          nullable: true
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/Advice"
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: An error.
+      summary: Propose a placement for each local table
+      tags:
+      - Tables and shards
   /v1/batch:
     post:
       description: "A failure's problem has `statementIndex`, counted from 0."
@@ -1143,6 +1172,19 @@ paths:
       - Cluster
 components:
   schemas:
+    Advice:
+      type: object
+      properties:
+        key:
+          type: string
+          description: The tenant column. Absent if none was found.
+        sql:
+          type: string
+          description: Places the tables. Its comments repeat the rest.
+        tables:
+          type: array
+          items:
+            $ref: "#/components/schemas/Proposal"
     Batch:
       type: object
       properties:
@@ -1220,6 +1262,14 @@ components:
         type:
           type: string
           description: As in pg_type.typname.
+    Cost:
+      type: object
+      description: The constraints that will cost a write a second server.
+      properties:
+        constraint:
+          type: string
+        remedy:
+          type: string
     Destination:
       type: object
       properties:
@@ -1709,6 +1759,36 @@ components:
       - detail
       - sqlState
       - status
+    Proposal:
+      type: object
+      properties:
+        bytes:
+          type: integer
+          format: int64
+        costs:
+          type: array
+          description: The constraints that will cost a write a second server.
+          items:
+            $ref: "#/components/schemas/Cost"
+        key:
+          type: string
+        name:
+          type: string
+        placement:
+          type: string
+          enum:
+          - local
+          - hashed
+          - random
+          - reference
+        reason:
+          type: string
+        refusals:
+          type: array
+          description: What would be refused with 0A000.
+          items:
+            type: string
+            description: What would be refused with 0A000.
     Query:
       type: object
       properties:

@@ -38,7 +38,6 @@ CREATE FUNCTION build() RETURNS void LANGUAGE plpgsql AS $$ BEGIN CREATE TABLE b
 SELECT build();
 -- refuse: 0A000
 DO $$ BEGIN ALTER ROLE CURRENT_USER SET work_mem = '1GB'; END $$;
--- refuse: 0A000
 DO $$ BEGIN ALTER TABLE posts ADD UNIQUE (id); END $$;
 DO $$ BEGIN ALTER TABLE posts ADD position serial; END $$;
 DO $$ BEGIN EXECUTE format('CREATE TABLE %I ()', gen_random_uuid()); END $$;

@@ -14,7 +14,6 @@ CREATE TABLE explicit (k int PRIMARY KEY) DISTRIBUTED REPLICATED;
 CREATE TEMP TABLE scratch (k int);
 CREATE TABLE pg_temp.scratch_too (k int);
 CREATE TABLE IF NOT EXISTS at_first (k int);
--- refuse: 0A000
 CREATE TABLE two_keys (a int PRIMARY KEY, b int UNIQUE);
 howdah: SET howdah.default_placement = random;
 SELECT 1 AS k INTO strewn;

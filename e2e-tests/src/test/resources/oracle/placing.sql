@@ -61,8 +61,7 @@ SELECT create_distributed_table('notes', 'id', colocate_with => 'notes');
 SELECT create_distributed_table('notes', 'tags');
 -- refuse: 0A000
 SELECT create_distributed_table('notes', 'body');
--- refuse: 0A000
-SELECT create_distributed_table('notes', 'name');
+howdah: SELECT create_distributed_table('notes', 'name'), undistribute_table('notes');
 -- refuse: 0A000
 SELECT create_distributed_table('notes', 'next');
 -- refuse: 42809
@@ -75,7 +74,6 @@ SELECT undistribute_table('notes');
 CREATE TEMP TABLE scratch (id int) DISTRIBUTED BY (id);
 -- refuse: 0A000
 CREATE TABLE two_keys (a int, b int) DISTRIBUTED BY (a, b);
--- refuse: 0A000
 CREATE TABLE heap (id int PRIMARY KEY) DISTRIBUTED RANDOMLY;
 -- refuse: 0A000
 CREATE TABLE heir () INHERITS (by_day);

@@ -1,6 +1,7 @@
 // The console's frame: the navigation, and the page that the address names.
 
 import { isAdmin, signOut } from './api.js';
+import { advicePage } from './cluster/advice.js';
 import { foreignPage } from './cluster/foreign.js';
 import { groupsPage } from './cluster/groups.js';
 import { jobsPage } from './cluster/jobs.js';
@@ -15,6 +16,7 @@ const PAGES = new Map([
   ['sql', { label: 'SQL' }],
   ['workers', { label: 'Workers and shards', open: workersPage }],
   ['groups', { label: 'Colocation groups', open: groupsPage }],
+  ['advice', { label: 'Advice', open: advicePage }],
   ['foreign', { label: 'Foreign segments', open: foreignPage }],
   ['queries', { label: 'Running queries', open: queriesPage }],
   ['jobs', { label: 'Jobs', open: jobsPage }],

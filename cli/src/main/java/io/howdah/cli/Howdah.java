@@ -1,6 +1,7 @@
 package io.howdah.cli;
 
 import io.howdah.cli.client.ApiError;
+import io.howdah.cli.command.AdviseCommand;
 import io.howdah.cli.command.BackupCommand;
 import io.howdah.cli.command.DistributeCommand;
 import io.howdah.cli.command.DownCommand;
@@ -57,6 +58,7 @@ import picocli.CommandLine.ScopeType;
             ExportCommand.class,
             WorkersCommand.class,
             TablesCommand.class,
+            AdviseCommand.class,
             ShardsCommand.class,
             GroupsCommand.class,
             DistributeCommand.class,

@@ -4,8 +4,6 @@ import static io.howdah.e2e.transaction.Background.inBackground;
 
 import io.howdah.e2e.harness.TestCluster;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
@@ -57,27 +55,11 @@ class BankIT {
 
     private void killAtRandom(TestCluster cluster, TestCluster.Coordinator second) throws Exception {
         Random random = new Random(SEED);
-        List<String> victims = new ArrayList<>();
+        Killer killer = new Killer(cluster, second, random);
         long start = System.nanoTime();
         for (int kills = 0; kills < FEWEST_KILLS || System.nanoTime() - start < LENGTH.toNanos(); kills++) {
-            if (victims.isEmpty()) {
-                victims.addAll(List.of("coordinator", "second coordinator"));
-                victims.addAll(cluster.workers());
-                cluster.servers().forEach(server -> victims.add(server + " PostgreSQL"));
-                Collections.shuffle(victims, random);
-            }
             bank.awaitTransfers(5 + random.nextInt(40));
-            String victim = victims.removeLast();
-            if (victim.equals("second coordinator")) {
-                second.service().kill();
-            } else if (victim.endsWith(" PostgreSQL")) {
-                cluster.postgres(victim.replace(" PostgreSQL", "")).kill();
-            } else {
-                cluster.service(victim).kill();
-            }
-            bank.count("kills of " + victim);
-            cluster.restart();
-            second.service().start();
+            bank.count("kills of " + killer.killAndRestart());
         }
         bank.awaitTransfers(5);
     }

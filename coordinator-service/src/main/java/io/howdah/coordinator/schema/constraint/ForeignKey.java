@@ -25,7 +25,7 @@ public record ForeignKey(
         char onUpdate,
         char onDelete,
         List<String> validated) {
-    enum Kind {
+    public enum Kind {
         LOCAL,
         REFERENCE,
         SHARDED

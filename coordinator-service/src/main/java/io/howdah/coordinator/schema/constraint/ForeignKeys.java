@@ -45,7 +45,7 @@ public final class ForeignKeys {
 
     private ForeignKeys() {}
 
-    static List<ForeignKey> all(Links links) {
+    public static List<ForeignKey> all(Links links) {
         return read(links, KEYS.formatted("true"));
     }
 

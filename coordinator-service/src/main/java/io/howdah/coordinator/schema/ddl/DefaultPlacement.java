@@ -37,7 +37,8 @@ record DefaultPlacement(String value) {
             case "reference" -> new Distribution.Replicated();
             case "random" -> new Distribution.Randomly();
             default ->
-                KeyColumns.likeliest(transaction.links(), table)
+                KeyColumns.candidates(transaction.links(), table).stream()
+                        .findFirst()
                         .<Distribution>map(key -> new ByKey(key, ByKey.DEFAULT, OptionalInt.empty()))
                         .orElseGet(Distribution.Randomly::new);
         };

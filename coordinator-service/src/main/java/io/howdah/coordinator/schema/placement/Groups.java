@@ -48,6 +48,13 @@ public final class Groups {
         return create(keyType, even(shardCount), false).orElseThrow();
     }
 
+    /** One that only the catalog knows of, for work that is undone. */
+    public ColocationGroup forTrial(KeyType keyType) {
+        int id = links.cluster().administer(Server.CATALOG, NEXT_ID).getFirst().integer(0);
+        links.asSystem(Server.CATALOG, INSERT, keyType.name(), "{1}", "false", Integer.toString(id));
+        return new ColocationGroup(id, keyType, new ShardMap(List.of(1)));
+    }
+
     public ColocationGroup copyOf(ColocationGroup group) {
         return create(group.keyType(), group.shards(), false).orElseThrow();
     }

@@ -5,7 +5,7 @@ import io.howdah.coordinator.transaction.link.Links;
 import io.howdah.model.KeyType;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
-import java.util.Optional;
+import java.util.List;
 
 /** Which columns can be distribution keys: those whose equal values have one hash, and the same one on every server. */
 public final class KeyColumns {
@@ -21,7 +21,7 @@ public final class KeyColumns {
             WHERE attrelid = $1 AND attnum > 0
             """;
 
-    /** A key must be in every unique index, so those that lack it count first. */
+    /** A unique index that lacks the key costs a second worker, so those count first, and then the primary key. */
     private static final String LIKELIEST_FIRST = """
             AND attgenerated = ''
             ORDER BY (SELECT count(*) FROM pg_index
@@ -33,12 +33,12 @@ public final class KeyColumns {
 
     private KeyColumns() {}
 
-    /** Of the columns that can be the table's key, the first in its primary key, or else the first in the table. */
-    public static Optional<String> likeliest(Links links, Table table) {
+    /** The columns that can be the table's key, the likeliest first. */
+    public static List<String> candidates(Links links, Table table) {
         return links.lookUp(Stored.class, COLUMNS + LIKELIEST_FIRST, table.id()).stream()
                 .filter(column -> column.hashable && column.deterministic)
                 .map(Stored::name)
-                .findFirst();
+                .toList();
     }
 
     public static KeyType typeOf(Links links, Table table, String column) {
