@@ -17,7 +17,8 @@ UPDATE users SET code = 1.00 WHERE id = 3;
 UPDATE users SET code = 1.000 WHERE id = 2;
 UPDATE users SET code = 1 WHERE id = 4;
 UPDATE users SET id = 5 - id WHERE id IN (2, 3);
-UPDATE users SET id = id - 1 WHERE id < 20;
+DELETE FROM users WHERE id = 10;
+UPDATE users SET id = id - 1 WHERE id BETWEEN 11 AND 19;
 UPDATE users SET shop = shop + 20 WHERE id < 10;
 INSERT INTO users (id, shop) VALUES (5, 1);
 DELETE FROM users WHERE id = 5;
@@ -137,3 +138,40 @@ ALTER TABLE events DETACH PARTITION late;
 INSERT INTO late VALUES (1, 0, 16, 9);
 TRUNCATE events;
 INSERT INTO events VALUES (8, 5, 2);
+
+-- Values shift onto each other.
+CREATE TABLE places (k int, place int UNIQUE) DISTRIBUTED BY (k);
+INSERT INTO places SELECT g, g FROM generate_series(-3, 2500) g;
+UPDATE places SET place = place - 1;
+UPDATE places SET place = place + 1;
+UPDATE places SET place = (place + 1) % 3 WHERE place BETWEEN 0 AND 2;
+
+-- Equality is the index's own.
+CREATE DOMAIN amount AS int;
+CREATE TABLE words (k int, n amount, raw text COLLATE "C", word text COLLATE "und-x-icu" GENERATED ALWAYS AS (raw) STORED,
+    at oid GENERATED ALWAYS AS (tableoid) STORED, place int, given int) DISTRIBUTED BY (k);
+CREATE UNIQUE INDEX ON words (lower(word));
+INSERT INTO words VALUES (1, -1, 'É');
+INSERT INTO words VALUES (2, 1, 'é');
+INSERT INTO words VALUES (3, 1, 'é');
+ALTER DOMAIN amount ADD CHECK (VALUE > 0) NOT VALID;
+DELETE FROM words;
+CREATE TABLE padded (k text) DISTRIBUTED BY (k);
+CREATE UNIQUE INDEX ON padded (k bpchar_ops);
+INSERT INTO padded SELECT rpad('a', g) FROM generate_series(1, 6) g ON CONFLICT DO NOTHING;
+
+-- A deferred key with no duplicate leaves nothing pending.
+BEGIN;
+SET CONSTRAINTS ALL DEFERRED;
+INSERT INTO seats VALUES (1, 50, 50);
+TRUNCATE seats;
+COMMIT;
+
+-- A key that is newer than the snapshot.
+1: BEGIN ISOLATION LEVEL REPEATABLE READ;
+1: SELECT count(*) FROM padded;
+2: CREATE UNIQUE INDEX ON seats (rank);
+1: INSERT INTO places VALUES (9000, 9000);
+-- refuse: 40001
+1: INSERT INTO seats SELECT g, g, g, 1 FROM generate_series(1, 2) g;
+1: ROLLBACK;

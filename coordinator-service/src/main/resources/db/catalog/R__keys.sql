@@ -14,5 +14,31 @@ WHERE indisunique AND NOT indisexclusion AND indrelid >= 16384 AND relkind = 'r'
     SELECT FROM pg_catalog.pg_index i
     WHERE i.indrelid = own.indrelid AND (i.indexrelid = own.indexrelid OR NOT own.indimmediate) AND i.indisunique AND NOT EXISTS (
         SELECT FROM pg_catalog.generate_series(0, i.indnkeyatts - 1) n LEFT JOIN pg_catalog.pg_collation c ON c.oid = i.indcollation[n]
-        WHERE i.indkey[n] = key_column AND c.collisdeterministic IS NOT FALSE));
+        WHERE i.indkey[n] = key_column AND c.collisdeterministic IS NOT FALSE AND EXISTS (
+            SELECT FROM pg_catalog.pg_opclass o, pg_catalog.pg_attribute
+            WHERE (o.oid, attrelid, attnum) = (i.indclass[n], i.indrelid, key_column) AND (opcdefault OR opcname ~ '_pattern_ops$')
+              AND opcintype IN (pg_catalog.pg_basetype(atttypid), 'text'::regtype, 'inet'::regtype, 'anyenum'::regtype))));
 GRANT SELECT ON howdah.global_index TO ${user_role};
+
+-- A format for Java that applies just this operator to two values, whatever their types and the search path.
+CREATE OR REPLACE FUNCTION howdah.comparison(operator oid) RETURNS text LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
+SELECT concat('(%s)', replace(concat(CASE WHEN l.typtype <> 'p' THEN '::' || format_type(l.oid, -1) END,
+        ' OPERATOR(', oprnamespace::regnamespace, '.', oprname, ') '), '%', '%%'),
+    '(%s)', CASE WHEN r.typtype <> 'p' THEN '::' || replace(format_type(r.oid, -1), '%', '%%') END)
+FROM pg_operator o JOIN pg_type l ON l.oid = oprleft JOIN pg_type r ON r.oid = oprright WHERE o.oid = operator
+$$;
+
+-- Changes with whatever a stepped write reads of a table's triggers and keys.
+CREATE OR REPLACE FUNCTION howdah.stepping_digest(of_root oid) RETURNS text LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    tables oid[] := of_root || ARRAY(SELECT oid FROM pg_class WHERE relispartition AND pg_partition_root(oid) = of_root);
+    related oid[] := tables || ARRAY(
+        SELECT unnest(ARRAY[conrelid, confrelid]) FROM pg_constraint WHERE contype = 'f' AND (conrelid = ANY (tables) OR confrelid = ANY (tables)));
+BEGIN
+    RETURN (SELECT md5(string_agg(fact, ' ' ORDER BY fact COLLATE "C")) FROM (
+        SELECT concat(ROW(oid, xmin)) FROM pg_trigger WHERE tgrelid = ANY (tables) AND NOT starts_with(tgname, 'howdah_')
+        UNION ALL SELECT concat(ROW(oid, relnamespace, relname)) FROM pg_class WHERE oid = ANY (related)
+        UNION ALL SELECT concat(ROW(attrelid, attnum, attname, atttypid)) FROM pg_attribute WHERE attrelid = ANY (related) AND attnum > 0
+        UNION ALL SELECT concat(ROW(claims, (SELECT oid FROM pg_class WHERE relname = claims::name)))
+            FROM unnest(tables) own, LATERAL (SELECT claims FROM howdah.global_index WHERE relation = own OFFSET 0) g) facts (fact));
+END $$;

@@ -98,6 +98,7 @@ final class SteppedRun implements AutoCloseable {
             case SteppedWrite.AtOnce atOnce -> {
                 try (Spool changed = statement.run(atOnce.stage(), null)) {
                     statement.copy();
+                    changed.forEach(batch -> vacate(Row.decode(batch)));
                     changed.forEach(batch -> written(Row.decode(batch)));
                 }
             }
@@ -202,6 +203,7 @@ final class SteppedRun implements AutoCloseable {
         if (table.view() != null) {
             queue.afterRows(write, List.of(change));
         }
+        vacate(List.of(stored));
         written(List.of(stored));
         return true;
     }
@@ -290,9 +292,19 @@ final class SteppedRun implements AutoCloseable {
         }
     }
 
+    private void vacate(List<Row> rows) {
+        if (table.view() == null && !write.operations().equals(List.of(Operation.INSERT))) {
+            queue.vacate(write, changes(rows));
+        }
+    }
+
+    private static List<Change> changes(List<Row> rows) {
+        return Lists.transform(rows, row -> new Change(version(row, 0), version(row, 2)));
+    }
+
     private void written(List<Row> rows) {
         if (table.view() == null) {
-            queue.afterRows(write, Lists.transform(rows, row -> new Change(version(row, 0), version(row, 2))));
+            queue.afterRows(write, changes(rows));
         }
         RowWriter out = new RowWriter();
         for (Row row : rows) {

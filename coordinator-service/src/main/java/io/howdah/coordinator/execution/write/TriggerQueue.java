@@ -69,6 +69,9 @@ public interface TriggerQueue {
     Server speculate(
             SteppedWrite write, String arbiter, boolean updates, String row, Server owner, Predicate<Server> store);
 
+    /** Frees the old rows' unique values. It gets all of the rows that one stage has written, before {@link #afterRows} gets any. */
+    void vacate(SteppedWrite write, List<Change> changes);
+
     void afterRows(SteppedWrite write, List<Change> changes);
 
     void afterStatement(SteppedWrite write);

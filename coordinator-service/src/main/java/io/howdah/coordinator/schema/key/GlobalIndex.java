@@ -28,7 +28,8 @@ import org.jspecify.annotations.Nullable;
  * @param table a partition, or a table that has none
  * @param lineage its name, and those of the partitioned indexes above it and of any twin
  * @param constraint the name that SET CONSTRAINTS takes
- * @param fields a select list for a row of the table, which computes the generated columns anew
+ * @param fields a FROM item that reads {@code given (fields, place)} as the table's rows. It computes generated columns anew, and
+ *     has the place as its {@code ctid}, which no column can be named
  */
 public record GlobalIndex(
         String claims,
@@ -58,10 +59,13 @@ public record GlobalIndex(
                 top.relnamespace, top.relname, NOT indimmediate,
                 EXISTS (SELECT FROM pg_constraint WHERE conindid = index AND contype <> 'f' AND condeferred),
                 indnullsnotdistinct, coalesce(pg_get_expr(indpred, indrelid), 'true'),
-                (SELECT string_agg(CASE attgenerated WHEN '' THEN quote_ident(attname) ELSE
-                        format('(%s)::%s AS %I', pg_get_expr(adbin, adrelid), format_type(atttypid, atttypmod), attname) END, ', ')
-                 FROM pg_attribute LEFT JOIN pg_attrdef ON (adrelid, adnum) = (attrelid, attnum)
-                 WHERE attrelid = relation AND attnum > 0 AND NOT attisdropped)
+                (SELECT format('(SELECT given.*%s FROM (SELECT place AS ctid, %s::oid AS tableoid%s FROM given) given) t',
+                     string_agg(format(', (%s)::%s AS %I', pg_get_expr(adbin, adrelid), type, attname), '') FILTER (WHERE attgenerated <> ''),
+                     relation, string_agg(format(', fields[%s]::%s AS %I', n, type, attname), '') FILTER (WHERE attgenerated = ''))
+                 FROM (SELECT attname, attgenerated, adbin, adrelid, row_number() OVER (ORDER BY attnum) AS n,
+                           concat(format_type(atttypid, atttypmod), ' COLLATE ' || nullif(attcollation, 0)::regcollation) AS type
+                       FROM pg_attribute LEFT JOIN pg_attrdef ON (adrelid, adnum) = (attrelid, attnum)
+                       WHERE attrelid = relation AND attnum > 0 AND NOT attisdropped) a)
             FROM howdah.global_index g JOIN pg_index ON indexrelid = index JOIN pg_class x ON x.oid = index
             JOIN pg_class t ON t.oid = relation JOIN pg_namespace n ON n.oid = t.relnamespace
             JOIN pg_class top ON top.oid = coalesce(pg_partition_root(index), index)
@@ -74,7 +78,7 @@ public record GlobalIndex(
                 CASE WHEN a.attgenerated = '' THEN a.attname END, format_type(b.oid, -1),
                 CASE WHEN l.oid IS NULL THEN '' ELSE ' COLLATE ' || l.oid::regcollation END,
                 format('%s.%I', opcnamespace::regnamespace, opcname),
-                (SELECT format('OPERATOR(%s.%s)', oprnamespace::regnamespace, oprname) FROM pg_amop JOIN pg_operator o ON o.oid = amopopr
+                (SELECT howdah.comparison(amopopr) FROM pg_amop
                  WHERE (amopfamily, amoplefttype, amoprighttype, amopstrategy) = (opcfamily, opcintype, opcintype, 3)),
                 l.collisdeterministic IS NOT FALSE AND (opcdefault OR opcname ~ '_pattern_ops$')
                     AND opcintype = CASE b.oid WHEN 'varchar'::regtype THEN 'text'::regtype ELSE b.oid END AND EXISTS (
@@ -91,6 +95,7 @@ public record GlobalIndex(
      * @param label as an error's detail has it
      * @param column null for an expression or a generated column
      * @param collation a COLLATE clause, or empty
+     * @param equality a format for two values
      */
     public record Part(
             String expression,
@@ -198,7 +203,7 @@ public record GlobalIndex(
 
     /** A condition that a value of a part equals another. */
     public String equal(Part part, String one, String other) {
-        String equal = "(" + one + ")" + part.collation + " " + part.equality + " " + other;
+        String equal = part.equality.formatted("(" + one + ")" + part.collation, other);
         return nullsCollide ? "(%s OR (%s) IS NULL AND %s IS NULL)".formatted(equal, one, other) : equal;
     }
 

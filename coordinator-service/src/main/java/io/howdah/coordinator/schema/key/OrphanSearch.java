@@ -28,17 +28,17 @@ public final class OrphanSearch {
     private static final String KEY = """
             SELECT conname, conrelid, confrelid, confmatchtype = 'f', array_agg(c.attname ORDER BY n), array_agg(p.attname ORDER BY n),
                 array_agg(format_type(pg_basetype(c.atttypid), -1) ORDER BY n), array_agg(format_type(pg_basetype(p.atttypid), -1) ORDER BY n),
-                array_agg(format('%s OPERATOR(%s.%s)', ' COLLATE ' || l.oid::regcollation, oprnamespace::regnamespace, oprname) ORDER BY n),
+                array_agg(concat(' COLLATE ' || l.oid::regcollation) ORDER BY n), array_agg(howdah.comparison(operator) ORDER BY n),
                 bool_and(l.collisdeterministic IS NOT FALSE)
             FROM pg_constraint k, unnest(conkey, confkey, conpfeqop) WITH ORDINALITY pair (child, parent, operator, n),
-                pg_operator o, pg_attribute c, pg_attribute p LEFT JOIN pg_collation l ON l.oid = p.attcollation
-            WHERE k.oid = $1::oid AND (o.oid, c.attrelid, c.attnum, p.attrelid, p.attnum) = (operator, conrelid, child, confrelid, parent)
+                pg_attribute c, pg_attribute p LEFT JOIN pg_collation l ON l.oid = p.attcollation
+            WHERE k.oid = $1::oid AND (c.attrelid, c.attnum, p.attrelid, p.attnum) = (conrelid, child, confrelid, parent)
             GROUP BY 1, 2, 3, 4
             """;
 
     private static final Set<KeyType> HASHED = Set.of(KeyType.INTEGER, KeyType.TEXT, KeyType.UUID);
 
-    /** @param comparisons each stands between a parent's value and a child's */
+    /** @param comparisons formats for a parent's value and a child's */
     private record Key(
             String name,
             long child,
@@ -48,6 +48,7 @@ public final class OrphanSearch {
             List<String> parentColumns,
             List<String> childTypes,
             List<String> parentTypes,
+            List<String> collations,
             List<String> comparisons,
             boolean deterministic) {}
 
@@ -80,7 +81,11 @@ public final class OrphanSearch {
                                 list(i -> "c.v" + i, ", "),
                                 list(i -> "c%d::%s AS v%d".formatted(i + 2, key.childTypes.get(i), i), ", "),
                                 list(i -> "c%d::%s AS v%d".formatted(i + 2, key.parentTypes.get(i), i), ", "),
-                                list(i -> "p.v%d%s c.v%1$d".formatted(i, key.comparisons.get(i)), " AND "));
+                                list(
+                                        i -> key.comparisons
+                                                .get(i)
+                                                .formatted("p.v" + i + key.collations.get(i), "c.v" + i),
+                                        " AND "));
         return links
                 .inParallel(
                         transfer.receivers(),

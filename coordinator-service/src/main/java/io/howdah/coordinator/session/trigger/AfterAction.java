@@ -8,6 +8,11 @@ sealed interface AfterAction permits UserTrigger, KeyLink, DeferrableKey {
     /** Triggers fire in the order of these. */
     String triggerName();
 
+    /** What outlasts a rename. */
+    default String identity() {
+        return triggerName();
+    }
+
     /** The constraint that decides when it fires; null if it cannot be deferred. */
     @Nullable
     Deferrable deferrable(Operation operation);

@@ -9,32 +9,45 @@ import io.howdah.coordinator.transaction.link.Links;
 import io.howdah.coordinator.transaction.link.ServerEffects;
 import io.howdah.model.Footprint;
 import io.howdah.model.Quote;
+import io.howdah.model.RecordText;
 import io.howdah.model.Row;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps the claims of one {@link GlobalIndex} in step with its table. A claim is its hash and then its values, as text. */
+/** Keeps the claims of one {@link GlobalIndex} in step with one statement. A claim is its hash and then its values, as text. */
 final class Claims {
     private static final String DUPLICATE = "duplicate key value violates unique constraint";
 
-    /** For natural numbers, their own. */
-    private static final Comparator<String> ORDER =
-            Comparator.comparingInt(String::length).thenComparing(Comparator.naturalOrder());
+    /** Past so many changed values, a statement that exchanges some is let through. They are still unique. */
+    private static final int MOST_SUCCESSORS = 100_000;
 
     private final SessionTriggers session;
     private final TableTriggers table;
     private final GlobalIndex index;
+
+    /** What each claim that an update has released turns into. */
+    private final Map<List<@Nullable String>, List<@Nullable String>> successors = new HashMap<>();
+
+    /** Those that an insert under ON CONFLICT has taken ahead of its row. */
+    private final Set<List<@Nullable String>> reserved = new HashSet<>();
+
+    private boolean contested;
+
+    private record Shift(
+            @Nullable List<@Nullable String> before,
+            @Nullable List<@Nullable String> after) {}
 
     Claims(SessionTriggers session, TableTriggers table, GlobalIndex index) {
         this.session = session;
@@ -48,44 +61,63 @@ final class Claims {
         }
     }
 
-    /** @param reserved claims that the statement has already. Those that the events use are taken out */
-    void apply(List<RowEvent> events, Set<List<?>> reserved) {
-        List<@Nullable String> rows = new ArrayList<>();
-        events.forEach(event -> Collections.addAll(rows, event.oldRow(), event.newRow()));
-        List<@Nullable List<@Nullable String>> claims = of(rows);
+    /** Gives up the old rows' claims. That comes first for all of a write's rows, since their order is not PostgreSQL's. */
+    void releaseOld(List<RowEvent> events) {
         List<List<@Nullable String>> released = new ArrayList<>();
-        List<List<@Nullable String>> taken = new ArrayList<>();
-        Map<List<@Nullable String>, List<@Nullable String>> successors = new HashMap<>();
-        for (int i = 0; i < claims.size(); i += 2) {
-            List<@Nullable String> before = claims.get(i);
-            List<@Nullable String> after = claims.get(i + 1);
-            if (before != null && !before.equals(after)) {
-                released.add(before);
+        for (Shift shift :
+                shifts(events.stream().filter(event -> event.oldRow() != null).toList())) {
+            if (shift.before != null) {
+                released.add(shift.before);
+                if (shift.after != null && !index.deferrable() && successors.size() < MOST_SUCCESSORS) {
+                    successors.put(shift.before, shift.after);
+                }
             }
-            if (after != null && !after.equals(before) && !reserved.remove(reservation(after))) {
-                taken.add(after);
-                if (before != null) {
-                    successors.put(before, after);
+        }
+        if (index.deferrable()) {
+            count(released, -1);
+        }
+        release(released);
+    }
+
+    void takeNew(List<RowEvent> events) {
+        List<List<@Nullable String>> taken = new ArrayList<>();
+        for (Shift shift :
+                shifts(events.stream().filter(event -> event.newRow() != null).toList())) {
+            if (shift.after != null && !reserved.remove(shift.after)) {
+                taken.add(shift.after);
+                if (shift.before != null) {
+                    refuseExchange(shift.before);
                 }
             }
         }
         if (index.deferrable()) {
             count(taken, 1);
-            count(released, -1);
         } else {
-            requireInTurn(successors);
-            release(released, "true");
             take(taken);
         }
     }
 
-    /** PostgreSQL checks each row as it changes it. This takes them in rising order, in which no exchange of values passes. */
-    private void requireInTurn(Map<List<@Nullable String>, List<@Nullable String>> successors) {
-        successors.forEach((before, after) -> {
-            if (successors.containsKey(after) && ORDER.compare(describe(before), describe(after)) < 0) {
-                throw duplicate(after);
+    /** Whether a deferrable index may have a duplicate. */
+    boolean isContested() {
+        return contested;
+    }
+
+    private List<Shift> shifts(List<RowEvent> events) {
+        List<@Nullable String> rows = new ArrayList<>();
+        events.forEach(event -> Collections.addAll(rows, event.oldRow(), event.newRow()));
+        return Lists.partition(rows.isEmpty() ? List.of() : of(rows), 2).stream()
+                .map(pair -> new Shift(pair.getFirst(), pair.getLast()))
+                .filter(shift -> !Objects.equals(shift.before, shift.after))
+                .toList();
+    }
+
+    /** PostgreSQL checks each row as it changes it, so rows that pass their values round fail in any order. */
+    private void refuseExchange(List<@Nullable String> start) {
+        for (var next = successors.remove(start); next != null; next = successors.remove(next)) {
+            if (next.equals(start)) {
+                throw duplicate(start);
             }
-        });
+        }
     }
 
     /** For each row its claim, or null if it is absent or has no entry in the index. */
@@ -114,12 +146,14 @@ final class Claims {
 
     private List<@Nullable List<@Nullable String>> computed(
             List<@Nullable String> rows, List<@Nullable List<@Nullable String>> claims) {
-        String given = """
-                (SELECT howdah_place, %s FROM pg_catalog.unnest($1::text[]) WITH ORDINALITY given (howdah_row, howdah_place),
-                    pg_catalog.unnest(ARRAY[howdah_row::%s]) WHERE howdah_row IS NOT NULL OFFSET 0) t""".formatted(index.fields(), index.tableSql());
-        for (Row row : session.transaction()
-                .links()
-                .query(Server.CATALOG, index.claimsOf(given, "howdah_place, "), Quote.array(rows))) {
+        String sql = """
+                WITH given AS (
+                    SELECT row::text[] AS fields, place FROM pg_catalog.unnest($1::text[]) WITH ORDINALITY g (row, place) WHERE row IS NOT NULL)
+                """ + index.claimsOf(index.fields(), "ctid, ");
+        String given = Quote.array(rows.stream()
+                .<@Nullable String>map(row -> row == null ? null : Quote.array(RecordText.fields(row)))
+                .toList());
+        for (Row row : session.transaction().links().query(Server.CATALOG, sql, given)) {
             claims.set(
                     row.integer(0) - 1,
                     new ArrayList<>(row.values().subList(1, row.values().size())));
@@ -127,15 +161,18 @@ final class Claims {
         return claims;
     }
 
-    List<?> reservation(List<@Nullable String> claim) {
-        return List.of(index.claims(), claim);
-    }
-
     /** Takes a claim unless another row has it, and waits for a transaction that may. */
     boolean reserve(List<@Nullable String> claim) {
         KeyRows keys = keys(List.of(claim));
         return !session.query(insert(keys) + " ON CONFLICT DO NOTHING RETURNING c0", keys.values())
-                .isEmpty();
+                        .isEmpty()
+                && reserved.add(claim);
+    }
+
+    /** Gives up those that no row has come to use. */
+    void releaseReserved() {
+        release(List.copyOf(reserved));
+        reserved.clear();
     }
 
     private void take(List<List<@Nullable String>> claims) {
@@ -150,7 +187,8 @@ final class Claims {
                 + (keys.rows().size() == 1 ? " VALUES (" + keys.parameters() + ")" : " SELECT * FROM " + keys.from());
     }
 
-    void release(List<List<@Nullable String>> claims, String condition) {
+    private void release(List<List<@Nullable String>> claims) {
+        String condition = index.deferrable() ? "c.holders = 0" : "true";
         if (!claims.isEmpty()) {
             KeyRows keys = keys(claims);
             session.query(
@@ -166,12 +204,12 @@ final class Claims {
         }
         KeyRows keys = keys(claims);
         String values = index.list((part, column) -> column + part.collation(), ", ");
-        session.query(
+        List<Row> counts = session.query(
                 ("INSERT INTO %s AS c SELECT c0, %s, pg_catalog.count(*) * %d FROM %s GROUP BY c0, %2$s"
-                                + " ON CONFLICT (%s) DO UPDATE SET holders = c.holders + excluded.holders")
+                                + " ON CONFLICT (%s) DO UPDATE SET holders = c.holders + excluded.holders RETURNING holders")
                         .formatted(index.claimsSql(), values, change, keys.from(), index.columns()),
                 keys.values());
-        release(change < 0 ? claims : List.of(), "c.holders = 0");
+        contested |= counts.stream().anyMatch(row -> row.integer(0) > 1);
     }
 
     /** The check of a deferrable index. */
@@ -221,7 +259,7 @@ final class Claims {
     }
 
     private String matches() {
-        return "c.c0 = k.c0 AND "
+        return "c.c0 OPERATOR(pg_catalog.=) k.c0 AND "
                 + index.list((part, column) -> index.equal(part, "c." + column, "k." + column), " AND ");
     }
 

@@ -7,7 +7,7 @@ import io.howdah.sql.tree.Relation.Operation;
 record DeferrableKey(GlobalIndex index) implements AfterAction {
     @Override
     public String triggerName() {
-        return "Unique_ConstraintTrigger_" + index.name();
+        return "Unique_ConstraintTrigger_" + index.claims();
     }
 
     @Override

@@ -18,13 +18,14 @@ import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Collections;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.BiPredicate;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -43,8 +44,7 @@ final class EventQueue implements TriggerQueue, AutoCloseable {
     private final List<TableTriggers> tables = new ArrayList<>();
     private final List<StatementChanges> changes = new ArrayList<>();
 
-    /** The claims that an insert under ON CONFLICT has taken ahead of its row. */
-    private final Set<List<?>> reserved = new HashSet<>();
+    private final Map<String, Claims> claims = new HashMap<>();
 
     /** For each constraint that has come up, whether it is deferred. */
     private final Map<Deferrable, Boolean> waits = new HashMap<>();
@@ -96,28 +96,51 @@ final class EventQueue implements TriggerQueue, AutoCloseable {
     @Override
     public @Nullable Server speculate(
             SteppedWrite write, String arbiter, boolean updates, String row, Server owner, Predicate<Server> store) {
-        return new Speculation(session, write, reserved).run(arbiter, updates, row, owner, store);
+        return new Speculation(session, write, this::claimsOf).run(arbiter, updates, row, owner, store);
+    }
+
+    @Override
+    public void vacate(SteppedWrite write, List<Change> all) {
+        for (List<Change> part : Lists.partition(all, ROWS_IN_QUERY)) {
+            forClaims(events(write, part), Claims::releaseOld);
+        }
     }
 
     @Override
     public void afterRows(SteppedWrite write, List<Change> all) {
         Map<Operation, StatementChanges> own = Maps.toMap(write.operations(), operation -> changesOf(write, operation));
         for (List<Change> part : Lists.partition(all, ROWS_IN_QUERY)) {
-            List<Due> due = new ArrayList<>();
-            part.forEach(change -> addEvents(change, Objects.requireNonNull(own.get(change.operation())), due));
-            claim(due);
+            part.forEach(change -> Objects.requireNonNull(own.get(change.operation()))
+                    .add(text(change.oldRow()), text(change.newRow())));
+            List<Due> due = events(write, part);
+            forClaims(due, Claims::takeNew);
             enqueue(write, due);
         }
     }
 
-    private void claim(List<Due> all) {
+    private static @Nullable String text(@Nullable Version row) {
+        return row == null ? null : row.text();
+    }
+
+    private List<Due> events(SteppedWrite write, List<Change> part) {
+        Map<Operation, StatementChanges> own = Maps.toMap(write.operations(), operation -> changesOf(write, operation));
+        List<Due> due = new ArrayList<>();
+        part.forEach(change -> addEvents(change, Objects.requireNonNull(own.get(change.operation())), due));
+        return due;
+    }
+
+    private Claims claimsOf(TableTriggers table, GlobalIndex index) {
+        return claims.computeIfAbsent(index.claims(), first -> new Claims(session, table, index));
+    }
+
+    private void forClaims(List<Due> all, BiConsumer<Claims, List<RowEvent>> work) {
         Map<Long, List<RowEvent>> byTable = all.stream()
                 .filter(due -> due.stores && !due.queued.event.table().indexes().isEmpty())
                 .map(due -> due.queued.event)
                 .collect(Collectors.groupingBy(event -> event.table().shape().oid()));
         byTable.values().forEach(events -> {
             TableTriggers table = events.getFirst().table();
-            table.indexes().forEach(index -> new Claims(session, table, index).apply(events, reserved));
+            table.indexes().forEach(index -> work.accept(claimsOf(table, index), events));
         });
     }
 
@@ -125,7 +148,6 @@ final class EventQueue implements TriggerQueue, AutoCloseable {
     private void addEvents(Change change, StatementChanges own, List<Due> due) {
         Version oldRow = change.oldRow();
         Version newRow = change.newRow();
-        own.add(oldRow == null ? null : oldRow.text(), newRow == null ? null : newRow.text());
         if (oldRow == null || newRow == null || Objects.equals(oldRow.table(), newRow.table())) {
             due.add(new Due(rowEvent(own, change), action -> true, true));
             return;
@@ -167,6 +189,7 @@ final class EventQueue implements TriggerQueue, AutoCloseable {
                 return known;
             }
         }
+        session.requireCurrent(table);
         changes.add(new StatementChanges(table, operation));
         return changes.getLast();
     }
@@ -195,13 +218,15 @@ final class EventQueue implements TriggerQueue, AutoCloseable {
         all.stream().map(Due::queued).filter(queued -> !queued.due.isEmpty()).forEach(this::store);
     }
 
-    private static boolean concerns(AfterAction action, Queued queued, SteppedWrite write) {
+    private boolean concerns(AfterAction action, Queued queued, SteppedWrite write) {
         return switch (action) {
             case UserTrigger trigger ->
                 trigger.stored().isForRows() == (queued.ending == 0)
                         && trigger.firesOn(queued.event.operation(), write.updated());
             case KeyLink key -> queued.ending == 0 && KeyActions.isDue(key, queued.event);
-            case DeferrableKey key -> queued.event.newRow() != null;
+            case DeferrableKey(GlobalIndex index) ->
+                queued.event.newRow() != null
+                        && claimsOf(queued.event.table(), index).isContested();
         };
     }
 
@@ -242,7 +267,7 @@ final class EventQueue implements TriggerQueue, AutoCloseable {
 
     @Override
     public void finish() {
-        fire((action, operation) -> {
+        fire(TableTriggers::actions, (action, operation) -> {
             Deferrable constraint = action.deferrable(operation);
             return constraint == null || !waits.computeIfAbsent(constraint, deferred::isDeferred);
         });
@@ -250,16 +275,23 @@ final class EventQueue implements TriggerQueue, AutoCloseable {
     }
 
     void fireDeferred(Set<Deferrable> constraints) {
-        fire((action, operation) -> {
+        fire(this::asOfNow, (action, operation) -> {
             Deferrable constraint = action.deferrable(operation);
-            return constraint != null && constraints.contains(constraint) && !isDropped(action);
+            return constraint != null && constraints.contains(constraint);
         });
     }
 
-    private boolean isDropped(AfterAction action) {
-        return action instanceof UserTrigger trigger
-                && session.transaction().schema().hasChanged()
-                && !trigger.exists(session.transaction().links());
+    /** DDL may have dropped them, or renamed a key's other table, since their events were queued. */
+    private List<@Nullable AfterAction> asOfNow(TableTriggers table) {
+        session.transaction().schema().read();
+        List<AfterAction> now =
+                session.table(Long.toString(table.shape().oid())).actions();
+        return table.actions().stream()
+                .<@Nullable AfterAction>map(old -> now.stream()
+                        .filter(action -> action.identity().equals(old.identity()))
+                        .findFirst()
+                        .orElse(null))
+                .toList();
     }
 
     /** Whether it has events on this table, or on one of its partitions. */
@@ -268,7 +300,9 @@ final class EventQueue implements TriggerQueue, AutoCloseable {
                 .anyMatch(table -> table.shape().oid() == oid || table.shape().root() == oid);
     }
 
-    private void fire(BiPredicate<AfterAction, Operation> wanted) {
+    private void fire(
+            Function<TableTriggers, List<? extends @Nullable AfterAction>> actions,
+            BiPredicate<AfterAction, Operation> wanted) {
         Supplier<@Nullable RowBatch> reader = events.reader();
         while (true) {
             events.add(filling.take());
@@ -280,23 +314,26 @@ final class EventQueue implements TriggerQueue, AutoCloseable {
             for (Row row : Row.decode(batch)) {
                 Queued next = load(row);
                 if (!alike.isEmpty() && (next.ending > 0 || !next.isLike(alike.getFirst()))) {
-                    fire(alike, wanted);
+                    fire(alike, actions.apply(alike.getFirst().event.table()), wanted);
                     alike.clear();
                 }
                 alike.add(next);
             }
-            fire(alike, wanted);
+            fire(alike, actions.apply(alike.getFirst().event.table()), wanted);
         }
     }
 
     /** Where no trigger comes between the rows, each foreign key acts for all of them at once. */
-    private void fire(List<Queued> alike, BiPredicate<AfterAction, Operation> wanted) {
+    private void fire(
+            List<Queued> alike,
+            List<? extends @Nullable AfterAction> actions,
+            BiPredicate<AfterAction, Operation> wanted) {
         RowEvent first = alike.getFirst().event;
-        List<AfterAction> actions = first.table().actions();
         BitSet due = new BitSet();
         alike.forEach(queued -> due.or(queued.due));
         int[] places = due.stream()
-                .filter(place -> wanted.test(actions.get(place), first.operation()))
+                .filter(place -> actions.get(place) != null
+                        && wanted.test(first.table().actions().get(place), first.operation()))
                 .toArray();
         boolean hasTriggers = Arrays.stream(places).anyMatch(place -> actions.get(place) instanceof UserTrigger);
         for (int place : places) {
@@ -308,10 +345,10 @@ final class EventQueue implements TriggerQueue, AutoCloseable {
             for (int place : places) {
                 List<RowEvent> rows = dueFor(part, place);
                 Queued only = part.getFirst();
-                switch (actions.get(place)) {
+                switch (Objects.requireNonNull(actions.get(place))) {
                     case KeyLink key -> keys.fire(key, rows);
                     case DeferrableKey(GlobalIndex index) ->
-                        new Claims(session, first.table(), index).requireOneHolder(rows);
+                        claimsOf(first.table(), index).requireOneHolder(rows);
                     case UserTrigger trigger -> {
                         if (!rows.isEmpty() && (only.ending == 0 || only.ending == only.changes.endings)) {
                             session.fire(trigger, only.event, only.changes.transitionTables(trigger.stored()));

@@ -88,7 +88,7 @@ final class KeyActions {
                         .distinct()
                         .toList());
         String same = keys.matching(
-                "p", with(link.parentColumns(), link.nearby().getFirst()), with(link.operators(), "="), false);
+                "p", with(link.parentColumns(), link.nearby().getFirst()), with(link.operators(), "%s = %s"), false);
         session.query(LOCK_PARENTS.formatted(link.parent(), keys.from(), same), keys.values())
                 .forEach(found ->
                         locked.add(List.of(link.triggerName(), found.values().subList(0, columns.size() - 1))));
@@ -159,9 +159,11 @@ final class KeyActions {
 
     /** NO ACTION is content with another parent that has the key by now. */
     private void requireUnused(KeyLink link, KeyRows key, char action) {
-        List<String> equal = Collections.nCopies(key.types().size(), "=");
         String other = "SELECT 1 FROM %s p, %s WHERE %s FOR KEY SHARE OF p"
-                .formatted(link.parent(), key.from(), key.matching("p", link.parentColumns(), equal, true));
+                .formatted(
+                        link.parent(),
+                        key.from(),
+                        key.matching("p", link.parentColumns(), link.parentOperators(), true));
         if ((action == 'r' || session.query(other, key.values()).isEmpty()) && hasChildren(link, key)) {
             throw violation(
                     link,

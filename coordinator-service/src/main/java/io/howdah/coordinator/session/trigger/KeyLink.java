@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param onChild whether that is the referring one
  * @param child as it stands in a FROM clause, like {@code parent}
  * @param childFiltered whether policies apply to it, like {@code parentFiltered}
- * @param operators each compares a parent's column, on its left, with a child's
+ * @param operators formats that compare a parent's value with a child's
  * @param cleared the columns that ON DELETE sets
  * @param nearby the parent's distribution column, the child's and its type, if the tables are colocated and the key lacks the first
  * @param onUpdate as in {@code pg_constraint}, like {@code onDelete}
@@ -41,6 +41,7 @@ record KeyLink(
         List<String> parentTypes,
         List<String> operators,
         List<String> childOperators,
+        List<String> parentOperators,
         List<String> cleared,
         List<String> nearby)
         implements AfterAction {
@@ -52,14 +53,13 @@ record KeyLink(
             ARRAY(SELECT format_type(pg_basetype(atttypid), -1) FROM unnest(%2$s) WITH ORDINALITY k (attnum, n)
                   JOIN pg_attribute USING (attnum) WHERE attrelid = %1$s.oid ORDER BY n)""";
 
-    private static final String OPERATORS = """
-            ARRAY(SELECT format('OPERATOR(%%s.%%s)', oprnamespace::regnamespace, oprname)
-                  FROM unnest(%s) WITH ORDINALITY k (oid, n) JOIN pg_operator USING (oid) ORDER BY n)""";
+    private static final String OPERATORS =
+            "ARRAY(SELECT howdah.comparison(operator) FROM unnest(%s) WITH ORDINALITY k (operator, n) ORDER BY n)";
 
     private static final String AROUND = """
             WITH own AS (SELECT $1::oid AS oid UNION SELECT relid FROM pg_partition_ancestors($1::oid))
             SELECT concat('RI_ConstraintTrigger_', CASE WHEN on_child THEN 'c_' ELSE 'a_' END, k.oid), on_child, conname,
-                connamespace, condeferrable, condeferred, confmatchtype = 'f', confupdtype, confdeltype, %s, %s, %s, %s,
+                connamespace, condeferrable, condeferred, confmatchtype = 'f', confupdtype, confdeltype, %s, %s, %s, %s, %s,
                 ARRAY(SELECT attname FROM pg_attribute WHERE attrelid = conrelid AND attnum = ANY (coalesce(confdelsetcols, conkey))),
                 (SELECT ARRAY[b.key_name, a.key_name, format_type(pg_basetype(atttypid), -1)]
                  FROM howdah.placed_table a JOIN howdah.placed_table b USING (colocation_group)
@@ -73,7 +73,8 @@ record KeyLink(
                     END.formatted("c", "conkey"),
                     END.formatted("p", "confkey"),
                     OPERATORS.formatted("conpfeqop"),
-                    OPERATORS.formatted("conffeqop"));
+                    OPERATORS.formatted("conffeqop"),
+                    OPERATORS.formatted("conppeqop"));
 
     /** Those of a table, and of the partitioned tables above it. */
     static List<KeyLink> around(Links links, long table) {

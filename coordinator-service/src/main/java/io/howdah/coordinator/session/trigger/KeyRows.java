@@ -57,8 +57,10 @@ record KeyRows(List<String> types, List<List<@Nullable String>> rows) {
     /** A condition that compares its first values with a table's columns. */
     String matching(String alias, List<String> columns, List<String> operators, boolean keyOnLeft) {
         return IntStream.range(0, columns.size())
-                .mapToObj(i -> (keyOnLeft ? "%1$s %2$s %3$s.%4$s" : "%3$s.%4$s %2$s %1$s")
-                        .formatted(column(i), operators.get(i), alias, Quote.name(columns.get(i))))
+                .mapToObj(i -> {
+                    String stored = alias + "." + Quote.name(columns.get(i));
+                    return operators.get(i).formatted(keyOnLeft ? column(i) : stored, keyOnLeft ? stored : column(i));
+                })
                 .collect(Collectors.joining(" AND "));
     }
 

@@ -13,9 +13,12 @@ import io.howdah.coordinator.session.routine.Memo;
 import io.howdah.coordinator.session.routine.Stepping;
 import io.howdah.coordinator.session.routine.TriggerCall;
 import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.coordinator.transaction.link.Links;
 import io.howdah.model.Quote;
 import io.howdah.model.Row;
 import io.howdah.model.RowBatch;
+import io.howdah.model.SqlError;
+import io.howdah.model.SqlState;
 import io.howdah.sql.lexer.Tokens;
 import io.howdah.sql.statement.Classifier;
 import io.howdah.sql.statement.DataStatement;
@@ -30,6 +33,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs one session's stepped triggers, and the statements that they and foreign keys need. */
 public final class SessionTriggers implements TriggerQueue.Source {
+    private static final String DIGEST = "SELECT howdah.stepping_digest($1::oid)";
+
     private final Host host;
     private final Stepping stepping;
     private final DeferredEvents deferred;
@@ -90,6 +95,30 @@ public final class SessionTriggers implements TriggerQueue.Source {
     TableTriggers table(String name) {
         return stepping.memo()
                 .get("triggers", name, () -> TableTriggers.read(transaction().links(), name));
+    }
+
+    /** An old snapshot reads old triggers and keys. This comes when the table is locked. One with DDL of its own fails at its commit. */
+    void requireCurrent(TableTriggers table) {
+        Links links = transaction().links();
+        if (!links.characteristics().isolation().keepsSnapshot()
+                || transaction().schema().hasChanged()
+                || table.shape().schema().startsWith("pg_temp")) {
+            return;
+        }
+        String root = Long.toString(table.shape().root());
+        if (!links.cluster()
+                        .administer(Server.CATALOG, "SELECT version FROM howdah.schema_version")
+                        .getFirst()
+                        .text(0)
+                        .equals(Long.toString(transaction().schema().read()))
+                && !links.cluster()
+                        .administer(Server.CATALOG, DIGEST, root)
+                        .equals(links.query(Server.CATALOG, DIGEST, root))) {
+            throw new SqlError(
+                    SqlState.SERIALIZATION_FAILURE,
+                    "could not serialize access, because the triggers or keys of \""
+                            + table.shape().name() + "\" have changed since the transaction began");
+        }
     }
 
     Table stored(TableTriggers table) {

@@ -12,7 +12,7 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.databind.JsonNode;
@@ -30,12 +30,12 @@ final class Speculation {
 
     private final SessionTriggers session;
     private final TableTriggers target;
-    private final Set<List<?>> reserved;
+    private final BiFunction<TableTriggers, GlobalIndex, Claims> claimsOf;
 
-    Speculation(SessionTriggers session, SteppedWrite write, Set<List<?>> reserved) {
+    Speculation(SessionTriggers session, SteppedWrite write, BiFunction<TableTriggers, GlobalIndex, Claims> claimsOf) {
         this.session = session;
         this.target = session.table(write.table().sql());
-        this.reserved = reserved;
+        this.claimsOf = claimsOf;
     }
 
     /** As {@link TriggerQueue#speculate}. */
@@ -47,7 +47,7 @@ final class Speculation {
             for (GlobalIndex index : table.indexes()) {
                 if (!index.deferrable()
                         && (arbiter.isBlank() || !Collections.disjoint(index.lineage(), arbiters(arbiter)))) {
-                    Claims claims = new Claims(session, table, index);
+                    Claims claims = claimsOf.apply(table, index);
                     List<@Nullable String> claim = claims.of(Collections.singletonList(table.from(target, row)))
                             .getFirst();
                     if (claim != null) {
@@ -61,8 +61,7 @@ final class Speculation {
             checkConstraints(row, owner);
         }
         boolean conflicts = worker != null && !store.test(worker);
-        wanted.forEach((claims, claim) ->
-                claims.release(reserved.remove(claims.reservation(claim)) ? List.of(claim) : List.of(), "true"));
+        wanted.keySet().forEach(Claims::releaseReserved);
         return conflicts ? worker : null;
     }
 
@@ -80,7 +79,6 @@ final class Speculation {
                             SqlState.SERIALIZATION_FAILURE, "could not serialize access due to concurrent update");
                 }
             }
-            reserved.add(claims.reservation(each.getValue()));
         }
         return owner;
     }

@@ -58,12 +58,9 @@ record UserTrigger(StoredTrigger stored, Details details) implements AfterAction
         return stored.deferrable() ? new Deferrable(details.schema, stored.name(), stored.initiallyDeferred()) : null;
     }
 
-    boolean exists(Links links) {
-        return NeutralQuery.row(
-                        links,
-                        "SELECT EXISTS (SELECT FROM pg_trigger WHERE oid = $1::oid)",
-                        Long.toString(stored.oid()))
-                .flag(0);
+    @Override
+    public String identity() {
+        return Long.toString(stored.oid());
     }
 
     boolean firesOn(Operation operation, Set<String> updated) {

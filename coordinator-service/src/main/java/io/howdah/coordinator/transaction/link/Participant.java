@@ -3,6 +3,7 @@ package io.howdah.coordinator.transaction.link;
 import io.howdah.coordinator.cluster.membership.Server;
 import io.howdah.coordinator.cluster.monitor.Activity;
 import io.howdah.coordinator.result.ServerNotice;
+import io.howdah.model.ErrorFields;
 import io.howdah.model.Footprint;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
@@ -205,8 +206,11 @@ final class Participant {
 
     private void hear(Notice notice) {
         Consumer<ServerNotice> listener = inspected ? inspector : activity::notice;
-        listener.accept(new ServerNotice(
-                notice.getSeverity(), Steps.error(notice.getFields()).fields()));
+        ErrorFields fields = Steps.error(notice.getFields()).fields();
+        // The ROLLBACK that follows a failed COMMIT warns that there is no transaction.
+        if (!"UserAbortTransactionBlock".equals(fields.further().get('R'))) {
+            listener.accept(new ServerNotice(notice.getSeverity(), fields));
+        }
     }
 
     private static boolean runsTask(Step step) {
