@@ -61,11 +61,6 @@ class KeyRacesIT {
             "INSERT INTO awards VALUES (%1$d)",
             "DELETE FROM awards WHERE owner < %1$d");
 
-    /** No other client uses its id, so no violation is true. */
-    private static final String UNCONTESTED = """
-            DELETE FROM owners WHERE id = %1$d; INSERT INTO owners VALUES (%1$d, %2$d, %1$d); INSERT INTO pets VALUES (%3$d, %1$d)
-            """;
-
     /** A server was away or busy, or the transaction lost to another. */
     private static final String EXPECTED_ERRORS = "0800[367]|57P0[123]|53300|40001|40P01";
 
@@ -153,7 +148,11 @@ class KeyRacesIT {
                     .formatted(random.nextInt(12), random.nextInt(12), random.nextInt(9), random.nextInt(9));
             run(session, level + sql, EXPECTED_ERRORS + "|2350[35]");
         } else if (dice > CONTESTED.size()) {
-            run(session, UNCONTESTED.formatted(100 + client, random.nextInt(9), random.nextInt(9)), EXPECTED_ERRORS);
+            // No other client uses this id, so no violation is true.
+            String sql = """
+                    DELETE FROM owners WHERE id = %1$d; INSERT INTO owners VALUES (%1$d, %2$d, %1$d); INSERT INTO pets VALUES (%3$d, %1$d)
+                    """.formatted(100 + client, random.nextInt(9), random.nextInt(9));
+            run(session, sql, EXPECTED_ERRORS);
         } else if (run(session, FAULTS, EXPECTED_ERRORS) instanceof Answer.Rows faults
                 && !faults.value().equals("0")) {
             wrongs.add(faults.value() + " duplicates and orphans");

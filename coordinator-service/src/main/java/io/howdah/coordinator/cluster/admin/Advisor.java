@@ -174,7 +174,7 @@ public final class Advisor {
                     List.copyOf(costs.get(table.oid())),
                     List.copyOf(refusals.get(table.oid()))));
         }
-        proposals.sort(Comparator.comparing((Advice.Proposal table) ->
+        proposals.sort(Comparator.comparingInt((Advice.Proposal table) ->
                         List.of(Kind.REFERENCE, Kind.HASHED, Kind.LOCAL).indexOf(table.placement()))
                 .thenComparing(Advice.Proposal::name));
         return proposals;

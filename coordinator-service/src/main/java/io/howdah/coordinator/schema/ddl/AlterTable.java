@@ -109,7 +109,7 @@ final class AlterTable {
         }
         keys.onCatalog(statement, !before.isSharded() && (refersToSharded() || statement.contains("enforced")));
         Table table = tables.require(before.oid());
-        List<Table> touched = change.check();
+        change.check();
         Retyping retyping = new Retyping(links, table, actions);
         retyping.check();
         refuseUnsafeChecks(table);

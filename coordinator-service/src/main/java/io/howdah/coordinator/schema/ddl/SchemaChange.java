@@ -64,8 +64,8 @@ public final class SchemaChange {
         reconcile();
     }
 
-    /** Refuses what the workers could not uphold. Returns the tables that the statement may have changed. */
-    List<Table> check() {
+    /** Refuses what the workers could not uphold. */
+    void check() {
 
         Tables tables = new Tables(transaction.links());
         touched = dropsDependents() ? tables.where(LOCKED) : tables.where(LOCKED + NAMED, Quote.array(names));
@@ -73,7 +73,6 @@ public final class SchemaChange {
         transaction.schema().change();
 
         locks.takeAsOnCatalog();
-        return touched;
     }
 
     void onWorkers(List<String> statements) {

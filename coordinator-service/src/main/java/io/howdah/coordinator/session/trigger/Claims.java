@@ -214,11 +214,12 @@ final class Claims {
 
     /** The check of a deferrable index. */
     void requireOneHolder(List<RowEvent> events) {
-        List<List<@Nullable String>> claims = of(
-                        events.stream().map(RowEvent::newRow).toList())
-                .stream()
-                .flatMap(Stream::ofNullable)
-                .toList();
+        List<List<@Nullable String>> claims = new ArrayList<>();
+        for (Shift shift : shifts(events)) {
+            if (shift.after != null) {
+                claims.add(shift.after);
+            }
+        }
         if (!claims.isEmpty()) {
             KeyRows keys = keys(claims);
             String sql = "SELECT k.* FROM %s c, %s WHERE %s AND c.holders > 1 LIMIT 1"
