@@ -1305,8 +1305,8 @@ components:
           format: int32
         withColocated:
           type: boolean
-          description: "Takes the other tables of its group along, as foreign keys\
-            \ between them require."
+          description: "Takes the other tables of its group along, so that foreign\
+            \ keys between them stay on one worker."
     ForeignColumn:
       type: object
       properties:

@@ -63,14 +63,13 @@ class AdminApiIT {
     }
 
     @Test
-    void tablesThatReferToEachOtherChangeTogether() {
+    void tablesThatReferToEachOtherChangeTogetherOrAlone() {
         session.run("""
                 ALTER TABLE orders ADD PRIMARY KEY (id);
                 CREATE TABLE items (order_id int REFERENCES orders);
                 SELECT create_distributed_table('orders', 'id', 'none', 4), create_distributed_table('items', 'order_id', 'orders');
                 INSERT INTO items SELECT id FROM orders
                 """);
-        assertThatThrownBy(() -> distribute("orders", Map.of("shardCount", 9))).hasMessageContaining("0A000");
 
         distribute("orders", Map.of("shardCount", 9, "colocateWith", "none", "withColocated", true));
 
@@ -78,6 +77,12 @@ class AdminApiIT {
         Answer.Rows joined = session.run("SELECT count(*) FROM orders JOIN items ON order_id = id");
         assertThat(joined.value()).isEqualTo("500");
         assertThat(joined.stat("rowsShuffled")).isZero();
+
+        distribute("orders", Map.of("shardCount", 5));
+
+        assertThat(describe("items")).isEqualTo("hashed order_id 9 500");
+        session.run("INSERT INTO items SELECT id FROM orders");
+        assertThat(session.fail("DELETE FROM orders WHERE id = 7").sqlState()).isEqualTo("23503");
     }
 
     @Test

@@ -219,6 +219,24 @@ class ConsoleIT {
     }
 
     @Test
+    void advisesOnLocalTables() throws Exception {
+        try (HowdahSession owner = cluster.sessionInNewSchema()) {
+            owner.run("""
+                    CREATE TABLE firms (id int PRIMARY KEY);
+                    CREATE TABLE "<b>staff" (id int PRIMARY KEY, firm_id int REFERENCES firms)
+                    """);
+
+            console.open("advice");
+            browser.expect("tr", "<b>staff", "local");
+            browser.find("#tenant-column").sendKeys("firm_id");
+            browser.click(".page > header button");
+            browser.expect("tr", "<b>staff", "hashed", "Costs a second server: unique index <b>staff_pkey");
+            browser.expect("#advice-sql", "create_distributed_table('" + owner.schema() + ".firms', 'id')");
+            browser.screenshot("console-advice");
+        }
+    }
+
+    @Test
     void showsSkewAndRebalancesFromTheDryRun() throws Exception {
         try (HowdahSession owner = cluster.sessionInNewSchema()) {
             owner.run("""

@@ -63,7 +63,9 @@ final class TableController {
             @Schema(description = "A table, \"default\" or \"none\".") @Nullable
             String colocateWith,
 
-            @Schema(description = "Takes the other tables of its group along, as foreign keys between them require.")
+            @Schema(
+                    description =
+                            "Takes the other tables of its group along, so that foreign keys between them stay on one worker.")
             @Nullable
             Boolean withColocated) {
         Redistribution.Wanted checked() {
