@@ -37,6 +37,14 @@ public final class SchemaVersion {
         return links.characteristics().isolation().keepsSnapshot() ? lastRead : highestCommitted.get();
     }
 
+    /** The latest that any transaction has committed, whatever this one's snapshot. */
+    public static long committed(Links links) {
+        return links.cluster()
+                .administer(Server.CATALOG, "SELECT version FROM howdah.schema_version")
+                .getFirst()
+                .number(0);
+    }
+
     public long read() {
         Row row = query();
         lastRead = row.number(0);

@@ -2,6 +2,7 @@ package io.howdah.coordinator.schema.ddl;
 
 import io.howdah.coordinator.cluster.membership.Membership;
 import io.howdah.coordinator.cluster.membership.Server;
+import io.howdah.coordinator.transaction.SchemaVersion;
 import io.howdah.coordinator.transaction.link.Links;
 import io.howdah.model.Quote;
 import io.howdah.model.SqlError;
@@ -48,7 +49,7 @@ final class Fingerprint {
         String locked = Quote.array(
                 links.fixedQuery(Server.CATALOG, LOCKED_TABLES).getFirst().list(0));
         for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
-            long version = committedVersion(links);
+            long version = SchemaVersion.committed(links);
             if (links.inParallel(servers, server -> links.query(server, DIGEST, locked)).stream()
                             .distinct()
                             .count()
@@ -56,17 +57,10 @@ final class Fingerprint {
                 return true;
             }
             // Otherwise the difference may be another transaction's DDL, which committed between the readings.
-            if (committedVersion(links) == version) {
+            if (SchemaVersion.committed(links) == version) {
                 return false;
             }
         }
         throw new SqlError(SqlState.SERIALIZATION_FAILURE, "other transactions keep changing the schema");
-    }
-
-    private static long committedVersion(Links links) {
-        return links.cluster()
-                .administer(Server.CATALOG, "SELECT version FROM howdah.schema_version")
-                .getFirst()
-                .number(0);
     }
 }

@@ -35,7 +35,6 @@ public record GlobalIndex(
         String claims,
         boolean isBuilt,
         long table,
-        String tableSql,
         String tableName,
         String schemaName,
         String name,
@@ -51,7 +50,7 @@ public record GlobalIndex(
     public static final String SCHEMA = "howdah_keys";
 
     private static final String INDEXES = """
-            SELECT DISTINCT ON (claims) index, claims, to_regclass('howdah_keys.' || claims) IS NOT NULL, relation, relation::regclass,
+            SELECT DISTINCT ON (claims) index, claims, to_regclass('howdah_keys.' || claims) IS NOT NULL, relation,
                 t.relname, nspname, x.relname,
                 ARRAY(SELECT relname FROM howdah.global_index twin JOIN pg_class a
                           ON a.oid = ANY (twin.index || ARRAY(SELECT relid::oid FROM pg_partition_ancestors(twin.index)))
@@ -116,7 +115,6 @@ public record GlobalIndex(
             String claims,
             boolean isBuilt,
             long table,
-            String tableSql,
             String tableName,
             String schemaName,
             String name,
@@ -137,7 +135,6 @@ public record GlobalIndex(
                         row.claims,
                         row.isBuilt,
                         row.table,
-                        row.tableSql,
                         row.tableName,
                         row.schemaName,
                         row.name,

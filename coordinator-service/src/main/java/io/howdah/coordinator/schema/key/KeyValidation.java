@@ -44,9 +44,12 @@ public final class KeyValidation {
      * @param addsShell whether it may add a key to a distributed table
      */
     public void onCatalog(Tokens statement, boolean addsShell) {
-        boolean mayMeetShell = addsShell || before.stream().anyMatch(ForeignKey::spans);
+        if (!addsShell && before.stream().noneMatch(ForeignKey::spans)) {
+            links.execute(Server.CATALOG, statement.sql());
+            return;
+        }
         Map<String, RowSecurity> hidden = new LinkedHashMap<>();
-        while (mayMeetShell) {
+        while (true) {
             try {
                 transaction.attempt(() -> {
                     links.execute(Server.CATALOG, statement.sql());
@@ -62,9 +65,7 @@ public final class KeyValidation {
                 hidden.put(child, hide(new Tables(links).require(child), statement));
             }
         }
-        if (!mayMeetShell) {
-            links.execute(Server.CATALOG, statement.sql());
-        }
+
         hidden.forEach(
                 (child, flags) -> links.execute(Server.CATALOG, "DROP POLICY " + HIDING + " ON " + child, flags.set()));
     }

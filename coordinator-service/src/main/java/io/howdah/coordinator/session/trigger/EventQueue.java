@@ -101,18 +101,22 @@ final class EventQueue implements TriggerQueue, AutoCloseable {
 
     @Override
     public void vacate(SteppedWrite write, List<Change> all) {
+        if (!session.table(write.table().sql()).shape().spans()) {
+            return;
+        }
+        Map<Operation, StatementChanges> own = changesOf(write);
         for (List<Change> part : Lists.partition(all, ROWS_IN_QUERY)) {
-            forClaims(events(write, part), Claims::releaseOld);
+            forClaims(events(own, part), Claims::releaseOld);
         }
     }
 
     @Override
     public void afterRows(SteppedWrite write, List<Change> all) {
-        Map<Operation, StatementChanges> own = Maps.toMap(write.operations(), operation -> changesOf(write, operation));
+        Map<Operation, StatementChanges> own = changesOf(write);
         for (List<Change> part : Lists.partition(all, ROWS_IN_QUERY)) {
             part.forEach(change -> Objects.requireNonNull(own.get(change.operation()))
                     .add(text(change.oldRow()), text(change.newRow())));
-            List<Due> due = events(write, part);
+            List<Due> due = events(own, part);
             forClaims(due, Claims::takeNew);
             enqueue(write, due);
         }
@@ -122,8 +126,7 @@ final class EventQueue implements TriggerQueue, AutoCloseable {
         return row == null ? null : row.text();
     }
 
-    private List<Due> events(SteppedWrite write, List<Change> part) {
-        Map<Operation, StatementChanges> own = Maps.toMap(write.operations(), operation -> changesOf(write, operation));
+    private List<Due> events(Map<Operation, StatementChanges> own, List<Change> part) {
         List<Due> due = new ArrayList<>();
         part.forEach(change -> addEvents(change, Objects.requireNonNull(own.get(change.operation())), due));
         return due;
@@ -180,6 +183,10 @@ final class EventQueue implements TriggerQueue, AutoCloseable {
             Queued event = new Queued(new RowEvent(own.table, operation, null, null), own, new BitSet(), ++own.endings);
             enqueue(write, List.of(new Due(event, action -> true, false)));
         }
+    }
+
+    private Map<Operation, StatementChanges> changesOf(SteppedWrite write) {
+        return Maps.toMap(write.operations(), operation -> changesOf(write, operation));
     }
 
     private StatementChanges changesOf(SteppedWrite write, Operation operation) {

@@ -12,6 +12,7 @@ import io.howdah.coordinator.session.routine.Host;
 import io.howdah.coordinator.session.routine.Memo;
 import io.howdah.coordinator.session.routine.Stepping;
 import io.howdah.coordinator.session.routine.TriggerCall;
+import io.howdah.coordinator.transaction.SchemaVersion;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.coordinator.transaction.link.Links;
 import io.howdah.model.Quote;
@@ -106,11 +107,7 @@ public final class SessionTriggers implements TriggerQueue.Source {
             return;
         }
         String root = Long.toString(table.shape().root());
-        if (!links.cluster()
-                        .administer(Server.CATALOG, "SELECT version FROM howdah.schema_version")
-                        .getFirst()
-                        .text(0)
-                        .equals(Long.toString(transaction().schema().read()))
+        if (SchemaVersion.committed(links) != transaction().schema().read()
                 && !links.cluster()
                         .administer(Server.CATALOG, DIGEST, root)
                         .equals(links.query(Server.CATALOG, DIGEST, root))) {
