@@ -1,11 +1,15 @@
 -- The unique indexes that no one worker can enforce. Each has a table of claims in the schema howdah_keys: see ClaimTables.
--- That table's name comes from what decides the index's entries, so it outlasts a rename and REINDEX CONCURRENTLY.
+-- That table's name comes from what decides its rows, so it outlasts a rename and REINDEX CONCURRENTLY.
 -- A stepped write turns PostgreSQL's own deferred check off, so a deferrable index beside a global one is global too.
 CREATE OR REPLACE VIEW howdah.global_index AS
 SELECT indexrelid AS index, indrelid AS relation, root,
     'k' || indrelid || '_' || left(md5(concat(ROW(indkey[:indnkeyatts - 1], indclass, indcollation, indexprs::text, indpred::text,
-        indnullsnotdistinct, indimmediate, ARRAY(
-            SELECT atttypid FROM pg_catalog.pg_attribute WHERE attrelid = indexrelid AND attnum <= indnkeyatts ORDER BY attnum)))), 16) AS claims
+        indnullsnotdistinct, indimmediate, key_column, ARRAY(
+            SELECT atttypid FROM pg_catalog.pg_attribute WHERE attrelid = indexrelid AND attnum <= indnkeyatts ORDER BY attnum)))), 16) AS claims,
+    -- The column that a claim has as its home. The text of these types gives the same value back under any settings.
+    (SELECT attnum FROM pg_catalog.pg_attribute JOIN pg_catalog.pg_type y ON y.oid = pg_catalog.pg_basetype(atttypid)
+     WHERE (attrelid, attnum) = (indrelid, key_column) AND indimmediate
+       AND (typtype = 'e' OR y.oid = ANY ('{int2,int4,int8,numeric,text,varchar,bpchar,uuid,date,timestamp,timestamptz}'::regtype[]))) AS home
 FROM pg_catalog.pg_index own JOIN pg_catalog.pg_class t ON t.oid = indrelid,
     LATERAL (SELECT root, key_column FROM howdah.placed_table WHERE relation = indrelid AND colocation_group IS NOT NULL OFFSET 0) placed
 WHERE indisunique AND NOT indisexclusion AND indrelid >= 16384 AND relkind = 'r'

@@ -2,7 +2,9 @@ package io.howdah.model;
 
 import com.google.common.base.Preconditions;
 import java.lang.reflect.Constructor;
+import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.RecordComponent;
+import java.lang.reflect.Type;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -24,11 +26,11 @@ public record Row(List<@Nullable String> values) {
         return rows;
     }
 
-    /** Gives each row's columns, in their order, to a record's components. The record names them for its reader. */
+    /** Gives each row's columns, in their order, to a record's components. A component may be a record too, or a list of them. */
     public static <R extends Record> List<R> as(Class<R> type, List<Row> rows) {
-        Class<?>[] types = Arrays.stream(type.getRecordComponents())
-                .map(RecordComponent::getType)
-                .toArray(Class<?>[]::new);
+        RecordComponent[] components = type.getRecordComponents();
+        Class<?>[] types =
+                Arrays.stream(components).map(RecordComponent::getType).toArray(Class<?>[]::new);
         List<R> records = new ArrayList<>();
         try {
             Constructor<R> constructor = type.getDeclaredConstructor(types);
@@ -36,7 +38,7 @@ public record Row(List<@Nullable String> values) {
             for (Row row : rows) {
                 Preconditions.checkArgument(row.values.size() == types.length, "the columns are not those of %s", type);
                 records.add(constructor.newInstance(IntStream.range(0, types.length)
-                        .mapToObj(i -> row.value(i, types[i]))
+                        .mapToObj(i -> row.value(i, components[i].getGenericType()))
                         .toArray()));
             }
         } catch (ReflectiveOperationException e) {
@@ -45,15 +47,25 @@ public record Row(List<@Nullable String> values) {
         return records;
     }
 
-    private @Nullable Object value(int column, Class<?> type) {
-        return switch (type.getSimpleName()) {
+    private static Record parse(Type type, String text) {
+        return as(((Class<?>) type).asSubclass(Record.class), List.of(new Row(RecordText.fields(text))))
+                .getFirst();
+    }
+
+    private @Nullable Object value(int column, Type type) {
+        if (type instanceof ParameterizedType list) {
+            Type element = list.getActualTypeArguments()[0];
+            return element.equals(String.class)
+                    ? list(column)
+                    : list(column).stream().map(text -> parse(element, text)).toList();
+        }
+        return switch (((Class<?>) type).getSimpleName()) {
             case "String" -> nullable(column);
             case "boolean" -> flag(column);
             case "long" -> number(column);
             case "int" -> integer(column);
             case "char" -> text(column).charAt(0);
-            case "List" -> list(column);
-            default -> throw new IllegalArgumentException("no column is read as " + type);
+            default -> nullable(column) == null ? null : parse(type, text(column));
         };
     }
 

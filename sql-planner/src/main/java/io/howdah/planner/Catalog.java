@@ -2,6 +2,7 @@ package io.howdah.planner;
 
 import io.howdah.sql.tree.AfterEvents;
 import io.howdah.sql.tree.ForeignTable;
+import io.howdah.sql.tree.GlobalKey;
 import io.howdah.sql.tree.OneKey;
 import io.howdah.sql.tree.Query;
 import io.howdah.sql.tree.Relation;
@@ -20,6 +21,11 @@ public interface Catalog extends Schema {
 
     /** Those that the table, or one of its partitions, is an end of. */
     AfterEvents.Keys foreignKeys(long root);
+
+    AfterEvents.Checks checks(long root);
+
+    /** Those of a hashed table that can find a row's worker. */
+    GlobalKey.All globalKeys(long table);
 
     AfterEvents.Triggers triggers(long root);
 

@@ -16,6 +16,7 @@ import io.howdah.planner.rewrite.SameKeys;
 import io.howdah.planner.rewrite.SampleByFilter;
 import io.howdah.planner.rewrite.SessionValues;
 import io.howdah.planner.rewrite.UseStandIns;
+import io.howdah.planner.route.ClaimRouter;
 import io.howdah.planner.route.KeyRouter;
 import io.howdah.planner.route.KeyedCalls;
 import io.howdah.planner.route.ListParameters;
@@ -233,7 +234,11 @@ public final class Planner {
         }
         List<RoutingKeys> keys = new KeyRouter(planning).keys(statement);
         if (keys == null) {
-            return spanning(note);
+            return new ClaimRouter(planning, statement)
+                    .plan(
+                            (narrowed, owners) ->
+                                    new Planner(narrowed, planning.of(narrowed)).whole(new Sites.Owners(owners), ""),
+                            spanning(note));
         }
         boolean alwaysOneWorker = keys.size() == 1 && keys.getFirst().isOneValue();
         return new Plan.Routed(keys, whole(new Sites.Owners(keys), note), alwaysOneWorker ? null : spanning(note));

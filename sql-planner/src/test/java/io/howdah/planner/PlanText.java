@@ -42,6 +42,13 @@ final class PlanText {
                     add(when + "or else ", routed.otherwise());
                 }
             }
+            case Plan.Claimed claimed -> {
+                add(when + "claim ", claimed.lookup().query());
+                add(
+                        when + (claimed.needsRow() ? "routed if that finds a row, " : "routed if the claim stays, "),
+                        claimed.whole());
+                add(when + "or else ", claimed.otherwise());
+            }
             case Plan.Optimistic(Plan.Stages direct, Plan.Stages ordered) -> {
                 add(when, direct);
                 add(when + "after meeting a lock, ", ordered);
@@ -71,6 +78,7 @@ final class PlanText {
     static String sql(Template template) {
         return template.render(parameter -> "$" + parameter.number(), input -> "input" + input)
                 .replace("\"", "")
+                .replaceAll("howdah_keys[.]\\w+", "claims")
                 .replace(PlanFile.SCHEMA + ".", "")
                 .replaceAll("\\s+", " ");
     }

@@ -1,6 +1,8 @@
 package io.howdah.coordinator.execution;
 
+import com.google.common.collect.Iterables;
 import io.howdah.coordinator.cluster.membership.Server;
+import io.howdah.coordinator.execution.merge.ClientRows;
 import io.howdah.coordinator.execution.stage.DeferredError;
 import io.howdah.coordinator.execution.stage.Overtaken;
 import io.howdah.coordinator.execution.stage.RowChanged;
@@ -15,15 +17,20 @@ import io.howdah.coordinator.transaction.link.Op;
 import io.howdah.model.ErrorFields;
 import io.howdah.model.Quote;
 import io.howdah.model.Row;
+import io.howdah.model.Spool;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
+import io.howdah.planner.plan.ClaimLookup;
 import io.howdah.planner.plan.Plan;
 import io.howdah.planner.plan.Stage;
+import io.howdah.sql.tree.GlobalKey;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.stereotype.Component;
 
@@ -34,6 +41,8 @@ public final class Executor {
     private static final int MOST_TRIES = 10;
 
     private static final String SEQUENCE_EXHAUSTED = "2200H";
+
+    private static final Row NO_CLAIM = new Row(Collections.nCopies(2, null));
 
     private final Relocation relocation;
     private final ReferenceChanges references;
@@ -145,7 +154,60 @@ public final class Executor {
                     ? routed.whole()
                     : routed.otherwise();
         }
+        if (body instanceof Plan.Claimed claimed) {
+            ClaimLookup lookup = claimed.lookup();
+            Row claim = run.interleaved() ? NO_CLAIM : look(run, lookup);
+            run.arguments().set(lookup.home(), claim.nullable(0));
+            run.arguments().set(lookup.version(), claim.nullable(1));
+            boolean helps = claim.equals(NO_CLAIM)
+                    ? !run.interleaved() && (claimed.needsRow() || claimed.readsOneTable())
+                    : claim.nullable(0) != null;
+            return helps && run.owners(claimed.keys()).size() == 1 ? claimed : claimed.otherwise();
+        }
         return body;
+    }
+
+    private Row look(PlanRun run, ClaimLookup lookup) {
+        int hash = 0;
+        for (int i = 0; i < lookup.parts().size(); i++) {
+            hash = GlobalKey.mix(hash, run.hashes(lookup.parts().get(i)).getFirst(), i);
+        }
+        run.arguments().set(lookup.hash(), Integer.toString(hash));
+        ClientRows rows = Objects.requireNonNull(new StagedRun(run, lookup.query(), relocation, references, false)
+                .aside()
+                .enter()
+                .run()
+                .rows());
+        try (Spool all = Spool.of(rows::next)) {
+            return Iterables.getFirst(all.decoded(), NO_CLAIM);
+        } finally {
+            rows.close();
+        }
+    }
+
+    /**
+     * The row may have left its worker since its claim was read. It had not if the statement found it, or if the claim is still
+     * the same. Returns null if that is in doubt, or if a write would have to wait, and has then changed nothing.
+     */
+    private StagedRun.@Nullable Outcome atHome(PlanRun run, Plan.Claimed claimed, Plan.Effects effects) {
+        boolean reads = claimed.whole().stages().stream().allMatch(stage -> stage.role() == Stage.Role.READ);
+        StagedRun.Outcome outcome =
+                reads ? untilSettled(run, claimed.whole(), effects, false) : withoutWaiting(run, claimed.whole());
+        String version = run.arguments().get(claimed.lookup().version());
+        if (outcome == null || version == null) {
+            return outcome;
+        }
+        ClientRows rows = outcome.rows();
+        long found = rows == null ? outcome.affected() : rows.readAll();
+        if ((claimed.needsRow() && found > 0)
+                || version.equals(look(run, claimed.lookup()).nullable(1))) {
+            return outcome;
+        }
+        Stream.ofNullable(rows).forEach(ClientRows::close);
+        if (reads) {
+            run.transaction().restart();
+        }
+        return null;
     }
 
     private StagedRun.Outcome run(PlanRun run, Plan.Body body, Plan.Effects effects, boolean mayCommit) {
@@ -155,6 +217,10 @@ public final class Executor {
             case Plan.Optimistic(Plan.Stages direct, Plan.Stages ordered) -> {
                 StagedRun.Outcome outcome = withoutWaiting(run, direct);
                 yield outcome != null ? outcome : untilSettled(run, ordered, effects, false);
+            }
+            case Plan.Claimed claimed -> {
+                StagedRun.Outcome outcome = atHome(run, claimed, effects);
+                yield outcome != null ? outcome : run(run, claimed.otherwise(), effects, false);
             }
             case Plan.Routed routed -> throw new IllegalStateException("the route was not chosen");
         };

@@ -110,7 +110,7 @@ public record PlanRun(
         return hashes(keys).stream().map(keys.group().shards()::shardOf).toList();
     }
 
-    private List<Integer> hashes(RoutingKeys keys) {
+    List<Integer> hashes(RoutingKeys keys) {
         return keyHashes.computeIfAbsent(keys, this::hash);
     }
 

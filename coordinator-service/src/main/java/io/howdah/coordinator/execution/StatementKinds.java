@@ -20,6 +20,7 @@ final class StatementKinds {
         return switch (chosen) {
             case Plan.OnCatalog catalog -> StatementKind.CATALOG;
             case Plan.Routed routed -> StatementKind.ROUTED;
+            case Plan.Claimed claimed -> StatementKind.ROUTED;
             case Plan.Optimistic optimistic -> of(optimistic.direct().stages());
             case Plan.Stages stages -> of(stages.stages());
         };

@@ -119,6 +119,21 @@ public record Plan(
     public record Routed(
             List<RoutingKeys> keys, Stages whole, @Nullable Body otherwise) implements Body {}
 
+    /**
+     * It is routed by the distribution key that a {@link ClaimLookup} gives.
+     *
+     * @param needsRow whether it gives and changes nothing unless it finds the claim's row
+     * @param readsOneTable whether the time at which it ran cannot show, if it finds no row
+     */
+    public record Claimed(
+            ClaimLookup lookup,
+            List<RoutingKeys> keys,
+            Stages whole,
+            boolean needsRow,
+            boolean readsOneTable,
+            Body otherwise)
+            implements Body {}
+
     /** A write that runs on all workers at once if it meets no lock, and otherwise takes its locks in worker order. */
     public record Optimistic(Stages direct, Stages ordered) implements Body {}
 

@@ -84,19 +84,30 @@ public record Stage(
     /**
      * @param counted whether the rows that it changes are the statement's row count
      * @param movesKeys whether it may leave rows on a worker that does not own their new key
-     * @param quiet whether its server fires no trigger, and so checks no foreign key
      */
-    public record Target(Relation relation, String command, boolean counted, boolean movesKeys, boolean quiet) {
+    public record Target(Relation relation, String command, boolean counted, boolean movesKeys, Fires fires) {
+        public boolean quiet() {
+            return fires == Fires.NOTHING;
+        }
+
         /** For a stage that changes no row which its statement counts or moves. */
         public static Target locking(Relation relation, String command) {
-            return new Target(relation, command, false, false, false);
+            return new Target(relation, command, false, false, Fires.ALL);
         }
+    }
+
+    /** Which of a table's triggers, and so of its foreign keys, its server fires. */
+    public enum Fires {
+        ALL,
+        /** All but the guard for keys that span servers, which the coordinator sees to. */
+        UNGUARDED,
+        NOTHING
     }
 
     /** Whether it may run a trigger or a shard-local function. */
     public boolean runsCode() {
         return code.doesAnything
-                || (target != null && !target.quiet && target.relation().hasTriggers());
+                || (target != null && !target.quiet() && target.relation().hasTriggers());
     }
 
     /** Whether a policy or a check that it runs may ask the time. */

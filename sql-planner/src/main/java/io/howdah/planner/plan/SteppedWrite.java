@@ -11,7 +11,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A write whose triggers and foreign keys are the coordinator's work. Its stages are {@linkplain Stage.Target#quiet quiet}.
+ * A write whose triggers and foreign keys are the coordinator's work. Its stages say what a server still fires.
  * Each row that they give has the {@link #CHANGE_WIDTH} columns of a change, and then those for {@code returned}.
  *
  * @param operations in the order of their BEFORE STATEMENT triggers
@@ -27,8 +27,11 @@ public record SteppedWrite(
         Output.@Nullable Send returned,
         Way way)
         implements Step {
-    /** The old row's table and text, the new row's table and text, the new row's place, and whether it must move. */
-    public static final int CHANGE_WIDTH = 6;
+    /**
+     * The old row's table and text, the new row's table and text, the new row's place, whether it must move, and the OIDs of
+     * the foreign keys that need no further check.
+     */
+    public static final int CHANGE_WIDTH = 7;
 
     /** The choice to make, the old row's server, table OID, place, table and text, and the new row's text. */
     public static final int CANDIDATE_WIDTH = 7;

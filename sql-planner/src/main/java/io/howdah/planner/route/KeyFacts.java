@@ -68,12 +68,19 @@ public final class KeyFacts {
                 : Optional.empty();
     }
 
+    /** The one value of a table's column that matters, if there is such. */
+    @Nullable
+    Fact only(Column column) {
+        Fact fact = found.get(column);
+        return fact != null && fact.size() == 1 ? fact : null;
+    }
+
     /** Conditions that the table's rows must meet to matter. */
     public List<Expr> implied(From.Table table) {
         List<Expr> implied = new ArrayList<>();
         for (var attribute : table.relation().attributes()) {
-            Fact fact = found.get(table.column(attribute));
-            if (fact != null && fact.size() == 1) {
+            Fact fact = only(table.column(attribute));
+            if (fact != null) {
                 implied.add(new Expr.Binary(
                         "=", table.column(attribute), fact.values().getFirst()));
             }
@@ -304,7 +311,8 @@ public final class KeyFacts {
         return type == null ? null : new Fact(type, List.of(), List.of(array));
     }
 
-    private @Nullable Fact constant(Expr expr) {
+    @Nullable
+    Fact constant(Expr expr) {
         KeyType type = Contents.of(expr).isConstant() ? KeyValues.typeOf(expr, types) : null;
         return type == null ? null : new Fact(type, List.of(expr), List.of());
     }

@@ -24,6 +24,7 @@ import io.howdah.sql.tree.Rewriter;
 import io.howdah.sql.tree.Statement;
 import io.howdah.sql.tree.Write;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -230,13 +231,10 @@ public final class PlanDraft {
     }
 
     public static Expr hash(Expr key, KeyType type) {
-        // No type's name holds a NUL, so it can mark the places where the key goes.
-        String[] texts = type.hashSql("\0").split("\0", -1);
-        List<Expr> parts = new ArrayList<>(List.of(new Expr.Text(texts[0])));
-        for (int i = 1; i < texts.length; i++) {
-            parts.addAll(List.of(key, new Expr.Text(texts[i])));
-        }
-        return new Expr.Phrase(parts);
+        String sql = type.hashSql(Expr.GAP);
+        return Expr.around(
+                sql,
+                Collections.nCopies(sql.split(Expr.GAP, -1).length - 1, key).toArray(Expr[]::new));
     }
 
     /** A group to repartition by: one of the statement's own if possible, since a later join may then need no move. */

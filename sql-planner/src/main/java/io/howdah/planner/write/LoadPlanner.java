@@ -38,7 +38,7 @@ public final class LoadPlanner {
         Sites sites = table.placement() instanceof Placement.Sharded sharded
                 ? new Sites.Workers(List.copyOf(sharded.group().shards().workers()))
                 : new Sites.Catalog();
-        Stage.Target target = new Stage.Target(table, COMMAND, true, false, false);
+        Stage.Target target = new Stage.Target(table, COMMAND, true, false, Stage.Fires.ALL);
         Stage stage = new Stage(
                 Stage.Role.DIRECT,
                 sites,

@@ -216,8 +216,10 @@ final class RowByRowPlanner {
                     Collections.nCopies(SteppedWrite.CHANGE_WIDTH, Expr.Text.NULL), rows.exprs(returned));
             return stage(new Select(outputs, null, List.of()), outputs.size(), operation);
         }
-        List<Expr> outputs =
-                LocatedFrom.concat(SteppedWritePlanner.change(target, operation == Operation.UPDATE), returned);
+        List<Expr> outputs = LocatedFrom.concat(
+                new SteppedWritePlanner(planning)
+                        .change(target, operation == Operation.UPDATE, operation == Operation.INSERT),
+                returned);
         From.Derived given = planning.aliases.derive(new Select(List.of(newRow), null, List.of()), "row");
         // The catalog would refuse any value for an identity that is GENERATED ALWAYS.
         List<Write.Assignment> values = table.attributes().stream()
@@ -245,7 +247,8 @@ final class RowByRowPlanner {
     }
 
     private Stage stage(Statement statement, int width, Operation operation) {
-        Stage.Target written = new Stage.Target(table, operation.name(), false, false, table.view() == null);
+        Stage.Target written = new Stage.Target(
+                table, operation.name(), false, false, table.view() == null ? Stage.Fires.NOTHING : Stage.Fires.ALL);
         return planning.stages.stage(
                 statement, new Parts(Stage.Role.APPLY, sites(), new Output.Client(width, 0, null), written));
     }

@@ -1,14 +1,18 @@
 package io.howdah.planner.write;
 
 import io.howdah.model.Placement;
+import io.howdah.model.Quote;
 import io.howdah.planner.plan.Output;
 import io.howdah.planner.plan.SteppedWrite;
 import io.howdah.planner.stage.LocatedFrom;
 import io.howdah.planner.stage.PlanDraft;
 import io.howdah.planner.stage.StageBuilder.Parts;
 import io.howdah.planner.write.WritePlanner.Ready;
+import io.howdah.sql.tree.AfterEvents;
 import io.howdah.sql.tree.Expr;
 import io.howdah.sql.tree.Expr.Column;
+import io.howdah.sql.tree.From;
+import io.howdah.sql.tree.Query;
 import io.howdah.sql.tree.Relation;
 import io.howdah.sql.tree.ValueType;
 import io.howdah.sql.tree.Write;
@@ -50,7 +54,9 @@ final class SteppedWritePlanner {
     private SteppedWrite.Way atOnce(Ready ready, List<Expr> needed, Function<Output, Parts> parts) {
         Write write = ready.write();
         boolean movesKeys = planning.movesKeys(write.target().table());
-        List<Expr> outputs = new ArrayList<>(LocatedFrom.concat(change(write.target(), movesKeys), needed));
+        List<Expr> outputs = new ArrayList<>(LocatedFrom.concat(
+                change(write.target(), movesKeys, write.operations().equals(List.of(Relation.Operation.INSERT))),
+                needed));
         int width = outputs.size();
         Output.Merge merge = null;
         if (ready.ordinal() != null) {
@@ -64,8 +70,8 @@ final class SteppedWritePlanner {
                 planning.writes.firesBefore());
     }
 
-    /** The columns that {@link SteppedWrite#CHANGE_WIDTH} lists, for RETURNING. The last does what Howdah's own triggers would. */
-    static List<Expr> change(Write.Target target, boolean movesKeys) {
+    /** The columns that {@link SteppedWrite#CHANGE_WIDTH} lists, for RETURNING. One does what Howdah's own triggers would. */
+    List<Expr> change(Write.Target target, boolean movesKeys, boolean inserts) {
         Relation table = target.relation();
         String old = target.oldAlias();
         String now = target.newAlias();
@@ -96,7 +102,49 @@ final class SteppedWritePlanner {
                 Column.of(now, Column.Form.TABLE_NAME),
                 text(now),
                 Column.of(now, Column.Form.TID),
-                note);
+                note,
+                inserts && table.isSharded() ? checked(target) : Expr.Text.NULL);
+    }
+
+    private Expr checked(Write.Target target) {
+        List<Expr> keys = new ArrayList<>();
+        for (AfterEvents.Check check :
+                planning.catalog.checks(target.relation().root()).all()) {
+            Expr key = new Expr.Text(Quote.literal(Long.toString(check.key())));
+            AfterEvents.Parent parent = check.nearby();
+            if (!check.spans() && !planning.writes.isQuiet()) {
+                keys.add(key);
+            } else if (parent != null) {
+                keys.add(lockNearby(key, target, parent));
+            }
+        }
+        return keys.isEmpty()
+                ? Expr.Text.NULL
+                : Expr.of("pg_catalog.array_remove(ARRAY[?]::text[], NULL)", Expr.commas(keys));
+    }
+
+    /** A parent nearly always has its child's distribution key, and then its check needs no message. */
+    private Expr lockNearby(Expr result, Write.Target child, AfterEvents.Parent parent) {
+        From.Table table = new From.Table(
+                planning.catalog.relation(parent.schema(), parent.name()),
+                planning.aliases.fresh("parent"),
+                false,
+                null);
+        List<Expr> where = new ArrayList<>(List.of(new Expr.Binary(
+                "=",
+                table.key().orElseThrow(),
+                child.table().key().orElseThrow().under(child.newAlias()))));
+        for (AfterEvents.Pair pair : parent.columns()) {
+            where.add(Expr.around(
+                    pair.comparison().formatted(Expr.GAP, Expr.GAP),
+                    new Column(table.alias(), pair.parent(), null),
+                    new Column(child.newAlias(), pair.child(), null)));
+        }
+        return new Expr.SubLink(
+                Expr.SubLink.Kind.SCALAR,
+                new Query.Select(List.of(result), table, where)
+                        .withFinish(Query.Finish.NONE.withLimit(null, new Expr.Text("1")))
+                        .withLocks(List.of(new Query.Lock("KEY SHARE", table.alias(), ""))));
     }
 
     /** A table's row as text, or NULL if there is none. */

@@ -13,6 +13,8 @@ public record WriteMode(Kind kind, String why, boolean firesBefore) {
         NATIVE,
         /** The workers, since the triggers that use distributed tables keep to their rows' keys. */
         PROVED,
+        /** The workers, but for the keys that span servers. For an insert with no triggers, which sets off no action. */
+        SPANNING_KEYS,
         /** The coordinator, when all rows are written. */
         AT_ONCE,
         /** The coordinator, which also makes and writes each row. */
@@ -20,6 +22,11 @@ public record WriteMode(Kind kind, String why, boolean firesBefore) {
     }
 
     public boolean isStepped() {
+        return kind == Kind.SPANNING_KEYS || isQuiet();
+    }
+
+    /** Whether the servers fire nothing. */
+    public boolean isQuiet() {
         return kind == Kind.AT_ONCE || kind == Kind.ROW_BY_ROW;
     }
 
@@ -36,6 +43,7 @@ public record WriteMode(Kind kind, String why, boolean firesBefore) {
     public String note() {
         return switch (kind) {
             case NATIVE, PROVED -> why.isEmpty() ? "" : "Triggers run where the rows are: " + why;
+            case SPANNING_KEYS -> "The coordinator checks the keys that span servers: " + why;
             case AT_ONCE -> "The coordinator fires the triggers and foreign keys: " + why;
             case ROW_BY_ROW -> "The coordinator writes row by row, and fires the triggers and foreign keys: " + why;
         };

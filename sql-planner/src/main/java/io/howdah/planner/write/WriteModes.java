@@ -15,8 +15,8 @@ import io.howdah.sql.tree.Routine.Place;
 import io.howdah.sql.tree.Statement;
 import io.howdah.sql.tree.Write;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
@@ -56,11 +56,22 @@ public final class WriteModes {
                             WriteMode.Kind.NATIVE, names.isEmpty() ? "" : "nothing else is needed by " + names, false);
         }
         boolean byRow = forRows.isPresent() || contents.writes().stream().anyMatch(this::runsCodeForRows);
-        contents.writes().forEach(write -> requireSteppable(write, byRow, why.get()));
+        boolean onlyKeys = !byRow && caller != Caller.FOREIGN_KEY && isPlainInsert();
+        contents.writes().forEach(write -> requireSteppable(write, byRow, onlyKeys, why.get()));
         return new WriteMode(
-                byRow ? WriteMode.Kind.ROW_BY_ROW : WriteMode.Kind.AT_ONCE,
+                byRow ? WriteMode.Kind.ROW_BY_ROW : onlyKeys ? WriteMode.Kind.SPANNING_KEYS : WriteMode.Kind.AT_ONCE,
                 why.get(),
                 contents.writes().stream().anyMatch(write -> has(write, AfterEvents.Stepping::beforeStatement)));
+    }
+
+    /** Turning triggers off would cost a connection its kept plans, and each foreign key a round trip. */
+    private boolean isPlainInsert() {
+        return contents.writes().size() == 1
+                && contents.keyed().isEmpty()
+                && contents.writes().getFirst() instanceof Write.Insert insert
+                && insert.onConflict() == null
+                && insert.target().relation().isSharded()
+                && !insert.target().relation().hasTriggers();
     }
 
     /** A reason that holds even where one server has all of the statement's own tables. */
@@ -80,9 +91,20 @@ public final class WriteModes {
                 .filter(table.stepped()::contains)
                 .flatMap(operation -> Stream.ofNullable(
                                 catalog.stepping(table.root()).spanning().get(operation))
-                        .filter(key -> operation != Operation.UPDATE
-                                || !Collections.disjoint(key.columns(), write.updatedColumns())))
+                        .filter(key -> operation != Operation.UPDATE || mayChange(write, key)))
                 .map(AfterEvents.Spanning::reason);
+    }
+
+    /** Some clients assign to every column, the distribution key too. A key has all columns if a trigger may set one of its own. */
+    private static boolean mayChange(Write write, AfterEvents.Spanning key) {
+        Set<String> columns = new HashSet<>(write.updatedColumns());
+        write.target()
+                .relation()
+                .key()
+                .filter(column -> column.type().hasIdenticalEquals() && !WritePlanner.changesKey(write))
+                .ifPresent(column -> columns.remove(column.name()));
+        return key.columns().size() == write.target().relation().attributes().size()
+                || !Collections.disjoint(key.columns(), columns);
     }
 
     private Stream<String> forTriggers(Write write) {
@@ -185,7 +207,7 @@ public final class WriteModes {
                 triggers.apply(catalog.stepping(write.target().relation().root())));
     }
 
-    private void requireSteppable(Write write, boolean byRow, String why) {
+    private void requireSteppable(Write write, boolean byRow, boolean onlyKeys, String why) {
         Relation table = write.target().relation();
         AfterEvents.Stepping facts = catalog.stepping(table.root());
         // Only a write that names one of its table's columns is subject to the policies for SELECT.
@@ -197,7 +219,7 @@ public final class WriteModes {
                         table.policiesWrite() ? "a policy that writes" : "other policies for writing than for reading")
                 : write.operations().stream()
                         .map(facts.obstacles()::get)
-                        .filter(Objects::nonNull)
+                        .filter(found -> found != null && !onlyKeys)
                         .findFirst();
         if (obstacle.isPresent()) {
             throw Refusals.unsteppable(table, why, obstacle.get());

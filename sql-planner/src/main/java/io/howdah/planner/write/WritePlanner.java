@@ -185,7 +185,14 @@ public final class WritePlanner {
                 ready.role(),
                 ready.sites(),
                 output,
-                new Stage.Target(relation, write.command(), counted, movesKeys, planning.writes.isStepped()));
+                new Stage.Target(
+                        relation,
+                        write.command(),
+                        counted,
+                        movesKeys,
+                        planning.writes.isQuiet()
+                                ? Stage.Fires.NOTHING
+                                : planning.writes.isStepped() ? Stage.Fires.UNGUARDED : Stage.Fires.ALL));
     }
 
     /** Whether the assignments may give a row another key. Setting it to itself, or to what the WHERE fixes, does not. */

@@ -4,6 +4,7 @@ import io.howdah.sql.tree.Relation.Operation;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** What PostgreSQL does when a statement has written a table. Each table goes by the OID of its partition root. */
 public interface AfterEvents {
@@ -53,6 +54,21 @@ public interface AfterEvents {
 
     /** @param columns an UPDATE meets the key only if it assigns to one of these */
     record Spanning(String reason, Set<String> columns) {}
+
+    record Checks(List<Check> all) {}
+
+    /**
+     * A foreign key that a distributed table's new rows must meet.
+     *
+     * @param spans whether no worker enforces it
+     * @param nearby null unless the statement that inserts a row may lock a parent with the same distribution key
+     */
+    record Check(long key, boolean spans, @Nullable Parent nearby) {}
+
+    record Parent(String schema, String name, List<Pair> columns) {}
+
+    /** @param comparison a format for the parent's value and the child's */
+    record Pair(String parent, String child, String comparison) {}
 
     record Keys(List<Key> all) {}
 

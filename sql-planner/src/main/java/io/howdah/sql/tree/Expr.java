@@ -9,6 +9,9 @@ import org.jspecify.annotations.Nullable;
 /** An expression, parsed as far as the planner has use for. Equal trees are the same expression. */
 public sealed interface Expr {
 
+    /** No name holds a NUL, so one can mark a place in SQL that has names. */
+    String GAP = "\0";
+
     /** A constant, a keyword or a symbol. */
     record Text(String sql) implements Expr {
         public static final Expr NULL = new Text("NULL");
@@ -126,8 +129,13 @@ public sealed interface Expr {
 
     /** Builds an expression from SQL in which each {@code ?} stands for the next of the parts. */
     static Expr of(String pattern, Expr... parts) {
+        return around(pattern.replace("?", GAP), parts);
+    }
+
+    /** The same with a {@link #GAP} for each part. */
+    static Expr around(String sql, Expr... parts) {
         List<Expr> phrase = new ArrayList<>();
-        String[] texts = pattern.split("\\?", -1);
+        String[] texts = sql.split(GAP, -1);
         for (int i = 0; i < texts.length; i++) {
             phrase.add(new Text(texts[i]));
             if (i < parts.length) {

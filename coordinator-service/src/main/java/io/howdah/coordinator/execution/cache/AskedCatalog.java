@@ -4,6 +4,7 @@ import io.howdah.coordinator.schema.catalog.LiveCatalog;
 import io.howdah.planner.Catalog;
 import io.howdah.sql.tree.AfterEvents;
 import io.howdah.sql.tree.ForeignTable;
+import io.howdah.sql.tree.GlobalKey;
 import io.howdah.sql.tree.OneKey;
 import io.howdah.sql.tree.Query;
 import io.howdah.sql.tree.Relation;
@@ -86,6 +87,16 @@ final class AskedCatalog implements Catalog {
     @Override
     public AfterEvents.Keys foreignKeys(long root) {
         return ask(catalog -> catalog.foreignKeys(root), "keys", root);
+    }
+
+    @Override
+    public AfterEvents.Checks checks(long root) {
+        return ask(catalog -> catalog.checks(root), "checks", root);
+    }
+
+    @Override
+    public GlobalKey.All globalKeys(long table) {
+        return ask(catalog -> catalog.globalKeys(table), "global keys", table);
     }
 
     @Override

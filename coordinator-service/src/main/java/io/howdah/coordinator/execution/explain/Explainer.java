@@ -125,7 +125,9 @@ public final class Explainer {
         Plan plan = options.isGeneric() ? planned : planned.given(trial.arguments()::get);
         Plan.Body body = options.isGeneric() && plan.body() instanceof Plan.Routed routed
                 ? Objects.requireNonNullElse(routed.otherwise(), routed.whole())
-                : executor.choose(trial, plan.body());
+                : options.isGeneric() && plan.body() instanceof Plan.Claimed claimed
+                        ? claimed.otherwise()
+                        : executor.choose(trial, plan.body());
         List<StageDescriber> ways = ways(body, options).stream()
                 .map(way -> new StageDescriber(trial, way, options))
                 .toList();
@@ -142,9 +144,12 @@ public final class Explainer {
         if (body instanceof Plan.Optimistic) {
             notes.add(waited ? WAITED : MAY_WAIT);
         }
+        if (body instanceof Plan.Claimed claimed) {
+            notes.add("Unique index \"" + claimed.lookup().index() + "\" gives the row's worker");
+        }
         List<Explanation.Part> parts = taken.parts(tally);
-        boolean routed =
-                plan.body() instanceof Plan.Routed route && route.whole().equals(body);
+        boolean routed = body instanceof Plan.Claimed
+                || (plan.body() instanceof Plan.Routed route && route.whole().equals(body));
         Explanation explanation = new Explanation(
                 routed ? PlanKind.ROUTED : PlanKind.of(taken.plan().stages(), parts),
                 notes,
@@ -163,7 +168,7 @@ public final class Explainer {
         if (body instanceof Plan.Optimistic(Plan.Stages direct, Plan.Stages ordered)) {
             return options.analyzes() ? List.of(direct, ordered) : List.of(direct);
         }
-        return List.of((Plan.Stages) body);
+        return List.of(body instanceof Plan.Claimed claimed ? claimed.whole() : (Plan.Stages) body);
     }
 
     private double run(BoundPlan bound) {

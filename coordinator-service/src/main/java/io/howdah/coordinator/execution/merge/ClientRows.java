@@ -20,12 +20,13 @@ public final class ClientRows implements RowStream {
     private final Tasks tasks;
     private final Output.Client output;
     private final RowStream source;
-    private final @Nullable Spool spool;
+
     private final boolean withTies;
 
     /** The last row within the limit, for as long as more may tie with it. */
     private @Nullable RowBatch lastCounted;
 
+    private @Nullable Spool spool;
     private long toSkip;
     private long toSend;
     private long spoolPosition = -1;
@@ -101,16 +102,20 @@ public final class ClientRows implements RowStream {
         if (spool == null) {
             return nextLimited();
         }
-        if (spoolPosition < 0) {
-            spoolPosition = 0;
-            for (RowBatch batch = nextLimited(); batch != null; batch = nextLimited()) {
-                spool.add(batch);
-            }
-        }
+        readAll();
         RowBatch batch =
                 spoolPosition < spool.rows() ? spool.around(spoolPosition).batch() : null;
         spoolPosition += batch == null ? 0 : batch.count();
         return batch;
+    }
+
+    /** Ends the tasks, and keeps their rows. Returns how many there are. */
+    public long readAll() {
+        if (spool == null || spoolPosition < 0) {
+            spool = Spool.of(this::nextLimited);
+            spoolPosition = 0;
+        }
+        return spool.rows();
     }
 
     private @Nullable RowBatch nextLimited() {

@@ -128,8 +128,7 @@ final class StageRunner {
         Stage.Target target = stage.target();
         Collection<Server> quiet = target != null && target.quiet() ? servers() : List.of();
         quiet.forEach(server -> links.quieten(server, true));
-        Collection<Server> proved = stage.code().proved() ? servers() : List.of();
-        proved.forEach(server -> links.later(server, Op.execute("SET LOCAL howdah.proved = on")));
+        passGuards("on");
         Tasks tasks = null;
         switch (stage.output()) {
             case Output.Client client ->
@@ -142,11 +141,20 @@ final class StageRunner {
             case Output.Send send -> send(send, destinations);
         }
         quiet.forEach(server -> links.quieten(server, false));
-        proved.forEach(server -> links.later(server, Op.execute("SET LOCAL howdah.proved = off")));
+        passGuards("off");
         long nanos = System.nanoTime() - start;
         run.tally().add(stage, new RunTotals.StageTotals(0, 0, 0, nanos));
         pace.ran(nanos, tasks == null ? run.tally().of(stage).orElseThrow().rows() : tasks.rowsIfAllHere());
         return tasks;
+    }
+
+    private void passGuards(String value) {
+        Stage.Target target = stage.target();
+        boolean unguarded = target != null && target.fires() == Stage.Fires.UNGUARDED;
+        if (unguarded || stage.code().proved()) {
+            Op set = Op.execute("SET LOCAL howdah." + (unguarded ? "claimed" : "proved") + " = " + value);
+            servers().forEach(server -> links.later(server, set));
+        }
     }
 
     private void send(Output.Send send, SortedSet<Server> destinations) {

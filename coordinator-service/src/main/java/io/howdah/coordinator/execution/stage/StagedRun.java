@@ -61,6 +61,7 @@ public final class StagedRun {
     private boolean wroteReference;
     private boolean ranOnCatalog;
     private boolean mayCommit;
+    private boolean aside;
     private boolean mayRepeat = true;
     private Set<Integer> skipped = Set.of();
 
@@ -94,6 +95,12 @@ public final class StagedRun {
                                         && stage.calls() == null));
     }
 
+    /** Says that it is not the statement's own run, and so must leave the transaction free to write. */
+    public StagedRun aside() {
+        aside = true;
+        return this;
+    }
+
     /** Locks what the statement needs, and takes its snapshots. */
     public StagedRun enter() {
         List<SteppedWrite> stepped = plan.steppedWrites();
@@ -118,7 +125,7 @@ public final class StagedRun {
         boolean shares = stepped.stream().anyMatch(SteppedWrite::sharesSnapshot);
         if (steps) {
             transaction.becomeCompound();
-        } else if (snapshots.readsOnly()) {
+        } else if (snapshots.readsOnly() && !aside) {
             transaction.readsOnlyOnWorkers();
         }
         SortedSet<Server> servers = new TreeSet<>();
@@ -222,7 +229,10 @@ public final class StagedRun {
     /** Says that the caller undoes the run if it is {@link Overtaken}. Returns the workers that it writes on. */
     public Collection<Server> undoable() {
         snapshots.allowUndoing();
-        return sites(stages.getLast());
+        return sites(stages.stream()
+                .filter(stage -> stage.role() == Role.DIRECT)
+                .findFirst()
+                .orElseThrow());
     }
 
     /** @param nothingFollows whether the statement ends with its last stage, which may then commit a transaction that has no other */

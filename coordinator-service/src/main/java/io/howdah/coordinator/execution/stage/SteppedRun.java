@@ -98,8 +98,8 @@ final class SteppedRun implements AutoCloseable {
             case SteppedWrite.AtOnce atOnce -> {
                 try (Spool changed = statement.run(atOnce.stage(), null)) {
                     statement.copy();
-                    changed.forEach(batch -> vacate(Row.decode(batch)));
-                    changed.forEach(batch -> written(Row.decode(batch)));
+                    count = changed.rows();
+                    written(Iterables.partition(changed.decoded(), TriggerQueue.ROWS_IN_QUERY));
                 }
             }
             case RowByRow rows -> {
@@ -201,10 +201,10 @@ final class SteppedRun implements AutoCloseable {
         }
         statement.copy();
         if (table.view() != null) {
-            queue.afterRows(write, List.of(change));
+            queue.afterRows(write, List.of(List.of(change)));
         }
-        vacate(List.of(stored));
-        written(List.of(stored));
+        count++;
+        written(List.of(List.of(stored)));
         return true;
     }
 
@@ -292,30 +292,26 @@ final class SteppedRun implements AutoCloseable {
         }
     }
 
-    private void vacate(List<Row> rows) {
-        if (table.view() == null && !write.operations().equals(List.of(Operation.INSERT))) {
-            queue.vacate(write, changes(rows));
-        }
-    }
-
-    private static List<Change> changes(List<Row> rows) {
-        return Lists.transform(rows, row -> new Change(version(row, 0), version(row, 2)));
-    }
-
-    private void written(List<Row> rows) {
+    private void written(Iterable<List<Row>> batches) {
         if (table.view() == null) {
-            queue.afterRows(write, changes(rows));
+            queue.afterRows(
+                    write,
+                    Iterables.transform(
+                            batches,
+                            rows -> Lists.transform(
+                                    rows, row -> new Change(version(row, 0), version(row, 2), row.list(6)))));
         }
+        if (write.returned() != null) {
+            batches.forEach(this::keepReturned);
+        }
+    }
+
+    private void keepReturned(List<Row> rows) {
         RowWriter out = new RowWriter();
         for (Row row : rows) {
-            count++;
-            if (write.returned() != null) {
-                out.text(Long.toString(count));
-                row.values()
-                        .subList(SteppedWrite.CHANGE_WIDTH, row.values().size())
-                        .forEach(out::text);
-                out.endRow();
-            }
+            out.text(Long.toString(returned.rows() + out.rows() + 1));
+            row.values().subList(SteppedWrite.CHANGE_WIDTH, row.values().size()).forEach(out::text);
+            out.endRow();
         }
         returned.add(out.take());
     }

@@ -11,6 +11,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Fires the triggers and foreign keys of one statement's {@link SteppedWrite}s. Rows are text, of the type of the write's table. */
 public interface TriggerQueue {
+    /** So many rows' keys or conditions go into one query. */
+    int ROWS_IN_QUERY = 1000;
+
     /** The part of a session that can run triggers. */
     interface Source {
         static Source of(SessionState session) {
@@ -44,8 +47,16 @@ public interface TriggerQueue {
      */
     record Version(@Nullable String table, String text) {}
 
-    /** An insert has no old row, and a delete no new one. */
-    record Change(@Nullable Version oldRow, @Nullable Version newRow) {
+    /**
+     * An insert has no old row, and a delete no new one.
+     *
+     * @param checked the OIDs of the foreign keys that a worker has checked
+     */
+    record Change(@Nullable Version oldRow, @Nullable Version newRow, List<String> checked) {
+        public Change(@Nullable Version oldRow, @Nullable Version newRow) {
+            this(oldRow, newRow, List.of());
+        }
+
         public Operation operation() {
             return oldRow == null ? Operation.INSERT : newRow == null ? Operation.DELETE : Operation.UPDATE;
         }
@@ -69,10 +80,8 @@ public interface TriggerQueue {
     Server speculate(
             SteppedWrite write, String arbiter, boolean updates, String row, Server owner, Predicate<Server> store);
 
-    /** Frees the old rows' unique values. It gets all of the rows that one stage has written, before {@link #afterRows} gets any. */
-    void vacate(SteppedWrite write, List<Change> changes);
-
-    void afterRows(SteppedWrite write, List<Change> changes);
+    /** @param batches all of the rows that one stage has written. It may go through them several times */
+    void afterRows(SteppedWrite write, Iterable<List<Change>> batches);
 
     void afterStatement(SteppedWrite write);
 

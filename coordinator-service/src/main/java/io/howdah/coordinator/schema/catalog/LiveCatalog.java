@@ -14,6 +14,7 @@ import io.howdah.sql.canonical.CycleMarks;
 import io.howdah.sql.canonical.SqlWriter;
 import io.howdah.sql.tree.AfterEvents;
 import io.howdah.sql.tree.ForeignTable;
+import io.howdah.sql.tree.GlobalKey;
 import io.howdah.sql.tree.OneKey;
 import io.howdah.sql.tree.Query;
 import io.howdah.sql.tree.Relation;
@@ -38,19 +39,6 @@ import org.slf4j.LoggerFactory;
 public final class LiveCatalog implements Catalog {
     private static final Logger LOG = LoggerFactory.getLogger(LiveCatalog.class);
     private static final Pattern ESTIMATE = Pattern.compile("rows=([0-9]+) width=");
-
-    private static final String KEYS = """
-            SELECT DISTINCT conname, child, ARRAY(SELECT attname FROM pg_attribute WHERE attrelid = conrelid AND attnum = ANY (conkey)),
-                parent, ARRAY(SELECT attname FROM pg_attribute WHERE attrelid = confrelid AND attnum = ANY (confkey)),
-                confdeltype, confupdtype, (c.colocation_group IS NOT NULL AND p.kind = 'reference') IS TRUE,
-                (c.key_column = ANY (conkey)) IS TRUE, (c.key_column = ANY (coalesce(confdelsetcols, conkey))) IS TRUE
-            FROM pg_constraint
-            CROSS JOIN LATERAL (VALUES (coalesce(pg_partition_root(conrelid)::oid, conrelid),
-                coalesce(pg_partition_root(confrelid)::oid, confrelid))) ends (child, parent)
-            LEFT JOIN LATERAL (SELECT * FROM howdah.placed_table WHERE relation = conrelid OFFSET 0) c ON true
-            LEFT JOIN howdah.placement p ON p.relation = parent
-            WHERE contype = 'f' AND conenforced AND $1::oid IN (child, parent)
-            """;
 
     private final Transaction transaction;
     private final Links links;
@@ -131,32 +119,19 @@ public final class LiveCatalog implements Catalog {
 
     @Override
     public AfterEvents.Keys foreignKeys(long root) {
-        return remembered(AfterEvents.Keys.class, () -> readKeys(root), "keys", Long.toString(root));
+        return remembered(
+                AfterEvents.Keys.class, () -> KeyReader.foreignKeys(links, root), "keys", Long.toString(root));
     }
 
-    private AfterEvents.Keys readKeys(long root) {
-        record Key(
-                String name,
-                long child,
-                List<String> referring,
-                long parent,
-                List<String> referred,
-                char onDelete,
-                char onUpdate,
-                boolean toReference,
-                boolean hasKey,
-                boolean clearsKey) {}
-        return new AfterEvents.Keys(NeutralQuery.lookUp(links, Key.class, KEYS, Long.toString(root)).stream()
-                .map(key -> new AfterEvents.Key(
-                        key.name,
-                        new AfterEvents.End(key.child, key.referring),
-                        new AfterEvents.End(key.parent, key.referred),
-                        key.onDelete,
-                        key.onUpdate,
-                        key.toReference,
-                        key.hasKey,
-                        key.clearsKey))
-                .toList());
+    @Override
+    public AfterEvents.Checks checks(long root) {
+        return remembered(AfterEvents.Checks.class, () -> KeyReader.checks(links, root), "checks", Long.toString(root));
+    }
+
+    @Override
+    public GlobalKey.All globalKeys(long table) {
+        return remembered(
+                GlobalKey.All.class, () -> KeyReader.globalKeys(links, table), "global keys", Long.toString(table));
     }
 
     @Override

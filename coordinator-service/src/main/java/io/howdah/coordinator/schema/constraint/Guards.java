@@ -180,14 +180,14 @@ public final class Guards {
         return triggers;
     }
 
-    /** For where the table's rows are. A stepped write is quiet, and so passes. */
+    /** For where the table's rows are. A stepped write passes, since it is quiet or says that it is one. */
     private static Map<String, String> spanningGuards(Table table, InForce inForce) {
         Map<String, String> triggers = new TreeMap<>();
         String refusal = "EXECUTE FUNCTION howdah.refuse_spanning()";
         if (!table.isPartitioned() && !inForce.spanning.isEmpty()) {
             triggers.put(
                     "spanning",
-                    "BEFORE %s ON %s FOR EACH ROW %s"
+                    "BEFORE %s ON %s FOR EACH ROW WHEN (pg_catalog.current_setting('howdah.claimed', true) IS DISTINCT FROM 'on') %s"
                             .formatted(String.join(" OR ", inForce.spanning), table.name(), refusal));
         }
         if (!table.isPartitioned() && !inForce.spanningColumns.isEmpty()) {

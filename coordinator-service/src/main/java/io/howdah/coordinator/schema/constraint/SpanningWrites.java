@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 final class SpanningWrites {
     private static final String INDEXES = """
             SELECT root, (SELECT relname FROM pg_class WHERE oid = index), ARRAY(
-                SELECT attname FROM pg_attribute WHERE attrelid = relation AND (attnum = ANY (indkey[:indnkeyatts - 1]) OR attnum IN (
+                SELECT attname FROM pg_attribute WHERE attrelid = relation AND (attnum = ANY (indkey[:indnkeyatts - 1] || home) OR attnum IN (
                     SELECT refobjsubid FROM pg_depend
                     WHERE (classid, objid, refclassid, refobjid) = ('pg_class'::regclass, index, classid, relation))))
             FROM howdah.global_index JOIN pg_index ON indexrelid = index ORDER BY index

@@ -97,13 +97,14 @@ public final class ClaimTables {
         transaction.fences().lockOnWorkers(List.of(lock), List.of());
         StoredRows.requireAllVisible(links, table);
         createSchema();
-        String holders = index.deferrable() ? ", holders integer" : "";
+        GlobalIndex.Home home = index.home();
+        String last = index.deferrable() ? ", holders integer" : home == null ? "" : ", home " + home.type();
         everywhere(
                 "CREATE TABLE %s (c0 integer, %s%s)"
                         .formatted(
                                 index.claimsSql(),
                                 index.list((part, column) -> column + " " + part.type() + part.collation(), ", "),
-                                holders),
+                                last),
                 "CREATE UNIQUE INDEX ON %s (%s) NULLS NOT DISTINCT"
                         .formatted(
                                 index.claimsSql(),
@@ -113,7 +114,7 @@ public final class ClaimTables {
         new Placer(transaction).record(new Tables(links).require(index.claimsSql()), placement);
         Table claims = new Tables(links).require(index.claimsSql());
         new Guards(links, List.of(claims)).restore();
-        String row = "c0, " + index.columns() + (index.deferrable() ? ", 1" : "");
+        String row = "c0, " + index.columns() + (index.deferrable() ? ", 1" : home == null ? "" : ", home");
         index.asOwn(
                 "could not create unique index",
                 detail -> detail.replaceFirst("already exists[.]$", "is duplicated."),

@@ -7,6 +7,7 @@ import io.howdah.model.KeyType;
 import io.howdah.model.Quote;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
+import io.howdah.sql.tree.GlobalKey;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -21,7 +22,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * A unique index whose equal entries may be on different workers. Each of its entries has a <em>claim</em>: a row in a hidden
  * table, which is distributed by the entry's hash and has a real unique index. That table's columns are {@code c0}, for the hash,
- * and then one for each part. A deferrable index may have duplicates for a while, so its claims count their {@code holders}.
+ * and then one for each part. A last one may have the row's distribution key. A deferrable index may have duplicates for a while,
+ * so its claims count their {@code holders} instead.
  *
  * @param claims the hidden table's bare name
  * @param isBuilt whether that exists
@@ -30,8 +32,10 @@ import org.jspecify.annotations.Nullable;
  * @param constraint the name that SET CONSTRAINTS takes
  * @param fields a FROM item that reads {@code given (fields, place)} as the table's rows. It computes generated columns anew, and
  *     has the place as its {@code ctid}, which no column can be named
+ * @param home the table's distribution column, if claims have its value
  */
 public record GlobalIndex(
+        long oid,
         String claims,
         boolean isBuilt,
         long table,
@@ -46,8 +50,28 @@ public record GlobalIndex(
         boolean nullsCollide,
         String predicate,
         String fields,
-        List<Part> parts) {
+        List<Part> parts,
+        @Nullable Home home) {
     public static final String SCHEMA = "howdah_keys";
+
+    /** A part is hashed only where the type's own hash agrees with the index on what is equal. */
+    private static final String PARTS = """
+            SELECT ROW(pg_get_indexdef(indexrelid, x.attnum, false), pg_get_indexdef(indexrelid, x.attnum, true),
+                CASE WHEN a.attgenerated = '' THEN a.attname END, format_type(b.oid, -1),
+                CASE WHEN l.oid IS NULL THEN '' ELSE ' COLLATE ' || l.oid::regcollation END,
+                format('%s.%I', opcnamespace::regnamespace, opcname),
+                (SELECT howdah.comparison(amopopr) FROM pg_amop
+                 WHERE (amopfamily, amoplefttype, amoprighttype, amopstrategy) = (opcfamily, opcintype, opcintype, 3)),
+                l.collisdeterministic IS NOT FALSE AND (opcdefault OR opcname ~ '_pattern_ops$')
+                    AND opcintype = CASE b.oid WHEN 'varchar'::regtype THEN 'text'::regtype ELSE b.oid END AND EXISTS (
+                        SELECT FROM pg_opclass h JOIN pg_am m ON m.oid = h.opcmethod
+                        WHERE h.opcintype = c.opcintype AND h.opcdefault AND amname = 'hash'))
+            FROM pg_index JOIN pg_attribute x ON x.attrelid = indexrelid AND x.attnum <= indnkeyatts
+            LEFT JOIN pg_attribute a ON (a.attrelid, a.attnum) = (indrelid, indkey[x.attnum - 1])
+            JOIN pg_type b ON b.oid = pg_basetype(coalesce(a.atttypid, nullif(x.atttypid, 'cstring'::regtype), 'name'::regtype))
+            JOIN pg_opclass c ON c.oid = indclass[x.attnum - 1] LEFT JOIN pg_collation l ON l.oid = indcollation[x.attnum - 1]
+            WHERE indexrelid = g.index ORDER BY x.attnum
+            """;
 
     private static final String INDEXES = """
             SELECT DISTINCT ON (claims) index, claims, to_regclass('howdah_keys.' || claims) IS NOT NULL, relation,
@@ -64,31 +88,15 @@ public record GlobalIndex(
                  FROM (SELECT attname, attgenerated, adbin, adrelid, row_number() OVER (ORDER BY attnum) AS n,
                            concat(format_type(atttypid, atttypmod), ' COLLATE ' || nullif(attcollation, 0)::regcollation) AS type
                        FROM pg_attribute LEFT JOIN pg_attrdef ON (adrelid, adnum) = (attrelid, attnum)
-                       WHERE attrelid = relation AND attnum > 0 AND NOT attisdropped) a)
+                       WHERE attrelid = relation AND attnum > 0 AND NOT attisdropped) a),
+                ARRAY(@parts),
+                (SELECT ROW(attname, format_type(pg_basetype(atttypid), -1), attgenerated <> '')
+                 FROM pg_attribute WHERE (attrelid, attnum) = (relation, home))
             FROM howdah.global_index g JOIN pg_index ON indexrelid = index JOIN pg_class x ON x.oid = index
             JOIN pg_class t ON t.oid = relation JOIN pg_namespace n ON n.oid = t.relnamespace
             JOIN pg_class top ON top.oid = coalesce(pg_partition_root(index), index)
             WHERE relation = $1::oid ORDER BY claims, NOT indisvalid, index
-            """;
-
-    /** A part is hashed only where the type's own hash agrees with the index on what is equal. */
-    private static final String PARTS = """
-            SELECT pg_get_indexdef(indexrelid, x.attnum, false), pg_get_indexdef(indexrelid, x.attnum, true),
-                CASE WHEN a.attgenerated = '' THEN a.attname END, format_type(b.oid, -1),
-                CASE WHEN l.oid IS NULL THEN '' ELSE ' COLLATE ' || l.oid::regcollation END,
-                format('%s.%I', opcnamespace::regnamespace, opcname),
-                (SELECT howdah.comparison(amopopr) FROM pg_amop
-                 WHERE (amopfamily, amoplefttype, amoprighttype, amopstrategy) = (opcfamily, opcintype, opcintype, 3)),
-                l.collisdeterministic IS NOT FALSE AND (opcdefault OR opcname ~ '_pattern_ops$')
-                    AND opcintype = CASE b.oid WHEN 'varchar'::regtype THEN 'text'::regtype ELSE b.oid END AND EXISTS (
-                        SELECT FROM pg_opclass h JOIN pg_am m ON m.oid = h.opcmethod
-                        WHERE h.opcintype = c.opcintype AND h.opcdefault AND amname = 'hash')
-            FROM pg_index JOIN pg_attribute x ON x.attrelid = indexrelid AND x.attnum <= indnkeyatts
-            LEFT JOIN pg_attribute a ON (a.attrelid, a.attnum) = (indrelid, indkey[x.attnum - 1])
-            JOIN pg_type b ON b.oid = pg_basetype(coalesce(a.atttypid, nullif(x.atttypid, 'cstring'::regtype), 'name'::regtype))
-            JOIN pg_opclass c ON c.oid = indclass[x.attnum - 1] LEFT JOIN pg_collation l ON l.oid = indcollation[x.attnum - 1]
-            WHERE indexrelid = $1::oid ORDER BY x.attnum
-            """;
+            """.replace("@parts", PARTS);
 
     /**
      * @param label as an error's detail has it
@@ -105,48 +113,17 @@ public record GlobalIndex(
             String operatorClass,
             String equality,
             boolean hashed) {
-        KeyType keyType() {
+        public KeyType keyType() {
             return KeyType.of(type, false);
         }
     }
 
-    private record Stored(
-            String index,
-            String claims,
-            boolean isBuilt,
-            long table,
-            String tableName,
-            String schemaName,
-            String name,
-            List<String> lineage,
-            long schema,
-            String constraint,
-            boolean deferrable,
-            boolean initiallyDeferred,
-            boolean nullsCollide,
-            String predicate,
-            String fields) {}
+    public record Home(String column, String type, boolean isGenerated) {}
 
     /** A table's own, in the order in which PostgreSQL checks them. */
     public static List<GlobalIndex> of(Links links, long table) {
-        return NeutralQuery.lookUp(links, Stored.class, INDEXES, Long.toString(table)).stream()
-                .sorted(Comparator.comparingLong(row -> Long.parseLong(row.index)))
-                .map(row -> new GlobalIndex(
-                        row.claims,
-                        row.isBuilt,
-                        row.table,
-                        row.tableName,
-                        row.schemaName,
-                        row.name,
-                        row.lineage,
-                        row.schema,
-                        row.constraint,
-                        row.deferrable,
-                        row.initiallyDeferred,
-                        row.nullsCollide,
-                        row.predicate,
-                        row.fields,
-                        NeutralQuery.lookUp(links, Part.class, PARTS, row.index)))
+        return NeutralQuery.lookUp(links, GlobalIndex.class, INDEXES, Long.toString(table)).stream()
+                .sorted(Comparator.comparingLong(GlobalIndex::oid))
                 .toList();
     }
 
@@ -166,8 +143,9 @@ public record GlobalIndex(
                 .formatted(
                         more,
                         hash,
-                        columns(),
-                        list((part, column) -> "(" + part.expression + ")::" + part.type + " AS " + column, ", "),
+                        columns() + (home == null ? "" : ", home"),
+                        list((part, column) -> "(" + part.expression + ")::" + part.type + " AS " + column, ", ")
+                                + (home == null ? "" : ", " + Quote.name(home.column) + "::" + home.type + " AS home"),
                         rows,
                         predicate,
                         nullsCollide ? "true" : "pg_catalog.num_nulls(" + columns() + ") = 0");
@@ -181,12 +159,12 @@ public record GlobalIndex(
             if (own.isEmpty()) {
                 return own;
             }
-            hash ^= own.getAsInt() >> i;
+            hash = GlobalKey.mix(hash, own.getAsInt(), i);
         }
         return OptionalInt.of(hash);
     }
 
-    /** Those of the hidden table, but for the hash. */
+    /** The hidden table's columns for the parts. */
     public String columns() {
         return list((part, column) -> column, ", ");
     }

@@ -1,6 +1,7 @@
 package io.howdah.coordinator.session.trigger;
 
 import com.google.common.collect.Lists;
+import com.google.common.collect.Sets;
 import io.howdah.coordinator.cluster.membership.Server;
 import io.howdah.coordinator.schema.catalog.Table;
 import io.howdah.coordinator.schema.key.GlobalIndex;
@@ -22,11 +23,12 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalInt;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps the claims of one {@link GlobalIndex} in step with one statement. A claim is its hash and then its values, as text. */
+/** Keeps the claims of one {@link GlobalIndex} in step with one statement. A claim is its hash, its values and any home, as text. */
 final class Claims {
     private static final String DUPLICATE = "duplicate key value violates unique constraint";
 
@@ -68,8 +70,11 @@ final class Claims {
                 shifts(events.stream().filter(event -> event.oldRow() != null).toList())) {
             if (shift.before != null) {
                 released.add(shift.before);
-                if (shift.after != null && !index.deferrable() && successors.size() < MOST_SUCCESSORS) {
-                    successors.put(shift.before, shift.after);
+                if (shift.after != null
+                        && !index.deferrable()
+                        && successors.size() < MOST_SUCCESSORS
+                        && !entry(shift.before).equals(entry(shift.after))) {
+                    successors.put(entry(shift.before), entry(shift.after));
                 }
             }
         }
@@ -86,7 +91,7 @@ final class Claims {
             if (shift.after != null && !reserved.remove(shift.after)) {
                 taken.add(shift.after);
                 if (shift.before != null) {
-                    refuseExchange(shift.before);
+                    refuseExchange(entry(shift.before));
                 }
             }
         }
@@ -111,6 +116,11 @@ final class Claims {
                 .toList();
     }
 
+    /** A claim without its home. */
+    private List<@Nullable String> entry(List<@Nullable String> claim) {
+        return claim.subList(0, index.parts().size() + 1);
+    }
+
     /** PostgreSQL checks each row as it changes it, so rows that pass their values round fail in any order. */
     private void refuseExchange(List<@Nullable String> start) {
         for (var next = successors.remove(start); next != null; next = successors.remove(next)) {
@@ -126,13 +136,21 @@ final class Claims {
         List<String> columns = index.parts().stream()
                 .flatMap(part -> Stream.ofNullable(part.column()))
                 .toList();
-        if (columns.size() < index.parts().size() || !index.predicate().equals("true")) {
+        GlobalIndex.Home home = index.home();
+        if (columns.size() < index.parts().size()
+                || !index.predicate().equals("true")
+                || (home != null && home.isGenerated())) {
             return computed(rows, claims);
         }
+        List<String> all = Stream.concat(
+                        columns.stream(), Stream.ofNullable(home).map(GlobalIndex.Home::column))
+                .toList();
         for (int i = 0; i < rows.size(); i++) {
             String row = rows.get(i);
-            List<@Nullable String> values = row == null ? null : table.values(row, columns);
-            if (values != null && (index.nullsCollide() || !values.contains(null))) {
+            List<@Nullable String> values = row == null ? null : table.values(row, all);
+            if (values != null
+                    && (index.nullsCollide()
+                            || !values.subList(0, columns.size()).contains(null))) {
                 OptionalInt hash = index.hash(values);
                 if (hash.isEmpty()) {
                     return computed(rows, claims);
@@ -232,14 +250,15 @@ final class Claims {
 
     /** Locks the row that has this claim, and returns its worker; or null if it has let go of the claim meanwhile. */
     @Nullable
-    Server lockHolder(List<@Nullable String> claim) {
+    Server lockHolder(List<@Nullable String> claim, Server likely) {
         Links links = session.transaction().links();
         Table rows = session.stored(table);
         String same = index.list(
                 (part, column) -> index.equal(part, part.expression(), "$" + column.substring(1) + "::" + part.type()),
                 " AND ");
-        String[] values = claim.subList(1, claim.size()).toArray(String[]::new);
-        for (Server worker : links.workers()) {
+        String[] values = entry(claim).stream().skip(1).toArray(String[]::new);
+        // A row that conflicts mostly has the new row's distribution key.
+        for (Server worker : Sets.union(Set.of(likely), new TreeSet<>(links.workers()))) {
             links.declare(worker, new ServerEffects(true, Footprint.NO_ROWS, ServerEffects.Code.NONE));
             boolean found = UnfilteredRows.use(
                     links,
@@ -265,11 +284,10 @@ final class Claims {
     }
 
     private KeyRows keys(List<List<@Nullable String>> claims) {
-        return new KeyRows(
-                Lists.asList(
-                        "integer",
-                        index.parts().stream().map(GlobalIndex.Part::type).toArray(String[]::new)),
-                claims);
+        List<String> types = new ArrayList<>(List.of("integer"));
+        index.parts().forEach(part -> types.add(part.type()));
+        Stream.ofNullable(index.home()).forEach(home -> types.add(home.type()));
+        return new KeyRows(types, claims);
     }
 
     private SqlError duplicate(List<@Nullable String> claim) {

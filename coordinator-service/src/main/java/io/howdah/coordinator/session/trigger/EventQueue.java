@@ -33,8 +33,6 @@ import org.jspecify.annotations.Nullable;
 
 /** One statement's AFTER events, in PostgreSQL's order. Many wait in a file. */
 final class EventQueue implements TriggerQueue, AutoCloseable {
-    /** So many rows' keys or conditions go into one query. */
-    private static final int ROWS_IN_QUERY = 1000;
 
     private final SessionTriggers session;
     private final DeferredEvents deferred;
@@ -99,26 +97,25 @@ final class EventQueue implements TriggerQueue, AutoCloseable {
         return new Speculation(session, write, this::claimsOf).run(arbiter, updates, row, owner, store);
     }
 
+    /** All old claims go before any new one comes, and those before any of the users' code runs. */
     @Override
-    public void vacate(SteppedWrite write, List<Change> all) {
-        if (!session.table(write.table().sql()).shape().spans()) {
-            return;
-        }
+    public void afterRows(SteppedWrite write, Iterable<List<Change>> batches) {
         Map<Operation, StatementChanges> own = changesOf(write);
-        for (List<Change> part : Lists.partition(all, ROWS_IN_QUERY)) {
-            forClaims(events(own, part), Claims::releaseOld);
+        TableTriggers table = session.table(write.table().sql());
+        if (table.shape().partitioned()
+                ? table.shape().spans()
+                : !table.indexes().isEmpty()) {
+            if (!write.operations().equals(List.of(Operation.INSERT))) {
+                batches.forEach(batch -> forClaims(events(own, batch), Claims::releaseOld));
+            }
+            batches.forEach(batch -> forClaims(events(own, batch), Claims::takeNew));
         }
-    }
-
-    @Override
-    public void afterRows(SteppedWrite write, List<Change> all) {
-        Map<Operation, StatementChanges> own = changesOf(write);
-        for (List<Change> part : Lists.partition(all, ROWS_IN_QUERY)) {
-            part.forEach(change -> Objects.requireNonNull(own.get(change.operation()))
-                    .add(text(change.oldRow()), text(change.newRow())));
-            List<Due> due = events(own, part);
-            forClaims(due, Claims::takeNew);
-            enqueue(write, due);
+        if (table.shape().partitioned() || !table.actions().isEmpty()) {
+            for (List<Change> batch : batches) {
+                batch.forEach(change -> Objects.requireNonNull(own.get(change.operation()))
+                        .add(text(change.oldRow()), text(change.newRow())));
+                enqueue(write, events(own, batch));
+            }
         }
     }
 
@@ -152,7 +149,12 @@ final class EventQueue implements TriggerQueue, AutoCloseable {
         Version oldRow = change.oldRow();
         Version newRow = change.newRow();
         if (oldRow == null || newRow == null || Objects.equals(oldRow.table(), newRow.table())) {
-            due.add(new Due(rowEvent(own, change), action -> true, true));
+            due.add(new Due(
+                    rowEvent(own, change),
+                    action -> !(action instanceof KeyLink key
+                            && key.onChild()
+                            && change.checked().contains(key.oid())),
+                    true));
             return;
         }
         Predicate<AfterAction> onParent = action -> action instanceof KeyLink key && !key.onChild();

@@ -18,7 +18,6 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Checks foreign keys and runs their actions, with the statements and the locks that PostgreSQL's own triggers use. */
@@ -64,9 +63,7 @@ final class KeyActions {
 
     /** Finds the parents of many rows with one query, so that their checks need none. */
     void lockParents(KeyLink link, List<RowEvent> events) {
-        if (!link.nearby().isEmpty() && !events.isEmpty()) {
-            lockNearby(link, events);
-        }
+
         KeyRows all = keys(link, events);
         KeyRows keys = new KeyRows(
                 all.types(),
@@ -76,26 +73,6 @@ final class KeyActions {
         if (keys.rows().size() > 1) {
             parents(link, keys).forEach(found -> locked.add(List.of(link.triggerName(), found.values())));
         }
-    }
-
-    /** A parent nearly always has its child's distribution key, so it is looked for on that worker first. */
-    private void lockNearby(KeyLink link, List<RowEvent> events) {
-        List<String> columns = with(link.childColumns(), link.nearby().get(1));
-        KeyRows keys = new KeyRows(
-                with(link.childTypes(), link.nearby().get(2)),
-                events.stream()
-                        .map(event -> event.table().values(Objects.requireNonNull(event.newRow()), columns))
-                        .distinct()
-                        .toList());
-        String same = keys.matching(
-                "p", with(link.parentColumns(), link.nearby().getFirst()), with(link.operators(), "%s = %s"), false);
-        session.query(LOCK_PARENTS.formatted(link.parent(), keys.from(), same), keys.values())
-                .forEach(found ->
-                        locked.add(List.of(link.triggerName(), found.values().subList(0, columns.size() - 1))));
-    }
-
-    private static List<String> with(List<String> list, String last) {
-        return Stream.concat(list.stream(), Stream.of(last)).toList();
     }
 
     void forgetParents() {

@@ -14,10 +14,10 @@ import org.jspecify.annotations.Nullable;
  * @param childFiltered whether policies apply to it, like {@code parentFiltered}
  * @param operators formats that compare a parent's value with a child's
  * @param cleared the columns that ON DELETE sets
- * @param nearby the parent's distribution column, the child's and its type, if the tables are colocated and the key lacks the first
  * @param onUpdate as in {@code pg_constraint}, like {@code onDelete}
  */
 record KeyLink(
+        String oid,
         String triggerName,
         boolean onChild,
         String name,
@@ -42,8 +42,7 @@ record KeyLink(
         List<String> operators,
         List<String> childOperators,
         List<String> parentOperators,
-        List<String> cleared,
-        List<String> nearby)
+        List<String> cleared)
         implements AfterAction {
     private static final String END = """
             %1$s.oid, CASE WHEN %1$s.relkind = 'p' THEN '' ELSE 'ONLY ' END || %1$s.oid::regclass::text, %1$s.relname,
@@ -58,13 +57,9 @@ record KeyLink(
 
     private static final String AROUND = """
             WITH own AS (SELECT $1::oid AS oid UNION SELECT relid FROM pg_partition_ancestors($1::oid))
-            SELECT concat('RI_ConstraintTrigger_', CASE WHEN on_child THEN 'c_' ELSE 'a_' END, k.oid), on_child, conname,
+            SELECT k.oid, concat('RI_ConstraintTrigger_', CASE WHEN on_child THEN 'c_' ELSE 'a_' END, k.oid), on_child, conname,
                 connamespace, condeferrable, condeferred, confmatchtype = 'f', confupdtype, confdeltype, %s, %s, %s, %s, %s,
-                ARRAY(SELECT attname FROM pg_attribute WHERE attrelid = conrelid AND attnum = ANY (coalesce(confdelsetcols, conkey))),
-                (SELECT ARRAY[b.key_name, a.key_name, format_type(pg_basetype(atttypid), -1)]
-                 FROM howdah.placed_table a JOIN howdah.placed_table b USING (colocation_group)
-                 JOIN pg_attribute ON (attrelid, attnum) = (a.relation, a.key_column)
-                 WHERE a.relation = conrelid AND b.relation = confrelid AND b.key_column <> ALL (confkey))
+                ARRAY(SELECT attname FROM pg_attribute WHERE attrelid = conrelid AND attnum = ANY (coalesce(confdelsetcols, conkey)))
             FROM pg_constraint k JOIN pg_class c ON c.oid = conrelid JOIN pg_class p ON p.oid = confrelid,
                 (VALUES (true), (false)) side (on_child)
             WHERE contype = 'f' AND conenforced AND conparentid = 0

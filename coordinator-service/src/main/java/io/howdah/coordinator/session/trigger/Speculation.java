@@ -70,7 +70,7 @@ final class Speculation {
         for (var each : wanted.entrySet()) {
             Claims claims = each.getKey();
             for (int tries = 0; !claims.reserve(each.getValue()); tries++) {
-                Server holder = updates ? claims.lockHolder(each.getValue()) : null;
+                Server holder = updates ? claims.lockHolder(each.getValue(), owner) : null;
                 if (holder != null || !updates) {
                     return holder;
                 }
