@@ -32,18 +32,18 @@ UPDATE users SET tenant = tenant WHERE id = 7;
 --|   READ on Owners, to the client
 --|     SELECT claim.home, claim.xmin FROM claims AS claim WHERE (claim.c1 = 7)
 --| routed if that finds a row, stages:
---|   DIRECT on Owners, to the client
---|     UPDATE users AS users SET tenant = users.tenant WHERE (users.id = 7) AND (users.tenant = $-1) RETURNING WITH (OLD AS old_4, NEW AS new_5) old_4.tableoid::pg_catalog.regclass, NULLIF(pg_catalog.concat( COALESCE(old_4.*) ), ''), new_5.tableoid::pg_catalog.regclass, NULLIF(pg_catalog.concat( COALESCE(new_5.*) ), ''), new_5.ctid, NULL, NULL
+--|   DIRECT on Owners, no rows
+--|     UPDATE users AS users SET tenant = users.tenant WHERE (users.id = 7) AND (users.tenant = $-1)
 --| or else stages:
---|   DIRECT on Workers, to the client
---|     UPDATE users AS users SET tenant = users.tenant WHERE (SELECT howdah.signal()) AND (users.id = 7) RETURNING WITH (OLD AS old_4, NEW AS new_5) old_4.tableoid::pg_catalog.regclass, NULLIF(pg_catalog.concat( COALESCE(old_4.*) ), ''), new_5.tableoid::pg_catalog.regclass, NULLIF(pg_catalog.concat( COALESCE(new_5.*) ), ''), new_5.ctid, NULL, NULL
+--|   DIRECT on Workers, no rows
+--|     UPDATE users AS users SET tenant = users.tenant WHERE (SELECT howdah.signal()) AND (users.id = 7)
 --| or else after meeting a lock, stages:
 --|   READ on Workers, ToOwner to input1
 --|     SELECT candidate.c1, candidate.c1, candidate.c2, candidate.c3 FROM (SELECT found.c1, found.c2, found.c3 FROM (SELECT (SELECT worker FROM howdah.identity), users.tableoid::bigint, users.ctid FROM users AS users WHERE (users.id = 7)) AS found(c1, c2, c3)) AS candidate(c1, c2, c3)
 --|   LOCK on Receivers, Keep to input2
 --|     SELECT changed.c1, changed.c2, changed.c3 FROM ((SELECT array_agg(howdah_input_1.c2), array_agg(howdah_input_1.c3) FROM input1 AS howdah_input_1 WHERE howdah_input_1.c3 IS NOT NULL) AS lists(c1, c2) INNER JOIN howdah.lock_rows( lists.c1 , lists.c2 , 'NO KEY UPDATE', '') AS changed(c1, c2, c3) ON true)
---|   APPLY on Receivers, to the client
---|     UPDATE users AS users SET tenant = users.tenant FROM (input1 AS howdah_input_1 LEFT JOIN input2 AS howdah_input_2 ON ((howdah_input_2.c1 = howdah_input_1.c2) AND (howdah_input_2.c2 = howdah_input_1.c3))) WHERE (users.ctid = CASE WHEN howdah_input_2.c2 IS NULL THEN howdah_input_1.c3 ELSE howdah_input_2.c3 END) AND (users.tableoid::bigint = howdah_input_1.c2) AND (users.id = 7) RETURNING WITH (OLD AS old_4, NEW AS new_5) old_4.tableoid::pg_catalog.regclass, NULLIF(pg_catalog.concat( COALESCE(old_4.*) ), ''), new_5.tableoid::pg_catalog.regclass, NULLIF(pg_catalog.concat( COALESCE(new_5.*) ), ''), new_5.ctid, NULL, NULL
+--|   APPLY on Receivers, no rows
+--|     UPDATE users AS users SET tenant = users.tenant FROM (input1 AS howdah_input_1 LEFT JOIN input2 AS howdah_input_2 ON ((howdah_input_2.c1 = howdah_input_1.c2) AND (howdah_input_2.c2 = howdah_input_1.c3))) WHERE (users.ctid = CASE WHEN howdah_input_2.c2 IS NULL THEN howdah_input_1.c3 ELSE howdah_input_2.c3 END) AND (users.tableoid::bigint = howdah_input_1.c2) AND (users.id = 7)
 
 -- must not: claim
 SELECT id FROM users WHERE lower(email) = 'a@example.com';

@@ -97,13 +97,13 @@ public final class WriteModes {
 
     /** Some clients assign to every column, the distribution key too. A key has all columns if a trigger may set one of its own. */
     private static boolean mayChange(Write write, AfterEvents.Spanning key) {
+        Relation table = write.target().relation();
         Set<String> columns = new HashSet<>(write.updatedColumns());
-        write.target()
-                .relation()
-                .key()
+        table.key()
                 .filter(column -> column.type().hasIdenticalEquals() && !WritePlanner.changesKey(write))
                 .ifPresent(column -> columns.remove(column.name()));
-        return key.columns().size() == write.target().relation().attributes().size()
+        return (table.hasTriggers()
+                        && key.columns().size() == table.attributes().size())
                 || !Collections.disjoint(key.columns(), columns);
     }
 
