@@ -66,6 +66,13 @@ UPDATE users SET shop = 15 WHERE id = 3;
 1: SELECT shop FROM users WHERE id = 3;
 1: UPDATE users SET n = 1 WHERE id = 3;
 1: ROLLBACK;
+1: BEGIN ISOLATION LEVEL REPEATABLE READ;
+1: SELECT shop FROM users WHERE id = 3;
+DELETE FROM users WHERE id = 5;
+1: INSERT INTO users (id, shop) VALUES (5, 8);
+1: SELECT shop FROM users WHERE id = 5;
+1: DELETE FROM users WHERE id = 5 AND shop = 8;
+1: ROLLBACK;
 
 -- A parent with its child's distribution key is locked by the insert itself.
 1: BEGIN;

@@ -160,3 +160,28 @@ INSERT INTO coded VALUES (2, 'a ');
 ALTER TABLE coded ADD FOREIGN KEY (code) REFERENCES codes;
 INSERT INTO coded VALUES (3, 'a  ');
 DELETE FROM codes;
+
+-- A deferred check outlasts a stepped update of its row.
+CREATE TABLE firms (firm int PRIMARY KEY) DISTRIBUTED BY (firm);
+CREATE TABLE desks (id int PRIMARY KEY, firm int REFERENCES firms DEFERRABLE INITIALLY DEFERRED, n int) DISTRIBUTED BY (firm);
+CREATE TABLE lamps (firm int, desk int REFERENCES desks ON DELETE CASCADE) DISTRIBUTED BY (firm);
+INSERT INTO firms VALUES (1), (2), (3);
+INSERT INTO desks SELECT firm, firm FROM firms;
+BEGIN;
+INSERT INTO desks VALUES (7, 60);
+UPDATE desks SET id = 8 WHERE id = 7;
+COMMIT;
+BEGIN;
+INSERT INTO desks VALUES (7, 60);
+INSERT INTO desks VALUES (7, 1) ON CONFLICT (id) DO UPDATE SET n = 1;
+COMMIT;
+WITH gone AS (DELETE FROM desks WHERE id = 1) INSERT INTO lamps VALUES (1, 1);
+
+-- FOR KEY SHARE keeps a row that is updated while it waits for another.
+1: BEGIN;
+1: SELECT FROM desks WHERE id = 3 FOR UPDATE;
+2&: SELECT id, n FROM desks WHERE id + 0 < 4 ORDER BY id FOR KEY SHARE;
+UPDATE desks SET n = 1 WHERE firm = 1;
+UPDATE desks SET n = 1 WHERE firm = 2;
+1: COMMIT;
+2<: ;

@@ -24,6 +24,7 @@ import io.howdah.planner.plan.ClaimLookup;
 import io.howdah.planner.plan.Plan;
 import io.howdah.planner.plan.Stage;
 import io.howdah.sql.tree.GlobalKey;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashSet;
@@ -43,6 +44,7 @@ public final class Executor {
     private static final String SEQUENCE_EXHAUSTED = "2200H";
 
     private static final Row NO_CLAIM = new Row(Collections.nCopies(2, null));
+    private static final Row NO_HOME = new Row(Arrays.asList(null, ""));
 
     private final Relocation relocation;
     private final ReferenceChanges references;
@@ -156,12 +158,11 @@ public final class Executor {
         }
         if (body instanceof Plan.Claimed claimed) {
             ClaimLookup lookup = claimed.lookup();
-            Row claim = run.interleaved() ? NO_CLAIM : look(run, lookup);
+            Row claim = run.interleaved() ? NO_HOME : look(run, lookup);
             run.arguments().set(lookup.home(), claim.nullable(0));
             run.arguments().set(lookup.version(), claim.nullable(1));
-            boolean helps = claim.equals(NO_CLAIM)
-                    ? !run.interleaved() && (claimed.needsRow() || claimed.readsOneTable())
-                    : claim.nullable(0) != null;
+            boolean helps =
+                    claim.equals(NO_CLAIM) ? claimed.needsRow() || claimed.readsOneTable() : claim.nullable(0) != null;
             return helps && run.owners(claimed.keys()).size() == 1 ? claimed : claimed.otherwise();
         }
         return body;
@@ -179,7 +180,8 @@ public final class Executor {
                 .run()
                 .rows());
         try (Spool all = Spool.of(rows::next)) {
-            return Iterables.getFirst(all.decoded(), NO_CLAIM);
+            // An old snapshot shows a deleted claim beside the transaction's own.
+            return all.rows() > 1 ? NO_HOME : Iterables.getFirst(all.decoded(), NO_CLAIM);
         } finally {
             rows.close();
         }

@@ -28,10 +28,10 @@ public record SteppedWrite(
         Way way)
         implements Step {
     /**
-     * The old row's table and text, the new row's table and text, the new row's place, whether it must move, and the OIDs of
-     * the foreign keys that need no further check.
+     * The old row's table and text, the new row's table and text, the new row's place, whether it must move, the OIDs of the
+     * foreign keys that need no further check, and whether a deferred check of the old row may be waiting.
      */
-    public static final int CHANGE_WIDTH = 7;
+    public static final int CHANGE_WIDTH = 8;
 
     /** The choice to make, the old row's server, table OID, place, table and text, and the new row's text. */
     public static final int CANDIDATE_WIDTH = 7;

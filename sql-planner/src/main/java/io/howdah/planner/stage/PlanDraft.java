@@ -164,6 +164,10 @@ public final class PlanDraft {
                                 && table.relation().attribute(column.name()).isEmpty());
     }
 
+    public boolean hasOneWrite() {
+        return Contents.of(statement).writes().size() == 1;
+    }
+
     /** Whether the statement's write to this target may change its distribution key. */
     public boolean movesKeys(From.Table target) {
         return rekeyed.contains(target.alias());

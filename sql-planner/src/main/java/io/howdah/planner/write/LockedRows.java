@@ -26,8 +26,17 @@ import java.util.List;
  * @param match joins the table to the locked versions. A row that was deleted or skipped has none
  * @param changed the input that lists the rows that changed, were deleted or were skipped
  * @param isChanged true for the candidates that it lists
+ * @param isGone true for those of them that were deleted or skipped
  */
-record LockedRows(From from, List<Expr> match, Sites sites, Locus locus, int changed, Expr isChanged, int candidates) {
+record LockedRows(
+        From from,
+        List<Expr> match,
+        Sites sites,
+        Locus locus,
+        int changed,
+        Expr isChanged,
+        Expr isGone,
+        int candidates) {
     /**
      * @param candidates a placed subquery
      * @param address its columns for the server, the table and the place of each row; the place is NULL if there is no row
@@ -95,6 +104,7 @@ record LockedRows(From from, List<Expr> match, Sites sites, Locus locus, int cha
                 sent.locus(),
                 ((From.Moved) changes.from()).id(),
                 Expr.of("? IS NOT NULL", typed.get(1)),
+                Expr.of("(? IS NOT NULL AND ? IS NULL)", typed.get(1), typed.get(2)),
                 input);
     }
 

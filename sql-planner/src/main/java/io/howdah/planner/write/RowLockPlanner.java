@@ -2,6 +2,7 @@ package io.howdah.planner.write;
 
 import io.howdah.planner.Refusals;
 import io.howdah.planner.plan.Output;
+import io.howdah.planner.plan.Sites;
 import io.howdah.planner.plan.Stage;
 import io.howdah.planner.plan.Step;
 import io.howdah.planner.relational.FinishPlanner;
@@ -26,6 +27,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.BinaryOperator;
 
 /**
  * Plans FOR UPDATE and its kin over several servers. As in PostgreSQL, rows are found and sorted at the statement's
@@ -86,7 +88,9 @@ public final class RowLockPlanner {
                     columns.subList(addresses + 3 * i, addresses + 3 * i + 3),
                     select.locks().get(i));
             candidates = i == 0 ? locked.candidates() : candidates;
-            rows = newest(table, locked, columns, values, sortKeys);
+            rows = select.locks().get(i).strength().equals("KEY SHARE")
+                    ? newestIfChanged(table, locked, columns, values, sortKeys)
+                    : newest(table, locked, columns, values, sortKeys);
         }
 
         List<Column> columns = StageBuilder.columns(rows);
@@ -122,18 +126,57 @@ public final class RowLockPlanner {
     /** Reads the locked table's columns again, from the versions that were locked. */
     private LocatedFrom newest(
             From.Table table, LockedRows locked, List<Column> columns, List<Expr> values, int sortKeys) {
+        // The candidates' own query names the table too, but inside a subquery.
+        return reread(
+                locked,
+                new Select(
+                        replaced(table, columns, values, sortKeys, (stored, found) -> stored),
+                        new From.Join(From.Join.Type.INNER, locked.from(), table, locked.match()),
+                        List.of()));
+    }
+
+    /**
+     * FOR KEY SHARE lets others update a row that it has locked, and so hide that version. So a row that had not changed keeps
+     * the values that it was found with, and the statement starts again if one that had is missed.
+     */
+    private LocatedFrom newestIfChanged(
+            From.Table table, LockedRows locked, List<Column> columns, List<Expr> values, int sortKeys) {
+        List<Expr> outputs = replaced(
+                table,
+                columns,
+                values,
+                sortKeys,
+                (stored, found) -> Expr.of("CASE WHEN ? THEN ? ELSE ? END", locked.isChanged(), stored, found));
+        outputs.add(Expr.of("(? AND ? IS NULL)", locked.isChanged(), Column.of(table.alias(), Column.Form.TID)));
+        LocatedFrom rows = reread(
+                locked,
+                new Select(
+                        outputs,
+                        new From.Join(From.Join.Type.LEFT, locked.from(), table, locked.match()),
+                        List.of(Expr.of("NOT ?", locked.isGone()))));
+        planning.stages.add(
+                rows.filter(List.of(StageBuilder.columns(rows).getLast())).select(List.of(Expr.Text.TRUE)),
+                new StageBuilder.Parts(
+                        Stage.Role.RECHECK, new Sites.Receivers(locked.changed()), new Output.None(), null));
+        return rows;
+    }
+
+    /** The columns, with another value for each that came from the table and is no sort key. */
+    private static List<Expr> replaced(
+            From.Table table, List<Column> columns, List<Expr> values, int sortKeys, BinaryOperator<Expr> value) {
         List<Expr> outputs = new ArrayList<>(columns);
         for (int i = sortKeys; i < values.size(); i++) {
             if (values.get(i) instanceof Column column && column.alias().equals(table.alias())) {
-                outputs.set(i, column);
+                outputs.set(i, value.apply(column, columns.get(i)));
             }
         }
-        // The candidates' own query names the table too, but inside a subquery.
-        Select reread = new Select(
-                outputs, new From.Join(From.Join.Type.INNER, locked.from(), table, locked.match()), List.of());
+        return outputs;
+    }
+
+    private LocatedFrom reread(LockedRows locked, Select query) {
         return planning.stages.keep(
-                reread,
-                planning.aliases.derive(reread, "newest"),
+                query,
+                planning.aliases.derive(query, "newest"),
                 locked.locus(),
                 output -> new StageBuilder.Parts(Stage.Role.REREAD, locked.sites(), output, null));
     }

@@ -103,7 +103,10 @@ final class SteppedWritePlanner {
                 text(now),
                 Column.of(now, Column.Form.TID),
                 note,
-                inserts && table.isSharded() ? checked(target) : Expr.Text.NULL);
+                inserts && table.isSharded() ? checked(target) : Expr.Text.NULL,
+                !inserts && planning.catalog.checks(table.root()).all().stream().anyMatch(AfterEvents.Check::deferrable)
+                        ? Expr.of("howdah.is_own(?)", new Column(old, "xmin", null))
+                        : Expr.Text.NULL);
     }
 
     private Expr checked(Write.Target target) {
@@ -114,7 +117,7 @@ final class SteppedWritePlanner {
             AfterEvents.Parent parent = check.nearby();
             if (!check.spans() && !planning.writes.isQuiet()) {
                 keys.add(key);
-            } else if (parent != null) {
+            } else if (parent != null && planning.hasOneWrite()) {
                 keys.add(lockNearby(key, target, parent));
             }
         }

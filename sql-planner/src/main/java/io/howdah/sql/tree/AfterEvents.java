@@ -58,12 +58,16 @@ public interface AfterEvents {
     record Checks(List<Check> all) {}
 
     /**
-     * A foreign key that a distributed table's new rows must meet.
+     * A foreign key that a table's new rows must meet.
      *
      * @param spans whether no worker enforces it
      * @param nearby null unless the statement that inserts a row may lock a parent with the same distribution key
      */
-    record Check(long key, boolean spans, @Nullable Parent nearby) {}
+    record Check(
+            long key,
+            boolean spans,
+            boolean deferrable,
+            @Nullable Parent nearby) {}
 
     record Parent(String schema, String name, List<Pair> columns) {}
 

@@ -299,7 +299,8 @@ final class SteppedRun implements AutoCloseable {
                     Iterables.transform(
                             batches,
                             rows -> Lists.transform(
-                                    rows, row -> new Change(version(row, 0), version(row, 2), row.list(6)))));
+                                    rows,
+                                    row -> new Change(version(row, 0), version(row, 2), row.list(6), row.flag(7)))));
         }
         if (write.returned() != null) {
             batches.forEach(this::keepReturned);

@@ -51,10 +51,11 @@ public interface TriggerQueue {
      * An insert has no old row, and a delete no new one.
      *
      * @param checked the OIDs of the foreign keys that a worker has checked
+     * @param replacesOwn whether this transaction wrote the old row. PostgreSQL then drops that row's checks, and checks the new one
      */
-    record Change(@Nullable Version oldRow, @Nullable Version newRow, List<String> checked) {
+    record Change(@Nullable Version oldRow, @Nullable Version newRow, List<String> checked, boolean replacesOwn) {
         public Change(@Nullable Version oldRow, @Nullable Version newRow) {
-            this(oldRow, newRow, List.of());
+            this(oldRow, newRow, List.of(), false);
         }
 
         public Operation operation() {

@@ -74,7 +74,8 @@ final class KeyReader {
         return new AfterEvents.Checks(
                 ForeignKeys.around(links, new Tables(links).tree(new Tables(links).require(root))).stream()
                         .filter(key -> key.child().root() == root)
-                        .map(key -> new AfterEvents.Check(key.oid(), key.spans(), nearby.get(key.oid())))
+                        .map(key ->
+                                new AfterEvents.Check(key.oid(), key.spans(), key.deferrable(), nearby.get(key.oid())))
                         .toList());
     }
 

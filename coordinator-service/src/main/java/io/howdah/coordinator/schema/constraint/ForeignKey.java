@@ -22,6 +22,7 @@ public record ForeignKey(
         End child,
         End parent,
         boolean colocated,
+        boolean deferrable,
         char onUpdate,
         char onDelete,
         List<String> validated) {

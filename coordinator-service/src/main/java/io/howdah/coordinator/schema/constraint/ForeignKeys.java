@@ -17,7 +17,7 @@ public final class ForeignKeys {
                 coalesce(pg_partition_root(confrelid)::oid, confrelid), (SELECT relname FROM pg_class WHERE oid = confrelid), p.kind,
                 ARRAY(SELECT attname FROM pg_attribute WHERE attrelid = confrelid AND attnum = ANY (confkey)),
                 c.colocation_group = p.colocation_group AND (c.key_column, p.key_column) IN (SELECT * FROM unnest(conkey, confkey)),
-                confupdtype, confdeltype,
+                condeferrable, confupdtype, confdeltype,
                 ARRAY(WITH RECURSIVE copy (oid) AS (
                           SELECT k.oid WHERE convalidated UNION ALL SELECT below.oid FROM copy JOIN pg_constraint below ON below.conparentid = copy.oid)
                       TABLE copy ORDER BY 1)
@@ -39,6 +39,7 @@ public final class ForeignKeys {
             @Nullable String parentKind,
             List<String> parentColumns,
             boolean colocated,
+            boolean deferrable,
             char onUpdate,
             char onDelete,
             List<String> validated) {}
@@ -74,6 +75,7 @@ public final class ForeignKeys {
                         new End(row.child, row.childName, kind(row.childKind), row.childColumns),
                         new End(row.parent, row.parentName, kind(row.parentKind), row.parentColumns),
                         row.colocated,
+                        row.deferrable,
                         row.onUpdate,
                         row.onDelete,
                         row.validated))

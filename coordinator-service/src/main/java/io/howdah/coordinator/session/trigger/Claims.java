@@ -206,7 +206,13 @@ final class Claims {
     }
 
     private void release(List<List<@Nullable String>> claims) {
-        String condition = index.deferrable() ? "c.holders = 0" : "true";
+        // An old snapshot may show another's deleted claim with the same values.
+        String condition = index.deferrable()
+                ? "c.holders = 0"
+                : index.home() == null
+                        ? "true"
+                        : "c.home IS NOT DISTINCT FROM "
+                                + KeyRows.column(index.parts().size() + 1);
         if (!claims.isEmpty()) {
             KeyRows keys = keys(claims);
             session.query(

@@ -155,6 +155,12 @@ final class EventQueue implements TriggerQueue, AutoCloseable {
                             && key.onChild()
                             && change.checked().contains(key.oid())),
                     true));
+            if (change.replacesOwn() && newRow != null) {
+                due.add(new Due(
+                        rowEvent(own, new Change(null, newRow)),
+                        action -> action instanceof KeyLink key && key.onChild() && key.isDeferrable(),
+                        false));
+            }
             return;
         }
         Predicate<AfterAction> onParent = action -> action instanceof KeyLink key && !key.onChild();

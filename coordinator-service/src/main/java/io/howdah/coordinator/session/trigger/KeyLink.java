@@ -45,7 +45,8 @@ record KeyLink(
         List<String> cleared)
         implements AfterAction {
     private static final String END = """
-            %1$s.oid, CASE WHEN %1$s.relkind = 'p' THEN '' ELSE 'ONLY ' END || %1$s.oid::regclass::text, %1$s.relname,
+            %1$s.oid, CASE WHEN %1$s.relkind = 'p' THEN '' ELSE 'ONLY ' END || %1$s.oid::regclass::text,
+            CASE WHEN %3$s THEN (SELECT relname FROM pg_class WHERE oid = $1::oid) ELSE %1$s.relname END,
             howdah.row_security_active(%1$s.oid),
             ARRAY(SELECT attname FROM unnest(%2$s) WITH ORDINALITY k (attnum, n) JOIN pg_attribute USING (attnum)
                   WHERE attrelid = %1$s.oid ORDER BY n),
@@ -65,8 +66,8 @@ record KeyLink(
             WHERE contype = 'f' AND conenforced AND conparentid = 0
               AND CASE WHEN on_child THEN conrelid ELSE confrelid END IN (TABLE own)
             """.formatted(
-                    END.formatted("c", "conkey"),
-                    END.formatted("p", "confkey"),
+                    END.formatted("c", "conkey", "on_child"),
+                    END.formatted("p", "confkey", "NOT on_child"),
                     OPERATORS.formatted("conpfeqop"),
                     OPERATORS.formatted("conffeqop"),
                     OPERATORS.formatted("conppeqop"));
