@@ -56,15 +56,20 @@ BEGIN
     END IF;
     RETURN EXISTS (SELECT FROM howdah.row_security WHERE relation = of_table AND CASE WHEN if_forced THEN forced ELSE enabled END);
 END $$;
-GRANT SELECT ON howdah.stale_restrictions TO ${user_role};
 
 CREATE OR REPLACE FUNCTION howdah.has_triggers(of_table oid) RETURNS boolean LANGUAGE plpgsql STABLE STRICT PARALLEL SAFE COST 1 AS $$
 BEGIN
     RETURN EXISTS (SELECT FROM pg_catalog.pg_trigger WHERE tgrelid = of_table AND NOT tgname ^@ 'howdah_');
 END $$;
 
+-- Whether a table's policies apply to a role. The system role, which alone bypasses them, asks for none.
+CREATE OR REPLACE FUNCTION howdah.is_filtered(of_table oid, role name) RETURNS boolean LANGUAGE sql STABLE STRICT
+RETURN EXISTS (
+    SELECT FROM pg_class WHERE oid = of_table AND relrowsecurity AND howdah.has_row_security(oid, false)
+      AND (relforcerowsecurity AND howdah.has_row_security(oid, true) OR NOT pg_has_role(role, relowner, 'USAGE')));
+
 CREATE OR REPLACE FUNCTION howdah.row_security_active(of_table oid) RETURNS boolean LANGUAGE sql STABLE STRICT
-RETURN pg_catalog.row_security_active(of_table) AND howdah.has_row_security(of_table, false) AND howdah.has_row_security(of_table, true);
+RETURN pg_catalog.row_security_active(of_table) AND howdah.is_filtered(of_table, current_user);
 
 CREATE OR REPLACE FUNCTION howdah.row_security_active(of_table text) RETURNS boolean LANGUAGE sql STABLE STRICT
 RETURN howdah.row_security_active(of_table::regclass::oid);
@@ -144,3 +149,8 @@ RETURN (
         WHEN '1' THEN replace(whole, pg_catalog.pg_get_viewdef(ev_class, pretty), howdah.pg_get_viewdef(definitions, ev_class, pretty))
         ELSE whole END
     FROM pg_rewrite, pg_catalog.pg_get_ruledef(rule, pretty) whole WHERE oid = rule);
+
+-- Roles
+
+CREATE OR REPLACE FUNCTION howdah.role_settings(of_role oid) RETURNS text[] LANGUAGE sql STABLE
+RETURN (SELECT array_agg(key || '=' || value) FROM howdah.login, jsonb_each_text(settings) WHERE role = of_role);

@@ -22,7 +22,7 @@ WHERE indisunique AND NOT indisexclusion AND indrelid >= 16384 AND relkind = 'r'
             SELECT FROM pg_catalog.pg_opclass o, pg_catalog.pg_attribute
             WHERE (o.oid, attrelid, attnum) = (i.indclass[n], i.indrelid, key_column) AND (opcdefault OR opcname ~ '_pattern_ops$')
               AND opcintype IN (pg_catalog.pg_basetype(atttypid), 'text'::regtype, 'inet'::regtype, 'anyenum'::regtype))));
-GRANT SELECT ON howdah.global_index TO ${user_role};
+GRANT SELECT ON howdah.global_index TO PUBLIC;
 
 -- A format for Java that applies just this operator to two values, whatever their types and the search path.
 CREATE OR REPLACE FUNCTION howdah.comparison(operator oid) RETURNS text LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$

@@ -1,7 +1,7 @@
 -- What planning asks of the catalog.
 
 -- Canonical SQL comes from a procedure that is made here, and never committed.
-GRANT CREATE ON SCHEMA howdah_scratch TO ${user_role};
+GRANT CREATE ON SCHEMA howdah_scratch TO PUBLIC;
 
 -- Two stamps tell whether PostgreSQL would still bind a statement's names as it did. Each is a digest of the versions of
 -- system catalogs' rows, so it changes with any DDL on them, and does not come back. No shared plan uses a temporary object.

@@ -6,7 +6,7 @@ BEGIN ATOMIC
     SELECT session.* FROM pg_database d, jsonb_each(survey -> 'sessions') entry, jsonb_populate_record(
         NULL::pg_catalog.pg_stat_activity,
         entry.value || jsonb_build_object(
-            'datid', d.oid, 'datname', d.datname, 'usesysid', quote_ident(session_user)::regrole::oid, 'usename', session_user)) session
+            'datid', d.oid, 'datname', d.datname, 'usesysid', to_regrole(quote_ident(entry.value ->> 'usename'))::oid)) session
     WHERE d.datname = current_database();
 END;
 
@@ -67,7 +67,7 @@ BEGIN
     ELSIF NOT session ? 'state' THEN
         RAISE insufficient_privilege USING
             MESSAGE = 'permission denied to ' || CASE WHEN terminate THEN 'terminate process' ELSE 'cancel query' END,
-            DETAIL = 'Only the admin token may do that to a session of the admin token.';
+            DETAIL = 'Only the admin token may do that to a session of another role or token.';
     ELSIF pid = (survey -> 'own')::integer AND NOT terminate THEN
         RAISE query_canceled USING MESSAGE = 'canceling statement due to user request';
     END IF;

@@ -53,3 +53,27 @@ BEGIN
 EXCEPTION WHEN object_not_in_prerequisite_state THEN
     RETURN coalesce(earlier[pg_catalog.array_position(sequences, sequence::oid)], pg_catalog.currval(sequence));
 END $$;
+
+-- Counts this transaction's writes to the system catalogs of the schema, and to those of roles and their settings.
+-- The third column changes with a placed table's row-security flags or triggers, which differ between servers.
+CREATE OR REPLACE FUNCTION howdah.traces(OUT numeric, OUT numeric, OUT bigint, OUT boolean) RETURNS SETOF record
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    RETURN QUERY
+    WITH written AS (
+        SELECT shared, name, pg_stat_get_xact_tuples_updated(name) AS updates,
+            pg_stat_get_xact_tuples_inserted(name) + pg_stat_get_xact_tuples_updated(name)
+                + pg_stat_get_xact_tuples_deleted(name) AS writes
+        FROM (SELECT false, unnest('{pg_class,pg_attribute,pg_attrdef,pg_constraint,pg_depend,pg_enum,pg_namespace,
+                pg_policy,pg_proc,pg_rewrite,pg_trigger,pg_type,pg_extension,pg_ts_config_map,pg_ts_dict}'::regclass[])
+              UNION ALL SELECT true, unnest('{pg_authid,pg_auth_members,pg_db_role_setting}'::regclass[])) c (shared, name)
+    )
+    SELECT sum(writes) FILTER (WHERE NOT shared), sum(writes) FILTER (WHERE shared),
+        CASE WHEN sum(updates) FILTER (WHERE name IN ('pg_class'::regclass, 'pg_trigger'::regclass)) > 0 THEN (
+            SELECT sum(hashtid(ctid)) FROM (
+                SELECT ctid, xmin, oid, false AS guard FROM pg_class
+                UNION ALL SELECT ctid, xmin, tgrelid, starts_with(tgname, 'howdah_') FROM pg_trigger) c
+            WHERE CASE WHEN guard OR oid IN (SELECT relation FROM howdah.placed_table) THEN howdah.is_own(xmin) END) END,
+        pg_current_xact_id_if_assigned() IS NOT NULL
+    FROM written;
+END $$;

@@ -1,14 +1,10 @@
 -- What commits, their recovery and the commit gate need of a server.
 
--- Users cannot read the key.
 CREATE OR REPLACE FUNCTION howdah.record_commit(key uuid, gid text, workers integer[]) RETURNS void
 LANGUAGE plpgsql SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-    INSERT INTO howdah.commit_record (gid, workers)
-    SELECT record_commit.gid, record_commit.workers FROM howdah.identity i WHERE i.key = record_commit.key;
-    IF NOT FOUND THEN
-        RAISE insufficient_privilege USING MESSAGE = 'permission denied for function record_commit';
-    END IF;
+    PERFORM howdah.require_token(key, 'commit');
+    INSERT INTO howdah.commit_record (gid, workers) VALUES (record_commit.gid, record_commit.workers);
 END $$;
 
 -- Inserting the same record waits for a decider that is still open, and fails if that takes long.

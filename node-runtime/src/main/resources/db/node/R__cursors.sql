@@ -6,8 +6,15 @@ CREATE OR REPLACE FUNCTION howdah.open_pinned(step integer) RETURNS boolean LANG
 DECLARE
     request text := pg_catalog.current_setting('howdah.pinned_query');
     name refcursor := pg_catalog.split_part(request, ' ', 1);
+    query text := pg_catalog.substr(request, pg_catalog.strpos(request, ' '));
 BEGIN
-    OPEN name NO SCROLL FOR EXECUTE pg_catalog.substr(request, pg_catalog.strpos(request, ' '));
+    IF name::text <> '' THEN
+        OPEN name NO SCROLL FOR EXECUTE query;
+    ELSE
+        -- A call of howdah.lend, whose token users' code must not find.
+        PERFORM pg_catalog.set_config('howdah.pinned_query', '', true);
+        EXECUTE query;
+    END IF;
     RETURN true;
 END $$;
 

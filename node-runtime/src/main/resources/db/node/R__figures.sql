@@ -17,7 +17,7 @@ LATERAL (
     OFFSET 0
 ) part (relation, key)
 WHERE t.relkind IN ('r', 'p');
-GRANT SELECT ON howdah.storage TO ${user_role};
+GRANT SELECT ON howdah.storage TO PUBLIC;
 
 -- Evaluates `part` for each subject. Unless they are `needed`, it does not wait long for one that is locked.
 CREATE OR REPLACE FUNCTION howdah.measure(part text, ids text[], keys text[], needed boolean)

@@ -7,7 +7,7 @@ import io.howdah.coordinator.result.Result;
 import io.howdah.coordinator.schema.catalog.Canonical;
 import io.howdah.coordinator.schema.catalog.LiveCatalog;
 import io.howdah.coordinator.schema.catalog.SchemaFacts;
-import io.howdah.coordinator.session.Role;
+import io.howdah.coordinator.session.Caller;
 import io.howdah.coordinator.session.Session;
 import io.howdah.coordinator.session.SessionFactory;
 import io.howdah.coordinator.transaction.link.Cancellation;
@@ -40,7 +40,7 @@ class PlanRecordingTest {
                         "--server.port=0",
                         "--howdah.wire.port=0",
                         "--howdah.address=127.0.0.1:1");
-                Session session = coordinator.getBean(SessionFactory.class).open(true, Role.ADMIN)) {
+                Session session = coordinator.getBean(SessionFactory.class).open(true, Caller.ADMIN)) {
             // Closing the session rolls all of it back.
             String tables = "BEGIN; CREATE SCHEMA %1$s; SET search_path = %1$s;".formatted(PlanFile.SCHEMA)
                     + Files.readString(PlanFile.FOLDER.resolve("tables.fixture"));

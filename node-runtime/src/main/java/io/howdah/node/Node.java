@@ -14,6 +14,7 @@ import io.howdah.node.connection.ConnectionPool;
 import io.howdah.node.connection.Login;
 import io.howdah.node.connection.PostgresAccess;
 import io.howdah.node.connection.PostgresStart;
+import io.howdah.node.connection.RolePasswords;
 import io.howdah.node.connection.ServerDefaults;
 import io.howdah.node.exchange.Peers;
 import io.howdah.node.exchange.Scratch;
@@ -53,6 +54,7 @@ public final class Node implements MeterBinder, AutoCloseable {
     private static final Map<String, String> SYSTEM_SETTINGS = Map.of("search_path", "pg_catalog,howdah");
 
     private final Login systemLogin;
+    private final String userRole;
     private final KnownSchema schema;
     private final ConnectionPool users;
     private final ConnectionPool system;
@@ -100,6 +102,8 @@ public final class Node implements MeterBinder, AutoCloseable {
         defaults.put("howdah.reads_notices", "on");
         Login user = Login.of(access.url(), access.userRole(), access.userPassword());
         users = new ConnectionPool(user, limits.userConnections(), defaults);
+        users.serveRoles(new RolePasswords(system, access.systemPassword()));
+        userRole = access.userRole();
         serverDefaults = new ServerDefaults(system, user);
         identity = new Identity(system, users);
         scratch = new Scratch(system);
@@ -149,6 +153,11 @@ public final class Node implements MeterBinder, AutoCloseable {
     /** Only a worker's is of use: other coordinators change the catalog unseen. */
     public KnownSchema schema() {
         return schema;
+    }
+
+    /** The role that the tokens' SQL runs as. */
+    public String userRole() {
+        return userRole;
     }
 
     public Identity identity() {

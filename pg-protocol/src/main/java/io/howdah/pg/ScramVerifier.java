@@ -24,6 +24,11 @@ public final class ScramVerifier {
     private static final Pattern FIRST = Pattern.compile("([ny],,)(n=[^,]*,r=([!-+--~]+)(?:,.*)?)");
     private static final Pattern FINAL = Pattern.compile("(c=([^,]*),r=([^,]*)(?:,.*)?),p=([A-Za-z0-9+/]{43}=)");
 
+    private static final Pattern STORED = Pattern.compile(MECHANISM
+            + "[$]([1-9][0-9]{0,8}):@[$]@:@"
+                    .replace("@", "((?:[A-Za-z0-9+/]{4})*+(?:[A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?)"));
+
+    private final int iterations;
     private final byte[] salt;
     private final byte[] storedKey;
     private final byte[] serverKey;
@@ -42,6 +47,41 @@ public final class ScramVerifier {
             throw new IllegalStateException(e);
         }
         this.salt = salt.clone();
+        this.iterations = ITERATIONS;
+    }
+
+    private ScramVerifier(int iterations, byte[] salt, byte[] storedKey, byte[] serverKey) {
+        this.iterations = iterations;
+        this.salt = salt;
+        this.storedKey = storedKey;
+        this.serverKey = serverKey;
+    }
+
+    /** One that no password passes. */
+    public static ScramVerifier ofNoPassword(byte[] salt) {
+        return new ScramVerifier(ITERATIONS, salt.clone(), new byte[32], new byte[32]);
+    }
+
+    /** Reads the form in which PostgreSQL stores one. */
+    public static Optional<ScramVerifier> parse(String stored) {
+        return Optional.of(STORED.matcher(stored))
+                .filter(Matcher::matches)
+                .map(parts -> new ScramVerifier(
+                        Integer.parseInt(parts.group(1)),
+                        Base64.getDecoder().decode(parts.group(2)),
+                        Base64.getDecoder().decode(parts.group(3)),
+                        Base64.getDecoder().decode(parts.group(4))));
+    }
+
+    /** The form that {@link #parse} reads. */
+    public String stored() {
+        return "%s$%d:%s$%s:%s"
+                .formatted(
+                        MECHANISM,
+                        iterations,
+                        BASE64.encodeToString(salt),
+                        BASE64.encodeToString(storedKey),
+                        BASE64.encodeToString(serverKey));
     }
 
     /** @param nonce random, printable, and without a comma */
@@ -60,7 +100,7 @@ public final class ScramVerifier {
         }
 
         public String challenge() {
-            return "r=" + nonce + ",s=" + BASE64.encodeToString(salt) + ",i=" + ITERATIONS;
+            return "r=" + nonce + ",s=" + BASE64.encodeToString(salt) + ",i=" + iterations;
         }
 
         /** Returns the server's own proof, if the client has shown that it knows the password. */

@@ -17,6 +17,7 @@ public final class SqlState {
     public static final String IN_FAILED_SQL_TRANSACTION = "25P02";
     public static final String SERIALIZATION_FAILURE = "40001";
     public static final String DEADLOCK_DETECTED = "40P01";
+    public static final String INVALID_PASSWORD = "28P01";
     public static final String INSUFFICIENT_PRIVILEGE = "42501";
     public static final String SYNTAX_ERROR = "42601";
     public static final String UNDEFINED_COLUMN = "42703";

@@ -6,6 +6,7 @@ import io.howdah.planner.plan.RoutingKeys;
 import io.howdah.planner.rewrite.SessionValues;
 import io.howdah.planner.route.KeyRouter;
 import io.howdah.planner.route.KeyedCalls;
+import io.howdah.planner.stage.Lending;
 import io.howdah.planner.stage.PlanDraft;
 import io.howdah.planner.write.StatementEffects;
 import io.howdah.planner.write.WriteMode;
@@ -25,6 +26,7 @@ import io.howdah.sql.tree.Statement;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** Proves that one statement of a routine can run as it stands, on the worker whose key one of its parameters gives. */
@@ -66,7 +68,7 @@ public final class KeyProof extends Rewriter {
                 || tables.stream().anyMatch(table -> table.unlogged() || table.policiesWrite() || table.isForeign())
                 || contents.writes().stream().anyMatch(WritePlanner::changesKey)
                 || new WriteModes(statement, catalog, PlannerOptions.Caller.TRIGGER)
-                        .choose()
+                        .choose(write -> false)
                         .isStepped()) {
             return Optional.empty();
         }
@@ -84,7 +86,8 @@ public final class KeyProof extends Rewriter {
             boolean usesOwnCopy = contents.columns().stream().allMatch(KeyProof::isAlikeInAllCopies);
             return writes || !usesOwnCopy ? Optional.empty() : Optional.of(own);
         }
-        PlannerOptions options = new PlannerOptions(twins.size(), true, false, true, PlannerOptions.Caller.TRIGGER);
+        PlannerOptions options =
+                new PlannerOptions(twins.size(), true, false, true, PlannerOptions.Caller.TRIGGER, Set.of());
         PlanDraft draft = new PlanDraft(
                 statement,
                 catalog,
@@ -92,6 +95,7 @@ public final class KeyProof extends Rewriter {
                 options,
                 new SessionValues(catalog, twins.size()),
                 WriteMode.NATIVE,
+                new Lending(statement),
                 PlanDraft.Mode.ROUTED);
         return Optional.ofNullable(new KeyRouter(draft).keys(statement))
                 .filter(keys -> contents.columns().stream().allMatch(KeyProof::isAlikeInAllCopies))

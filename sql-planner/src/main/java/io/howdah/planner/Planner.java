@@ -23,6 +23,7 @@ import io.howdah.planner.route.ListParameters;
 import io.howdah.planner.segment.RemoteFinder;
 import io.howdah.planner.segment.SegmentPlanner;
 import io.howdah.planner.stage.ExpressionTypes;
+import io.howdah.planner.stage.Lending;
 import io.howdah.planner.stage.LocatedFrom;
 import io.howdah.planner.stage.LocatedQuery;
 import io.howdah.planner.stage.Locus;
@@ -110,20 +111,28 @@ public final class Planner {
         UseStandIns standIns = new UseStandIns(contents, sessionValues, aliases);
         Statement replaced = standIns.apply(parsed);
         Supplier<Plan> planned = () -> {
+            Lending lending = new Lending(replaced, options.authors(), aliases);
             boolean scansView =
                     contents.writes().stream().anyMatch(write -> write.target().viewRows() != null);
-            Statement pruned = catalogOnly || scansView ? replaced : PruneColumns.apply(replaced);
-            Statement valued = catalogOnly ? replaced : sessionValues.statement(pruned);
+            Statement pruned = catalogOnly || scansView ? lending.statement() : PruneColumns.apply(lending.statement());
+            Statement valued = catalogOnly ? pruned : sessionValues.statement(pruned);
             Statement statement =
                     options.caller() == PlannerOptions.Caller.CURSOR ? CursorPositions.apply(valued) : valued;
             Map<String, ErrorFields> refusals = new HashMap<>();
             Function<Statement, Variant> variantOf = variant -> {
-                WriteMode writes = new WriteModes(variant, catalog, options.caller()).choose();
+                WriteMode writes = new WriteModes(variant, catalog, options.caller()).choose(lending::mayLend);
                 refusals.putAll(new CallOrder(catalog, variant, writes).checkStepped());
                 Planner planner = new Planner(
                         variant,
                         new PlanDraft(
-                                variant, catalog, aliases, options, sessionValues, writes, PlanDraft.Mode.NORMAL));
+                                variant,
+                                catalog,
+                                aliases,
+                                options,
+                                sessionValues,
+                                writes,
+                                lending,
+                                PlanDraft.Mode.NORMAL));
                 return new Variant(catalogOnly ? planner.onCatalog() : planner.body(), writes);
             };
             Bodies bodies = bodies(statement, variantOf, refusals);
@@ -207,6 +216,7 @@ public final class Planner {
     private Plan.Body onCatalog() {
         Contents contents = Contents.of(statement);
         return statement instanceof Query
+                        && !planning.lending.hasFences()
                         && contents.writes().isEmpty()
                         && !(contents.locksRows() && contents.hasSteppedCalls())
                 ? whole(new Sites.Catalog(), "")
@@ -218,7 +228,7 @@ public final class Planner {
             return fromSegments();
         }
         String note = "";
-        if (planning.writes.isInterrupted()) {
+        if (planning.writes.isInterrupted() || planning.lending.hasFences()) {
             return spanning(note);
         }
         if (planning.options.shardLocalInserts()

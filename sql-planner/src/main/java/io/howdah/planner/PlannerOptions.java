@@ -1,14 +1,22 @@
 package io.howdah.planner;
 
+import java.util.Set;
+
 /**
  * What a plan depends on besides the statement and the schema.
  *
  * @param parameters how many the statement has
  * @param shardLocalInserts whether INSERT ... SELECT may form its groups and windows shard by shard
  * @param hasVolatileFunctions whether users have defined any, as a trigger, default or check might call
+ * @param authors the roles whose code the statement itself calls, with an empty name for code that no other role can trust
  */
 public record PlannerOptions(
-        int parameters, boolean sortedMerge, boolean shardLocalInserts, boolean hasVolatileFunctions, Caller caller) {
+        int parameters,
+        boolean sortedMerge,
+        boolean shardLocalInserts,
+        boolean hasVolatileFunctions,
+        Caller caller,
+        Set<String> authors) {
     /** What runs the statement. */
     public enum Caller {
         CLIENT,

@@ -8,6 +8,12 @@ import io.howdah.sql.tree.Routine;
 public final class Refusals {
     private Refusals() {}
 
+    public static SqlError unlendable() {
+        return SqlError.unsupported(
+                "this use of another role's view cannot be split between servers",
+                "See \"Views\" in the manual's page on roles. Create the view WITH (security_invoker), or use its tables.");
+    }
+
     public static SqlError sampleSize() {
         return SqlError.unsupported(
                 "the size of an extension's TABLESAMPLE cannot depend on other rows in a distributed query",

@@ -31,7 +31,7 @@ public final class UnreadStatements {
 
     private static boolean needsWorkers(String schema, String name, boolean writes, Catalog catalog) {
         try {
-            Relation relation = catalog.relation(schema, name);
+            Relation relation = catalog.relation(schema, name, "");
             return relation.view() != null
                     || !(relation.placement() instanceof Placement.Local
                             || (!writes && relation.placement() instanceof Placement.Reference));

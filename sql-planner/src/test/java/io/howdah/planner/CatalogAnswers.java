@@ -18,6 +18,7 @@ import java.lang.reflect.Proxy;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
@@ -84,7 +85,9 @@ public final class CatalogAnswers {
     private static Plan plan(String canonical, InvocationHandler catalog) {
         Object proxy = Proxy.newProxyInstance(Catalog.class.getClassLoader(), new Class<?>[] {Catalog.class}, catalog);
         return Planner.plan(
-                canonical, (Catalog) proxy, new PlannerOptions(0, true, false, false, PlannerOptions.Caller.CLIENT));
+                canonical,
+                (Catalog) proxy,
+                new PlannerOptions(0, true, false, false, PlannerOptions.Caller.CLIENT, Set.of()));
     }
 
     private static String question(Method method, Object[] arguments) {

@@ -56,7 +56,8 @@ final class PlanText {
             case Plan.Stages stages -> {
                 lines.add(when + "stages:");
                 for (Stage stage : stages.stages()) {
-                    lines.add("  " + stage.role() + " on " + name(stage.sites()) + ", " + rows(stage.output()));
+                    lines.add("  " + stage.role() + " on " + name(stage.sites())
+                            + (stage.rights().isEmpty() ? "" : " as " + stage.rights()) + ", " + rows(stage.output()));
                     lines.add("    " + sql(stage.sql()));
                 }
             }

@@ -95,7 +95,6 @@ final class SchemaDumper {
         ProcessBuilder command = new ProcessBuilder(
                 program,
                 "--schema-only",
-                "--no-owner",
                 "--no-password",
                 "--encoding=UTF8",
                 "--exclude-schema=pg_catalog",

@@ -4,8 +4,8 @@ import io.howdah.coordinator.result.ResultColumn;
 import io.howdah.coordinator.transaction.link.TaskSql;
 import io.howdah.coordinator.transaction.link.TypedValues;
 import io.howdah.model.Quote;
-import io.howdah.sql.lexer.TokenKind;
 import io.howdah.sql.lexer.Tokens;
+import io.howdah.sql.statement.Syntax;
 import java.util.List;
 
 /**
@@ -28,18 +28,13 @@ public record BoundPlan(
 
     /** The user's own words, with constants for the parameters. */
     TaskSql textWithValues() {
-        StringBuilder sql = new StringBuilder();
-        for (int i = 0; i < tokens.size(); i++) {
-            if (tokens.kind(i) == TokenKind.PARAMETER) {
-                int place = Integer.parseInt(tokens.text(i).substring(1)) - 1;
-                sql.append("(" + Quote.literal(values.texts().get(place)) + "::"
-                        + prepared.parameters().get(place).sql() + ")");
-            } else {
-                sql.append(tokens.text(i));
-            }
-            sql.append(tokens.sql(), tokens.end(i), tokens.start(i + 1));
-        }
-        return TaskSql.of(sql.toString(), List.of());
+        return TaskSql.of(
+                command
+                        + Syntax.withParameters(
+                                tokens,
+                                place -> "(" + Quote.literal(values.texts().get(place)) + "::"
+                                        + prepared.parameters().get(place).sql() + ")"),
+                List.of());
     }
 
     /** The user's own words. */

@@ -36,7 +36,8 @@ record CatalogRun(StagedRun.Outcome outcome, List<ResultColumn> columns) {
             Stage.Reads.USERS_ROWS,
             Stage.WorkerCode.NONE,
             null,
-            null);
+            null,
+            "");
 
     /** By the identity of their plans. */
     private static final Cache<Plan.OnCatalog, Answer> CONSTANTS =
@@ -62,8 +63,8 @@ record CatalogRun(StagedRun.Outcome outcome, List<ResultColumn> columns) {
             if (!body.equals(Plan.OnCatalog.UNKNOWN)) {
                 StatementLocks.beforeCatalog(run);
             }
-            Op.Locks locks = new Op.Locks(List.of(), List.of(), body.written(), body.read());
-            steps.add(Op.enter(locks, OptionalLong.of(run.schemaVersion()), false));
+            Op.Locks locks = new Op.Locks(List.of(), List.of(), body.written(), body.read(), body.mayLock());
+            steps.add(links.enter(locks, OptionalLong.of(run.schemaVersion()), false));
         }
         Pins pins = body.needsSnapshot()
                         && run.schemaVersion() != PlanRun.ANY_VERSION
@@ -73,7 +74,12 @@ record CatalogRun(StagedRun.Outcome outcome, List<ResultColumn> columns) {
         steps.add(
                 pins != null
                         ? Op.open(cursor, Op.Mode.PINNED, bound.textWithValues(), true, pins.id())
-                        : Op.open(cursor, run.interleaved() ? Op.Mode.CURSOR : Op.Mode.PORTAL, bound.text(), true, 0));
+                        : Op.open(
+                                cursor,
+                                run.interleaved() ? Op.Mode.CURSOR : Op.Mode.PORTAL,
+                                links.session().isActing() ? bound.textWithValues() : bound.text(),
+                                true,
+                                0));
         if (!run.interleaved()) {
             steps.add(Op.fetch(cursor));
         }
@@ -87,7 +93,11 @@ record CatalogRun(StagedRun.Outcome outcome, List<ResultColumn> columns) {
         }
         return new CatalogRun(
                 rows(run, cursor, run.interleaved() ? null : first),
-                run.interleaved() || pins != null || !bound.command().isEmpty() || areAlike(planned, first.fields())
+                run.interleaved()
+                                || pins != null
+                                || links.session().isActing()
+                                || !bound.command().isEmpty()
+                                || areAlike(planned, first.fields())
                         ? planned
                         : ResultTypes.columns(links, first.fields()));
     }

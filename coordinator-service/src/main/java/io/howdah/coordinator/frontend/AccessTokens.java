@@ -2,18 +2,16 @@ package io.howdah.coordinator.frontend;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.howdah.coordinator.session.Role;
+import io.howdah.coordinator.session.Caller;
 import java.security.MessageDigest;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.bind.DefaultValue;
 import org.springframework.util.Assert;
 
-/** The bearer tokens. There are no defaults. */
+/** The two tokens of the coordinators' settings. There are no defaults. */
 @ConfigurationProperties("howdah.tokens")
 public final class AccessTokens {
-    private static final String BEARER = "Bearer ";
 
     private final byte[] admin;
     private final byte[] query;
@@ -27,21 +25,15 @@ public final class AccessTokens {
     }
 
     /** For a login that shows no token, but only that it knows one. */
-    public String of(Role role) {
-        return new String(role == Role.ADMIN ? admin : query, UTF_8);
-    }
-
-    public Optional<Role> roleOfHeader(@Nullable String header) {
-        return header != null && header.regionMatches(true, 0, BEARER, 0, BEARER.length())
-                ? roleOf(header.substring(BEARER.length()).strip())
-                : Optional.empty();
+    public String of(Caller caller) {
+        return new String(caller.equals(Caller.ADMIN) ? admin : query, UTF_8);
     }
 
     /** Takes a time that depends only on the length of what was shown. */
-    private Optional<Role> roleOf(String shown) {
+    Optional<Caller> callerOf(String shown) {
         byte[] bytes = shown.getBytes(UTF_8);
         boolean isAdmin = MessageDigest.isEqual(bytes, admin);
         boolean isQuery = MessageDigest.isEqual(bytes, query);
-        return isAdmin ? Optional.of(Role.ADMIN) : isQuery ? Optional.of(Role.QUERY) : Optional.empty();
+        return isAdmin ? Optional.of(Caller.ADMIN) : isQuery ? Optional.of(Caller.QUERY) : Optional.empty();
     }
 }

@@ -230,6 +230,9 @@ public final class RoutineFacts {
             // Without a schema it is a type in a column definition; with one, a temporary function.
             return schema.isEmpty() ? Routine.Place.PURE : Routine.Place.CATALOG_VOLATILE;
         }
+        if (schema.equals("howdah") && name.equals("next_identity")) {
+            return Routine.Place.SEQUENCE;
+        }
         if (all.shardLocal) {
             Reach reach = reachOnWorker(all.written, List.of());
             reach.hazard().ifPresent(hazard -> {

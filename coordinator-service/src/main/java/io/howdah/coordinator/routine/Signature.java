@@ -17,7 +17,8 @@ import org.jspecify.annotations.Nullable;
  * @param returns what follows RETURNS; null for a procedure
  * @param resultKind {@code typtype} of its result, or of that one's base type
  * @param settings those of its SET clauses, each as {@code name=value}
- * @param borrowsRights whether it runs as another role than its caller
+ * @param borrowsRights whether it runs as a role that Howdah cannot act as
+ * @param definer the role that it runs as; empty for its caller
  */
 public record Signature(
         long oid,
@@ -38,7 +39,9 @@ public record Signature(
         String body,
         List<String> settings,
         boolean securityDefiner,
-        boolean borrowsRights) {
+        boolean borrowsRights,
+        String definer,
+        boolean mayExecute) {
     private static final String SELECT = """
             SELECT p.oid, proname, p.oid::regprocedure, format('%I.%I', nspname, proname), lanname, provolatile, proisstrict, proretset,
                 proargnames, coalesce(proargmodes::text[], array_fill('i'::text, ARRAY[pronargs::integer])),
@@ -46,7 +49,8 @@ public record Signature(
                 pg_get_function_arguments(p.oid), pg_get_function_result(p.oid), format_type(prorettype, -1),
                 (SELECT typtype FROM pg_type WHERE oid = pg_basetype(prorettype)),
                 coalesce(pg_get_function_sqlbody(p.oid), prosrc), proconfig, prosecdef,
-                prosecdef AND pg_get_userbyid(proowner) <> current_user
+                prosecdef AND howdah.actor(proowner) = '', CASE WHEN prosecdef THEN howdah.actor(proowner) ELSE '' END,
+                has_function_privilege(p.oid, 'EXECUTE')
             FROM pg_proc p JOIN pg_namespace n ON n.oid = pronamespace JOIN pg_language l ON l.oid = prolang
             WHERE\s""";
 

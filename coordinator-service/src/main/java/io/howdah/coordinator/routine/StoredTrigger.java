@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param placement its table's; null if that is local
  * @param type as in {@code pg_trigger}, like {@code enabled}
  * @param conditions the functions of its WHEN clause
- * @param borrowsRights whether its function runs as another role than its caller
+ * @param borrowsRights whether its function runs as a role that Howdah cannot act as
  * @param declared whether its function was declared shard-local
  * @param key its table's distribution column
  * @param group its table's colocation group, or 0
@@ -51,7 +51,7 @@ public record StoredTrigger(
     private static final String SELECT = """
             SELECT t.oid, tgname, tgrelid, c.relname, coalesce(pg_partition_root(tgrelid)::oid, tgrelid), c.relkind, p.kind,
                 c.relispartition OR c.relkind = 'p', tgtype, tgenabled, tgfoid, proname, lanname, provolatile, prosrc,
-                prosecdef AND pg_get_userbyid(proowner) <> current_user, tgfoid IN (SELECT function FROM howdah.shard_local),
+                prosecdef AND howdah.actor(proowner) = '', tgfoid IN (SELECT function FROM howdah.shard_local),
                 array_remove(ARRAY(SELECT %s FROM pg_depend WHERE (classid, objid) = (t.tableoid, t.oid) AND refobjid <> tgfoid), NULL),
                 tgdeferrable, tginitdeferred, tgoldtable, tgnewtable, p.key_name, c.reltype, coalesce(p.colocation_group, 0),
                 tgqual::text ~ (':funcid ' || 'pg_trigger_depth'::regproc::oid || ' ')

@@ -22,7 +22,7 @@ public final class ClientProcess {
     private static final int SHOWN_CHARACTERS = 1023;
 
     private final int pid;
-    private final Role owner;
+    private final Caller owner;
     private final SessionState state;
     private final TransactionBlock block;
     private final Runnable withdraw;
@@ -34,7 +34,7 @@ public final class ClientProcess {
     private volatile @Nullable Cancellation call;
     private volatile boolean terminated;
 
-    ClientProcess(int pid, Role owner, SessionState state, TransactionBlock block, Runnable withdraw) {
+    ClientProcess(int pid, Caller owner, SessionState state, TransactionBlock block, Runnable withdraw) {
         this.pid = pid;
         this.owner = owner;
         this.state = state;
@@ -77,7 +77,7 @@ public final class ClientProcess {
         call = cancellation;
     }
 
-    boolean isUnder(Role caller) {
+    boolean isUnder(Caller caller) {
         return caller.covers(owner);
     }
 
@@ -113,10 +113,11 @@ public final class ClientProcess {
     }
 
     /** It takes no lock, so the fields may be of two neighbouring moments. */
-    SessionStatus status(Role caller, @Nullable String transaction) {
+    SessionStatus status(Caller caller, @Nullable String transaction) {
         boolean active = call != null;
         Map<String, String> columns = new HashMap<>();
         columns.put("pid", Integer.toString(pid));
+        columns.put("usename", state.loginRole());
         columns.put("application_name", state.settings().getOrDefault("application_name", ""));
         if (!isUnder(caller)) {
             columns.put("query", "<insufficient privilege>");

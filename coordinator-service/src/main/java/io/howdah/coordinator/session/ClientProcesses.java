@@ -8,6 +8,8 @@ import io.howdah.coordinator.cluster.monitor.SessionStatus;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.coordinator.transaction.Transactions;
 import io.howdah.coordinator.transaction.link.SessionState;
+import io.howdah.model.SqlError;
+import io.howdah.model.SqlState;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -32,19 +34,31 @@ public final class ClientProcesses {
         this.remote = remote;
     }
 
-    ClientProcess open(Role owner, SessionState state, TransactionBlock block) {
+    ClientProcess open(Caller owner, SessionState state, TransactionBlock block) {
         while (true) {
             int pid = coordinators.processId(count.incrementAndGet());
             ClientProcess process = new ClientProcess(pid, owner, state, block, () -> open.remove(pid));
             if (open.putIfAbsent(pid, process) == null) {
                 state.activity().register(pid, new Directory(owner));
+                if (owner.connectionLimit() >= 0 && sessionsOf(owner) > owner.connectionLimit()) {
+                    process.close();
+                    throw new SqlError(
+                            SqlState.TOO_MANY_CONNECTIONS,
+                            "too many connections for role \"" + owner.account().role() + "\"");
+                }
                 return process;
             }
         }
     }
 
+    /** On all coordinators. Two that start at once may both be refused, as in PostgreSQL. */
+    private long sessionsOf(Caller role) {
+        return new Directory(role)
+                .list().stream().filter(SessionStatus::showsAll).count();
+    }
+
     /** This coordinator's alone. */
-    public List<SessionStatus> list(Role caller) {
+    public List<SessionStatus> list(Caller caller) {
         Map<Activity, String> transactionIds = new HashMap<>();
         for (Transaction transaction : transactions.open()) {
             transactionIds.put(
@@ -57,7 +71,7 @@ public final class ClientProcesses {
     }
 
     /** For one of this coordinator's. The result is complete when a terminated session has let go of its locks. */
-    public CompletableFuture<?> signal(int pid, Signal signal, Role caller) {
+    public CompletableFuture<?> signal(int pid, Signal signal, Caller caller) {
         ClientProcess process = open.get(pid);
         if (process != null && process.isUnder(caller)) {
             if (signal == Signal.TERMINATE) {
@@ -85,9 +99,9 @@ public final class ClientProcesses {
     }
 
     private final class Directory implements SessionDirectory {
-        private final Role caller;
+        private final Caller caller;
 
-        Directory(Role caller) {
+        Directory(Caller caller) {
             this.caller = caller;
         }
 

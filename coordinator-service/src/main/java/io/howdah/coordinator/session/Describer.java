@@ -38,7 +38,7 @@ final class Describer {
                 .build();
     }
 
-    private record Key(long version, String sql, List<Integer> types, Map<String, String> settings) {}
+    private record Key(String role, long version, String sql, List<Integer> types, Map<String, String> settings) {}
 
     /** @param recalledAt the schema version that it is good for, unless it is sure */
     record Described(Description description, long recalledAt) {
@@ -68,7 +68,12 @@ final class Describer {
             Map<String, String> settings = Map.copyOf(Maps.filterKeys(
                     transaction.links().session().settings(),
                     name -> !name.contains(".") && !name.equals("application_name")));
-            Key key = new Key(version, statement.tokens().sql(), types, settings);
+            Key key = new Key(
+                    transaction.links().session().currentRole(),
+                    version,
+                    statement.tokens().sql(),
+                    types,
+                    settings);
             Description known = memory.known.getIfPresent(key);
             if (known != null) {
                 return new Described(known, version);
@@ -113,6 +118,7 @@ final class Describer {
                 onCatalog(Classifier.classify(new Tokens(PlacingCalls.qualified(ddl.tokens()))), types);
             case TypedStatement.Ddl ddl
             when ddl.kind() == DdlKind.CREATE_TABLE -> new Description(parametersOfQuery(ddl, types), List.of());
+            case TypedStatement.Ddl ddl when ddl.kind() == DdlKind.ROLE -> new Description(types, List.of());
             case TypedStatement.Ddl ddl when ddl.takesParameters() -> onCatalog(ddl, types);
             case TypedStatement.Ddl ddl
             when !ddl.tokens().contains("distributed") -> {

@@ -77,7 +77,8 @@ final class Dispatcher {
     }
 
     Result run(Portal portal) {
-        if (!(portal.statement() instanceof TypedStatement.Foreign definition && definition.server())) {
+        if (!(portal.statement() instanceof TypedStatement.Foreign definition && definition.server())
+                && !(portal.statement() instanceof TypedStatement.Ddl ddl && ddl.kind() == DdlKind.ROLE)) {
             Passwords.refuse(portal.tokens());
         }
         if (portal.statement() instanceof TypedStatement.Empty) {

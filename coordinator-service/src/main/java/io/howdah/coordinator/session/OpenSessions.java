@@ -12,6 +12,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -49,7 +50,7 @@ public final class OpenSessions {
     private static final class Entry {
         final String id;
         final Session session;
-        final Role owner;
+        final Caller owner;
         /** Null for a session that has no connection. */
         final @Nullable Runnable onExpiry;
 
@@ -60,7 +61,7 @@ public final class OpenSessions {
         volatile boolean closing;
         long idleSince = System.nanoTime();
 
-        Entry(String id, Session session, Role owner, @Nullable Runnable onExpiry) {
+        Entry(String id, Session session, Caller owner, @Nullable Runnable onExpiry) {
             this.onExpiry = onExpiry;
             this.id = id;
             this.session = session;
@@ -78,26 +79,33 @@ public final class OpenSessions {
     }
 
     /** Returns the new session's id. */
-    public String open(Role owner) {
+    public String open(Caller owner) {
         refuseIfStopping();
         if (!places.tryAcquire()) {
             throw new SqlError(SqlState.TOO_MANY_CONNECTIONS, "too many sessions are open")
                     .withHint("Close some, or raise howdah.limits.sessions from " + limits.sessions() + ".");
         }
-        return add(factory.open(true, owner), owner, null);
+        return add(places, () -> factory.open(true, owner), owner, null);
     }
 
     /** Opens a session that ends with a connection, and so expires only in a transaction. */
-    public String connect(Role owner, Runnable onExpiry) {
+    public String connect(Caller owner, Runnable onExpiry) {
         refuseIfStopping();
         if (!connections.tryAcquire()) {
             throw new SqlError(SqlState.TOO_MANY_CONNECTIONS, "sorry, too many clients already")
                     .withHint("Close some, or raise howdah.limits.connections from " + limits.connections() + ".");
         }
-        return add(factory.open(true, owner, places), owner, onExpiry);
+        return add(connections, () -> factory.open(true, owner, places), owner, onExpiry);
     }
 
-    private String add(Session session, Role owner, @Nullable Runnable onExpiry) {
+    private String add(Semaphore taken, Supplier<Session> opening, Caller owner, @Nullable Runnable onExpiry) {
+        Session session;
+        try {
+            session = opening.get();
+        } catch (RuntimeException e) {
+            taken.release();
+            throw e;
+        }
         Entry entry = new Entry(coordinators.own(UUID.randomUUID().toString()), session, owner, onExpiry);
         session.process().whenTerminated(() -> close(entry));
         open.put(entry.id, entry);
@@ -105,7 +113,7 @@ public final class OpenSessions {
     }
 
     /** Gives the work the session with this id or, without one, a session that ends with the work. */
-    public <T> T use(@Nullable String id, Role caller, Cancellation cancellation, Function<Session, T> work) {
+    public <T> T use(@Nullable String id, Caller caller, Cancellation cancellation, Function<Session, T> work) {
         if (id == null) {
             refuseIfStopping();
             try (Session session = factory.open(false, caller)) {
@@ -139,7 +147,7 @@ public final class OpenSessions {
 
     /** Reads the state of a session between two calls, for the one who makes them. */
     public <T> T peek(String id, Function<Session, T> read) {
-        return read.apply(find(id, Role.ADMIN).session);
+        return read.apply(find(id, Caller.ADMIN).session);
     }
 
     public boolean isOpen(String id) {
@@ -155,7 +163,7 @@ public final class OpenSessions {
     }
 
     /** Cancels the session's call, if it has one, and rolls back. */
-    public void close(String id, Role caller) {
+    public void close(String id, Caller caller) {
         close(find(id, caller));
     }
 
@@ -218,7 +226,7 @@ public final class OpenSessions {
         }
     }
 
-    private Entry find(String id, Role caller) {
+    private Entry find(String id, Caller caller) {
         Entry entry = open.get(id);
         if (entry == null || entry.closing || !caller.covers(entry.owner)) {
             throw noSuchSession();

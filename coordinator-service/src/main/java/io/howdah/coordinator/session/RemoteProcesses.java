@@ -6,9 +6,9 @@ import java.util.List;
 
 /** The other coordinators' {@link ClientProcesses}. A front door provides the way there. */
 public interface RemoteProcesses {
-    List<SessionStatus> list(Role caller);
+    List<SessionStatus> list(Caller caller);
 
-    void signal(int pid, Signal signal, Role caller);
+    void signal(int pid, Signal signal, Caller caller);
 
     void cancel(int pid, byte[] key);
 }

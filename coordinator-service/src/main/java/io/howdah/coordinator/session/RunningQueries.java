@@ -36,9 +36,9 @@ public final class RunningQueries {
         private final CompletableFuture<Boolean> timedOut = new CompletableFuture<>();
         private final String sql;
         private final @Nullable String session;
-        private final Role owner;
+        private final Caller owner;
 
-        private Query(String sql, @Nullable String session, Role owner) {
+        private Query(String sql, @Nullable String session, Caller owner) {
             this.sql = sql;
             this.session = session;
             this.owner = owner;
@@ -85,14 +85,14 @@ public final class RunningQueries {
         }
     }
 
-    public Query start(String sql, @Nullable String session, Role owner) {
+    public Query start(String sql, @Nullable String session, Caller owner) {
         Query query = new Query(sql, session, owner);
         running.put(query.id, query);
         return query;
     }
 
     /** Those that the caller may see, oldest first. */
-    public List<Query> list(Role caller) {
+    public List<Query> list(Caller caller) {
         return running.values().stream()
                 .filter(query -> caller.covers(query.owner))
                 .sorted(Comparator.comparing(Query::startedAt))
@@ -100,7 +100,7 @@ public final class RunningQueries {
     }
 
     /** Returns whether the caller has such a query. */
-    public boolean cancel(String id, Role caller) {
+    public boolean cancel(String id, Caller caller) {
         Query query = running.get(id);
         if (query == null || !caller.covers(query.owner)) {
             return false;

@@ -66,6 +66,10 @@ public final class Session implements AutoCloseable {
         this.lasting = lasting;
     }
 
+    public String loginRole() {
+        return state.loginRole();
+    }
+
     public ClientProcess process() {
         return process;
     }

@@ -53,14 +53,14 @@ public final class SessionFactory {
     }
 
     /** @param lasting whether the session outlives one request */
-    public Session open(boolean lasting, Role owner) {
+    public Session open(boolean lasting, Caller owner) {
         return open(lasting, owner, null);
     }
 
     /** @param places where it must find room to keep a connection; null if it may always */
-    Session open(boolean lasting, Role owner, @Nullable Semaphore places) {
-        SessionState state = transactions.newSession(lasting);
-        if (owner == Role.ADMIN) {
+    Session open(boolean lasting, Caller owner, @Nullable Semaphore places) {
+        SessionState state = transactions.newSession(lasting, owner.account(), owner.settings());
+        if (owner.equals(Caller.ADMIN)) {
             state.grantAdmin();
         }
         Cursors cursors = new Cursors();

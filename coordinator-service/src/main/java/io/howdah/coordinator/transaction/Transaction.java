@@ -1,6 +1,5 @@
 package io.howdah.coordinator.transaction;
 
-import com.google.common.collect.Maps;
 import io.howdah.coordinator.cluster.membership.Server;
 import io.howdah.coordinator.transaction.link.Answer;
 import io.howdah.coordinator.transaction.link.Cancellation;
@@ -88,12 +87,11 @@ public final class Transaction {
     }
 
     /**
-     * Runs work that waits for no lock in another transaction with the same settings, but for custom ones, and undoes it. Returns null if there
+     * Runs work that waits for no lock in another transaction with the same role and settings, but for custom ones, and undoes it. Returns null if there
      * is no room for one.
      */
     public <T> @Nullable T beside(Function<Transaction, @Nullable T> work) {
-        return transactions.inSpareTurn(
-                Map.copyOf(Maps.filterKeys(links.session().settings(), name -> !name.contains("."))), work);
+        return transactions.inSpareTurn(links.session(), work);
     }
 
     /** Whether uncommitted DDL or temporary objects may give names another meaning than they have for other sessions. */

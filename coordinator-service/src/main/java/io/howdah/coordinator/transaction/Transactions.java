@@ -1,5 +1,6 @@
 package io.howdah.coordinator.transaction;
 
+import com.google.common.collect.ImmutableMap;
 import io.howdah.coordinator.cluster.membership.Cluster;
 import io.howdah.coordinator.cluster.membership.Limits;
 import io.howdah.coordinator.transaction.commit.Recovery;
@@ -11,6 +12,7 @@ import io.howdah.coordinator.transaction.link.WorkerLinks;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
 import io.howdah.node.Node;
+import io.howdah.node.connection.Account;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.binder.MeterBinder;
@@ -61,14 +63,27 @@ public final class Transactions implements MeterBinder {
     }
 
     /** @param lasting whether the session outlives one request */
-    public SessionState newSession(boolean lasting) {
-        return new SessionState(catalog, lasting, catalog.defaults().values());
+    public SessionState newSession(boolean lasting, Account account, Map<String, String> rolesSettings) {
+        Map<String, String> defaults = catalog.defaults().values();
+        return new SessionState(
+                catalog,
+                account,
+                lasting,
+                rolesSettings.isEmpty()
+                        ? defaults
+                        : ImmutableMap.<String, String>builder()
+                                .putAll(defaults)
+                                .putAll(rolesSettings)
+                                .buildKeepingLast());
     }
 
     /** For Howdah's own work. */
     public SessionState newSystemSession() {
         return new SessionState(
-                catalog, false, SessionState.withoutLimits(catalog.defaults().values()));
+                catalog,
+                Account.OWN,
+                false,
+                SessionState.withoutLimits(catalog.defaults().values()));
     }
 
     @Scheduled(fixedDelay = 500)
@@ -101,11 +116,11 @@ public final class Transactions implements MeterBinder {
     }
 
     /** Null if there is no turn free, since the caller may hold locks and so must not wait for one. */
-    <T> @Nullable T inSpareTurn(Map<String, String> settings, Function<Transaction, @Nullable T> work) {
+    <T> @Nullable T inSpareTurn(SessionState like, Function<Transaction, @Nullable T> work) {
         if (!turns.tryAcquire()) {
             return null;
         }
-        try (SessionState session = new SessionState(catalog, false, settings)) {
+        try (SessionState session = like.twin()) {
             Transaction transaction = inTurn(YIELDING, session, true, new Cancellation());
             try {
                 return work.apply(transaction);
@@ -125,6 +140,11 @@ public final class Transactions implements MeterBinder {
         transaction.serve(cancellation);
         open.add(transaction);
         return transaction;
+    }
+
+    /** The highest that this coordinator has seen committed. */
+    public long knownSchemaVersion() {
+        return schemaVersion.get();
     }
 
     public Collection<Transaction> open() {

@@ -47,7 +47,11 @@ public record OracleDatabase(ServerSpec server, String name) implements AutoClos
     }
 
     public PostgresSession connect() {
-        return new PostgresSession(server, name, USER, PASSWORD);
+        return connect(USER);
+    }
+
+    public PostgresSession connect(String role) {
+        return new PostgresSession(server, name, role, PASSWORD);
     }
 
     @Override
@@ -75,6 +79,9 @@ public record OracleDatabase(ServerSpec server, String name) implements AutoClos
             });
             postgres.start();
             HowdahDatabase.prepare(spec, PASSWORD, Secrets.generate());
+            new OracleDatabase(spec, "")
+                    .administer("ALTER ROLE " + USER + " CREATEROLE; ALTER ROLE " + USER
+                            + " SET createrole_self_grant = 'set, inherit'");
             running = spec;
         }
         return running;

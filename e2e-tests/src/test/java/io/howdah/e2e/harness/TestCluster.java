@@ -127,6 +127,27 @@ public final class TestCluster implements AutoCloseable {
         return new ApiClient(spec().url(), spec().secrets().queryToken());
     }
 
+    /** With a new token that stands for the role. */
+    public ApiClient withTokenFor(String role) {
+        return new ApiClient(
+                spec().url(),
+                admin().post("/v1/tokens", Map.of("role", role)).path("token").asString());
+    }
+
+    /** Drops the roles whose names start so, and all that they have. */
+    public void dropRoles(String prefix) {
+        try (HowdahSession session = session()) {
+            String roles = session.run(
+                            "SELECT string_agg(quote_ident(rolname), ', ') FROM pg_roles WHERE starts_with(rolname, $1)",
+                            prefix)
+                    .value();
+            if (roles != null) {
+                session.run("DROP OWNED BY " + roles + " CASCADE");
+                session.run("DROP ROLE " + roles);
+            }
+        }
+    }
+
     public HowdahSession session() {
         return new HowdahSession(admin());
     }
@@ -137,7 +158,11 @@ public final class TestCluster implements AutoCloseable {
     }
 
     public PostgresSession wireSession() {
-        return new PostgresSession(jdbcUrl(), "admin", spec().secrets().adminToken());
+        return wireSession("admin", spec().secrets().adminToken());
+    }
+
+    public PostgresSession wireSession(String user, String password) {
+        return new PostgresSession(jdbcUrl(), user, password);
     }
 
     /** A session in a schema of its own, which closing it drops. */

@@ -28,11 +28,14 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
 
 /** Runs oracle files on a cluster and on a plain PostgreSQL, in a schema of its own. */
 public final class OracleRun implements AutoCloseable {
     private static final List<String> REMOTES = List.of("east", "west", "north");
     private static final Duration STEP_LIMIT = Duration.ofMinutes(2);
+
+    private static final Pattern ROLE = Pattern.compile("(?<![\\w@<])@([a-z]++)(?![.])");
 
     private record Pair(Session howdah, PostgresSession oracle) {}
 
@@ -52,8 +55,10 @@ public final class OracleRun implements AutoCloseable {
     /** Drops the schema when it closes. */
     private HowdahSession owner;
 
-    private final NavigableMap<Character, Pair> connections = new TreeMap<>();
-    private final Map<Character, Blocked> blocked = new HashMap<>();
+    private boolean hasRoles;
+
+    private final NavigableMap<String, Pair> connections = new TreeMap<>();
+    private final Map<String, Blocked> blocked = new HashMap<>();
     private final Map<String, OracleDatabase> remotes = new HashMap<>();
 
     private OracleRun(TestCluster cluster, Door door) throws IOException, InterruptedException {
@@ -115,7 +120,7 @@ public final class OracleRun implements AutoCloseable {
     }
 
     private void createSchema() {
-        Pair first = connection('0');
+        Pair first = connection("0");
         owner = cluster.session().inNewSchema(schema);
         first.oracle().run("CREATE SCHEMA " + Quote.name(schema));
     }
@@ -195,9 +200,22 @@ public final class OracleRun implements AutoCloseable {
         return statement.orTimeout(STEP_LIMIT.toSeconds(), TimeUnit.SECONDS).join();
     }
 
-    private Pair connection(char number) {
-        return connections.computeIfAbsent(number, unused -> {
-            Pair pair = new Pair(door == Door.REST ? cluster.session() : cluster.wireSession(), oracle.connect());
+    private Pair logIn(String role) {
+        Pair admin = connection("0");
+        String login = "ALTER ROLE " + role + " LOGIN PASSWORD " + Quote.literal(OracleDatabase.PASSWORD);
+        List.of(admin.howdah(), admin.oracle()).forEach(side -> side.run(login));
+        return new Pair(
+                door == Door.REST
+                        ? new HowdahSession(cluster.withTokenFor(role))
+                        : cluster.wireSession(role, OracleDatabase.PASSWORD),
+                oracle.connect(role));
+    }
+
+    private Pair connection(String name) {
+        return connections.computeIfAbsent(name, unused -> {
+            Pair pair = name.startsWith("@")
+                    ? logIn(withRoles(name))
+                    : new Pair(door == Door.REST ? cluster.session() : cluster.wireSession(), oracle.connect());
             for (Session side : List.of(pair.howdah(), pair.oracle())) {
                 side.run("SET search_path = " + Quote.name(schema));
                 side.run("SET TimeZone = 'UTC'");
@@ -216,7 +234,7 @@ public final class OracleRun implements AutoCloseable {
     private String expand(String sql) throws IOException, InterruptedException {
         String login =
                 "user " + Quote.literal(OracleDatabase.USER) + ", password " + Quote.literal(OracleDatabase.PASSWORD);
-        String expanded = sql.replace("${case}", schema).replace("${login}", login);
+        String expanded = withRoles(sql).replace("${case}", schema).replace("${login}", login);
         for (String name : REMOTES) {
             if (expanded.contains("${" + name + "}")) {
                 OracleDatabase remote = remote(name);
@@ -226,6 +244,14 @@ public final class OracleRun implements AutoCloseable {
             }
         }
         return expanded;
+    }
+
+    /** Roles belong to a whole server, which other tests share. */
+    private String withRoles(String sql) {
+        return ROLE.matcher(sql).replaceAll(role -> {
+            hasRoles = true;
+            return schema + "_" + role.group(1);
+        });
     }
 
     @Override
@@ -239,6 +265,9 @@ public final class OracleRun implements AutoCloseable {
             }
             if (owner != null) {
                 owner.close();
+                if (hasRoles) {
+                    cluster.dropRoles(schema);
+                }
             }
         }
     }

@@ -20,7 +20,7 @@ import java.util.regex.Pattern;
 record Step(String place, String prefix, String sql, Map<String, String> directives) {
     private static final Pattern DIRECTIVE = Pattern.compile("-- (include|stats|refuse|returns|retry): (.*)");
     private static final Pattern PREFIXED =
-            Pattern.compile("(?:(howdah|oracle|east|west|north|\\d[&<]?):\\s*)?(.*);", Pattern.DOTALL);
+            Pattern.compile("(?:(howdah|oracle|east|west|north|(?:\\d|@[a-z]+)[&<]?):\\s*)?(.*);", Pattern.DOTALL);
     private static final Pattern PLACEMENT =
             Pattern.compile("(?i)\\s+DISTRIBUTED\\s+(RANDOMLY|REPLICATED|BY\\s*\\([^()]+\\))\\s*$");
     private static final Pattern ORDERED = Pattern.compile("(?i)\\border\\s+by\\b|^fetch\\b");
@@ -61,9 +61,9 @@ record Step(String place, String prefix, String sql, Map<String, String> directi
         return new Step(place, prefix, changed, directives);
     }
 
-    /** The number of the connection that runs it. */
-    char connection() {
-        return !prefix.isEmpty() && Character.isDigit(prefix.charAt(0)) ? prefix.charAt(0) : '0';
+    /** The number of the connection that runs it, or the role that this logs in as. */
+    String connection() {
+        return prefix.matches("[0-9@].*") ? prefix.replaceFirst("[&<]$", "") : "0";
     }
 
     String oracleSql() {

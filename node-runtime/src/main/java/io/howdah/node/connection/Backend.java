@@ -25,6 +25,7 @@ public final class Backend implements AutoCloseable {
     final Set<String> customSettings = new HashSet<>();
     final long openedAt = System.nanoTime();
     long idleSince;
+    Account account = Account.OWN;
 
     private final Line line;
     private final Notices notices = new Notices();
@@ -97,6 +98,11 @@ public final class Backend implements AutoCloseable {
     /** Those since the last call. */
     public List<Notice> takeNotices() {
         return notices.take();
+    }
+
+    /** Whether it is logged in as one of the users' roles, who are not trusted as the tokens are. */
+    public boolean hasOwnRole() {
+        return !account.equals(Account.OWN);
     }
 
     /** Interrupts the running statement. Any thread may call this. */

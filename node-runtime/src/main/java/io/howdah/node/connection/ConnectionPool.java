@@ -9,6 +9,8 @@ import java.time.Duration;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.Properties;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -19,7 +21,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.postgresql.core.BaseConnection;
 
-/** The connections of one role to one server. It lends the one that was used last, whose caches are warm. */
+/** The connections to one server, of a role and of any others that share its limit. It lends the one that was used last, whose caches are warm. */
 public final class ConnectionPool implements AutoCloseable {
     private static final Duration LONGEST_WAIT = Duration.ofSeconds(30);
     private static final long TRUSTED_NANOS = Duration.ofMillis(500).toNanos();
@@ -33,6 +35,7 @@ public final class ConnectionPool implements AutoCloseable {
     private final Deque<Backend> idle = new ConcurrentLinkedDeque<>();
     private final Set<Backend> all = ConcurrentHashMap.newKeySet();
     private volatile @Nullable String proof;
+    private volatile @Nullable RolePasswords passwords;
     private volatile long doubtedAt = System.nanoTime();
     private volatile boolean closed;
 
@@ -46,16 +49,31 @@ public final class ConnectionPool implements AutoCloseable {
         this.places = new Semaphore(size, true);
     }
 
+    /** Lets it log in as other roles too. */
+    public void serveRoles(RolePasswords ofRoles) {
+        passwords = ofRoles;
+    }
+
     public Backend borrow() {
+        return borrow(Account.OWN);
+    }
+
+    public Backend borrow(Account account) {
         awaitPlace();
         try {
-            for (Backend backend = idle.poll(); backend != null; backend = idle.poll()) {
-                if (works(backend)) {
-                    return backend;
+            for (Backend backend : idle) {
+                if (backend.account.equals(account) && idle.removeFirstOccurrence(backend)) {
+                    if (works(backend)) {
+                        return backend;
+                    }
+                    end(backend);
                 }
-                end(backend);
             }
-            return connect();
+            // Each place that is taken has a connection, or is about to.
+            if (idle.size() > places.availablePermits()) {
+                Optional.ofNullable(idle.pollLast()).ifPresent(this::end);
+            }
+            return connect(account);
         } catch (RuntimeException e) {
             places.release();
             throw e;
@@ -86,11 +104,32 @@ public final class ConnectionPool implements AutoCloseable {
         }
     }
 
-    private Backend connect() {
-        Backend backend = new Backend(
-                PostgresErrors.call(
-                        () -> DriverManager.getConnection(url, login).unwrap(BaseConnection.class)),
-                this::takeBack);
+    private BaseConnection logIn(Account account) {
+        if (account.equals(Account.OWN)) {
+            return logIn(login);
+        }
+        RolePasswords known = Objects.requireNonNull(passwords);
+        Properties own = (Properties) login.clone();
+        own.putAll(Map.of("user", account.role(), "password", known.of(account.role())));
+        try {
+            return logIn(own);
+        } catch (SqlError e) {
+            if (!e.is(SqlState.INVALID_PASSWORD)) {
+                throw e;
+            }
+            known.set(account.role());
+            return logIn(own);
+        }
+    }
+
+    private BaseConnection logIn(Properties properties) {
+        return PostgresErrors.call(
+                () -> DriverManager.getConnection(url, properties).unwrap(BaseConnection.class));
+    }
+
+    private Backend connect(Account account) {
+        Backend backend = new Backend(logIn(account), this::takeBack);
+        backend.account = account;
         try {
             requireOwnDatabase(backend);
         } catch (RuntimeException e) {

@@ -52,7 +52,7 @@ final class Notices {
                                 .lines()
                                 .filter(frame -> frame.startsWith("PL/pgSQL function "))
                                 .limit(1)
-                                .anyMatch(innermost -> innermost.startsWith("PL/pgSQL function howdah.")));
+                                .anyMatch(innermost -> innermost.matches("PL/pgSQL function howdah[.](?!act[(]).*")));
     }
 
     synchronized List<Notice> take() {

@@ -28,16 +28,17 @@ public final class SessionSettings {
     }
 
     /** Borrows a connection that has these settings and no others. */
-    public static SessionSettings borrow(ConnectionPool pool, Map<String, String> settings) {
-        Backend backend = pool.borrow();
+    public static SessionSettings borrow(ConnectionPool pool, Account account, Map<String, String> settings) {
+        Backend backend = pool.borrow(account);
         // PostgreSQL never forgets a custom setting: once reset, it reads as '' where a new session finds none.
         while (!settings.keySet().containsAll(backend.customSettings)) {
             backend.discard();
-            backend = pool.borrow();
+            backend = pool.borrow(account);
         }
         SessionSettings applied = new SessionSettings(backend);
-        if (!backend.settings.equals(settings)) {
-            List<String> statements = new ArrayList<>(List.of("RESET ALL"));
+        // A role of the same name may be another by now.
+        if (!backend.settings.equals(settings) || settings.containsKey("role")) {
+            List<String> statements = new ArrayList<>(List.of("RESET ROLE", "RESET ALL"));
             settings.forEach((name, value) -> statements.add(set(name, value, false)));
             try {
                 backend.execute(statements);

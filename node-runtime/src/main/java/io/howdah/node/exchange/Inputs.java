@@ -126,9 +126,8 @@ public final class Inputs {
             complete.put(
                     input.getId(), rows.count() <= BOUND_ROWS ? new Few(rows) : new Many(InputSql.inline(input, rows)));
         } else if (input != null && finishing != null) {
-            String table = finishing.finish();
-            tables.add(table);
-            complete.put(input.getId(), new Many(InputSql.select(input, table)));
+            complete.put(input.getId(), new Many(InputSql.select(input, finishing.finish())));
+            tables.add(finishing.table());
         }
     }
 

@@ -1,5 +1,6 @@
 package io.howdah.node.exchange;
 
+import io.howdah.model.Quote;
 import io.howdah.model.RowBatch;
 import io.howdah.model.SqlError;
 import io.howdah.node.connection.Backend;
@@ -12,6 +13,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -38,8 +40,10 @@ public final class Scratch {
         private final Input input;
         private final Backend loader;
         private final CopyIn copy;
+        private final @Nullable String guard;
 
-        private Load(String table, Input input, Backend loader, CopyIn copy) {
+        private Load(String table, Input input, Backend loader, CopyIn copy, @Nullable String guard) {
+            this.guard = guard;
             this.table = table;
             this.input = input;
             this.loader = loader;
@@ -50,7 +54,11 @@ public final class Scratch {
             copy.write(rows.bytes().toByteString());
         }
 
-        /** Makes the table readable, and returns its name. */
+        String table() {
+            return table;
+        }
+
+        /** Makes the rows readable, and returns the name to read them by. */
         String finish() {
             try (loader) {
                 copy.end();
@@ -60,9 +68,14 @@ public final class Scratch {
                     statements.add(
                             "CREATE INDEX ON " + table + " USING " + method + " (" + InputSql.name(column) + ")");
                 }
+                String view = table + "_guarded";
+                if (guard != null) {
+                    statements.add("CREATE VIEW " + view + " AS SELECT * FROM " + table + " WHERE " + guard);
+                    statements.add("GRANT SELECT ON " + view + " TO PUBLIC");
+                }
                 statements.addAll(List.of("ANALYZE " + table, "COMMIT"));
                 loader.execute(statements);
-                return table;
+                return guard == null ? table : view;
             }
         }
 
@@ -73,6 +86,10 @@ public final class Scratch {
 
     /** The name holds the reader's backend, so that {@link #sweep} can tell when nobody will read it. */
     Load create(int readerPid, Input input) {
+        // Only the tokens' role may read the table. A grant to another would stand in the way of DROP ROLE.
+        String guard = input.hasReader()
+                ? "howdah.is_reader(" + readerPid + ", " + Quote.literal(input.getReader()) + ")"
+                : null;
         String table =
                 SCHEMA + "i" + readerPid + "_" + UUID.randomUUID().toString().replace("-", "");
         Backend loader = system.borrow();
@@ -84,7 +101,7 @@ public final class Scratch {
                     "SET LOCAL default_statistics_target = 10",
                     "CREATE UNLOGGED TABLE " + table + InputSql.columnDefinitions(input)
                             + " WITH (parallel_workers = 0, autovacuum_enabled = off)");
-            return new Load(table, input, loader, loader.copyIn("COPY " + table + " FROM STDIN (FREEZE)"));
+            return new Load(table, input, loader, loader.copyIn("COPY " + table + " FROM STDIN (FREEZE)"), guard);
         } catch (RuntimeException e) {
             loader.discard();
             throw e;
@@ -117,7 +134,7 @@ public final class Scratch {
                     "BEGIN",
                     "SET LOCAL synchronous_commit = off",
                     "SET LOCAL lock_timeout = '1s'",
-                    "DROP TABLE IF EXISTS " + table,
+                    "DROP TABLE IF EXISTS " + table + " CASCADE",
                     "COMMIT");
             undropped.remove(table);
         } catch (SqlError e) {

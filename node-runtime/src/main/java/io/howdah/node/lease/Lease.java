@@ -6,6 +6,7 @@ import io.howdah.model.ShardMap;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
 import io.howdah.node.Node;
+import io.howdah.node.connection.Account;
 import io.howdah.node.connection.Backend;
 import io.howdah.node.connection.Call;
 import io.howdah.node.connection.CopyIn;
@@ -20,6 +21,7 @@ import io.howdah.rpc.Notice;
 import io.howdah.rpc.Open;
 import io.howdah.rpc.Release;
 import io.howdah.rpc.Reply;
+import io.howdah.rpc.Rights;
 import io.howdah.rpc.Ship;
 import io.howdah.rpc.Step;
 import java.util.List;
@@ -39,6 +41,7 @@ public final class Lease {
     private final Inputs inputs;
     private final CommitSteps commit;
     private final Statements statements;
+    private final Deputies deputies;
     private final TaskCursors cursors;
     /** Keeps a cancel from reaching the connection's next user. */
     private final ReentrantLock cancelling = new ReentrantLock();
@@ -61,13 +64,16 @@ public final class Lease {
     public Lease(Node node, Acquire acquire) {
         this.node = node;
         this.transactionId = acquire.getTransactionId();
-        this.settings =
-                SessionSettings.borrow(node.users(), acquire.getSettings().getValuesMap());
+        this.settings = SessionSettings.borrow(
+                node.users(),
+                new Account(acquire.getRole(), acquire.getRoleId()),
+                acquire.getSettings().getValuesMap());
         this.backend = settings.backend();
         this.inputs = new Inputs(node.scratch(), backend.pid());
         this.commit = new CommitSteps(node, backend, transactionId, this::isCancelled);
         this.statements = new Statements(backend, node.schema());
-        this.cursors = new TaskCursors(backend, statements, transactionId.isEmpty());
+        this.deputies = new Deputies(backend, statements);
+        this.cursors = new TaskCursors(backend, statements, deputies, transactionId.isEmpty());
     }
 
     /** Returns the reply of the last step that has one. */
@@ -162,14 +168,25 @@ public final class Lease {
 
     /** The steps that need not wait for those before them. */
     private void run(Step step, boolean taskFollows) {
+        if (step.hasActor() && !step.hasOpen()) {
+            free();
+            act(step);
+            return;
+        }
         switch (step.getKindCase()) {
             case EXECUTE ->
                 executed = free().send(Call.once(step.getExecute()), executed == null ? new Results() : executed);
-            case QUERY -> pending = free().send(inputs.resolve(step.getQuery()), new Results());
+            case QUERY -> {
+                free();
+                Call call = inputs.resolve(step.getQuery());
+                pending = step.getSecret()
+                        ? deputies.sendSecret(call, new Results())
+                        : statements.send(deputies.unswappable(call), new Results());
+            }
             case CONFIGURE ->
                 settings.change(step.getConfigure().getValuesMap())
                         .forEach(sql -> free().send(Call.once(sql), new Results()));
-            case ENTER -> stopUnless(free().enter(step.getEnter(), taskFollows));
+            case ENTER -> stopUnless(free().enter(step.getEnter(), taskFollows, deputies));
             case CHECK_VERSION -> stopUnless(free().check(step.getCheckVersion(), false));
             case RECALL_VERSION -> {
                 cursors.awaitStart();
@@ -186,7 +203,7 @@ public final class Lease {
             }
             case OPEN -> {
                 free();
-                cursors.open(step.getOpen(), inputs.resolve(step.getOpen().getSql()));
+                cursors.open(step, inputs.resolve(step.getOpen().getSql()));
             }
             case FETCH -> answer(cursors.fetch(step.getFetch()));
             case SHIP -> answer(ship(step.getShip()));
@@ -211,6 +228,18 @@ public final class Lease {
                 cursors.awaitUnlessStreaming();
                 runAlone(step);
             }
+        }
+    }
+
+    private void act(Step step) {
+        Rights actor = step.getActor();
+        switch (step.getKindCase()) {
+            case EXECUTE -> answer(deputies.query(actor, Call.once(step.getExecute())));
+            case QUERY -> answer(deputies.query(actor, inputs.resolve(step.getQuery())));
+            case DESCRIBE -> answer(deputies.describe(actor, step.getDescribe()));
+            case PLAN -> cursors.planLater(inputs.resolve(step.getPlan()));
+            default ->
+                throw new SqlError(SqlState.PROTOCOL_VIOLATION, "no other role can take step " + step.getKindCase());
         }
     }
 

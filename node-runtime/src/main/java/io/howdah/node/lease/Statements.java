@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.StringJoiner;
+import java.util.function.Consumer;
 
 /**
  * The statements of one command that share a round trip, with the locks and the check of the schema version that come
@@ -115,19 +116,28 @@ final class Statements {
      *
      * @param taskFollows whether the next statement may be sent before the check has been answered
      */
-    boolean enter(Enter enter, boolean taskFollows) {
-        boolean locked = lockAdvisory(enter);
+    boolean enter(Enter enter, boolean taskFollows, Deputies deputies) {
+        Consumer<Call> locker = call -> {
+            if (enter.getKey().isEmpty()) {
+                send(call, new Results());
+            } else {
+                deputies.sendSecret(
+                        Call.prepared("SELECT howdah.as_system($1, $2, NULL)", enter.getKey(), call.sql()),
+                        new Results());
+            }
+        };
+        boolean locked = lockAdvisory(enter, locker);
         // Locking a table that has been dropped would fail.
         if (enter.hasVersion() && enter.getNewest() && schema.version() != enter.getVersion()) {
             return false;
         }
-        locked |= lock(enter.getWrittenList(), TableLock.WRITE);
-        locked |= lock(enter.getReadList(), TableLock.READ);
+        locked |= lock(enter.getWrittenList(), TableLock.WRITE, locker);
+        locked |= lock(enter.getReadList(), TableLock.READ, locker);
         // Only while it waits for a lock can a change get between the worker's memory and the task.
         return !enter.hasVersion() || (enter.getNewest() && !locked) || check(enter.getVersion(), taskFollows);
     }
 
-    private boolean lock(List<String> tables, TableLock mode) {
+    private boolean lock(List<String> tables, TableLock mode, Consumer<Call> locker) {
         StringJoiner names = null;
         for (String table : tables) {
             TableLock had = heldTables.get(table);
@@ -137,7 +147,7 @@ final class Statements {
             }
         }
         if (names != null) {
-            send(Call.prepared(names.toString()), new Results());
+            locker.accept(Call.prepared(names.toString()));
         }
         return names != null;
     }
@@ -147,18 +157,19 @@ final class Statements {
         heldTables.clear();
     }
 
-    private boolean lockAdvisory(Enter enter) {
+    private boolean lockAdvisory(Enter enter, Consumer<Call> locker) {
         StringJoiner calls = new StringJoiner(", ", "SELECT ", "").setEmptyValue("");
         enter.getCallsList().stream().filter(held::add).forEach(calls::add);
         List<String> keys = new ArrayList<>();
         for (Long key : enter.getKeysList()) {
             if (held.add(key)) {
                 keys.add(key.toString());
-                calls.add("pg_catalog.pg_advisory_xact_lock_shared($" + keys.size() + "::pg_catalog.int8)");
+                calls.add("pg_catalog.pg_advisory_xact_lock_shared("
+                        + (enter.getKey().isEmpty() ? "$" + keys.size() : "'" + key + "'") + "::pg_catalog.int8)");
             }
         }
         if (calls.length() > 0) {
-            send(Call.prepared(calls.toString(), keys.toArray(String[]::new)), new Results());
+            locker.accept(Call.prepared(calls.toString(), keys.toArray(String[]::new)));
         }
         return calls.length() > 0;
     }

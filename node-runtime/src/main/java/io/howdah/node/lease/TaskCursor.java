@@ -10,6 +10,7 @@ import io.howdah.node.connection.StreamedRows;
 import io.howdah.rpc.Reply;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.function.Function;
 
 /** A running statement's rows, a batch at a time. The first batches are small, so that the first row comes soon. */
 sealed interface TaskCursor {
@@ -143,20 +144,28 @@ sealed interface TaskCursor {
         }
     }
 
+    /** A write that has run, and gave no rows. */
+    record Counted(Reply fetch) implements TaskCursor {
+        @Override
+        public void close() {}
+    }
+
     /** A write that runs on while its opener lets go of the commit gate. */
     final class Signalling implements TaskCursor {
         private final Backend backend;
         private final CompletableFuture<TaskCursor> started = new CompletableFuture<>();
 
-        /** Returns once the statement has its snapshot, or has ended. */
-        Signalling(Backend backend, Call call, ArrivedRows.Limit limit) {
+        /**
+         * Returns once the statement has its snapshot, or has ended.
+         *
+         * @param write runs it, and gets what to call at its signal
+         */
+        Signalling(Backend backend, Function<Runnable, TaskCursor> write) {
             this.backend = backend;
             CompletableFuture<Boolean> signalled = new CompletableFuture<>();
             Thread.startVirtualThread(() -> {
                 try {
-                    Portal write = new Portal(backend, call, new Results(limit, () -> signalled.complete(true)));
-                    backend.pipeline().await();
-                    started.complete(write);
+                    started.complete(write.apply(() -> signalled.complete(true)));
                 } catch (RuntimeException e) {
                     started.completeExceptionally(e);
                 } finally {

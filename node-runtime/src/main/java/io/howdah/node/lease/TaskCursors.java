@@ -11,6 +11,8 @@ import io.howdah.node.connection.Results;
 import io.howdah.node.connection.StreamedRows;
 import io.howdah.rpc.Open;
 import io.howdah.rpc.Reply;
+import io.howdah.rpc.Rights;
+import io.howdah.rpc.Step;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,24 +21,35 @@ import java.util.Map;
 final class TaskCursors {
     private static final Call PLANNED_WRITE = Call.once("EXECUTE howdah_write");
 
+    private static final String PIN = "SELECT howdah.open_pinned(pg_catalog.generate_series(1, 2147483647))";
+
     private final Backend backend;
     private final Statements statements;
+    private final Deputies deputies;
     private final boolean onCatalog;
     private final Map<Integer, TaskCursor> open = new HashMap<>();
 
-    TaskCursors(Backend backend, Statements statements, boolean onCatalog) {
+    private Call deputysWrite = PLANNED_WRITE;
+
+    TaskCursors(Backend backend, Statements statements, Deputies deputies, boolean onCatalog) {
+        this.deputies = deputies;
         this.onCatalog = onCatalog;
         this.backend = backend;
         this.statements = statements;
     }
 
-    void open(Open step, Call call) {
+    void open(Step whole, Call call) {
+        Open step = whole.getOpen();
         int id = step.getCursor();
         ArrivedRows.Limit limit = step.getForClient() ? ArrivedRows.Limit.EACH_ROW : ArrivedRows.Limit.NONE;
         if (step.getMode() == Open.Mode.SIGNALLING) {
             statements.await();
         }
         statements.expectAnswer();
+        if (whole.hasActor() || whole.hasOpener()) {
+            open.put(id, byDeputy(whole, call, limit));
+            return;
+        }
         open.put(
                 id,
                 switch (step.getMode()) {
@@ -44,7 +57,13 @@ final class TaskCursors {
                         new TaskCursor.Streamed(new StreamedRows(backend, StreamedRows.copyOf(call.sql()), limit));
                     case STREAM -> new TaskCursor.Streamed(new StreamedRows(backend, call, limit));
                     case PORTAL -> new TaskCursor.Portal(backend, call, new Results(limit).described(onCatalog));
-                    case SIGNALLING -> new TaskCursor.Signalling(backend, PLANNED_WRITE, limit);
+                    case SIGNALLING ->
+                        new TaskCursor.Signalling(backend, signal -> {
+                            TaskCursor write =
+                                    new TaskCursor.Portal(backend, PLANNED_WRITE, new Results(limit, signal));
+                            backend.pipeline().await();
+                            return write;
+                        });
                     case CURSOR -> declare(id, call.sql(), limit);
                     case PINNED -> {
                         send("SELECT FROM pg_catalog.set_config('howdah.pinned_query', "
@@ -56,14 +75,52 @@ final class TaskCursors {
                 });
     }
 
+    /** A prepared statement would not tell a deputy its row count, so it gets the text. */
+    void planLater(Call write) {
+        deputysWrite = write;
+    }
+
+    private TaskCursor byDeputy(Step whole, Call call, ArrivedRows.Limit limit) {
+        Open step = whole.getOpen();
+        String name = name(step.getCursor());
+        if (step.getMode() == Open.Mode.SIGNALLING) {
+            return new TaskCursor.Signalling(
+                    backend, signal -> run(whole.getActor(), deputysWrite, name, limit, new Results(limit, signal)));
+        }
+        if (!whole.hasOpener() && step.getMode() != Open.Mode.PINNED) {
+            return run(whole.getActor(), call, name, limit, new Results());
+        }
+        Rights opener = whole.hasOpener() ? whole.getOpener() : whole.getActor();
+        String opened = whole.hasActor() ? name + "_lent" : name;
+        if (step.getMode() == Open.Mode.PINNED) {
+            deputies.lend(opener, call.sql(), opened, name(step.getPin()), declaration(step.getPin(), PIN));
+        } else {
+            deputies.lend(opener, call.sql(), opened);
+        }
+        if (!whole.hasActor()) {
+            return new TaskCursor.Declared(backend, name, limit);
+        }
+        TaskCursor rows = run(whole.getActor(), Call.once("FETCH ALL FROM " + opened), name, limit, new Results());
+        send("CLOSE " + opened);
+        return rows;
+    }
+
+    private TaskCursor run(Rights actor, Call call, String name, ArrivedRows.Limit limit, Results results) {
+        Reply counted = deputies.run(actor, call, name, results);
+        return counted == null ? new TaskCursor.Declared(backend, name, limit) : new TaskCursor.Counted(counted);
+    }
+
     void pin(int id) {
-        String query = "SELECT howdah.open_pinned(pg_catalog.generate_series(1, 2147483647))";
-        open.put(id, declare(id, query, ArrivedRows.Limit.NONE));
+        open.put(id, declare(id, PIN, ArrivedRows.Limit.NONE));
     }
 
     private TaskCursor declare(int id, String query, ArrivedRows.Limit limit) {
-        send("DECLARE " + name(id) + " NO SCROLL CURSOR FOR " + query);
+        send(declaration(id, query));
         return new TaskCursor.Declared(backend, name(id), limit);
+    }
+
+    private static String declaration(int id, String query) {
+        return "DECLARE " + name(id) + " NO SCROLL CURSOR FOR " + query;
     }
 
     private void send(String sql) {

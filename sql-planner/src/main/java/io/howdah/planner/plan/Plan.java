@@ -80,22 +80,35 @@ public record Plan(
     /**
      * It needs no worker, so the catalog runs the user's own text. It locks these tables before it checks its version.
      *
+     * @param mayLock whether the role that it is planned for may lock them
      * @param needsSnapshot whether it may read a table
      * @param constant whether it gives the same row each time, as the {@code SELECT 1} does by which pools test a connection
      */
     public record OnCatalog(
-            List<String> written, List<String> read, boolean needsSnapshot, boolean readsUsersRows, boolean constant)
+            List<String> written,
+            List<String> read,
+            boolean mayLock,
+            boolean needsSnapshot,
+            boolean readsUsersRows,
+            boolean constant)
             implements Body {
-        public static final OnCatalog UNKNOWN = new OnCatalog(List.of(), List.of(), true, true, false);
+        public static final OnCatalog UNKNOWN = new OnCatalog(List.of(), List.of(), true, true, true, false);
 
         public static OnCatalog of(Statement statement, Contents contents) {
             return new OnCatalog(
                     lockable(contents.writes().stream()
                             .map(write -> write.target().relation())),
                     lockable(contents.tables().stream().map(From.Table::relation)),
+                    contents.writes().stream()
+                                    .allMatch(write -> mayLock(write.target().relation(), true))
+                            && contents.tables().stream().allMatch(table -> mayLock(table.relation(), false)),
                     contents.needsSnapshot(),
                     contents.readsUsersRows(),
                     isConstant(statement));
+        }
+
+        private static boolean mayLock(Relation table, boolean toWrite) {
+            return !table.lockable() || table.access().letsLock(table.access().role(), toWrite);
         }
 
         /** No name, setting or cast has a part in an integer. */

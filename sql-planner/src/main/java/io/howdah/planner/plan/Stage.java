@@ -10,10 +10,9 @@ import org.jspecify.annotations.Nullable;
  * One SQL statement, run as a task on each of some servers.
  *
  * @param tables the tables that it reads
- *
- *
  * @param target the table that it changes, or whose rows it locks
  * @param calls null unless it calls a function that the coordinator steps through
+ * @param rights the role that lends it those: a read only for its tables, and any other stage for all that it does; or empty
  */
 public record Stage(
         Role role,
@@ -24,7 +23,8 @@ public record Stage(
         Reads reads,
         WorkerCode code,
         @Nullable Target target,
-        @Nullable Calls calls)
+        @Nullable Calls calls,
+        String rights)
         implements Step {
 
     /**

@@ -86,7 +86,10 @@ public final class QueryPlanner {
             }
             int firstStep = planning.stages.size();
             LocatedQuery rows = switch (cte.body()) {
-                case Query query -> stored(isRecursive(List.of(cte)) ? whole(cte) : query);
+                case Query query ->
+                    planning.stages.within(
+                            planning.lending.fence(cte.name()),
+                            () -> stored(isRecursive(List.of(cte)) ? whole(cte) : query));
                 case Write write -> new WritePlanner(planning).asCte(write);
                 case Statement.WriteWith with ->
                     new WritePlanner(planning).asCte((Write) withCtes(with.ctes(), with.write()));

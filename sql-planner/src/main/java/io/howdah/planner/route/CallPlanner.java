@@ -42,7 +42,8 @@ public final class CallPlanner {
                 Stage.Reads.USERS_ROWS,
                 new Stage.WorkerCode(true, proof.asksTime(), proof.firesTriggers(), proof.firesTriggers()),
                 null,
-                null);
+                null,
+                "");
         Plan.Effects effects = new Plan.Effects(
                 "", false, false, false, Plan.Triggers.NATIVE, false, false, List.of(), Map.of(), Map.of());
         return new Plan(

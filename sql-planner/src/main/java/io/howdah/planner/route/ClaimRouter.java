@@ -14,6 +14,7 @@ import io.howdah.planner.stage.LocatedFrom;
 import io.howdah.planner.stage.PlanDraft;
 import io.howdah.sql.canonical.SqlWriter;
 import io.howdah.sql.canonical.StatementParser;
+import io.howdah.sql.tree.Access;
 import io.howdah.sql.tree.Aliases;
 import io.howdah.sql.tree.Contents;
 import io.howdah.sql.tree.Expr;
@@ -220,6 +221,7 @@ public final class ClaimRouter {
         }
         Expr.Parameter hash = planning.sessionValues.reserve("integer");
         Select claim = new Select(List.of(columns.getLast(), new Column(claims.alias(), "xmin", null)), claims, where);
+        Access access = claims.relation().access();
         // It locks the user's table, as DDL does before it comes to the claims.
         Stage stage = new Stage(
                 Stage.Role.READ,
@@ -231,7 +233,8 @@ public final class ClaimRouter {
                 Stage.Reads.USERS_ROWS,
                 Stage.WorkerCode.NONE,
                 null,
-                null);
+                null,
+                access.granted().contains(Relation.Operation.SELECT) ? "" : access.owner());
         return new ClaimLookup(
                 match.index.name(),
                 parts,

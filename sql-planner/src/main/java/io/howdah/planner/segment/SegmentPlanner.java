@@ -142,7 +142,8 @@ public final class SegmentPlanner extends Rewriter {
                 Stage.Reads.NOTHING,
                 Stage.WorkerCode.NONE,
                 null,
-                null);
+                null,
+                "");
     }
 
     private From.Moved input(Fetch fetch, From source, List<Expr> where) {

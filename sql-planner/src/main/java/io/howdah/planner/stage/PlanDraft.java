@@ -41,6 +41,7 @@ public final class PlanDraft {
     public final PlannerOptions options;
     public final Mode mode;
     public final WriteMode writes;
+    public final Lending lending;
     public final ExpressionTypes types;
     public final MoveEstimates sizes;
     public final KeyFacts facts;
@@ -81,8 +82,10 @@ public final class PlanDraft {
             PlannerOptions options,
             SessionValues sessionValues,
             WriteMode writes,
+            Lending lending,
             Mode mode) {
         this.writes = writes;
+        this.lending = lending;
         this.statement = statement;
         this.catalog = catalog;
         this.aliases = aliases;
@@ -111,12 +114,12 @@ public final class PlanDraft {
 
     /** A fresh attempt at the same statement. */
     public PlanDraft again(Mode other) {
-        return new PlanDraft(statement, catalog, aliases, options, sessionValues, writes, other);
+        return new PlanDraft(statement, catalog, aliases, options, sessionValues, writes, lending, other);
     }
 
     /** An attempt at another form of the statement. */
     public PlanDraft of(Statement rewritten) {
-        return new PlanDraft(rewritten, catalog, aliases, options, sessionValues, writes, mode);
+        return new PlanDraft(rewritten, catalog, aliases, options, sessionValues, writes, lending, mode);
     }
 
     /** Whether one PostgreSQL can plan the statement. A seal would stop it, so each table gives way to its row type. */

@@ -31,6 +31,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -44,6 +45,8 @@ public final class StageBuilder {
     private final Set<Integer> lockedGroups = new TreeSet<>();
     private final InputGuards guards = new InputGuards();
     private final Set<String> addressed = new HashSet<>();
+
+    private String fence = "";
 
     StageBuilder(PlanDraft planning) {
         this.planning = planning;
@@ -65,6 +68,15 @@ public final class StageBuilder {
 
     boolean isAddressed(String alias) {
         return addressed.contains(alias);
+    }
+
+    /** Has the stages that the work adds run with the rights of a fenced view's owner, unless that is empty. */
+    public <T> T within(String owner, Supplier<T> work) {
+        String outer = fence;
+        fence = owner.isEmpty() ? outer : owner;
+        T result = work.get();
+        fence = outer;
+        return result;
     }
 
     public void lockGroup(int group) {
@@ -183,7 +195,8 @@ public final class StageBuilder {
                         (!shardLocal && keyed.stream().anyMatch(OneKey::firesTriggers))
                                 || (target != null && planning.writes.kind() == WriteMode.Kind.PROVED)),
                 parts.target(),
-                StageCalls.of(statement, contents, parts));
+                StageCalls.of(statement, contents, parts),
+                planning.lending.rightsOf(contents, parts, planning.writes.isStepped(), fence));
     }
 
     private void produce(From.Moved moved, List<Column> columns) {

@@ -48,7 +48,8 @@ public final class LoadPlanner {
                 Stage.Reads.NOTHING,
                 Stage.WorkerCode.NONE,
                 target,
-                null);
+                null,
+                "");
         Plan.Stages stages = new Plan.Stages(List.of(stage), List.of(), Map.of(), "");
 
         boolean onCatalog = !table.isSharded();

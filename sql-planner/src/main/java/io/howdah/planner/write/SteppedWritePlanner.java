@@ -8,6 +8,7 @@ import io.howdah.planner.stage.LocatedFrom;
 import io.howdah.planner.stage.PlanDraft;
 import io.howdah.planner.stage.StageBuilder.Parts;
 import io.howdah.planner.write.WritePlanner.Ready;
+import io.howdah.sql.tree.Access;
 import io.howdah.sql.tree.AfterEvents;
 import io.howdah.sql.tree.Expr;
 import io.howdah.sql.tree.Expr.Column;
@@ -18,6 +19,7 @@ import io.howdah.sql.tree.ValueType;
 import io.howdah.sql.tree.Write;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -117,7 +119,7 @@ final class SteppedWritePlanner {
             AfterEvents.Parent parent = check.nearby();
             if (!check.spans() && !planning.writes.isQuiet()) {
                 keys.add(key);
-            } else if (parent != null && planning.hasOneWrite()) {
+            } else if (parent != null && planning.hasOneWrite() && mayRead(target)) {
                 keys.add(lockNearby(key, target, parent));
             }
         }
@@ -126,10 +128,17 @@ final class SteppedWritePlanner {
                 : Expr.of("pg_catalog.array_remove(ARRAY[?]::text[], NULL)", Expr.commas(keys));
     }
 
+    /** If not, the stage runs as another role, which may have no rights on a parent. */
+    private static boolean mayRead(Write.Target target) {
+        Access access = target.relation().access();
+        return access.rights().isEmpty()
+                && access.granted().containsAll(Set.of(Relation.Operation.SELECT, Relation.Operation.INSERT));
+    }
+
     /** A parent nearly always has its child's distribution key, and then its check needs no message. */
     private Expr lockNearby(Expr result, Write.Target child, AfterEvents.Parent parent) {
         From.Table table = new From.Table(
-                planning.catalog.relation(parent.schema(), parent.name()),
+                planning.catalog.relation(parent.schema(), parent.name(), ""),
                 planning.aliases.fresh("parent"),
                 false,
                 null);

@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -36,10 +37,14 @@ public final class WriteModes {
         this.contents = Contents.of(statement);
     }
 
-    public WriteMode choose() {
+    /** @param isLent whether a write may run as another role than its triggers must */
+    public WriteMode choose(Predicate<Write> isLent) {
         Optional<String> forRows = first(this::forRows);
         Optional<String> why = forRows.or(this::forTriggers)
                 .or(() -> first(WriteModes::forKey))
+                .or(() -> first(write -> write.target().relation().hasTriggers() && isLent.test(write)
+                        ? Stream.of("the write needs another role's rights")
+                        : Stream.empty()))
                 .or(() -> new WriteOrder(catalog)
                         .early(contents.writes())
                         .map(early -> early + " must wait for the later writes of the WITH"));
@@ -214,7 +219,10 @@ public final class WriteModes {
         Write.Target target = write.target();
         Set<String> aliases = Set.of(target.table().alias(), target.oldAlias(), target.newAlias());
         boolean reads = Contents.of(write).columns().stream().anyMatch(column -> aliases.contains(column.alias()));
-        Optional<String> obstacle = table.policiesWrite() || (facts.policiesDiffer() && (byRow || !reads))
+        Optional<String> obstacle = table.policiesWrite()
+                        || (facts.policiesDiffer()
+                                && (byRow || !reads)
+                                && !(write instanceof Write.Insert insert && insert.onConflict() == null))
                 ? Optional.of(
                         table.policiesWrite() ? "a policy that writes" : "other policies for writing than for reading")
                 : write.operations().stream()

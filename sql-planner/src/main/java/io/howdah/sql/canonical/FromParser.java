@@ -79,14 +79,15 @@ final class FromParser {
         if (cte.isPresent()) {
             return cte(cte.get(), alias, renamed(cte.get().columns(), nameEnd + 1, to));
         }
-        Relation relation = source.schema().relation(qualified ? tokens.name(name) : "", tokens.name(nameEnd - 1));
+        Relation relation = source.relation(name, nameEnd);
         List<String> ownNames =
                 relation.attributes().stream().map(Relation.Attribute::name).toList();
         List<String> names = renamed(ownNames, nameEnd + 1, to);
         if (relation.view() != null) {
             Query query = QueryParser.view(source, relation);
             From.Derived view = source.aliases()
-                    .derive(query, alias, ownNames, relation.view().securityBarrier());
+                    .derive(query, alias, ownNames, relation.view().securityBarrier())
+                    .asView(relation.view());
             return bound(
                     alias,
                     view,

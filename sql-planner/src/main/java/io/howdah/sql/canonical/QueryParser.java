@@ -40,7 +40,7 @@ final class QueryParser {
     }
 
     static Query view(Source source, Relation view) {
-        Source definition = source.of(source.schema().definition(view));
+        Source definition = source.definitionOf(view);
         return new QueryParser(definition, null)
                 .parse(0, definition.tokens().size())
                 .query();

@@ -5,11 +5,13 @@ import io.howdah.sql.lexer.Tokens;
 import io.howdah.sql.tree.Aliases;
 import io.howdah.sql.tree.Expr;
 import io.howdah.sql.tree.Query;
+import io.howdah.sql.tree.Relation;
 import io.howdah.sql.tree.Rewriter;
 import io.howdah.sql.tree.Schema;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -17,15 +19,33 @@ import java.util.stream.IntStream;
  * One text of canonical SQL, and what the whole statement shares. A view's definition is another source.
  *
  * @param respelled whether it is the user's own statement, in which {@code Respelling} has marked what would be ambiguous
+ * @param rights the {@link Access#rights} of the relations that it names
  * @param subqueries where each that has been parsed stands
  */
-record Source(Tokens tokens, Schema schema, Aliases aliases, boolean respelled, Map<Query, Tokens.Range> subqueries) {
+record Source(
+        Tokens tokens,
+        Schema schema,
+        Aliases aliases,
+        boolean respelled,
+        String rights,
+        Map<Query, Tokens.Range> subqueries) {
     Source(String sql, Schema schema, Aliases aliases, boolean respelled) {
-        this(Tokens.caseSensitive(sql), schema, aliases, respelled, new IdentityHashMap<>());
+        this(Tokens.caseSensitive(sql), schema, aliases, respelled, "", new IdentityHashMap<>());
     }
 
     Source of(String sql) {
         return new Source(sql, schema, aliases, false);
+    }
+
+    Source definitionOf(Relation view) {
+        String own = Objects.requireNonNull(view.view()).rights();
+        return new Source(
+                Tokens.caseSensitive(schema.definition(view)), schema, aliases, false, own, new IdentityHashMap<>());
+    }
+
+    /** The relation whose name, with or without a schema, is between these places. */
+    Relation relation(int from, int to) {
+        return schema.relation(to > from + 1 ? tokens.name(from) : "", tokens.name(to - 1), rights);
     }
 
     /** A subquery gets new aliases each time that it is parsed. With its text in its place, two copies are equal. */

@@ -44,8 +44,7 @@ final class WriteParser {
         int only = verb + (tokens.is(verb, "UPDATE") ? 1 : 2);
         int name = tokens.is(only, "ONLY") ? only + 1 : only;
         int nameEnd = tokens.is(name + 1, ".") ? name + 3 : name + 1;
-        Relation relation =
-                source.schema().relation(nameEnd > name + 1 ? tokens.name(name) : "", tokens.name(nameEnd - 1));
+        Relation relation = source.relation(name, nameEnd);
         int alias = tokens.is(nameEnd, "AS") ? nameEnd + 1 : nameEnd;
         boolean aliased = alias < end
                 && tokens.isName(alias)

@@ -51,14 +51,14 @@ record WriteTarget(
             return new WriteTarget(table, FromParser.binding(table, names), List.of(), false, List.of(), Map.of());
         }
         // PostgreSQL has accepted the statement, so the view is SELECT columns FROM one relation WHERE conditions.
-        Source definition = source.of(source.schema().definition(relation));
+        Source definition = source.definitionOf(relation);
         var tokens = definition.tokens();
         int end = definition.first(0, tokens.size(), "ORDER BY");
         int where = tokens.find(0, end, "WHERE");
         int from = tokens.find(0, where, "FROM");
         int name = from + (tokens.is(from + 1, "ONLY") ? 2 : 1);
         int nameEnd = tokens.is(name + 1, ".") ? name + 3 : name + 1;
-        Relation base = source.schema().relation(nameEnd > name + 1 ? tokens.name(name) : "", tokens.name(nameEnd - 1));
+        Relation base = definition.relation(name, nameEnd);
         WriteTarget inner = resolve(
                 source,
                 base,
@@ -103,7 +103,8 @@ record WriteTarget(
                         QueryParser.view(source, relation),
                         table.alias(),
                         relation.attributes().stream().map(table::column).toList(),
-                        view.securityBarrier());
+                        view.securityBarrier(),
+                        view);
     }
 
     private Binding renamed(List<String> names) {

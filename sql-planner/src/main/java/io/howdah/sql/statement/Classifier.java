@@ -75,6 +75,7 @@ public final class Classifier {
             case "comment" ->
                 tokens.matches(1, "on", "foreign", "table") ? new Foreign(tokens, false) : onObject(tokens);
             case "grant", "revoke" -> onObject(tokens);
+            case "reassign" -> ddl(tokens, DdlKind.ROLE);
             case "refresh" -> ddl(tokens, DdlKind.REFRESH);
             case "truncate" -> ddl(tokens, DdlKind.TRUNCATE);
             case "lock" -> ddl(tokens, DdlKind.LOCK);
@@ -108,6 +109,9 @@ public final class Classifier {
         if (tokens.matches(1, "foreign", "table") || tokens.matches(0, "drop", "foreign", "segment")) {
             return new Foreign(tokens, false);
         }
+        if (tokens.isAny(1, "role", "user", "group") || tokens.matches(0, "drop", "owned")) {
+            return ddl(tokens, DdlKind.ROLE);
+        }
         if (tokens.is(kind, "table")) {
             boolean detaches =
                     alter && tokens.contains("detach", "partition") && tokens.is(tokens.size() - 1, "concurrently");
@@ -128,7 +132,15 @@ public final class Classifier {
 
     private static Ddl onObject(Tokens tokens) {
         int on = tokens.find(0, tokens.size(), "on");
-        boolean everywhere = on < tokens.size() && !tokens.isAny(on + 1, "database", "role", "tablespace", "parameter");
+        if (tokens.is(0, "comment")
+                ? tokens.is(on + 1, "role")
+                : on == tokens.size()
+                        || (tokens.is(on + 1, "database") && !tokens.isAny(on + 2, "to", "from", ".", ","))) {
+            return ddl(tokens, DdlKind.ROLE);
+        }
+        boolean everywhere = on < tokens.size()
+                && (!tokens.isAny(on + 1, "database", "tablespace", "parameter")
+                        || tokens.isAny(on + 2, "to", "from", ".", ","));
         return ddl(tokens, everywhere ? DdlKind.DEFINITION : DdlKind.UNKNOWN);
     }
 

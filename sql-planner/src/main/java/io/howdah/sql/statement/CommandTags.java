@@ -42,6 +42,9 @@ public final class CommandTags {
         return switch (statement) {
             case DataStatement data -> mainVerb(tokens);
             case TypedStatement.Ddl ddl when Classifier.startsQuery(tokens, 0) -> "SELECT";
+            case TypedStatement.Ddl ddl
+            when ddl.kind() == DdlKind.ROLE && !tokens.contains("on") ->
+                verb + (tokens.is(1, "owned") ? " OWNED" : " ROLE");
             case TypedStatement.Discard discard -> words(tokens, 0, 2).replace("TEMPORARY", "TEMP");
             default -> {
                 boolean all = tokens.isAny(0, "close", "deallocate") && tokens.is(tokens.size() - 1, "all");

@@ -21,6 +21,8 @@ public enum DdlKind {
     CODE,
     SELECT_INTO,
     PLACING_CALL,
+    /** What concerns roles, their members, all that they own, or their rights on the database. */
+    ROLE,
     /** It is refused. */
     UNKNOWN;
 
@@ -43,7 +45,7 @@ public enum DdlKind {
     /** Whether it writes the catalog, whichever tables it names. */
     public boolean writesCatalog() {
         return switch (this) {
-            case ALTER_SEQUENCE, CREATE_MATERIALIZED_VIEW, REFRESH, SELECT_INTO, PLACING_CALL -> true;
+            case ALTER_SEQUENCE, CREATE_MATERIALIZED_VIEW, REFRESH, SELECT_INTO, PLACING_CALL, ROLE -> true;
             default -> locksTables();
         };
     }

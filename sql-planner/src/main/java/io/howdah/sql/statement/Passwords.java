@@ -13,8 +13,7 @@ import java.util.List;
  */
 public final class Passwords {
     private enum Use {
-        NEW_ROLE,
-        OTHER_LOGIN,
+        LOGIN,
         OPTION
     }
 
@@ -26,12 +25,11 @@ public final class Passwords {
     public static void refuse(Tokens statement) {
         for (Tokens layer : CodeText.layers(statement)) {
             for (Found found : find(layer)) {
-                String hint = "Roles and replication are managed on each PostgreSQL server.";
                 throw switch (found.use()) {
-                    case NEW_ROLE ->
-                        new SqlError(SqlState.INSUFFICIENT_PRIVILEGE, "permission denied to create role")
-                                .withHint(hint);
-                    case OTHER_LOGIN -> SqlError.unsupported("a password cannot be set through Howdah", hint);
+                    case LOGIN ->
+                        SqlError.unsupported(
+                                "a password cannot be set here",
+                                "Send CREATE ROLE or ALTER ROLE by itself, outside any DO block or function.");
                     case OPTION ->
                         new SqlError(
                                         SqlState.SYNTAX_ERROR,
@@ -84,7 +82,7 @@ public final class Passwords {
                 optionsEnd = Math.min(tokens.skip(i + 1) - 1, tokens.size());
             }
             Tokens.Range value = new Tokens.Range(i + 1, i + 1);
-            Use use = Use.OTHER_LOGIN;
+            Use use = Use.LOGIN;
             boolean named = tokens.is(i, "password") || tokens.is(i, "\"password\"");
             if (named && i < optionsEnd && tokens.isAny(i - 1, "(", ",", "add", "set")) {
                 // A table or a function may be called "options".
@@ -94,7 +92,7 @@ public final class Passwords {
             } else if (login >= 0 && i > login + 1 && i >= optionsEnd && (named || isConnection(tokens, i))) {
                 value = new Tokens.Range(
                         i + 1, tokens.is(i + 1, "null") ? i + 1 : tokens.find(i + 1, tokens.size(), ";"));
-                use = named && tokens.is(login, "create") ? Use.NEW_ROLE : Use.OTHER_LOGIN;
+
             } else if (named && isQuoted(tokens, i + 1) && !isOperand(tokens, i)) {
                 value = new Tokens.Range(i + 1, i + 2);
             }

@@ -5,6 +5,7 @@ import io.howdah.sql.lexer.TokenKind;
 import io.howdah.sql.lexer.Tokens;
 import java.util.LinkedHashSet;
 import java.util.Set;
+import java.util.function.IntFunction;
 
 /** Small readings of DDL. They never find fault: the catalog reports what is wrong with a statement. */
 public final class Syntax {
@@ -78,5 +79,16 @@ public final class Syntax {
         String sql = tokens.sql();
         int length = sql.codePointCount(tokens.start(from), tokens.end(to - 1));
         return sql.substring(0, tokens.start(from)) + " ".repeat(length) + sql.substring(tokens.end(to - 1));
+    }
+
+    /** The statement with SQL in place of each parameter, by its place counted from 0. */
+    public static String withParameters(Tokens tokens, IntFunction<String> value) {
+        StringBuilder sql = new StringBuilder();
+        for (int i = 0; i < tokens.size(); i++) {
+            int number = parameterNumber(tokens, i);
+            sql.append(number == 0 ? tokens.text(i) : value.apply(number - 1))
+                    .append(tokens.sql(), tokens.end(i), tokens.start(i + 1));
+        }
+        return sql.toString();
     }
 }

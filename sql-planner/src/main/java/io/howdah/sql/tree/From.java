@@ -27,10 +27,23 @@ public sealed interface From {
         }
     }
 
-    /** A subquery. A barrier is one that no filter from outside may be evaluated in. */
-    record Derived(Query query, String alias, List<Column> columns, boolean barrier) implements Named {
+    /**
+     * A subquery. A barrier is one that no filter from outside may be evaluated in.
+     *
+     * @param view the one that it stands for, as the parser leaves it
+     */
+    record Derived(Query query, String alias, List<Column> columns, boolean barrier, Relation.@Nullable View view)
+            implements Named {
+        public Derived(Query query, String alias, List<Column> columns, boolean barrier) {
+            this(query, alias, columns, barrier, null);
+        }
+
+        public Derived asView(Relation.View of) {
+            return new Derived(query, alias, columns, barrier, of);
+        }
+
         public Derived with(Query other) {
-            return new Derived(other, alias, columns, barrier);
+            return new Derived(other, alias, columns, barrier, view);
         }
     }
 

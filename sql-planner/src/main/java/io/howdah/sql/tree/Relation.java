@@ -37,7 +37,8 @@ public record Relation(
         boolean policiesWrite,
         boolean unlogged,
         ClockUse clockUse,
-        Map<Operation, ErrorFields> restrictions) {
+        Map<Operation, ErrorFields> restrictions,
+        Access access) {
 
     /**
      * @param storedType its type with any modifier, as values are coerced to it
@@ -59,8 +60,18 @@ public record Relation(
         }
     }
 
-    /** @param instead the operations that go to INSTEAD OF triggers */
-    public record View(boolean securityBarrier, CheckOption checkOption, boolean hasRules, Set<Operation> instead) {}
+    /**
+     * @param instead the operations that go to INSTEAD OF triggers
+     * @param rights the {@link Access#rights} of the relations in it
+     * @param authors the roles whose code it calls, but for those that all trust
+     */
+    public record View(
+            boolean securityBarrier,
+            CheckOption checkOption,
+            boolean hasRules,
+            Set<Operation> instead,
+            String rights,
+            Set<String> authors) {}
 
     /** Which statements may run a policy or a check that asks the time. */
     public enum ClockUse {

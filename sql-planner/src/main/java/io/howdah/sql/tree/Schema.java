@@ -4,7 +4,8 @@ import java.util.Optional;
 
 /** What the parser asks about the names in canonical SQL. A name without a schema is built in, or temporary. */
 public interface Schema {
-    Relation relation(String schema, String name);
+    /** @param rights as {@link Access} has them */
+    Relation relation(String schema, String name, String rights);
 
     /** The canonical SQL of the query that a view stands for. */
     String definition(Relation view);

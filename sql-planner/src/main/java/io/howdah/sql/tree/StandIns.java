@@ -131,8 +131,23 @@ public final class StandIns {
                         'pg_stat_get_activity', 'pg_stat_get_backend_activity', 'pg_cancel_backend', 'pg_terminate_backend')
                     THEN @proacl END"""));
 
+    /** Howdah keeps some of a role's options itself, and adds memberships of its own. */
+    private static final List<StandIn> ROLES = List.of(
+            new StandIn.Rows("pg_roles", "@rolname <> 'howdah_roles'"),
+            new StandIn.Rows(
+                    "pg_auth_members",
+                    "pg_catalog.pg_get_userbyid(@roleid) <> 'howdah_roles' AND @member <> howdah.own_role()"
+                            + " AND (@grantor <> howdah.own_role() OR pg_catalog.pg_get_userbyid(@member) <> howdah.tokens_role())"),
+            ofLogin("pg_roles", "oid", "rolconnlimit", "connection_limit"),
+            ofLogin("pg_roles", "oid", "rolvaliduntil", "valid_until"),
+            ofLogin("pg_roles", "oid", "rolcreatedb", "creates_databases"),
+            ofLogin("pg_user", "usesysid", "valuntil", "valid_until"),
+            ofLogin("pg_user", "usesysid", "usecreatedb", "creates_databases"),
+            column("pg_roles", "rolconfig", "COALESCE(howdah.role_settings(@oid), @rolconfig)"),
+            column("pg_user", "useconfig", "COALESCE(howdah.role_settings(@usesysid), @useconfig)"));
+
     private static final List<StandIn> TABLE = Stream.of(
-                    FIGURES, SESSIONS, NOTIFICATIONS, FLAGS, DEFINITIONS, GUARDS, OWN_SCHEMAS, FOR_DUMPS)
+                    FIGURES, SESSIONS, NOTIFICATIONS, FLAGS, DEFINITIONS, GUARDS, OWN_SCHEMAS, FOR_DUMPS, ROLES)
             .flatMap(List::stream)
             .toList();
 
@@ -207,6 +222,14 @@ public final class StandIns {
 
     private static StandIn column(String catalog, String name, String sql) {
         return new StandIn.OwnColumn(catalog, name, sql, null);
+    }
+
+    private static StandIn ofLogin(String catalog, String role, String name, String stored) {
+        return column(
+                catalog,
+                name,
+                "COALESCE((SELECT howdah_login.%s FROM howdah.login howdah_login WHERE howdah_login.role = @%s), @%s)"
+                        .formatted(stored, role, name));
     }
 
     /** For each {@code catalog.column}, the rows in which that is none of these OIDs. */

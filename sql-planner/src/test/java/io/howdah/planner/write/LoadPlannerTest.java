@@ -8,6 +8,7 @@ import io.howdah.model.Placement;
 import io.howdah.model.ShardMap;
 import io.howdah.planner.Catalog;
 import io.howdah.planner.plan.Plan;
+import io.howdah.sql.tree.Access;
 import io.howdah.sql.tree.Relation;
 import io.howdah.sql.tree.Routine;
 import io.howdah.sql.tree.ValueType;
@@ -43,7 +44,8 @@ class LoadPlannerTest {
                 false,
                 false,
                 Relation.ClockUse.NONE,
-                Map.of());
+                Map.of(),
+                new Access("howdah_user", "", "howdah_user", false, false, Set.of(Relation.Operation.INSERT)));
 
         Plan.Effects effects = LoadPlanner.plan(table, catalog, false).plan().effects();
 

@@ -9,6 +9,7 @@ import io.howdah.coordinator.cluster.membership.Server;
 import io.howdah.coordinator.cluster.membership.Worker;
 import io.howdah.coordinator.schema.catalog.Table;
 import io.howdah.coordinator.schema.placement.RowMover;
+import io.howdah.coordinator.schema.role.RoleCopy;
 import io.howdah.coordinator.transaction.link.Links;
 import io.howdah.coordinator.transaction.link.Op;
 import io.howdah.coordinator.transaction.link.ServerEffects;
@@ -54,6 +55,7 @@ final class Admission {
         links.callAll(members, member -> List.of(Op.execute("SELECT")));
         links.declare(server, ServerEffects.WRITES);
         clear(server);
+        new RoleCopy(links, server).copy();
         if (links.query(Server.CATALOG, Membership.HAS_SCHEMA).getFirst().flag(0)) {
             progress.accept("copying the schema");
             restore(server, dump(members));
@@ -97,8 +99,10 @@ final class Admission {
     private void restore(Server server, String script) {
         // The script changes settings for the session.
         links.declare(server, ServerEffects.RUNS_CODE);
-        List<String> statements =
-                Script.split(script).stream().map(Script.Part::sql).toList();
+        List<String> statements = Script.split(script).stream()
+                .map(Script.Part::sql)
+                .map(RoleCopy::withoutSuperuser)
+                .toList();
         for (int from = 0; from < statements.size(); from += STATEMENTS_AT_ONCE) {
             links.execute(
                     server,

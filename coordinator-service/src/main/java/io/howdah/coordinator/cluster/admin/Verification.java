@@ -91,11 +91,13 @@ final class Verification {
         links.execute(Server.CATALOG, "LOCK " + listed.name() + " IN ACCESS SHARE MODE");
         transaction.start();
         Table table = new Tables(links).require(listed.name());
-        if (table.isReference()) {
-            copies(table);
-        } else {
-            placement(table);
-        }
+        links.runAs(table.owner(), () -> {
+            if (table.isReference()) {
+                copies(table);
+            } else {
+                placement(table);
+            }
+        });
         keys(table);
         return problems;
     }
@@ -106,7 +108,7 @@ final class Verification {
         for (Table part : table.isSharded() ? tree : List.<Table>of()) {
             for (GlobalIndex index : GlobalIndex.of(links, part.oid())) {
                 Table claims = new Tables(links).require(index.claimsSql());
-                placement(claims);
+                links.runAs(claims.owner(), () -> placement(claims));
                 if (!digest(part, rows -> "(" + index.claimsOf(rows, "") + ")", "1")
                         .equals(digest(claims, rows -> rows, index.deferrable() ? "holders" : "1"))) {
                     problems.add(new Problem(
@@ -135,19 +137,16 @@ final class Verification {
     }
 
     private BigInteger digest(Table table, UnaryOperator<String> claims, String holders) {
-        return links
-                .inParallel(
+        return UnfilteredRows.onEach(
+                        links,
                         transaction.schema().workers(),
-                        worker -> UnfilteredRows.use(
-                                links,
-                                worker,
-                                table,
-                                rows -> links.query(
-                                                worker,
-                                                "SELECT coalesce(sum((c0 + 4294967296) * %s), 0) FROM %s t"
-                                                        .formatted(holders, claims.apply(rows.name())))
-                                        .getFirst()
-                                        .text(0)))
+                        table,
+                        (worker, rows) -> links.query(
+                                        worker,
+                                        "SELECT coalesce(sum((c0 + 4294967296) * %s), 0) FROM %s t"
+                                                .formatted(holders, claims.apply(rows.name())))
+                                .getFirst()
+                                .text(0))
                 .stream()
                 .map(BigInteger::new)
                 .reduce(BigInteger.ZERO, BigInteger::add);
@@ -202,12 +201,13 @@ final class Verification {
     }
 
     private Row read(Server server, Table table, String aggregates) {
-        return UnfilteredRows.use(
-                links,
-                server,
-                table,
-                rows -> links.query(server, "SELECT " + aggregates + " FROM " + rows.name() + " t")
-                        .getFirst());
+        return UnfilteredRows.onEach(
+                        links,
+                        List.of(server),
+                        table,
+                        (only, rows) -> links.query(server, "SELECT " + aggregates + " FROM " + rows.name() + " t")
+                                .getFirst())
+                .getFirst();
     }
 
     private Set<String> objects(Server server) {

@@ -1,5 +1,8 @@
 package io.howdah.coordinator.cluster.membership;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.hash.Hashing;
 import io.howdah.model.Row;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
@@ -50,9 +53,17 @@ public final class Cluster {
         return id;
     }
 
-    /** The secret that {@code howdah.as_system} asks for. Send it only as a bound parameter. */
+    /** The secret that {@code howdah.as_system} asks for. Send it only as a parameter of a secret step. */
     public String key() {
         return key;
+    }
+
+    /** What {@code howdah.require_token} asks for. */
+    public String token(String purpose) {
+        return Hashing.sha256()
+                .hashString(key + " " + purpose, UTF_8)
+                .toString()
+                .substring(0, 32);
     }
 
     /** The workers that have the schema. */

@@ -14,6 +14,11 @@ import org.jspecify.annotations.Nullable;
 public record SessionStatus(int pid, @Nullable String transaction, int catalogPid, Map<String, String> columns) {
     public static final String ACTIVE = "active";
 
+    /** Whether the caller has rights over it. */
+    public boolean showsAll() {
+        return columns.containsKey("state");
+    }
+
     /** Whether it may be waiting for a lock. */
     public boolean mayBeActive() {
         return columns.getOrDefault("state", ACTIVE).equals(ACTIVE);

@@ -43,7 +43,7 @@ final class Analyser {
             List<ResultTypes.Type> types,
             List<ResultColumn> columns,
             @Nullable NameBinding binding,
-            @Nullable String canonical,
+            Canonical.@Nullable Analysed canonical,
             SchemaFacts learned) {}
 
     /** @param declared an OID for each of the shape's parameters, or 0 to have it inferred */
@@ -89,8 +89,8 @@ final class Analyser {
         List<ResultColumn> columns = ResultTypes.columns(links, described.fields());
         Tokens tokens = new Tokens(shape.sql());
         NameBinding binding = shared ? NameBinding.of(links, tokens, facts.apply(version), learned) : null;
-        String canonical = canonical(Respelling.of(tokens, types));
-        boolean lasts = shared && canonical != null && !NameBinding.hasHiddenNames(tokens, new Tokens(canonical));
+        Canonical.Analysed canonical = canonical(Respelling.of(tokens, types));
+        boolean lasts = shared && canonical != null && !NameBinding.hasHiddenNames(tokens, new Tokens(canonical.sql()));
         return new Analysis(version, types, columns, lasts ? binding : null, canonical, learned);
     }
 
@@ -118,7 +118,7 @@ final class Analyser {
         return described;
     }
 
-    private @Nullable String canonical(String statement) {
+    private Canonical.@Nullable Analysed canonical(String statement) {
         try {
             return Canonical.last(links, statement);
         } catch (SqlError e) {

@@ -40,13 +40,17 @@ final class AskedCatalog implements Catalog {
         return List.copyOf(questions.values());
     }
 
+    Optional<String> denied(String needs) {
+        return ask(catalog -> catalog.denied(needs), "denied");
+    }
+
     boolean hasVolatileFunctions() {
         return ask(LiveCatalog::hasVolatileFunctions, "volatile");
     }
 
     @Override
-    public Relation relation(String schema, String name) {
-        return ask(catalog -> catalog.relation(schema, name), "relation", schema, name);
+    public Relation relation(String schema, String name, String rights) {
+        return ask(catalog -> catalog.relation(schema, name, rights), "relation", schema, name, rights);
     }
 
     @Override

@@ -33,7 +33,7 @@ public final class KeyProofs {
         return new Proved(
                 Optional.ofNullable(analysis.canonical())
                         .flatMap(canonical -> NeutralQuery.analysing(
-                                transaction.links(), () -> KeyProof.of(canonical, twins, catalog))),
+                                transaction.links(), () -> KeyProof.of(canonical.sql(), twins, catalog))),
                 analysis.columns());
     }
 }

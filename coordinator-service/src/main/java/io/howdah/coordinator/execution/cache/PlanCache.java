@@ -69,7 +69,8 @@ public final class PlanCache implements MeterBinder {
     private final LongAdder carried = new LongAdder();
 
     /** @param view the schema as one session sees it; 0 for the one that all share */
-    private record Key(String sql, List<Integer> types, Set<Integer> lists, String scope, long view, Caller caller) {}
+    private record Key(
+            String role, String sql, List<Integer> types, Set<Integer> lists, String scope, long view, Caller caller) {}
 
     /** @param plan null for a shape whose slots must stay as they are written */
     private record Outcome(long version, @Nullable KeptPlan plan) {}
@@ -134,6 +135,7 @@ public final class PlanCache implements MeterBinder {
             return null;
         }
         Key key = new Key(
+                transaction.links().session().currentRole(),
                 shape.sql(),
                 types,
                 shape.lists(),

@@ -6,6 +6,7 @@ import io.howdah.coordinator.execution.Argument;
 import io.howdah.coordinator.execution.Arguments;
 import io.howdah.coordinator.execution.PreparedPlan;
 import io.howdah.coordinator.execution.StalePlan;
+import io.howdah.coordinator.schema.catalog.Canonical;
 import io.howdah.coordinator.schema.catalog.LiveCatalog;
 import io.howdah.coordinator.schema.catalog.NameBinding;
 import io.howdah.coordinator.schema.catalog.SchemaFacts;
@@ -24,6 +25,8 @@ import io.howdah.planner.route.ListParameters;
 import io.howdah.sql.statement.ParameterizedSql;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
@@ -109,7 +112,7 @@ final class PlanPreparer {
     }
 
     private Plan plan(Analyser.Analysis analysis, AskedCatalog catalog) {
-        String canonical = analysis.canonical();
+        Canonical.Analysed canonical = analysis.canonical();
         if (canonical == null) {
             return UnreadStatements.PLAN;
         }
@@ -119,8 +122,23 @@ final class PlanPreparer {
                 session.isOn(HowdahSetting.ENABLE_SORTED_MERGE),
                 session.isOn(HowdahSetting.ALLOW_UNSAFE_INSERT_SELECT_PUSHDOWN),
                 catalog.hasVolatileFunctions(),
-                caller);
-        return onDeepStack(() -> Planner.plan(canonical, shape.lists(), catalog, options));
+                caller,
+                Set.copyOf(canonical.authors()));
+        Optional<SqlError> denial = (canonical.needs().isEmpty()
+                        ? Optional.<String>empty()
+                        : catalog.denied(canonical.needs()))
+                .map(object -> new SqlError(SqlState.INSUFFICIENT_PRIVILEGE, "permission denied for " + object));
+        Plan plan;
+        try {
+            plan = onDeepStack(() -> Planner.plan(canonical.sql(), shape.lists(), catalog, options));
+        } catch (SqlError e) {
+            throw denial.orElse(e);
+        }
+        // The catalog checks a statement that it runs in the user's own words, and is exact about unused parts.
+        if (denial.isPresent() && !(plan.body() instanceof Plan.OnCatalog)) {
+            throw denial.get();
+        }
+        return plan;
     }
 
     /** The planner recurses over trees that are as deep as PostgreSQL allows: a sum has a level for each term. */

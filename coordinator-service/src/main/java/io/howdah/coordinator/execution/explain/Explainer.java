@@ -20,9 +20,9 @@ import io.howdah.model.RowBatch;
 import io.howdah.model.RowWriter;
 import io.howdah.model.SqlError;
 import io.howdah.planner.plan.Plan;
-import io.howdah.sql.lexer.TokenKind;
 import io.howdah.sql.lexer.Tokens;
 import io.howdah.sql.statement.DataStatement;
+import io.howdah.sql.statement.Syntax;
 import io.howdah.sql.tree.Template;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -97,20 +97,11 @@ public final class Explainer {
 
     private static String withUnknownValues(Tokens statement, PreparedPlan prepared) {
         Arguments unknown = new Arguments(List.of());
-        StringBuilder sql = new StringBuilder();
-        int copied = 0;
-        for (int i = 0; i < statement.size(); i++) {
-            if (statement.kind(i) == TokenKind.PARAMETER) {
-                int number = Integer.parseInt(statement.text(i).substring(1));
-                String type = prepared.parameters().get(number - 1).sql();
-                sql.append(statement.sql(), copied, statement.start(i));
-                sql.append(" (")
-                        .append(unknown.literal(new Template.Parameter(number, type)))
-                        .append(')');
-                copied = statement.end(i);
-            }
-        }
-        return sql + statement.sql().substring(copied);
+        return Syntax.withParameters(
+                statement,
+                place -> " ("
+                        + unknown.literal(new Template.Parameter(
+                                place + 1, prepared.parameters().get(place).sql())) + ")");
     }
 
     private Result onWorkers(BoundPlan bound, ExplainOptions options, double planning) {
@@ -128,6 +119,11 @@ public final class Explainer {
                 : options.isGeneric() && plan.body() instanceof Plan.Claimed claimed
                         ? claimed.otherwise()
                         : executor.choose(trial, plan.body());
+        if (body instanceof Plan.Claimed claimed
+                && !bound.run().transaction().links().session().runsAsTokens()) {
+            // The role may not be allowed to read it.
+            trial.arguments().set(claimed.lookup().home(), null);
+        }
         List<StageDescriber> ways = ways(body, options).stream()
                 .map(way -> new StageDescriber(trial, way, options))
                 .toList();

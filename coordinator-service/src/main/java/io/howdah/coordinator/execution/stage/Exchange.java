@@ -9,6 +9,7 @@ import io.howdah.coordinator.transaction.link.Shipping;
 import io.howdah.coordinator.transaction.link.StageInput;
 import io.howdah.model.RowWriter;
 import io.howdah.planner.plan.Output;
+import io.howdah.planner.plan.Stage;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -26,12 +27,16 @@ import java.util.TreeSet;
 final class Exchange {
     private final PlanRun run;
     private final Links links;
+    private final List<Stage> stages;
+    private final String role;
     /** By the plan's id. The servers know each under an id of the transaction's, since a stage may run again. */
     private final Map<Integer, StageInput> inputs = new HashMap<>();
 
     private final Map<Integer, SortedMap<Server, Long>> received = new HashMap<>();
 
-    Exchange(PlanRun run) {
+    Exchange(PlanRun run, List<Stage> stages) {
+        this.stages = stages;
+        this.role = run.transaction().links().session().currentRole();
         this.run = run;
         this.links = run.transaction().links();
     }
@@ -39,7 +44,17 @@ final class Exchange {
     /** Starts an input, empty. */
     void declare(Output.Send send) {
         forget(send.input());
-        inputs.put(send.input(), new StageInput(links, send.columns(), send.index()));
+        List<String> readers = stages.stream()
+                .filter(stage -> stage.sql().inputs().contains(send.input()))
+                .map(Stage::rights)
+                .distinct()
+                .toList();
+        // Rows that only a lender's stages read are not for the user's code.
+        inputs.put(
+                send.input(),
+                links.as(
+                        readers.size() == 1 && !readers.getFirst().isEmpty() ? readers.getFirst() : role,
+                        () -> new StageInput(links, send.columns(), send.index())));
         received.put(send.input(), new TreeMap<>());
     }
 

@@ -44,7 +44,7 @@ public final class PlanPreview {
         this.links = run.transaction().links();
         this.stages = plan.stages();
         this.generic = generic;
-        this.exchange = new Exchange(run);
+        this.exchange = new Exchange(run, plan.stages());
         for (Stage stage : stages) {
             if (stage.output() instanceof Output.Send send) {
                 exchange.declare(send);
@@ -130,7 +130,10 @@ public final class PlanPreview {
         TaskSql sql = run.arguments().written(stage.sql().wrap(command + " ", ""), exchange::input);
         return links
                 .inspect(
-                        server, () -> links.call(server, List.of(Op.query(sql))).rows())
+                        server,
+                        () -> links.as(
+                                stage.rights(),
+                                () -> links.call(server, List.of(Op.query(sql))).rows()))
                 .stream()
                 .map(row -> row.text(0))
                 .toList();

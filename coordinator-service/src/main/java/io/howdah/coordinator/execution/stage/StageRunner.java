@@ -344,13 +344,16 @@ final class StageRunner {
         boolean binds = mode != Op.Mode.CURSOR
                 && mode != Op.Mode.PINNED
                 && !(stage.sites() instanceof Sites.Shards)
-                && (routed || pace.isQuick());
+                && (routed || pace.isQuick())
+                && stage.rights().isEmpty()
+                && !links.session().isActing();
         TaskSql sql = binds ? BoundSql.of(stage.sql()).with(run, exchange::input) : null;
         return sql == null ? open(mode, written(server)) : open(mode == Op.Mode.COPY ? Op.Mode.STREAM : mode, sql);
     }
 
     private Op open(Op.Mode mode, TaskSql sql) {
-        return Op.open(cursor, mode, sql, stage.output() instanceof Output.Client, snapshots.pin());
+        Op open = Op.open(cursor, mode, sql, stage.output() instanceof Output.Client, snapshots.pin());
+        return stage.role() == Role.READ && !stage.rights().isEmpty() ? links.lentBy(stage.rights(), open) : open;
     }
 
     private Op.Mode mode(Server server) {

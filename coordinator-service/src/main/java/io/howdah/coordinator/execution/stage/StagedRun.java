@@ -84,7 +84,7 @@ public final class StagedRun {
         this.stages = plan.stages();
         this.relocation = relocation;
         this.entry = new StatementLocks(run, plan);
-        this.exchange = new Exchange(run);
+        this.exchange = new Exchange(run, stages);
         this.segments = new SegmentStages(run, stages);
         this.snapshots = new Snapshots(
                 links,
@@ -195,6 +195,8 @@ public final class StagedRun {
     private boolean leaveSnapshotsToTasks(boolean oneTask) {
         if (!snapshots.readsOnly()
                 || run.interleaved()
+                || links.session().isActing()
+                || !stages.getFirst().rights().isEmpty()
                 || !plan.groupLocks().isEmpty()
                 || !(plan.steps().getFirst() instanceof Stage first)
                 || !(first.sites() instanceof Sites.Owners || first.sites() instanceof Sites.Workers)
@@ -382,7 +384,9 @@ public final class StagedRun {
         StageRunner runner = new StageRunner(run, entry, exchange, snapshots, stage, sites);
         Tasks tasks = stage.sites() instanceof Sites.Segments
                 ? segments.run(stage, exchange, entry)
-                : runner.run(destinations(stage), mayCommit && !movesKeys && isLast(stage));
+                : links.<@Nullable Tasks>as(
+                        stage.role() == Role.READ ? "" : stage.rights(),
+                        () -> runner.run(destinations(stage), mayCommit && !movesKeys && isLast(stage)));
         if (tasks != null && limits != null && stage.output() instanceof Output.Client client) {
             rows = new ClientRows(run, tasks, client, limits);
         }

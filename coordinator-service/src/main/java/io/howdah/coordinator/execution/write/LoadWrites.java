@@ -12,6 +12,8 @@ import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.model.Placement;
 import io.howdah.model.Quote;
 import io.howdah.model.ShardLock;
+import io.howdah.model.SqlError;
+import io.howdah.model.SqlState;
 import io.howdah.planner.plan.Stage;
 import io.howdah.planner.write.LoadPlanner;
 import io.howdah.sql.lexer.Tokens;
@@ -51,17 +53,25 @@ public final class LoadWrites {
     /** @param name as SQL spells it, with or without a schema */
     public Table open(Transaction transaction, String name) {
 
-        record Found(String schema, String name, String sql, boolean lockable) {}
+        record Found(String schema, String name, String sql, boolean lockable, boolean allowed) {}
         Found found = transaction.links().lookUp(Found.class, """
-                        SELECT n.nspname, c.relname, c.oid::pg_catalog.regclass, c.relkind IN ('r', 'p')
+                        SELECT n.nspname, c.relname, c.oid::pg_catalog.regclass, c.relkind IN ('r', 'p'),
+                            pg_catalog.has_any_column_privilege(c.oid, 'INSERT')
                         FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
                         WHERE c.oid = $1::pg_catalog.regclass
                         """, name).getFirst();
+        if (found.lockable && !found.allowed) {
+            throw new SqlError(SqlState.INSUFFICIENT_PRIVILEGE, "permission denied for table " + found.name);
+        }
         if (found.lockable) {
-            transaction.links().execute(Server.CATALOG, "LOCK " + found.sql + " IN ROW EXCLUSIVE MODE");
+            transaction
+                    .links()
+                    .call(
+                            Server.CATALOG,
+                            List.of(transaction.links().lock("LOCK " + found.sql + " IN ROW EXCLUSIVE MODE")));
         }
         LiveCatalog catalog = new LiveCatalog(transaction, new SchemaFacts(), parameter -> "NULL");
-        Relation relation = catalog.relation(found.schema, found.name);
+        Relation relation = catalog.relation(found.schema, found.name, "");
         if (relation.placement() instanceof Placement.Sharded sharded) {
             // The map may change until the lock is had, so it is read again.
             transaction
@@ -70,7 +80,7 @@ public final class LoadWrites {
                             Server.CATALOG,
                             ShardLock.anyShard(sharded.group().id()).forWriter());
             catalog = new LiveCatalog(transaction, new SchemaFacts(), parameter -> "NULL");
-            relation = catalog.relation(found.schema, found.name);
+            relation = catalog.relation(found.schema, found.name, "");
         }
         LoadPlanner.Load load = LoadPlanner.plan(relation, catalog, catalog.hasVolatileFunctions());
         if (relation.stepped().contains(Relation.Operation.INSERT)) {

@@ -6,6 +6,7 @@ import io.howdah.coordinator.execution.StalePlan;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.coordinator.transaction.link.Answer;
 import io.howdah.coordinator.transaction.link.Characteristics;
+import io.howdah.coordinator.transaction.link.Links;
 import io.howdah.coordinator.transaction.link.Op;
 import io.howdah.model.GroupLock;
 import io.howdah.model.Placement;
@@ -40,18 +41,26 @@ public final class StatementLocks {
     private final Set<Server> entered = new HashSet<>();
     private final List<ShardLock> shardLocks;
     private boolean checked;
+    private boolean permitted = true;
 
     public StatementLocks(PlanRun run, Plan.Stages plan) {
         this.run = run;
         this.checked = run.schemaVersion() == PlanRun.ANY_VERSION;
         this.plan = plan;
         this.shardLocks = ShardLocks.of(run, plan);
+        String role = run.transaction().links().session().currentRole();
         for (Stage stage : plan.stages()) {
-            stage.tables().stream().filter(Relation::lockable).forEach(table -> read.add(table.sql()));
+            for (Relation table : stage.tables()) {
+                if (table.lockable()) {
+                    read.add(table.sql());
+                    permitted &= table.access().letsLock(role, false);
+                }
+            }
             Stage.Target target = stage.target();
             if (target != null && target.relation().lockable()) {
                 (stage.role() == Stage.Role.LOCK ? read : written)
                         .add(target.relation().sql());
+                permitted &= target.relation().access().letsLock(role, true);
             }
             if (target != null && target.relation().placement() instanceof Placement.Sharded sharded) {
                 groups.add(sharded.group().id());
@@ -120,15 +129,16 @@ public final class StatementLocks {
         shardLocks.forEach(lock -> keys.addAll(lock.keys()));
         OptionalLong version = checked ? OptionalLong.empty() : OptionalLong.of(run.schemaVersion());
         checked = true;
-        Characteristics mode = run.transaction().links().characteristics();
+        Links links = run.transaction().links();
+        Characteristics mode = links.characteristics();
         if (!server.isCatalog() && !mode.isolation().keepsSnapshot()) {
             calls.addAll(0, fences);
-            steps.add(Op.enter(new Op.Locks(calls, keys, writes, reads), version, true));
+            steps.add(links.enter(new Op.Locks(calls, keys, writes, reads, permitted), version, true));
             return steps;
         }
         // An advisory lock takes a snapshot, and on the catalog it may be exclusive, so the tables come first.
-        steps.add(Op.enter(new Op.Locks(fences, List.of(), writes, reads), OptionalLong.empty(), false));
-        steps.add(Op.enter(new Op.Locks(calls, keys, List.of(), List.of()), version, false));
+        steps.add(links.enter(new Op.Locks(fences, List.of(), writes, reads, permitted), OptionalLong.empty(), false));
+        steps.add(links.enter(new Op.Locks(calls, keys, List.of(), List.of(), true), version, false));
         if (!server.isCatalog() && !mode.readOnly()) {
             shardLocks.forEach(lock -> steps.add(Op.execute(lock.check())));
         }

@@ -9,7 +9,7 @@ import io.howdah.coordinator.frontend.rest.forward.Forwarding;
 import io.howdah.coordinator.frontend.rest.http.ClientConnection;
 import io.howdah.coordinator.frontend.rest.http.Headers;
 import io.howdah.coordinator.frontend.rest.http.Refusal;
-import io.howdah.coordinator.session.Role;
+import io.howdah.coordinator.session.Caller;
 import io.howdah.coordinator.session.Session;
 import io.howdah.model.SqlError;
 import io.swagger.v3.oas.annotations.Operation;
@@ -86,7 +86,7 @@ final class BatchController {
     @PostMapping(path = "/v1/batch", consumes = APPLICATION_JSON_VALUE, produces = APPLICATION_JSON_VALUE)
     void batch(
             @RequestBody Batch batch,
-            @AuthenticationPrincipal Role caller,
+            @AuthenticationPrincipal Caller caller,
             HttpServletRequest request,
             HttpServletResponse response) {
         Require.knownParameters(request, List.of());

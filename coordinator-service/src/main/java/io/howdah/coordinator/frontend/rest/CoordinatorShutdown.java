@@ -2,8 +2,8 @@ package io.howdah.coordinator.frontend.rest;
 
 import io.howdah.coordinator.cluster.membership.Coordinators;
 import io.howdah.coordinator.frontend.rest.forward.Forwarding;
+import io.howdah.coordinator.session.Caller;
 import io.howdah.coordinator.session.OpenSessions;
-import io.howdah.coordinator.session.Role;
 import io.howdah.coordinator.session.RunningQueries;
 import io.howdah.coordinator.transaction.Transactions;
 import io.howdah.model.SqlError;
@@ -69,7 +69,7 @@ final class CoordinatorShutdown {
                     "Rolling back {} transactions that did not end in time",
                     transactions.open().size());
             SqlError reason = new SqlError("57P01", "canceling statement because its coordinator is stopping");
-            queries.list(Role.ADMIN).forEach(query -> query.cancellation().cancel(reason));
+            queries.list(Caller.ADMIN).forEach(query -> query.cancellation().cancel(reason));
             forwarding.cancelAll();
             sessions.closeAll();
             if (!ShutdownGrace.awaitBriefly(this::isIdle)) {
@@ -83,6 +83,6 @@ final class CoordinatorShutdown {
     }
 
     private boolean isIdle() {
-        return queries.list(Role.ADMIN).isEmpty() && transactions.open().isEmpty() && forwarding.isIdle();
+        return queries.list(Caller.ADMIN).isEmpty() && transactions.open().isEmpty() && forwarding.isIdle();
     }
 }

@@ -1,8 +1,8 @@
 package io.howdah.coordinator.frontend.rest;
 
 import io.howdah.coordinator.frontend.rest.http.Refusal;
+import io.howdah.coordinator.session.Caller;
 import io.howdah.coordinator.session.OpenSessions;
-import io.howdah.coordinator.session.Role;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.coordinator.transaction.link.Cancellation;
 import io.howdah.model.SqlError;
@@ -22,7 +22,7 @@ final class ForeignCalls {
     <T> T run(Function<Transaction, T> work) {
         Cancellation never = new Cancellation();
         // The session runs no SQL of the caller's, and only the admin token reaches a call that changes anything.
-        return sessions.use(null, Role.ADMIN, never, session -> session.runStatement(never, work));
+        return sessions.use(null, Caller.ADMIN, never, session -> session.runStatement(never, work));
     }
 
     /** For a call whose path names something that must exist. */

@@ -5,7 +5,7 @@ import static org.springframework.http.MediaType.APPLICATION_NDJSON_VALUE;
 
 import io.howdah.coordinator.frontend.rest.forward.Forwarding;
 import io.howdah.coordinator.frontend.rest.http.Refusal;
-import io.howdah.coordinator.session.Role;
+import io.howdah.coordinator.session.Caller;
 import io.howdah.coordinator.session.load.Loader;
 import io.howdah.coordinator.session.load.read.LineError;
 import io.howdah.coordinator.session.load.read.LoadOptions;
@@ -84,7 +84,7 @@ final class LoadController {
                     @RequestParam(name = LoadParameters.NULL)
                     @Nullable
                     String nullText,
-            @AuthenticationPrincipal Role caller,
+            @AuthenticationPrincipal Caller caller,
             HttpServletRequest request,
             HttpServletResponse response)
             throws IOException {

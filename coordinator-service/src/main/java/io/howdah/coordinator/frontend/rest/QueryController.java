@@ -9,7 +9,7 @@ import io.howdah.coordinator.frontend.rest.format.Values;
 import io.howdah.coordinator.frontend.rest.forward.Forwarding;
 import io.howdah.coordinator.frontend.rest.http.ClientConnection;
 import io.howdah.coordinator.frontend.rest.http.Headers;
-import io.howdah.coordinator.session.Role;
+import io.howdah.coordinator.session.Caller;
 import io.howdah.model.SqlError;
 import io.swagger.v3.oas.annotations.Hidden;
 import io.swagger.v3.oas.annotations.Operation;
@@ -112,7 +112,7 @@ final class QueryController {
                     @RequestParam(required = false)
                     @Nullable
                     Boolean spreadsheet,
-            @AuthenticationPrincipal Role caller,
+            @AuthenticationPrincipal Caller caller,
             HttpServletRequest request,
             HttpServletResponse response) {
         Require.knownParameters(request, PARAMETERS);
@@ -149,7 +149,7 @@ final class QueryController {
             @RequestParam(required = false) @Nullable Values values,
             @RequestParam(required = false) @Nullable Long timeoutMs,
             @RequestParam(required = false) @Nullable Boolean spreadsheet,
-            @AuthenticationPrincipal Role caller,
+            @AuthenticationPrincipal Caller caller,
             HttpServletRequest request,
             HttpServletResponse response) {
         Charset charset = MediaType.parseMediaType(request.getContentType()).getCharset();

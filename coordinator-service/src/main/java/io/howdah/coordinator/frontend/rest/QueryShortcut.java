@@ -3,11 +3,11 @@ package io.howdah.coordinator.frontend.rest;
 import static org.springframework.http.MediaType.ALL_VALUE;
 import static org.springframework.http.MediaType.APPLICATION_JSON_VALUE;
 
-import io.howdah.coordinator.frontend.AccessTokens;
+import io.howdah.coordinator.frontend.BearerTokens;
 import io.howdah.coordinator.frontend.rest.http.BodyLimit;
 import io.howdah.coordinator.frontend.rest.http.ManagementPort;
 import io.howdah.coordinator.frontend.rest.http.ProblemAdvice;
-import io.howdah.coordinator.session.Role;
+import io.howdah.coordinator.session.Caller;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
 import jakarta.servlet.http.HttpFilter;
@@ -34,7 +34,7 @@ import tools.jackson.databind.json.JsonMapper;
 @SuppressWarnings("serial") // A filter is never stored.
 final class QueryShortcut extends HttpFilter {
     private final QueryController controller;
-    private final AccessTokens tokens;
+    private final BearerTokens tokens;
     private final BodyLimit limit;
     private final ManagementPort management;
     private final ProblemAdvice problems;
@@ -42,7 +42,7 @@ final class QueryShortcut extends HttpFilter {
 
     QueryShortcut(
             QueryController controller,
-            AccessTokens tokens,
+            BearerTokens tokens,
             BodyLimit limit,
             ManagementPort management,
             ProblemAdvice problems,
@@ -58,8 +58,8 @@ final class QueryShortcut extends HttpFilter {
     @Override
     protected void doFilter(HttpServletRequest request, HttpServletResponse response, FilterChain chain)
             throws IOException, ServletException {
-        Optional<Role> caller = isPlainQuery(request)
-                ? tokens.roleOfHeader(request.getHeader(HttpHeaders.AUTHORIZATION))
+        Optional<Caller> caller = isPlainQuery(request)
+                ? tokens.callerOf(request.getHeader(HttpHeaders.AUTHORIZATION))
                 : Optional.empty();
         if (caller.isEmpty()) {
             chain.doFilter(request, response);

@@ -5,7 +5,7 @@ import static org.springframework.http.MediaType.APPLICATION_JSON_VALUE;
 import io.howdah.coordinator.frontend.rest.forward.Forwarding;
 import io.howdah.coordinator.frontend.rest.forward.OtherCoordinators;
 import io.howdah.coordinator.frontend.rest.http.Refusal;
-import io.howdah.coordinator.session.Role;
+import io.howdah.coordinator.session.Caller;
 import io.howdah.coordinator.session.RunningQueries;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
@@ -74,7 +74,7 @@ final class RunningQueryController {
             summary = "List what is running",
             description = "Queries, batches and loads on all coordinators. The query token sees only its own.")
     @GetMapping(produces = APPLICATION_JSON_VALUE)
-    Items<RunningQuery> listQueries(@AuthenticationPrincipal Role caller, HttpServletRequest request) {
+    Items<RunningQuery> listQueries(@AuthenticationPrincipal Caller caller, HttpServletRequest request) {
         return new Items<>(Stream.concat(
                         queries.list(caller).stream().map(RunningQuery::of),
                         others.items(request, RunningQuery.class).stream())
@@ -87,7 +87,7 @@ final class RunningQueryController {
     @ResponseStatus(HttpStatus.NO_CONTENT)
     void cancelQuery(
             @PathVariable String id,
-            @AuthenticationPrincipal Role caller,
+            @AuthenticationPrincipal Caller caller,
             HttpServletRequest request,
             HttpServletResponse response) {
         if (!forwarding.toQuery(id, request, response) && !queries.cancel(id, caller)) {

@@ -4,8 +4,8 @@ import static org.springframework.http.MediaType.APPLICATION_JSON_VALUE;
 
 import io.howdah.coordinator.frontend.rest.forward.Forwarding;
 import io.howdah.coordinator.session.BlockState;
+import io.howdah.coordinator.session.Caller;
 import io.howdah.coordinator.session.OpenSessions;
-import io.howdah.coordinator.session.Role;
 import io.howdah.coordinator.session.Session;
 import io.howdah.coordinator.transaction.link.Cancellation;
 import io.swagger.v3.oas.annotations.Operation;
@@ -50,7 +50,7 @@ final class SessionController {
             description = "It holds settings, a transaction and cursors between calls. An idle one expires.")
     @PostMapping(produces = APPLICATION_JSON_VALUE)
     @ResponseStatus(HttpStatus.CREATED)
-    OpenedSession openSession(@AuthenticationPrincipal Role caller) {
+    OpenedSession openSession(@AuthenticationPrincipal Caller caller) {
         return new OpenedSession(sessions.open(caller));
     }
 
@@ -59,7 +59,7 @@ final class SessionController {
     @Nullable
     SessionView getSession(
             @PathVariable String id,
-            @AuthenticationPrincipal Role caller,
+            @AuthenticationPrincipal Caller caller,
             HttpServletRequest request,
             HttpServletResponse response) {
         if (forwarding.toSession(id, request, response)) {
@@ -73,7 +73,7 @@ final class SessionController {
     @ResponseStatus(HttpStatus.NO_CONTENT)
     void closeSession(
             @PathVariable String id,
-            @AuthenticationPrincipal Role caller,
+            @AuthenticationPrincipal Caller caller,
             HttpServletRequest request,
             HttpServletResponse response) {
         if (!forwarding.toSession(id, request, response)) {

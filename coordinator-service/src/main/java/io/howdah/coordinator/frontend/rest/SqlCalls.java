@@ -3,8 +3,8 @@ package io.howdah.coordinator.frontend.rest;
 import io.howdah.coordinator.frontend.rest.http.ClientConnection;
 import io.howdah.coordinator.frontend.rest.http.Disconnects;
 import io.howdah.coordinator.frontend.rest.http.Headers;
+import io.howdah.coordinator.session.Caller;
 import io.howdah.coordinator.session.OpenSessions;
-import io.howdah.coordinator.session.Role;
 import io.howdah.coordinator.session.RunningQueries;
 import io.howdah.coordinator.session.Session;
 import io.howdah.coordinator.transaction.link.Cancellation;
@@ -35,10 +35,10 @@ final class SqlCalls {
     /** Close it before the reply's last byte goes out, so that the client's next call finds it gone. */
     final class Call implements AutoCloseable {
         private final RunningQueries.Query query;
-        private final Role caller;
+        private final Caller caller;
         private final ClientConnection connection;
 
-        private Call(RunningQueries.Query query, Role caller, ClientConnection connection) {
+        private Call(RunningQueries.Query query, Caller caller, ClientConnection connection) {
             this.query = query;
             this.caller = caller;
             this.connection = connection;
@@ -68,7 +68,7 @@ final class SqlCalls {
     /** @param timeoutMs none if null or zero */
     Call start(
             String sql,
-            Role caller,
+            Caller caller,
             @Nullable String session,
             @Nullable Long timeoutMs,
             HttpServletRequest request,

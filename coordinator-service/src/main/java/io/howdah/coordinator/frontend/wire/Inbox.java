@@ -116,6 +116,10 @@ final class Inbox extends ChannelInboundHandlerAdapter {
         timeout.cancel(false);
     }
 
+    String address() {
+        return describe().getOrDefault("client_addr", "");
+    }
+
     /** The connection's columns of {@code pg_stat_activity} and {@code pg_stat_ssl}. */
     Map<String, String> describe() {
         Map<String, String> columns = new HashMap<>();

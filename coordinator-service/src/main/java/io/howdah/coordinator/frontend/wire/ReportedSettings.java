@@ -48,7 +48,7 @@ final class ReportedSettings {
         tell("scram_iterations", settings.getOrDefault("scram_iterations", catalog.scramIterations()));
         tell("server_version", catalog.version());
         tell("server_encoding", catalog.encoding());
-        tell("session_authorization", catalog.user());
+        tell("session_authorization", session.loginRole());
         tell("integer_datetimes", "on");
         tell("is_superuser", "off");
         tell("in_hot_standby", "off");

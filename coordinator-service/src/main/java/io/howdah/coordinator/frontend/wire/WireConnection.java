@@ -3,8 +3,8 @@ package io.howdah.coordinator.frontend.wire;
 import com.google.common.base.Suppliers;
 import io.howdah.coordinator.result.ServerNotice;
 import io.howdah.coordinator.session.BlockState;
+import io.howdah.coordinator.session.Caller;
 import io.howdah.coordinator.session.ClientProcess;
-import io.howdah.coordinator.session.Role;
 import io.howdah.coordinator.session.RunningQueries;
 import io.howdah.coordinator.session.Session;
 import io.howdah.model.SqlError;
@@ -64,7 +64,7 @@ final class WireConnection implements Runnable {
         }
     }
 
-    private void open(FrontendMessage.Startup startup, Role role) {
+    private void open(FrontendMessage.Startup startup, Caller role) {
         Map<String, String> settings = WireLogin.settings(startup);
         String id = services.sessions().connect(role, () -> inbox.end(idleTooLong(true)));
         ClientProcess process = services.sessions().peek(id, Session::process);
@@ -93,7 +93,7 @@ final class WireConnection implements Runnable {
         }
     }
 
-    private void serve(String id, Role role, QueryFlow flow, NotificationFlow notifications) {
+    private void serve(String id, Caller role, QueryFlow flow, NotificationFlow notifications) {
         // After an error in the extended protocol, all is passed over up to the next Sync.
         boolean skipping = false;
         while (!lost) {
@@ -132,7 +132,7 @@ final class WireConnection implements Runnable {
     }
 
     /** Returns whether it succeeded. */
-    private boolean attempt(String id, Role role, QueryFlow flow, FrontendMessage message) {
+    private boolean attempt(String id, Caller role, QueryFlow flow, FrontendMessage message) {
         SqlError error;
         try {
             call(id, role, flow.sqlOf(message), session -> flow.handle(message, session));
@@ -156,7 +156,7 @@ final class WireConnection implements Runnable {
         return false;
     }
 
-    private void call(String id, Role role, String sql, Consumer<Session> work) {
+    private void call(String id, Caller role, String sql, Consumer<Session> work) {
         try (RunningQueries.Query query = services.queries().start(sql, id, role)) {
             running = query;
             if (lost) {

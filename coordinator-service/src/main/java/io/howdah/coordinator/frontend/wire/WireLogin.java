@@ -4,10 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Ascii;
 import com.google.common.base.Suppliers;
+import com.google.common.util.concurrent.Uninterruptibles;
 import io.howdah.coordinator.cluster.membership.Cluster;
 import io.howdah.coordinator.cluster.membership.Server;
 import io.howdah.coordinator.frontend.AccessTokens;
-import io.howdah.coordinator.session.Role;
+import io.howdah.coordinator.session.Caller;
+import io.howdah.coordinator.session.Logins;
 import io.howdah.model.Row;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
@@ -19,50 +21,50 @@ import io.howdah.pg.MessageWriter;
 import io.howdah.pg.ScramVerifier;
 import java.nio.ByteBuffer;
 import java.security.SecureRandom;
-import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.springframework.beans.factory.annotation.Value;
 import org.springframework.stereotype.Component;
 
-/** Takes a client from its startup message to a role. The users are {@code admin} and {@code query}, with the tokens as passwords. */
+/** Takes a client from its startup message to a {@link Caller}: a role with its password, or {@code admin} or {@code query} with a token. */
 @Component
 final class WireLogin {
     static final int NEWEST_MINOR_VERSION = 2;
 
-    private static final Map<String, Role> USERS = Map.of("admin", Role.ADMIN, "query", Role.QUERY);
+    private static final Map<String, Caller> USERS = Map.of("admin", Caller.ADMIN, "query", Caller.QUERY);
     private static final Pattern OPTION = Pattern.compile("\\s*(?:-c\\s*|--)([^=\\s]+)=((?:\\\\.|[^\\\\\\s])*+)\\s*");
 
     private final SecureRandom random = new SecureRandom();
-    private final Map<Role, ScramVerifier> verifiers = new EnumMap<>(Role.class);
-    /** For a user that does not exist, whose login must look like any other. */
-    private final ScramVerifier nobody;
-
+    private final Map<String, ScramVerifier> verifiers = new HashMap<>();
+    private final LoginPace pace = new LoginPace();
+    private final Cluster cluster;
+    private final Logins logins;
     private final Supplier<Catalog> catalog;
 
-    record Catalog(String database, String version, String encoding, String scramIterations, String user) {}
+    record Catalog(String database, String version, String encoding, String scramIterations) {}
 
-    WireLogin(AccessTokens tokens, Cluster cluster, @Value("${howdah.postgres.user-role}") String user) {
-        byte[] salt = randomBytes();
-        USERS.values().forEach(role -> verifiers.put(role, new ScramVerifier(tokens.of(role), salt)));
-        nobody = new ScramVerifier(HexFormat.of().formatHex(randomBytes()), salt);
+    WireLogin(AccessTokens tokens, Cluster cluster, Logins logins) {
+        this.cluster = cluster;
+        this.logins = logins;
+        USERS.forEach((user, caller) -> verifiers.put(user, new ScramVerifier(tokens.of(caller), randomBytes())));
         String sql =
-                "SELECT current_database(), current_setting('server_version'), current_setting('server_encoding'), current_setting('scram_iterations'), $1::text";
-        catalog = Suppliers.memoize(() -> Row.as(Catalog.class, cluster.administer(Server.CATALOG, sql, user))
-                .getFirst());
+                "SELECT current_database(), current_setting('server_version'), current_setting('server_encoding'), current_setting('scram_iterations')";
+        catalog = Suppliers.memoize(() ->
+                Row.as(Catalog.class, cluster.administer(Server.CATALOG, sql)).getFirst());
     }
 
     Catalog catalog() {
         return catalog.get();
     }
 
-    Role authenticate(FrontendMessage.Startup startup, Inbox inbox, MessageWriter out) {
+    Caller authenticate(FrontendMessage.Startup startup, Inbox inbox, MessageWriter out) {
         Map<String, String> given = startup.parameters();
         List<String> unknown =
                 given.keySet().stream().filter(name -> name.startsWith("_pq_.")).toList();
@@ -75,7 +77,11 @@ final class WireLogin {
                     .withHint("Connect with sslmode=verify-full.");
         }
         String user = given.getOrDefault("user", "");
-        Role role = USERS.get(user);
+        Optional<Logins.Role> role = USERS.containsKey(user) ? Optional.empty() : logins.named(user);
+        Optional<ScramVerifier> verifier = Optional.ofNullable(verifiers.get(user))
+                .or(() -> role.map(Logins.Role::verifier).flatMap(ScramVerifier::parse));
+        LoginPace.Attempt attempt = new LoginPace.Attempt(inbox.address(), user);
+        Uninterruptibles.sleepUninterruptibly(pace.turn(attempt, System.nanoTime()));
         ByteBuffer first = ask(Stage.SASL, ScramVerifier.MECHANISM + "\0\0", inbox, out);
         // The mechanism's name, and the length of the rest.
         int rest = ScramVerifier.MECHANISM.length() + 1 + Integer.BYTES;
@@ -85,15 +91,17 @@ final class WireLogin {
                         .equals(ScramVerifier.MECHANISM + "\0")) {
             throw new SqlError(SqlState.PROTOCOL_VIOLATION, "client selected an invalid SASL authentication mechanism");
         }
-        ScramVerifier.Exchange exchange = (role == null ? nobody : verifiers.getOrDefault(role, nobody))
+        ScramVerifier.Exchange exchange = verifier.orElseGet(() -> nobody(user))
                 .begin(
                         ClientEncoding.UTF8.decode(first.position(rest)),
                         HexFormat.of().formatHex(randomBytes()));
         Optional<String> proof =
                 exchange.finish(ClientEncoding.UTF8.decode(ask(Stage.SASL_CONTINUE, exchange.challenge(), inbox, out)));
-        if (role == null || proof.isEmpty()) {
-            throw new SqlError("28P01", "password authentication failed for user \"" + user + "\"");
+        if (verifier.isEmpty() || proof.isEmpty()) {
+            pace.failed(attempt, System.nanoTime());
+            throw new SqlError(SqlState.INVALID_PASSWORD, "password authentication failed for user \"" + user + "\"");
         }
+        pace.succeeded(attempt);
         out.write(new BackendMessage.Authentication(Stage.SASL_FINAL, proof.get()));
         out.write(new BackendMessage.Authentication(Stage.OK, ""));
         String database = given.getOrDefault("database", user);
@@ -101,7 +109,25 @@ final class WireLogin {
             throw new SqlError("3D000", "database \"" + database + "\" does not exist")
                     .withHint("The cluster's database is \"" + catalog().database + "\".");
         }
-        return role;
+        return role.map(this::admitted).orElseGet(() -> Objects.requireNonNull(USERS.get(user)));
+    }
+
+    /** For a user that does not exist, whose login must look like any other: it has a salt of its own, on every coordinator. */
+    private ScramVerifier nobody(String user) {
+        return ScramVerifier.ofNoPassword(HexFormat.of().parseHex(cluster.token("salt " + user)));
+    }
+
+    private Caller admitted(Logins.Role role) {
+        if (!role.canLogIn()) {
+            throw new SqlError("28000", "role \"" + role.name() + "\" is not permitted to log in");
+        }
+        if (!role.canConnect()) {
+            throw new SqlError(
+                            SqlState.INSUFFICIENT_PRIVILEGE,
+                            "permission denied for database \"" + catalog().database + "\"")
+                    .withDetail("User does not have CONNECT privilege.");
+        }
+        return role.caller();
     }
 
     private static ByteBuffer ask(Stage stage, String data, Inbox inbox, MessageWriter out) {

@@ -36,6 +36,7 @@ final class KeyReader {
                 LATERAL (SELECT * FROM howdah.placed_table WHERE relation = conrelid OFFSET 0) own,
                 LATERAL (SELECT * FROM howdah.placed_table WHERE relation = confrelid OFFSET 0) other
             WHERE contype = 'f' AND conrelid = $1::oid AND NOT condeferrable AND NOT conperiod AND NOT howdah.row_security_active(p.oid)
+              AND has_schema_privilege(n.oid, 'USAGE') AND has_table_privilege(p.oid, 'SELECT') AND has_any_column_privilege(p.oid, 'UPDATE')
               AND own.kind = 'hashed' AND other.kind = 'hashed' AND own.colocation_group = other.colocation_group
             """;
 
@@ -87,14 +88,16 @@ final class KeyReader {
                         && index.parts().stream().allMatch(GlobalIndex.Part::hashed))
                 .map(index -> new GlobalKey(
                         index.name(),
-                        RelationReader.read(links, GlobalIndex.SCHEMA, index.claims()),
-                        Canonical.of(
-                                links,
-                                "SELECT %s FROM %s WHERE %s"
-                                        .formatted(
-                                                index.list((part, column) -> part.expression(), ", "),
-                                                Quote.name(index.schemaName(), index.tableName()),
-                                                index.predicate())),
+                        RelationReader.read(links, GlobalIndex.SCHEMA, index.claims(), ""),
+                        links.as(
+                                new Tables(links).require(table).owner(),
+                                () -> Canonical.of(
+                                        links,
+                                        "SELECT %s FROM %s WHERE %s"
+                                                .formatted(
+                                                        index.list((part, column) -> part.expression(), ", "),
+                                                        Quote.name(index.schemaName(), index.tableName()),
+                                                        index.predicate()))),
                         index.parts().stream().map(GlobalIndex.Part::keyType).toList()))
                 .toList());
     }

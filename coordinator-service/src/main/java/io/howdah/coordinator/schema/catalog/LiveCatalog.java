@@ -25,6 +25,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.OptionalDouble;
 import java.util.Set;
@@ -42,6 +43,7 @@ public final class LiveCatalog implements Catalog {
 
     private final Transaction transaction;
     private final Links links;
+    private final String role;
     private final RoutineFacts routines;
     private final SchemaFacts known;
     private final SchemaFacts learned = new SchemaFacts();
@@ -56,6 +58,7 @@ public final class LiveCatalog implements Catalog {
     public LiveCatalog(Transaction transaction, SchemaFacts known, Function<Template.Parameter, String> sampleValues) {
         this.transaction = transaction;
         this.links = transaction.links();
+        this.role = links.session().currentRole();
         this.routines = new RoutineFacts(transaction.links());
         this.known = known;
         this.sampleValues = sampleValues;
@@ -66,9 +69,14 @@ public final class LiveCatalog implements Catalog {
     }
 
     @Override
-    public Relation relation(String schema, String name) {
-        Relation relation =
-                remembered(Relation.class, () -> RelationReader.read(links, schema, name), "relation", schema, name);
+    public Relation relation(String schema, String name, String rights) {
+        Relation relation = remembered(
+                Relation.class,
+                () -> RelationReader.read(links, schema, name, rights),
+                "relation",
+                schema,
+                name,
+                rights);
         relation.attributes().stream()
                 .map(column -> column.type().collation())
                 .filter(collation -> !collation.isEmpty())
@@ -81,12 +89,19 @@ public final class LiveCatalog implements Catalog {
         // PostgreSQL prints a view's columns bare if it has one table, but a procedure's always with their alias.
         return remembered(
                 String.class,
-                () -> {
-                    String text = lookUp("SELECT pg_get_viewdef($1::regclass)", view.sql())
-                            .text(0)
-                            .strip();
-                    return Canonical.of(links, CycleMarks.readable(text.substring(0, text.length() - 1)));
-                },
+                () -> links.as(
+                        view.access().granted().contains(Relation.Operation.SELECT)
+                                        && Objects.requireNonNull(view.view())
+                                                .rights()
+                                                .isEmpty()
+                                ? ""
+                                : view.access().owner(),
+                        () -> {
+                            String text = lookUp("SELECT pg_get_viewdef($1::oid)", Long.toString(view.root()))
+                                    .text(0)
+                                    .strip();
+                            return Canonical.of(links, CycleMarks.readable(text.substring(0, text.length() - 1)));
+                        }),
                 "view",
                 view.sql());
     }
@@ -111,6 +126,12 @@ public final class LiveCatalog implements Catalog {
     @Override
     public boolean hasMutableCastTo(String type) {
         return remembered(List.class, routines::mutableCasts, "casts").contains(type);
+    }
+
+    /** The first object that the role lacks a privilege on, as PostgreSQL's error names it. */
+    public Optional<String> denied(String needs) {
+        return Optional.ofNullable(
+                lookUp("SELECT howdah.denied($1, current_user)", needs).nullable(0));
     }
 
     public boolean hasVolatileFunctions() {
@@ -188,7 +209,7 @@ public final class LiveCatalog implements Catalog {
 
     @Override
     public Optional<List<ValueType>> types(Query query) {
-        String sql = SqlWriter.whole(query)
+        String sql = SqlWriter.whole(OutputTypes.withoutForbiddenTables(query))
                 .render(parameter -> "(howdah.parameter(" + parameter.number() + ", NULL::" + parameter.type() + "))");
         boolean mayClash = collations.size() > 1 || sql.contains("COLLATE");
         return types.computeIfAbsent(
@@ -227,7 +248,7 @@ public final class LiveCatalog implements Catalog {
     }
 
     private <T> T remembered(Class<T> type, Supplier<T> read, String... question) {
-        String key = String.join("\0", question);
+        String key = role + "\0" + String.join("\0", question);
         Object answer = known.answers.getOrDefault(key, learned.answers.get(key));
         if (answer == null) {
             answer = read.get();

@@ -1,11 +1,18 @@
 package io.howdah.coordinator.schema.catalog;
 
+import com.google.common.collect.Lists;
 import io.howdah.coordinator.transaction.link.Links;
 import io.howdah.coordinator.transaction.link.NeutralQuery;
 import io.howdah.model.Row;
+import io.howdah.sql.tree.Expr;
+import io.howdah.sql.tree.From;
+import io.howdah.sql.tree.Query;
 import io.howdah.sql.tree.Relation;
+import io.howdah.sql.tree.Rewriter;
 import io.howdah.sql.tree.ValueType;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -41,6 +48,36 @@ final class OutputTypes {
         Row row = NeutralQuery.row(links, sql);
         return Optional.of(types(RelationReader.storable(links, row.text(0), row.text(1))))
                 .filter(types -> types.size() == width);
+    }
+
+    /** PostgreSQL checks privileges even on the tables of a join that it removes, so rows of NULLs take the place of some. */
+    static Query withoutForbiddenTables(Query query) {
+        return new Rewriter() {
+            @Override
+            public From from(From from) {
+                if (!(from instanceof From.Table table)
+                        || table.relation().access().granted().contains(Relation.Operation.SELECT)) {
+                    return super.from(from);
+                }
+                List<Expr.Column> columns =
+                        new ArrayList<>(Lists.transform(table.relation().attributes(), table::column));
+                columns.add(new Expr.Column(table.alias(), "ctid", ValueType.TID));
+                columns.add(new Expr.Column(table.alias(), "tableoid", new ValueType("oid", "", "", null, false)));
+                return new From.Derived(
+                        new Query.Select(Lists.transform(columns, OutputTypes::nullLike), null, List.of()),
+                        table.alias(),
+                        columns,
+                        false);
+            }
+        }.query(query);
+    }
+
+    private static Expr nullLike(Expr.Column column) {
+        ValueType type = Objects.requireNonNull(column.type());
+        return new Expr.Text("(SELECT NULL::%s%s WHERE false)"
+                .formatted(
+                        type.domain().isEmpty() ? type.sql() : type.domain(),
+                        type.collation().isEmpty() ? "" : " COLLATE " + type.collation()));
     }
 
     private static String each(int width, String pattern) {

@@ -2,6 +2,7 @@ package io.howdah.coordinator.schema.catalog;
 
 import com.google.common.collect.Sets;
 import io.howdah.coordinator.routine.RoutineFacts;
+import io.howdah.coordinator.schema.constraint.Restrictions;
 import io.howdah.coordinator.transaction.link.Links;
 import io.howdah.coordinator.transaction.link.NeutralQuery;
 import io.howdah.model.ErrorFields;
@@ -12,6 +13,8 @@ import io.howdah.model.Quote;
 import io.howdah.model.Row;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
+import io.howdah.sql.lexer.Tokens;
+import io.howdah.sql.tree.Access;
 import io.howdah.sql.tree.Relation;
 import io.howdah.sql.tree.Relation.Attribute;
 import io.howdah.sql.tree.StandIns;
@@ -20,6 +23,7 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -57,7 +61,15 @@ public final class RelationReader {
                 coalesce(pg_partition_root(c.oid)::oid, c.oid),
                 ARRAY(SELECT operation FROM howdah.stepped_write WHERE relation = coalesce(pg_partition_root(c.oid), c.oid)),
                 ARRAY(SELECT operation FROM (VALUES ('INSERT', 68), ('DELETE', 72), ('UPDATE', 80)) instead (operation, type)
-                      WHERE EXISTS (SELECT FROM pg_trigger WHERE tgrelid = c.oid AND tgtype & type = type))
+                      WHERE EXISTS (SELECT FROM pg_trigger WHERE tgrelid = c.oid AND tgtype & type = type)),
+                CASE WHEN c.oid >= 16384 THEN howdah.actor(c.relowner) ELSE '' END, howdah.is_invokers(c.reloptions),
+                (SELECT howdah.authors('pg_rewrite', oid, false) FROM pg_rewrite WHERE ev_class = c.oid AND ev_type = '1' AND c.oid >= 16384),
+                c.relrowsecurity AND howdah.has_row_security(c.oid, false),
+                howdah.is_filtered(c.oid, coalesce(nullif($6::name, ''), pg_get_userbyid(c.relowner))),
+                howdah.is_filtered(c.oid, coalesce(nullif($6::name, ''), $5::name)),
+                ARRAY(SELECT operation FROM unnest('{SELECT,INSERT,UPDATE,DELETE}'::text[]) operation
+                      WHERE has_table_privilege($5::name, c.oid, operation)
+                        AND (n.oid = pg_my_temp_schema() OR has_schema_privilege($5::name, n.oid, 'USAGE')))
             FROM pg_class c
             JOIN pg_namespace n ON n.oid = c.relnamespace
             LEFT JOIN howdah.placement p ON p.relation = coalesce(pg_partition_root(c.oid), c.oid)
@@ -132,7 +144,14 @@ public final class RelationReader {
             boolean unlogged,
             long root,
             List<String> stepped,
-            List<String> instead) {}
+            List<String> instead,
+            String owner,
+            boolean invokersRights,
+            List<String> authors,
+            boolean rowSecurity,
+            boolean filtersLender,
+            boolean filtered,
+            List<String> granted) {}
 
     private record StoredColumn(
             String name,
@@ -150,7 +169,14 @@ public final class RelationReader {
     private RelationReader() {}
 
     /** A name without a schema is built in, or temporary. */
-    public static Relation read(Links links, String schema, String name) {
+    public static Relation read(Links links, String schema, String name, String rights) {
+        String role = links.session().currentRole();
+        // Only the tokens' role is sure to have the use of every schema.
+        return links.as(
+                rights.isEmpty() ? "" : links.session().tokensRole(), () -> read(links, schema, name, role, rights));
+    }
+
+    private static Relation read(Links links, String schema, String name, String role, String rights) {
         String given = schema.isEmpty() ? Quote.name(name) : Quote.name(schema, name);
         List<Stored> found = NeutralQuery.lookUp(
                 links,
@@ -159,7 +185,9 @@ public final class RelationReader {
                 given,
                 StandIns.IN_USERS_VIEW,
                 StandIns.IN_SYSTEM_VIEW,
-                StandIns.PRIVATE);
+                StandIns.PRIVATE,
+                role,
+                rights);
         if (found.isEmpty()) {
             throw new SqlError(SqlState.UNDEFINED_TABLE, "relation \"" + name + "\" does not exist");
         }
@@ -173,9 +201,15 @@ public final class RelationReader {
                 name,
                 Quote.name(row.schema, name),
                 placement,
-                attributes(links, List.of(), given),
+                withIdentities(links, attributes(links, List.of(), given), role),
                 row.expanded || callsSteppedFunction(links, row)
-                        ? new Relation.View(row.securityBarrier, checkOption, row.hasRules, operations(row.instead))
+                        ? new Relation.View(
+                                row.securityBarrier,
+                                checkOption,
+                                row.hasRules,
+                                operations(row.instead),
+                                row.invokersRights || row.owner.equals(role) ? "" : row.owner,
+                                Set.copyOf(row.authors))
                         : null,
                 rewritten || (row.kind == 'v' && !schema.isEmpty() && !schema.equals("information_schema")),
                 !schema.isEmpty() && (row.kind == 'r' || row.kind == 'p'),
@@ -186,7 +220,25 @@ public final class RelationReader {
                 placement instanceof Placement.Local
                         ? Relation.ClockUse.NONE
                         : new RoutineFacts(links).clockUse(row.oid),
-                restrictions(row.restrictions));
+                restrictions(row.restrictions, row.filtered),
+                new Access(role, rights, row.owner, row.rowSecurity, row.filtersLender, operations(row.granted)));
+    }
+
+    /** An identity needs no privilege on its sequence, and a call of nextval() does. */
+    private static List<Attribute> withIdentities(Links links, List<Attribute> attributes, String role) {
+        return attributes.stream()
+                .map(column -> {
+                    if (!column.identity() || role.equals(links.session().tokensRole())) {
+                        return column;
+                    }
+                    Tokens call = new Tokens(Objects.requireNonNull(column.defaultSql()));
+                    String sequence = NeutralQuery.row(links, "SELECT $1::regclass::oid", call.string(2))
+                            .text(0);
+                    String draw = "howdah.next_identity('%s'::bigint, '%s'::uuid)"
+                            .formatted(sequence, links.cluster().token("identity " + sequence));
+                    return new Attribute(column.name(), column.type(), column.storedType(), draw, true, false);
+                })
+                .toList();
     }
 
     private static Set<Relation.Operation> operations(List<String> names) {
@@ -221,12 +273,16 @@ public final class RelationReader {
                 column.name, type, column.storedType, column.defaultSql, column.identity, column.generated);
     }
 
-    private static Map<Relation.Operation, ErrorFields> restrictions(List<String> triples) {
+    private static Map<Relation.Operation, ErrorFields> restrictions(List<String> triples, boolean filtered) {
         Map<Relation.Operation, ErrorFields> restrictions = new EnumMap<>(Relation.Operation.class);
         for (int i = 0; i < triples.size(); i += 3) {
-            restrictions.put(
-                    Relation.Operation.valueOf(triples.get(i).replace(' ', '_')),
-                    SqlError.unsupported(triples.get(i + 1), triples.get(i + 2)).fields());
+            String operation = triples.get(i).replace(Restrictions.IF_FILTERED, "");
+            if (filtered || operation.equals(triples.get(i))) {
+                restrictions.put(
+                        Relation.Operation.valueOf(operation.replace(' ', '_')),
+                        SqlError.unsupported(triples.get(i + 1), triples.get(i + 2))
+                                .fields());
+            }
         }
         return restrictions;
     }

@@ -33,6 +33,7 @@ final class SteppingReader {
                 EXISTS (
                     SELECT FROM pg_policy
                     WHERE polrelid IN (TABLE member) AND NOT starts_with(polname, 'howdah_') AND howdah.row_security_active(polrelid)
+                      AND EXISTS (SELECT FROM unnest(polroles) role WHERE CASE role WHEN 0 THEN true ELSE pg_has_role(role, 'USAGE') END)
                       AND (polcmd <> '*' OR polqual::text IS DISTINCT FROM coalesce(polwithcheck, polqual)::text)),
                 ARRAY(SELECT attname FROM pg_index JOIN pg_attribute ON attrelid = indrelid AND attnum = ANY (indkey[:indnkeyatts - 1])
                       WHERE indrelid IN (TABLE member) AND indisunique),

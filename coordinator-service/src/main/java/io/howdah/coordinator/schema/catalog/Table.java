@@ -10,9 +10,17 @@ import io.howdah.model.Quote;
  * @param name quoted and qualified
  * @param label its bare name, for messages
  * @param kind its {@code pg_class.relkind}
+ * @param owner the role that Howdah's own work on its rows runs as; empty if it cannot act as that
  */
 public record Table(
-        long oid, String name, String label, char kind, boolean temporary, boolean partition, Placement placement) {
+        long oid,
+        String name,
+        String label,
+        char kind,
+        boolean temporary,
+        boolean partition,
+        Placement placement,
+        String owner) {
     /** Whether it is a table, partitioned or not, rather than a view, an index or the like. */
     public boolean isTable() {
         return kind == 'r' || isPartitioned();

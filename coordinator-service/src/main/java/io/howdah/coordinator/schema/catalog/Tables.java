@@ -33,7 +33,8 @@ public final class Tables {
             @Nullable String key,
             @Nullable String group,
             @Nullable String keyType,
-            @Nullable String owners) {}
+            @Nullable String owners,
+            String owner) {}
 
     public Tables(Links links) {
         this.links = links;
@@ -65,7 +66,7 @@ public final class Tables {
         Map<String, ColocationGroup> groups = new HashMap<>();
         return links.lookUp(Stored.class, """
             SELECT c.oid, n.nspname, c.relname, c.relkind, c.relpersistence = 't', c.relispartition,
-                p.kind, p.key_name, g.id, g.key_type, g.owners
+                p.kind, p.key_name, g.id, g.key_type, g.owners, howdah.actor(c.relowner)
             FROM pg_catalog.pg_class c
             JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
             LEFT JOIN LATERAL (SELECT * FROM howdah.placed_table WHERE relation = c.oid OFFSET 0) p ON true
@@ -83,7 +84,8 @@ public final class Tables {
                                 row.placement,
                                 row.key,
                                 () -> groups.computeIfAbsent(
-                                        Objects.requireNonNull(row.group), id -> group(id, row.keyType, row.owners)))))
+                                        Objects.requireNonNull(row.group), id -> group(id, row.keyType, row.owners))),
+                        row.owner))
                 .toList();
     }
 

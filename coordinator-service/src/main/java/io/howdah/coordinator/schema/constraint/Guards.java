@@ -70,6 +70,14 @@ public final class Guards {
     }
 
     public void restore() {
+        Map<String, List<Table>> byOwner = tables.stream().collect(Collectors.groupingBy(Table::owner));
+        if (byOwner.isEmpty()) {
+            restoreOwn();
+        }
+        byOwner.forEach((owner, own) -> links.runAs(owner, new Guards(links, own)::restoreOwn));
+    }
+
+    private void restoreOwn() {
         List<String> catalog = new ArrayList<>();
         List<String> worker = new ArrayList<>(List.of(call("disable_catalog_objects")));
         if (!tables.isEmpty()) {

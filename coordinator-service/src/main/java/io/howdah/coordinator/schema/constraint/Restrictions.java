@@ -24,6 +24,9 @@ import java.util.function.Function;
  * {@code declare_shard_local} does.
  */
 public final class Restrictions {
+    /** Ends the name of an operation that is refused only to the roles that the table's policies apply to. */
+    public static final String IF_FILTERED = " IF FILTERED";
+
     /** The users' code that workers run for a table, when they run it, and the functions and relations that it uses. */
     private static final String HOOKS = """
             WITH hook (relation, class, object, what, name, operations) AS (
@@ -138,10 +141,13 @@ public final class Restrictions {
             Reach reach = facts.reachOnWorker(hook.functions, hook.relations);
             reach.hazard()
                     .filter(hazard -> !hook.what.equals("trigger"))
-                    .filter(hazard -> !hook.what.equals("policy") || policiesApply(hook.table))
                     .map(hazard -> "%s \"%s\" of \"%s\" %s".formatted(hook.what, hook.name, hook.label, hazard))
-                    .ifPresent(message -> hook.operations.forEach(
-                            operation -> add(hook.root, operation, new Reason(message, reach.remedy()))));
+                    .ifPresent(message -> hook.operations.forEach(operation -> add(
+                            hook.root,
+                            hook.what.equals("policy") && !policiesApply(hook.table)
+                                    ? operation + IF_FILTERED
+                                    : operation,
+                            new Reason(message, reach.remedy()))));
             if (hook.operations.contains("UPDATE") && reach.hazard().isEmpty()) {
                 // It would run on the row's old worker, and look there for the rows of the new key.
                 Reach local = facts.reach(hook.functions, hook.relations);

@@ -136,9 +136,10 @@ final class SteppedTriggers {
                                 array(changed));
         if (!tables.isEmpty()) {
             // The catalog comes first, as for any DDL.
-            links.execute(
+            links.call(
                     Server.CATALOG,
-                    "LOCK " + String.join(", ", Lists.transform(tables, Table::name)) + " IN SHARE ROW EXCLUSIVE MODE");
+                    List.of(links.lock("LOCK " + String.join(", ", Lists.transform(tables, Table::name))
+                            + " IN SHARE ROW EXCLUSIVE MODE")));
             new Guards(links, tables).restore();
         }
     }

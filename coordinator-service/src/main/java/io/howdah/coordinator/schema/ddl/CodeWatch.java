@@ -5,6 +5,7 @@ import io.howdah.coordinator.routine.CustomSettings;
 import io.howdah.coordinator.schema.constraint.GuardWatch;
 import io.howdah.coordinator.schema.reference.ReferenceChanges;
 import io.howdah.coordinator.transaction.Transaction;
+import io.howdah.coordinator.transaction.link.Links;
 import io.howdah.coordinator.transaction.link.ServerEffects;
 import io.howdah.model.SqlError;
 import java.util.Objects;
@@ -14,28 +15,7 @@ import org.springframework.stereotype.Component;
 /** Brackets a statement that runs users' functions or triggers on the catalog, and deals with what they did there. */
 @Component
 public final class CodeWatch {
-    /**
-     * Counts this transaction's writes to the system catalogs of the schema, and to those of roles and their settings.
-     * The third column changes with a placed table's row-security flags or triggers, which differ between servers.
-     */
-    private static final String TRACES = """
-            WITH written AS (
-                SELECT shared, name, pg_stat_get_xact_tuples_updated(name) AS updates,
-                    pg_stat_get_xact_tuples_inserted(name) + pg_stat_get_xact_tuples_updated(name)
-                        + pg_stat_get_xact_tuples_deleted(name) AS writes
-                FROM (SELECT false, unnest('{pg_class,pg_attribute,pg_attrdef,pg_constraint,pg_depend,pg_enum,pg_namespace,
-                        pg_policy,pg_proc,pg_rewrite,pg_trigger,pg_type,pg_extension,pg_ts_config_map,pg_ts_dict}'::regclass[])
-                      UNION ALL SELECT true, unnest('{pg_authid,pg_auth_members,pg_db_role_setting}'::regclass[])) c (shared, name)
-            )
-            SELECT sum(writes) FILTER (WHERE NOT shared), sum(writes) FILTER (WHERE shared),
-                CASE WHEN sum(updates) FILTER (WHERE name IN ('pg_class'::regclass, 'pg_trigger'::regclass)) > 0 THEN (
-                    SELECT sum(hashtid(ctid)) FROM (
-                        SELECT ctid, xmin, oid, false AS guard FROM pg_class
-                        UNION ALL SELECT ctid, xmin, tgrelid, starts_with(tgname, 'howdah_') FROM pg_trigger) c
-                    WHERE CASE WHEN guard OR oid IN (SELECT relation FROM howdah.placed_table) THEN howdah.is_own(xmin) END) END,
-                pg_current_xact_id_if_assigned() IS NOT NULL
-            FROM written
-            """;
+    private static final String TRACES = "SELECT * FROM howdah.traces()";
 
     private record Traces(
             long schemaWrites, long roleWrites, @Nullable String placedTables, boolean wrote) {}
@@ -46,6 +26,13 @@ public final class CodeWatch {
     CodeWatch(ReferenceChanges references, CustomSettings settings) {
         this.settings = settings;
         this.references = references;
+    }
+
+    /** Fails if a role has made an object that Howdah's own SQL could take for one of PostgreSQL's. */
+    static void refuseShadows(Links links) {
+        if (links.session().isRoleLogin()) {
+            links.execute(Server.CATALOG, "SELECT howdah.refuse_shadows()");
+        }
     }
 
     /** Comes before the statement. */
@@ -64,6 +51,29 @@ public final class CodeWatch {
             transaction.links().declare(Server.CATALOG, ServerEffects.RUNS_CODE);
             this.before = traces();
             this.guards = new GuardWatch(transaction);
+            if (transaction.links().session().isRoleLogin()) {
+                transaction.beforeCommit("deferred code", this::checkDeferredCode);
+            }
+        }
+
+        private void checkDeferredCode() {
+            Traces earlier = traces();
+            if (earlier.wrote) {
+                transaction.links().execute(Server.CATALOG, "SET CONSTRAINTS ALL IMMEDIATE");
+                Traces after = traces();
+                refuseRoleChanges(earlier, after);
+                if (after.schemaWrites != earlier.schemaWrites) {
+                    refuseShadows(transaction.links());
+                }
+            }
+        }
+
+        private static void refuseRoleChanges(Traces earlier, Traces after) {
+            if (after.roleWrites != earlier.roleWrites) {
+                throw SqlError.unsupported(
+                        "code that runs on one server cannot change roles or their settings",
+                        "Send the statement by itself.");
+            }
         }
 
         /** Comes after the statement's last row. */
@@ -84,9 +94,9 @@ public final class CodeWatch {
          */
         void settle(String code) {
             Traces after = traces();
-            if (after.roleWrites != before.roleWrites) {
-                throw SqlError.unsupported(
-                        "roles and their settings cannot be changed through Howdah", "Use SET in each session.");
+            refuseRoleChanges(before, after);
+            if (after.schemaWrites != before.schemaWrites) {
+                refuseShadows(transaction.links());
             }
             if (after.wrote) {
                 transaction.links().declare(Server.CATALOG, ServerEffects.WRITES);

@@ -19,7 +19,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** Commands that act on tables' rows wherever those are, and leave the schema as it is. */
-final class Maintenance {
+public final class Maintenance {
     private static final String EXCLUSIVELY_LOCKED = """
             c.oid = ANY (ARRAY(SELECT relation FROM howdah.locked_relation WHERE mode = 'AccessExclusiveLock'))
             AND p.kind IS NOT NULL
@@ -70,7 +70,8 @@ final class Maintenance {
                         .where("c.oid = ANY ($1::text[]::regclass[])", Quote.array(NamedTables.of(links, statement))));
     }
 
-    private static String[] maintaining(String sql) {
+    /** The statement, between those that let it past Howdah's guards. */
+    public static String[] maintaining(String sql) {
         return new String[] {"SET LOCAL howdah.maintaining = on", sql, "SET LOCAL howdah.maintaining = off"};
     }
 

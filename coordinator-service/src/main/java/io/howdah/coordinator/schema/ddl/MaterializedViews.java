@@ -10,6 +10,7 @@ import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.coordinator.transaction.link.Links;
 import io.howdah.coordinator.transaction.link.TypedValues;
 import io.howdah.model.SqlError;
+import io.howdah.model.SqlState;
 import io.howdah.sql.lexer.Tokens;
 import io.howdah.sql.statement.Syntax;
 import java.util.List;
@@ -89,7 +90,18 @@ final class MaterializedViews {
         feed(view.orElseThrow(), query.orElseThrow(), statement.sql());
     }
 
+    /** As in PostgreSQL, the query runs as the view's owner. */
     private long feed(Table view, String query, String refresh) {
+        if (!links.query(Server.CATALOG, "SELECT has_table_privilege($1::oid, 'MAINTAIN')", view.id())
+                .getFirst()
+                .flag(0)) {
+            throw new SqlError(
+                    SqlState.INSUFFICIENT_PRIVILEGE, "permission denied for materialized view " + view.label());
+        }
+        return links.as(view.owner(), () -> feedAsOwner(view, query, refresh));
+    }
+
+    private long feedAsOwner(Table view, String query, String refresh) {
         // It gets its name only when it is full, since the query may call a function that refreshes another view.
         links.execute(Server.CATALOG, "CREATE TEMP TABLE howdah_filling (LIKE " + view.name() + ")");
         TemporaryObjects.changed(transaction);

@@ -47,6 +47,7 @@ public final class Reconciler {
 
     /** Comes between the catalog and the workers, and refuses what no worker can enforce alone. */
     public void check(List<Table> touched) {
+        CodeWatch.refuseShadows(links);
         if (!links.session().isAdmin()
                 && !links.query(Server.CATALOG, CHANGED_FOREIGN_TABLES, Tables.ids(touched))
                         .isEmpty()) {

@@ -23,7 +23,7 @@ import java.util.stream.IntStream;
 public final class SchemaChange {
     private static final String LOCKED = """
             c.oid = ANY (ARRAY(SELECT relation FROM howdah.locked_relation))
-            AND c.relkind IN ('r', 'p') AND c.relpersistence <> 't' AND pg_has_role(c.relowner, 'USAGE')
+            AND c.relkind IN ('r', 'p') AND c.relpersistence <> 't' AND howdah.actor(c.relowner) <> ''
             """;
     /** Locks add up over a transaction, and its earlier statements' tables need no second look. */
     private static final String NAMED = """
@@ -59,8 +59,14 @@ public final class SchemaChange {
 
     /** Does all that comes after the catalog. */
     public void finish(List<String> onWorkers) {
+        finish(onWorkers, () -> {});
+    }
+
+    /** @param onAll what comes once every server has run the statement */
+    public void finish(List<String> onWorkers, Runnable onAll) {
         check();
         onWorkers(onWorkers);
+        onAll.run();
         reconcile();
     }
 
@@ -92,8 +98,9 @@ public final class SchemaChange {
     }
 
     private boolean dropsDependents() {
-        return IntStream.range(0, statement.size())
-                .anyMatch(i -> statement.is(i, "cascade") && !statement.is(i - 2, "on"));
+        return statement.is(1, "owned")
+                || IntStream.range(0, statement.size())
+                        .anyMatch(i -> statement.is(i, "cascade") && !statement.is(i - 2, "on"));
     }
 
     private void refuseReservedNames() {

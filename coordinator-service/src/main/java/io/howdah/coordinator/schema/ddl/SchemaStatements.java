@@ -6,12 +6,15 @@ import io.howdah.coordinator.routine.WorkerSettings;
 import io.howdah.coordinator.schema.catalog.ResultTypes;
 import io.howdah.coordinator.schema.placement.PlacingCalls;
 import io.howdah.coordinator.schema.reference.ReferenceChanges;
+import io.howdah.coordinator.schema.role.Ownership;
+import io.howdah.coordinator.schema.role.RoleStatements;
 import io.howdah.coordinator.transaction.RowSecuritySetting;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.coordinator.transaction.link.Answer;
 import io.howdah.coordinator.transaction.link.Links;
 import io.howdah.coordinator.transaction.link.Op;
 import io.howdah.coordinator.transaction.link.ServerEffects;
+import io.howdah.coordinator.transaction.link.TaskSql;
 import io.howdah.coordinator.transaction.link.TypedValues;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
@@ -52,7 +55,8 @@ public final class SchemaStatements {
         }
         RowSecuritySetting setting = new RowSecuritySetting(transaction);
         Queries asSet = (String sql, TypedValues values) -> setting.asSet(() -> planned.run(sql, values));
-        Supplier<Result> work = () -> dispatch(ddl, parameters, transaction, asSet);
+        Supplier<Result> work =
+                () -> Ownership.around(transaction, statement, () -> dispatch(ddl, parameters, transaction, asSet));
         return setting.on(() -> kind.locksTables() ? WorkerLocks.givingWay(transaction, statement, work) : work.get());
     }
 
@@ -61,7 +65,10 @@ public final class SchemaStatements {
         Links links = transaction.links();
         CodeWatch.Watch watch = userCode.watch(transaction);
         WorkerSettings.noteComputedNames(links, statement);
-        Answer reply = links.call(Server.CATALOG, List.of(Op.query(parameters.forCatalog(statement.sql()))));
+        TaskSql sql = links.session().isActing()
+                ? parameters.writtenInto(statement, links)
+                : parameters.forCatalog(statement.sql());
+        Answer reply = links.call(Server.CATALOG, List.of(Op.query(sql)));
         watch.settle(statement.sql());
         return reply.returnsRows() ? ResultTypes.result(links, reply) : Result.none();
     }
@@ -89,7 +96,11 @@ public final class SchemaStatements {
             case REBUILD -> new Maintenance(transaction, statement).rebuild(ddl);
             case CODE -> result = runOnCatalog(statement, parameters, transaction);
             case PLACING_CALL -> result = new PlacingCalls(transaction).run(statement, parameters, userCode);
+            case ROLE -> new RoleStatements(transaction, statement).run();
             case UNKNOWN -> throw refusal(transaction.links(), statement);
+        }
+        if (ddl.kind().writesCatalog()) {
+            CodeWatch.refuseShadows(transaction.links());
         }
         if (ddl.kind().mayRunUserCode()) {
             references.applyAfter(transaction, ddl.kind() == DdlKind.CODE ? statement.sql() : "");
@@ -121,6 +132,6 @@ public final class SchemaStatements {
         }
         return SqlError.unsupported(
                 statement.text(0, Math.min(2, statement.size())) + " is not supported",
-                "Roles, databases, replication and server settings are managed on each PostgreSQL server.");
+                "Databases, replication and server settings are managed on each PostgreSQL server.");
     }
 }

@@ -54,7 +54,7 @@ public final class ForeignServers {
 
     public List<Definition> list() {
         record Stored(String name, String options, @Nullable String user) {}
-        return Row.as(Stored.class, metadata.read(LIST, links.cluster().key())).stream()
+        return Row.as(Stored.class, metadata.read(LIST, links.cluster().token("mappings"))).stream()
                 .map(row -> new Definition(row.name, ForeignMetadata.parse(row.options), row.user))
                 .toList();
     }
@@ -92,7 +92,7 @@ public final class ForeignServers {
             return;
         }
         require(metadata, name);
-        List<Row> dependents = metadata.read(DEPENDENTS, name, links.cluster().key());
+        List<Row> dependents = metadata.read(DEPENDENTS, name, links.cluster().token("mappings"));
         if (!cascade && !dependents.isEmpty()) {
             throw new SqlError(DEPENDENT_OBJECTS, "cannot drop server " + name + " because other objects depend on it")
                     .withDetail(dependents.stream()
@@ -154,7 +154,7 @@ public final class ForeignServers {
     private Optional<Map<String, String>> find(Mapping mapping) {
         return metadata.options(
                 "SELECT options FROM howdah.user_mappings($1) WHERE server = $2 AND is_public = $3",
-                links.cluster().key(),
+                links.cluster().token("mappings"),
                 mapping.server(),
                 Boolean.toString(mapping.isPublic()));
     }

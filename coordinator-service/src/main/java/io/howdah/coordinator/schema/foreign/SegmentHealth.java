@@ -26,7 +26,7 @@ public final class SegmentHealth {
     /** The error of each server that a query would fail on. */
     public static Map<String, SqlError> check(Links links, Table table, List<ForeignTables.Segment> segments) {
         Tokens name = new Tokens(table.name());
-        Relation relation = RelationReader.read(links, name.name(0), name.name(2));
+        Relation relation = RelationReader.read(links, name.name(0), name.name(2), "");
         ForeignTable source = ForeignTableReader.read(links, relation);
         List<String> servers =
                 segments.stream().map(ForeignTables.Segment::server).toList();

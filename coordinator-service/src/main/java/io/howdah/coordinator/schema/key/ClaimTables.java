@@ -5,14 +5,13 @@ import io.howdah.coordinator.cluster.membership.Server;
 import io.howdah.coordinator.schema.catalog.Table;
 import io.howdah.coordinator.schema.catalog.Tables;
 import io.howdah.coordinator.schema.constraint.Guards;
+import io.howdah.coordinator.schema.ddl.Maintenance;
 import io.howdah.coordinator.schema.placement.Groups;
 import io.howdah.coordinator.schema.placement.Placer;
 import io.howdah.coordinator.schema.placement.RowMover;
 import io.howdah.coordinator.schema.placement.StoredRows;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.coordinator.transaction.link.Links;
-import io.howdah.coordinator.transaction.link.Op;
-import io.howdah.coordinator.transaction.link.ServerEffects;
 import io.howdah.model.KeyType;
 import io.howdah.model.Placement;
 import io.howdah.model.Quote;
@@ -20,13 +19,19 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeSet;
-import java.util.stream.Stream;
 
 /** Gives each {@link GlobalIndex} its table of claims. To the rest of Howdah, that is a hashed table like any other. */
 public final class ClaimTables {
     private static final String STORED = """
             SELECT c.relname FROM pg_catalog.pg_depend JOIN pg_catalog.pg_class c ON (c.tableoid, c.oid) = (classid, objid)
             WHERE refclassid = 'pg_catalog.pg_namespace'::pg_catalog.regclass AND refobjid = pg_catalog.to_regnamespace('howdah_keys')
+            """;
+
+    private static final String OTHERS = """
+            SELECT c.relname, howdah.actor(t.relowner) FROM pg_catalog.pg_class c
+            JOIN pg_catalog.pg_class t ON t.oid = pg_catalog.substring(c.relname, '^k([0-9]+)_')::oid
+            WHERE c.oid IN (SELECT objid FROM pg_catalog.pg_depend WHERE refobjid = pg_catalog.to_regnamespace('howdah_keys')
+                            AND refclassid = 'pg_catalog.pg_namespace'::pg_catalog.regclass) AND c.relowner <> t.relowner
             """;
 
     private static final String HAS_SCHEMA = "SELECT pg_catalog.to_regnamespace('howdah_keys') IS NOT NULL";
@@ -47,6 +52,9 @@ public final class ClaimTables {
         List<String> stored = stored();
         drop(stored.stream().filter(name -> !wanted.containsKey(name)).toList());
         stored.forEach(wanted::remove);
+        if (!stored.isEmpty()) {
+            links.fixedQuery(Server.CATALOG, OTHERS).forEach(row -> handOver(row.text(0), row.text(1)));
+        }
         for (long table : new TreeSet<>(wanted.values())) {
             GlobalIndex.of(links, table).stream()
                     .filter(index -> !index.isBuilt())
@@ -59,14 +67,19 @@ public final class ClaimTables {
         drop(storedFor(tables));
     }
 
+    /** Comes after REASSIGN OWNED. Whoever owns the claims' schema could drop them. */
+    public void keepSchema() {
+        if (links.query(Server.CATALOG, HAS_SCHEMA).getFirst().flag(0)) {
+            everywhere("ALTER SCHEMA " + GlobalIndex.SCHEMA + " OWNER TO "
+                    + Quote.name(links.session().tokensRole()));
+        }
+    }
+
     /** Comes after these tables have been emptied. */
     public void truncate(List<Table> tables) {
         List<String> names = storedFor(tables);
         if (!names.isEmpty()) {
-            everywhere(
-                    "SET LOCAL howdah.maintaining = on",
-                    "TRUNCATE " + qualified(names),
-                    "SET LOCAL howdah.maintaining = off");
+            everywhere(Maintenance.maintaining("TRUNCATE " + qualified(names)));
         }
     }
 
@@ -93,8 +106,12 @@ public final class ClaimTables {
     private void build(GlobalIndex index) {
         Table table = new Tables(links).require(index.table());
         String lock = "LOCK " + table.name() + " IN SHARE MODE";
-        links.execute(Server.CATALOG, lock);
+        links.call(Server.CATALOG, List.of(links.lock(lock)));
         transaction.fences().lockOnWorkers(List.of(lock), List.of());
+        links.runAs(table.owner(), () -> build(index, table));
+    }
+
+    private void build(GlobalIndex index, Table table) {
         StoredRows.requireAllVisible(links, table);
         createSchema();
         GlobalIndex.Home home = index.home();
@@ -109,6 +126,7 @@ public final class ClaimTables {
                         .formatted(
                                 index.claimsSql(),
                                 index.list((part, column) -> column + " " + part.operatorClass(), ", ")));
+        handOver(index.claims(), table.owner());
         int shards = ((Placement.Sharded) table.placement()).group().shards().shardCount();
         Placement.Hashed placement = new Placement.Hashed(new Groups(links).shared(KeyType.INTEGER, shards), "c0");
         new Placer(transaction).record(new Tables(links).require(index.claimsSql()), placement);
@@ -130,16 +148,25 @@ public final class ClaimTables {
     private void createSchema() {
         if (!links.query(Server.CATALOG, HAS_SCHEMA).getFirst().flag(0)) {
             links.asSystem(Server.CATALOG, "SELECT FROM howdah.schema_version FOR UPDATE");
-            everywhere("CREATE SCHEMA IF NOT EXISTS " + GlobalIndex.SCHEMA);
+            everywhere(
+                    "CREATE SCHEMA IF NOT EXISTS " + GlobalIndex.SCHEMA + " AUTHORIZATION "
+                            + Quote.name(links.session().tokensRole()),
+                    "GRANT USAGE ON SCHEMA " + GlobalIndex.SCHEMA + " TO PUBLIC");
         }
     }
 
+    /** Claims show values that policies and column privileges may hide, so only their table's owner may use them. */
+    private void handOver(String claims, String owner) {
+        if (!owner.equals(links.session().tokensRole())) {
+            // This changes the schema's privileges for a moment.
+            links.asSystem(Server.CATALOG, "SELECT FROM howdah.schema_version FOR UPDATE");
+        }
+        String statement = "ALTER TABLE " + Quote.name(GlobalIndex.SCHEMA, claims) + " OWNER TO " + Quote.name(owner);
+        everywhere("SELECT howdah.hand_over(%s, '{%s}', %s)"
+                .formatted(Quote.literal(statement), GlobalIndex.SCHEMA, Quote.literal(owner)));
+    }
+
     private void everywhere(String... statements) {
-        links.declare(Server.CATALOG, ServerEffects.WRITES);
-        links.execute(Server.CATALOG, statements);
-        links.declare(links.workers(), ServerEffects.WRITES);
-        links.callAll(
-                links.workers(),
-                worker -> Stream.of(statements).map(Op::execute).toList());
+        links.everywhereAsSystem(List.of(statements));
     }
 }

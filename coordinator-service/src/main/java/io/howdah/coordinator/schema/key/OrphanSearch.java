@@ -67,6 +67,10 @@ public final class OrphanSearch {
 
     /** The error that PostgreSQL would give for one, if there is any. */
     public Optional<SqlError> find() {
+        return links.as(child.owner(), this::search);
+    }
+
+    private Optional<SqlError> search() {
         if (!StoredRows.mayHaveRows(links, child)) {
             return Optional.empty();
         }
@@ -110,21 +114,19 @@ public final class OrphanSearch {
                         hashes ? type.hashSql("t." + Quote.name(columns.getLast())) : "0",
                         isChild,
                         Columns.fields("t", columns));
-        links.inParallel(
-                StoredRows.holders(links, table),
-                server -> UnfilteredRows.use(links, server, table, rows -> {
-                    transfer.toOwners(
-                            server,
-                            "SELECT DISTINCT %s FROM %s%s t WHERE pg_catalog.num_nulls(%s) <= %d"
-                                    .formatted(
-                                            outputs,
-                                            table.isPartitioned() ? "" : "ONLY ",
-                                            rows.name(),
-                                            Columns.fields("t", columns),
-                                            nulls),
-                            shards);
-                    return true;
-                }));
+        UnfilteredRows.onEach(links, StoredRows.holders(links, table), table, (server, rows) -> {
+            transfer.toOwners(
+                    server,
+                    "SELECT DISTINCT %s FROM %s%s t WHERE pg_catalog.num_nulls(%s) <= %d"
+                            .formatted(
+                                    outputs,
+                                    table.isPartitioned() ? "" : "ONLY ",
+                                    rows.name(),
+                                    Columns.fields("t", columns),
+                                    nulls),
+                    shards);
+            return true;
+        });
     }
 
     private SqlError violation(Row orphan) {

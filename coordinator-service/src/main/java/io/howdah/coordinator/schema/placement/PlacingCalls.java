@@ -94,6 +94,12 @@ public final class PlacingCalls {
     }
 
     private void declareShardLocal(String function) {
+        // Such a function runs where no guard can stop all that it might do.
+        if (links.session().isRoleLogin()) {
+            throw new SqlError(
+                    SqlState.INSUFFICIENT_PRIVILEGE,
+                    "only the admin or the query token may declare a function shard-local");
+        }
         String owned = """
                 SELECT FROM pg_proc WHERE oid = $1 AND pg_has_role(proowner, 'USAGE') AND pronamespace <> pg_my_temp_schema()
                 """;

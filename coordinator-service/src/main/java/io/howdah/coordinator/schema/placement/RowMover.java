@@ -36,7 +36,7 @@ public final class RowMover {
 
     /** Moves all rows from these servers to the catalog. */
     public void gather(Collection<Server> from) {
-        Transfer transfer = new Transfer(links, List.of(Server.CATALOG), 1);
+        Transfer transfer = transferTo(List.of(Server.CATALOG));
         onEach(
                 from,
                 (server, rows) ->
@@ -52,10 +52,8 @@ public final class RowMover {
     /** Moves the rows on these servers that meet a condition on alias {@code t} to their owners. Returns how many each has got. */
     public Map<Server, Long> move(
             Collection<Server> from, Placement.Sharded placement, Function<UnfilteredRows, String> condition) {
-        Transfer transfer = new Transfer(
-                links,
-                placement.group().shards().workers().stream().map(Server::new).toList(),
-                1);
+        Transfer transfer = transferTo(
+                placement.group().shards().workers().stream().map(Server::new).toList());
         onEach(from, (server, rows) -> {
             String hash = placement instanceof Placement.Hashed hashed
                     ? hash(hashed, "t")
@@ -73,19 +71,17 @@ public final class RowMover {
     /** Adds the rows that a query makes of a distributed table's. It gets that table's name, and gives each row's hash and text. */
     public void fill(Table source, Placement.Hashed placement, UnaryOperator<String> query) {
         ShardMap shards = placement.group().shards();
-        Transfer transfer = new Transfer(links, List.copyOf(Server.all(shards.workers())), 1);
-        links.inParallel(
-                links.workers(),
-                worker -> UnfilteredRows.use(links, worker, source, rows -> {
-                    transfer.toOwners(worker, query.apply(rows.name()), shards);
-                    return true;
-                }));
+        Transfer transfer = transferTo(List.copyOf(Server.all(shards.workers())));
+        UnfilteredRows.onEach(links, links.workers(), source, (worker, rows) -> {
+            transfer.toOwners(worker, query.apply(rows.name()), shards);
+            return true;
+        });
         insert(transfer);
     }
 
     /** Copies all rows from the catalog to these workers. */
     public void copyTo(List<Server> workers) {
-        Transfer transfer = new Transfer(links, workers, 1);
+        Transfer transfer = transferTo(workers);
         onEach(
                 List.of(Server.CATALOG),
                 (server, rows) ->
@@ -99,18 +95,15 @@ public final class RowMover {
 
     /** Whether a row on one of these servers meets a condition on alias {@code t}. */
     public boolean exists(Collection<Server> servers, String condition) {
-        return links.inParallel(
+        return UnfilteredRows.onEach(
+                        links,
                         servers,
-                        server -> UnfilteredRows.use(
-                                links,
-                                server,
-                                table,
-                                rows -> links.query(
-                                                server,
-                                                "SELECT EXISTS (SELECT FROM " + rows.name() + " t WHERE " + condition
-                                                        + ")")
-                                        .getFirst()
-                                        .flag(0)))
+                        table,
+                        (server, rows) -> links.query(
+                                        server,
+                                        "SELECT EXISTS (SELECT FROM " + rows.name() + " t WHERE " + condition + ")")
+                                .getFirst()
+                                .flag(0))
                 .contains(true);
     }
 
@@ -121,6 +114,10 @@ public final class RowMover {
 
     private static String hash(Placement.Hashed placement, String row) {
         return placement.group().keyType().hashSql(row + "." + Quote.name(placement.key()));
+    }
+
+    private Transfer transferTo(List<Server> servers) {
+        return links.as(table.owner(), () -> new Transfer(links, servers, 1));
     }
 
     private void insert(Transfer transfer) {
@@ -142,14 +139,12 @@ public final class RowMover {
     }
 
     private void onEach(Collection<Server> servers, Work work) {
-        links.inParallel(
-                servers,
-                server -> UnfilteredRows.use(links, server, table, rows -> {
-                    links.declare(server, ServerEffects.WRITES);
-                    links.quieten(server, true);
-                    work.run(server, rows);
-                    links.quieten(server, false);
-                    return true;
-                }));
+        UnfilteredRows.onEach(links, servers, table, (server, rows) -> {
+            links.declare(server, ServerEffects.WRITES);
+            links.quieten(server, true);
+            work.run(server, rows);
+            links.quieten(server, false);
+            return true;
+        });
     }
 }

@@ -18,7 +18,7 @@ public record RowSecurity(Table table, boolean enabled, boolean forced) {
         return new RowSecurity(table, flags.flag(0), flags.flag(1));
     }
 
-    /** Users own their tables, so policies hold only where they are forced. */
+    /** Whether policies hold even for the owner. */
     public boolean applies() {
         return enabled && forced;
     }

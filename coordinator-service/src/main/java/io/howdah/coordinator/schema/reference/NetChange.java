@@ -39,7 +39,7 @@ final class NetChange {
             ), ARRAY(
                 SELECT DISTINCT colocation_group FROM pg_constraint JOIN howdah.placed_table ON relation = conrelid
                 WHERE confrelid = $1 AND conenforced AND colocation_group IS NOT NULL ORDER BY 1),
-                row_security_active($1)
+                howdah.is_filtered($1, (SELECT pg_get_userbyid(relowner) FROM pg_class WHERE oid = $1))
             """;
 
     /** Follows each row from its first version to its last. No ctid is reused while its transaction runs. */
@@ -97,16 +97,20 @@ final class NetChange {
      */
     void lockEqualRows() {
         if (key.isEmpty()) {
-            links.query(Server.CATALOG, """
+            links.as(table.owner(), () -> links.query(Server.CATALOG, """
                     SELECT count(pg_advisory_xact_lock(hashtext('howdah.equal_rows') # $1::oid::integer, bucket)) FROM (
                         SELECT DISTINCT hashtext(old_row) & 127 AS bucket FROM howdah.reference_change
                         WHERE transaction = pg_current_xact_id() AND relation = $1::oid ORDER BY 1) buckets
-                    """, table.id());
+                    """, table.id()));
         }
     }
 
     /** @param few whether so few rows have changed that any plan will do */
     void apply(boolean few) {
+        links.runAs(table.owner(), () -> applyAsOwner(few));
+    }
+
+    private void applyAsOwner(boolean few) {
         TaskSql changes = TaskSql.of(COLLAPSED, List.of(table.id()));
         Transfer transfer = Transfer.fromCatalog(links, links.workers(), 2, few ? changes.prepared() : changes);
         links.inParallel(

@@ -25,9 +25,7 @@ import org.springframework.stereotype.Component;
 @Component
 public final class ReferenceChanges {
     private static final String OWN = "howdah.reference_change WHERE transaction = pg_current_xact_id_if_assigned()";
-    private static final Op CHANGED_TABLES =
-            Op.prepared("SELECT relation::oid, coalesce(pg_partition_root(relation), relation)::oid, count(*) FROM "
-                    + OWN + " GROUP BY relation");
+    private static final Op CHANGED_TABLES = Op.prepared("SELECT * FROM howdah.changed_references()");
     private static final int FEW_CHANGES = 32;
 
     /** The functions and relations that a table's triggers, checks and policies use at the statement's own snapshot. */

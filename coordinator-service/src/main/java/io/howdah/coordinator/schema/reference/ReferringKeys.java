@@ -125,8 +125,10 @@ public final class ReferringKeys {
     }
 
     private List<Row> values(Key key, String row, String from) {
-        return links.query(
-                Server.CATALOG, "SELECT " + fields(row, key) + " FROM " + from + " LIMIT " + (MOST_ROWS + 1));
+        return links.as(
+                table.owner(),
+                () -> links.query(
+                        Server.CATALOG, "SELECT " + fields(row, key) + " FROM " + from + " LIMIT " + (MOST_ROWS + 1)));
     }
 
     private static String fields(String row, Key key) {
@@ -177,11 +179,11 @@ public final class ReferringKeys {
 
     private void lockOn(Server worker, String condition, String waiting) {
         links.declare(worker, new ServerEffects(false, Footprint.NO_ROWS, ServerEffects.Code.NONE));
-        UnfilteredRows.use(
+        UnfilteredRows.onEach(
                 links,
-                worker,
+                List.of(worker),
                 table,
-                rows -> links.query(
+                (only, rows) -> links.query(
                         worker,
                         "SELECT count(*) FROM (SELECT FROM " + rows.name() + " t WHERE " + condition
                                 + " FOR UPDATE OF t" + waiting + ") locked"));

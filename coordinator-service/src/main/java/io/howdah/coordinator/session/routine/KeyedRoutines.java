@@ -82,8 +82,15 @@ final class KeyedRoutines {
         List<String> outer = settings;
         settings = routine.settings().isEmpty() ? outer : routine.settings();
         try {
-            return memo.under(settings)
-                    .get("one key", subject, () -> isCandidate(routine) ? find(routine, finding) : Optional.empty());
+            return host.transaction()
+                    .links()
+                    .as(
+                            routine.definer(),
+                            () -> memo.under(settings)
+                                    .get(
+                                            "one key",
+                                            subject,
+                                            () -> isCandidate(routine) ? find(routine, finding) : Optional.empty()));
         } finally {
             settings = outer;
             proving.remove(subject);

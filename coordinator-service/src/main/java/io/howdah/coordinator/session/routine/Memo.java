@@ -17,7 +17,7 @@ public final class Memo {
             .build();
 
     /** @param view the schema as one session sees it; 0 for the one that all share */
-    private record Key(long meaning, long view, String kind, Object question) {}
+    private record Key(String role, long meaning, long view, String kind, Object question) {}
 
     private record Known(Object answer, int characters) {}
 
@@ -48,6 +48,7 @@ public final class Memo {
                 ? ask.get()
                 : get(
                         new Key(
+                                session.currentRole(),
                                 session.meaning(transaction.schema().expected()),
                                 view,
                                 kind,
@@ -57,7 +58,7 @@ public final class Memo {
 
     /** For an answer that no schema can change. */
     public static <T> T forEver(String kind, String question, Supplier<T> ask) {
-        return get(new Key(0, -1, kind, question), ask);
+        return get(new Key("", 0, -1, kind, question), ask);
     }
 
     @SuppressWarnings("unchecked") // The kind says which type it has.

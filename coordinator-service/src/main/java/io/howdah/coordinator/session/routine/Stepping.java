@@ -15,6 +15,7 @@ import io.howdah.coordinator.routine.Signature;
 import io.howdah.coordinator.routine.Stepper;
 import io.howdah.coordinator.routine.StoredTrigger;
 import io.howdah.coordinator.routine.Twin;
+import io.howdah.coordinator.session.Caller;
 import io.howdah.coordinator.transaction.Pins;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.coordinator.transaction.link.Links;
@@ -135,22 +136,24 @@ public final class Stepping implements Stepper {
 
     /** @param declarer adds to the parameters */
     private Invocation step(Frame frame, Signature signature, Twin.Question question, Consumer<Namespace> declarer) {
-        return inFrame(frame, () -> {
-            Program program = signature.language().equals("sql") ? null : parse(signature.body());
-            Evaluator evaluator =
-                    new Evaluator(host, memo, frame, program == null ? Program.Conflict.USE_COLUMN : conflict(program));
-            Invocation invocation = new Invocation(evaluator, signature, question);
-            declarer.accept(invocation.scope);
-            SetClauses.around(host, signature, () -> {
-                frame.requireExactText(host.transaction().links().session());
-                if (program == null) {
-                    SqlBody.run(evaluator, signature, invocation);
-                } else {
-                    new Interpreter(this, evaluator, signature.body(), invocation).run(program);
-                }
-            });
-            return invocation;
-        });
+        return inFrame(
+                frame,
+                () -> host.transaction().links().as(signature.definer(), () -> {
+                    Program program = signature.language().equals("sql") ? null : parse(signature.body());
+                    Evaluator evaluator = new Evaluator(
+                            host, memo, frame, program == null ? Program.Conflict.USE_COLUMN : conflict(program));
+                    Invocation invocation = new Invocation(evaluator, signature, question);
+                    declarer.accept(invocation.scope);
+                    SetClauses.around(host, signature, () -> {
+                        frame.requireExactText(host.transaction().links().session());
+                        if (program == null) {
+                            SqlBody.run(evaluator, signature, invocation);
+                        } else {
+                            new Interpreter(this, evaluator, signature.body(), invocation).run(program);
+                        }
+                    });
+                    return invocation;
+                }));
     }
 
     private Invocation leaveToCatalog(Routine routine, Signature signature, Twin.Question question) {
@@ -212,6 +215,9 @@ public final class Stepping implements Stepper {
                 .filter(each -> each.oid() == question.routine())
                 .findFirst()
                 .orElseThrow();
+        if (!signature.mayExecute()) {
+            throw new SqlError(SqlState.INSUFFICIENT_PRIVILEGE, "permission denied for procedure " + signature.name());
+        }
         Result whole = onWorker(signature, question, columns);
         if (whole != null) {
             return whole;

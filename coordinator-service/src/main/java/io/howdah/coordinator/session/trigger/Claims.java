@@ -171,7 +171,8 @@ final class Claims {
         String given = Quote.array(rows.stream()
                 .<@Nullable String>map(row -> row == null ? null : Quote.array(RecordText.fields(row)))
                 .toList());
-        for (Row row : session.transaction().links().query(Server.CATALOG, sql, given)) {
+        Links links = session.transaction().links();
+        for (Row row : links.as(table.shape().owner(), () -> links.query(Server.CATALOG, sql, given))) {
             claims.set(
                     row.integer(0) - 1,
                     new ArrayList<>(row.values().subList(1, row.values().size())));
@@ -182,7 +183,10 @@ final class Claims {
     /** Takes a claim unless another row has it, and waits for a transaction that may. */
     boolean reserve(List<@Nullable String> claim) {
         KeyRows keys = keys(List.of(claim));
-        return !session.query(insert(keys) + " ON CONFLICT DO NOTHING RETURNING c0", keys.values())
+        return !session.queryAs(
+                                table.shape().owner(),
+                                insert(keys) + " ON CONFLICT DO NOTHING RETURNING c0",
+                                keys.values())
                         .isEmpty()
                 && reserved.add(claim);
     }
@@ -196,7 +200,10 @@ final class Claims {
     private void take(List<List<@Nullable String>> claims) {
         if (!claims.isEmpty()) {
             KeyRows keys = keys(claims);
-            index.asOwn(DUPLICATE, detail -> detail, () -> session.query(insert(keys), keys.values()));
+            index.asOwn(
+                    DUPLICATE,
+                    detail -> detail,
+                    () -> session.queryAs(table.shape().owner(), insert(keys), keys.values()));
         }
     }
 
@@ -215,7 +222,8 @@ final class Claims {
                                 + KeyRows.column(index.parts().size() + 1);
         if (!claims.isEmpty()) {
             KeyRows keys = keys(claims);
-            session.query(
+            session.queryAs(
+                    table.shape().owner(),
                     "DELETE FROM %s c USING %s WHERE %s AND %s"
                             .formatted(index.claimsSql(), keys.from(), matches(), condition),
                     keys.values());
@@ -228,7 +236,8 @@ final class Claims {
         }
         KeyRows keys = keys(claims);
         String values = index.list((part, column) -> column + part.collation(), ", ");
-        List<Row> counts = session.query(
+        List<Row> counts = session.queryAs(
+                table.shape().owner(),
                 ("INSERT INTO %s AS c SELECT c0, %s, pg_catalog.count(*) * %d FROM %s GROUP BY c0, %2$s"
                                 + " ON CONFLICT (%s) DO UPDATE SET holders = c.holders + excluded.holders RETURNING holders")
                         .formatted(index.claimsSql(), values, change, keys.from(), index.columns()),
@@ -248,7 +257,7 @@ final class Claims {
             KeyRows keys = keys(claims);
             String sql = "SELECT k.* FROM %s c, %s WHERE %s AND c.holders > 1 LIMIT 1"
                     .formatted(index.claimsSql(), keys.from(), matches());
-            for (Row shared : session.query(sql, keys.values())) {
+            for (Row shared : session.queryAs(table.shape().owner(), sql, keys.values())) {
                 throw duplicate(shared.values());
             }
         }
@@ -266,17 +275,19 @@ final class Claims {
         // A row that conflicts mostly has the new row's distribution key.
         for (Server worker : Sets.union(Set.of(likely), new TreeSet<>(links.workers()))) {
             links.declare(worker, new ServerEffects(true, Footprint.NO_ROWS, ServerEffects.Code.NONE));
-            boolean found = UnfilteredRows.use(
-                    links,
-                    worker,
-                    rows,
-                    table.shape().filtered(),
-                    all -> !links.query(
-                                    worker,
-                                    "SELECT FROM %s WHERE (%s) AND %s FOR NO KEY UPDATE"
-                                            .formatted(all.name(), index.predicate(), same),
-                                    values)
-                            .isEmpty());
+            boolean found = links.as(
+                    rows.owner(),
+                    () -> UnfilteredRows.use(
+                            links,
+                            worker,
+                            rows,
+                            table.shape().filtered(),
+                            all -> !links.query(
+                                            worker,
+                                            "SELECT FROM %s WHERE (%s) AND %s FOR NO KEY UPDATE"
+                                                    .formatted(all.name(), index.predicate(), same),
+                                            values)
+                                    .isEmpty()));
             if (found) {
                 return worker;
             }

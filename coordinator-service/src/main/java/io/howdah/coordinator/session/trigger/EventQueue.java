@@ -199,13 +199,17 @@ final class EventQueue implements TriggerQueue, AutoCloseable {
 
     private StatementChanges changesOf(SteppedWrite write, Operation operation) {
         TableTriggers table = session.table(write.table().sql());
+        String role = session.transaction().links().session().currentRole();
         for (StatementChanges known : changes) {
-            if (known.table.shape().oid() == table.shape().oid() && known.operation == operation && !known.isClosed()) {
+            if (known.table.shape().oid() == table.shape().oid()
+                    && known.operation == operation
+                    && known.role.equals(role)
+                    && !known.isClosed()) {
                 return known;
             }
         }
         session.requireCurrent(table);
-        changes.add(new StatementChanges(table, operation));
+        changes.add(new StatementChanges(table, operation, role));
         return changes.getLast();
     }
 
@@ -366,7 +370,14 @@ final class EventQueue implements TriggerQueue, AutoCloseable {
                         claimsOf(first.table(), index).requireOneHolder(rows);
                     case UserTrigger trigger -> {
                         if (!rows.isEmpty() && (only.ending == 0 || only.ending == only.changes.endings)) {
-                            session.fire(trigger, only.event, only.changes.transitionTables(trigger.stored()));
+                            session.transaction()
+                                    .links()
+                                    .runAs(
+                                            only.changes.role,
+                                            () -> session.fire(
+                                                    trigger,
+                                                    only.event,
+                                                    only.changes.transitionTables(trigger.stored())));
                         }
                     }
                 }

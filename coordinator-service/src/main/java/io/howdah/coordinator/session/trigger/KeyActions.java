@@ -20,7 +20,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Checks foreign keys and runs their actions, with the statements and the locks that PostgreSQL's own triggers use. */
+/** Checks foreign keys and runs their actions, with the statements, the locks and the roles that PostgreSQL's own triggers use. */
 final class KeyActions {
     private static final String RESTRICT_VIOLATION = "23001";
     private static final String LOCK_PARENTS = "SELECT k.* FROM %s p, %s WHERE %s FOR KEY SHARE OF p";
@@ -113,7 +113,8 @@ final class KeyActions {
         String child = "SELECT 1 FROM %s c, %s WHERE %s LIMIT 1"
                 .formatted(
                         link.child(), key.from(), key.matching("c", link.childColumns(), link.childOperators(), true));
-        if (link.childFiltered() || !session.query(child, key.values()).isEmpty()) {
+        if (link.childFiltered()
+                || !session.queryAs(link.childOwner(), child, key.values()).isEmpty()) {
             new UnseenRows(session.transaction(), link).requireNoParent(key);
             throw noParent(link, values);
         }
@@ -121,7 +122,8 @@ final class KeyActions {
 
     /** Locks the parents that these keys refer to, and returns the keys that have one. */
     private List<Row> parents(KeyLink link, KeyRows keys) {
-        return session.query(
+        return session.queryAs(
+                link.parentOwner(),
                 LOCK_PARENTS.formatted(
                         link.parent(), keys.from(), keys.matching("p", link.parentColumns(), link.operators(), false)),
                 keys.values());
@@ -130,7 +132,7 @@ final class KeyActions {
     private boolean hasChildren(KeyLink link, KeyRows keys) {
         String sql = "SELECT 1 FROM %s c, %s WHERE %s LIMIT 1 FOR KEY SHARE OF c"
                 .formatted(link.child(), keys.from(), keys.matching("c", link.childColumns(), link.operators(), true));
-        return !session.query(sql, keys.values()).isEmpty()
+        return !session.queryAs(link.childOwner(), sql, keys.values()).isEmpty()
                 || new UnseenRows(session.transaction(), link).hasHiddenChildren(keys);
     }
 
@@ -141,7 +143,10 @@ final class KeyActions {
                         link.parent(),
                         key.from(),
                         key.matching("p", link.parentColumns(), link.parentOperators(), true));
-        if ((action == 'r' || session.query(other, key.values()).isEmpty()) && hasChildren(link, key)) {
+        if ((action == 'r'
+                        || session.queryAs(link.parentOwner(), other, key.values())
+                                .isEmpty())
+                && hasChildren(link, key)) {
             throw violation(
                     link,
                     action == 'r' ? RESTRICT_VIOLATION : SqlState.FOREIGN_KEY_VIOLATION,
@@ -163,7 +168,11 @@ final class KeyActions {
         char action = link.action(operation);
         String where = " WHERE " + keys.matching("c", link.childColumns(), link.operators(), true);
         if (action == 'c' && operation == Operation.DELETE) {
-            session.act(queue, "DELETE FROM " + link.child() + " c USING " + keys.from() + where, keys.values());
+            session.act(
+                    queue,
+                    link.childOwner(),
+                    "DELETE FROM " + link.child() + " c USING " + keys.from() + where,
+                    keys.values());
             return;
         }
         KeyRows given = action == 'c' ? withNewKeys(link, events) : keys;
@@ -174,6 +183,7 @@ final class KeyActions {
                 .collect(Collectors.joining(", "));
         session.act(
                 queue,
+                link.childOwner(),
                 "UPDATE " + link.child() + " c SET " + assignments + " FROM " + given.from() + where,
                 given.values());
     }

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param onChild whether that is the referring one
  * @param child as it stands in a FROM clause, like {@code parent}
- * @param childFiltered whether policies apply to it, like {@code parentFiltered}
+ * @param childFiltered whether policies apply to its owner, like {@code parentFiltered}
  * @param operators formats that compare a parent's value with a child's
  * @param cleared the columns that ON DELETE sets
  * @param onUpdate as in {@code pg_constraint}, like {@code onDelete}
@@ -31,12 +31,14 @@ record KeyLink(
         String child,
         String childName,
         boolean childFiltered,
+        String childOwner,
         List<String> childColumns,
         List<String> childTypes,
         long parentOid,
         String parent,
         String parentName,
         boolean parentFiltered,
+        String parentOwner,
         List<String> parentColumns,
         List<String> parentTypes,
         List<String> operators,
@@ -47,7 +49,7 @@ record KeyLink(
     private static final String END = """
             %1$s.oid, CASE WHEN %1$s.relkind = 'p' THEN '' ELSE 'ONLY ' END || %1$s.oid::regclass::text,
             CASE WHEN %3$s THEN (SELECT relname FROM pg_class WHERE oid = $1::oid) ELSE %1$s.relname END,
-            howdah.row_security_active(%1$s.oid),
+            howdah.is_filtered(%1$s.oid, pg_get_userbyid(%1$s.relowner)), howdah.actor(%1$s.relowner),
             ARRAY(SELECT attname FROM unnest(%2$s) WITH ORDINALITY k (attnum, n) JOIN pg_attribute USING (attnum)
                   WHERE attrelid = %1$s.oid ORDER BY n),
             ARRAY(SELECT format_type(pg_basetype(atttypid), -1) FROM unnest(%2$s) WITH ORDINALITY k (attnum, n)

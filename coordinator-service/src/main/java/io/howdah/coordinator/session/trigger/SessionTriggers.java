@@ -131,19 +131,22 @@ public final class SessionTriggers implements TriggerQueue.Source {
     }
 
     /** For a small result. */
-    List<Row> query(String sql, List<@Nullable String> values) {
+    List<Row> queryAs(String role, String sql, List<@Nullable String> values) {
+        return transaction().links().as(role, () -> query(sql, values));
+    }
+
+    private List<Row> query(String sql, List<@Nullable String> values) {
         return run(Memo.forEver("query", sql, () -> new DataStatement(new Tokens(sql))), values);
     }
 
     /** Runs a foreign key's write, whose events join the queue. */
-    void act(TriggerQueue queue, String sql, List<@Nullable String> values) {
+    void act(TriggerQueue queue, String role, String sql, List<@Nullable String> values) {
         TriggerQueue outer = acting;
         acting = queue;
         try {
-            deeper(() -> run(
-                    Memo.forEver(
-                            "action", sql, () -> new DataStatement(new Tokens(sql), DataStatement.Use.FOREIGN_KEY)),
-                    values));
+            DataStatement write = Memo.forEver(
+                    "action", sql, () -> new DataStatement(new Tokens(sql), DataStatement.Use.FOREIGN_KEY));
+            transaction().links().as(role, () -> deeper(() -> run(write, values)));
         } finally {
             acting = outer;
         }

@@ -97,7 +97,7 @@ final class Speculation {
         try {
             links.inspect(owner, () -> {
                 links.quieten(owner, true);
-                return links.query(owner, insert, row);
+                return links.as(shape.owner(), () -> links.query(owner, insert, row));
             });
         } catch (SqlError e) {
             // These come after the checks, from indexes that may not be arbiters.
@@ -113,8 +113,11 @@ final class Speculation {
                 .formatted(target.shape().sql(), arbiter);
         return session.memo().get("arbiters", explain, () -> {
             Links links = session.transaction().links();
-            String plan =
-                    links.query(links.workers().getFirst(), explain).getFirst().text(0);
+            String plan = links.as(
+                            target.shape().owner(),
+                            () -> links.query(links.workers().getFirst(), explain))
+                    .getFirst()
+                    .text(0);
             return JSON.readTree(plan)
                     .at("/0/Plan/Conflict Arbiter Indexes")
                     .valueStream()

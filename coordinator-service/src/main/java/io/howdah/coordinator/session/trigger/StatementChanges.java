@@ -19,6 +19,9 @@ final class StatementChanges {
     final TableTriggers table;
     final Operation operation;
 
+    /** The one that made them, and so runs their AFTER triggers. */
+    final String role;
+
     /** Whether its BEFORE STATEMENT triggers have fired. */
     boolean begun;
 
@@ -34,7 +37,8 @@ final class StatementChanges {
     private long characters;
     private boolean closed;
 
-    StatementChanges(TableTriggers table, Operation operation) {
+    StatementChanges(TableTriggers table, Operation operation, String role) {
+        this.role = role;
         this.table = table;
         this.operation = operation;
         List<StoredTrigger> triggers = table.triggers().stream()

@@ -29,7 +29,7 @@ record TableTriggers(
         String findPartition) {
     private static final String SHAPE = """
             SELECT c.oid, pg_catalog.format('%I.%I', nspname, relname), nspname, relname, reltype, typarray, root.oid, root.name,
-                relkind = 'p', a.names, a.generated, howdah.row_security_active(c.oid),
+                relkind = 'p', a.names, a.generated, howdah.is_filtered(c.oid, pg_catalog.pg_get_userbyid(c.relowner)), howdah.actor(c.relowner),
                 EXISTS (SELECT FROM howdah.stepped_write WHERE relation = root.oid AND columns IS NOT NULL)
             FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = relnamespace
             JOIN pg_catalog.pg_type t ON t.oid = reltype,
@@ -48,7 +48,7 @@ record TableTriggers(
 
     /**
      * @param generated for each column, as in {@code pg_attribute}
-     * @param filtered whether policies apply to it
+     * @param filtered whether policies apply to its owner
      * @param spans whether a write to it may meet a key that spans servers
      */
     record Shape(
@@ -64,10 +64,14 @@ record TableTriggers(
             List<String> columns,
             List<String> generated,
             boolean filtered,
+            String owner,
             boolean spans) {}
 
     static TableTriggers read(Links links, String name) {
-        Shape shape = links.lookUp(Shape.class, SHAPE, name).stream()
+        // The table may stand behind a view, in a schema that the role cannot use.
+        String finder =
+                name.matches("(?s)\"(?!pg_temp).*\"[.]\".*") ? links.session().tokensRole() : "";
+        Shape shape = links.as(finder, () -> links.lookUp(Shape.class, SHAPE, name)).stream()
                 .findFirst()
                 .orElseThrow(() -> new SqlError(SqlState.UNDEFINED_TABLE, "relation " + name + " does not exist"));
         List<StoredTrigger> inTree = StoredTrigger.under(links, shape.root);

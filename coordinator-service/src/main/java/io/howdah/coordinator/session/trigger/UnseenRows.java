@@ -13,6 +13,7 @@ import io.howdah.model.SqlState;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** Looks for the rows that a foreign key must see, and that policies or an old snapshot hide from the transaction's statements. */
 final class UnseenRows {
@@ -70,17 +71,20 @@ final class UnseenRows {
                 """.formatted(link.child(), isChild(keys));
         Map<Server, String> writers;
         try {
-            writers = transaction.beside(other -> {
-                Map<Server, String> found = new TreeMap<>();
-                for (Server server : holders) {
-                    other.links().later(server, Op.execute("SET LOCAL lock_timeout = '1s'"));
-                    String array = other.links().query(server, sql).getFirst().nullable(0);
-                    if (array != null) {
-                        found.put(server, array);
-                    }
-                }
-                return found;
-            });
+            writers = links.<@Nullable Map<Server, String>>as(
+                    link.childOwner(),
+                    () -> transaction.beside(other -> {
+                        Map<Server, String> found = new TreeMap<>();
+                        for (Server server : holders) {
+                            other.links().later(server, Op.execute("SET LOCAL lock_timeout = '1s'"));
+                            String array =
+                                    other.links().query(server, sql).getFirst().nullable(0);
+                            if (array != null) {
+                                found.put(server, array);
+                            }
+                        }
+                        return found;
+                    }));
         } catch (SqlError e) {
             if (transaction.seesOwnSchema()) {
                 throw SqlError.unsupported(

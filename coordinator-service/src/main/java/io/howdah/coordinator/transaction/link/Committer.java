@@ -162,7 +162,7 @@ public final class Committer {
                 .map(writer -> Integer.toString(writer.id()))
                 .distinct()
                 .toList());
-        List<String> values = List.of(links.cluster().key(), gid.toString(), workers);
+        List<String> values = List.of(links.cluster().token("commit"), gid.toString(), workers);
         steps.add(Op.query(TaskSql.of("SELECT howdah.record_commit($1, $2, $3)", values)
                         .prepared())
                 .step);

@@ -13,11 +13,14 @@ import io.howdah.model.Row;
 import io.howdah.model.RowBatch;
 import io.howdah.model.Steps;
 import io.howdah.rpc.Reply;
+import io.howdah.rpc.Rights;
+import io.howdah.rpc.Step;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.SortedMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
@@ -75,6 +78,62 @@ public final class Links {
         return ids.incrementAndGet();
     }
 
+    /**
+     * Has the statements that the work sends run as a role, as those of a SECURITY DEFINER function do. Only the thread that drives
+     * the transaction may change the role.
+     *
+     * @param role empty for no change
+     */
+    public <T extends @Nullable Object> T as(String role, Supplier<T> work) {
+        String before = session().currentRole();
+        if (role.isEmpty() || role.equals(before)) {
+            return work.get();
+        }
+        boolean wasActing = session().isActing();
+        session().actAs(role);
+        try {
+            return work.get();
+        } finally {
+            session().actAs(wasActing ? before : session().connectionsRole());
+        }
+    }
+
+    public void runAs(String role, Runnable work) {
+        as(role, () -> {
+            work.run();
+            return true;
+        });
+    }
+
+    /** The same step of opening a cursor, with a role's rights on its tables. Its expressions are still the current role's. */
+    public Op lentBy(String role, Op open) {
+        return open.openedBy(rights(role));
+    }
+
+    private Rights rights(String role) {
+        return Rights.newBuilder()
+                .setRole(role)
+                .setToken(cluster().token("role " + role))
+                .build();
+    }
+
+    private List<Step> steps(List<Op> ops) {
+        if (!session().isActing()) {
+            return Op.steps(ops);
+        }
+        Rights actor = rights(session().currentRole());
+        return ops.stream().map(op -> op.runBy(actor).step).toList();
+    }
+
+    /** @param version empty if there is none to check */
+    public Op enter(Op.Locks locks, OptionalLong version, boolean newest) {
+        return Op.enter(
+                locks,
+                version,
+                newest,
+                locks.permitted() && !session().isActing() ? "" : cluster().key());
+    }
+
     /** Comes before a statement's commands to these servers. */
     public void declare(Collection<Server> servers, ServerEffects effects) {
         boolean mustCommit = effects.usesRows() && enlistment.useRows(servers);
@@ -116,7 +175,7 @@ public final class Links {
     public Answer call(Server server, List<Op> ops, Footprint reads) {
         return new Answer(enlistment
                 .join(server)
-                .callInterruptibly(Op.steps(ops), enlistment.atNewSnapshots(reads), cancellation()));
+                .callInterruptibly(steps(ops), enlistment.atNewSnapshots(reads), cancellation()));
     }
 
     /** Sends each server its steps, all at once. The first failure cancels the rest. */
@@ -144,7 +203,7 @@ public final class Links {
     public SortedMap<Server, Answer> atOneMoment(Collection<Server> servers, Function<Server, List<Op>> snapshot) {
         try (LinkMessenger messenger = new LinkMessenger(enlistment, participants, participants.meters.readers)) {
             SortedMap<Server, Reply> replies =
-                    new CommonSnapshot(messenger, id(), servers).take(snapshot.andThen(Op::steps));
+                    new CommonSnapshot(messenger, id(), servers).take(snapshot.andThen(this::steps));
             messenger.timed();
             return Maps.transformValues(replies, Answer::new);
         }
@@ -155,7 +214,7 @@ public final class Links {
             Collection<Server> servers, Function<Server, List<Op>> tasks) {
         try (LinkMessenger messenger = new LinkMessenger(enlistment, participants, participants.meters.readers)) {
             SortedMap<Server, Reply> replies =
-                    new CommonSnapshot(messenger, id(), servers).tryAround(tasks.andThen(Op::steps));
+                    new CommonSnapshot(messenger, id(), servers).tryAround(tasks.andThen(this::steps));
             messenger.timed();
             return replies == null ? null : Maps.transformValues(replies, Answer::new);
         }
@@ -168,7 +227,7 @@ public final class Links {
 
     /** Has the step ride on the server's next command, if there is one. */
     public void later(Server server, Op op) {
-        enlistment.join(server).queue(op.step);
+        enlistment.join(server).queue(steps(List.of(op)).getFirst());
     }
 
     /** The same for a step that only frees something, and so is not needed once the transaction has ended there. */
@@ -221,9 +280,27 @@ public final class Links {
                 .number(0);
     }
 
+    /** Runs statements as the system role on the catalog, and then on all workers. They must run no user's code. */
+    public void everywhereAsSystem(List<String> statements) {
+        List<Op> calls = statements.stream().map(this::systemCall).toList();
+        declare(Server.CATALOG, ServerEffects.WRITES);
+        call(Server.CATALOG, calls);
+        declare(workers(), ServerEffects.WRITES);
+        callAll(workers(), worker -> calls);
+    }
+
     private Op systemCall(String sql, @Nullable String... parameters) {
         return Op.prepared(
-                "SELECT howdah.as_system($1, $2, $3)", cluster().key(), sql, Quote.array(Arrays.asList(parameters)));
+                        "SELECT howdah.as_system($1, $2, $3)",
+                        cluster().key(),
+                        sql,
+                        Quote.array(Arrays.asList(parameters)))
+                .secret();
+    }
+
+    /** A LOCK that is Howdah's own, for which the user may lack the privilege. */
+    public Op lock(String statement) {
+        return session().runsAsTokens() ? Op.execute(statement) : systemCall(statement);
     }
 
     /** Turns all triggers and foreign keys off, or on again, from the server's next command. */

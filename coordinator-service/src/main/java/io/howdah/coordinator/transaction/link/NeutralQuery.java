@@ -9,7 +9,7 @@ import java.util.function.Supplier;
 /** Asks the catalog about the schema, under settings with which what it prints means the same in every session. */
 public final class NeutralQuery {
     private static final List<String> NEUTRAL = List.of(
-            "SET LOCAL search_path = pg_catalog",
+            "SET LOCAL search_path = pg_catalog, pg_temp",
             "SET LOCAL IntervalStyle = iso_8601",
             "SET LOCAL quote_all_identifiers = off");
 

@@ -9,8 +9,11 @@ import io.howdah.rpc.Describe;
 import io.howdah.rpc.Enter;
 import io.howdah.rpc.Open;
 import io.howdah.rpc.Release;
+import io.howdah.rpc.Rights;
 import io.howdah.rpc.Ship;
 import io.howdah.rpc.Step;
+import io.howdah.sql.lexer.Tokens;
+import io.howdah.sql.statement.Classifier;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
@@ -20,6 +23,8 @@ import org.jspecify.annotations.Nullable;
 /** One step of a command to a server. {@code worker.proto} says what each does. */
 public final class Op {
     final Step step;
+
+    private final boolean followsActor;
 
     /** How a cursor runs its statement. */
     public enum Mode {
@@ -32,7 +37,45 @@ public final class Op {
     }
 
     Op(Step.Builder step) {
-        this.step = step.build();
+        this(step.build(), true);
+    }
+
+    private Op(Step step, boolean followsActor) {
+        this.step = step;
+        this.followsActor = followsActor;
+    }
+
+    /** The same, run by the connection's role even where the session acts as another. */
+    Op asConnection() {
+        return new Op(step, false);
+    }
+
+    /** The same, with a parameter that users must not learn. */
+    Op secret() {
+        return new Op(step.toBuilder().setSecret(true).build(), false);
+    }
+
+    Op openedBy(Rights role) {
+        return new Op(step.toBuilder().setOpener(role));
+    }
+
+    /** The same as a role runs it, if it is a statement that a function can hold. */
+    Op runBy(Rights role) {
+        Step.Builder run = step.toBuilder().setActor(role);
+        switch (step.getKindCase()) {
+            case QUERY -> run.getQueryBuilder().setPrepare(false);
+            case OPEN -> run.getOpenBuilder().getSqlBuilder().setPrepare(false);
+            case EXECUTE, PLAN -> {}
+            case DESCRIBE -> {
+                if (!Classifier.startsQuery(new Tokens(step.getDescribe().getSql()), 0)) {
+                    return this;
+                }
+            }
+            default -> {
+                return this;
+            }
+        }
+        return followsActor ? new Op(run) : this;
     }
 
     static List<Step> steps(List<Op> ops) {
@@ -77,16 +120,18 @@ public final class Op {
     /**
      * @param calls of functions that take advisory locks
      * @param keys of advisory locks to share
+     * @param permitted whether the connection's role may name and lock the tables
      */
-    public record Locks(List<String> calls, List<Long> keys, List<String> written, List<String> read) {}
+    public record Locks(
+            List<String> calls, List<Long> keys, List<String> written, List<String> read, boolean permitted) {}
 
-    /** @param version empty if there is none to check */
-    public static Op enter(Locks locks, OptionalLong version, boolean newest) {
+    static Op enter(Locks locks, OptionalLong version, boolean newest, String key) {
         Enter.Builder enter = Enter.newBuilder()
                 .addAllCalls(locks.calls)
                 .addAllKeys(locks.keys)
                 .addAllWritten(locks.written)
                 .addAllRead(locks.read)
+                .setKey(key)
                 .setNewest(newest);
         version.ifPresent(enter::setVersion);
         return new Op(Step.newBuilder().setEnter(enter));

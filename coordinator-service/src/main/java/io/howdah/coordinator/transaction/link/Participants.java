@@ -136,9 +136,13 @@ public final class Participants {
         ((WorkerLink) visited.link).free();
     }
 
-    private static Step acquire(String transactionId, Settings settings) {
+    private Step acquire(String transactionId, Settings settings) {
         return Step.newBuilder()
-                .setAcquire(Acquire.newBuilder().setTransactionId(transactionId).setSettings(settings))
+                .setAcquire(Acquire.newBuilder()
+                        .setTransactionId(transactionId)
+                        .setSettings(settings)
+                        .setRole(session.account().role())
+                        .setRoleId(session.account().id()))
                 .build();
     }
 

@@ -35,7 +35,7 @@ public final class SegmentLogins {
     /** The logins of those of the servers that exist. One may lack its host or its user. */
     public static Map<String, Login> read(Links links, Collection<String> servers) {
         Map<String, Login> logins = new HashMap<>();
-        for (Stored row : links.lookUp(Stored.class, READ, links.cluster().key(), Quote.array(servers))) {
+        for (Stored row : links.lookUp(Stored.class, READ, links.cluster().token("mappings"), Quote.array(servers))) {
             Map<String, String> all = new HashMap<>(DEFAULT_OPTIONS);
             List<String> options = row.options;
             for (int i = 0; i < options.size(); i += 2) {

@@ -8,6 +8,7 @@ import io.howdah.model.Row;
 import io.howdah.model.SqlError;
 import io.howdah.model.Steps;
 import io.howdah.node.Node;
+import io.howdah.node.connection.Account;
 import io.howdah.node.lease.CommandRunner;
 import io.howdah.rpc.Command;
 import io.howdah.rpc.Release;
@@ -40,6 +41,8 @@ public final class SessionState implements AutoCloseable {
             FULL JOIN ROWS FROM (pg_catalog.unnest($2::text[]), pg_catalog.unnest($3::text[])) d (name, usual) USING (name)
             FULL JOIN pg_catalog.unnest($1::text[]) custom (name) USING (name)
             UNION ALL
+            SELECT 'role', pg_catalog.current_setting('role') WHERE pg_catalog.current_setting('role') <> 'none'
+            UNION ALL
             SELECT '', pg_catalog.bool_or(true)::text FROM pg_catalog.pg_depend
             WHERE refclassid = 'pg_catalog.pg_namespace'::regclass AND refobjid = pg_catalog.pg_my_temp_schema()
             """;
@@ -48,6 +51,7 @@ public final class SessionState implements AutoCloseable {
 
     private final Activity activity = new Activity();
     private final Node catalog;
+    private final Account account;
     private final boolean lasting;
     private final Map<Class<?>, Object> helpers = new HashMap<>();
     private final CompiledCode compiled = new CompiledCode();
@@ -62,11 +66,13 @@ public final class SessionState implements AutoCloseable {
     private boolean pinned;
     private boolean lost;
     private boolean admin;
+    private String acting = "";
     private Runnable onKept = () -> {};
     private long schemaView;
     private boolean runsCommand;
 
-    public SessionState(Node catalog, boolean lasting, Map<String, String> defaults) {
+    public SessionState(Node catalog, Account account, boolean lasting, Map<String, String> defaults) {
+        this.account = account;
         this.catalog = catalog;
         this.lasting = lasting;
         this.defaults = defaults;
@@ -79,9 +85,63 @@ public final class SessionState implements AutoCloseable {
                 settings, name -> !SettingValues.CATALOG_ONLY.contains(name) && !name.equals("lock_timeout")));
     }
 
-    /** Whether the admin token opened the session. */
+    /** A new session with the same role and settings, but for custom ones. */
+    public SessionState twin() {
+        SessionState twin = new SessionState(
+                catalog, account, false, Map.copyOf(Maps.filterKeys(settings(), name -> !name.contains("."))));
+        twin.acting = acting;
+        return twin;
+    }
+
+    /** Whether the admin token opened the session, and it has not taken on another role. */
     public boolean isAdmin() {
-        return admin;
+        return admin && runsAsTokens();
+    }
+
+    /** Whether the query token opened it. */
+    public boolean hasQueryToken() {
+        return !admin && !isRoleLogin();
+    }
+
+    /** Whether it logged in as one of the users' roles, and not with one of the two tokens. */
+    public boolean isRoleLogin() {
+        return !account.equals(Account.OWN);
+    }
+
+    /** Whether the current role is the two tokens' own, which has the rights of all others. */
+    public boolean runsAsTokens() {
+        return currentRole().equals(tokensRole());
+    }
+
+    public String tokensRole() {
+        return catalog.userRole();
+    }
+
+    /** PostgreSQL's {@code session_user}. */
+    public String loginRole() {
+        return isRoleLogin() ? account.role() : tokensRole();
+    }
+
+    /** PostgreSQL's {@code current_user}. */
+    public String currentRole() {
+        return isActing() ? acting : connectionsRole();
+    }
+
+    String connectionsRole() {
+        return settings().getOrDefault("role", loginRole());
+    }
+
+    /** Whether {@link Links#as} has its statements run as another role than its connections. */
+    public boolean isActing() {
+        return !acting.isEmpty();
+    }
+
+    void actAs(String role) {
+        acting = role.equals(connectionsRole()) ? "" : role;
+    }
+
+    Account account() {
+        return account;
     }
 
     public void grantAdmin() {
@@ -208,9 +268,10 @@ public final class SessionState implements AutoCloseable {
     }
 
     Op readBack() {
+        Map<String, String> usual = Maps.filterKeys(defaults, name -> !name.equals("role"));
         List<String> arrays =
-                List.of(Quote.array(customNames), Quote.array(defaults.keySet()), Quote.array(defaults.values()));
-        return Op.query(TaskSql.of(READ_BACK, arrays).prepared());
+                List.of(Quote.array(customNames), Quote.array(usual.keySet()), Quote.array(usual.values()));
+        return Op.query(TaskSql.of(READ_BACK, arrays).prepared()).asConnection();
     }
 
     void update(List<Row> readBack) {
@@ -228,7 +289,7 @@ public final class SessionState implements AutoCloseable {
     }
 
     /** Rows travel between servers as text, and statements are read by Howdah as well as by PostgreSQL. */
-    private static void requireExactText(Map<String, String> values) {
+    public static void requireExactText(Map<String, String> values) {
         if (Integer.parseInt(values.getOrDefault("extra_float_digits", "1")) < 1) {
             throw SqlError.unsupported(
                     "extra_float_digits must be at least 1", "Round floats with round() or to_char().");

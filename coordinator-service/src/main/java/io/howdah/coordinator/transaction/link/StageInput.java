@@ -11,6 +11,10 @@ public final class StageInput {
     /** @param index the positions of the columns that the reader looks rows up by */
     public StageInput(Links links, List<ValueType> columns, List<Integer> index) {
         Input.Builder input = Input.newBuilder().setId(links.nextId()).addAllIndex(index);
+        SessionState session = links.session();
+        if (session.isActing() || !session.runsAsTokens()) {
+            input.setReader(session.isActing() ? session.currentRole() : "");
+        }
         for (ValueType type : columns) {
             input.addColumnsBuilder()
                     .setType(type.sql())

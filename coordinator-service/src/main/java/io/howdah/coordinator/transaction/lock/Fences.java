@@ -4,7 +4,6 @@ import com.google.common.collect.Lists;
 import io.howdah.coordinator.cluster.membership.Server;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.coordinator.transaction.link.Links;
-import io.howdah.coordinator.transaction.link.Op;
 import io.howdah.coordinator.transaction.link.Savepoints;
 import io.howdah.model.Quote;
 import io.howdah.model.SqlError;
@@ -131,7 +130,7 @@ public final class Fences {
                 links.callAll(
                         links.workers(),
                         worker -> locks.stream()
-                                .map(lock -> Op.execute(lock + " NOWAIT"))
+                                .map(lock -> links.lock(lock + " NOWAIT"))
                                 .toList());
             } catch (SqlError e) {
                 throw e.is(SqlState.LOCK_NOT_AVAILABLE) ? new InUse(fences) : e;
@@ -144,6 +143,6 @@ public final class Fences {
 
     /** All at once, it could get a table on one worker while a query that waits for it there has it on another. */
     private void inOrder(List<String> statements) {
-        links.workers().forEach(worker -> links.execute(worker, statements.toArray(String[]::new)));
+        links.workers().forEach(worker -> links.call(worker, Lists.transform(statements, links::lock)));
     }
 }

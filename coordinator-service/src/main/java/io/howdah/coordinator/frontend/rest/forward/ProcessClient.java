@@ -5,8 +5,8 @@ import io.howdah.coordinator.cluster.membership.Coordinators;
 import io.howdah.coordinator.cluster.monitor.SessionDirectory.Signal;
 import io.howdah.coordinator.cluster.monitor.SessionStatus;
 import io.howdah.coordinator.frontend.AccessTokens;
+import io.howdah.coordinator.session.Caller;
 import io.howdah.coordinator.session.RemoteProcesses;
-import io.howdah.coordinator.session.Role;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
 import java.io.IOException;
@@ -34,12 +34,12 @@ final class ProcessClient implements RemoteProcesses {
     }
 
     @Override
-    public List<SessionStatus> list(Role caller) {
+    public List<SessionStatus> list(Caller caller) {
         return others.items(address -> request("GET", address, "", caller), SessionStatus.class);
     }
 
     @Override
-    public void signal(int pid, Signal signal, Role caller) {
+    public void signal(int pid, Signal signal, Caller caller) {
         post(pid, "/signals/" + signal, caller, Map.of());
     }
 
@@ -49,11 +49,11 @@ final class ProcessClient implements RemoteProcesses {
         post(
                 pid,
                 "/cancel-requests",
-                Role.QUERY,
+                Caller.QUERY,
                 Map.of(ProcessController.KEY, BaseEncoding.base16().encode(key)));
     }
 
-    private void post(int pid, String path, Role caller, Map<String, String> headers) {
+    private void post(int pid, String path, Caller caller, Map<String, String> headers) {
         Optional<String> holder = coordinators.holderOfProcess(pid);
         if (holder.isEmpty()) {
             return;
@@ -69,9 +69,14 @@ final class ProcessClient implements RemoteProcesses {
         }
     }
 
-    private HttpUriRequestBase request(String method, String address, String path, Role caller) {
+    private HttpUriRequestBase request(String method, String address, String path, Caller caller) {
         HttpUriRequestBase request = client.request(method, address, ProcessController.PATH + path);
-        request.addHeader(HttpHeaders.AUTHORIZATION, "Bearer " + tokens.of(caller));
+        // A role may have shown only a password, so the admin token vouches for it.
+        boolean isRole = caller.kind() == Caller.Kind.ROLE;
+        request.addHeader(HttpHeaders.AUTHORIZATION, "Bearer " + tokens.of(isRole ? Caller.ADMIN : caller));
+        if (isRole) {
+            request.addHeader(ProcessController.ROLE, caller.account().id());
+        }
         return request;
     }
 }

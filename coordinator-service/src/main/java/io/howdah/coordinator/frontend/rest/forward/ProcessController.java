@@ -5,10 +5,11 @@ import static org.springframework.http.MediaType.APPLICATION_JSON_VALUE;
 import com.google.common.io.BaseEncoding;
 import io.howdah.coordinator.cluster.monitor.SessionDirectory.Signal;
 import io.howdah.coordinator.cluster.monitor.SessionStatus;
+import io.howdah.coordinator.session.Caller;
 import io.howdah.coordinator.session.ClientProcesses;
-import io.howdah.coordinator.session.Role;
 import io.swagger.v3.oas.annotations.Hidden;
 import java.util.List;
+import java.util.Optional;
 import org.springframework.http.HttpStatus;
 import org.springframework.security.core.annotation.AuthenticationPrincipal;
 import org.springframework.web.bind.annotation.GetMapping;
@@ -25,6 +26,7 @@ import org.springframework.web.bind.annotation.RestController;
 @RequestMapping(ProcessController.PATH)
 final class ProcessController {
     static final String PATH = "/v1/sessions/processes";
+    static final String ROLE = "Howdah-Role";
     static final String KEY = "Howdah-Cancel-Key";
 
     private final ClientProcesses processes;
@@ -36,14 +38,24 @@ final class ProcessController {
     }
 
     @GetMapping(produces = APPLICATION_JSON_VALUE)
-    Listing list(@AuthenticationPrincipal Role caller) {
-        return new Listing(processes.list(caller));
+    Listing list(@AuthenticationPrincipal Caller caller, @RequestHeader(ROLE) Optional<Long> role) {
+        return new Listing(processes.list(vouchedFor(caller, role)));
     }
 
     @PostMapping("/{pid}/signals/{signal}")
     @ResponseStatus(HttpStatus.NO_CONTENT)
-    void signal(@PathVariable int pid, @PathVariable Signal signal, @AuthenticationPrincipal Role caller) {
-        processes.signal(pid, signal, caller).join();
+    void signal(
+            @PathVariable int pid,
+            @PathVariable Signal signal,
+            @AuthenticationPrincipal Caller caller,
+            @RequestHeader(ROLE) Optional<Long> role) {
+        processes.signal(pid, signal, vouchedFor(caller, role)).join();
+    }
+
+    private static Caller vouchedFor(Caller caller, Optional<Long> role) {
+        return role.filter(oid -> caller.equals(Caller.ADMIN))
+                .map(Caller::ofRole)
+                .orElse(caller);
     }
 
     @PostMapping("/{pid}/cancel-requests")

@@ -1,7 +1,7 @@
 package io.howdah.coordinator.frontend.rest.http;
 
-import io.howdah.coordinator.frontend.AccessTokens;
-import io.howdah.coordinator.session.Role;
+import io.howdah.coordinator.frontend.BearerTokens;
+import io.howdah.coordinator.session.Caller;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
 import jakarta.servlet.Filter;
@@ -44,21 +44,28 @@ class SecurityConfiguration {
 
     @Bean
     @Order(1)
-    SecurityFilterChain api(HttpSecurity http, AccessTokens tokens) {
+    SecurityFilterChain api(HttpSecurity http, BearerTokens tokens) {
         return stateless(http)
                 .securityMatcher("/v1/**", "/actuator/**")
                 // These are for pages, and no browser can navigate to what needs a token.
                 .headers(AbstractHttpConfigurer::disable)
                 .addFilterBefore(bearerTokens(tokens), ExceptionTranslationFilter.class)
                 .authorizeHttpRequests(calls -> calls.requestMatchers(
-                                "/v1/query", "/v1/batch", "/v1/sessions/**", "/v1/queries/**", "/v1/tables/*/rows")
+                                "/v1/query",
+                                "/v1/batch",
+                                "/v1/sessions/**",
+                                "/v1/queries/**",
+                                "/v1/tables/*/rows",
+                                "/v1/token")
                         .authenticated()
+                        .requestMatchers("/v1/tokens/**")
+                        .hasAuthority(Caller.Kind.ADMIN.name())
                         .requestMatchers(HttpMethod.GET, "/v1/**", "/actuator/prometheus")
-                        .authenticated()
+                        .hasAnyAuthority(Caller.Kind.ADMIN.name(), Caller.Kind.QUERY.name())
                         .requestMatchers("/actuator/health/**")
                         .permitAll()
                         .anyRequest()
-                        .hasAuthority(Role.ADMIN.name()))
+                        .hasAuthority(Caller.Kind.ADMIN.name()))
                 .exceptionHandling(
                         errors -> errors.authenticationEntryPoint((request, response, cause) -> unauthorized(response))
                                 .accessDeniedHandler((request, response, cause) -> forbidden(response)))
@@ -95,17 +102,17 @@ class SecurityConfiguration {
                 .sessionManagement(AbstractHttpConfigurer::disable);
     }
 
-    private static Filter bearerTokens(AccessTokens tokens) {
+    private static Filter bearerTokens(BearerTokens tokens) {
         return (request, response, chain) -> {
-            tokens.roleOfHeader(((HttpServletRequest) request).getHeader(HttpHeaders.AUTHORIZATION))
+            tokens.callerOf(((HttpServletRequest) request).getHeader(HttpHeaders.AUTHORIZATION))
                     .ifPresent(SecurityConfiguration::authenticate);
             chain.doFilter(request, response);
         };
     }
 
-    private static void authenticate(Role role) {
+    private static void authenticate(Caller caller) {
         SecurityContextHolder.setContext(new SecurityContextImpl(UsernamePasswordAuthenticationToken.authenticated(
-                role, null, AuthorityUtils.createAuthorityList(role.name()))));
+                caller, null, AuthorityUtils.createAuthorityList(caller.kind().name()))));
     }
 
     private static void unauthorized(HttpServletResponse response) throws IOException {

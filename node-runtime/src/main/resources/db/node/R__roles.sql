@@ -1,0 +1,168 @@
+-- The users' roles, and how a connection that is logged in as one of them does work as another. See docs/architecture.md.
+
+-- The role of the two tokens.
+CREATE OR REPLACE FUNCTION howdah.tokens_role() RETURNS name LANGUAGE sql STABLE PARALLEL SAFE
+RETURN pg_get_userbyid('${user_role}'::text::regrole);
+
+-- A role's name, if Howdah can act as it; or else ''.
+CREATE OR REPLACE FUNCTION howdah.actor(role oid) RETURNS name LANGUAGE sql STABLE PARALLEL SAFE
+RETURN CASE WHEN pg_has_role(howdah.tokens_role(), role, 'SET') THEN pg_get_userbyid(role) ELSE '' END;
+
+-- Those that were created through Howdah, and so are on every server.
+CREATE OR REPLACE VIEW howdah.cluster_role AS
+SELECT oid, rolname FROM pg_roles
+WHERE oid IN (SELECT member FROM pg_auth_members WHERE roleid = to_regrole('howdah_roles') AND NOT admin_option);
+GRANT SELECT ON howdah.cluster_role TO PUBLIC;
+
+-- A token serves one purpose, and does not give the key away.
+CREATE OR REPLACE FUNCTION howdah.require_token(token uuid, purpose text) RETURNS void
+LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    IF NOT EXISTS (
+        SELECT FROM howdah.identity
+        WHERE token = left(encode(sha256(convert_to(key || ' ' || purpose, 'UTF8')), 'hex'), 32)::uuid)
+    THEN
+        RAISE insufficient_privilege USING MESSAGE = 'permission denied for a function of Howdah''s own';
+    END IF;
+END $$;
+
+-- The next two are called by a pair of SECURITY DEFINER functions that each role owns. They keep the session's search path.
+
+-- Runs a statement to its end. Returns its row count, or else NULL and its rows in the cursor `result`.
+-- With `types`, it has parameters. If it then has no `arguments`, it is only prepared, and the cursor only has its columns.
+CREATE OR REPLACE FUNCTION howdah.act(token uuid, statement text, types oid[], arguments text, result refcursor) RETURNS bigint
+LANGUAGE plpgsql AS $$
+DECLARE
+    own refcursor;
+    counted bigint := 0;
+    runs boolean := types IS NULL OR arguments IS NOT NULL;
+BEGIN
+    PERFORM howdah.require_token(token, 'role ' || current_user::text);
+    IF types IS NOT NULL THEN
+        BEGIN
+            DEALLOCATE howdah_acting;
+        EXCEPTION WHEN invalid_sql_statement_name THEN
+            NULL;
+        END;
+        EXECUTE concat('PREPARE howdah_acting ', '(' || (
+            SELECT string_agg(CASE type WHEN 0 THEN 'unknown' ELSE format_type(type, -1) END, ', ') FROM unnest(types) type) || ')',
+            ' AS ', statement);
+        statement := concat('EXECUTE howdah_acting ', coalesce(arguments, (
+            SELECT '(' || string_agg('NULL', ', ') || ')' FROM pg_prepared_statements, unnest(parameter_types) WHERE name = 'howdah_acting')));
+    END IF;
+    BEGIN
+        OPEN own NO SCROLL FOR EXECUTE statement;
+    EXCEPTION WHEN invalid_cursor_definition THEN
+        IF runs THEN
+            EXECUTE statement;
+            GET DIAGNOSTICS counted = ROW_COUNT;
+        END IF;
+        RETURN counted;
+    END;
+    -- A cursor over a FETCH takes all of its rows at its first move, and so while the rights last.
+    OPEN result NO SCROLL FOR EXECUTE 'FETCH ALL FROM ' || quote_ident(own::text);
+    IF runs THEN
+        MOVE FORWARD 0 FROM result;
+    END IF;
+    CLOSE own;
+    RETURN NULL;
+END $$;
+
+-- Opens a cursor at its caller's snapshot. PostgreSQL checks privileges and picks policies now, and evaluates expressions
+-- as whoever fetches, just as it does for a view.
+CREATE OR REPLACE FUNCTION howdah.lend(token uuid, query text, result refcursor) RETURNS boolean LANGUAGE plpgsql STABLE AS $$
+BEGIN
+    PERFORM howdah.require_token(token, 'role ' || current_user::text);
+    IF array_position(current_schemas(true), 'pg_catalog') > 1 + (pg_my_temp_schema() <> 0)::integer THEN
+        RAISE feature_not_supported USING MESSAGE = 'another role''s view cannot be read while a schema comes before pg_catalog',
+            HINT = 'Leave pg_catalog out of search_path.';
+    END IF;
+    OPEN result NO SCROLL FOR EXECUTE query;
+    RETURN true;
+END $$;
+
+-- The name of a role's own function for `act` or `lend`.
+CREATE OR REPLACE FUNCTION howdah.deputy(verb text, role name) RETURNS name LANGUAGE sql IMMUTABLE
+RETURN verb || '_' || left(encode(sha256(textsend(role)), 'hex'), 32);
+
+-- A role that is given an object needs CREATE on its schema, unless a superuser gives it. This lists those where it lacks that.
+CREATE OR REPLACE FUNCTION howdah.closed_schemas(schemas name[], role name) RETURNS text LANGUAGE sql STABLE
+RETURN (
+    SELECT string_agg(quote_ident(nspname), ', ') FROM pg_namespace n, pg_roles r
+    WHERE rolname = role AND nspname = ANY (schemas) AND pg_has_role(nspowner, 'USAGE') AND NOT has_schema_privilege(r.oid, n.oid, 'CREATE'));
+
+-- Runs a statement that gives objects in these schemas to a role.
+CREATE OR REPLACE FUNCTION howdah.hand_over(statement text, schemas name[], role name) RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    lacking text := howdah.closed_schemas(schemas, role);
+BEGIN
+    IF lacking IS NOT NULL THEN
+        EXECUTE format('GRANT CREATE ON SCHEMA %s TO %I', lacking, role);
+    END IF;
+    EXECUTE statement;
+    IF lacking IS NOT NULL THEN
+        EXECUTE format('REVOKE CREATE ON SCHEMA %s FROM %I', lacking, role);
+    END IF;
+END $$;
+
+-- The rest is for the system role.
+
+-- Makes a new role one of the cluster's.
+CREATE OR REPLACE FUNCTION howdah.enlist(role name) RETURNS void LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    IF to_regrole('howdah_roles') IS NULL THEN
+        CREATE ROLE howdah_roles;
+        EXECUTE format('GRANT CONNECT, TEMPORARY ON DATABASE %I TO howdah_roles', current_database());
+    END IF;
+    IF role IS NOT NULL THEN
+        EXECUTE format('GRANT howdah_roles TO %I WITH INHERIT TRUE, SET FALSE', role);
+    END IF;
+END $$;
+
+-- So that DROP ROLE and its kin find nothing of Howdah's.
+CREATE OR REPLACE FUNCTION howdah.drop_deputies(roles name[]) RETURNS void LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    deputy regprocedure;
+BEGIN
+    FOR deputy IN
+        SELECT oid FROM pg_proc WHERE pronamespace = 'howdah'::regnamespace
+          AND proname IN (SELECT howdah.deputy(verb, role) FROM unnest(roles) role, unnest('{act,lend}'::text[]) verb)
+    LOOP
+        EXECUTE format('DROP FUNCTION %s', deputy);
+    END LOOP;
+END $$;
+
+-- Gives the tokens' role the rights of all others, and each role its two functions.
+CREATE OR REPLACE FUNCTION howdah.keep_roles() RETURNS void LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    item record;
+BEGIN
+    FOR item IN
+        SELECT rolname FROM howdah.cluster_role r WHERE NOT EXISTS (
+            SELECT FROM pg_auth_members WHERE roleid = r.oid AND pg_get_userbyid(member) = howdah.tokens_role()
+              AND pg_get_userbyid(grantor) = current_user AND inherit_option AND set_option)
+    LOOP
+        EXECUTE format('GRANT %I TO %I WITH INHERIT TRUE, SET TRUE', item.rolname, howdah.tokens_role());
+    END LOOP;
+    FOR item IN
+        SELECT rolname, howdah.deputy(verb, rolname) AS name, definition
+        FROM (SELECT rolname FROM howdah.cluster_role UNION ALL SELECT howdah.tokens_role()) r, (VALUES
+            ('act', '(uuid, text, oid[], text, refcursor) RETURNS bigint LANGUAGE plpgsql SECURITY DEFINER AS $b$BEGIN RETURN howdah.act($1, $2, $3, $4, $5); END$b$'),
+            ('lend', '(uuid, text, refcursor) RETURNS boolean LANGUAGE plpgsql STABLE SECURITY DEFINER AS $b$BEGIN RETURN howdah.lend($1, $2, $3); END$b$')
+        ) deputy (verb, definition)
+        WHERE NOT EXISTS (SELECT FROM pg_proc WHERE pronamespace = 'howdah'::regnamespace AND proname = howdah.deputy(verb, rolname))
+    LOOP
+        EXECUTE format('CREATE FUNCTION howdah.%I%s', item.name, item.definition);
+        PERFORM howdah.hand_over(format('ALTER FUNCTION howdah.%I OWNER TO %I', item.name, item.rolname), '{howdah}', item.rolname);
+    END LOOP;
+END $$;
+
+-- Guards the view over a scratch table. IMMUTABLE, so that it is called once, and by the role that opens the statement.
+CREATE OR REPLACE FUNCTION howdah.is_reader(pid integer, role name) RETURNS boolean LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE
+SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    IF pid <> pg_backend_pid() OR role NOT IN ('', current_user) THEN
+        RAISE insufficient_privilege USING MESSAGE = 'permission denied for the rows of another statement';
+    END IF;
+    RETURN true;
+END $$;
