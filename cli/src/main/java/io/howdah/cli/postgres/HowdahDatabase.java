@@ -17,13 +17,9 @@ public final class HowdahDatabase {
     public static final String USER_ROLE = "howdah_user";
     public static final String SYSTEM_ROLE = "howdah_system";
 
-    /** As a server does that an earlier release prepared. A standby gets it from its primary. */
-    private static final String LACKS_REVOKE =
-            "SELECT FROM pg_proc WHERE proname = 'pg_terminate_backend' AND proacl IS NULL AND NOT pg_is_in_recovery()";
-
     private HowdahDatabase() {}
 
-    /** Creates what is missing, so that it also finishes a set-up that was interrupted. */
+    /** Creates what is missing, so that it also finishes a set-up that was interrupted, or that an earlier release made. */
     public static void prepare(ServerSpec server, String userPassword, String systemPassword) throws IOException {
         String script = IOUtils.toString(HowdahDatabase.class.getResource("prepare-server.sql"), UTF_8);
         try {
@@ -38,8 +34,9 @@ public final class HowdahDatabase {
             try (Connection connection = server.connectAsSuperuser(NAME);
                     Statement statement = connection.createStatement()) {
                 if (hasRoles) {
-                    if (finds(statement, LACKS_REVOKE)) {
-                        statement.execute(script.substring(script.indexOf("REVOKE EXECUTE")));
+                    // A standby gets what is missing from its primary.
+                    if (finds(statement, "SELECT WHERE NOT pg_is_in_recovery()")) {
+                        statement.execute(script);
                     }
                     return;
                 }

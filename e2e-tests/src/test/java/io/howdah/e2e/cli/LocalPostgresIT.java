@@ -70,9 +70,30 @@ class LocalPostgresIT {
             assertThat(user.fail("SET ROLE howdah_system").sqlState()).isEqualTo("42501");
             system.run("SET session_replication_role = replica; DROP TABLE t");
             assertThat(system.run(
-                                    "SELECT rolsuper, rolbypassrls FROM pg_roles WHERE rolname ~ 'howdah' ORDER BY rolname")
+                                    "SELECT rolsuper, rolbypassrls, rolcreaterole FROM pg_roles WHERE rolname ~ 'howdah' ORDER BY rolname")
                             .rows())
-                    .containsExactly(List.of("f", "t"), List.of("f", "f"));
+                    .containsExactly(List.of("f", "t", "t"), List.of("f", "f", "f"));
+        }
+    }
+
+    @Test
+    void theSystemRoleOfAnEarlierReleaseComesToCreateRolesThatLogIn() throws Exception {
+        try (PostgresSession admin = connect(ServerSpec.SUPERUSER, "super");
+                PostgresSession system = connect(HowdahDatabase.SYSTEM_ROLE, "system")) {
+            admin.run("ALTER ROLE howdah_system NOCREATEROLE");
+
+            HowdahDatabase.prepare(spec, "user", "system");
+
+            system.run("""
+                    CREATE ROLE howdah_roles;
+                    GRANT CONNECT ON DATABASE howdah TO howdah_roles;
+                    CREATE ROLE alice LOGIN PASSWORD 'derived' IN ROLE howdah_roles
+                    """);
+            try (PostgresSession alice = connect("alice", "derived")) {
+                assertThat(alice.run("SELECT system_user").value()).isEqualTo("scram-sha-256:alice");
+            } finally {
+                admin.run("DROP OWNED BY howdah_roles; DROP ROLE alice, howdah_roles");
+            }
         }
     }
 
