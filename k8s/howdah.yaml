@@ -153,27 +153,103 @@ data:
   pg_hba.conf: |
     # The superuser has no password, and only its own container has the socket.
     local all,replication postgres trust
-    hostssl howdah howdah_user,howdah_system all scram-sha-256
+    # Howdah creates howdah_roles with the first of its users' roles. Until then it matches nobody.
+    hostssl howdah howdah_user,howdah_system,+howdah_roles all scram-sha-256
   prepare-server.sql: |
     -- Prepares a PostgreSQL server to be Howdah's catalog or one of its workers.
-    -- Run it once, as a superuser, in an empty database named howdah. Then give both roles a password.
-    -- Users' SQL runs as this role, which owns their objects and nothing else.
-    CREATE ROLE howdah_user LOGIN;
-    -- This role owns Howdah's metadata. It moves rows past row-level security, with triggers off.
-    CREATE ROLE howdah_system LOGIN BYPASSRLS IN ROLE howdah_user;
-    GRANT SET ON PARAMETER session_replication_role TO howdah_system;
-    ALTER DATABASE howdah OWNER TO howdah_system;
-    REVOKE ALL ON DATABASE howdah FROM PUBLIC;
-    GRANT CONNECT, CREATE, TEMPORARY ON DATABASE howdah TO howdah_user;
-    ALTER SCHEMA public OWNER TO howdah_user;
-    -- All sessions share howdah_user, so with these a function could read or end another token's statements.
-    REVOKE EXECUTE ON FUNCTION pg_stat_get_activity, pg_stat_get_backend_activity, pg_cancel_backend, pg_terminate_backend FROM PUBLIC;
-    GRANT EXECUTE ON FUNCTION pg_stat_get_activity, pg_stat_get_backend_activity, pg_cancel_backend, pg_terminate_backend
-        TO howdah_system, pg_read_all_stats, pg_signal_backend;
+    -- Run it in an empty database named howdah, and then give both roles a password. After an upgrade, run it again: it adds
+    -- only what is missing.
+    --
+    -- Run it as a superuser, or as the database's owner with CREATEDB, CREATEROLE and BYPASSRLS, to whom a superuser has said:
+    --     GRANT SET ON PARAMETER session_replication_role TO that_owner WITH GRANT OPTION;
+    --
+    -- It is one statement, so that in any client it does all or nothing.
+    DO $$
+    DECLARE
+        -- Sessions share roles, so with these a function could read or end another token's statements.
+        prying CONSTANT regproc[] := '{pg_stat_get_activity, pg_stat_get_backend_activity, pg_cancel_backend, pg_terminate_backend}';
+    BEGIN
+        IF current_database() <> 'howdah' THEN
+            RAISE object_not_in_prerequisite_state USING
+                MESSAGE = format('this is the database "%s", not "howdah"', current_database()),
+                HINT = 'Create an empty database named howdah, and run this script in it.';
+        END IF;
+        -- Users' SQL runs as this role, which owns their objects and nothing else.
+        IF to_regrole('howdah_user') IS NULL THEN
+            CREATE ROLE howdah_user LOGIN;
+        END IF;
+        -- This role owns Howdah's metadata and creates users' roles. It moves rows past row-level security, with triggers off.
+        IF to_regrole('howdah_system') IS NULL THEN
+            CREATE ROLE howdah_system LOGIN;
+        END IF;
+        IF NOT (SELECT rolbypassrls FROM pg_roles WHERE rolname = 'howdah_system') THEN
+            ALTER ROLE howdah_system BYPASSRLS;
+        END IF;
+        IF NOT (SELECT rolcreaterole FROM pg_roles WHERE rolname = 'howdah_system') THEN
+            ALTER ROLE howdah_system CREATEROLE;
+        END IF;
+        IF NOT (pg_has_role('howdah_system', 'howdah_user', 'USAGE') AND pg_has_role('howdah_system', 'howdah_user', 'SET')) THEN
+            GRANT howdah_user TO howdah_system WITH INHERIT TRUE, SET TRUE;
+        END IF;
+        IF NOT has_parameter_privilege('howdah_system', 'session_replication_role', 'SET') THEN
+            BEGIN
+                GRANT SET ON PARAMETER session_replication_role TO howdah_system;
+                -- PostgreSQL only warns one who has the privilege and may not pass it on.
+                IF NOT has_parameter_privilege('howdah_system', 'session_replication_role', 'SET') THEN
+                    RAISE insufficient_privilege;
+                END IF;
+            EXCEPTION WHEN insufficient_privilege THEN
+                RAISE insufficient_privilege USING
+                    MESSAGE = 'only a superuser can let howdah_system set session_replication_role',
+                    DETAIL = 'Howdah needs that to copy rows between servers without firing triggers. Nothing was changed.',
+                    HINT = format('Have a superuser run this first: GRANT SET ON PARAMETER session_replication_role TO %I WITH GRANT OPTION',
+                        current_user);
+            END;
+        END IF;
+        -- Only a member can give a role the database, and still connect to it afterwards. A superuser counts as one.
+        IF NOT (pg_has_role('howdah_system', 'USAGE') AND pg_has_role('howdah_system', 'SET')) THEN
+            GRANT howdah_system TO CURRENT_USER WITH INHERIT TRUE, SET TRUE;
+        END IF;
+        IF (SELECT datdba FROM pg_database WHERE datname = 'howdah') <> to_regrole('howdah_system') THEN
+            BEGIN
+                ALTER DATABASE howdah OWNER TO howdah_system;
+            EXCEPTION WHEN insufficient_privilege THEN
+                RAISE insufficient_privilege USING
+                    MESSAGE = format('%I cannot give the database to howdah_system', current_user),
+                    DETAIL = 'Nothing was changed.',
+                    HINT = 'Run this script as a role that owns the database and has CREATEDB.';
+            END;
+        END IF;
+        -- Once Howdah has run here, these are its users' to change.
+        IF to_regnamespace('howdah') IS NULL THEN
+            REVOKE ALL ON DATABASE howdah FROM PUBLIC;
+            ALTER SCHEMA public OWNER TO howdah_user;
+        END IF;
+        IF NOT (SELECT bool_and(has_database_privilege('howdah_user', 'howdah', privilege))
+                FROM unnest('{CONNECT, CREATE, TEMPORARY}'::text[]) privilege) THEN
+            GRANT CONNECT, CREATE, TEMPORARY ON DATABASE howdah TO howdah_user;
+        END IF;
+        IF EXISTS (SELECT FROM unnest(prying) f
+                   WHERE has_function_privilege('public', f, 'EXECUTE') OR NOT has_function_privilege('howdah_system', f, 'EXECUTE')) THEN
+            IF (SELECT bool_and(pg_has_role(proowner, 'USAGE')) FROM pg_proc WHERE oid = ANY (prying)) THEN
+                EXECUTE format('REVOKE EXECUTE ON FUNCTION %s FROM PUBLIC', array_to_string(prying, ', '));
+                EXECUTE format('GRANT EXECUTE ON FUNCTION %s TO howdah_system, pg_read_all_stats, pg_signal_backend',
+                    array_to_string(prying, ', '));
+            ELSE
+                RAISE WARNING 'only a superuser can keep % from users', array_to_string(prying, ', ') USING
+                    DETAIL = 'The server is ready, but a function or a DO block can read and end the statements of other sessions of its role.',
+                    HINT = 'To prevent that, have a superuser run this script too.';
+            END IF;
+        END IF;
+    END
+    $$;
   run-postgres.sh: |
     #!/usr/bin/env bash
     # Creates and prepares the server in PGDATA if there is none, and then runs it with this script's arguments.
     set -euo pipefail
+    prepare() {
+      psql --no-psqlrc --quiet --set=ON_ERROR_STOP=1 --set=VERBOSITY=terse --file="$(dirname "$0")/prepare-server.sql" "$@"
+    }
     # Works in a draft directory, so that PGDATA is whole or absent.
     create() {
       local draft=$PGDATA.draft
@@ -187,8 +263,7 @@ data:
       # A statement that fails must not bring its password into the log.
       pg_ctl start --pgdata="$draft" --options="-h '' -k '$PGHOST' -c log_min_error_statement=panic"
       createdb "$PGDATABASE"
-      psql --no-psqlrc --quiet --set=ON_ERROR_STOP=1 --set=VERBOSITY=terse \
-        --file="$(dirname "$0")/prepare-server.sql" --file=- <<'SQL'
+      prepare --file=- <<'SQL'
     \set user `cat "$PASSWORDS/user-password"`
     \set system `cat "$PASSWORDS/system-password"`
     ALTER ROLE howdah_user PASSWORD :'user';
@@ -198,7 +273,20 @@ data:
       mv "$draft" "$PGDATA"
       sync "$(dirname "$PGDATA")"
     }
-    [[ -d $PGDATA ]] || create
+    # Adds what an earlier release did not grant. It runs beside the server, which need not wait for it and serves if it fails.
+    catch_up() {
+      until pg_isready --quiet; do
+        kill -0 $$ 2>/dev/null || return 0
+        sleep 1
+      done
+      # This becomes PostgreSQL's child, and PostgreSQL takes a child's failure for a crash.
+      prepare || echo "prepare-server.sql failed, and will run again at the next start" >&2
+    }
+    if [[ -d $PGDATA ]]; then
+      catch_up &
+    else
+      create
+    fi
     # Kubernetes may open a volume's files to the pod's group, which PostgreSQL refuses.
     chmod 700 "$PGDATA"
     exec postgres "$@"
@@ -440,6 +528,8 @@ spec:
         app.kubernetes.io/name: howdah
         app.kubernetes.io/instance: "howdah"
         app.kubernetes.io/component: catalog
+      annotations:
+        checksum/postgres: 579b27f081d79d88c393b7f374c3cff7c7b2c9b9496bd3af73bb8ef843827021
     spec:
       automountServiceAccountToken: false
       enableServiceLinks: false
@@ -568,6 +658,8 @@ spec:
         app.kubernetes.io/name: howdah
         app.kubernetes.io/instance: "howdah"
         app.kubernetes.io/component: worker
+      annotations:
+        checksum/postgres: 579b27f081d79d88c393b7f374c3cff7c7b2c9b9496bd3af73bb8ef843827021
     spec:
       automountServiceAccountToken: false
       enableServiceLinks: false

@@ -32,6 +32,9 @@ securityContext:
 {{- if and $.Values.tls.enabled (not $.Values.tls.existingSecret) -}}
   {{- $_ := set $annotations "checksum/certificate" ((include "howdah.certificates" $ | fromJson).cert | sha256sum) -}}
 {{- end -}}
+{{- if and (not $.Values.existingServers.enabled) (has $component (list "catalog" "worker")) -}}
+  {{- $_ := set $annotations "checksum/postgres" (include "howdah.postgresFiles" $ | sha256sum) -}}
+{{- end -}}
 {{- if and $.Values.existingServers.enabled (eq $component "worker") -}}
   {{- $_ := set $annotations "checksum/servers" (toJson $.Values.existingServers.workers | sha256sum) -}}
 {{- end -}}

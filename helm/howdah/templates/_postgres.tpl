@@ -48,6 +48,15 @@ volumeMounts:
   {{- end }}
 {{- end }}
 
+{{- define "howdah.postgresFiles" -}}
+pg_hba.conf: |
+  # The superuser has no password, and only its own container has the socket.
+  local all,replication postgres trust
+  # Howdah creates howdah_roles with the first of its users' roles. Until then it matches nobody.
+  {{ ternary "hostssl" "host" .Values.tls.enabled }} howdah howdah_user,howdah_system,+howdah_roles all scram-sha-256
+{{ (.Files.Glob "files/*").AsConfig }}
+{{- end }}
+
 {{- define "howdah.postgresVolumes" -}}
 - name: socket
   emptyDir: {}

@@ -25,9 +25,5 @@ data:
 metadata:
   {{- include "howdah.metadata" (list . "postgres") | nindent 2 }}
 data:
-  pg_hba.conf: |
-    # The superuser has no password, and only its own container has the socket.
-    local all,replication postgres trust
-    {{ ternary "hostssl" "host" .Values.tls.enabled }} howdah howdah_user,howdah_system all scram-sha-256
-  {{- (.Files.Glob "files/*").AsConfig | nindent 2 }}
+  {{- include "howdah.postgresFiles" . | nindent 2 }}
 {{- end }}

@@ -70,6 +70,22 @@ class ChartIT {
     }
 
     @Test
+    void aChangeToTheServersFilesRestartsThem() {
+        Namespace namespace = api.namespace("files");
+        namespace.release("tls.existingSecret=mine");
+        Map<String, JsonNode> before = namespace.objects("statefulsets");
+
+        // This changes pg_hba.conf, as a new release may.
+        namespace.release("tls.enabled=false");
+
+        String annotations = "/spec/template/metadata/annotations";
+        assertThat(namespace.objects("statefulsets"))
+                .hasSize(2)
+                .allSatisfy((name, servers) -> assertThat(servers.at(annotations))
+                        .isNotEqualTo(before.get(name).at(annotations)));
+    }
+
+    @Test
     void passwordsAndTheAuthorityOutliveANewNameAndAnUninstall() throws Exception {
         Namespace namespace = api.namespace("lasting");
         namespace.release();

@@ -197,6 +197,49 @@ class ChartServicesIT {
     }
 
     @Test
+    void aServerLetsInMembersOfHowdahRolesAndNoOtherRole() throws Exception {
+        Pod pod = kubelet.pod("howdah-worker-0");
+        Container postgres = pod.containers().getFirst();
+        String port = psql(postgres, "SHOW port");
+        String url = "jdbc:postgresql://%s:%s/howdah?sslmode=require".formatted(pod.address(), port);
+        psql(postgres, "CREATE ROLE alice LOGIN PASSWORD 'derived'; GRANT CONNECT ON DATABASE howdah TO alice");
+        assertThatThrownBy(() -> DriverManager.getConnection(url, "alice", "derived"))
+                .hasMessageContaining("no pg_hba.conf entry");
+
+        psql(postgres, "CREATE ROLE howdah_roles ROLE alice");
+
+        try (Connection connection = DriverManager.getConnection(url, "alice", "derived");
+                ResultSet login = connection.createStatement().executeQuery("SELECT system_user")) {
+            assertThat(login.next()).isTrue();
+            assertThat(login.getString(1)).isEqualTo("scram-sha-256:alice");
+        } finally {
+            psql(postgres, "DROP OWNED BY alice; DROP ROLE alice, howdah_roles");
+        }
+    }
+
+    /** It comes late, since the services' connections to that server break. */
+    @Test
+    @Order(Integer.MAX_VALUE - 1)
+    void aServerOfAnEarlierReleaseGetsItsGrantWhenItStarts() throws Exception {
+        Container postgres = kubelet.pod("howdah-worker-1").containers().getFirst();
+        psql(postgres, "ALTER ROLE howdah_system NOCREATEROLE");
+
+        postgres.terminate(60);
+        postgres.start();
+        postgres.awaitProbes();
+
+        await().atMost(Duration.ofMinutes(1))
+                .until(
+                        () -> psql(postgres, "SELECT rolcreaterole FROM pg_roles WHERE rolname = 'howdah_system'"),
+                        "t"::equals);
+        try (HowdahSession session = new HowdahSession(coordinator(0))) {
+            await().atMost(Duration.ofMinutes(1))
+                    .untilAsserted(() -> assertThat(session.run(SUM).value()).isEqualTo(SUMMED));
+        }
+        assertThat(postgres.log()).doesNotContain("prepare-server.sql", "reinitializing");
+    }
+
+    @Test
     @Order(Integer.MAX_VALUE)
     void fewerWorkersAreRefusedUntilTheLastIsDrained() throws Exception {
         Outcome refusal = scaleDown();
@@ -218,6 +261,12 @@ class ChartServicesIT {
             session.run("CREATE INDEX ON pairs (b)");
             assertThat(session.run(SUM).value()).isEqualTo(SUMMED);
         }
+    }
+
+    private static String psql(Container postgres, String sql) throws IOException, InterruptedException {
+        Outcome outcome = postgres.exec(List.of("psql", "-XAtc", sql));
+        assertThat(outcome.succeeded()).as(outcome.output()).isTrue();
+        return outcome.output();
     }
 
     private static Outcome scaleDown() throws IOException, InterruptedException {
