@@ -33,6 +33,8 @@ import org.junit.jupiter.api.MethodOrderer;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestMethodOrder;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import tools.jackson.databind.JsonNode;
 
 /** One cluster's life without a launcher, over TLS: workers come, are mistaken, stop and leave. Each test builds on the last. */
@@ -40,6 +42,7 @@ import tools.jackson.databind.JsonNode;
 class MembershipIT {
     private static final Map<String, String> IMPATIENT = Map.of("spring.lifecycle.timeout-per-shutdown-phase", "200ms");
     private static final String MEMBER = "This worker is a member";
+    private static final String CANNOT_JOIN = "worker \"two\" cannot join: ";
     private static final String SUM = "SELECT sum(v) FROM t";
     private static final int PORT_1 = Ports.pick();
     private static final int PORT_2 = Ports.pick();
@@ -234,14 +237,84 @@ class MembershipIT {
                 .matches(e -> e.status() == 410);
         assertThat(workers()).hasSize(1);
 
-        await(admin.post("/v1/workers", Map.of("name", "two", "address", "localhost:" + PORT_2)));
+        await(add("two", PORT_2));
         joinAsSecond(Deployment.SECRET);
         assertThat(workers().getLast().path("state").asString()).isEqualTo("active");
         admin.delete("/v1/workers/two");
     }
 
-    @Test
+    @ParameterizedTest
     @Order(8)
+    @CsvSource(delimiter = '|', textBlock = """
+            ALTER ROLE howdah_system SUPERUSER                 | howdah_system is a superuser
+            ALTER ROLE howdah_system NOBYPASSRLS               | howdah_system lacks BYPASSRLS
+            REVOKE howdah_user FROM howdah_system              | howdah_system cannot act as howdah_user
+            GRANT howdah_user TO howdah_system WITH SET FALSE  | howdah_system cannot act as howdah_user
+            ALTER DATABASE howdah OWNER TO postgres            | howdah_system does not own the database
+            ALTER ROLE howdah_user NOLOGIN                     | howdah_user cannot log in
+            ALTER ROLE howdah_user SUPERUSER                   | howdah_user is a superuser
+            ALTER ROLE howdah_user BYPASSRLS                   | howdah_user has BYPASSRLS
+            ALTER ROLE howdah_user CREATEROLE                  | howdah_user has CREATEROLE
+            REVOKE CONNECT ON DATABASE howdah FROM howdah_user | howdah_user lacks CONNECT on the database
+            REVOKE CREATE ON DATABASE howdah FROM howdah_user  | howdah_user lacks CREATE on the database
+            REVOKE TEMP ON DATABASE howdah FROM howdah_user    | howdah_user lacks TEMPORARY on the database
+            ALTER SCHEMA public OWNER TO pg_database_owner     | howdah_user does not own the schema public
+            ALTER SCHEMA public OWNER TO postgres              | howdah_user does not own the schema public
+            REVOKE SET ON PARAMETER session_replication_role FROM howdah_system | howdah_system cannot set session_replication_role
+            REVOKE EXECUTE ON FUNCTION pg_stat_get_activity FROM howdah_system  | howdah_system cannot call pg_stat_get_activity
+            REVOKE EXECUTE ON FUNCTION pg_terminate_backend FROM howdah_system  | howdah_system cannot call pg_terminate_backend
+            """)
+    void aWorkerIsToldWhichPrivilegeIsWrongAndTheHintMendsIt(String harm, String reason) {
+        direct("two", harm);
+
+        JsonNode refusal = refusalOfSecond();
+        direct("two", refusal.path("hint").asString().replace("On its PostgreSQL:", ""));
+
+        assertThat(refusal.path("detail").asString()).isEqualTo(CANNOT_JOIN + reason);
+        assertThat(workers()).hasSize(1);
+    }
+
+    @Test
+    @Order(9)
+    void aWorkerIsToldAllThatItLacksAtOnce() throws Exception {
+        direct("two", "ALTER ROLE howdah_system NOBYPASSRLS");
+        restartSecondServer("SET max_prepared_transactions = 0", "SET max_locks_per_transaction = 64");
+
+        eventually()
+                .untilAsserted(() -> assertThat(refusalOfSecond().path("detail").asString())
+                        .isEqualTo(CANNOT_JOIN + "its PostgreSQL cannot prepare transactions; "
+                                + "its PostgreSQL has room for too few locks; howdah_system lacks BYPASSRLS"));
+        assertThat(refusalOfSecond().path("hint").asString()).isEqualTo("""
+                On its PostgreSQL:
+                Set max_prepared_transactions to at least howdah.connections.
+                Set max_locks_per_transaction to at least 256.
+                ALTER ROLE howdah_system BYPASSRLS;""");
+
+        direct("two", "ALTER ROLE howdah_system BYPASSRLS");
+        restartSecondServer("RESET max_prepared_transactions", "RESET max_locks_per_transaction");
+    }
+
+    @Test
+    @Order(10)
+    void onlyANewWorkerOfAClusterWithRolesNeedsCreaterole() {
+        direct("one", "ALTER ROLE howdah_system NOCREATEROLE");
+        direct("two", "ALTER ROLE howdah_system NOCREATEROLE");
+        direct("catalog", "CREATE ROLE howdah_roles");
+
+        eventually()
+                .untilAsserted(() -> assertThat(refusalOfSecond().path("detail").asString())
+                        .isEqualTo(CANNOT_JOIN + "howdah_system lacks CREATEROLE, and the cluster has roles"));
+        assertThat(add("one", PORT_1).path("state").asString()).isEqualTo("active");
+
+        direct("catalog", "DROP ROLE howdah_roles");
+        await(add("two", PORT_2));
+        assertThat(workers().getLast().path("state").asString()).isEqualTo("active");
+        assertThat(ask(SUM).value()).isEqualTo("200");
+        admin.delete("/v1/workers/two");
+    }
+
+    @Test
+    @Order(11)
     void workThatOutlastsTheGraceIsRolledBack() {
         try (HowdahSession session = new HowdahSession(admin)) {
             session.run("BEGIN; UPDATE t SET v = 3");
@@ -267,6 +340,25 @@ class MembershipIT {
         assertThat(coordinator.log()).content().contains("Rolling back 2").doesNotContain("to recovery");
         assertThat(direct("catalog", sleepers)).isEqualTo("0");
         assertThat(direct("catalog", "TABLE notes")).isEqualTo("1");
+    }
+
+    private static JsonNode add(String name, int port) {
+        return admin.post("/v1/workers", Map.of("name", name, "address", "localhost:" + port));
+    }
+
+    private static JsonNode refusalOfSecond() {
+        return assertThatExceptionOfType(ApiError.class)
+                .isThrownBy(() -> add("two", PORT_2))
+                .actual()
+                .problem();
+    }
+
+    private static void restartSecondServer(String... changes) throws Exception {
+        for (String change : changes) {
+            direct("two", "ALTER SYSTEM " + change);
+        }
+        SERVERS.get("two").stop();
+        SERVERS.get("two").start();
     }
 
     private static void joinAsSecond(String secret) throws Exception {

@@ -1,5 +1,8 @@
 package io.howdah.coordinator.cluster.membership;
 
+import static java.util.stream.Collectors.joining;
+
+import io.howdah.coordinator.cluster.membership.ServerNeeds.Lack;
 import io.howdah.model.Row;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
@@ -46,12 +49,19 @@ public final class Membership {
     private static final String HAS_SHARDS = "SELECT EXISTS (SELECT FROM howdah.shard)";
 
     private final Cluster cluster;
+    private final ServerNeeds needs;
     private final WorkerRepository repository;
     private final JdbcClient jdbc;
     private final TransactionTemplate transactions;
 
-    Membership(Cluster cluster, WorkerRepository repository, JdbcClient jdbc, TransactionTemplate transactions) {
+    Membership(
+            Cluster cluster,
+            ServerNeeds needs,
+            WorkerRepository repository,
+            JdbcClient jdbc,
+            TransactionTemplate transactions) {
         this.cluster = cluster;
+        this.needs = needs;
         this.repository = repository;
         this.jdbc = jdbc;
         this.transactions = transactions;
@@ -67,7 +77,7 @@ public final class Membership {
     public Worker register(String name, String address, Sponsor sponsor) {
         Worker.requireValid(name, address);
         Worker candidate = new Worker(0, name, address, Worker.State.JOINING);
-        requireFit(candidate);
+        requireSameTraits(candidate);
         Worker joined = transactions.execute(status -> {
             // One at a time, so that a database cannot come in under two names.
             jdbc.sql("LOCK howdah.worker IN SHARE UPDATE EXCLUSIVE MODE").update();
@@ -76,25 +86,28 @@ public final class Membership {
             if (sponsor == Sponsor.WORKER) {
                 refuseIfRemoved(candidate);
             }
+            boolean isMember = known.isPresent() && known.get().state() != Worker.State.JOINING;
+            refuseFor(candidate, isMember ? needs.lacksToReturn(candidate) : needs.lacksToJoin(candidate));
             return known.isPresent() ? readdress(known.get(), candidate) : add(candidate);
         });
         cluster.refresh();
         return Objects.requireNonNull(joined);
     }
 
-    private void requireFit(Worker candidate) {
+    private void requireSameTraits(Worker candidate) {
         String wanted = cluster.administer(Server.CATALOG, TRAITS).getFirst().text(0);
         String found = cluster.administer(candidate, TRAITS).getFirst().text(0);
         if (!found.equals(wanted)) {
             throw refusal(candidate, "its database differs from the catalog's")
                     .withDetail("It has " + found + ". The catalog has " + wanted + ".");
         }
-        if (cluster.administer(candidate, "SHOW max_prepared_transactions")
-                        .getFirst()
-                        .integer(0)
-                == 0) {
-            throw refusal(candidate, "its PostgreSQL cannot prepare transactions")
-                    .withHint("Set max_prepared_transactions to at least howdah.connections.");
+    }
+
+    /** Names them all at once, so that one visit to the server mends it. */
+    private static void refuseFor(Worker candidate, List<Lack> lacks) {
+        if (!lacks.isEmpty()) {
+            throw refusal(candidate, lacks.stream().map(Lack::reason).collect(joining("; ")))
+                    .withHint(lacks.stream().map(Lack::remedy).collect(joining("\n", "On its PostgreSQL:\n", "")));
         }
     }
 
