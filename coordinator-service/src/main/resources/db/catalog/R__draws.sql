@@ -21,8 +21,10 @@ BEGIN
     IF current_setting('synchronous_standby_names') <> '' OR pg_current_wal_insert_lsn() > pg_current_wal_flush_lsn() THEN
         BEGIN
             PERFORM lastval();
-        EXCEPTION WHEN object_not_in_prerequisite_state THEN
-            RETURN;
+        EXCEPTION
+            WHEN object_not_in_prerequisite_state THEN RETURN;
+            -- An identity has drawn it.
+            WHEN insufficient_privilege THEN NULL;
         END;
         PERFORM pg_logical_emit_message(true, 'howdah', '');
     END IF;

@@ -110,7 +110,7 @@ DECLARE
                 SELECT typname, typowner, xmin FROM pg_type
                 WHERE typname = builtin.typname AND oid >= 16384 AND (typnamespace = pg_my_temp_schema()
                     OR typname <> ALL ('{box,circle,line,lseg,money,path,point,polygon,trigger}')) OFFSET 0) own
-            WHERE builtin.oid < 16384 AND typnamespace = 'pg_catalog'::regnamespace AND typname !~ '^_') shadow (kind, name, owner, writer)
+            WHERE builtin.typnamespace = 'pg_catalog'::regnamespace AND builtin.typname !~ '^_') shadow (kind, name, owner, writer)
         WHERE CASE WHEN NOT (SELECT rolsuper FROM pg_roles WHERE oid = owner) THEN howdah.is_own(writer) END LIMIT 1);
 BEGIN
     IF shadow IS NOT NULL THEN

@@ -18,8 +18,11 @@ BEGIN
     RETURN true;
 END $$;
 
+-- Also closes the source that howdah.act may have given it.
 CREATE OR REPLACE FUNCTION howdah.close_cursor(name refcursor) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
+    CLOSE name;
+    name := name::text || '_source';
     CLOSE name;
 EXCEPTION WHEN invalid_cursor_name THEN
     NULL;

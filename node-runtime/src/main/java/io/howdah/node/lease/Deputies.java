@@ -19,11 +19,12 @@ import io.howdah.rpc.Rights;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Runs statements with another role's rights than the connection's, through the functions in {@code R__roles.sql}. */
+/** Runs statements with another role's rights than the connection's, through the functions in {@code R__acting.sql}. */
 final class Deputies {
     /** These settings would show a statement's parameters, or the rows that are written into its text. */
     private static final String HUSH = """
@@ -69,15 +70,21 @@ final class Deputies {
         return act(actor, call.sql(), types, arguments, cursor, results);
     }
 
+    /** Evaluates the rows of the cursor that was lent as another's {@link #source}. */
+    void evaluate(Rights actor, String cursor) {
+        act(actor, null, null, null, cursor, new Results());
+    }
+
+    static String source(String cursor) {
+        return cursor + "_source";
+    }
+
     Reply describe(Rights actor, Describe statement) {
         Reply described =
                 act(actor, statement.getSql(), statement.getParameterTypesList(), null, RESULT, new Results()) == null
                         ? takeResult(true)
                         : Reply.getDefaultInstance();
-        Row types = Steps.rows(
-                        backend.run(
-                                Call.once(
-                                        "SELECT parameter_types::oid[] FROM pg_catalog.pg_prepared_statements WHERE name = 'howdah_acting'")))
+        Row types = backend.rows("SELECT pg_catalog.current_setting('howdah.parameter_types')")
                 .getFirst();
         return described.toBuilder()
                 .addAllParameterTypes(Lists.transform(types.list(0), Integer::parseUnsignedInt))
@@ -87,13 +94,13 @@ final class Deputies {
     private Reply takeResult(boolean columnsOnly) {
         String fetch = "FETCH ALL FROM " + RESULT;
         Reply reply = columnsOnly ? backend.describe(fetch, List.of()) : backend.run(Call.once(fetch));
-        statements.send(Call.once("CLOSE " + RESULT), new Results());
+        statements.send(Call.prepared("SELECT howdah.close_cursor($1)", RESULT), new Results());
         return reply;
     }
 
     private @Nullable Reply act(
             Rights actor,
-            String sql,
+            @Nullable String sql,
             @Nullable List<Integer> types,
             @Nullable String arguments,
             String cursor,
@@ -107,7 +114,7 @@ final class Deputies {
                 oids,
                 arguments,
                 cursor);
-        await(sql);
+        await(Objects.requireNonNullElse(sql, source(cursor)));
         String count = Steps.rows(results.reply()).getFirst().nullable(0);
         return count == null
                 ? null

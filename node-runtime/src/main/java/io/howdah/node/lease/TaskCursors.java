@@ -91,18 +91,16 @@ final class TaskCursors {
             return run(whole.getActor(), call, name, limit, new Results());
         }
         Rights opener = whole.hasOpener() ? whole.getOpener() : whole.getActor();
-        String opened = whole.hasActor() ? name + "_lent" : name;
+        String opened = whole.hasActor() ? Deputies.source(name) : name;
         if (step.getMode() == Open.Mode.PINNED) {
             deputies.lend(opener, call.sql(), opened, name(step.getPin()), declaration(step.getPin(), PIN));
         } else {
             deputies.lend(opener, call.sql(), opened);
         }
-        if (!whole.hasActor()) {
-            return new TaskCursor.Declared(backend, name, limit);
+        if (whole.hasActor()) {
+            deputies.evaluate(whole.getActor(), name);
         }
-        TaskCursor rows = run(whole.getActor(), Call.once("FETCH ALL FROM " + opened), name, limit, new Results());
-        send("CLOSE " + opened);
-        return rows;
+        return new TaskCursor.Declared(backend, name, limit);
     }
 
     private TaskCursor run(Rights actor, Call call, String name, ArrivedRows.Limit limit, Results results) {

@@ -99,9 +99,7 @@ public final class SchemaStatements {
             case ROLE -> new RoleStatements(transaction, statement).run();
             case UNKNOWN -> throw refusal(transaction.links(), statement);
         }
-        if (ddl.kind().writesCatalog()) {
-            CodeWatch.refuseShadows(transaction.links());
-        }
+
         if (ddl.kind().mayRunUserCode()) {
             references.applyAfter(transaction, ddl.kind() == DdlKind.CODE ? statement.sql() : "");
         }

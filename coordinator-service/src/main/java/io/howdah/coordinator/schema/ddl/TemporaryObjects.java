@@ -63,6 +63,7 @@ final class TemporaryObjects {
 
     /** Keeps the session's connection, and lets it know whether it has temporary objects now. */
     static void changed(Transaction transaction) {
+        CodeWatch.refuseShadows(transaction.links());
         transaction.links().declare(Server.CATALOG, ServerEffects.RUNS_CODE);
         transaction.settings().read();
     }

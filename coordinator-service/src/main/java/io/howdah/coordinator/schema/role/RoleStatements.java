@@ -168,8 +168,12 @@ public final class RoleStatements {
                 throw new SqlError(SqlState.OBJECT_IN_USE, "current user cannot be dropped");
             }
             if (!ours.contains(name)) {
-                // PostgreSQL says that it is missing, or denies it.
-                links.execute(Server.CATALOG, statement.text(0, first) + " " + Quote.name(name));
+                if (!links.query(Server.CATALOG, "SELECT FROM pg_catalog.pg_roles WHERE rolname = $1", name)
+                        .isEmpty()) {
+                    throw ClusterRoles.notOurs(name);
+                }
+                // PostgreSQL says that it is missing, unless IF EXISTS is given.
+                roles.on(Server.CATALOG, statement.text(0, first) + " " + Quote.name(name));
             }
         }
         roles.requireAllowed(statement.sql());

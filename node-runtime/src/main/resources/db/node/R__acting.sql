@@ -1,4 +1,5 @@
--- The users' roles, and how a connection that is logged in as one of them does work as another. See docs/architecture.md.
+-- The users' roles, and how a connection that is logged in as one of them does work as another.
+-- Other files use it, and run after it by their names.
 
 -- The role of the two tokens.
 CREATE OR REPLACE FUNCTION howdah.tokens_role() RETURNS name LANGUAGE sql STABLE PARALLEL SAFE
@@ -28,12 +29,13 @@ END $$;
 
 -- The next two are called by a pair of SECURITY DEFINER functions that each role owns. They keep the session's search path.
 
--- Runs a statement to its end. Returns its row count, or else NULL and its rows in the cursor `result`.
--- With `types`, it has parameters. If it then has no `arguments`, it is only prepared, and the cursor only has its columns.
+-- Runs a statement to its end. Returns its row count, or else NULL and its rows in the cursor `result`. A NULL statement is
+-- that of a cursor which is open as `result` and "_source". With `types`, it has parameters. If it then has no `arguments`,
+-- the cursor only has its columns, and the setting howdah.parameter_types the rest.
 CREATE OR REPLACE FUNCTION howdah.act(token uuid, statement text, types oid[], arguments text, result refcursor) RETURNS bigint
 LANGUAGE plpgsql AS $$
 DECLARE
-    own refcursor;
+    source refcursor := result::text || '_source';
     counted bigint := 0;
     runs boolean := types IS NULL OR arguments IS NOT NULL;
 BEGIN
@@ -47,24 +49,40 @@ BEGIN
         EXECUTE concat('PREPARE howdah_acting ', '(' || (
             SELECT string_agg(CASE type WHEN 0 THEN 'unknown' ELSE format_type(type, -1) END, ', ') FROM unnest(types) type) || ')',
             ' AS ', statement);
-        statement := concat('EXECUTE howdah_acting ', coalesce(arguments, (
-            SELECT '(' || string_agg('NULL', ', ') || ')' FROM pg_prepared_statements, unnest(parameter_types) WHERE name = 'howdah_acting')));
-    END IF;
-    BEGIN
-        OPEN own NO SCROLL FOR EXECUTE statement;
-    EXCEPTION WHEN invalid_cursor_definition THEN
-        IF runs THEN
-            EXECUTE statement;
-            GET DIAGNOSTICS counted = ROW_COUNT;
+        IF NOT runs THEN
+            types := parameter_types FROM pg_prepared_statements WHERE name = 'howdah_acting';
+            PERFORM set_config('howdah.parameter_types', types::text, true);
+            arguments := (SELECT '(' || string_agg('NULL', ', ') || ')' FROM unnest(types));
         END IF;
-        RETURN counted;
-    END;
-    -- A cursor over a FETCH takes all of its rows at its first move, and so while the rights last.
-    OPEN result NO SCROLL FOR EXECUTE 'FETCH ALL FROM ' || quote_ident(own::text);
+        statement := concat('EXECUTE howdah_acting ', arguments);
+    END IF;
+    -- A cursor over one of these, or over a FETCH, takes all of its rows at its first move, and so while the rights last.
+    IF statement ~ '^(INSERT|UPDATE|DELETE|MERGE|EXECUTE) ' THEN
+        source := result;
+    END IF;
+    IF statement IS NOT NULL THEN
+        BEGIN
+            OPEN source NO SCROLL FOR EXECUTE statement;
+        EXCEPTION WHEN invalid_cursor_definition THEN
+            IF runs THEN
+                EXECUTE statement;
+                GET DIAGNOSTICS counted = ROW_COUNT;
+            END IF;
+            RETURN counted;
+        END;
+    END IF;
+    -- The source must stay open for as long as the result: PostgreSQL crashes if it describes a FETCH from a closed cursor.
+    IF source::text <> result::text THEN
+        OPEN result NO SCROLL FOR EXECUTE 'FETCH ALL FROM ' || quote_ident(source::text);
+    END IF;
     IF runs THEN
         MOVE FORWARD 0 FROM result;
     END IF;
-    CLOSE own;
+    -- To describe the result, PostgreSQL would analyse the statement again, and as whoever fetches.
+    IF types IS NOT NULL THEN
+        DEALLOCATE howdah_acting;
+        PREPARE howdah_acting AS SELECT;
+    END IF;
     RETURN NULL;
 END $$;
 
