@@ -27,4 +27,3 @@ CREATE TABLE howdah.role_token (
 
 -- An operation may now be refused only to the roles that a table's policies apply to.
 ALTER TABLE howdah.restriction DROP CONSTRAINT restriction_operation_check;
-INSERT INTO howdah.stale_restrictions SELECT WHERE EXISTS (SELECT FROM howdah.placement) AND NOT EXISTS (SELECT FROM howdah.stale_restrictions);
