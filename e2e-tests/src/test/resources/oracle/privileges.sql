@@ -61,6 +61,17 @@ SELECT (SELECT count(*) FROM staff), (SELECT count(*) FROM badges), count(*) FRO
 @app: INSERT INTO staff VALUES (2, 4, 'twin', 1);
 @app: INSERT INTO staff VALUES (2, 4, 'twin', 1) ON CONFLICT (id) DO UPDATE SET pay = 3 RETURNING *;
 
+-- LOCK finds its tables by the role's search path, and takes no snapshot.
+@app: BEGIN;
+@app: LOCK staff IN SHARE MODE;
+@app: LOCK notes;
+@app: ROLLBACK;
+@app: BEGIN ISOLATION LEVEL REPEATABLE READ;
+@app: LOCK staff IN ROW EXCLUSIVE MODE;
+@owner: UPDATE staff SET pay = 7 WHERE shop < 5 AND id < 20;
+@app: SELECT sum(pay) FROM staff;
+@app: COMMIT;
+
 -- A REVOKE reaches kept plans, also in a block.
 @app: PREPARE lookup AS SELECT pay FROM staff WHERE shop = $1 AND id = 2;
 @app: EXECUTE lookup(2);

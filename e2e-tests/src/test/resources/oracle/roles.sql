@@ -15,6 +15,7 @@ ALTER ROLE @app REPLICATION;
 ALTER ROLE @nobody LOGIN;
 GRANT pg_read_all_data TO @app;
 GRANT @analyst TO @readers;
+GRANT @readers TO @app GRANTED BY @nobody;
 SELECT rolname, rolinherit, rolcreaterole, rolcanlogin, rolconnlimit, rolvaliduntil FROM pg_roles WHERE rolname ^@ '${case}';
 SELECT member::regrole FROM pg_auth_members WHERE roleid = '@readers'::regrole AND member::regrole::text ^@ '${case}';
 ALTER ROLE @app SET work_mem = '5000';

@@ -53,9 +53,9 @@ public final class LoadWrites {
     /** @param name as SQL spells it, with or without a schema */
     public Table open(Transaction transaction, String name) {
 
-        record Found(String schema, String name, String sql, boolean lockable, boolean allowed) {}
+        record Found(String schema, String name, boolean lockable, boolean allowed) {}
         Found found = transaction.links().lookUp(Found.class, """
-                        SELECT n.nspname, c.relname, c.oid::pg_catalog.regclass, c.relkind IN ('r', 'p'),
+                        SELECT n.nspname, c.relname, c.relkind IN ('r', 'p'),
                             pg_catalog.has_any_column_privilege(c.oid, 'INSERT')
                         FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
                         WHERE c.oid = $1::pg_catalog.regclass
@@ -68,7 +68,9 @@ public final class LoadWrites {
                     .links()
                     .call(
                             Server.CATALOG,
-                            List.of(transaction.links().lock("LOCK " + found.sql + " IN ROW EXCLUSIVE MODE")));
+                            List.of(transaction
+                                    .links()
+                                    .lock("LOCK " + Quote.name(found.schema, found.name) + " IN ROW EXCLUSIVE MODE")));
         }
         LiveCatalog catalog = new LiveCatalog(transaction, new SchemaFacts(), parameter -> "NULL");
         Relation relation = catalog.relation(found.schema, found.name, "");

@@ -84,7 +84,7 @@ public final class Maintenance {
         if (links.characteristics().isolation().keepsSnapshot()
                 && !links.session().hasTemporaryObjects()) {
             links.execute(Server.CATALOG, statement.sql());
-            transaction.fences().lockOnWorkers(List.of(statement.sql()), List.of());
+            transaction.fences().lockOnWorkers(statement.sql());
         } else if (links.characteristics().isolation().keepsSnapshot() || statement.contains("nowait")) {
             links.execute(Server.CATALOG, statement.sql());
             lockPlacedTables();
@@ -105,7 +105,7 @@ public final class Maintenance {
         transaction.start();
         TableList.at(statement, Syntax.after(statement, 1, "table"), "in", "nowait")
                 .without(links, table -> table.temporary() || (table.isTable() && table.isLocal()))
-                .ifPresent(sql -> transaction.fences().lockOnWorkers(List.of(sql), List.of()));
+                .ifPresent(transaction.fences()::lockOnWorkers);
     }
 
     void analyze() {

@@ -57,10 +57,15 @@ final class RoleGrants {
     private String spelledOut() {
         int by = statement.find(to, statement.size(), "granted", "by");
         boolean bySuperuser =
-                by < statement.size() && links.session().isAdmin() && !roles.exists(roles.named(statement, by + 2));
+                by < statement.size() && links.session().isAdmin() && isOutsider(roles.named(statement, by + 2));
         return bySuperuser
                 ? roles.spelledOut(statement, by) + " " + statement.text(by + 3, statement.size())
                 : roles.spelledOut(statement, statement.size());
+    }
+
+    private boolean isOutsider(String role) {
+        links.query(Server.CATALOG, "SELECT $1::pg_catalog.regrole", Quote.name(role));
+        return !roles.exists(role);
     }
 
     /** Other logins on a server are not the cluster's, so PUBLIC means its roles. */

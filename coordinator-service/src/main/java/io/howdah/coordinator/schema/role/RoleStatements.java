@@ -123,6 +123,10 @@ public final class RoleStatements {
                     .run();
         } else if (statement.isAny(setting, "set", "reset")) {
             Passwords.refuse(statement);
+            if (links.session().isAdmin() && name.equals(links.session().loginRole())) {
+                throw SqlError.unsupported(
+                        "the tokens' role cannot have settings of its own", "Create a role, and give it the settings.");
+            }
             roles.require(name, head + " RESET ALL");
             roles.requireAllowed(head + " RESET ALL");
             new RoleSettings(links, statement, setting).apply(name);

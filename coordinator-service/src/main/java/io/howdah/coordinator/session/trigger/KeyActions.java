@@ -23,8 +23,6 @@ import org.jspecify.annotations.Nullable;
 /** Checks foreign keys and runs their actions, with the statements, the locks and the roles that PostgreSQL's own triggers use. */
 final class KeyActions {
     private static final String RESTRICT_VIOLATION = "23001";
-    private static final String LOCK_PARENTS = "SELECT k.* FROM %s p, %s WHERE %s FOR KEY SHARE OF p";
-
     private final SessionTriggers session;
     private final TriggerQueue queue;
 
@@ -122,11 +120,10 @@ final class KeyActions {
 
     /** Locks the parents that these keys refer to, and returns the keys that have one. */
     private List<Row> parents(KeyLink link, KeyRows keys) {
-        return session.queryAs(
-                link.parentOwner(),
-                LOCK_PARENTS.formatted(
-                        link.parent(), keys.from(), keys.matching("p", link.parentColumns(), link.operators(), false)),
-                keys.values());
+        String sql = "SELECT k.* FROM %s p, %s WHERE %s FOR KEY SHARE OF p"
+                .formatted(
+                        link.parent(), keys.from(), keys.matching("p", link.parentColumns(), link.operators(), false));
+        return session.queryAs(link.parentOwner(), sql, keys.values());
     }
 
     private boolean hasChildren(KeyLink link, KeyRows keys) {

@@ -298,7 +298,7 @@ public final class Links {
                 .secret();
     }
 
-    /** A LOCK that is Howdah's own, for which the user may lack the privilege. */
+    /** A LOCK that is Howdah's own, for which the user may lack the privilege. It must name schemas. */
     public Op lock(String statement) {
         return session().runsAsTokens() ? Op.execute(statement) : systemCall(statement);
     }

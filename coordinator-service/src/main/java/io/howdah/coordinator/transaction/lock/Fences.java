@@ -141,6 +141,11 @@ public final class Fences {
         fences.forEach(fence -> inside.putIfAbsent(fence, savepoints.made()));
     }
 
+    /** A user's own LOCK, with the user's search path and privileges. */
+    public void lockOnWorkers(String statement) {
+        links.workers().forEach(worker -> links.execute(worker, statement));
+    }
+
     /** All at once, it could get a table on one worker while a query that waits for it there has it on another. */
     private void inOrder(List<String> statements) {
         links.workers().forEach(worker -> links.call(worker, Lists.transform(statements, links::lock)));
