@@ -45,7 +45,9 @@ class BackupIT {
             CREATE TABLE notes (id bigserial PRIMARY KEY, kind text REFERENCES kinds) DISTRIBUTED BY (id);
             INSERT INTO kinds VALUES ('a');
             INSERT INTO notes (kind) SELECT 'a' FROM generate_series(1, 10);
-            CREATE MATERIALIZED VIEW noted AS SELECT count(*) FROM notes
+            CREATE MATERIALIZED VIEW noted AS SELECT count(*) FROM notes;
+            CREATE USER backed_up PASSWORD 'kept';
+            GRANT SELECT (id) ON notes TO backed_up
             """;
 
     @TempDir
@@ -66,6 +68,7 @@ class BackupIT {
                 "these PostgreSQL binaries have no pg_basebackup");
         accounts = new Accounts(cluster);
         accounts.run(Bank.SCHEMA + ";" + OBJECTS);
+        accounts.run("GRANT USAGE ON SCHEMA " + accounts.schema + " TO backed_up");
         halfway = new Accounts(cluster);
 
         AtomicBoolean stop = new AtomicBoolean();
@@ -96,6 +99,7 @@ class BackupIT {
     @AfterAll
     static void dropAccounts() {
         Stream.of(accounts, halfway).filter(made -> made != null).forEach(Accounts::close);
+        cluster.dropRoles("backed_up");
     }
 
     @Test
@@ -124,6 +128,11 @@ class BackupIT {
                 assertThat(session.run("REFRESH MATERIALIZED VIEW noted; TABLE noted")
                                 .value())
                         .isEqualTo("20");
+            }
+            try (PostgresSession role = TestCluster.adopt(home).wireSession("backed_up", "kept")) {
+                role.run("SET search_path = " + accounts.schema);
+                assertThat(role.run("SELECT count(id) FROM notes").value()).isEqualTo("20");
+                assertThat(role.fail("SELECT kind FROM notes").sqlState()).isEqualTo("42501");
             }
             new Admin(api).verify();
             assertThat(Files.readString(home.directory().resolve("coordinator/service.log")))

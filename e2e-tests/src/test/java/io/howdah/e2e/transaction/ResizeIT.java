@@ -47,7 +47,15 @@ class ResizeIT {
             INSERT INTO ballast SELECT generate_series(1, 3000);
             INSERT INTO strewn SELECT generate_series(1, 3000);
             ALTER TABLE notes ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;
-            CREATE POLICY most ON notes USING (id > 1000)
+            CREATE POLICY most ON notes USING (id > 1000);
+            CREATE ROLE keeper;
+            CREATE ROLE readers;
+            CREATE USER clerk PASSWORD 'clerk' IN ROLE readers;
+            CREATE TABLE guarded (id int, code int UNIQUE, secret text) DISTRIBUTED BY (id);
+            INSERT INTO guarded SELECT g, g FROM generate_series(1, 300) g;
+            ALTER TABLE guarded ENABLE ROW LEVEL SECURITY, OWNER TO keeper;
+            CREATE POLICY few ON guarded TO readers USING (id <= 100);
+            GRANT SELECT (id) ON guarded TO readers
             """;
 
     private static final String SUMS =
@@ -114,8 +122,24 @@ class ResizeIT {
             }
             assertThat(before.run(SUMS).value()).isEqualTo(WANTED_SUMS);
         }
+        requireRolesOnAllWorkers();
         admin.verify();
         bank.awaitTransfers(5);
+    }
+
+    private void requireRolesOnAllWorkers() {
+        String table = accounts.schema + ".guarded";
+        accounts.run("GRANT USAGE ON SCHEMA " + accounts.schema + " TO PUBLIC");
+        try (PostgresSession clerk = cluster.wireSession("clerk", "clerk")) {
+            assertThat(clerk.run("SELECT sum(id) FROM " + table).value()).isEqualTo("5050");
+            assertThat(clerk.fail("SELECT secret FROM " + table).sqlState()).isEqualTo("42501");
+        }
+        assertThat(accounts.ask(NEW, "SELECT relowner::regrole FROM pg_class WHERE oid = '" + table + "'::regclass")
+                        .value())
+                .isEqualTo("keeper");
+        assertThat(accounts.ask(NEW, "SELECT FROM " + table + " WHERE id <= 100")
+                        .rowCount())
+                .isPositive();
     }
 
     private void joinWhileAReferenceTableChanges() throws Exception {

@@ -12,6 +12,7 @@ import io.howdah.e2e.cli.Release;
 import io.howdah.e2e.cli.Shell;
 import io.howdah.e2e.harness.Answer;
 import io.howdah.e2e.harness.HowdahSession;
+import io.howdah.e2e.harness.PostgresSession;
 import io.howdah.e2e.harness.Servers;
 import io.howdah.e2e.harness.TestCluster;
 import io.howdah.e2e.oracle.OracleRun;
@@ -72,9 +73,16 @@ class UpgradeIT {
             assertThat(admin.job(finished).path("state").asString()).isEqualTo("succeeded");
             requireWhole(cluster, oracle);
 
+            decided.run("CREATE USER late PASSWORD 'late'; GRANT USAGE ON SCHEMA " + decided.schema
+                    + " TO late; GRANT SELECT ON accounts TO late");
             cluster.addWorker();
             admin.await(admin.start("workers/worker-1/drain"));
             oracle.check(FILES.resolve("read.sql"));
+            try (PostgresSession late = cluster.wireSession("late", "late")) {
+                assertThat(late.run("SET search_path = " + decided.schema + "; " + Accounts.SUM)
+                                .value())
+                        .isEqualTo(Accounts.TOTAL);
+            }
             admin.verify();
         }
     }

@@ -3,6 +3,8 @@ package io.howdah.e2e.wire;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.howdah.e2e.harness.Deployment;
+import io.howdah.e2e.harness.HowdahSession;
 import io.howdah.e2e.harness.PostgresSession;
 import io.howdah.e2e.harness.TestCluster;
 import java.sql.Connection;
@@ -14,6 +16,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.IntStream;
 import org.awaitility.Awaitility;
 import org.awaitility.core.ConditionFactory;
 import org.junit.jupiter.api.AfterAll;
@@ -31,6 +34,7 @@ class ConnectionsIT {
                 "connections",
                 1,
                 "howdah.limits.connections=" + CONNECTIONS,
+                "howdah.connections=8",
                 "howdah.limits.sessions=2",
                 "howdah.limits.transactions=4",
                 "howdah.session-expiry.idle=1ms",
@@ -75,6 +79,30 @@ class ConnectionsIT {
             for (Connection each : all) {
                 each.close();
             }
+        }
+    }
+
+    @Test
+    void aHundredRolesShareAWorkersFewConnections() {
+        List<String> roles = IntStream.range(0, 100).mapToObj(i -> "many_" + i).toList();
+        try (PostgresSession admin = cluster.wireSession();
+                PostgresSession worker = cluster.connect("worker-1")) {
+            admin.run("CREATE TABLE common AS SELECT 1 AS k DISTRIBUTED BY (k); GRANT SELECT ON common TO PUBLIC");
+            admin.run(String.join(
+                    ";", roles.stream().map(role -> "CREATE USER " + role).toList()));
+
+            for (String role : roles) {
+                try (HowdahSession session = new HowdahSession(cluster.withTokenFor(role))) {
+                    assertThat(session.run("SELECT current_user FROM common WHERE k = 1")
+                                    .value())
+                            .isEqualTo(role);
+                }
+            }
+
+            Deployment.eventually()
+                    .untilAsserted(() -> assertThat(worker.run("SELECT FROM pg_stat_activity WHERE usename ^@ 'many_'")
+                                    .rowCount())
+                            .isLessThanOrEqualTo(8));
         }
     }
 
