@@ -24,8 +24,8 @@ CREATE USER MAPPING FOR nobody SERVER ${case}_east;
 DROP SERVER ${case}_west;
 -- refuse: 42501
 SELECT * FROM howdah.user_mapping;
--- returns: []
-howdah: SELECT * FROM howdah.user_mappings(gen_random_uuid());
+-- refuse: 42501
+SELECT * FROM howdah.user_mappings(gen_random_uuid());
 howdah: DROP USER MAPPING FOR CURRENT_USER SERVER ${case}_west;
 -- refuse: 42704
 SELECT count(*) FROM sales;

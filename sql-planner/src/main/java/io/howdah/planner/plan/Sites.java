@@ -28,6 +28,10 @@ public sealed interface Sites {
      */
     record Segments(List<Scan> scans, @Nullable Template chosen) implements Sites {}
 
-    /** What one foreign server runs, and the tables that this reads there. */
-    record Scan(String server, Template sql, List<RemoteTable> tables, boolean countsCharacters) {}
+    /**
+     * What one foreign server runs, and the tables that this reads there.
+     *
+     * @param role whose user mapping logs in
+     */
+    record Scan(String server, String role, Template sql, List<RemoteTable> tables, boolean countsCharacters) {}
 }

@@ -2,6 +2,7 @@ package io.howdah.planner.segment;
 
 import io.howdah.planner.route.Predicates;
 import io.howdah.planner.stage.LocatedFrom;
+import io.howdah.sql.tree.Access;
 import io.howdah.sql.tree.Contents;
 import io.howdah.sql.tree.Expr;
 import io.howdah.sql.tree.Expr.Column;
@@ -40,6 +41,16 @@ record RemoteFrom(
 
     Set<String> aliases() {
         return Contents.aliases(from);
+    }
+
+    /** The role whose rights apply to all of its tables, and so whose user mappings do. */
+    String reader() {
+        Access access = Contents.of(from).tables().stream()
+                .findFirst()
+                .orElseThrow()
+                .relation()
+                .access();
+        return access.rights().isEmpty() ? access.role() : access.rights();
     }
 
     Query.Select select(List<? extends Expr> outputs) {
@@ -90,7 +101,10 @@ record RemoteFrom(
                 : new Expr.Junction(connective, parts);
     }
 
-    /** Whether the conditions pair only rows of one server, and every server that must keep rows has both sides. */
+    /**
+     * Whether one role reads both sides, the conditions pair only rows of one server, and every server that must keep rows
+     * has both sides.
+     */
     boolean meets(From.Join.Type type, RemoteFrom right, List<Expr> conditions) {
         boolean covered = switch (type) {
             case INNER -> !Collections.disjoint(servers, right.servers);
@@ -98,6 +112,7 @@ record RemoteFrom(
             case FULL -> right.servers.equals(servers);
         };
         return covered
+                && reader().equals(right.reader())
                 && Predicates.equalities(conditions).stream()
                         .anyMatch(equality -> joinsOn(equality.left()) && right.joinsOn(equality.right()));
     }

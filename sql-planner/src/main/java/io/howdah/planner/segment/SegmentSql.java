@@ -56,6 +56,7 @@ final class SegmentSql extends Rewriter {
                 .sorted()
                 .map(server -> new Sites.Scan(
                         server,
+                        rows.reader(),
                         SqlWriter.whole(writer.on(server, contents.columns()).query(respelled)),
                         contents.tables().stream()
                                 .map(table -> writer.declared(table.relation(), server))

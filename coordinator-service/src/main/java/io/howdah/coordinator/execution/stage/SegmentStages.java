@@ -17,18 +17,17 @@ import io.howdah.planner.plan.Output;
 import io.howdah.planner.plan.Sites;
 import io.howdah.planner.plan.Stage;
 import io.howdah.sql.tree.ForeignTable.RemoteTable;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
-import java.util.TreeMap;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Runs a statement's stages on foreign segments. They share one connection to each, and so one snapshot. */
+/** Runs a statement's stages on foreign segments. They share one connection for each user mapping, and so one snapshot. */
 final class SegmentStages {
     /** What the batches of all segments may come to, since the coordinator holds one of each. */
     private static final int BYTES_IN_FLIGHT = 16 << 20;
@@ -39,7 +38,11 @@ final class SegmentStages {
     private final Links links;
     private final List<Stage> stages;
     private final IdentityHashMap<Stage, List<Sites.Scan>> scans = new IdentityHashMap<>();
-    private final Map<String, SegmentLink> segments = new LinkedHashMap<>();
+    private final List<SegmentLink> connections = new ArrayList<>();
+    private final IdentityHashMap<Sites.Scan, SegmentLink> connectionOf = new IdentityHashMap<>();
+    private int serverCount;
+
+    private record Mapping(String server, long id) {}
 
     SegmentStages(PlanRun run, List<Stage> stages) {
         this.run = run;
@@ -58,7 +61,7 @@ final class SegmentStages {
         List<Server> workers =
                 own.stream().map(scan -> link(scan).worker()).distinct().toList();
         run.tally().ran(stage, workers, own.size());
-        run.tally().readSegments(segments.size());
+        run.tally().readSegments(serverCount);
         Tasks forClient = null;
         if (!(stage.output() instanceof Output.Send send)) {
             forClient = open(stage, own);
@@ -77,25 +80,43 @@ final class SegmentStages {
 
     /** A connection locks all of its tables before its snapshot, so it must know those of later stages too. */
     private void connect() {
-        Map<String, Set<RemoteTable>> tables = new TreeMap<>();
+        List<Sites.Scan> all = new ArrayList<>();
         for (Stage stage : stages) {
             if (stage.sites() instanceof Sites.Segments sites) {
                 List<Sites.Scan> chosen = run.scans(sites);
                 scans.put(stage, chosen);
-                chosen.forEach(scan -> tables.computeIfAbsent(scan.server(), server -> new LinkedHashSet<>())
-                        .addAll(scan.tables()));
+                all.addAll(chosen);
             }
         }
-        Map<String, SegmentLogins.Login> logins = SegmentLogins.read(links, tables.keySet());
-        List<Server> workers = SegmentLink.workersFor(links, tables.size());
-        tables.forEach((server, read) -> {
-            SegmentLogins.Login login = logins.get(server);
+        List<String> servers = all.stream().map(Sites.Scan::server).distinct().toList();
+        Map<String, Map<String, SegmentLogins.Login>> logins = new HashMap<>();
+        Map<Mapping, List<Sites.Scan>> sharing = new LinkedHashMap<>();
+        Map<Mapping, SegmentLogins.Login> mapped = new HashMap<>();
+        for (Sites.Scan scan : all) {
+            SegmentLogins.Login login = logins.computeIfAbsent(
+                            scan.role(), role -> SegmentLogins.read(links, role, servers))
+                    .get(scan.server());
             if (login == null) {
                 throw new SqlError(
-                        SqlState.SERIALIZATION_FAILURE, "server \"" + server + "\" has just been dropped or renamed");
+                        SqlState.SERIALIZATION_FAILURE,
+                        "server \"" + scan.server() + "\" has just been dropped or renamed");
             }
-            segments.put(server, new SegmentLink(links, workers.get(segments.size()), login, read));
+            Mapping mapping = new Mapping(login.server(), login.mapping());
+            mapped.putIfAbsent(mapping, login);
+            sharing.computeIfAbsent(mapping, key -> new ArrayList<>()).add(scan);
+        }
+        List<Server> workers = SegmentLink.workersFor(links, sharing.size());
+        sharing.forEach((mapping, readers) -> {
+            List<RemoteTable> tables = readers.stream()
+                    .flatMap(scan -> scan.tables().stream())
+                    .distinct()
+                    .toList();
+            SegmentLink link = new SegmentLink(
+                    links, workers.get(connections.size()), Objects.requireNonNull(mapped.get(mapping)), tables);
+            connections.add(link);
+            readers.forEach(scan -> connectionOf.put(scan, link));
         });
+        serverCount = servers.size();
     }
 
     private Tasks open(Stage stage, List<Sites.Scan> own) {
@@ -137,20 +158,20 @@ final class SegmentStages {
             run.tally().fromSegments(reply.batch().count() + reply.affected());
             return reply;
         } catch (SqlError e) {
-            segments.values().forEach(link -> link.end(e));
+            connections.forEach(link -> link.end(e));
             throw e;
         }
     }
 
     private int batchBytes() {
-        return Math.clamp(BYTES_IN_FLIGHT / segments.size(), SMALLEST_BATCH, RowWriter.BATCH_BYTES);
+        return Math.clamp(BYTES_IN_FLIGHT / connections.size(), SMALLEST_BATCH, RowWriter.BATCH_BYTES);
     }
 
     private SegmentLink link(Sites.Scan scan) {
-        return Objects.requireNonNull(segments.get(scan.server()));
+        return Objects.requireNonNull(connectionOf.get(scan));
     }
 
     void close() {
-        segments.values().forEach(SegmentLink::close);
+        connections.forEach(SegmentLink::close);
     }
 }

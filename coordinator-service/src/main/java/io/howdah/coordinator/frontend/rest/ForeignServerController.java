@@ -3,8 +3,10 @@ package io.howdah.coordinator.frontend.rest;
 import static org.springframework.http.MediaType.APPLICATION_JSON_VALUE;
 
 import io.howdah.coordinator.schema.foreign.ForeignServers;
-import io.howdah.coordinator.schema.foreign.ForeignServers.Mapping;
 import io.howdah.coordinator.schema.foreign.OptionList;
+import io.howdah.coordinator.schema.foreign.UserMappings;
+import io.howdah.coordinator.schema.foreign.UserMappings.Mapping;
+import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.model.PasswordCipher;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.Parameter;
@@ -105,14 +107,15 @@ final class ForeignServerController {
     @Operation(summary = "List the foreign servers")
     @GetMapping
     Items<ForeignServer> listForeignServers() {
-        return new Items<>(calls.run(transaction -> new ForeignServers(transaction, passwords).list()).stream()
+        return new Items<>(calls.run(transaction -> new ForeignServers(transaction).list()).stream()
                 .map(ForeignServer::of)
                 .toList());
     }
 
     @Operation(
             summary = "Define a foreign server and its login",
-            description = "Nothing connects to it yet. Needs the admin token.")
+            description =
+                    "The login is the admin and query tokens'. Nothing connects to it yet. Needs the admin token.")
     @PostMapping(consumes = APPLICATION_JSON_VALUE)
     @ResponseStatus(HttpStatus.CREATED)
     ForeignServer createForeignServer(@RequestBody NewForeignServer server) {
@@ -128,9 +131,9 @@ final class ForeignServerController {
                 .and("user", Require.field("user", server.user()))
                 .and("password", server.password());
         return calls.run(transaction -> {
-            ForeignServers servers = new ForeignServers(transaction, passwords);
+            ForeignServers servers = new ForeignServers(transaction);
             servers.create(name, options, false);
-            servers.createMapping(new Mapping(name, false), login, false);
+            new UserMappings(transaction, passwords).create(ofTokens(name, transaction), login, false);
             return servers.list().stream()
                     .filter(each -> each.name().equals(name))
                     .map(ForeignServer::of)
@@ -144,15 +147,21 @@ final class ForeignServerController {
     @ResponseStatus(HttpStatus.NO_CONTENT)
     void dropForeignServer(
             @Parameter(example = "east") @PathVariable String name,
-            @Parameter(description = "Also drops its segments, and the foreign tables that were created on it.")
+            @Parameter(
+                            description =
+                                    "Also drops its segments, roles' user mappings, and the foreign tables that were created on it.")
                     @RequestParam(defaultValue = "false")
                     boolean cascade) {
         calls.runOnExisting(transaction -> {
-            ForeignServers servers = new ForeignServers(transaction, passwords);
-            servers.dropMapping(new Mapping(name, false), true);
-            servers.dropMapping(new Mapping(name, true), true);
-            servers.drop(name, false, cascade);
+            UserMappings mappings = new UserMappings(transaction, passwords);
+            mappings.drop(ofTokens(name, transaction), true);
+            mappings.drop(new Mapping(name, UserMappings.PUBLIC), true);
+            new ForeignServers(transaction).drop(name, false, cascade);
             return true;
         });
+    }
+
+    private static Mapping ofTokens(String server, Transaction transaction) {
+        return new Mapping(server, transaction.links().session().tokensRole());
     }
 }

@@ -4,7 +4,6 @@ import io.howdah.coordinator.schema.catalog.Table;
 import io.howdah.coordinator.schema.catalog.Tables;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.coordinator.transaction.link.Links;
-import io.howdah.model.PasswordCipher;
 import io.howdah.model.Row;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
@@ -15,41 +14,38 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Foreign servers and their user mappings, as one transaction sees and changes them. */
+/** Foreign servers, as one transaction sees and changes them. */
 public final class ForeignServers {
-    private static final String DEPENDENT_OBJECTS = "2BP01";
+    static final String DEPENDENT_OBJECTS = "2BP01";
 
     private static final String DEPENDENTS = """
-            SELECT 'user mapping' FROM howdah.user_mappings($2) WHERE server = $1
+            SELECT 'user mapping for ' || CASE role WHEN 0 THEN 'public' ELSE pg_catalog.pg_get_userbyid(role) END
+            FROM howdah.user_mappings($2) WHERE server = $1
             UNION ALL SELECT 'foreign table ' || relation::text FROM howdah.foreign_table WHERE server = $1
             UNION ALL SELECT 'segment of foreign table ' || relation::text FROM howdah.foreign_segment WHERE server = $1
             """;
 
     private static final String LIST = """
             SELECT DISTINCT ON (s.name) s.name, s.options, m.options ->> 'user'
-            FROM howdah.foreign_server s LEFT JOIN howdah.user_mappings($1) m ON m.server = s.name
-            ORDER BY s.name, m.is_public
+            FROM howdah.foreign_server s LEFT JOIN howdah.user_mappings($1) m
+                ON m.server = s.name AND (m.role = 0 OR pg_catalog.pg_get_userbyid(m.role) = howdah.tokens_role())
+            ORDER BY s.name, m.role DESC
             """;
 
     private final Transaction transaction;
     private final Links links;
     private final ForeignMetadata metadata;
-    private final PasswordCipher passwords;
 
-    /** @param user who is logged in there; null if it has no user mapping */
+    /** @param user whom the two tokens log in as there; null if they have no user mapping */
     public record Definition(
             String name,
             Map<String, String> options,
             @Nullable String user) {}
 
-    /** A user mapping: for PUBLIC, or for the one role that users' SQL runs as. */
-    public record Mapping(String server, boolean isPublic) {}
-
-    public ForeignServers(Transaction transaction, PasswordCipher passwords) {
+    public ForeignServers(Transaction transaction) {
         this.transaction = transaction;
         this.links = transaction.links();
         this.metadata = new ForeignMetadata(transaction);
-        this.passwords = passwords;
     }
 
     public List<Definition> list() {
@@ -110,61 +106,6 @@ public final class ForeignServers {
                             .collect(Collectors.joining(", ", "DROP TABLE ", " CASCADE"))));
         }
         metadata.write("DELETE FROM howdah.foreign_server WHERE name = $1", name);
-    }
-
-    public void createMapping(Mapping mapping, OptionList options, boolean ifNotExists) {
-        metadata.beginChange("CREATE USER MAPPING");
-        require(metadata, mapping.server());
-        if (find(mapping).isEmpty()) {
-            store(mapping, Map.of(), options);
-        } else if (!ifNotExists) {
-            throw new SqlError(
-                    SqlState.DUPLICATE_OBJECT, "user mapping already exists for server \"" + mapping.server() + "\"");
-        }
-    }
-
-    void alterMapping(Mapping mapping, OptionList options) {
-        metadata.beginChange("ALTER USER MAPPING");
-        store(mapping, require(mapping), options);
-    }
-
-    public void dropMapping(Mapping mapping, boolean ifExists) {
-        metadata.beginChange("DROP USER MAPPING");
-        if (!ifExists) {
-            require(mapping);
-        }
-        metadata.write(
-                "DELETE FROM howdah.user_mapping WHERE server = $1 AND is_public = $2::boolean",
-                mapping.server(),
-                Boolean.toString(mapping.isPublic()));
-    }
-
-    private void store(Mapping mapping, Map<String, String> present, OptionList options) {
-        metadata.write(
-                """
-                INSERT INTO howdah.user_mapping VALUES ($1, $2::boolean, $3::jsonb)
-                ON CONFLICT (server, is_public) DO UPDATE SET options = excluded.options
-                """,
-                mapping.server(),
-                Boolean.toString(mapping.isPublic()),
-                ForeignMetadata.json(
-                        options.mapping("password", passwords::encrypt).applyTo(present, OptionRules.USER_MAPPING)));
-    }
-
-    private Optional<Map<String, String>> find(Mapping mapping) {
-        return metadata.options(
-                "SELECT options FROM howdah.user_mappings($1) WHERE server = $2 AND is_public = $3",
-                links.cluster().token("mappings"),
-                mapping.server(),
-                Boolean.toString(mapping.isPublic()));
-    }
-
-    private Map<String, String> require(Mapping mapping) {
-        require(metadata, mapping.server());
-        return find(mapping)
-                .orElseThrow(() -> new SqlError(
-                        SqlState.UNDEFINED_OBJECT,
-                        "user mapping does not exist for server \"" + mapping.server() + "\""));
     }
 
     private void requireFree(String name) {

@@ -20,8 +20,9 @@ public final class ForeignStatements {
 
     /** As in PostgreSQL, ALTER TABLE works on a foreign table too, and DROP TABLE is refused. */
     public boolean claims(TypedStatement.Ddl ddl, Transaction transaction) {
-        return (ddl.kind() == DdlKind.ALTER_TABLE || ddl.kind() == DdlKind.DROP_TABLE)
-                && new TableStatement(transaction, ddl.tokens()).namesForeignTable();
+        return ServerStatement.isGrant(ddl.tokens())
+                || ((ddl.kind() == DdlKind.ALTER_TABLE || ddl.kind() == DdlKind.DROP_TABLE)
+                        && new TableStatement(transaction, ddl.tokens()).namesForeignTable());
     }
 
     public void run(TypedStatement.Foreign foreign, Transaction transaction) {
@@ -32,8 +33,8 @@ public final class ForeignStatements {
                     SqlState.INSUFFICIENT_PRIVILEGE, "only the admin token may define foreign servers and tables");
         }
         transaction.start();
-        if (foreign.server()) {
-            new ServerStatement(transaction.links(), statement, new ForeignServers(transaction, passwords)).run();
+        if (foreign.server() || ServerStatement.isGrant(statement)) {
+            new ServerStatement(transaction, statement, passwords).run();
         } else {
             new TableStatement(transaction, statement).run();
         }

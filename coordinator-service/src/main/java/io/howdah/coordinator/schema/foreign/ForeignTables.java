@@ -2,6 +2,7 @@ package io.howdah.coordinator.schema.foreign;
 
 import io.howdah.coordinator.schema.catalog.Table;
 import io.howdah.coordinator.schema.catalog.Tables;
+import io.howdah.coordinator.schema.role.Ownership;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.model.Quote;
 import io.howdah.model.Row;
@@ -125,8 +126,10 @@ public final class ForeignTables {
     /** @param shell an ALTER TABLE */
     void alterShell(Table table, Tokens shell) {
         metadata.beginChange("ALTER FOREIGN TABLE");
-        ForeignShells.change(transaction, shell);
-        metadata.write(DECLARE_COLUMNS, table.id());
+        Ownership.around(transaction, shell, () -> {
+            ForeignShells.change(transaction, shell);
+            return metadata.write(DECLARE_COLUMNS, table.id());
+        });
     }
 
     void alterColumn(Table table, String column, OptionList options) {

@@ -30,7 +30,8 @@ public final class SegmentHealth {
         ForeignTable source = ForeignTableReader.read(links, relation);
         List<String> servers =
                 segments.stream().map(ForeignTables.Segment::server).toList();
-        Map<String, SegmentLogins.Login> logins = SegmentLogins.read(links, servers);
+        Map<String, SegmentLogins.Login> logins =
+                SegmentLogins.read(links, links.session().currentRole(), servers);
         List<Server> workers = SegmentLink.workersFor(links, servers.size());
         List<RemoteColumn> columns = source.columns(relation);
         String names = Quote.names(columns.stream().map(RemoteColumn::name).toList());

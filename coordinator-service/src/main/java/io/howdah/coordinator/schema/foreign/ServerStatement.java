@@ -1,8 +1,10 @@
 package io.howdah.coordinator.schema.foreign;
 
 import io.howdah.coordinator.cluster.membership.Server;
-import io.howdah.coordinator.schema.foreign.ForeignServers.Mapping;
+import io.howdah.coordinator.schema.foreign.UserMappings.Mapping;
+import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.coordinator.transaction.link.Links;
+import io.howdah.model.PasswordCipher;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
 import io.howdah.sql.lexer.Tokens;
@@ -10,7 +12,7 @@ import io.howdah.sql.lexer.Words;
 import java.util.LinkedHashSet;
 import java.util.Set;
 
-/** CREATE, ALTER and DROP of a SERVER or a USER MAPPING. Their text never goes to PostgreSQL, which might log it. */
+/** The statements on a SERVER or a USER MAPPING. Their text never goes to PostgreSQL, which might log it. */
 final class ServerStatement {
     private static final String WRAPPER = "postgres_fdw";
 
@@ -18,12 +20,18 @@ final class ServerStatement {
     private final Tokens tokens;
     private final Words words;
     private final ForeignServers servers;
+    private final UserMappings mappings;
 
-    ServerStatement(Links links, Tokens tokens, ForeignServers servers) {
-        this.links = links;
+    ServerStatement(Transaction transaction, Tokens tokens, PasswordCipher passwords) {
+        this.links = transaction.links();
         this.tokens = tokens;
         this.words = new Words(tokens, 0);
-        this.servers = servers;
+        this.servers = new ForeignServers(transaction);
+        this.mappings = new UserMappings(transaction, passwords);
+    }
+
+    static boolean isGrant(Tokens tokens) {
+        return tokens.isAny(0, "grant", "revoke") && tokens.contains("on", "foreign", "server");
     }
 
     void run() {
@@ -34,6 +42,8 @@ final class ServerStatement {
                 alterServer();
             } else if (words.accept("drop", "server")) {
                 dropServers();
+            } else if (isGrant(tokens)) {
+                grant();
             } else {
                 mapping();
             }
@@ -65,7 +75,7 @@ final class ServerStatement {
             words.expectEnd();
             servers.rename(name, newName);
         } else if (words.accept("owner", "to")) {
-            requireUser();
+            requireRole();
             words.expectEnd();
             servers.alter(name, OptionList.NONE);
         } else {
@@ -94,34 +104,63 @@ final class ServerStatement {
         boolean drops = tokens.is(0, "drop");
         boolean lenient = creates ? words.accept("if", "not", "exists") : drops && words.accept("if", "exists");
         words.expect("for");
-        boolean isPublic = words.accept("public");
-        if (!isPublic) {
-            requireUser();
-        }
+        String role = role();
         words.expect("server");
-        Mapping mapping = new Mapping(words.name(), isPublic);
+        Mapping mapping = new Mapping(words.name(), role);
         if (creates) {
-            servers.createMapping(mapping, finalOptions(false), lenient);
+            mappings.create(mapping, finalOptions(false), lenient);
         } else if (drops) {
             words.expectEnd();
-            servers.dropMapping(mapping, lenient);
+            mappings.drop(mapping, lenient);
         } else if (words.peek("options")) {
-            servers.alterMapping(mapping, finalOptions(true));
+            mappings.alter(mapping, finalOptions(true));
         } else {
             throw words.syntaxError();
         }
     }
 
-    /** Reads a role, which must be the one that all users' SQL runs as. */
-    private void requireUser() {
-        boolean keyword = tokens.isAny(words.position(), "user", "current_user", "current_role", "session_user");
-        String role = words.name();
-        if (!keyword
-                && !links.query(Server.CATALOG, "SELECT current_user = $1::name", role)
-                        .getFirst()
-                        .flag(0)) {
-            throw new SqlError(SqlState.UNDEFINED_OBJECT, "role \"" + role + "\" does not exist")
-                    .withHint("All SQL runs as one role. Write CURRENT_USER.");
+    /** USAGE lets a role define tables and mappings, which only the admin token does. So it is checked and not kept. */
+    private void grant() {
+        boolean grants = words.accept("grant");
+        if (!grants) {
+            words.expect("revoke");
+            words.accept("grant", "option", "for");
+        }
+        if (!words.accept("usage") && !words.accept("all", "privileges")) {
+            words.expect("all");
+        }
+        words.expect("on", "foreign", "server");
+        do {
+            servers.alter(words.name(), OptionList.NONE);
+        } while (words.accept(","));
+        words.expect(grants ? "to" : "from");
+        do {
+            if (!words.accept("public")) {
+                requireRole();
+            }
+        } while (words.accept(","));
+        if (grants) {
+            words.accept("with", "grant", "option");
+        } else if (!words.accept("restrict")) {
+            words.accept("cascade");
+        }
+        words.expectEnd();
+    }
+
+    private String role() {
+        if (words.accept("session_user")) {
+            return links.session().loginRole();
+        }
+        boolean current = tokens.isAny(words.position(), "user", "current_user", "current_role");
+        String name = words.name();
+        return current ? links.session().currentRole() : name;
+    }
+
+    private void requireRole() {
+        String role = role();
+        if (links.query(Server.CATALOG, "SELECT FROM pg_catalog.pg_roles WHERE rolname = $1", role)
+                .isEmpty()) {
+            throw new SqlError(SqlState.UNDEFINED_OBJECT, "role \"" + role + "\" does not exist");
         }
     }
 

@@ -2,6 +2,7 @@ package io.howdah.coordinator.schema.role;
 
 import io.howdah.coordinator.cluster.membership.Server;
 import io.howdah.coordinator.schema.ddl.SchemaChange;
+import io.howdah.coordinator.schema.foreign.UserMappings;
 import io.howdah.coordinator.schema.key.ClaimTables;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.coordinator.transaction.link.Links;
@@ -85,6 +86,7 @@ public final class Ownership {
         roles.dropDeputies(owners);
         SchemaChange change = new SchemaChange(transaction, statement);
         links.execute(Server.CATALOG, statement.sql());
+        UserMappings.dropOwned(links, drops ? owners : List.of());
         change.finish(List.of(statement.sql()), () -> {
             if (drops && links.session().isAdmin()) {
                 roles.everywhere(server -> "REVOKE ALL ON DATABASE " + Quote.name(RoleGrants.database(links, server))

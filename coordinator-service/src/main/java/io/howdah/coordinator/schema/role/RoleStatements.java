@@ -2,6 +2,7 @@ package io.howdah.coordinator.schema.role;
 
 import com.google.common.base.Ascii;
 import io.howdah.coordinator.cluster.membership.Server;
+import io.howdah.coordinator.schema.foreign.UserMappings;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.coordinator.transaction.link.Links;
 import io.howdah.model.Quote;
@@ -181,6 +182,7 @@ public final class RoleStatements {
             }
         }
         roles.requireAllowed(statement.sql());
+        UserMappings.requireNone(links, ours);
         if (!ours.isEmpty()) {
             links.everywhereAsSystem(List.of("DROP ROLE " + Quote.names(ours)));
             links.asSystem(Server.CATALOG, "DELETE FROM howdah.login WHERE role NOT IN (SELECT oid FROM pg_roles)");

@@ -17,25 +17,42 @@ public final class SegmentLogins {
 
     /** As in PostgreSQL, a mapping for the user comes before one for PUBLIC. */
     private static final String READ = """
-            SELECT DISTINCT ON (s.name) s.name, m.options ->> 'user', m.options ->> 'password',
+            SELECT DISTINCT ON (s.name) s.name, coalesce(m.role, 0), m.options ->> 'user', m.options ->> 'password',
                 ARRAY(SELECT pg_catalog.unnest(ARRAY[key, value]) FROM pg_catalog.jsonb_each_text(s.options))
-            FROM howdah.foreign_server s LEFT JOIN howdah.user_mappings($1) m ON m.server = s.name
+            FROM howdah.foreign_server s LEFT JOIN howdah.user_mappings($1) m
+                ON m.server = s.name AND (m.role = 0 OR pg_catalog.pg_get_userbyid(m.role) = $3)
             WHERE s.name = ANY ($2::text[])
-            ORDER BY s.name, m.is_public
+            ORDER BY s.name, m.role DESC
             """;
 
-    /** A text that it lacks is empty. */
-    public record Login(String server, String user, String encryptedPassword, Map<String, String> options) {}
+    /**
+     * A text that it lacks is empty.
+     *
+     * @param role the one that it was read for
+     * @param mapping tells a server's user mappings apart
+     */
+    public record Login(
+            String server,
+            String role,
+            long mapping,
+            String user,
+            String encryptedPassword,
+            Map<String, String> options) {}
 
     private record Stored(
-            String server, @Nullable String user, @Nullable String password, List<String> options) {}
+            String server,
+            long mapping,
+            @Nullable String user,
+            @Nullable String password,
+            List<String> options) {}
 
     private SegmentLogins() {}
 
-    /** The logins of those of the servers that exist. One may lack its host or its user. */
-    public static Map<String, Login> read(Links links, Collection<String> servers) {
+    /** A role's logins to those of the servers that exist. One may lack its host or its user. */
+    public static Map<String, Login> read(Links links, String role, Collection<String> servers) {
         Map<String, Login> logins = new HashMap<>();
-        for (Stored row : links.lookUp(Stored.class, READ, links.cluster().token("mappings"), Quote.array(servers))) {
+        for (Stored row :
+                links.lookUp(Stored.class, READ, links.cluster().token("mappings"), Quote.array(servers), role)) {
             Map<String, String> all = new HashMap<>(DEFAULT_OPTIONS);
             List<String> options = row.options;
             for (int i = 0; i < options.size(); i += 2) {
@@ -43,7 +60,13 @@ public final class SegmentLogins {
             }
             logins.put(
                     row.server,
-                    new Login(row.server, Strings.nullToEmpty(row.user), Strings.nullToEmpty(row.password), all));
+                    new Login(
+                            row.server,
+                            role,
+                            row.mapping,
+                            Strings.nullToEmpty(row.user),
+                            Strings.nullToEmpty(row.password),
+                            all));
         }
         return logins;
     }
@@ -56,8 +79,10 @@ public final class SegmentLogins {
                     .on(server);
         }
         if (login.user.isEmpty()) {
-            throw new SqlError(SqlState.UNDEFINED_OBJECT, "user mapping not found for server \"" + server + "\"")
-                    .withHint("Create one with the options user and password.")
+            throw new SqlError(
+                            SqlState.UNDEFINED_OBJECT,
+                            "user mapping not found for user \"" + login.role + "\", server \"" + server + "\"")
+                    .withHint("Create one for that role or for PUBLIC, with the options user and password.")
                     .on(server);
         }
     }
