@@ -4,6 +4,7 @@ const TOKEN = 'howdah.token';
 
 let token = sessionStorage.getItem(TOKEN);
 let role = null;
+let name = null;
 
 /** An error to show. It has the members of the API's problem JSON. */
 export class Problem extends Error {
@@ -17,12 +18,15 @@ export const storedToken = () => token;
 
 export const isAdmin = () => role === 'admin';
 
+/** The role that the token stands for; null for the admin token and the query token. */
+export const roleName = () => name;
+
 export async function signIn(candidate) {
   if (!/^[ -~]+$/.test(candidate)) {
     throw new Problem({ status: 401, detail: 'this is not a token' });
   }
   token = candidate;
-  ({ role } = await call('GET', 'token'));
+  ({ role, name = null } = await call('GET', 'token'));
   sessionStorage.setItem(TOKEN, token);
 }
 

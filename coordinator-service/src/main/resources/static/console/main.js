@@ -1,6 +1,6 @@
 // The console's frame: the navigation, and the page that the address names.
 
-import { isAdmin, signOut } from './api.js';
+import { isAdmin, roleName, signOut } from './api.js';
 import { advicePage } from './cluster/advice.js';
 import { foreignPage } from './cluster/foreign.js';
 import { groupsPage } from './cluster/groups.js';
@@ -12,29 +12,32 @@ import { signedIn } from './sign-in.js';
 import { sqlPage } from './sql/page.js';
 import { button } from './widgets.js';
 
-const PAGES = new Map([
-  ['sql', { label: 'SQL' }],
+const ALL_PAGES = [
+  ['sql', { label: 'SQL', forRoles: true }],
   ['workers', { label: 'Workers and shards', open: workersPage }],
   ['groups', { label: 'Colocation groups', open: groupsPage }],
   ['advice', { label: 'Advice', open: advicePage }],
   ['foreign', { label: 'Foreign segments', open: foreignPage }],
-  ['queries', { label: 'Running queries', open: queriesPage }],
+  ['queries', { label: 'Running queries', open: queriesPage, forRoles: true }],
   ['jobs', { label: 'Jobs', open: jobsPage }],
-]);
+];
 
 await signedIn();
+
+// A role's token cannot read the cluster's lists.
+const pages = new Map(ALL_PAGES.filter(([, { forRoles }]) => forRoles || !roleName()));
 
 // The SQL page is only ever hidden, so that its session, statement and result outlast a look at another page.
 const sql = sqlPage();
 const other = el('div', {});
 const main = el('main', { tabindex: -1 }, sql.element, other);
-const links = [...PAGES].map(([name, { label }]) => el('a', { href: `#${name}` }, label));
+const links = [...pages].map(([name, { label }]) => el('a', { href: `#${name}` }, label));
 let visits = 0;
 
 function show() {
   const [wanted, argument] = location.hash.slice(1).split('/');
-  const name = PAGES.has(wanted) ? wanted : 'sql';
-  const { label, open } = PAGES.get(name);
+  const name = pages.has(wanted) ? wanted : 'sql';
+  const { label, open } = pages.get(name);
   const visit = ++visits;
   document.title = `${label} · Howdah`;
   links.forEach((link) => link.ariaCurrent = link.hash === `#${name}` ? 'page' : null);
@@ -50,7 +53,7 @@ fill(document.body, el('div', { class: 'shell' },
     el('footer', {},
       el('a', { href: 'swagger-ui.html', target: '_blank', rel: 'noopener' }, 'API reference'),
       el('div', {},
-        el('span', { id: 'role' }, isAdmin() ? 'Admin token' : 'Query token'),
+        el('span', { id: 'role' }, roleName() ? `Role ${roleName()}` : isAdmin() ? 'Admin token' : 'Query token'),
         button('Sign out', signOut, { id: 'sign-out', class: 'link' })))),
   main));
 addEventListener('hashchange', show);

@@ -34,11 +34,11 @@ export async function signedIn() {
     fill(document.body, el('main', { class: 'sign-in' }, el('form', { class: 'card', onsubmit },
       el('img', { src: 'console/logo.svg', alt: '', width: 40, height: 40 }),
       el('h1', {}, 'Sign in to Howdah'),
-      el('label', { for: 'token' }, 'Admin token or query token'),
+      el('label', { for: 'token' }, "Admin token, query token or a role's token"),
       field,
       errors,
       el('button', { class: 'primary' }, 'Sign in'),
-      el('p', { class: 'muted' }, 'For a local cluster, ', code('howdah token'), ' prints it. Only this tab keeps it.'))));
+      el('p', { class: 'muted' }, 'For a local cluster, ', code('howdah token'), ' prints the admin token. Only this tab keeps a token.'))));
     field.focus();
   });
 }

@@ -1,4 +1,4 @@
-import { isAdmin, list, remove } from '../api.js';
+import { isAdmin, list, remove, roleName } from '../api.js';
 import { el } from '../dom.js';
 import { duration, moment } from '../format.js';
 import { page } from '../page.js';
@@ -25,7 +25,7 @@ export function queriesPage({ isCurrent }) {
     title: 'Running queries',
     about: isAdmin()
       ? 'The oldest comes first. A cancelled one fails with SQLSTATE 57014.'
-      : "These are the query token's own. To see and cancel all, sign in with the admin token.",
+      : `These are the ${roleName() ? 'role' : 'query token'}'s own. To see and cancel all, sign in with the admin token.`,
     content: [errors, el('section', { class: 'card' }, queries.element)],
     load: async () => queries.show(await list('queries')),
     live: true,

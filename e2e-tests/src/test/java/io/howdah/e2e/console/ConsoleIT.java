@@ -353,6 +353,31 @@ class ConsoleIT {
     }
 
     @Test
+    void aRolesTokenIsShownOnlyThePagesThatItCanUse() {
+        String role = session.schema() + "_analyst";
+        session.run("CREATE USER " + role);
+        console.open("workers");
+        browser.click("#sign-out");
+        try {
+            console.signIn(cluster.withTokenFor(role).token());
+            browser.expect("#role", "Role " + role);
+            assertThat(browser.texts("nav > a")).containsExactly("SQL", "Running queries");
+
+            console.run("SELECT current_user");
+            assertThat(console.cells()).containsExactly(role);
+            console.attempt("TABLE " + session.schema() + ".orders");
+            browser.expect(".problem", "permission denied", "42501");
+            console.open("queries");
+            browser.expect(".page", "the role's own", "Nothing is running");
+        } finally {
+            browser.click("#sign-out");
+            console.signIn(cluster.spec().secrets().adminToken());
+            browser.expect("#role", "Admin token");
+            cluster.dropRoles(role);
+        }
+    }
+
+    @Test
     void thePageMayLoadOnlyFromItsOwnOrigin() throws Exception {
         for (String path : List.of("/", "/index.html")) {
             assertThat(cluster.spec()
