@@ -184,7 +184,8 @@ paths:
       tags:
       - Foreign segments
     post:
-      description: Nothing connects to it yet. Needs the admin token.
+      description: The login is the admin and query tokens'. Nothing connects to it
+        yet. Needs the admin token.
       operationId: createForeignServer
       requestBody:
         content:
@@ -219,8 +220,8 @@ paths:
         required: true
         schema:
           type: string
-      - description: "Also drops its segments, and the foreign tables that were created\
-          \ on it."
+      - description: "Also drops its segments, roles' user mappings, and the foreign\
+          \ tables that were created on it."
         in: query
         name: cascade
         required: false
@@ -1005,6 +1006,74 @@ paths:
       summary: Tell which token this is
       tags:
       - Cluster
+  /v1/tokens:
+    get:
+      description: Needs the admin token.
+      operationId: listTokens
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/ItemsRoleToken"
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: An error.
+      summary: List the roles' tokens
+      tags:
+      - Cluster
+    post:
+      description: Needs the admin token.
+      operationId: issueToken
+      requestBody:
+        content:
+          application/json:
+            schema:
+              $ref: "#/components/schemas/NewRoleToken"
+        required: true
+      responses:
+        "201":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/RoleToken"
+          description: Created
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: An error.
+      summary: Issue a token that stands for a role
+      tags:
+      - Cluster
+  /v1/tokens/{id}:
+    delete:
+      description: Other coordinators refuse it within a second. Needs the admin token.
+      operationId: revokeToken
+      parameters:
+      - in: path
+        name: id
+        required: true
+        schema:
+          type: integer
+          format: int64
+      responses:
+        "204":
+          description: No Content
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: An error.
+      summary: Revoke a role's token
+      tags:
+      - Cluster
   /v1/transactions:
     get:
       description: "Those of all coordinators that are open, wait or are in doubt.\
@@ -1409,6 +1478,13 @@ components:
           type: array
           items:
             $ref: "#/components/schemas/RecoveryTarget"
+    ItemsRoleToken:
+      type: object
+      properties:
+        items:
+          type: array
+          items:
+            $ref: "#/components/schemas/RoleToken"
     ItemsRunningQuery:
       type: object
       properties:
@@ -1621,6 +1697,18 @@ components:
       - columns
       - name
       - server
+    NewRoleToken:
+      type: object
+      properties:
+        note:
+          type: string
+          description: What it is for.
+          example: billing service
+        role:
+          type: string
+          example: app
+      required:
+      - role
     NewSegment:
       type: object
       example:
@@ -1880,6 +1968,26 @@ components:
           type: array
           items:
             $ref: "#/components/schemas/Result"
+    RoleToken:
+      type: object
+      properties:
+        id:
+          type: integer
+          format: int64
+          example: 1
+        issuedAt:
+          type: string
+          format: date-time
+        note:
+          type: string
+          example: billing service
+        role:
+          type: string
+          example: app
+        token:
+          type: string
+          description: Only in the reply that issues it.
+          example: howdah_5f0c
     RunningQuery:
       type: object
       properties:
@@ -2089,11 +2197,17 @@ components:
     Token:
       type: object
       properties:
+        name:
+          type: string
+          description: "The role that it stands for, if it is neither the admin nor\
+            \ the query token."
+          example: app
         role:
           type: string
           enum:
           - admin
           - query
+          - role
           example: admin
     Transaction:
       type: object

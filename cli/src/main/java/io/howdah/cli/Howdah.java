@@ -23,6 +23,7 @@ import io.howdah.cli.command.SqlCommand;
 import io.howdah.cli.command.StatusCommand;
 import io.howdah.cli.command.TablesCommand;
 import io.howdah.cli.command.TokenCommand;
+import io.howdah.cli.command.TokensCommand;
 import io.howdah.cli.command.TransactionsCommand;
 import io.howdah.cli.command.UpCommand;
 import io.howdah.cli.command.UrlCommand;
@@ -52,6 +53,7 @@ import picocli.CommandLine.ScopeType;
             DownCommand.class,
             StatusCommand.class,
             TokenCommand.class,
+            TokensCommand.class,
             UrlCommand.class,
             SqlCommand.class,
             LoadCommand.class,

@@ -53,7 +53,13 @@ public final class CoordinatorOptions {
      */
     Map<String, String> postgresLogin(@Nullable Integer port) throws IOException {
         Map<String, String> login = new HashMap<>();
-        login.put("PGUSER", api().get("/v1/token").required("role").asString());
+        String kind = api().get("/v1/token").required("role").asString();
+        if (kind.equals("role")) {
+            throw new Failure(
+                    "a role's token cannot log in over PostgreSQL's protocol",
+                    "Use the admin token, or run pg_dump with the role's password.");
+        }
+        login.put("PGUSER", kind);
         login.put("PGDATABASE", HowdahDatabase.NAME);
         login.put("PGPASSWORD", givenToken());
         if (url == null || url.toString().isEmpty()) {

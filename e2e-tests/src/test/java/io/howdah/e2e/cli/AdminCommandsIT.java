@@ -1,8 +1,10 @@
 package io.howdah.e2e.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import io.howdah.cli.client.ApiClient;
 import io.howdah.e2e.admin.Admin;
 import io.howdah.e2e.harness.Answer;
 import io.howdah.e2e.harness.HowdahSession;
@@ -161,6 +163,31 @@ class AdminCommandsIT {
                 howdah.run("foreign-servers remove --cascade " + server);
             }
             assertThat(howdah.run("foreign-servers")).doesNotContain(server);
+        }
+    }
+
+    @Test
+    void issuesListsAndRevokesARolesToken() throws Exception {
+        String role = Servers.uniqueName("app");
+        session.run("CREATE USER " + role);
+        try {
+            String token =
+                    howdah.run("tokens issue " + role + " --note billing").strip();
+            ApiClient api = new ApiClient(cluster.spec().url(), token);
+            assertThat(api.get("/v1/token").path("name").asString()).isEqualTo(role);
+
+            String listed = howdah.run("tokens list");
+            assertThat(listed).contains(role + " | billing |").doesNotContain(token);
+            String line = listed.lines()
+                    .filter(each -> each.contains(role))
+                    .findFirst()
+                    .orElseThrow()
+                    .strip();
+            howdah.run("tokens revoke " + line.substring(0, line.indexOf(' ')));
+
+            assertThatThrownBy(() -> api.get("/v1/token")).hasMessageContaining("token");
+        } finally {
+            cluster.dropRoles(role);
         }
     }
 

@@ -95,6 +95,31 @@ class DumpIT {
     }
 
     @Test
+    void anExportKeepsOwnersAndGrantsAndNamesNothingOfHowdahs() throws Exception {
+        String keeper = Servers.uniqueName("keeper");
+        psql(howdah, "--command=" + """
+                CREATE ROLE %1$s;
+                CREATE SCHEMA lending;
+                CREATE TABLE lending.kept (id int) DISTRIBUTED BY (id);
+                CREATE TABLE lending.shown (id int, secret text) DISTRIBUTED BY (id);
+                ALTER TABLE lending.kept OWNER TO %1$s;
+                GRANT SELECT (id) ON lending.shown TO %1$s""".formatted(keeper));
+        try {
+            String owner = "ALTER TABLE lending.kept OWNER TO " + keeper + ";";
+            String grant = "GRANT SELECT(id) ON TABLE lending.shown TO " + keeper + ";";
+
+            assertThat(new Shell(cluster.home()).run("export", "--", "--format=plain"))
+                    .contains(owner, grant)
+                    .doesNotContain("howdah");
+            assertThat(run("pg_dump", howdah).replace("howdah_user", ""))
+                    .contains(owner, grant)
+                    .doesNotContain("howdah");
+        } finally {
+            cluster.dropRoles(keeper);
+        }
+    }
+
+    @Test
     void anArchiveLoadsDistributedTablesAndThenReplacesThem() throws Exception {
         String archive = files.resolve("library.dump").toString();
         run("pg_dump", "--format=custom", "--file=" + archive, source);
