@@ -182,8 +182,11 @@ class ForeignAdminIT {
             shown.add(howdah.fail(alter.replace("MAPPING", "MAPING") + "'" + password + "')")
                     .problem());
             shown.add(howdah.fail("EXPLAIN " + alter + "'" + password + "')").problem());
+            howdah.run("BEGIN");
+            howdah.run("CREATE ROLE " + Servers.uniqueName("ann") + " LOGIN PASSWORD '" + password + "'");
+            howdah.run("ROLLBACK");
             for (String statement : List.of(
-                    "CREATE ROLE ann LOGIN PASSWORD '?'",
+                    "CREATE ROLE ann LOGIN PASSWORD '?' SUPERUSER",
                     "CREATE USER ann WITH ENCRYPTED PASSWORD \"?\"",
                     "ALTER ROLE CURRENT_USER PASSWORD ?",
                     "ALTER USER ann PASSWORD '?",

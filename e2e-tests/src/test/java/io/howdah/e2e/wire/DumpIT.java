@@ -97,7 +97,7 @@ class DumpIT {
     @Test
     void anExportKeepsOwnersAndGrantsAndNamesNothingOfHowdahs() throws Exception {
         String keeper = Servers.uniqueName("keeper");
-        psql(howdah, "--command=" + """
+        psql(cluster.spec().pgUrl(true), "--command=" + """
                 CREATE ROLE %1$s;
                 CREATE SCHEMA lending;
                 CREATE TABLE lending.kept (id int) DISTRIBUTED BY (id);
