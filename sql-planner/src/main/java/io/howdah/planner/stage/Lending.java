@@ -159,12 +159,10 @@ public final class Lending {
     /** Whether a write may run as another role, which its triggers must not. */
     public boolean mayLend(Write write) {
         Access access = write.target().relation().access();
+        boolean onlyInserts = write instanceof Write.Insert insert && insert.onConflict() == null;
+        boolean sufficient = onlyInserts ? access.granted().contains(Operation.INSERT) : hasWhole(access, write);
         return !whole.isEmpty()
-                || (access.isSameFor(access.owner())
-                        && Set.of(access.owner()).containsAll(authors)
-                        && !(write instanceof Write.Insert insert && insert.onConflict() == null
-                                ? access.granted().contains(Operation.INSERT)
-                                : hasWhole(access, write)));
+                || (access.isSameFor(access.owner()) && Set.of(access.owner()).containsAll(authors) && !sufficient);
     }
 
     private static boolean hasWhole(Access access, Write write) {

@@ -20,11 +20,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs the statements of {@link io.howdah.sql.statement.DdlKind#ROLE}, in the user's transaction. */
 public final class RoleStatements {
-    private static final String STORE = """
-            INSERT INTO howdah.login (role, %1$s)
-            SELECT oid, %1$s FROM pg_roles, jsonb_populate_record(NULL::howdah.login, jsonb_object($2::text[], $3::text[])) WHERE rolname = $1
-            ON CONFLICT (role) DO UPDATE SET (%1$s) = ROW(%2$s)
-            """;
 
     private final Transaction transaction;
     private final Links links;
@@ -154,12 +149,12 @@ public final class RoleStatements {
         if (!values.isEmpty()) {
             String excluded =
                     values.keySet().stream().map(column -> "excluded." + column).collect(Collectors.joining(", "));
-            links.asSystem(
-                    Server.CATALOG,
-                    STORE.formatted(String.join(", ", values.keySet()), excluded),
-                    name,
-                    Quote.array(values.keySet()),
-                    Quote.array(values.values()));
+            String store = """
+                    INSERT INTO howdah.login (role, %1$s)
+                    SELECT oid, %1$s FROM pg_roles, jsonb_populate_record(NULL::howdah.login, jsonb_object($2::text[], $3::text[])) WHERE rolname = $1
+                    ON CONFLICT (role) DO UPDATE SET (%1$s) = ROW(%2$s)
+                    """.formatted(String.join(", ", values.keySet()), excluded);
+            links.asSystem(Server.CATALOG, store, name, Quote.array(values.keySet()), Quote.array(values.values()));
         }
     }
 
