@@ -99,7 +99,7 @@ class DumpIT {
         String keeper = Servers.uniqueName("keeper");
         psql(cluster.spec().pgUrl(true), "--command=" + """
                 CREATE ROLE %1$s;
-                CREATE SCHEMA lending;
+                CREATE SCHEMA lending AUTHORIZATION %1$s;
                 CREATE TABLE lending.kept (id int) DISTRIBUTED BY (id);
                 CREATE TABLE lending.shown (id int, secret text) DISTRIBUTED BY (id);
                 ALTER TABLE lending.kept OWNER TO %1$s;
