@@ -111,3 +111,47 @@ SELECT * FROM guest_shops;
 @owner: SELECT count(*) FROM badges;
 -- refuse: 0A000
 @app: SELECT count(*) FROM badges;
+
+-- A write that goes in steps is subject to its own policies, and no others.
+@owner: CREATE TABLE letters (id int, box int, reader name) DISTRIBUTED BY (id);
+@owner: CREATE TABLE parcels (id int, box int, reader name) PARTITION BY RANGE (id) DISTRIBUTED BY (id);
+@owner: CREATE TABLE all_parcels PARTITION OF parcels DEFAULT;
+@owner: CREATE TABLE boxes AS SELECT g AS id, g + 1 AS box FROM generate_series(1, 12) g DISTRIBUTED BY (id);
+@owner: INSERT INTO letters SELECT g, g, CASE WHEN g % 2 = 0 THEN '@app' END FROM generate_series(1, 12) g;
+@owner: INSERT INTO parcels TABLE letters;
+@owner: GRANT ALL ON letters, parcels, boxes TO @app;
+@app: UPDATE parcels p SET reader = p.reader FROM boxes b WHERE b.box = p.box;
+@app: SELECT p.id FROM parcels p JOIN boxes b USING (box) FOR UPDATE OF p;
+@owner: ALTER TABLE letters ENABLE ROW LEVEL SECURITY;
+@owner: CREATE POLICY reads ON letters FOR SELECT USING (id < 10);
+@owner: CREATE POLICY updates ON letters FOR UPDATE USING (reader = current_user);
+@owner: CREATE POLICY deletes ON letters FOR DELETE USING (true);
+@owner: ALTER TABLE parcels ENABLE ROW LEVEL SECURITY;
+@owner: CREATE POLICY reads ON parcels FOR SELECT USING (true);
+@owner: CREATE POLICY updates ON parcels FOR UPDATE USING (reader = current_user);
+@app: UPDATE parcels p SET reader = p.reader FROM boxes b WHERE b.box = p.box RETURNING p.id;
+-- refuse: 0A000
+@app: SELECT p.id FROM parcels p JOIN boxes b USING (box) FOR UPDATE OF p;
+@app: UPDATE letters l SET reader = l.reader FROM boxes b WHERE b.box = l.box RETURNING l.id;
+@app: SELECT l.id FROM letters l JOIN boxes b USING (box) FOR UPDATE OF l;
+@app: MERGE INTO letters l USING boxes b ON b.box = l.box WHEN MATCHED THEN UPDATE SET reader = l.reader;
+@app: DELETE FROM letters l USING boxes b WHERE b.box = l.box AND b.id < 4 RETURNING l.id;
+-- refuse: 0A000
+@app: DELETE FROM letters USING boxes b WHERE b.box = 2;
+-- refuse: 0A000
+@app: UPDATE letters SET box = (SELECT max(box) FROM boxes);
+@owner: ALTER TABLE letters FORCE ROW LEVEL SECURITY;
+-- refuse: 0A000
+@app: DELETE FROM letters l USING boxes b WHERE b.box = l.box;
+@app: DELETE FROM letters;
+
+-- What a dump's restore does.
+SET row_security = off;
+INSERT INTO regions VALUES (9, 'far');
+RESET row_security;
+CREATE ROLE @stranger;
+REVOKE USAGE ON SCHEMA ${case} FROM PUBLIC;
+oracle: GRANT CREATE ON SCHEMA ${case} TO @stranger;
+ALTER TABLE boxes OWNER TO @stranger;
+ALTER TABLE boxes ADD PRIMARY KEY (id);
+SELECT tableowner, (SELECT count(*) FROM boxes) FROM pg_tables WHERE (schemaname, tablename) = (current_schema, 'boxes');

@@ -1,12 +1,12 @@
 GRANT SELECT ON howdah.colocation_group, howdah.placement, howdah.restriction, howdah.placed_table, howdah.shard_local,
-    howdah.row_security, howdah.stepped_write, howdah.stale_restrictions, howdah.reference_change, howdah.foreign_server,
+    howdah.row_security, howdah.stepped_write, howdah.stale_restrictions, howdah.foreign_server,
     howdah.foreign_table, howdah.foreign_column, howdah.foreign_segment, howdah.foreign_source TO PUBLIC;
 GRANT SELECT (id, state) ON howdah.worker TO PUBLIC;
 
 -- A change has whole rows, which its maker may not be allowed to read.
-ALTER TABLE howdah.reference_change ENABLE ROW LEVEL SECURITY;
-CREATE POLICY owners ON howdah.reference_change
-    USING (pg_catalog.pg_has_role((SELECT relowner FROM pg_catalog.pg_class WHERE oid = relation), 'USAGE'));
+CREATE VIEW howdah.owned_change WITH (security_barrier) AS SELECT * FROM howdah.reference_change
+WHERE pg_catalog.pg_has_role((SELECT relowner FROM pg_catalog.pg_class WHERE oid = relation), 'USAGE');
+GRANT SELECT ON howdah.owned_change TO PUBLIC;
 
 -- Those of a role's options that the servers must not have: they would let its clients in, or act on Howdah's pooled connections.
 CREATE TABLE howdah.login (

@@ -42,6 +42,11 @@ public final class SqlError extends RuntimeException {
         return copy(fields.message(), detail, fields.hint(), fields.position(), fields.column(), fields.node());
     }
 
+    /** A constraint's error has values in its detail, as the role that it was checked for may see them. */
+    public SqlError withoutValues() {
+        return sqlState().startsWith("23") && !fields.table().isEmpty() ? withDetail("") : this;
+    }
+
     public SqlError withHint(String hint) {
         return copy(fields.message(), fields.detail(), hint, fields.position(), fields.column(), fields.node());
     }

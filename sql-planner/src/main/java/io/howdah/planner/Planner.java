@@ -292,7 +292,10 @@ public final class Planner {
                     && statement instanceof Write.Change change
                     && new ChangePlanner(planning).isColocated(change)) {
                 Ready ready = new Ready(change, Stage.Role.DIRECT, planning.stages.sites(change, Locus.strewn()), null);
-                return new Plan.Optimistic(direct(signalling(ready), note), staged(PlanDraft.Mode.NORMAL, note));
+                Plan.Stages direct = direct(signalling(ready), note);
+                return new ChangePlanner(planning).obstacle(change).isPresent()
+                        ? direct
+                        : new Plan.Optimistic(direct, staged(PlanDraft.Mode.NORMAL, note));
             }
             new CallOrder(planning.catalog, statement, planning.writes).checkStaged();
             return staged(PlanDraft.Mode.NORMAL, note);

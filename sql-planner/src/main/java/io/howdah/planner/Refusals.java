@@ -14,6 +14,18 @@ public final class Refusals {
                 "See \"Views\" in the manual's page on roles. Create the view WITH (security_invoker), or use its tables.");
     }
 
+    public static SqlError otherPolicies(Relation table, String command, String hint) {
+        return SqlError.unsupported(
+                "this write to \"" + table.name() + "\" could miss rows that its policies for " + command + " hide",
+                hint);
+    }
+
+    public static SqlError partitionPolicies(Relation table) {
+        return SqlError.unsupported(
+                "this query cannot apply the policies for UPDATE to the partitions of \"" + table.name() + "\"",
+                "Lock its rows by their distribution key.");
+    }
+
     public static SqlError sampleSize() {
         return SqlError.unsupported(
                 "the size of an extension's TABLESAMPLE cannot depend on other rows in a distributed query",

@@ -70,8 +70,9 @@ public final class Executor {
         if (!planned.measurements().isEmpty()) {
             new Measurements(run).take(planned.measurements());
         }
-        WritePath.FollowUp followUp =
+        WritePath.FollowUp begun =
                 writePath.begin(run, planned, bound.tokens(), bound.values().texts());
+        WritePath.FollowUp followUp = effects.hidesValues() ? begun.hidingValues() : begun;
         evaluateSessionValues(run, planned);
         Plan plan = planned.given(run.arguments()::get);
         try {
@@ -121,7 +122,7 @@ public final class Executor {
                     : new SqlError(SqlState.SERIALIZATION_FAILURE, "the schema changed while a STABLE function ran");
         } catch (SqlError e) {
             ErrorFields refusal = effects.refusals().get(e.sqlState());
-            throw refusal == null ? explained(e) : new SqlError(refusal);
+            throw refusal == null ? explained(effects.hidesValues() ? e.withoutValues() : e) : new SqlError(refusal);
         }
     }
 

@@ -148,6 +148,45 @@ class LoginsIT {
     }
 
     @Test
+    void aLoadWithKeysAcrossWorkersDoesToo() throws Exception {
+        admin.run("DELETE FROM pay WHERE id > 5; ALTER TABLE pay ADD code serial UNIQUE");
+        admin.run("GRANT USAGE ON pay_code_seq TO " + ann);
+        try (PostgresSession session = logIn(ann)) {
+            assertThat(copyIn(session, "pay (id)", "1\n2\n")).isEqualTo(2);
+            assertThat(session.run("SELECT max(code) FROM pay").value()).isEqualTo("7");
+            assertThatThrownBy(() -> copyIn(session, "pay (id, grade)", "1\t1\n"))
+                    .hasMessageContaining("permission denied for table pay");
+
+            admin.run("ALTER TABLE pay ENABLE ROW LEVEL SECURITY; CREATE POLICY any_row ON pay USING (true)");
+            assertThatThrownBy(() -> copyIn(session, "pay (id)", "1\n")).hasMessageContaining("row-level security");
+        }
+    }
+
+    @Test
+    void anErrorShowsNoValueThatItsRoleMayNotRead() {
+        admin.run("""
+                CREATE TABLE kinds (kind text PRIMARY KEY, n int) DISTRIBUTED REPLICATED;
+                CREATE TABLE cards (id int, n int CHECK (n > 0), kind text REFERENCES kinds, pin text, UNIQUE (n, pin) DEFERRABLE) DISTRIBUTED BY (id);
+                INSERT INTO kinds VALUES ('hidden', 1);
+                INSERT INTO cards VALUES (1, 1, 'hidden', 'hidden'), (2, 2, NULL, 'hidden');
+                GRANT SELECT (id, n), UPDATE (id, n) ON cards TO %1$s;
+                GRANT DELETE ON kinds TO %1$s""".formatted(bob));
+        try (HowdahSession session = new HowdahSession(cluster.withTokenFor(bob))) {
+            for (String write : List.of(
+                    "UPDATE cards SET n = 0 WHERE id = 1",
+                    "UPDATE cards SET id = 3, n = 0 WHERE id = 1",
+                    "UPDATE cards SET n = 2 WHERE id = 1",
+                    "DELETE FROM kinds",
+                    "SET CONSTRAINTS ALL DEFERRED; UPDATE cards SET n = 2 WHERE id = 1")) {
+                Answer.Failed failed = session.fail(write);
+                assertThat(failed.sqlState()).as(write).startsWith("23");
+                assertThat(failed.problem().toString()).as(write).doesNotContain("hidden");
+                assertThat(admin.fail(write).problem().toString()).as(write).contains("hidden");
+            }
+        }
+    }
+
+    @Test
     void nobodyElseSeesOrStopsAStatement() throws Exception {
         String marked = "SELECT pg_sleep(300) AS " + prefix;
         String seen = "SELECT pid FROM pg_stat_activity WHERE query LIKE '%' || 'sleep(300) AS " + prefix

@@ -197,8 +197,8 @@ public record Plan(
      * @param command what a read-only transaction calls it in its refusal; empty if it allows it
      * @param writesCatalog whether it changes or locks rows on the catalog
      * @param firesTriggers whether a table that it writes on the catalog may have some
-     *
      * @param runsUserCode whether it may run functions or triggers on the catalog that can do anything
+     * @param hidesValues whether it writes a table that the role may not read whole
      * @param unlogged the unlogged tables that it uses, other than local ones
      * @param lockedReferences the reference tables whose rows it locks FOR UPDATE, by OID, and whether with NOWAIT
      * @param refusals what to say in place of an error, by its SQLSTATE
@@ -211,12 +211,14 @@ public record Plan(
             Triggers triggers,
             boolean usesSequences,
             boolean runsUserCode,
+            boolean hidesValues,
             List<String> unlogged,
             Map<Long, Boolean> lockedReferences,
             Map<String, ErrorFields> refusals) {
         /** For what the planner has not read. */
         public static Effects ofUserCode(boolean writes) {
-            return new Effects("", writes, false, false, Triggers.NATIVE, writes, true, List.of(), Map.of(), Map.of());
+            return new Effects(
+                    "", writes, false, false, Triggers.NATIVE, writes, true, false, List.of(), Map.of(), Map.of());
         }
     }
 }

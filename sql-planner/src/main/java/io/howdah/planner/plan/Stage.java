@@ -91,6 +91,9 @@ public record Stage(
         }
 
         /** For a stage that changes no row which its statement counts or moves. */
+        /** The command of a lock that no policy applies to. */
+        public static final String UNFILTERED_LOCK = "LOCK";
+
         public static Target locking(Relation relation, String command) {
             return new Target(relation, command, false, false, Fires.ALL);
         }

@@ -45,7 +45,7 @@ public final class CallPlanner {
                 null,
                 "");
         Plan.Effects effects = new Plan.Effects(
-                "", false, false, false, Plan.Triggers.NATIVE, false, false, List.of(), Map.of(), Map.of());
+                "", false, false, false, Plan.Triggers.NATIVE, false, false, false, List.of(), Map.of(), Map.of());
         return new Plan(
                 null,
                 List.of(),

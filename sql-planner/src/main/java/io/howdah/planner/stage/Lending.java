@@ -177,12 +177,16 @@ public final class Lending {
     String rightsOf(Contents stage, StageBuilder.Parts parts, boolean stepped, String fence) {
         Stage.Target target = parts.target();
         Access written = target == null ? null : target.relation().access();
-        if (parts.role() == Stage.Role.LOCK && written != null) {
+        if (parts.role() == Stage.Role.LOCK && target != null && written != null) {
             // It is given the places of rows that the statement has found, and runs no code.
             boolean mayLock = written.rights().isEmpty()
+                    && !target.command().equals(Stage.Target.UNFILTERED_LOCK)
                     && written.granted().containsAll(Set.of(Operation.SELECT, Operation.UPDATE));
             if (!written.rights().isEmpty() && written.filtersLender()) {
                 throw Refusals.unlendable();
+            }
+            if (written.partitioned()) {
+                return written.owner();
             }
             return (mayLock && whole.isEmpty() && fence.isEmpty()) || written.filtersLender() ? "" : written.lender();
         }

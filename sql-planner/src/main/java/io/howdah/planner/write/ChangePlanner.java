@@ -2,6 +2,7 @@ package io.howdah.planner.write;
 
 import io.howdah.model.Placement;
 import io.howdah.model.Quote;
+import io.howdah.model.SqlError;
 import io.howdah.planner.Refusals;
 import io.howdah.planner.plan.Output;
 import io.howdah.planner.plan.Sites;
@@ -14,6 +15,7 @@ import io.howdah.planner.stage.LocatedQuery;
 import io.howdah.planner.stage.PlanDraft;
 import io.howdah.planner.stage.StageBuilder;
 import io.howdah.planner.write.WritePlanner.Ready;
+import io.howdah.sql.tree.AfterEvents;
 import io.howdah.sql.tree.Contents;
 import io.howdah.sql.tree.Expr;
 import io.howdah.sql.tree.Expr.Column;
@@ -27,6 +29,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.UnaryOperator;
 
 /**
@@ -178,6 +181,9 @@ public final class ChangePlanner {
     }
 
     private LockedRows lock(Write write, CarriedValues carried, Select rows, UnaryOperator<List<Expr>> address) {
+        obstacle(write).ifPresent(refusal -> {
+            throw refusal;
+        });
         From.Table table = write.target().table();
         Expr watched = carried.watchedText();
         Column before = watched == null ? null : carried.carry(watched);
@@ -196,7 +202,8 @@ public final class ChangePlanner {
                 table,
                 candidates,
                 carried.columns().subList(0, 3),
-                new Query.Lock(strength, table.alias(), ""));
+                new Query.Lock(strength, table.alias(), ""),
+                table.relation().access().filtersRole() && !write.command().equals("UPDATE"));
         if (watched != null && before != null) {
             // A MERGE has more to do for a row that is gone; an UPDATE or DELETE has nothing.
             From.Join.Type type = write instanceof Write.Merge ? From.Join.Type.LEFT : From.Join.Type.INNER;
@@ -216,6 +223,24 @@ public final class ChangePlanner {
                             Stage.Role.RECHECK, new Sites.Receivers(locked.changed()), new Output.None(), null));
         }
         return locked;
+    }
+
+    /** The query is subject to the policies for SELECT, and a lock to those for UPDATE, unless the table's owner can take it. */
+    public Optional<SqlError> obstacle(Write write) {
+        Relation table = write.target().relation();
+        if (!table.access().filtersRole()) {
+            return Optional.empty();
+        }
+        AfterEvents.Stepping facts = planning.catalog.stepping(table.root());
+        if (facts.policiesDiffer() && !WritePlanner.readsTarget(write)) {
+            return Optional.of(Refusals.otherPolicies(table, "SELECT", "Name one of its columns in WHERE."));
+        }
+        return facts.deletesMore()
+                        && table.access().filtersLender()
+                        && write.operations().contains(Relation.Operation.DELETE)
+                ? Optional.of(Refusals.otherPolicies(
+                        table, "UPDATE", "Delete its rows by their keys, or do not force its row security."))
+                : Optional.empty();
     }
 
     /** Applies {@code address}, which speaks of the candidates' columns, to the inner query's. */

@@ -67,6 +67,7 @@ public final class LoadPlanner {
                 Plan.Triggers.NATIVE,
                 hidesCalls,
                 runsUserCode,
+                false,
                 table.unlogged() ? List.of(table.sql()) : List.of(),
                 Map.of(),
                 Map.of());

@@ -40,9 +40,15 @@ record LockedRows(
     /**
      * @param candidates a placed subquery
      * @param address its columns for the server, the table and the place of each row; the place is NULL if there is no row
+     * @param unfiltered whether the policies for UPDATE must not apply
      */
     static LockedRows lock(
-            PlanDraft planning, From.Table table, LocatedFrom candidates, List<Column> address, Query.Lock lock) {
+            PlanDraft planning,
+            From.Table table,
+            LocatedFrom candidates,
+            List<Column> address,
+            Query.Lock lock,
+            boolean unfiltered) {
         StageBuilder stages = planning.stages;
         boolean sharded = table.relation().isSharded();
         if (table.relation().placement() instanceof Placement.Hashed hashed) {
@@ -81,7 +87,8 @@ record LockedRows(
                 new Select(changed.stream().map(LockedRows::typedNull).toList(), null, List.of()), "changes");
         List<Column> typed =
                 changed.stream().map(column -> column.under(shape.alias())).toList();
-        Stage.Target target = Stage.Target.locking(table.relation(), "SELECT FOR " + lock.strength());
+        Stage.Target target = Stage.Target.locking(
+                table.relation(), unfiltered ? Stage.Target.UNFILTERED_LOCK : "SELECT FOR " + lock.strength());
         LocatedFrom changes = stages.keep(
                 locking,
                 new From.Derived(shape.query(), shape.alias(), typed, false),

@@ -12,6 +12,7 @@ import io.howdah.planner.stage.LocatedFrom;
 import io.howdah.planner.stage.LocatedQuery;
 import io.howdah.planner.stage.PlanDraft;
 import io.howdah.planner.stage.StageBuilder;
+import io.howdah.sql.tree.Access;
 import io.howdah.sql.tree.Contents;
 import io.howdah.sql.tree.Expr;
 import io.howdah.sql.tree.Expr.Column;
@@ -81,12 +82,19 @@ public final class RowLockPlanner {
         for (int i = 0; i < select.locks().size(); i++) {
             From.Table table = table(from, select.locks().get(i));
             List<Column> columns = StageBuilder.columns(rows);
+            Access access = table.relation().access();
+            if (access.partitioned()
+                    && access.filtersRole()
+                    && planning.catalog.stepping(table.relation().root()).policiesDiffer()) {
+                throw Refusals.partitionPolicies(table.relation());
+            }
             LockedRows locked = LockedRows.lock(
                     planning,
                     table,
                     rows,
                     columns.subList(addresses + 3 * i, addresses + 3 * i + 3),
-                    select.locks().get(i));
+                    select.locks().get(i),
+                    false);
             candidates = i == 0 ? locked.candidates() : candidates;
             rows = select.locks().get(i).strength().equals("KEY SHARE")
                     ? newestIfChanged(table, locked, columns, values, sortKeys)

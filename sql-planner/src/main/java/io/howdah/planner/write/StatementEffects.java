@@ -72,6 +72,8 @@ public final class StatementEffects {
                                 : Plan.Triggers.STEPPED,
                 contents.has(Place.SEQUENCE) || hidesCalls || !onCatalog.isEmpty(),
                 runsUserCode,
+                contents.writes().stream()
+                        .anyMatch(write -> !write.target().relation().access().showsValues()),
                 Stream.concat(
                                 contents.tables().stream(),
                                 contents.writes().stream()

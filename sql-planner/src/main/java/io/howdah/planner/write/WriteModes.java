@@ -215,13 +215,10 @@ public final class WriteModes {
     private void requireSteppable(Write write, boolean byRow, boolean onlyKeys, String why) {
         Relation table = write.target().relation();
         AfterEvents.Stepping facts = catalog.stepping(table.root());
-        // Only a write that names one of its table's columns is subject to the policies for SELECT.
-        Write.Target target = write.target();
-        Set<String> aliases = Set.of(target.table().alias(), target.oldAlias(), target.newAlias());
-        boolean reads = Contents.of(write).columns().stream().anyMatch(column -> aliases.contains(column.alias()));
+
         Optional<String> obstacle = table.policiesWrite()
                         || (facts.policiesDiffer()
-                                && (byRow || !reads)
+                                && (byRow || !WritePlanner.readsTarget(write))
                                 && !(write instanceof Write.Insert insert && insert.onConflict() == null))
                 ? Optional.of(
                         table.policiesWrite() ? "a policy that writes" : "other policies for writing than for reading")

@@ -195,6 +195,13 @@ public final class WritePlanner {
                                 : planning.writes.isStepped() ? Stage.Fires.UNGUARDED : Stage.Fires.ALL));
     }
 
+    /** Only a write that names one of its table's columns is subject to the policies for SELECT. */
+    static boolean readsTarget(Write write) {
+        Write.Target target = write.target();
+        Set<String> aliases = Set.of(target.table().alias(), target.oldAlias(), target.newAlias());
+        return Contents.of(write).columns().stream().anyMatch(column -> aliases.contains(column.alias()));
+    }
+
     /** Whether the assignments may give a row another key. Setting it to itself, or to what the WHERE fixes, does not. */
     public static boolean changesKey(Write write) {
         From.Table table = write.target().table();

@@ -37,6 +37,7 @@ public interface AfterEvents {
      * @param readsDepth whether a trigger calls {@code pg_trigger_depth()}
      * @param obstacles why it cannot
      * @param policiesDiffer whether row-level security may let a row be written and not read, or the reverse
+     * @param deletesMore whether it may let a row be deleted and not updated
      * @param uniqueColumns those that a foreign key could refer to
      * @param spanning the operations that may meet a key which spans servers
      */
@@ -48,6 +49,7 @@ public interface AfterEvents {
             boolean readsDepth,
             Map<Operation, String> obstacles,
             boolean policiesDiffer,
+            boolean deletesMore,
             Set<String> uniqueColumns,
             Map<Operation, Spanning> spanning,
             boolean hasGlobalIndex) {}

@@ -45,7 +45,15 @@ class LoadPlannerTest {
                 false,
                 Relation.ClockUse.NONE,
                 Map.of(),
-                new Access("howdah_user", "", "howdah_user", false, false, Set.of(Relation.Operation.INSERT)));
+                new Access(
+                        "howdah_user",
+                        "",
+                        "howdah_user",
+                        false,
+                        false,
+                        false,
+                        false,
+                        Set.of(Relation.Operation.INSERT)));
 
         Plan.Effects effects = LoadPlanner.plan(table, catalog, false).plan().effects();
 

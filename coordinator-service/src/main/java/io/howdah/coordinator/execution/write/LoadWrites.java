@@ -53,14 +53,15 @@ public final class LoadWrites {
     /** @param name as SQL spells it, with or without a schema */
     public Table open(Transaction transaction, String name) {
 
-        record Found(String schema, String name, boolean lockable, boolean allowed) {}
+        record Found(String schema, String name, boolean lockable, List<String> allowed) {}
         Found found = transaction.links().lookUp(Found.class, """
                         SELECT n.nspname, c.relname, c.relkind IN ('r', 'p'),
-                            pg_catalog.has_any_column_privilege(c.oid, 'INSERT')
+                            ARRAY(SELECT attname FROM pg_catalog.pg_attribute WHERE attrelid = c.oid
+                                  AND NOT attisdropped AND pg_catalog.has_column_privilege(c.oid, attnum, 'INSERT'))
                         FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
                         WHERE c.oid = $1::pg_catalog.regclass
                         """, name).getFirst();
-        if (found.lockable && !found.allowed) {
+        if (found.lockable && found.allowed.isEmpty()) {
             throw new SqlError(SqlState.INSUFFICIENT_PRIVILEGE, "permission denied for table " + found.name);
         }
         if (found.lockable) {
@@ -86,7 +87,7 @@ public final class LoadWrites {
         }
         LoadPlanner.Load load = LoadPlanner.plan(relation, catalog, catalog.hasVolatileFunctions());
         if (relation.stepped().contains(Relation.Operation.INSERT)) {
-            return staged(transaction, relation);
+            return staged(transaction, relation, found.allowed);
         }
         PlanRun run = new PlanRun(transaction, new Arguments(List.of()), PlanRun.ANY_VERSION, false, new RunTotals());
         WritePath.FollowUp followUp = writePath.begin(run, load.plan(), new Tokens(""), List.of());
@@ -103,23 +104,35 @@ public final class LoadWrites {
     }
 
     /** Triggers that need the cluster fire only for a planned write, so an INSERT takes the rows from a temporary table. */
-    private static Table staged(Transaction transaction, Relation relation) {
+    private static Table staged(Transaction transaction, Relation relation, List<String> allowed) {
+        if (relation.access().filtersRole()) {
+            throw SqlError.unsupported(
+                    "COPY FROM not supported with row-level security", "Use INSERT statements instead.");
+        }
         transaction.becomeCompound();
         TriggerQueue.Source session = TriggerQueue.Source.of(transaction.links().session());
         String staging = "pg_temp." + STAGING;
         List<Relation.Attribute> columns = relation.attributes().stream()
                 .filter(column -> !column.generated())
                 .toList();
-        String names = Quote.names(Lists.transform(columns, Relation.Attribute::name));
         session.execute("CREATE TEMP TABLE %s AS SELECT %s FROM pg_catalog.unnest(ARRAY[]::%s[])"
-                .formatted(STAGING, names, relation.sql()));
-        columns.stream()
+                .formatted(STAGING, Quote.names(Lists.transform(columns, Relation.Attribute::name)), relation.sql()));
+        List<Relation.Attribute> own = columns.stream()
+                .filter(column -> allowed.contains(column.name()))
+                .toList();
+        String names = Quote.names(Lists.transform(own, Relation.Attribute::name));
+        if (own.size() < columns.size()) {
+            session.execute("REVOKE ALL ON " + staging + " FROM CURRENT_USER");
+            session.execute("GRANT SELECT%s ON %s TO CURRENT_USER"
+                    .formatted(own.isEmpty() ? "" : ", INSERT (" + names + ")", staging));
+        }
+        own.stream()
                 .filter(column -> column.defaultSql() != null)
                 .forEach(column -> session.execute("ALTER TABLE %s ALTER %s SET DEFAULT %s"
                         .formatted(staging, Quote.name(column.name()), column.defaultSql())));
         return new Table(relation, Set.of(), staging, rows -> {
-            long stored = session.execute(
-                    "INSERT INTO %s (%s) OVERRIDING SYSTEM VALUE TABLE %s".formatted(relation.sql(), names, staging));
+            long stored = session.execute("INSERT INTO %s (%s) OVERRIDING SYSTEM VALUE SELECT %2$s FROM %3$s"
+                    .formatted(relation.sql(), names, staging));
             session.execute("DROP TABLE " + staging);
             return stored;
         });

@@ -13,6 +13,7 @@ import io.howdah.coordinator.transaction.link.Links;
 import io.howdah.coordinator.transaction.link.ServerEffects;
 import io.howdah.coordinator.transaction.link.ServerEffects.Code;
 import io.howdah.model.Footprint;
+import io.howdah.model.SqlError;
 import io.howdah.planner.plan.Plan;
 import io.howdah.sql.lexer.TokenKind;
 import io.howdah.sql.lexer.Tokens;
@@ -55,6 +56,18 @@ public final class WritePath {
                         more.run();
                     },
                     false);
+        }
+
+        public FollowUp hidingValues() {
+            return new FollowUp(() -> hidingValues(afterRows), () -> hidingValues(afterStatement), isIdle);
+        }
+
+        private static void hidingValues(Runnable work) {
+            try {
+                work.run();
+            } catch (SqlError e) {
+                throw e.withoutValues();
+            }
         }
 
         public FollowUp after(Runnable check) {

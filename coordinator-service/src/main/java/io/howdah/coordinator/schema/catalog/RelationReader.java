@@ -65,6 +65,7 @@ public final class RelationReader {
                 CASE WHEN c.oid >= 16384 THEN howdah.actor(c.relowner) ELSE '' END, howdah.is_invokers(c.reloptions),
                 (SELECT howdah.authors('pg_rewrite', oid, false) FROM pg_rewrite WHERE ev_class = c.oid AND ev_type = '1' AND c.oid >= 16384),
                 c.relrowsecurity AND howdah.has_row_security(c.oid, false),
+                howdah.is_filtered(c.oid, $5::name),
                 howdah.is_filtered(c.oid, coalesce(nullif($6::name, ''), pg_get_userbyid(c.relowner))),
                 howdah.is_filtered(c.oid, coalesce(nullif($6::name, ''), $5::name)),
                 ARRAY(SELECT operation FROM unnest('{SELECT,INSERT,UPDATE,DELETE}'::text[]) operation
@@ -149,6 +150,7 @@ public final class RelationReader {
             boolean invokersRights,
             List<String> authors,
             boolean rowSecurity,
+            boolean filtersRole,
             boolean filtersLender,
             boolean filtered,
             List<String> granted) {}
@@ -221,7 +223,15 @@ public final class RelationReader {
                         ? Relation.ClockUse.NONE
                         : new RoutineFacts(links).clockUse(row.oid),
                 restrictions(row.restrictions, row.filtered),
-                new Access(role, rights, row.owner, row.rowSecurity, row.filtersLender, operations(row.granted)));
+                new Access(
+                        role,
+                        rights,
+                        row.owner,
+                        row.kind == 'p',
+                        row.rowSecurity,
+                        row.filtersRole,
+                        row.filtersLender,
+                        operations(row.granted)));
     }
 
     /** An identity needs no privilege on its sequence, and a call of nextval() does. */

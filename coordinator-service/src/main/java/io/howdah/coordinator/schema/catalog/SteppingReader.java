@@ -19,7 +19,11 @@ import org.jspecify.annotations.Nullable;
 final class SteppingReader {
     /** With triggers off, PostgreSQL does not check a deferrable constraint. */
     private static final String TABLE = """
-            WITH member AS (SELECT $1::oid AS oid UNION SELECT relid FROM pg_partition_tree($1::oid))
+            WITH member AS (SELECT $1::oid AS oid UNION SELECT relid FROM pg_partition_tree($1::oid)),
+            policy AS (
+                SELECT polrelid, polcmd, polpermissive, polqual::text, polwithcheck::text FROM pg_policy
+                WHERE polrelid IN (TABLE member) AND NOT starts_with(polname, 'howdah_') AND howdah.row_security_active(polrelid)
+                  AND EXISTS (SELECT FROM unnest(polroles) role WHERE CASE role WHEN 0 THEN true ELSE pg_has_role(role, 'USAGE') END))
             SELECT ARRAY(SELECT unnest(ARRAY[operation, reason]) FROM howdah.stepped_write WHERE relation = $1::oid AND columns IS NULL),
                 (SELECT min(conname) FROM pg_constraint WHERE conrelid IN (TABLE member) AND condeferrable AND contype IN ('p', 'u', 'x')
                  AND conindid NOT IN (SELECT index FROM howdah.global_index WHERE relation = conrelid)
@@ -30,11 +34,11 @@ final class SteppingReader {
                     (SELECT 'rule "' || min(rulename) || '"' FROM pg_rewrite WHERE ev_class = $1::oid AND ev_type <> '1'),
                     (SELECT 'a table that inherits from it' FROM pg_inherits JOIN pg_class c ON c.oid = inhparent
                      WHERE inhparent = $1::oid AND relkind = 'r' LIMIT 1)),
+                EXISTS (SELECT FROM policy WHERE polcmd <> '*' OR polqual IS DISTINCT FROM coalesce(polwithcheck, polqual)),
                 EXISTS (
-                    SELECT FROM pg_policy
-                    WHERE polrelid IN (TABLE member) AND NOT starts_with(polname, 'howdah_') AND howdah.row_security_active(polrelid)
-                      AND EXISTS (SELECT FROM unnest(polroles) role WHERE CASE role WHEN 0 THEN true ELSE pg_has_role(role, 'USAGE') END)
-                      AND (polcmd <> '*' OR polqual::text IS DISTINCT FROM coalesce(polwithcheck, polqual)::text)),
+                    SELECT FROM policy p WHERE polcmd = CASE WHEN polpermissive THEN 'd' ELSE 'w' END::"char" AND NOT EXISTS (
+                        SELECT FROM policy WHERE (polrelid, polpermissive, polqual) = (p.polrelid, p.polpermissive, p.polqual)
+                          AND polcmd NOT IN (p.polcmd, 'r'))),
                 ARRAY(SELECT attname FROM pg_index JOIN pg_attribute ON attrelid = indrelid AND attnum = ANY (indkey[:indnkeyatts - 1])
                       WHERE indrelid IN (TABLE member) AND indisunique),
                 EXISTS (SELECT FROM member, LATERAL (SELECT FROM howdah.global_index WHERE relation = member.oid OFFSET 0) g)
@@ -49,6 +53,7 @@ final class SteppingReader {
             @Nullable String deferrable,
             @Nullable String obstacle,
             boolean policiesDiffer,
+            boolean deletesMore,
             List<String> uniqueColumns,
             boolean hasGlobalIndex) {}
 
@@ -100,6 +105,7 @@ final class SteppingReader {
                 readsDepth,
                 obstacles,
                 table.policiesDiffer,
+                table.deletesMore,
                 Set.copyOf(table.uniqueColumns),
                 spanning,
                 table.hasGlobalIndex);

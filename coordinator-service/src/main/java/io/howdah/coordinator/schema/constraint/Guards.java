@@ -71,10 +71,12 @@ public final class Guards {
 
     public void restore() {
         Map<String, List<Table>> byOwner = tables.stream().collect(Collectors.groupingBy(Table::owner));
-        if (byOwner.isEmpty()) {
+        // An owner may lack the use of its table's schema, as it does while a dump is restored.
+        if (byOwner.isEmpty() || links.session().runsAsTokens()) {
             restoreOwn();
+        } else {
+            byOwner.forEach((owner, own) -> links.runAs(owner, new Guards(links, own)::restoreOwn));
         }
-        byOwner.forEach((owner, own) -> links.runAs(owner, new Guards(links, own)::restoreOwn));
     }
 
     private void restoreOwn() {

@@ -45,7 +45,7 @@ final class NetChange {
     /** Follows each row from its first version to its last. No ctid is reused while its transaction runs. */
     private static final String COLLAPSED = """
             WITH RECURSIVE change AS NOT MATERIALIZED (
-                SELECT * FROM howdah.reference_change WHERE transaction = pg_current_xact_id() AND relation = $1::oid
+                SELECT * FROM howdah.owned_change WHERE transaction = pg_current_xact_id() AND relation = $1::oid
             ), chain AS (
                 SELECT old_row, new_tuple, new_row, false AS last FROM change
                 WHERE old_tuple IS NULL
@@ -99,7 +99,7 @@ final class NetChange {
         if (key.isEmpty()) {
             links.as(table.owner(), () -> links.query(Server.CATALOG, """
                     SELECT count(pg_advisory_xact_lock(hashtext('howdah.equal_rows') # $1::oid::integer, bucket)) FROM (
-                        SELECT DISTINCT hashtext(old_row) & 127 AS bucket FROM howdah.reference_change
+                        SELECT DISTINCT hashtext(old_row) & 127 AS bucket FROM howdah.owned_change
                         WHERE transaction = pg_current_xact_id() AND relation = $1::oid ORDER BY 1) buckets
                     """, table.id()));
         }

@@ -119,7 +119,7 @@ public final class ReferringKeys {
     /** A FROM clause with its conditions, for the captured changes to the key. */
     private String changed(Key key) {
         return """
-                (SELECT old_row::%1$s AS old, new_row::%1$s AS new, old_row IS NOT NULL AS had_row FROM howdah.reference_change
+                (SELECT old_row::%1$s AS old, new_row::%1$s AS new, old_row IS NOT NULL AS had_row FROM howdah.owned_change
                  WHERE transaction = pg_current_xact_id() AND relation = %2$s OFFSET 0) change
                 WHERE ROW(%3$s) IS DISTINCT FROM ROW(%4$s)""".formatted(table.name(), table.id(), fields("(old)", key), fields("(new)", key));
     }

@@ -11,6 +11,7 @@ import io.howdah.model.Row;
 import io.howdah.model.RowBatch;
 import io.howdah.model.RowWriter;
 import io.howdah.model.Spool;
+import io.howdah.model.SqlError;
 import io.howdah.planner.plan.SteppedWrite;
 import io.howdah.sql.tree.Relation.Operation;
 import java.util.ArrayList;
@@ -46,6 +47,9 @@ final class EventQueue implements TriggerQueue, AutoCloseable {
 
     /** For each constraint that has come up, whether it is deferred. */
     private final Map<Deferrable, Boolean> waits = new HashMap<>();
+
+    /** Whether the statement writes a table that its role may not read whole. */
+    private boolean hidesValues;
 
     /**
      * @param due places in its table's actions
@@ -209,6 +213,7 @@ final class EventQueue implements TriggerQueue, AutoCloseable {
             }
         }
         session.requireCurrent(table);
+        hidesValues |= !write.table().access().showsValues();
         changes.add(new StatementChanges(table, operation, role));
         return changes.getLast();
     }
@@ -294,10 +299,14 @@ final class EventQueue implements TriggerQueue, AutoCloseable {
     }
 
     void fireDeferred(Set<Deferrable> constraints) {
-        fire(this::asOfNow, (action, operation) -> {
-            Deferrable constraint = action.deferrable(operation);
-            return constraint != null && constraints.contains(constraint);
-        });
+        try {
+            fire(this::asOfNow, (action, operation) -> {
+                Deferrable constraint = action.deferrable(operation);
+                return constraint != null && constraints.contains(constraint);
+            });
+        } catch (SqlError e) {
+            throw hidesValues ? e.withoutValues() : e;
+        }
     }
 
     /** DDL may have dropped them, or renamed a key's other table, since their events were queued. */
