@@ -122,6 +122,14 @@ SELECT * FROM guest_shops;
 @owner: GRANT ALL ON letters, parcels, boxes TO @app;
 @app: UPDATE parcels p SET reader = p.reader FROM boxes b WHERE b.box = p.box;
 @app: SELECT p.id FROM parcels p JOIN boxes b USING (box) FOR UPDATE OF p;
+@owner: ALTER TABLE all_parcels ENABLE ROW LEVEL SECURITY;
+@app: DELETE FROM parcels p USING boxes b WHERE b.box = p.box AND b.id = 9 RETURNING p.id;
+@owner: GRANT SELECT (id, box), UPDATE (reader) ON letters TO @guest;
+@owner: GRANT SELECT ON boxes TO @guest;
+-- A kept plan may commit with its last stage.
+@guest: UPDATE letters l SET reader = '@app' FROM boxes b WHERE b.box = l.box AND l.id = 2;
+@guest: UPDATE letters l SET reader = '@app' FROM boxes b WHERE b.box = l.box AND l.id = 2;
+@guest: UPDATE letters l SET reader = '@app' FROM boxes b WHERE b.box = l.box AND l.id = 2;
 @owner: ALTER TABLE letters ENABLE ROW LEVEL SECURITY;
 @owner: CREATE POLICY reads ON letters FOR SELECT USING (id < 10);
 @owner: CREATE POLICY updates ON letters FOR UPDATE USING (reader = current_user);
@@ -132,6 +140,9 @@ SELECT * FROM guest_shops;
 @app: UPDATE parcels p SET reader = p.reader FROM boxes b WHERE b.box = p.box RETURNING p.id;
 -- refuse: 0A000
 @app: SELECT p.id FROM parcels p JOIN boxes b USING (box) FOR UPDATE OF p;
+@owner: ALTER TABLE all_parcels FORCE ROW LEVEL SECURITY;
+-- refuse: 0A000
+@app: UPDATE parcels p SET reader = p.reader FROM boxes b WHERE b.box = p.box;
 @app: UPDATE letters l SET reader = l.reader FROM boxes b WHERE b.box = l.box RETURNING l.id;
 @app: SELECT l.id FROM letters l JOIN boxes b USING (box) FOR UPDATE OF l;
 @app: MERGE INTO letters l USING boxes b ON b.box = l.box WHEN MATCHED THEN UPDATE SET reader = l.reader;

@@ -41,7 +41,7 @@ UPDATE users SET tenant = tenant WHERE id = 7;
 --|   READ on Workers, ToOwner to input1
 --|     SELECT candidate.c1, candidate.c1, candidate.c2, candidate.c3 FROM (SELECT found.c1, found.c2, found.c3 FROM (SELECT (SELECT worker FROM howdah.identity), users.tableoid::bigint, users.ctid FROM users AS users WHERE (users.id = 7)) AS found(c1, c2, c3)) AS candidate(c1, c2, c3)
 --|   LOCK on Receivers, Keep to input2
---|     SELECT changed.c1, changed.c2, changed.c3 FROM ((SELECT array_agg(howdah_input_1.c2), array_agg(howdah_input_1.c3) FROM input1 AS howdah_input_1 WHERE howdah_input_1.c3 IS NOT NULL) AS lists(c1, c2) INNER JOIN howdah.lock_rows( lists.c1 , lists.c2 , 'NO KEY UPDATE', '') AS changed(c1, c2, c3) ON true)
+--|     SELECT changed.c1, changed.c2, changed.c3 FROM ((SELECT array_agg(howdah_input_1.c2), array_agg(howdah_input_1.c3) FROM input1 AS howdah_input_1 WHERE howdah_input_1.c3 IS NOT NULL) AS lists(c1, c2) INNER JOIN howdah.lock_rows( lists.c1 , lists.c2 , 'NO KEY UPDATE', '', false) AS changed(c1, c2, c3) ON true)
 --|   APPLY on Receivers, no rows
 --|     UPDATE users AS users SET tenant = users.tenant FROM (input1 AS howdah_input_1 LEFT JOIN input2 AS howdah_input_2 ON ((howdah_input_2.c1 = howdah_input_1.c2) AND (howdah_input_2.c2 = howdah_input_1.c3))) WHERE (users.ctid = CASE WHEN howdah_input_2.c2 IS NULL THEN howdah_input_1.c3 ELSE howdah_input_2.c3 END) AND (users.tableoid::bigint = howdah_input_1.c2) AND (users.id = 7)
 

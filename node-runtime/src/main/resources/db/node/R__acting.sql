@@ -137,6 +137,16 @@ BEGIN
     END IF;
 END $$;
 
+-- Its errors do not have the statement, which the server would log.
+CREATE OR REPLACE FUNCTION howdah.set_password(role name, verifier text) RETURNS void LANGUAGE plpgsql
+SET search_path = pg_catalog, pg_temp SET lock_timeout = '5s' AS $$
+BEGIN
+    EXECUTE format('ALTER ROLE %I PASSWORD %L', role, verifier);
+EXCEPTION WHEN OTHERS THEN
+    RAISE USING ERRCODE = SQLSTATE, MESSAGE = SQLERRM;
+END $$;
+REVOKE ALL ON FUNCTION howdah.set_password FROM PUBLIC;
+
 -- So that DROP ROLE and its kin find nothing of Howdah's.
 CREATE OR REPLACE FUNCTION howdah.drop_deputies(roles name[]) RETURNS void LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE

@@ -37,7 +37,7 @@ LANGUAGE sql IMMUTABLE PARALLEL SAFE RETURN own_place = place AND own_table::big
 
 -- Locks the newest versions of the rows at these places. Returns a row for each that is no longer there: with the
 -- place of its newest version, or with NULL if it was deleted, skipped, or already changed by this transaction.
-CREATE OR REPLACE FUNCTION howdah.lock_rows(relations bigint[], places tid[], strength text, waiting text)
+CREATE OR REPLACE FUNCTION howdah.lock_rows(relations bigint[], places tid[], strength text, waiting text, by_parent boolean)
 RETURNS TABLE (relation bigint, place tid, newest tid) LANGUAGE plpgsql STRICT AS $$
 DECLARE
     wanted tid[];
@@ -54,6 +54,10 @@ BEGIN
         locking := pg_catalog.format('SELECT ctid, xmin::text::bigint FROM ONLY %s WHERE ctid = ANY ($1) FOR %s %s',
             relation::oid::regclass, strength, waiting);
         FOR place IN EXECUTE 'SELECT pg_catalog.unnest($1) EXCEPT SELECT ctid FROM (' || locking || ') held' USING wanted LOOP
+            IF by_parent AND pg_catalog.row_security_active(relation::oid) THEN
+                RAISE feature_not_supported USING HINT = 'Force row security on the partitioned table alone.',
+                    MESSAGE = pg_catalog.format('the forced policies of partition %s may hide a row from its lock', relation::oid::regclass);
+            END IF;
             newest := place;
             LOOP
                 tried := newest;

@@ -231,6 +231,7 @@ public final class Transaction {
                 || settings.any()
                 || settings.hasWaiting()
                 || seesOwnSchema()
+                || links.session().isActing()
                 || links.session().hasRunUserCode()) {
             return null;
         }

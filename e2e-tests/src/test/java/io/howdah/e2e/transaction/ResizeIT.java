@@ -55,7 +55,10 @@ class ResizeIT {
             INSERT INTO guarded SELECT g, g FROM generate_series(1, 300) g;
             ALTER TABLE guarded ENABLE ROW LEVEL SECURITY, OWNER TO keeper;
             CREATE POLICY few ON guarded TO readers USING (id <= 100);
-            GRANT SELECT (id) ON guarded TO readers
+            GRANT SELECT (id) ON guarded TO readers;
+            CREATE SCHEMA kept AUTHORIZATION keeper;
+            CREATE TABLE kept.things (id int) DISTRIBUTED BY (id);
+            ALTER TABLE kept.things OWNER TO clerk
             """;
 
     private static final String SUMS =
@@ -186,6 +189,9 @@ class ResizeIT {
 
     private void rejoinAndLeaveWhileDown() throws Exception {
         rejoinDuringAnIndexBuild();
+        assertThat(accounts.ask(NEW, "SELECT has_schema_privilege('clerk', 'public', 'USAGE')")
+                        .value())
+                .isEqualTo("t");
         admin.verify();
         cluster.service(NEW).kill();
         admin.api().delete("/v1/workers/" + NEW);

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.hash.HashFunction;
 import com.google.common.hash.Hashing;
-import io.howdah.model.Quote;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
 import org.postgresql.util.PasswordUtil;
@@ -33,9 +32,7 @@ public final class RolePasswords {
     synchronized void set(String role) {
         String verifier = PasswordUtil.encodeScramSha256(of(role).toCharArray(), ITERATIONS, role.getBytes(UTF_8));
         try (Backend backend = system.borrow()) {
-            backend.execute(
-                    "SELECT set_config('lock_timeout', '5s', true)",
-                    "ALTER ROLE " + Quote.name(role) + " PASSWORD " + Quote.literal(verifier));
+            backend.rows("SELECT howdah.set_password($1, $2)", role, verifier);
         } catch (SqlError e) {
             // Another coordinator may just have done the same.
             if (!e.is(SqlState.INTERNAL_ERROR)) {

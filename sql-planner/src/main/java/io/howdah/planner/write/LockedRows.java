@@ -78,7 +78,8 @@ record LockedRows(
                 new Column(alias, "c2", ValueType.TID),
                 new Column(alias, "c3", ValueType.TID));
         Expr call = Expr.of(
-                "howdah.lock_rows(?, ?, " + Quote.literal(lock.strength()) + ", " + Quote.literal(lock.waiting()) + ")",
+                "howdah.lock_rows(?, ?, " + Quote.literal(lock.strength()) + ", " + Quote.literal(lock.waiting()) + ", "
+                        + table.relation().access().partitioned() + ")",
                 lists.columns().get(0),
                 lists.columns().get(1));
         Select locking =

@@ -81,7 +81,7 @@ final class Admission {
             for (Row schema : links.query(server, USERS_SCHEMAS)) {
                 links.execute(server, "DROP SCHEMA IF EXISTS " + Quote.name(schema.text(0)) + " CASCADE");
             }
-            links.execute(server, "CREATE SCHEMA public");
+            links.execute(server, "CREATE SCHEMA public", "GRANT USAGE ON SCHEMA public TO PUBLIC");
         }
     }
 

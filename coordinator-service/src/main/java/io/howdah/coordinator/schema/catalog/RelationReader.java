@@ -64,14 +64,15 @@ public final class RelationReader {
                       WHERE EXISTS (SELECT FROM pg_trigger WHERE tgrelid = c.oid AND tgtype & type = type)),
                 CASE WHEN c.oid >= 16384 THEN howdah.actor(c.relowner) ELSE '' END, howdah.is_invokers(c.reloptions),
                 (SELECT howdah.authors('pg_rewrite', oid, false) FROM pg_rewrite WHERE ev_class = c.oid AND ev_type = '1' AND c.oid >= 16384),
-                c.relrowsecurity AND howdah.has_row_security(c.oid, false),
-                howdah.is_filtered(c.oid, $5::name),
-                howdah.is_filtered(c.oid, coalesce(nullif($6::name, ''), pg_get_userbyid(c.relowner))),
-                howdah.is_filtered(c.oid, coalesce(nullif($6::name, ''), $5::name)),
+                CASE WHEN unknown THEN c.relrowsecurity ELSE c.relrowsecurity AND howdah.has_row_security(c.oid, false) END,
+                CASE WHEN unknown THEN c.relrowsecurity ELSE howdah.is_filtered(c.oid, $5::name) END,
+                CASE WHEN unknown THEN c.relrowsecurity ELSE howdah.is_filtered(c.oid, coalesce(nullif($6::name, ''), pg_get_userbyid(c.relowner))) END,
+                CASE WHEN unknown THEN c.relrowsecurity ELSE howdah.is_filtered(c.oid, coalesce(nullif($6::name, ''), $5::name)) END,
                 ARRAY(SELECT operation FROM unnest('{SELECT,INSERT,UPDATE,DELETE}'::text[]) operation
                       WHERE has_table_privilege($5::name, c.oid, operation)
                         AND (n.oid = pg_my_temp_schema() OR has_schema_privilege($5::name, n.oid, 'USAGE')))
-            FROM pg_class c
+            -- Until an upgrade has ended, a seal may hide any flags.
+            FROM (SELECT EXISTS (SELECT FROM howdah.stale_restrictions)) upgrade (unknown), pg_class c
             JOIN pg_namespace n ON n.oid = c.relnamespace
             LEFT JOIN howdah.placement p ON p.relation = coalesce(pg_partition_root(c.oid), c.oid)
             LEFT JOIN howdah.colocation_group g ON g.id = p.colocation_group

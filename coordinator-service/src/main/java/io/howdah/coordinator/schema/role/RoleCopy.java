@@ -82,7 +82,8 @@ public final class RoleCopy {
                 ? "SELECT howdah.hand_over(%s, %s, rolname) FROM howdah.cluster_role WHERE rolname = %s"
                         .formatted(
                                 Quote.literal(sql),
-                                Quote.literal(Quote.array(Syntax.names(statement))),
+                                Quote.literal(
+                                        Quote.array(statement.is(1, "schema") ? List.of() : Syntax.names(statement))),
                                 Quote.literal(statement.name(statement.size() - 1)))
                 : sql;
     }
