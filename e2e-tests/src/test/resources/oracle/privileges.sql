@@ -135,3 +135,34 @@ SELECT * FROM notes WHERE shop >= 200;
 @guest: CREATE TEMP TABLE pg_proc (oid oid);
 -- refuse: 0A000
 @guest: CREATE DOMAIN pg_temp.text AS int;
+
+-- Views over a schema that is closed to their readers.
+CREATE SCHEMA ${case}_closed AUTHORIZATION @owner;
+@owner: CREATE TABLE ${case}_closed.keys (k int, v int) DISTRIBUTED BY (k);
+@owner: CREATE FUNCTION ${case}_closed.twice(n int) RETURNS int IMMUTABLE RETURN n * 2;
+@owner: CREATE VIEW open_keys AS TABLE ${case}_closed.keys;
+@owner: CREATE VIEW doubled AS SELECT ${case}_closed.twice(shop) FROM shops;
+@owner: GRANT ALL ON open_keys, doubled, shops TO @app;
+@app: INSERT INTO open_keys SELECT g, g FROM generate_series(1, 9) g;
+@app: UPDATE open_keys SET k = k + 1;
+@app: SELECT * FROM open_keys WHERE k = 4;
+@app: SELECT * FROM doubled;
+DROP SCHEMA ${case}_closed CASCADE;
+
+-- A view lends its table, and not its sequence.
+@owner: CREATE TABLE tickets (id serial, seat int) DISTRIBUTED BY (id);
+@owner: ALTER TABLE tickets ADD CHECK (seat > 0);
+@owner: CREATE VIEW seats AS TABLE tickets;
+@owner: GRANT ALL ON seats TO @guest;
+@guest: INSERT INTO seats (seat) VALUES (1);
+@owner: GRANT USAGE ON tickets_id_seq TO @guest;
+@guest: INSERT INTO seats (seat) VALUES (1), (2) RETURNING *;
+@guest: UPDATE seats SET seat = seat + 1 WHERE id = 1;
+@guest: UPDATE seats SET seat = seat + 1 WHERE id = 1;
+@guest: UPDATE seats SET seat = seat + 1 WHERE id = 1;
+@guest: SELECT * FROM seats;
+@guest: BEGIN ISOLATION LEVEL REPEATABLE READ;
+@guest: SELECT 1;
+@owner: REVOKE ALL ON seats FROM @guest;
+@guest: SELECT * FROM seats;
+@guest: ROLLBACK;

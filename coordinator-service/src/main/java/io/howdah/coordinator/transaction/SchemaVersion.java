@@ -37,6 +37,11 @@ public final class SchemaVersion {
         return links.characteristics().isolation().keepsSnapshot() ? lastRead : highestCommitted.get();
     }
 
+    /** Whether this coordinator knows of DDL that the transaction's snapshot does not show. */
+    public boolean isBehind() {
+        return workersLastRead != null && expected() < highestCommitted.get();
+    }
+
     /** The latest that any transaction has committed, whatever this one's snapshot. */
     public static long committed(Links links) {
         return links.cluster()

@@ -90,10 +90,10 @@ public record Stage(
             return fires == Fires.NOTHING;
         }
 
-        /** For a stage that changes no row which its statement counts or moves. */
         /** The command of a lock that no policy applies to. */
         public static final String UNFILTERED_LOCK = "LOCK";
 
+        /** For a stage that changes no row which its statement counts or moves. */
         public static Target locking(Relation relation, String command) {
             return new Target(relation, command, false, false, Fires.ALL);
         }

@@ -96,7 +96,7 @@ public final class Lending {
 
     private static boolean mayLend(String role, Contents contents, Set<String> authors) {
         return Set.of(role).containsAll(authors)
-                && !(contents.has(Place.CATALOG) || contents.has(Place.CATALOG_VOLATILE) || contents.hasSteppedCalls())
+                && !(contents.readsCatalog() || contents.has(Place.CATALOG_VOLATILE) || contents.hasSteppedCalls())
                 && Stream.concat(tables(contents), targets(contents)).allMatch(access -> access.isSameFor(role));
     }
 
@@ -193,9 +193,10 @@ public final class Lending {
         List<Access> used = Stream.concat(tables(stage), targets(stage)).toList();
         String lender = fence.isEmpty() ? whole : fence;
         if (!lender.isEmpty()) {
-            // Only a read can have one role's policies and another's current_user.
+            // Only a read can have one role's policies and another's current_user or sequences.
             if (!used.stream().allMatch(access -> access.isSameFor(lender))
-                    || (parts.role() != Stage.Role.READ && used.stream().anyMatch(Access::filtersLender))) {
+                    || (parts.role() != Stage.Role.READ
+                            && (stage.has(Place.CATALOG) || used.stream().anyMatch(Access::filtersLender)))) {
                 throw Refusals.unlendable();
             }
             return used.isEmpty() && stage.moved().isEmpty() && fence.isEmpty() ? "" : lender;
@@ -216,7 +217,7 @@ public final class Lending {
                                                 && stage.columns().contains(Column.of(table.alias(), Column.Form.TID)))
                                 .map(table -> table.relation().access()))
                 .map(Access::owner)
-                .filter(owner -> mayLend(owner, stage, authors))
+                .filter(owner -> !stage.has(Place.CATALOG) && mayLend(owner, stage, authors))
                 .findFirst()
                 .orElse("");
     }

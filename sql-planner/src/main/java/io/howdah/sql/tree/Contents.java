@@ -205,6 +205,11 @@ public final class Contents {
                                         && routine.sql().matches("(?!howdah[.]).*[.].*")));
     }
 
+    /** Whether it needs the catalog for more than to look a name up. */
+    public boolean readsCatalog() {
+        return callsReader;
+    }
+
     public boolean hasSteppedCalls() {
         return calls.stream().anyMatch(call -> call.routine().stepped());
     }

@@ -83,7 +83,10 @@ public final class PlanCache implements MeterBinder {
         boolean shared = !transaction.seesOwnSchema();
         long view = shared ? 0 : transaction.links().session().schemaView();
         Caller caller = callerOf(transaction, statement);
-        ParameterizedSql shape = shared || view != 0 ? statement.shape() : null;
+        // A REVOKE holds for old snapshots too, and privileges on views are checked only when a plan is made.
+        boolean trusted = transaction.links().session().runsAsTokens()
+                || !transaction.schema().isBehind();
+        ParameterizedSql shape = trusted && (shared || view != 0) ? statement.shape() : null;
         for (; shape != null; shape = narrower(statement, shape)) {
             Found found = find(transaction, view, shape, arguments, statement.readsClock(), caller);
             if (found != null) {

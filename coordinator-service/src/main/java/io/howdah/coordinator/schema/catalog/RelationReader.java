@@ -70,7 +70,13 @@ public final class RelationReader {
                 CASE WHEN unknown THEN c.relrowsecurity ELSE howdah.is_filtered(c.oid, coalesce(nullif($6::name, ''), $5::name)) END,
                 ARRAY(SELECT operation FROM unnest('{SELECT,INSERT,UPDATE,DELETE}'::text[]) operation
                       WHERE has_table_privilege($5::name, c.oid, operation)
-                        AND (n.oid = pg_my_temp_schema() OR has_schema_privilege($5::name, n.oid, 'USAGE')))
+                        AND (n.oid = pg_my_temp_schema() OR has_schema_privilege($5::name, n.oid, 'USAGE'))
+                        -- Nor can the role spell out a view that has a function or a type from a schema that is closed to it.
+                        AND CASE WHEN $6::name = '' THEN true ELSE NOT EXISTS (
+                            SELECT FROM pg_depend own JOIN pg_depend other USING (classid, objid),
+                                pg_identify_object(other.refclassid, other.refobjid, 0) used
+                            WHERE (own.refclassid, own.refobjid, classid) = (c.tableoid, c.oid, 'pg_rewrite'::regclass)
+                              AND other.refclassid <> c.tableoid AND NOT has_schema_privilege($5::name, to_regnamespace(used.schema), 'USAGE')) END)
             -- Until an upgrade has ended, a seal may hide any flags.
             FROM (SELECT EXISTS (SELECT FROM howdah.stale_restrictions)) upgrade (unknown), pg_class c
             JOIN pg_namespace n ON n.oid = c.relnamespace

@@ -54,24 +54,29 @@ public final class Relocation {
         SortedSet<Server> reached = new TreeSet<>();
         Tables tables = new Tables(links);
         Map<String, List<Server>> strays = findStrays(links, List.copyOf(from));
-        strays.forEach((name, workers) -> {
-            Table found = tables.require(name);
-            if (!(found.placement() instanceof Placement.Hashed hashed
-                    && hashed.group().id() == group)) {
-                throw SqlError.unsupported(
-                        "a trigger gave a row of \"" + found.label() + "\" a distribution key of another worker",
-                        "Colocate it with the table that is updated.");
-            }
-            // A trigger may have updated the row again since it was noted.
-            String noted = "SELECT pg_catalog.currtid2(%1$s, tuple) FROM howdah.stray WHERE relation = %1$s::regclass"
-                    .formatted(Quote.literal(name));
-            reached.addAll(new RowMover(links, found)
-                    .move(
-                            workers,
-                            hashed,
-                            rows -> "t.%s IN (%s) AND %s".formatted(rows.tuple(), noted, RowMover.isStray(hashed, "t")))
-                    .keySet());
-        });
+        // The table may stand behind a view, and a partition in another schema.
+        strays.forEach((name, workers) ->
+                links.runAs(links.session().runsAsTokens() ? "" : table.access().owner(), () -> {
+                    Table found = tables.require(name);
+                    if (!(found.placement() instanceof Placement.Hashed hashed
+                            && hashed.group().id() == group)) {
+                        throw SqlError.unsupported(
+                                "a trigger gave a row of \"" + found.label()
+                                        + "\" a distribution key of another worker",
+                                "Colocate it with the table that is updated.");
+                    }
+                    // A trigger may have updated the row again since it was noted.
+                    String noted =
+                            "SELECT pg_catalog.currtid2(%1$s, tuple) FROM howdah.stray WHERE relation = %1$s::regclass"
+                                    .formatted(Quote.literal(name));
+                    reached.addAll(new RowMover(links, found)
+                            .move(
+                                    workers,
+                                    hashed,
+                                    rows -> "t.%s IN (%s) AND %s"
+                                            .formatted(rows.tuple(), noted, RowMover.isStray(hashed, "t")))
+                            .keySet());
+                }));
         List<Server> sources =
                 strays.values().stream().flatMap(List::stream).distinct().toList();
         links.inParallel(sources, worker -> {
