@@ -2,6 +2,7 @@ package io.howdah.e2e.transaction;
 
 import static io.howdah.e2e.transaction.Background.inBackground;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -115,6 +116,8 @@ class ResizeIT {
                         .isEqualTo("2200H");
             }
 
+            assertThatThrownBy(() -> admin.await(admin.start("rebalance"))).hasMessageContaining("as its owner");
+            accounts.run("GRANT USAGE ON SCHEMA kept, " + accounts.schema + " TO PUBLIC");
             admin.await(admin.start("rebalance"));
 
             for (String table : List.of("ballast", "strewn")) {
@@ -132,7 +135,6 @@ class ResizeIT {
 
     private void requireRolesOnAllWorkers() {
         String table = accounts.schema + ".guarded";
-        accounts.run("GRANT USAGE ON SCHEMA " + accounts.schema + " TO PUBLIC");
         try (PostgresSession clerk = cluster.wireSession("clerk", "clerk")) {
             assertThat(clerk.run("SELECT sum(id) FROM " + table).value()).isEqualTo("5050");
             assertThat(clerk.fail("SELECT secret FROM " + table).sqlState()).isEqualTo("42501");

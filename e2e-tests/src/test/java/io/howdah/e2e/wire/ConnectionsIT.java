@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.howdah.e2e.harness.Deployment;
-import io.howdah.e2e.harness.HowdahSession;
 import io.howdah.e2e.harness.PostgresSession;
 import io.howdah.e2e.harness.TestCluster;
 import java.sql.Connection;
@@ -89,10 +88,13 @@ class ConnectionsIT {
                 PostgresSession worker = cluster.connect("worker-1")) {
             admin.run("CREATE TABLE common AS SELECT 1 AS k DISTRIBUTED BY (k); GRANT SELECT ON common TO PUBLIC");
             admin.run(String.join(
-                    ";", roles.stream().map(role -> "CREATE USER " + role).toList()));
+                    ";",
+                    roles.stream()
+                            .map(role -> "CREATE USER " + role + " PASSWORD 'many'")
+                            .toList()));
 
             for (String role : roles) {
-                try (HowdahSession session = new HowdahSession(cluster.withTokenFor(role))) {
+                try (PostgresSession session = cluster.wireSession(role, "many")) {
                     assertThat(session.run("SELECT current_user FROM common WHERE k = 1")
                                     .value())
                             .isEqualTo(role);

@@ -4,6 +4,8 @@ import io.howdah.coordinator.cluster.membership.Server;
 import io.howdah.coordinator.schema.catalog.Table;
 import io.howdah.coordinator.transaction.link.Links;
 import io.howdah.model.Quote;
+import io.howdah.model.SqlError;
+import io.howdah.model.SqlState;
 import java.util.Collection;
 import java.util.List;
 import java.util.function.BiFunction;
@@ -22,9 +24,18 @@ public record UnfilteredRows(String name, String tuple) {
     /** Runs the work for all of the servers at once, as the table's owner. */
     public static <R> List<R> onEach(
             Links links, Collection<Server> servers, Table table, BiFunction<Server, UnfilteredRows, R> work) {
-        return links.as(
-                table.owner(),
-                () -> links.inParallel(servers, server -> use(links, server, table, rows -> work.apply(server, rows))));
+        try {
+            return links.as(
+                    table.owner(),
+                    () -> links.inParallel(
+                            servers, server -> use(links, server, table, rows -> work.apply(server, rows))));
+        } catch (SqlError e) {
+            throw e.is(SqlState.INSUFFICIENT_PRIVILEGE)
+                    ? e.withHint(
+                            "Howdah handles the rows of %s as its owner, %s, which needs its privileges on the table and USAGE on its schema."
+                                    .formatted(table.name(), Quote.name(table.owner())))
+                    : e;
+        }
     }
 
     private static <R> R use(Links links, Server server, Table table, Function<UnfilteredRows, R> work) {
