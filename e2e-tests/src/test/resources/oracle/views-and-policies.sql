@@ -156,6 +156,15 @@ SELECT * FROM guest_shops;
 @app: DELETE FROM letters l USING boxes b WHERE b.box = l.box;
 @app: DELETE FROM letters;
 
+-- A row that conflicts on another worker must still meet the policies.
+@owner: CREATE TABLE handles (id int, handle text UNIQUE, reader name) DISTRIBUTED BY (id);
+@owner: ALTER TABLE handles ENABLE ROW LEVEL SECURITY;
+@owner: CREATE POLICY own ON handles USING (reader = current_user);
+@owner: GRANT ALL ON handles TO @app;
+@app: INSERT INTO handles VALUES (1, 'a', current_user);
+@app: INSERT INTO handles VALUES (2, 'a', current_user) ON CONFLICT DO NOTHING;
+@app: INSERT INTO handles VALUES (2, 'a', 'another') ON CONFLICT DO NOTHING;
+
 -- What a dump's restore does.
 SET row_security = off;
 INSERT INTO regions VALUES (9, 'far');

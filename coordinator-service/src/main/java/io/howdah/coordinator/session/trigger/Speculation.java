@@ -8,6 +8,8 @@ import io.howdah.coordinator.transaction.link.ServerEffects;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
 import io.howdah.planner.plan.SteppedWrite;
+import io.howdah.sql.tree.Access;
+import io.howdah.sql.tree.Relation;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -31,11 +33,13 @@ final class Speculation {
     private final SessionTriggers session;
     private final TableTriggers target;
     private final BiFunction<TableTriggers, GlobalIndex, Claims> claimsOf;
+    private final Access access;
 
     Speculation(SessionTriggers session, SteppedWrite write, BiFunction<TableTriggers, GlobalIndex, Claims> claimsOf) {
         this.session = session;
         this.target = session.table(write.table().sql());
         this.claimsOf = claimsOf;
+        this.access = write.table().access();
     }
 
     /** As {@link TriggerQueue#speculate}. */
@@ -93,11 +97,14 @@ final class Speculation {
                 .toList();
         String insert = new Columns(shape.columns(), stored).insert(shape.sql(), "(r)") + " FROM (SELECT $1::"
                 + shape.sql() + " AS r) s ON CONFLICT DO NOTHING";
+        boolean ownPolicies = access.filtersRole()
+                && access.rights().isEmpty()
+                && access.granted().contains(Relation.Operation.INSERT);
         links.declare(owner, ServerEffects.READS.running(ServerEffects.Code.ASKS_TIME));
         try {
             links.inspect(owner, () -> {
                 links.quieten(owner, true);
-                return links.as(shape.owner(), () -> links.query(owner, insert, row));
+                return links.as(ownPolicies ? "" : shape.owner(), () -> links.query(owner, insert, row));
             });
         } catch (SqlError e) {
             // These come after the checks, from indexes that may not be arbiters.
