@@ -16,13 +16,13 @@ WHERE oid IN (SELECT member FROM pg_auth_members WHERE roleid = to_regrole('howd
 GRANT SELECT ON howdah.cluster_role TO PUBLIC;
 
 -- A token serves one purpose, and does not give the key away.
+CREATE OR REPLACE FUNCTION howdah.token(key uuid, purpose text) RETURNS uuid LANGUAGE sql STABLE
+RETURN left(encode(sha256(convert_to(key::text || ' ' || purpose, 'UTF8')), 'hex'), 32)::uuid;
+
 CREATE OR REPLACE FUNCTION howdah.require_token(token uuid, purpose text) RETURNS void
 LANGUAGE plpgsql STABLE SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-    IF NOT EXISTS (
-        SELECT FROM howdah.identity
-        WHERE token = left(encode(sha256(convert_to(key || ' ' || purpose, 'UTF8')), 'hex'), 32)::uuid)
-    THEN
+    IF NOT EXISTS (SELECT FROM howdah.identity WHERE token = howdah.token(key, purpose)) THEN
         RAISE insufficient_privilege USING MESSAGE = 'permission denied for a function of Howdah''s own';
     END IF;
 END $$;
@@ -124,6 +124,43 @@ BEGIN
 END $$;
 
 -- The rest is for the system role.
+
+-- Answers a query for one text about all of a table's rows. Merely to plan it, PostgreSQL calls the functions in the table's indexes,
+-- statistics and partition key. So it runs as the table's owner, and whatever it has changed is then undone.
+CREATE OR REPLACE FUNCTION howdah.ask_as_owner(relation regclass, query text) RETURNS text
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    owner name;
+    hindered boolean;
+    window_name name := 'asked_' || pg_backend_pid();
+    result refcursor := 'howdah_asked';
+    answer text;
+BEGIN
+    SELECT pg_get_userbyid(relowner), (relrowsecurity AND relforcerowsecurity) OR NOT has_schema_privilege(relowner, relnamespace, 'USAGE')
+    INTO owner, hindered FROM pg_class WHERE oid = relation;
+    IF NOT FOUND THEN
+        RAISE undefined_table USING MESSAGE = 'the table has been dropped';
+    ELSIF hindered THEN
+        EXECUTE format('CREATE VIEW howdah.%I AS %s', window_name, query);
+        EXECUTE format('GRANT SELECT ON howdah.%I TO %I', window_name, owner);
+        query := format('TABLE howdah.%I', window_name);
+    END IF;
+    EXECUTE format('SELECT howdah.%I(howdah.token(key, $1), $2, NULL, NULL, $3) FROM howdah.identity', howdah.deputy('act', owner))
+    USING 'role ' || owner, query, result;
+    FETCH result INTO answer;
+    RAISE SQLSTATE 'HD006';
+EXCEPTION WHEN SQLSTATE 'HD006' THEN
+    RETURN answer;
+END $$;
+REVOKE ALL ON FUNCTION howdah.ask_as_owner FROM PUBLIC;
+
+-- No rollback restores a prepared statement. If users' code has replaced one of a connection's, the system role would run it next.
+CREATE OR REPLACE FUNCTION howdah.prepared_statements() RETURNS text[] LANGUAGE sql
+RETURN ARRAY(SELECT name || from_sql::text FROM pg_prepared_statements ORDER BY 1);
+
+CREATE OR REPLACE FUNCTION howdah.hang_up_unless_prepared(expected text[]) RETURNS boolean LANGUAGE sql
+RETURN CASE WHEN expected <> howdah.prepared_statements() THEN pg_terminate_backend(pg_backend_pid()) END;
+REVOKE ALL ON FUNCTION howdah.hang_up_unless_prepared FROM PUBLIC;
 
 -- Makes a new role one of the cluster's.
 CREATE OR REPLACE FUNCTION howdah.enlist(role name) RETURNS void LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$

@@ -46,9 +46,20 @@ DECLARE
   width text := (
     SELECT string_agg(format(' + coalesce(pg_column_size(t.%I), 0)', attname), '') FROM pg_attribute
     WHERE attrelid = relation AND attnum > 0 AND NOT attisdropped AND attgenerated <> 'v');
+  prepared text[] := howdah.prepared_statements();
+  sizes text;
 BEGIN
-  RETURN QUERY EXECUTE format(
-    'SELECT %s, (count(*) / $1)::bigint, (sum(28::bigint%s) / $1)::bigint FROM %s t TABLESAMPLE SYSTEM (100 * $1) REPEATABLE (0) GROUP BY 1',
-    shard, width, relation) USING share;
+  BEGIN
+    sizes := howdah.ask_as_owner(relation, format(
+      'SELECT json_agg(sized)::text FROM (
+         SELECT %1$s, (count(*) / %4$s::numeric)::bigint, (sum(28::bigint%2$s) / %4$s)::bigint
+         FROM %3$s t TABLESAMPLE SYSTEM (100 * %4$s) REPEATABLE (0) GROUP BY 1) sized (index, rows, bytes)',
+      shard, width, relation, share));
+  EXCEPTION WHEN OTHERS OR query_canceled OR assert_failure THEN
+    PERFORM howdah.hang_up_unless_prepared(prepared);
+    RAISE;
+  END;
+  PERFORM howdah.hang_up_unless_prepared(prepared);
+  RETURN QUERY SELECT * FROM json_to_recordset(sizes::json) AS sized (index integer, rows bigint, bytes bigint);
 END $$;
 REVOKE EXECUTE ON FUNCTION howdah.shard_sizes FROM PUBLIC;

@@ -141,7 +141,12 @@ class OutageIT {
                     CREATE UNLOGGED TABLE here AS SELECT 1 AS id;
                     CREATE TABLE parted (id int) PARTITION BY RANGE (id) DISTRIBUTED BY (id);
                     CREATE UNLOGGED TABLE part PARTITION OF parted DEFAULT;
-                    INSERT INTO parted SELECT id FROM accounts
+                    INSERT INTO parted SELECT id FROM accounts;
+                    CREATE FUNCTION never_as_system() RETURNS int IMMUTABLE LANGUAGE plpgsql
+                        AS $$ BEGIN ASSERT current_user <> 'howdah_system'; RETURN 0; END $$;
+                    CREATE INDEX ON spread (id) WHERE id > never_as_system();
+                    CREATE POLICY none ON part USING (false);
+                    ALTER TABLE part ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY
                     """);
         }
         cluster.postgres(crashed).kill();

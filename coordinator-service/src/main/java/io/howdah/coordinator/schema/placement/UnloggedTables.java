@@ -30,6 +30,12 @@ public final class UnloggedTables {
                 WHERE pg_catalog.to_regclass(given) IN (SELECT c.oid UNION ALL SELECT pg_catalog.pg_partition_ancestors(c.oid)))
             """;
 
+    private static final String HAS_ROWS = """
+            SELECT FROM CAST($1 AS regclass) relation
+            WHERE CASE WHEN NOT howdah.has_seal_policies(relation)
+              THEN howdah.ask_as_owner(relation, format('SELECT EXISTS (SELECT FROM %s)::text', relation))::boolean END
+            """;
+
     private UnloggedTables() {}
 
     /**
@@ -52,7 +58,7 @@ public final class UnloggedTables {
         }
         emptied.forEach((table, crashed) -> {
             for (Server server : servers) {
-                if (links.asSystem(server, "SELECT FROM " + table + " LIMIT 1") > 0) {
+                if (links.asSystem(server, HAS_ROWS, table) > 0) {
                     throw new SqlError(
                                     SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE,
                                     "unlogged table " + table + " lost part of its rows in a crash")
