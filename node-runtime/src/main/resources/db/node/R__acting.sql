@@ -197,6 +197,27 @@ BEGIN
     END LOOP;
 END $$;
 
+-- Gives a role its two functions, unless it has them.
+CREATE OR REPLACE FUNCTION howdah.give_deputies(role name) RETURNS void LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    item record;
+BEGIN
+    FOR item IN
+        SELECT howdah.deputy(verb, role) AS name, definition
+        FROM (VALUES
+            ('act', '(uuid, text, oid[], text, refcursor) RETURNS bigint LANGUAGE plpgsql SECURITY DEFINER AS $b$BEGIN RETURN howdah.act($1, $2, $3, $4, $5); END$b$'),
+            ('lend', '(uuid, text, refcursor) RETURNS boolean LANGUAGE plpgsql STABLE SECURITY DEFINER AS $b$BEGIN RETURN howdah.lend($1, $2, $3); END$b$')
+        ) deputy (verb, definition)
+        WHERE NOT EXISTS (SELECT FROM pg_proc WHERE pronamespace = 'howdah'::regnamespace AND proname = howdah.deputy(verb, role))
+    LOOP
+        EXECUTE format('CREATE FUNCTION howdah.%I%s', item.name, item.definition);
+        PERFORM howdah.hand_over(format('ALTER FUNCTION howdah.%I OWNER TO %I', item.name, role), '{howdah}', role);
+    END LOOP;
+END $$;
+
+-- The tokens' role owns tables before any other role exists.
+SELECT howdah.give_deputies(howdah.tokens_role());
+
 -- Gives the tokens' role the rights of all others, and each role its two functions.
 CREATE OR REPLACE FUNCTION howdah.keep_roles() RETURNS void LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
@@ -209,17 +230,7 @@ BEGIN
     LOOP
         EXECUTE format('GRANT %I TO %I WITH INHERIT TRUE, SET TRUE', item.rolname, howdah.tokens_role());
     END LOOP;
-    FOR item IN
-        SELECT rolname, howdah.deputy(verb, rolname) AS name, definition
-        FROM (SELECT rolname FROM howdah.cluster_role UNION ALL SELECT howdah.tokens_role()) r, (VALUES
-            ('act', '(uuid, text, oid[], text, refcursor) RETURNS bigint LANGUAGE plpgsql SECURITY DEFINER AS $b$BEGIN RETURN howdah.act($1, $2, $3, $4, $5); END$b$'),
-            ('lend', '(uuid, text, refcursor) RETURNS boolean LANGUAGE plpgsql STABLE SECURITY DEFINER AS $b$BEGIN RETURN howdah.lend($1, $2, $3); END$b$')
-        ) deputy (verb, definition)
-        WHERE NOT EXISTS (SELECT FROM pg_proc WHERE pronamespace = 'howdah'::regnamespace AND proname = howdah.deputy(verb, rolname))
-    LOOP
-        EXECUTE format('CREATE FUNCTION howdah.%I%s', item.name, item.definition);
-        PERFORM howdah.hand_over(format('ALTER FUNCTION howdah.%I OWNER TO %I', item.name, item.rolname), '{howdah}', item.rolname);
-    END LOOP;
+    PERFORM howdah.give_deputies(rolname) FROM (SELECT rolname FROM howdah.cluster_role UNION ALL SELECT howdah.tokens_role()) r;
 END $$;
 
 -- Guards the view over a scratch table. IMMUTABLE, so that it is called once, and by the role that opens the statement.

@@ -72,6 +72,9 @@ class UpgradeIT {
             assertThat(decided.firstAnswer(Accounts.SUM)).isEqualTo(Accounts.TOTAL);
             assertThat(admin.job(finished).path("state").asString()).isEqualTo("succeeded");
             requireWhole(cluster, oracle);
+            // A table is measured as its owner, though no role has been created yet.
+            JsonNode measured = cluster.admin().get("/v1/tables/" + decided.schema + ".log");
+            assertThat(measured.path("rows").asLong()).isEqualTo(1);
 
             decided.run("CREATE USER late PASSWORD 'late'; GRANT USAGE ON SCHEMA " + decided.schema
                     + " TO late; GRANT SELECT ON accounts TO late");
