@@ -136,7 +136,8 @@ DECLARE
     result refcursor := 'howdah_asked';
     answer text;
 BEGIN
-    SELECT pg_get_userbyid(relowner), (relrowsecurity AND relforcerowsecurity) OR NOT has_schema_privilege(relowner, relnamespace, 'USAGE')
+    SELECT pg_get_userbyid(relowner), (relrowsecurity AND relforcerowsecurity)
+        OR NOT (has_schema_privilege(relowner, relnamespace, 'USAGE') AND has_table_privilege(relowner, oid, 'SELECT'))
     INTO owner, hindered FROM pg_class WHERE oid = relation;
     IF NOT FOUND THEN
         RAISE undefined_table USING MESSAGE = 'the table has been dropped';

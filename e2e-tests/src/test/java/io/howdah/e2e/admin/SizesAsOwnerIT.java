@@ -44,7 +44,8 @@ class SizesAsOwnerIT {
                 "CREATE INDEX ON orders (id) WHERE id > lowest()",
                 "CREATE STATISTICS ON (id + lowest()) FROM orders",
                 "CREATE INDEX ON orders ((id + lowest())); ALTER TABLE orders ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY",
-                "CREATE INDEX ON orders ((id + lowest())); REVOKE USAGE ON SCHEMA %s FROM sized_owner"
+                "CREATE INDEX ON orders ((id + lowest())); REVOKE USAGE ON SCHEMA %s FROM sized_owner",
+                "CREATE INDEX ON orders ((id + lowest())); GRANT SELECT ON orders TO CURRENT_USER; REVOKE SELECT ON orders FROM sized_owner"
             })
     void everyRowIsCountedAsTheOwner(String statements) {
         session.run(statements.replace("%s", session.schema()));
