@@ -156,6 +156,7 @@ END $$;
 REVOKE ALL ON FUNCTION howdah.ask_as_owner FROM PUBLIC;
 
 -- No rollback restores a prepared statement. If users' code has replaced one of a connection's, the system role would run it next.
+-- So a caller of ask_as_owner on one of that role's own connections compares them, before and after.
 CREATE OR REPLACE FUNCTION howdah.prepared_statements() RETURNS text[] LANGUAGE sql
 RETURN ARRAY(SELECT name || from_sql::text FROM pg_prepared_statements ORDER BY 1);
 

@@ -30,6 +30,10 @@ public final class UnloggedTables {
                 WHERE pg_catalog.to_regclass(given) IN (SELECT c.oid UNION ALL SELECT pg_catalog.pg_partition_ancestors(c.oid)))
             """;
 
+    /**
+     * A sealed table has no rows on that server. {@link UnfilteredRows} would refuse an owner that has given up its own
+     * privileges, and so every statement on the table.
+     */
     private static final String HAS_ROWS = """
             SELECT FROM CAST($1 AS regclass) relation
             WHERE CASE WHEN NOT howdah.has_seal_policies(relation)
