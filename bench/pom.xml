@@ -22,6 +22,12 @@
       <groupId>org.apache.httpcomponents.core5</groupId>
       <artifactId>httpcore5</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.trino.tpcds</groupId>
+      <artifactId>tpcds</artifactId>
+      <!-- Later versions need a newer Java than 21. -->
+      <version>1.4</version>
+    </dependency>
   </dependencies>
 
   <build>

@@ -52,7 +52,8 @@ public final class BenchCommand implements Extension {
     @Option(
             names = "--scale",
             defaultValue = "0.1",
-            description = "TPC-H's scale factor, which sizes the other tables too (default: ${DEFAULT-VALUE}).")
+            description =
+                    "The scale factor of TPC-H and TPC-DS, which sizes the other tables too (default: ${DEFAULT-VALUE}).")
     private double scale;
 
     @Option(
@@ -93,6 +94,20 @@ public final class BenchCommand implements Extension {
             description = "A Citus cluster to compare too. Its password may be in ~/.pgpass.")
     private @Nullable String peer;
 
+    @Option(
+            names = "--tpcds",
+            paramLabel = "FOLDER",
+            description =
+                    "Time the queries in the folder's .sql files on TPC-DS's tables, and only the groups of --only.")
+    private @Nullable Path tpcds;
+
+    @Option(
+            names = "--limit",
+            defaultValue = "60",
+            paramLabel = "SECONDS",
+            description = "When to stop a query of that folder (default: ${DEFAULT-VALUE}).")
+    private int limit;
+
     private final Consumer<String> out = System.out::println;
 
     @Override
@@ -100,9 +115,10 @@ public final class BenchCommand implements Extension {
         if (!(scale >= 0.001) || rounds < 1 || !(seconds >= 0.01) || warmUp < 0) {
             throw new Failure("--scale must be at least 0.001, --rounds 1, --seconds 0.01 and --warm-up 0");
         }
-        if (crowd < 1 || warehouses < 1) {
-            throw new Failure("--crowd and --warehouses must be at least 1");
+        if (crowd < 1 || warehouses < 1 || limit < 1) {
+            throw new Failure("--crowd, --warehouses and --limit must be at least 1");
         }
+        FolderQueries queries = tpcds == null ? null : new FolderQueries(tpcds, Duration.ofSeconds(limit));
         ClusterHome home = ClusterHome.fromEnvironment();
         ClusterSpec cluster = home.read();
         ApiClient api = new ApiClient(cluster.url(), cluster.secrets().adminToken());
@@ -138,7 +154,9 @@ public final class BenchCommand implements Extension {
                         "public"),
                 new RestContender(api, "public"),
                 peer == null ? null : new WireContender("Citus", Contender.Engine.CITUS, peer, Map.of(), "public"));
-        Set<Group> groups = only == null ? EnumSet.allOf(Group.class) : EnumSet.copyOf(only);
+        Set<Group> groups = only != null
+                ? EnumSet.copyOf(only)
+                : queries == null ? EnumSet.allOf(Group.class) : EnumSet.noneOf(Group.class);
         Path pgbench = binaries.directory().resolve("pgbench");
         if (!Files.isExecutable(pgbench) && groups.removeAll(EnumSet.of(Group.RATES, Group.CROWD))) {
             System.out.println("The groups rates and crowd are left out, because there is no " + pgbench
@@ -152,6 +170,11 @@ public final class BenchCommand implements Extension {
             }
         }
         longStatements(field, groups, pace, folder);
+        if (queries != null) {
+            try (Field own = field.inNewSchema()) {
+                queries.run(own, new TpcdsTables(folder, scale), pace, out);
+            }
+        }
         return 0;
     }
 

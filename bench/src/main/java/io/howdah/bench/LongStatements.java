@@ -11,10 +11,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
-import java.util.stream.IntStream;
 
 /** Queries, exports and loads of TPC-H's tables. */
 final class LongStatements implements AutoCloseable {
@@ -75,23 +73,7 @@ final class LongStatements implements AutoCloseable {
             times.add(board.measure(
                     "TPC-H query " + number, i -> timed(() -> clients.get(i).run(query))));
         }
-        // A peer is held against the first contender on just the queries that it answers.
-        double[] ratios = IntStream.range(0, contenders.size())
-                .mapToDouble(i -> geometricMean(
-                        times.stream().mapToDouble(each -> each[i] / each[0]).toArray()))
-                .toArray();
-        double base = geometricMean(times.stream().mapToDouble(each -> each[0]).toArray());
-        board.print(
-                "TPC-H, geometric mean",
-                Arrays.stream(ratios).map(ratio -> ratio * base).toArray());
-    }
-
-    private static double geometricMean(double[] values) {
-        return Math.exp(Arrays.stream(values)
-                .filter(Double::isFinite)
-                .map(Math::log)
-                .average()
-                .orElse(Double.NaN));
+        board.printMean("TPC-H, geometric mean", times);
     }
 
     void export() throws Exception {

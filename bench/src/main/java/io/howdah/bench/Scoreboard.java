@@ -8,6 +8,8 @@ import java.util.Locale;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.function.Consumer;
+import java.util.stream.DoubleStream;
+import java.util.stream.IntStream;
 
 /** Runs a workload on each contender in turns, checks that their answers agree, and prints each against the first. */
 final class Scoreboard {
@@ -66,6 +68,20 @@ final class Scoreboard {
                 .toArray();
         print(label, medians);
         return medians;
+    }
+
+    /** A peer is held against the first contender on just the workloads that it answers. */
+    void printMean(String label, List<double[]> scores) {
+        double base = geometricMean(scores.stream().mapToDouble(each -> each[0]));
+        print(
+                label,
+                IntStream.range(0, contenders.size())
+                        .mapToDouble(i -> base * geometricMean(scores.stream().mapToDouble(each -> each[i] / each[0])))
+                        .toArray());
+    }
+
+    private static double geometricMean(DoubleStream values) {
+        return Math.exp(values.filter(Double::isFinite).map(Math::log).average().orElse(Double.NaN));
     }
 
     /** A figure of the second contender's alone. */
