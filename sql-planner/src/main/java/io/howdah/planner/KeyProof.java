@@ -87,7 +87,7 @@ public final class KeyProof extends Rewriter {
             return writes || !usesOwnCopy ? Optional.empty() : Optional.of(own);
         }
         PlannerOptions options =
-                new PlannerOptions(twins.size(), true, false, true, PlannerOptions.Caller.TRIGGER, Set.of());
+                new PlannerOptions(twins.size(), true, false, false, true, PlannerOptions.Caller.TRIGGER, Set.of());
         PlanDraft draft = new PlanDraft(
                 statement,
                 catalog,

@@ -7,6 +7,7 @@ import java.util.Set;
  *
  * @param parameters how many the statement has
  * @param shardLocalInserts whether INSERT ... SELECT may form its groups and windows shard by shard
+ * @param forced whether to take each optional step, even where the estimates say that it will not pay
  * @param hasVolatileFunctions whether users have defined any, as a trigger, default or check might call
  * @param authors the roles whose code the statement itself calls, with an empty name for code that no other role can trust
  */
@@ -14,6 +15,7 @@ public record PlannerOptions(
         int parameters,
         boolean sortedMerge,
         boolean shardLocalInserts,
+        boolean forced,
         boolean hasVolatileFunctions,
         Caller caller,
         Set<String> authors) {

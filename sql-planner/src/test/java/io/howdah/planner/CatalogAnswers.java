@@ -87,7 +87,7 @@ public final class CatalogAnswers {
         return Planner.plan(
                 canonical,
                 (Catalog) proxy,
-                new PlannerOptions(0, true, false, false, PlannerOptions.Caller.CLIENT, Set.of()));
+                new PlannerOptions(0, true, false, false, false, PlannerOptions.Caller.CLIENT, Set.of()));
     }
 
     private static String question(Method method, Object[] arguments) {

@@ -1,6 +1,7 @@
 package io.howdah.coordinator.execution;
 
 import io.howdah.coordinator.cluster.membership.Server;
+import io.howdah.coordinator.execution.stage.Rehearsals;
 import io.howdah.coordinator.execution.write.TriggerQueue;
 import io.howdah.coordinator.result.QueryStats;
 import io.howdah.coordinator.transaction.link.Answer;
@@ -22,6 +23,7 @@ public final class RunTotals {
 
     private final IdentityHashMap<Stage, StageTotals> stages = new IdentityHashMap<>();
     private @Nullable TriggerQueue triggers;
+    private @Nullable Rehearsals rehearsals;
     private int tasks;
     private long steppedCalls;
     private boolean calledVolatile;
@@ -48,6 +50,15 @@ public final class RunTotals {
         used(servers, counts && !servers.contains(Server.CATALOG) ? taskCount : 0);
 
         add(stage, new StageTotals(taskCount, 0, 0, 0));
+    }
+
+    /** Asks for the servers' real plans. */
+    public synchronized void rehearse(Rehearsals into) {
+        rehearsals = into;
+    }
+
+    public synchronized @Nullable Rehearsals rehearsals() {
+        return rehearsals;
     }
 
     public synchronized void fires(TriggerQueue queue) {

@@ -30,6 +30,11 @@ final class Queries {
         return new Statement(queries.query(scope, types, ordered).sql(), ordered);
     }
 
+    static Statement report(long seed) {
+        Queries queries = new Queries(seed);
+        return new Statement(new Reports(queries.dice, queries, queries.expressions).query(), false);
+    }
+
     List<Type> types() {
         return Scope.concat(List.of(Type.INTEGER), dice.some(3, expressions::type));
     }

@@ -20,8 +20,9 @@ class RandomQueriesIT {
 
             assertThat(outcome.faults()).isEmpty();
             // A generator whose queries fail or find nothing would prove nothing.
-            assertThat(outcome.compared()).isGreaterThanOrEqualTo(COUNT * 9 / 10);
-            assertThat(outcome.withRows()).isGreaterThanOrEqualTo(COUNT / 2);
+            int queries = COUNT + COUNT / 5;
+            assertThat(outcome.compared()).isGreaterThanOrEqualTo(queries * 9 / 10);
+            assertThat(outcome.withRows()).isGreaterThanOrEqualTo(queries / 2);
         }
     }
 }

@@ -23,6 +23,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 /** Runs the queries of consecutive seeds on a cluster and on the oracle. */
 final class RandomRun {
     private static final int SESSIONS = 3;
+    private static final boolean ALWAYS_FORCED = Boolean.getBoolean("random.forced");
 
     private final AtomicInteger started = new AtomicInteger();
     private final AtomicInteger compared = new AtomicInteger();
@@ -83,7 +84,14 @@ final class RandomRun {
     }
 
     private void compare(long seed, HowdahSession howdah, PostgresSession oracle) {
-        Queries.Statement statement = Queries.statement(seed);
+        howdah.run("SET howdah.force_optional_plans = " + (ALWAYS_FORCED || seed % 2 == 0));
+        if (seed % 5 == 0) {
+            compare(seed, Queries.report(seed), howdah, oracle);
+        }
+        compare(seed, Queries.statement(seed), howdah, oracle);
+    }
+
+    private void compare(long seed, Queries.Statement statement, HowdahSession howdah, PostgresSession oracle) {
         if (oracle.attempt(statement.sql()) instanceof Answer.Rows wanted) {
             howdah.attempt(statement.sql())
                     .differenceFrom(wanted, statement.ordered())

@@ -24,6 +24,8 @@ record Table(String sql, List<Value> columns, double rows) {
             of("ref", "k", 12),
             of("loc", "k", 12));
 
+    static final Table REFERENCE = of("ref", "k", 12);
+
     static final List<Table> VIEWS = List.of(
             of("v_filter", "k", 20),
             of("v_key", "k", 10),

@@ -49,14 +49,14 @@ final class AggregatePlanner {
             LocatedFrom together = planning.bringTogether(rows, commonKeys, name + "() needs all rows of its group");
             return whole(subqueries.over(together, select), together, commonKeys);
         }
-        boolean manyGroups = !commonKeys.isEmpty() && planning.sizes.groups(rows, commonKeys) > MoveEstimates.FEW_ROWS;
+        boolean manyGroups = !commonKeys.isEmpty() && planning.sizes.hasManyGroups(rows, commonKeys);
         List<Expr> distinct = trial.distinctArguments();
         if (!manyGroups
                 && grouping.sets() == null
                 && distinct.size() == 1
                 && !rows.locus().groupsBy(distinct)
                 && planning.types.keyType(distinct.getFirst(), rows) != null
-                && planning.sizes.groups(rows, LocatedFrom.concat(keys, distinct)) > MoveEstimates.FEW_ROWS) {
+                && planning.sizes.hasManyGroups(rows, LocatedFrom.concat(keys, distinct))) {
             // With equal values on one worker, each can count its own.
             LocatedFrom moved = planning.bringTogether(rows, distinct, "DISTINCT is not on the distribution key");
             if (moved.locus().isOnWorkers()) {

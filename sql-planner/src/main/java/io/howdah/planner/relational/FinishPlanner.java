@@ -104,7 +104,7 @@ public final class FinishPlanner {
         boolean groupable = distinctBy.stream()
                 .map(Contents::of)
                 .allMatch(contents -> contents.calls().stream().allMatch(call -> call.window() == null));
-        return !groupable || planning.sizes.groups(rows, distinctBy) > MoveEstimates.FEW_ROWS;
+        return !groupable || planning.sizes.hasManyGroups(rows, distinctBy);
     }
 
     private static Expr ordinal(Expr item, List<Expr> outputs) {

@@ -18,6 +18,7 @@ import io.howdah.sql.tree.Query.Select;
 import io.howdah.sql.tree.Rewriter;
 import io.howdah.sql.tree.Statement;
 import io.howdah.sql.tree.Write;
+import io.howdah.planner.rewrite.NarrowSharedRows;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -84,12 +85,13 @@ public final class QueryPlanner {
             if (cte.body() instanceof Query && unread) {
                 continue;
             }
+            List<Statement> readers = LocatedFrom.concat(rest.stream().map(Query.Cte::body).toList(), List.of(statement));
             int firstStep = planning.stages.size();
             LocatedQuery rows = switch (cte.body()) {
                 case Query query ->
                     planning.stages.within(
                             planning.lending.fence(cte.name()),
-                            () -> stored(isRecursive(List.of(cte)) ? whole(cte) : query));
+                            () -> stored(isRecursive(List.of(cte)) ? whole(cte) : narrowed(cte, query, readers)));
                 case Write write -> new WritePlanner(planning).asCte(write);
                 case Statement.WriteWith with ->
                     new WritePlanner(planning).asCte((Write) withCtes(with.ctes(), with.write()));
@@ -110,6 +112,13 @@ public final class QueryPlanner {
             statement = substitution.statement(statement);
         }
         return statement;
+    }
+
+    /** No condition of a reader's may see the rows that a view's owner does. */
+    private Query narrowed(Query.Cte cte, Query body, List<Statement> readers) {
+        return planning.lending.fence(cte.name()).isEmpty()
+                ? NarrowSharedRows.apply(cte.name(), body, readers, planning)
+                : body;
     }
 
     /** All rows of a recursive query that a write reads. */

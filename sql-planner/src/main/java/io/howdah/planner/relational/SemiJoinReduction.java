@@ -72,22 +72,46 @@ final class SemiJoinReduction {
         }
         List<Source> sources = sources(inner, conditions);
         MoveEstimates sizes = planning.sizes;
-        if (sources.isEmpty() || sizes.rows(inner) < LEAST_ROWS) {
+        if (sources.isEmpty() || !sizes.pays(() -> sizes.rows(inner) >= LEAST_ROWS)) {
             return inner;
         }
-        Source best = sources.stream()
+        Source table = sources.stream()
                 .min(Comparator.comparingDouble(source -> sizes.rows(source.rows())))
                 .orElseThrow();
-        List<Expr> wanted = best.equalities().stream().map(Equality::left).toList();
-        double values = sizes.rows(best.rows()) * LEAST_GAIN;
-        if (values * sizes.workers() > sizes.rows(inner) || values > sizes.groups(inner, wanted)) {
+        // A join is dearer to read again than one of its tables.
+        Source best = isSmall(table, inner)
+                ? table
+                : movedJoin().map(rows -> new Source(rows, table.equalities())).orElse(table);
+        if (!sizes.pays(() -> isSmall(best, inner))) {
             return inner;
         }
+        List<Expr> wanted = best.equalities().stream().map(Equality::left).toList();
         best.rows().filters().stream()
                 .filter(filter ->
                         outer.filters().contains(filter) && !Contents.of(filter).isPlain())
                 .forEach(reliedOn::add);
         return inner.filter(List.of(isAmong(wanted, best)));
+    }
+
+    private boolean isSmall(Source source, LocatedFrom inner) {
+        MoveEstimates sizes = planning.sizes;
+        double values = sizes.rows(source.rows()) * LEAST_GAIN;
+        return values * sizes.workers() <= sizes.rows(inner)
+                && values <= sizes.groups(inner, source.equalities().stream().map(Equality::left).toList());
+    }
+
+    /** The join that gave the outer rows, if they have moved since. Only then is it sure to be done before they look anything up. */
+    private Optional<LocatedFrom> movedJoin() {
+        if (!(outer.from() instanceof From.Moved moved && moved.source() instanceof From.Join join)) {
+            return Optional.empty();
+        }
+        Contents contents = Contents.of(join);
+        return contents.isPlain()
+                        && contents.moved().isEmpty()
+                        && Contents.leaves(join).stream()
+                                .allMatch(leaf -> leaf instanceof From.Table table && table.sample() == null && !table.relation().isForeign())
+                ? Optional.of(new LocatedFrom(join, planning.motion(moved).source()).filter(plain(moved.where())))
+                : Optional.empty();
     }
 
     /**

@@ -16,6 +16,8 @@ import io.howdah.sql.tree.ValueType;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import io.howdah.sql.tree.From;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 
@@ -56,7 +58,7 @@ final class SetOperationPlanner {
                                                     Locus.strewn()))),
                     Locus.strewn());
         }
-        List<LocatedQuery> together = together(arms);
+        List<LocatedQuery> together = together(arms, !operation.operator().endsWith("ALL"));
         return new LocatedQuery(
                 of(operation, together),
                 together.getFirst().locus().isOnWorkers() ? shared(together) : Locus.catalog());
@@ -87,26 +89,43 @@ final class SetOperationPlanner {
         return collated;
     }
 
-    private List<LocatedQuery> together(List<LocatedQuery> arms) {
+    private LocatedFrom asSet(LocatedFrom rows, boolean dropsDuplicates) {
+        if (dropsDuplicates && rows.from() instanceof From.Moved moved) {
+            planning.readAsSet(moved);
+        }
+        return rows;
+    }
+
+    private List<LocatedQuery> together(List<LocatedQuery> arms, boolean dropsDuplicates) {
         List<LocatedFrom> placed =
                 arms.stream().map(arm -> planning.place(arm, "arm")).toList();
-        for (int output = 0; output < arms.getFirst().query().width(); output++) {
+        List<Expr> candidates = new ArrayList<>();
+        List<Expr.Column> first = StageBuilder.columns(placed.getFirst());
+        for (int output = 0; output < first.size(); output++) {
             int position = output;
             Set<KeyType> types = new HashSet<>();
             placed.forEach(arm ->
                     types.add(planning.types.keyType(StageBuilder.columns(arm).get(position), arm)));
             if (types.size() == 1 && !types.contains(null)) {
-                ColocationGroup group = planning.groupFor(types.iterator().next());
-                return each(arms, rows -> {
-                    Expr key = StageBuilder.columns(rows).get(position);
-                    boolean there = rows.locus() instanceof Hashed hashed
-                            && hashed.group().id() == group.id()
-                            && hashed.keys().contains(key);
-                    return there ? rows : planning.repartition(rows, key, group, List.of(), WHY);
-                });
+                candidates.add(first.get(position));
             }
         }
-        return each(arms, rows -> planning.gather(rows, "a set operation has no column to repartition by"));
+        Expr best = planning.bestKey(placed.getFirst(), candidates);
+        if (best == null) {
+            return each(
+                    arms,
+                    rows -> asSet(
+                            planning.gather(rows, "a set operation has no column to repartition by"), dropsDuplicates));
+        }
+        ColocationGroup group =
+                planning.groupFor(Objects.requireNonNull(planning.types.keyType(best, placed.getFirst())));
+        return each(arms, rows -> {
+            Expr key = StageBuilder.columns(rows).get(first.indexOf(best));
+            boolean there = rows.locus() instanceof Hashed hashed
+                    && hashed.group().id() == group.id()
+                    && hashed.keys().contains(key);
+            return there ? rows : asSet(planning.repartition(rows, key, group, List.of(), WHY), dropsDuplicates);
+        });
     }
 
     private List<LocatedQuery> each(List<LocatedQuery> arms, UnaryOperator<LocatedFrom> move) {

@@ -165,7 +165,27 @@ public final class SubqueryLocalizer extends Rewriter {
         }
         List<Expr> conditions = LocatedFrom.concat(select.where(), Predicates.holdingIn(from));
         SubqueryLocalizer block = following(conditions, from);
-        return block.ownExprs(select).withSource(block.item(from, conditions), block.exprs(select.where()));
+        FilteringJoins joins = new FilteringJoins(planning, from, select.where(), block::moves);
+        if (!joins.hasUnits()) {
+            return block.ownExprs(select).withSource(block.item(from, conditions), block.exprs(select.where()));
+        }
+        From all = null;
+        for (From item : joins.items()) {
+            all = From.cross(all, joins.isUnit(item) ? block.leaf(item, joins.conditions()) : block.item(item, conditions));
+        }
+        return block.ownExprs(select).withSource(all, block.exprs(joins.conditions()));
+    }
+
+    private boolean moves(From.Table table) {
+        return planning.mode == PlanDraft.Mode.NORMAL && !isHere(planning.locusOf(table), List.copyOf(anchors));
+    }
+
+    /** Whether rows that are looked up by any of these are on the outer row's worker. */
+    private boolean isHere(Locus rows, List<Expr> keys) {
+        return home instanceof Hashed hashed
+                && rows instanceof Hashed other
+                && other.group().id() == hashed.group().id()
+                && keys.stream().anyMatch(other::joinsOn);
     }
 
     /** With the anchors that these equalities add. */
@@ -252,9 +272,7 @@ public final class SubqueryLocalizer extends Rewriter {
             List<Expr> own = anchors.stream()
                     .filter(anchor -> Predicates.isOver(anchor, aliases))
                     .toList();
-            if (rows.locus() instanceof Hashed other
-                    && other.group().id() == hashed.group().id()
-                    && own.stream().anyMatch(other::joinsOn)) {
+            if (isHere(rows.locus(), own)) {
                 return rows.from();
             }
             if (!own.isEmpty()) {

@@ -13,7 +13,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Finds whether a statement has a condition that may raise an error for some row. Only plain comparisons are known not to. */
-final class FallibleConditions extends Rewriter {
+public final class FallibleConditions extends Rewriter {
     private static final Pattern COMPARISON = Pattern.compile("(=|<>|<=?|>=?)( ANY| ALL)?");
     private static final Pattern TEST = Pattern.compile("([()\\s]|IS|NOT|NULL|TRUE|FALSE)*");
 
@@ -24,7 +24,7 @@ final class FallibleConditions extends Rewriter {
 
     private FallibleConditions() {}
 
-    static boolean areIn(Statement statement) {
+    public static boolean areIn(Statement statement) {
         FallibleConditions found = new FallibleConditions();
         found.statement(statement);
         return !found.conditions.isEmpty()

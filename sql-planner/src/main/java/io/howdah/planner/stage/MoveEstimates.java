@@ -16,6 +16,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalDouble;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
+import io.howdah.planner.route.Predicates;
+import org.jspecify.annotations.Nullable;
 
 /** How many rows and bytes a move would take, from PostgreSQL's estimates. They choose among plans that are all right. */
 public final class MoveEstimates {
@@ -23,17 +26,30 @@ public final class MoveEstimates {
     public static final int FEW_ROWS = 256;
 
     private static final double UNKNOWN_ROWS = 1000;
+    private static final double UNKNOWN_VALUES = 200;
 
     private final Catalog catalog;
     private final Set<Column> used;
+    private final boolean forced;
     private final Map<Key, Double> known = new HashMap<>();
 
     /** Conditions are applied as early as they can be, so the aliases and a count of them tell relations apart. */
     private record Key(Set<String> aliases, int filters) {}
 
-    MoveEstimates(Catalog catalog, Set<Column> used) {
+    MoveEstimates(Catalog catalog, Set<Column> used, boolean forced) {
+        this.forced = forced;
         this.catalog = catalog;
         this.used = used;
+    }
+
+    /** Whether to take a step that is always right, but is worth its cost only if the estimates say so. */
+    public boolean pays(BooleanSupplier byEstimates) {
+        return forced || byEstimates.getAsBoolean();
+    }
+
+    /** Whether the workers had better combine these groups than the catalog. */
+    public boolean hasManyGroups(LocatedFrom placed, List<Expr> keys) {
+        return pays(() -> groups(placed, keys) > FEW_ROWS);
     }
 
     public int workers() {
@@ -65,6 +81,33 @@ public final class MoveEstimates {
     public double groups(LocatedFrom placed, List<Expr> keys) {
         return estimate(placed.select(keys).withGrouping(new Query.Grouping(keys.size())), false)
                 .orElse(FEW_ROWS);
+    }
+
+    /** How many different values an expression has, if it can be traced to a table's column. No filter is allowed for. */
+    double values(Expr expr, @Nullable From from) {
+        if (Contents.of(expr).isConstant()) {
+            return 1;
+        }
+        if (from == null || !(Predicates.bare(expr) instanceof Column column) ) {
+            return UNKNOWN_VALUES;
+        }
+        for (From.Named leaf : Contents.leaves(from)) {
+            if (leaf instanceof From.Table table && table.alias().equals(column.alias())) {
+                return groups(part(table), List.of(column));
+            }
+            if (leaf instanceof From.Derived derived && derived.columns().contains(column)) {
+                return values(derived.query(), derived.columns().indexOf(column));
+            }
+        }
+        return UNKNOWN_VALUES;
+    }
+
+    private double values(Query query, int output) {
+        return switch (query) {
+            case Query.Select select -> values(select.outputs().get(output), select.from());
+            case Query.SetOperation operation -> values(operation.arms().getFirst(), output);
+            default -> UNKNOWN_VALUES;
+        };
     }
 
     /** No one server has both local and sharded tables, so a join of them has no estimate of its own. */

@@ -25,6 +25,7 @@ import io.howdah.sql.tree.Statement;
 import io.howdah.sql.tree.Write;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -96,7 +97,7 @@ public final class PlanDraft {
         this.columns = contents.columns();
         this.unordered = IgnoredOrders.aliasesIn(statement);
         this.types = new ExpressionTypes(catalog);
-        this.sizes = new MoveEstimates(catalog, columns);
+        this.sizes = new MoveEstimates(catalog, columns, options.forced());
         this.facts = new KeyFacts(statement, types);
         this.stages = new StageBuilder(this);
         contents.writes().forEach(write -> noteGroup(write.target().table()));
@@ -258,16 +259,20 @@ public final class PlanDraft {
 
     /** Repartitions by whichever of the expressions can be hashed, or gathers if none can. */
     public LocatedFrom bringTogether(LocatedFrom rows, List<Expr> by, String why) {
-        Expr key = null;
-        KeyType type = null;
-        for (Expr candidate : by) {
-            KeyType found = Contents.of(candidate).isCorrelated() ? types.keyType(candidate, rows) : null;
-            if (found != null && (type == null || (found.equals(KeyType.INTEGER) && !type.equals(found)))) {
-                key = candidate;
-                type = found;
-            }
-        }
+        Expr key = bestKey(rows, by);
+        KeyType type = key == null ? null : types.keyType(key, rows);
         return key == null || type == null ? gather(rows, why) : repartition(rows, key, groupFor(type), List.of(), why);
+    }
+
+    /** Of those that can be hashed, the one with the most values, since a few would leave some workers with all of the rows. */
+    public @Nullable Expr bestKey(LocatedFrom rows, List<Expr> candidates) {
+        List<Expr> hashable = candidates.stream()
+                .filter(key -> Contents.of(key).isCorrelated() && types.keyType(key, rows) != null)
+                .toList();
+        return hashable.stream()
+                .max(Comparator.<Expr>comparingDouble(key -> sizes.values(key, rows.from()))
+                        .thenComparing(key -> KeyType.INTEGER.equals(types.keyType(key, rows))))
+                .orElse(null);
     }
 
     public LocatedFrom place(LocatedQuery planned, String alias) {

@@ -21,6 +21,8 @@ import io.howdah.sql.tree.Rewriter;
 import io.howdah.sql.tree.Routine;
 import io.howdah.sql.tree.Statement;
 import io.howdah.sql.tree.ValueType;
+import io.howdah.planner.rewrite.FreeJoinOrder;
+import io.howdah.planner.rewrite.JoinScalarAggregates;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -178,7 +180,7 @@ public final class StageBuilder {
         return new Stage(
                 parts.role(),
                 parts.sites(),
-                SqlWriter.stage(GhostFilter.apply(statement, contents, planning), inputs),
+                SqlWriter.stage(GhostFilter.apply(tuned(statement, parts), contents, planning), inputs),
                 parts.output(),
                 Stream.concat(
                                 contents.tables().stream().map(From.Table::relation),
@@ -197,6 +199,13 @@ public final class StageBuilder {
                 parts.target(),
                 StageCalls.of(statement, contents, parts),
                 planning.lending.rightsOf(contents, parts, planning.writes.isStepped(), fence));
+    }
+
+    /** Gives the server's own planner more to choose from. A routed statement stays as it was written. */
+    private Statement tuned(Statement statement, Parts parts) {
+        return planning.mode == PlanDraft.Mode.NORMAL && parts.role() == Stage.Role.READ
+                ? new FreeJoinOrder().statement(new JoinScalarAggregates().statement(statement))
+                : statement;
     }
 
     private void produce(From.Moved moved, List<Column> columns) {
@@ -229,8 +238,8 @@ public final class StageBuilder {
                 && columns.stream()
                         .allMatch(
                                 column -> column.type() != null && column.type().hasIdenticalEquals())
-                && sizes.rows(rows) > MoveEstimates.FEW_ROWS
-                && sizes.groups(rows, List.copyOf(columns)) * sizes.workers() * 2 < sizes.rows(rows);
+                && sizes.pays(() -> sizes.rows(rows) > MoveEstimates.FEW_ROWS
+                && sizes.groups(rows, List.copyOf(columns)) * sizes.workers() * 2 < sizes.rows(rows));
     }
 
     /** The address is computed afterwards, once for each row that is left. */

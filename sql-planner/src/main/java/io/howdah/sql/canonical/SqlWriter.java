@@ -134,7 +134,7 @@ public final class SqlWriter {
         }
         exprs(select.outputs());
         if (select.from() != null) {
-            add(" FROM ").from(select.from());
+            add(" FROM ").list(listed(select.from()), ", ", this::from);
         }
         conditions(" WHERE ", select.where());
         Query.Grouping grouping = select.grouping();
@@ -159,6 +159,14 @@ public final class SqlWriter {
         }
         select.locks()
                 .forEach(lock -> add(" FOR " + lock.strength() + " OF " + name(lock.alias()) + " " + lock.waiting()));
+    }
+
+    /** A long cross join is written with commas, so that PostgreSQL may choose its order. */
+    private static List<From> listed(From from) {
+        List<From> items = new ArrayList<>();
+        List<Expr> conditions = new ArrayList<>();
+        From.flatten(from, items, conditions);
+        return items.size() > From.MOST_REORDERED && conditions.isEmpty() ? items : List.of(from);
     }
 
     SqlWriter from(From from) {

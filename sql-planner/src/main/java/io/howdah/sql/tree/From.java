@@ -7,6 +7,9 @@ import org.jspecify.annotations.Nullable;
 
 /** An item of a FROM clause. Views, USING and aliases on joins are resolved by the time there is one. */
 public sealed interface From {
+    /** The most items whose JOINs PostgreSQL reorders by default. It reorders a list of any length. */
+    int MOST_REORDERED = 8;
+
     /** An item that its columns name by its alias. */
     sealed interface Named extends From {
         String alias();
@@ -63,6 +66,17 @@ public sealed interface From {
 
     /** The rows of {@code source} that pass {@code where}, computed by an earlier stage. Their columns keep their names. */
     record Moved(int id, From source, List<Expr> where) implements From {}
+
+    /** Adds the items that an inner join joins, in their order, and its conditions. */
+    static void flatten(From from, List<From> items, List<Expr> conditions) {
+        if (from instanceof Join join && join.type() == Join.Type.INNER) {
+            flatten(join.left(), items, conditions);
+            flatten(join.right(), items, conditions);
+            conditions.addAll(join.on());
+        } else {
+            items.add(from);
+        }
+    }
 
     static From cross(@Nullable From left, From right) {
         return left == null ? right : new Join(Join.Type.INNER, left, right, List.of());

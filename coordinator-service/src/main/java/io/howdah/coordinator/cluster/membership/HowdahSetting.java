@@ -16,6 +16,7 @@ public enum HowdahSetting {
     ALLOW_UNSAFE_INSERT_SELECT_PUSHDOWN("off", 0),
     ENABLE_SORTED_MERGE("on", 0),
     ENABLE_STREAMING_SORTED_MERGE("on", 0),
+    FORCE_OPTIONAL_PLANS("off", 0),
     DEFAULT_PLACEMENT(List.of("local", "hashed", "random", "reference"));
 
     private final String defaultValue;

@@ -11,6 +11,7 @@ import io.howdah.coordinator.execution.QueryEngine;
 import io.howdah.coordinator.execution.RunTotals;
 import io.howdah.coordinator.execution.StalePlan;
 import io.howdah.coordinator.execution.stage.PlanPreview;
+import io.howdah.coordinator.execution.stage.Rehearsals;
 import io.howdah.coordinator.result.Result;
 import io.howdah.coordinator.result.ResultColumn;
 import io.howdah.coordinator.transaction.Transaction;
@@ -128,7 +129,7 @@ public final class Explainer {
                 .map(way -> new StageDescriber(trial, way, options))
                 .toList();
 
-        Double execution = options.analyzes() ? run(bound) : null;
+        Double execution = options.analyzes() ? run(bound, options) : null;
         RunTotals tally = bound.run().tally();
         boolean waited = ways.size() > 1
                 && tally.of(ways.getLast().plan().stages().getFirst()).isPresent();
@@ -167,12 +168,16 @@ public final class Explainer {
         return List.of(body instanceof Plan.Claimed claimed ? claimed.whole() : (Plan.Stages) body);
     }
 
-    private double run(BoundPlan bound) {
+    private double run(BoundPlan bound, ExplainOptions options) {
+        Rehearsals rehearsals = new Rehearsals(options.command(), bound.prepared().plan().effects());
+        if (options.showsServerPlans()) {
+            bound.run().tally().rehearse(rehearsals);
+        }
         long start = System.nanoTime();
         try (Result result = queries.execute(bound)) {
             result.drain();
         }
-        return millis(System.nanoTime() - start);
+        return millis(System.nanoTime() - start - rehearsals.nanos());
     }
 
     static double millis(long nanos) {

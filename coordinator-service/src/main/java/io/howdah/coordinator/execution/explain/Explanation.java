@@ -26,6 +26,7 @@ record Explanation(
      * @param inputs the stages whose rows it reads
      * @param repeats whether it runs again until enough rows are locked
      * @param segments the SQL for each foreign segment that it reads, in place of {@code sql}
+     * @param plans one server's estimate, or each task's real plan with the slowest first
      */
     record Part(
             int id,
@@ -39,7 +40,7 @@ record Explanation(
             SortedMap<String, String> segments,
             Flow output,
             @Nullable Sort sort,
-            @Nullable ServerPlan plan,
+            List<ServerPlan> plans,
             @Nullable Actual actual) {}
 
     /** @param why what made the rows move; or empty */
@@ -72,8 +73,11 @@ record Explanation(
         CATALOG_SORT
     }
 
-    /** @param output what PostgreSQL's EXPLAIN gave there */
-    record ServerPlan(String server, String output) {}
+    /**
+     * @param output what PostgreSQL's EXPLAIN gave there
+     * @param millis null if it did not run, or timing is off
+     */
+    record ServerPlan(String server, String output, boolean ran, @Nullable Double millis) {}
 
     /** @param millis null if timing is off */
     record Actual(

@@ -61,13 +61,24 @@ final class JsonFormat {
                 json.put("Actual Time", actual.millis());
             }
         }
-        if (stage.plan() != null) {
-            json.put("Planned On", stage.plan().server());
-            // The server's document is an array of one object.
-            String document = stage.plan().output().strip();
-            json.putRawValue(
-                    "Server Plan",
-                    new RawValue(document.substring(1, document.length() - 1).strip()));
+        if (!stage.plans().isEmpty()) {
+            write(stage.plans().getFirst(), json);
+            if (stage.plans().getFirst().ran()) {
+                ArrayNode tasks = json.putArray("Task Plans");
+                stage.plans().forEach(plan -> write(plan, tasks.addObject()));
+            }
         }
+    }
+
+    private static void write(Explanation.ServerPlan plan, ObjectNode json) {
+        json.put("Planned On", plan.server());
+        if (plan.millis() != null) {
+            json.put("Task Time", plan.millis());
+        }
+        // The server's document is an array of one object.
+        String document = plan.output().strip();
+        json.putRawValue(
+                "Server Plan",
+                new RawValue(document.substring(1, document.length() - 1).strip()));
     }
 }

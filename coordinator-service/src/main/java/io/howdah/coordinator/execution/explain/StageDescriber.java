@@ -22,6 +22,9 @@ import io.howdah.planner.plan.SteppedWrite;
 import io.howdah.sql.lexer.Tokens;
 import io.howdah.sql.tree.Routine;
 import java.util.ArrayList;
+import io.howdah.coordinator.execution.stage.Rehearsals;
+import java.util.Comparator;
+import java.util.stream.Stream;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -98,7 +101,7 @@ final class StageDescriber {
                 segments,
                 flow(stage),
                 sort(stage, placing, sql),
-                serverPlans.get(index),
+                serverPlans(index, tally.rehearsals()),
                 options.analyzes() ? actual(tally.of(stage).orElse(new RunTotals.StageTotals(0, 0, 0, 0))) : null);
     }
 
@@ -166,7 +169,22 @@ final class StageDescriber {
     private ServerPlan serverPlan(int index) {
         Server server = placings.get(index).servers().first();
         List<String> lines = preview.explain(stages.get(index), server, options.estimatingCommand());
-        return new ServerPlan(name(server), String.join("\n", lines));
+        return new ServerPlan(name(server), String.join("\n", lines), false, null);
+    }
+
+    private List<ServerPlan> serverPlans(int index, @Nullable Rehearsals rehearsals) {
+        List<Rehearsals.TaskPlan> real = rehearsals == null ? List.of() : rehearsals.of(stages.get(index));
+        if (real.isEmpty()) {
+            return Stream.ofNullable(serverPlans.get(index)).toList();
+        }
+        return real.stream()
+                .sorted(Comparator.comparingLong(task -> options.showsTiming() ? -task.nanos() : 0))
+                .map(task -> new ServerPlan(
+                        name(task.server()),
+                        task.output(),
+                        true,
+                        options.showsTiming() ? Explainer.millis(task.nanos()) : null))
+                .toList();
     }
 
     private Actual actual(RunTotals.StageTotals totals) {

@@ -45,6 +45,9 @@ final class TextFormat {
             details.add("Actual: tasks=" + actual.tasks() + " rows=" + actual.rows() + " bytes=" + actual.bytes()
                     + (actual.millis() == null ? "" : " time=" + time(actual.millis())));
         }
+        if (stage.plans().size() > 1 && stage.plans().getFirst() instanceof Explanation.ServerPlan(String server, String output, boolean ran, Double millis) && millis != null) {
+            details.add("Slowest Task: " + server + " time=" + time(millis));
+        }
         if (!stage.sql().isEmpty()) {
             details.add("SQL: " + stage.sql());
         }
@@ -59,9 +62,9 @@ final class TextFormat {
         if (stage.sort() != null) {
             details.add("Merge: " + merge(stage.sort()));
         }
-        if (stage.plan() != null) {
-            details.add("Plan on " + stage.plan().server() + ":");
-            details.add(stage.plan().output().indent(2));
+        for (Explanation.ServerPlan plan : stage.plans()) {
+            details.add("Plan on " + plan.server() + ":");
+            details.add(plan.output().indent(2));
         }
         return details;
     }

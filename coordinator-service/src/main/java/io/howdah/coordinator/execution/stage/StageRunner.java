@@ -116,7 +116,6 @@ final class StageRunner {
                 && servers.size() == 1
                 && !servers.firstKey().isCatalog()
                 && pace.isQuick();
-        long start = System.nanoTime();
         run.tally()
                 .ran(
                         stage,
@@ -129,6 +128,8 @@ final class StageRunner {
         Collection<Server> quiet = target != null && target.quiet() ? servers() : List.of();
         quiet.forEach(server -> links.quieten(server, true));
         passGuards("on");
+        rehearse();
+        long start = System.nanoTime();
         Tasks tasks = null;
         switch (stage.output()) {
             case Output.Client client ->
@@ -146,6 +147,15 @@ final class StageRunner {
         run.tally().add(stage, new RunTotals.StageTotals(0, 0, 0, nanos));
         pace.ran(nanos, tasks == null ? run.tally().of(stage).orElseThrow().rows() : tasks.rowsIfAllHere());
         return tasks;
+    }
+
+    private void rehearse() {
+        Rehearsals rehearsals = run.tally().rehearsals();
+        if (rehearsals != null && rehearsals.wants(stage) && !snapshots.runsAlone(stage)) {
+            exchange.flush(servers(), entry);
+            TaskSql explain = run.arguments().written(stage.sql().wrap(rehearsals.command() + " ", ""), exchange::input);
+            rehearsals.run(links, stage, servers(), explain);
+        }
     }
 
     private void passGuards(String value) {
