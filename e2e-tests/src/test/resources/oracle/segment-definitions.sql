@@ -35,6 +35,58 @@ SELECT count(*) FROM sales;
 howdah: CREATE USER MAPPING FOR CURRENT_USER SERVER ${case}_west OPTIONS (${login});
 SELECT count(*) FROM sales;
 
+-- The options that tune postgres_fdw.
+howdah: ALTER SERVER ${case}_east OPTIONS (fetch_size '1000', use_remote_estimate 'true', fdw_startup_cost '100', fdw_tuple_cost '0.2',
+  extensions 'cube, seg', batch_size '10', async_capable 'on', parallel_commit 'off', parallel_abort 'off', updatable 'false',
+  truncatable 'false', analyze_sampling 'auto', keep_connections 'off', application_name 'reports');
+howdah: ALTER FOREIGN TABLE sales OPTIONS (fetch_size '50', use_remote_estimate 'false');
+SELECT count(*) FROM sales;
+-- refuse: 22023
+ALTER SERVER ${case}_east OPTIONS (SET fetch_size '0');
+-- refuse: 22023
+ALTER SERVER ${case}_east OPTIONS (SET fdw_tuple_cost '-1');
+-- refuse: 42601
+ALTER SERVER ${case}_east OPTIONS (SET async_capable 'maybe');
+-- refuse: HV00D
+ALTER FOREIGN TABLE sales OPTIONS (fdw_tuple_cost '1');
+
+-- IMPORT FOREIGN SCHEMA.
+east: CREATE SCHEMA "Their Own";
+east: CREATE TABLE "Their Own".parts (id int NOT NULL DEFAULT 1, "a b" varchar(5) COLLATE "POSIX", gone int, tags numeric(4,1)[]) PARTITION BY LIST (id);
+east: CREATE TABLE "Their Own".part_1 PARTITION OF "Their Own".parts DEFAULT;
+east: ALTER TABLE "Their Own".parts DROP gone;
+east: INSERT INTO "Their Own".parts VALUES (1, 'x', '{1.5}');
+east: CREATE VIEW "Their Own".seen AS SELECT id FROM "Their Own".parts;
+east: CREATE TABLE "Their Own".bare ();
+east: CREATE TYPE "Their Own".size AS ENUM ('small');
+east: CREATE TABLE "Their Own".sized (size "Their Own".size);
+-- refuse: 42704 3F000
+IMPORT FOREIGN SCHEMA "Their Own" FROM SERVER ${case}_east INTO ${case};
+-- refuse: 42P01
+TABLE bare;
+howdah: IMPORT FOREIGN SCHEMA "Their Own" EXCEPT (sized) FROM SERVER ${case}_east INTO ${case};
+-- returns: [["id", "integer", "t", "-"], ["a b", "character varying(5)", "f", "\"POSIX\""], ["tags", "numeric(4,1)[]", "f", "-"]]
+howdah: SELECT attname, format_type(atttypid, atttypmod), attnotnull, attcollation::regcollation FROM pg_attribute
+  WHERE attrelid = 'parts'::regclass AND attnum > 0 ORDER BY attnum;
+howdah: ALTER FOREIGN TABLE parts RENAME "a b" TO code;
+-- returns: [["1", "x", "{1.5}"]]
+howdah: SELECT * FROM parts JOIN seen USING (id) WHERE NOT EXISTS (TABLE bare);
+-- refuse: 42P01
+TABLE part_1;
+howdah: IMPORT FOREIGN SCHEMA "Their Own" LIMIT TO (part_1, missing) FROM SERVER ${case}_east INTO ${case} OPTIONS (import_not_null 'false', import_collate 'off');
+-- returns: [["0"]]
+howdah: SELECT count(*) FROM pg_attribute WHERE attrelid = 'part_1'::regclass AND attnum > 0 AND (attnotnull OR attcollation > 100);
+-- refuse: 42P07
+IMPORT FOREIGN SCHEMA public FROM SERVER ${case}_east INTO ${case};
+-- refuse: HV00Q
+IMPORT FOREIGN SCHEMA nowhere FROM SERVER ${case}_east INTO ${case};
+-- refuse: 3F000
+IMPORT FOREIGN SCHEMA public FROM SERVER ${case}_east INTO nowhere;
+-- refuse: 42704
+IMPORT FOREIGN SCHEMA public FROM SERVER nowhere INTO ${case};
+-- refuse: HV00D
+IMPORT FOREIGN SCHEMA public FROM SERVER ${case}_east INTO ${case} OPTIONS (fetch_size '1');
+
 -- Changes are part of their transaction.
 howdah: BEGIN;
 howdah: ALTER SERVER ${case}_west RENAME TO ${case}_south;

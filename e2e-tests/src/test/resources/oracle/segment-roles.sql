@@ -47,6 +47,8 @@ GRANT USAGE ON FOREIGN SERVER ${case}_east TO nobody;
 -- refuse: 42501
 @owner: ALTER FOREIGN TABLE shops OPTIONS (table_name 'sales');
 -- refuse: 42501
+@owner: IMPORT FOREIGN SCHEMA public FROM SERVER ${case}_east INTO ${case};
+-- refuse: 42501
 @owner: SELECT * FROM howdah.user_mapping;
 -- refuse: 42501
 @owner: SELECT * FROM howdah.user_mappings(gen_random_uuid());
@@ -80,6 +82,23 @@ RESET ROLE;
 @app: SELECT server, count(*) FROM titles GROUP BY server;
 @app: SELECT title FROM few WHERE 12 / (shop - 3) > 1;
 @app: SELECT title, sum(amount) FROM titles t JOIN sales s ON s.gp_foreign_server = t.server AND s.shop = t.shop GROUP BY title;
+
+-- Keys and values are read with the rights of the view that they are in, and a fallback runs with them too.
+@owner: CREATE TABLE chosen (shop int) DISTRIBUTED BY (shop);
+@owner: INSERT INTO chosen VALUES (1), (12);
+@owner: CREATE VIEW joined AS SELECT title FROM shops JOIN chosen USING (shop);
+@owner: CREATE VIEW picked AS SELECT title FROM shops WHERE shop IN (TABLE chosen) AND shop < (SELECT max(shop) FROM chosen) AND title ~ 't ';
+@owner: GRANT SELECT ON joined, picked TO PUBLIC;
+@guest: CREATE FUNCTION pg_temp.shout(text) RETURNS text LANGUAGE sql AS $$ SELECT $1 || '!' $$;
+-- stats: rowsFromSegments == 3
+@guest: SELECT * FROM joined;
+@guest: SELECT * FROM picked;
+-- stats: rowsFromSegments == 5
+@guest: SELECT pg_temp.shout(title) FROM (TABLE joined UNION ALL TABLE picked) titled;
+@app: SELECT count(*) FROM sales WHERE id IN (TABLE chosen);
+@app: SELECT count(*) FROM sales JOIN picked ON title = 'east ' || id;
+@guest: ANALYZE shops;
+@owner: ANALYZE shops;
 howdah: ALTER USER MAPPING FOR @owner SERVER ${case}_west OPTIONS (SET user 'nobody');
 -- refuse: 08001
 SELECT * FROM titles;

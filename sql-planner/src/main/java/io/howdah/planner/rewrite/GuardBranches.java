@@ -150,7 +150,11 @@ public final class GuardBranches extends Rewriter {
         if (contents.has(Place.CATALOG_VOLATILE) || contents.has(Place.SEQUENCE)) {
             inner = new Expr.CatalogOnly(inner, Place.CATALOG_VOLATILE);
         }
-        Expr error = parameters.reserve("text[]");
-        return Expr.of("CASE WHEN ? IS NULL OR howdah.rethrow(?) THEN ? END", error, error, inner);
+        return guard(parameters.reserve("text[]"), inner);
+    }
+
+    /** The value, unless the parameter holds an error, which is then raised. */
+    public static Expr guard(Expr.Parameter error, Expr value) {
+        return Expr.of("CASE WHEN ? IS NULL OR howdah.rethrow(?) THEN ? END", error, error, value);
     }
 }

@@ -1,6 +1,7 @@
 package io.howdah.planner.segment;
 
 import io.howdah.planner.stage.ExpressionTypes;
+import io.howdah.planner.stage.PlanDraft;
 import io.howdah.sql.canonical.SqlWriter;
 import io.howdah.sql.tree.Contents;
 import io.howdah.sql.tree.Expr;
@@ -8,17 +9,26 @@ import io.howdah.sql.tree.Expr.Call;
 import io.howdah.sql.tree.Expr.Column;
 import io.howdah.sql.tree.ForeignTable;
 import io.howdah.sql.tree.From;
+import io.howdah.sql.tree.Query;
+import io.howdah.sql.tree.Rewriter;
+import io.howdah.sql.tree.Routine;
 import io.howdah.sql.tree.ValueType;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Lists the expressions that every PostgreSQL from version 13 on evaluates as the cluster would, whatever its
  * collation, encoding and time zone. {@link SegmentSql} respells the few that need it.
+ *
+ * <p>A <em>checked</em> list has more, which only running the statement can tell if a segment may be sent: operations that use
+ * {@link LocalData}, and in a condition, subqueries whose results go in their place.
  */
 final class PortableSql {
     /** Functions of text whose results count characters. */
@@ -81,19 +91,101 @@ final class PortableSql {
         }
     }
 
+    private final PlanDraft planning;
     private final ExpressionTypes types;
     private final From from;
     private final Set<String> aliases;
+    private final boolean checked;
+    private final Predicate<Query> sendable;
 
-    /** For expressions over this item's columns. */
-    PortableSql(ExpressionTypes types, From from) {
-        this.types = types;
+    /**
+     * For expressions over this item's columns.
+     *
+     * @param sendable the subqueries that may run before the segments do
+     */
+    PortableSql(PlanDraft planning, From from, boolean checked, Predicate<Query> sendable) {
+        this.planning = planning;
+        this.types = planning.types;
         this.from = from;
         this.aliases = Contents.aliases(from);
+        this.checked = checked;
+        this.sendable = sendable;
+    }
+
+    /** With no subqueries. */
+    static PortableSql checked(PlanDraft planning, From from) {
+        return new PortableSql(planning, from, true, subquery -> false);
     }
 
     boolean accepts(Expr expr) {
-        return asWritten(expr) || constantType(expr).isPresent();
+        return isSentValue(expr)
+                || asWritten(expr)
+                || constantType(expr).isPresent()
+                || isSentSet(expr)
+                || localData(expr) != null;
+    }
+
+    @Nullable
+    LocalData localData(Expr expr) {
+        return checked ? LocalData.of(expr, this) : null;
+    }
+
+    String caseCollation() {
+        return Contents.of(from).tables().stream()
+                .filter(table -> table.relation().isForeign())
+                .map(table -> planning.catalog.foreignTable(table.relation()).caseCollation())
+                .findFirst()
+                .orElse("");
+    }
+
+    boolean hasDefaultCollation(Expr expr) {
+        return expr instanceof Expr.Text
+                || types.of(expr, from).filter(type -> type.collation().isEmpty()).isPresent();
+    }
+
+    /** Whether it has subqueries, and one value for the whole statement. */
+    boolean isSentValue(Expr expr) {
+        Contents contents = Contents.of(expr);
+        if (!contents.hasSubLink() || contents.isCorrelated()) {
+            return false;
+        }
+        Query.Select query = new Query.Select(List.of(expr), null, List.of());
+        return canRunFirst(query) && !usesRows(expr) && valueType(expr).isPresent();
+    }
+
+    /** Whether it compares values with the rows of a subquery that are the same for the whole statement. */
+    boolean isSentSet(Expr expr) {
+        if (!(expr instanceof Expr.SubLink link)
+                || link.kind() != Expr.SubLink.Kind.QUANTIFIED
+                || !canRunFirst(link.query())
+                || !acceptsAll(link.test())) {
+            return false;
+        }
+        boolean equality = Set.of("IN", "= ANY", "<> ALL").contains(link.operator());
+        List<ValueType> columns = planning.catalog.types(link.query()).orElse(List.of());
+        return (equality || link.operator().matches("(<|<=|>|>=|=|<>) (ANY|ALL)"))
+                && columns.size() == link.test().size()
+                && IntStream.range(0, columns.size()).allMatch(i -> {
+                    Kind kind = Kind.of(columns.get(i));
+                    return kind == kind(link.test().get(i)) && (equality ? kind != Kind.OTHER : kind.isOrdered());
+                });
+    }
+
+    private boolean canRunFirst(Query subquery) {
+        Contents contents = Contents.of(subquery);
+        return checked && sendable.test(subquery) && !contents.isCorrelated() && KeySource.hasNoEffects(contents);
+    }
+
+    /** Whether it has an aggregate, a window or a function that returns a set, other than in its subqueries. */
+    private static boolean usesRows(Expr expr) {
+        Expr outside = new Rewriter() {
+            @Override
+            public Query query(Query subquery) {
+                return new Query.Select(List.of(), null, List.of());
+            }
+        }.expr(expr);
+        return Contents.of(outside).calls().stream()
+                .anyMatch(call -> call.routine().kind() != Routine.Kind.SCALAR || call.window() != null);
     }
 
     /** Whether a segment can output it. It sends a column of any type, as long as it need do nothing with it. */
@@ -117,6 +209,10 @@ final class PortableSql {
                         .find()) {
             return Optional.empty();
         }
+        return valueType(expr);
+    }
+
+    private Optional<String> valueType(Expr expr) {
         return types.of(expr, null)
                 .filter(type -> type.collation().isEmpty() && Kind.ofElements(type.sql()) != Kind.OTHER)
                 .map(ValueType::sql);

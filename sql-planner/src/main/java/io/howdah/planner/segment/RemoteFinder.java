@@ -10,17 +10,28 @@ import io.howdah.sql.tree.Expr;
 import io.howdah.sql.tree.Expr.Column;
 import io.howdah.sql.tree.From;
 import io.howdah.sql.tree.From.Join.Type;
+import io.howdah.sql.tree.Query;
 import io.howdah.sql.tree.Query.Finish;
 import io.howdah.sql.tree.Query.Select;
+import io.howdah.sql.tree.Rewriter;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Finds the largest parts of a FROM clause that foreign segments can compute, with the conditions that they can apply. */
 public final class RemoteFinder {
+    private static final int NO_SOURCE = -1;
+
     private final PlanDraft planning;
+    private final boolean checked;
+    private final Predicate<Query> sendable;
     private final Function<RemoteFrom, From> fetch;
 
     /** A FROM item: one that segments compute whole, or one that reads its foreign tables' rows from inputs. */
@@ -30,14 +41,36 @@ public final class RemoteFinder {
 
     record Mixed(From from) implements Part {}
 
-    /** @param fetch gives the input that brings a part's rows */
-    RemoteFinder(PlanDraft planning, Function<RemoteFrom, From> fetch) {
+    /**
+     * @param checked whether segments may be relied on for what {@link PortableSql} checks. If not, that is only a {@link Hint}
+     * @param sendable the subqueries that may run before the segments do
+     * @param fetch gives the input that brings a part's rows
+     */
+    RemoteFinder(PlanDraft planning, boolean checked, Predicate<Query> sendable, Function<RemoteFrom, From> fetch) {
         this.planning = planning;
+        this.checked = checked;
+        this.sendable = sendable;
         this.fetch = fetch;
     }
 
     public static boolean readsSegments(Contents contents) {
         return contents.tables().stream().anyMatch(table -> table.relation().isForeign());
+    }
+
+    /** For what the segments compute from the item's rows. */
+    PortableSql values(From from) {
+        return new PortableSql(planning, from, checked, subquery -> false);
+    }
+
+    private PortableSql conditions(From from) {
+        return new PortableSql(planning, from, checked, sendable);
+    }
+
+    /** The same as {@link #find} for all of a clause's conditions. Hints that nothing has taken are dropped. */
+    Part findFor(From from, List<Expr> conditions) {
+        Part part = find(from, conditions);
+        conditions.removeIf(Hint::is);
+        return part;
     }
 
     From fetched(Part part) {
@@ -48,7 +81,7 @@ public final class RemoteFinder {
     }
 
     /** @param conditions what the item's rows must meet. Those that the result applies are taken out. */
-    Part find(From from, List<Expr> conditions) {
+    private Part find(From from, List<Expr> conditions) {
         if (!readsSegments(Contents.of(from))) {
             return new Mixed(from);
         }
@@ -72,12 +105,16 @@ public final class RemoteFinder {
 
     private RemoteFrom filtered(RemoteFrom given, List<Expr> conditions) {
         RemoteFrom rows = given;
-        PortableSql portable = new PortableSql(planning.types, rows.from());
+        PortableSql portable = conditions(rows.from());
+        PortableSql possible = new PortableSql(planning, rows.from(), true, sendable);
         for (Expr condition : List.copyOf(conditions)) {
-            rows = rows.choosing(condition);
-            if (portable.accepts(condition)) {
+            Hint hint = Hint.of(condition);
+            rows = hint == null ? rows.choosing(condition) : rows;
+            if (hint instanceof Hint.Keys keys ? possible.acceptsAll(keys.values()) : portable.accepts(condition)) {
                 rows = rows.filter(condition);
                 conditions.remove(condition);
+            } else if (!checked && possible.accepts(condition)) {
+                rows = rows.hinted(new Hint.Early(condition));
             }
         }
         return rows;
@@ -165,7 +202,7 @@ public final class RemoteFinder {
     /** Whether the segments would send every pair of rows, for want of a condition that they cannot apply. */
     private boolean multiplies(RemoteFrom left, RemoteFrom right, List<Expr> conditions) {
         From both = From.cross(left.from(), right.from());
-        PortableSql portable = new PortableSql(planning.types, both);
+        PortableSql portable = conditions(both);
         List<Expr> joining = conditions.stream()
                 .filter(condition -> Predicates.isOver(condition, Contents.aliases(both)))
                 .filter(condition -> Contents.of(condition).uses(left.aliases())
@@ -182,22 +219,52 @@ public final class RemoteFinder {
         boolean full = join.type() == Type.FULL;
         List<Expr> on = new ArrayList<>(join.on());
         Part left = find(join.left(), full ? new ArrayList<>() : above);
-        Part right = find(join.right(), full ? new ArrayList<>() : on);
+        Part right = findFor(join.right(), full ? new ArrayList<>() : on);
         if (left instanceof Whole(RemoteFrom kept)
                 && right instanceof Whole(RemoteFrom nullable)
                 && kept.meets(join.type(), nullable, on)
-                && new PortableSql(planning.types, From.cross(kept.from(), nullable.from())).acceptsAll(on)) {
+                && conditions(From.cross(kept.from(), nullable.from())).acceptsAll(on)) {
             return new Whole(kept.join(join.type(), nullable, on));
         }
         return new Mixed(new From.Join(join.type(), fetched(left), fetched(right), on));
     }
 
-    /** A subquery that does more than pick rows and compute columns is left for {@link SegmentPlanner}'s next visit. */
+    /** Null if the condition has to stay outside. One with subqueries follows a plain one that has the same columns. */
+    private From.@Nullable Derived into(From.Derived derived, Expr condition) {
+        Contents contents = Contents.of(condition);
+        if (!contents.hasSubLink()) {
+            return PushFilters.into(derived, condition);
+        }
+        // Each arm of a set operation would run the subquery anew.
+        if (!conditions(derived).accepts(condition)
+                || !(derived.query() instanceof Select || KeySource.isRepeatable(contents))) {
+            return null;
+        }
+        List<Expr> columns = contents.columns().stream()
+                .filter(column -> column.alias().equals(derived.alias()))
+                .<Expr>map(column -> column)
+                .toList();
+        From.Derived marked = PushFilters.into(derived, new Hint.Keys(NO_SOURCE, columns).expr());
+        Rewriter restoring = new Rewriter() {
+            @Override
+            public Expr expr(Expr expr) {
+                if (!(Hint.of(expr) instanceof Hint.Keys(int source, List<Expr> inside)) || source != NO_SOURCE) {
+                    return expr;
+                }
+                Map<Expr, Expr> names = new HashMap<>();
+                IntStream.range(0, columns.size()).forEach(i -> names.put(columns.get(i), inside.get(i)));
+                return Rewriter.replacing(names).expr(condition);
+            }
+        };
+        return marked == null ? null : (From.Derived) restoring.from(marked);
+    }
+
+    /** A subquery that does more than pick rows and compute columns is left for {@link CutFetches}'s next visit. */
     private Part derived(From.Derived original, List<Expr> conditions) {
         From.Derived derived = original;
         for (Expr condition : List.copyOf(conditions)) {
             From.Derived filtered =
-                    Predicates.isOver(condition, Set.of(derived.alias())) ? PushFilters.into(derived, condition) : null;
+                    Predicates.isOver(condition, Set.of(derived.alias())) ? into(derived, condition) : null;
             if (filtered != null) {
                 derived = filtered;
                 conditions.remove(condition);
@@ -209,9 +276,9 @@ public final class RemoteFinder {
                 && select.grouping() == null
                 && select.finish().equals(Finish.NONE)) {
             List<Expr> where = new ArrayList<>(select.where());
-            if (find(select.from(), where) instanceof Whole(RemoteFrom rows)
+            if (findFor(select.from(), where) instanceof Whole(RemoteFrom rows)
                     && where.isEmpty()
-                    && select.outputs().stream().allMatch(new PortableSql(planning.types, rows.from())::outputs)) {
+                    && select.outputs().stream().allMatch(values(rows.from())::outputs)) {
                 return new Whole(rows.as(derived, select.outputs()));
             }
         }

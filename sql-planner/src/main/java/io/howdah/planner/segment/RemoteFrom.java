@@ -75,6 +75,10 @@ record RemoteFrom(
                         from, LocatedFrom.concat(where, List.of(condition)), servers, keys, looseKeys, choices);
     }
 
+    RemoteFrom hinted(Hint hint) {
+        return Contents.of(select(List.of())).calls().contains(hint.call()) ? this : filter(hint.expr());
+    }
+
     /** Notes what a condition that every row must meet says about its server, if anything. */
     RemoteFrom choosing(Expr condition) {
         Expr choice = aboutServer(condition);

@@ -2,17 +2,20 @@ package io.howdah.planner.segment;
 
 import io.howdah.model.SqlError;
 import io.howdah.planner.plan.Output;
+import io.howdah.planner.plan.SentInput;
 import io.howdah.planner.plan.Sites;
 import io.howdah.planner.plan.Stage;
 import io.howdah.planner.relational.FinishPlanner;
 import io.howdah.planner.relational.QueryPlanner;
 import io.howdah.planner.relational.TwoStageAggregates;
-import io.howdah.planner.segment.RemoteFinder.Part;
+import io.howdah.planner.rewrite.GuardBranches;
+import io.howdah.planner.segment.CutFetches.Fetch;
 import io.howdah.planner.segment.RemoteFinder.Whole;
 import io.howdah.planner.stage.LocatedFrom;
 import io.howdah.planner.stage.LocatedQuery;
 import io.howdah.planner.stage.Locus;
 import io.howdah.planner.stage.PlanDraft;
+import io.howdah.planner.stage.StageBuilder;
 import io.howdah.sql.tree.Contents;
 import io.howdah.sql.tree.Expr;
 import io.howdah.sql.tree.Expr.Column;
@@ -38,35 +41,33 @@ import org.jspecify.annotations.Nullable;
 /**
  * Gives foreign segments all that they can do of a statement, as its first stages. What is left reads those stages'
  * rows as inputs, and is planned like any other statement.
- *
- * <pre>
- * SELECT k, avg(x) FROM f WHERE x > 0 GROUP BY k   becomes
- * SELECT k, sum(s) / sum(n) FROM segments(SELECT k, sum(x) s, count(x) n FROM f WHERE x > 0 GROUP BY k) GROUP BY k
- * </pre>
  */
-public final class SegmentPlanner extends Rewriter {
-    private static final String WHY = "the rows are on foreign segments";
-
+public final class SegmentPlanner {
     private final PlanDraft planning;
-    private final RemoteFinder finder;
-    private final Map<Integer, Fetch> fetches = new HashMap<>();
-
-    /**
-     * An input that segments fill.
-     *
-     * @param query what they run, given the columns that the statement reads
-     */
-    private record Fetch(RemoteFrom rows, Output.Route route, Function<List<? extends Expr>, Select> query) {}
+    private final SegmentEstimates sizes;
+    private final OfferKeys offers;
+    private final SentValues values;
+    private final CutFetches cuts;
 
     public SegmentPlanner(PlanDraft planning) {
         this.planning = planning;
-        this.finder = new RemoteFinder(
-                planning, rows -> input(new Fetch(rows, new Output.Keep(), rows::select), rows.from(), rows.where()));
+        this.sizes = new SegmentEstimates(planning);
+        this.offers = new OfferKeys(planning, sizes);
+        this.values = new SentValues(planning, query -> (Query) fetchAll(query));
+        this.cuts = new CutFetches(planning, true, this::isSendable);
     }
 
-    /** Adds the one stage of a query whose rows can stream from the segments to the client, if this is such a query. */
+    private boolean isSendable(Query subquery) {
+        return planning.mode != PlanDraft.Mode.GATHER && !offers.awaitsOuterRows(subquery);
+    }
+
+    private Statement withHints(Statement statement) {
+        return planning.mode == PlanDraft.Mode.GATHER ? statement : offers.statement(statement);
+    }
+
+    /** Adds the stages of a query whose rows can stream from the segments to the client, if this is such a query. */
     public boolean streams(Statement statement) {
-        if (!(statement instanceof Select select)
+        if (!(withHints(statement) instanceof Select select)
                 || select.from() == null
                 || select.grouping() != null
                 || !select.locks().isEmpty()) {
@@ -77,12 +78,12 @@ public final class SegmentPlanner extends Rewriter {
         if (finish.distinctOn() != null
                 || !FinishPlanner.hasConstantLimits(finish)
                 || !(planning.options.sortedMerge() || finish.order().isEmpty())
-                || !(finder.find(select.from(), where) instanceof Whole(RemoteFrom rows))
+                || !(cuts.finder.findFor(select.from(), where) instanceof Whole(RemoteFrom rows))
                 || !where.isEmpty()) {
             return false;
         }
-        PortableSql portable = new PortableSql(planning.types, rows.from());
-        if (!sorts(select, portable)
+        PortableSql portable = cuts.finder.values(rows.from());
+        if (!CutFetches.sorts(select, portable)
                 || !select.outputs().stream().allMatch(output -> portable.accepts(output) || isFinalText(output))) {
             return false;
         }
@@ -109,149 +110,100 @@ public final class SegmentPlanner extends Rewriter {
 
     /** Adds the segments' stages, and returns what is left to do. */
     public Statement carve(Statement statement) {
-        Statement rest = statement(statement);
-        Contents contents = Contents.of(rest);
-        for (From.Moved moved : contents.moved()) {
-            Fetch fetch = Objects.requireNonNull(fetches.get(moved.id()));
-            Set<String> aliases = Contents.aliases(moved);
-            List<Column> columns = contents.columns().stream()
-                    .filter(column -> aliases.contains(column.alias()))
-                    .toList();
-            Query query = fetch.query().apply(columns.isEmpty() ? List.of(Expr.Text.TRUE) : columns);
-            planning.stages.supply(
-                    moved,
-                    columns,
-                    fetch.route() instanceof Output.Keep ? Locus.strewn() : Locus.catalog(),
-                    send -> stage(fetch.rows(), query, send));
+        return fetchAll(withHints(planning.mode == PlanDraft.Mode.GATHER ? statement : afterCtes(statement)));
+    }
+
+    /** Computes the first common table expressions now, so that segments can be sent their values. */
+    private Statement afterCtes(Statement statement) {
+        List<Query.Cte> ctes = switch (statement) {
+            case Query.With with -> with.ctes();
+            case Statement.WriteWith with -> with.ctes();
+            default -> List.of();
+        };
+        if (ctes.isEmpty()
+                || !(ctes.getFirst().body() instanceof Query body)
+                || Contents.of(body).isCorrelated()
+                || !KeySource.hasNoEffects(Contents.of(body))) {
+            return statement;
         }
-        return rest;
+        Query.Cte first = ctes.getFirst();
+        List<Query.Cte> others = ctes.subList(1, ctes.size());
+        Statement rest = switch (statement) {
+            case Query.With with -> others.isEmpty() ? with.body() : new Query.With(others, with.recursive(), with.body());
+            case Statement.WriteWith with ->
+                others.isEmpty() ? with.write() : new Statement.WriteWith(others, with.recursive(), with.write());
+            default -> statement;
+        };
+        Statement carved = planning.stages.within(planning.lending.fence(first.name()), () -> carve(body));
+        Statement guarded = new GuardBranches(planning.catalog, planning.sessionValues).statement(carved);
+        return afterCtes(new QueryPlanner(planning)
+                .withCtes(List.of(new Query.Cte(first.name(), first.columns(), guarded, first.clauses())), rest));
+    }
+
+    private Statement fetchAll(Statement statement) {
+        Statement rest = cuts.statement(statement);
+        FetchOrder order = new FetchOrder(planning, rest, cuts.takeFetches(), offers, sizes);
+        for (FetchOrder.Next next = order.next(); next != null; next = order.next()) {
+            FetchOrder.Next current = next;
+            planning.stages.within(next.fence(), () -> {
+                current.keys().forEach(keys -> values.addKeys(keys.hint(), keys.source(), keys.values()));
+                supply(current.input(), current.fetch(), rest);
+                return true;
+            });
+        }
+        return values.readingStored().statement(rest);
+    }
+
+    private void supply(From.Moved input, Fetch fetch, Statement reader) {
+        Set<String> aliases = Contents.aliases(input);
+        List<Column> columns = Contents.of(reader).columns().stream()
+                .filter(column -> aliases.contains(column.alias()))
+                .toList();
+        Query query = fetch.query().apply(columns.isEmpty() ? List.of(Expr.Text.TRUE) : columns);
+        planning.stages.supply(
+                input,
+                columns,
+                fetch.route() instanceof Output.Keep ? Locus.strewn() : Locus.catalog(),
+                send -> stage(fetch.rows(), query, send));
     }
 
     private Stage stage(RemoteFrom rows, Query query, Output output) {
-        Sites.Segments sites = SegmentSql.sites(planning, rows, query);
+        Sites.Segments sites = SegmentSql.sites(planning, values, rows, query);
+        Sites.Scan first = sites.scans().getFirst();
+        boolean certain =
+                first.query().probes().isEmpty() && first.query().sql().inputs().isEmpty();
         List<Relation> tables = Contents.of(query).tables().stream()
                 .map(From.Table::relation)
+                .filter(Relation::isForeign)
                 .distinct()
                 .toList();
         return new Stage(
                 Stage.Role.READ,
-                sites,
-                sites.scans().getFirst().sql(),
+                certain ? sites : new Sites.Segments(sites.scans(), sites.chosen(), sites.sent(), fallback(query, output)),
+                first.sql(),
                 output,
                 tables,
                 Stage.Reads.NOTHING,
                 Stage.WorkerCode.NONE,
                 null,
                 null,
-                "");
+                sites.sent().stream()
+                        .map(sent -> sent.reader().rights())
+                        .findFirst()
+                        .orElse(""));
     }
 
-    private From.Moved input(Fetch fetch, From source, List<Expr> where) {
-        From.Moved moved = planning.move(
-                new LocatedFrom(source, Locus.strewn()).filter(where), fetch.route(), null, List.of(), WHY);
-        fetches.put(moved.id(), fetch);
-        return moved;
-    }
-
-    @Override
-    public Query query(Query query) {
-        return super.query(
-                query instanceof Select select && select.from() != null ? block(select, select.from()) : query);
-    }
-
-    @Override
-    public Write write(Write write) {
-        if (write instanceof Write.Change change && change.from() != null) {
-            List<Expr> where = new ArrayList<>(change.where());
-            From from = finder.fetched(finder.find(change.from(), where));
-            return super.write(
-                    new Write.Change(change.target(), change.assignments(), from, where, change.returning()));
-        }
-        if (write instanceof Write.Merge merge) {
-            From source = finder.fetched(finder.find(merge.source(), new ArrayList<>()));
-            return super.write(new Write.Merge(merge.target(), source, merge.on(), merge.whens(), merge.returning()));
-        }
-        return super.write(write);
-    }
-
-    private Select block(Select select, From from) {
-        refuseLocks(select, from);
-        List<Expr> where = new ArrayList<>(select.where());
-        Part part = finder.find(from, where);
-        Select reduced = null;
-        if (part instanceof Whole(RemoteFrom rows) && where.isEmpty() && planning.mode != PlanDraft.Mode.GATHER) {
-            reduced = select.grouping() != null ? aggregated(select, rows) : thinned(select, rows);
-        }
-        return reduced != null ? reduced : select.withSource(finder.fetched(part), where);
-    }
-
-    private static void refuseLocks(Select select, From from) {
-        for (From.Named leaf : Contents.leaves(from)) {
-            if (select.locks().stream().anyMatch(lock -> lock.alias().equals(leaf.alias()))
-                    && RemoteFinder.readsSegments(Contents.of(leaf))) {
-                throw SqlError.unsupported(
-                        "the rows of a foreign table cannot be locked", "Name the other tables after FOR UPDATE OF.");
-            }
-        }
-    }
-
-    /** Has the segments run the first stage of the block's aggregates, and the catalog the second; null if they cannot. */
-    private @Nullable Select aggregated(Select select, RemoteFrom rows) {
-        if (!rows.aliases().containsAll(Contents.of(select.outputs()).free())) {
-            return null;
-        }
-        TwoStageAggregates split = new TwoStageAggregates(
-                planning, new LocatedFrom(rows.from(), Locus.strewn()).filter(rows.where()), select);
-        if (split.unsplittable().isPresent()) {
-            return null;
-        }
-        From.Derived partial = (From.Derived) split.firstStage().from();
-        Select first = (Select) partial.query();
-        if (!new PortableSql(planning.types, rows.from()).acceptsAll(first.outputs())) {
-            return null;
-        }
-
-        Fetch fetch = new Fetch(rows, new Output.Broadcast(), columns -> new Select(columns, partial, List.of()));
-        return select.withOutputs(split.secondStage(partial.columns()))
-                .withSource(input(fetch, partial, List.of()), List.of());
-    }
-
-    /** Has the segments leave out rows that the block's DISTINCT or LIMIT would; null if they cannot. */
-    private @Nullable Select thinned(Select select, RemoteFrom rows) {
-        Finish finish = select.finish();
-        PortableSql portable = new PortableSql(planning.types, rows.from());
-        Expr enough = FinishPlanner.enoughRows(finish);
-        Fetch fetch;
-        if (List.of().equals(finish.distinctOn())
-                && select.outputs().stream().allMatch(output -> output instanceof Column && portable.accepts(output))) {
-            fetch = new Fetch(
-                    rows, new Output.Keep(), columns -> rows.select(columns).withFinish(Finish.DISTINCT));
-        } else if (enough != null
-                && finish.distinctOn() == null
-                && select.windows().isEmpty()
-                && !Contents.of(select.ownExprs()).returnsSet()
-                && sorts(select, portable)) {
-            // ORDER BY would take a constant for a column's number.
-            List<SortKey> order = finish.order().stream()
-                    .map(key -> new SortKey(select.resolve(key.value()), key.direction()))
-                    .filter(key -> !Contents.of(key.value()).isConstant())
-                    .toList();
-            if (finish.withTies() && order.isEmpty()) {
-                return null;
-            }
-            fetch = new Fetch(
-                    rows,
-                    new Output.Broadcast(),
-                    columns -> rows.select(columns)
-                            .withFinish(finish.withOrder(order).withLimit(null, enough)));
-        } else {
-            return null;
-        }
-        return select.withSource(input(fetch, rows.from(), rows.where()), List.of());
-    }
-
-    private static boolean sorts(Select select, PortableSql portable) {
-        return select.finish().order().stream()
-                .allMatch(key -> portable.sorts(select.resolve(key.value()), key.direction()));
+    /** A worker may run the query over the rows of several segments at once, since its reader merges those anyway. */
+    private List<Stage> fallback(Query query, Output output) {
+        int first = planning.stages.size();
+        CutFetches plain = new CutFetches(planning, false, this::isSendable);
+        Query cut = plain.query(query);
+        Query rest = values.onWorkers().query(cut);
+        Map<Integer, Fetch> fetches = plain.takeFetches();
+        Contents.of(cut).moved().forEach(input -> supply(input, Objects.requireNonNull(fetches.get(input.id())), rest));
+        planning.stages.add(
+                rest,
+                new StageBuilder.Parts(Stage.Role.READ, new Sites.Workers(planning.catalog.workers()), output, null));
+        return planning.stages.takeFrom(first);
     }
 }

@@ -1,6 +1,7 @@
 package io.howdah.planner.segment;
 
 import io.howdah.model.Quote;
+import io.howdah.planner.plan.SentInput;
 import io.howdah.planner.plan.Sites;
 import io.howdah.planner.segment.PortableSql.Kind;
 import io.howdah.planner.stage.PlanDraft;
@@ -21,11 +22,17 @@ import io.howdah.sql.tree.Rewriter;
 import io.howdah.sql.tree.Routine;
 import io.howdah.sql.tree.Template;
 import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Writes a query that {@link PortableSql} has accepted, once for each server that is to run it.
@@ -40,30 +47,77 @@ final class SegmentSql extends Rewriter {
     private static final int MOST_PARAMETERS_IN_ARRAY = 8;
 
     private final PlanDraft planning;
+    private final SentValues values;
+    private final Map<Integer, SentInput> sent = new LinkedHashMap<>();
+    private final Map<Integer, Filter> filters = new HashMap<>();
     private PortableSql portable;
+
+    /** Those of the query or, while one is written, of a filter. */
+    private Set<Template> probes = new LinkedHashSet<>();
+
     private boolean countsCharacters;
 
-    private SegmentSql(PlanDraft planning, From from) {
+    /** While a condition is written {@link #forAscii}, the tests for other text. */
+    private @Nullable List<Expr> beyondAscii;
+
+    private record Filter(Expr condition, List<Template> probes, boolean countsCharacters) {}
+
+    private SegmentSql(PlanDraft planning, SentValues values, From from) {
         this.planning = planning;
-        this.portable = new PortableSql(planning.types, from);
+        this.values = values;
+        this.portable = portable(from);
     }
 
-    static Sites.Segments sites(PlanDraft planning, RemoteFrom rows, Query query) {
-        SegmentSql writer = new SegmentSql(planning, rows.from());
+    /** Adds the stages for the subqueries in it. The result has no fallback yet. */
+    static Sites.Segments sites(PlanDraft planning, SentValues values, RemoteFrom rows, Query query) {
+        SegmentSql writer = new SegmentSql(planning, values, rows.from());
         Query respelled = writer.query(query);
         Contents contents = Contents.of(respelled);
+        Set<Column> used = new LinkedHashSet<>(contents.columns());
+        writer.filters.values().forEach(filter -> used.addAll(Contents.of(filter.condition).columns()));
         List<Sites.Scan> scans = rows.servers().stream()
                 .sorted()
                 .map(server -> new Sites.Scan(
                         server,
                         rows.reader(),
-                        SqlWriter.whole(writer.on(server, contents.columns()).query(respelled)),
+                        new Sites.RemoteSql(
+                                writer.withInputs(
+                                        SqlWriter.whole(writer.on(server, used).query(respelled))),
+                                List.copyOf(writer.probes),
+                                writer.countsCharacters),
+                        writer.filters(writer.on(server, used)),
                         contents.tables().stream()
                                 .map(table -> writer.declared(table.relation(), server))
-                                .toList(),
-                        writer.countsCharacters))
+                                .toList()))
                 .toList();
-        return new Sites.Segments(scans, rows.choices().isEmpty() ? null : chosen(scans, rows.choices()));
+        return new Sites.Segments(
+                scans,
+                rows.choices().isEmpty() ? null : chosen(scans, rows.choices()),
+                List.copyOf(writer.sent.values()),
+                List.of());
+    }
+
+    private PortableSql portable(From from) {
+        return new PortableSql(planning, from, true, subquery -> true);
+    }
+
+    private Map<Integer, Sites.RemoteSql> filters(Rewriter naming) {
+        Map<Integer, Sites.RemoteSql> written = new HashMap<>();
+        filters.forEach((place, filter) -> written.put(
+                place,
+                new Sites.RemoteSql(
+                        withInputs(SqlWriter.whole(naming.expr(filter.condition))),
+                        filter.probes,
+                        filter.countsCharacters)));
+        return written;
+    }
+
+    private Template withInputs(Template sql) {
+        return new Template(sql.parts().stream()
+                .map(part -> part instanceof Template.Parameter place && sent.containsKey(place.number())
+                        ? new Template.Input(sent.get(place.number()).input())
+                        : part)
+                .toList());
     }
 
     private static Template chosen(List<Sites.Scan> scans, List<Expr> choices) {
@@ -80,7 +134,7 @@ final class SegmentSql extends Rewriter {
     public Query query(Query query) {
         Select select = (Select) query;
         PortableSql outer = portable;
-        portable = new PortableSql(planning.types, Objects.requireNonNull(select.from()));
+        portable = portable(Objects.requireNonNull(select.from()));
         Finish finish = select.finish();
         List<SortKey> order = finish.order().stream()
                 .map(key -> portable.isBytewise(select.resolve(key.value()))
@@ -103,6 +157,16 @@ final class SegmentSql extends Rewriter {
 
     @Override
     public Expr expr(Expr expr) {
+        Hint hint = Hint.of(expr);
+        if (hint != null) {
+            return hinted(hint);
+        }
+        if (portable.isSentValue(expr)) {
+            return place(values.value(expr));
+        }
+        if (expr instanceof Expr.SubLink link) {
+            return among(link.test(), link.operator(), values.rows(link));
+        }
         if (expr instanceof Expr.Parameter parameter && Kind.of(parameter.type()) != Kind.TEXT) {
             return evaluated(parameter, parameter.type());
         }
@@ -113,6 +177,10 @@ final class SegmentSql extends Rewriter {
             if (type.isPresent()) {
                 return evaluated(expr, type.get());
             }
+        }
+        LocalData data = portable.asWritten(expr) ? null : portable.localData(expr);
+        if (data != null) {
+            return using(data, expr);
         }
         return switch (expr) {
             case Expr.Binary(String operator, Expr left, Expr right)
@@ -127,6 +195,81 @@ final class SegmentSql extends Rewriter {
             case Call call -> call(call);
             default -> super.expr(expr);
         };
+    }
+
+    private Expr hinted(Hint hint) {
+        return switch (hint) {
+            case Hint.Early(Expr condition) ->
+                Expr.all(List.of(filter(() -> expr(condition)), filter(() -> forAscii(condition))));
+            case Hint.Keys keys ->
+                filter(() -> {
+                    SentValues.Sent rows = values.keys(keys);
+                    return rows == null ? null : among(keys.values(), "IN", rows);
+                });
+        };
+    }
+
+    /** A place for a condition that each segment gets only if it can. */
+    private Expr filter(Supplier<@Nullable Expr> writing) {
+        Set<Template> outerProbes = probes;
+        boolean outerCounts = countsCharacters;
+        probes = new LinkedHashSet<>();
+        countsCharacters = false;
+        Expr condition = writing.get();
+        Expr place = Expr.Text.TRUE;
+        if (condition != null) {
+            Expr.Parameter parameter = planning.sessionValues.reserve("boolean");
+            filters.put(parameter.number(), new Filter(condition, List.copyOf(probes), countsCharacters));
+            place = parameter;
+        }
+        probes = outerProbes;
+        countsCharacters = outerCounts;
+        return place;
+    }
+
+    /**
+     * The condition for rows whose text is ASCII, and true for any other; null if it has no use. Every version gives those
+     * letters the cases that PostgreSQL's own collations do. A library's may not, as for Turkish.
+     */
+    private @Nullable Expr forAscii(Expr condition) {
+        List<Expr> found = new ArrayList<>();
+        beyondAscii = found;
+        Expr plain = portable.caseCollation().equals(Probes.DEFAULT_COLLATION) ? null : expr(condition);
+        beyondAscii = null;
+        return plain == null || found.isEmpty()
+                ? null
+                : Expr.of("CASE WHEN ? THEN true ELSE ? END", new Expr.Junction(Expr.Connective.OR, found), plain);
+    }
+
+    private Expr among(List<Expr> test, String operator, SentValues.Sent rows) {
+        return Expr.of("((?) " + operator + " (?))", Expr.commas(exprs(test)), place(rows));
+    }
+
+    private Expr place(SentValues.Sent rows) {
+        sent.put(rows.place().number(), rows.input());
+        return rows.place();
+    }
+
+    private Expr using(LocalData data, Expr expr) {
+        if (data instanceof LocalData.Zone zone) {
+            probes.add(Probes.zone(zone.name() == null ? null : expr(zone.name())));
+            return super.expr(expr);
+        }
+        List<Expr> operands =
+                exprs(expr instanceof Expr.Binary binary ? List.of(binary.left(), binary.right()) : ((Call) expr).arguments());
+        String collation = portable.caseCollation();
+        if (beyondAscii != null && ((LocalData.Letters) data).onlyCases()) {
+            collation = "\"C\"";
+            for (Expr operand : operands) {
+                beyondAscii.add(Expr.of("((?)::text COLLATE \"C\" ~ '[^\\x01-\\x7f]')", operand));
+            }
+        } else {
+            probes.add(Probes.letters(collation));
+        }
+        operands.set(0, Expr.of("((?) COLLATE " + collation + ")", operands.getFirst()));
+        return expr instanceof Expr.Binary binary
+                ? new Expr.Binary(binary.operator(), operands.getFirst(), operands.getLast())
+                : new Call(((Call) expr).routine(), operands.toArray(Expr[]::new));
     }
 
     /** The catalog prints the value, since an older server may not read all that a user may write. */

@@ -25,10 +25,14 @@ final class InputGuards {
 
     private final List<Use> uses = new ArrayList<>();
 
+    /** The guard of all that is noted meanwhile, unless it has its own. */
+    @Nullable
+    Integer assumed;
+
     /** Stages are noted in the order in which they run. */
     void note(Statement stage, Output output) {
         new Rewriter() {
-            private @Nullable Integer guard;
+            private @Nullable Integer guard = assumed;
 
             @Override
             public Expr expr(Expr expr) {

@@ -27,6 +27,7 @@ public final class MoveEstimates {
     private final Catalog catalog;
     private final Set<Column> used;
     private final Map<Key, Double> known = new HashMap<>();
+    private final Map<Integer, Double> fetched = new HashMap<>();
 
     /** Conditions are applied as early as they can be, so the aliases and a count of them tell relations apart. */
     private record Key(Set<String> aliases, int filters) {}
@@ -38,6 +39,11 @@ public final class MoveEstimates {
 
     public int workers() {
         return Math.max(1, catalog.workers().size());
+    }
+
+    /** For an input that foreign segments fill, of which PostgreSQL knows nothing. */
+    public void expect(From.Moved input, double rows) {
+        fetched.put(input.id(), rows);
     }
 
     public double rows(LocatedFrom placed) {
@@ -71,6 +77,7 @@ public final class MoveEstimates {
     private double largestPart(From from) {
         return switch (from) {
             case From.Join join -> Math.max(rows(part(join.left())), rows(part(join.right())));
+            case From.Moved moved when fetched.containsKey(moved.id()) -> fetched.get(moved.id());
             case From.Moved moved -> largestPart(moved.source());
             case From.Named named -> UNKNOWN_ROWS;
         };

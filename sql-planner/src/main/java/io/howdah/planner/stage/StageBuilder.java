@@ -292,6 +292,22 @@ public final class StageBuilder {
         return steps.size();
     }
 
+    /** The stage for a query over inputs that are filled already. An error in filling them is kept in this parameter. */
+    public Stage guarded(Query query, Parts parts, int error) {
+        guards.assumed = error;
+        Stage stage = stage(query, parts);
+        guards.assumed = null;
+        return stage;
+    }
+
+    /** Takes out the stages from this one on, for a stage that runs them only if it must. */
+    public List<Stage> takeFrom(int first) {
+        List<Step> last = steps.subList(first, steps.size());
+        List<Stage> taken = last.stream().map(Stage.class::cast).toList();
+        last.clear();
+        return taken;
+    }
+
     /** Makes the stages from this one on a loop. */
     public void repeatFrom(int first, Function<List<Stage>, Step.Repeat> loop) {
         List<Step> body = steps.subList(first, steps.size());

@@ -72,6 +72,7 @@ public final class Classifier {
             case "create", "alter", "drop" -> definition(tokens);
             case "add" ->
                 tokens.matches(1, "foreign", "segment") ? new Foreign(tokens, false) : ddl(tokens, DdlKind.UNKNOWN);
+            case "import" -> new Foreign(tokens, false);
             case "comment" ->
                 tokens.matches(1, "on", "foreign", "table") ? new Foreign(tokens, false) : onObject(tokens);
             case "grant", "revoke" -> onObject(tokens);

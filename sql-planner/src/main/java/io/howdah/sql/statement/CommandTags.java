@@ -45,6 +45,7 @@ public final class CommandTags {
             case TypedStatement.Ddl ddl
             when ddl.kind() == DdlKind.ROLE && !tokens.contains("on") ->
                 verb + (tokens.is(1, "owned") ? " OWNED" : " ROLE");
+            case TypedStatement.Foreign foreign when tokens.is(0, "import") -> "IMPORT FOREIGN SCHEMA";
             case TypedStatement.Discard discard -> words(tokens, 0, 2).replace("TEMPORARY", "TEMP");
             default -> {
                 boolean all = tokens.isAny(0, "close", "deallocate") && tokens.is(tokens.size() - 1, "all");

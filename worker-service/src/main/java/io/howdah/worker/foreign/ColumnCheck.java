@@ -1,15 +1,13 @@
 package io.howdah.worker.foreign;
 
 import io.howdah.model.Quote;
+import io.howdah.model.Row;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
 import io.howdah.rpc.SegmentColumn;
 import io.howdah.rpc.SegmentTable;
-import java.sql.Connection;
-import java.sql.PreparedStatement;
-import java.sql.ResultSet;
-import java.sql.SQLException;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.regex.Matcher;
@@ -20,7 +18,7 @@ final class ColumnCheck {
     /** Each column's name and type, with domains resolved, and whether it is a string or an enum. */
     private static final String COLUMNS = """
             WITH RECURSIVE up (name, type, modifier) AS (
-                SELECT attname, atttypid, atttypmod FROM pg_attribute WHERE attrelid = ?::regclass AND attnum > 0 AND NOT attisdropped
+                SELECT attname, atttypid, atttypmod FROM pg_attribute WHERE attrelid = %s::regclass AND attnum > 0 AND NOT attisdropped
                 UNION ALL
                 SELECT name, typbasetype, typtypmod FROM up JOIN pg_type ON oid = type AND typtype = 'd')
             SELECT name, format_type(type, modifier), typcategory IN ('S', 'E') FROM up JOIN pg_type ON oid = type AND typtype <> 'd'
@@ -34,16 +32,14 @@ final class ColumnCheck {
 
     private ColumnCheck() {}
 
-    static void run(Connection connection, SegmentTable table) throws SQLException {
+    static String query(SegmentTable table) {
+        return COLUMNS.formatted(Quote.literal(table.getName()));
+    }
+
+    /** @param answer the segment's, to {@link #query} */
+    static void run(SegmentTable table, List<Row> answer) {
         Map<String, Found> columns = new HashMap<>();
-        try (PreparedStatement query = connection.prepareStatement(COLUMNS)) {
-            query.setString(1, table.getName());
-            try (ResultSet row = query.executeQuery()) {
-                while (row.next()) {
-                    columns.put(row.getString(1), new Found(row.getString(2), row.getBoolean(3)));
-                }
-            }
-        }
+        answer.forEach(row -> columns.put(row.text(0), new Found(row.text(1), row.flag(2))));
         for (SegmentColumn declared : table.getColumnsList()) {
             Found found = columns.get(declared.getName());
             String column = "column " + Quote.name(declared.getName()) + " of " + table.getName();

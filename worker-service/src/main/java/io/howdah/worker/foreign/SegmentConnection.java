@@ -4,33 +4,28 @@ import io.howdah.model.PasswordCipher;
 import io.howdah.model.Quote;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
-import io.howdah.node.connection.ArrivedRows;
 import io.howdah.node.connection.Backend;
 import io.howdah.node.connection.PostgresErrors;
-import io.howdah.node.connection.StreamedRows;
 import io.howdah.rpc.Reply;
 import io.howdah.rpc.SegmentLogin;
-import io.howdah.rpc.SegmentStart;
-import io.howdah.rpc.SegmentTable;
 import java.net.SocketTimeoutException;
 import java.sql.SQLException;
-import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.StringJoiner;
-import java.util.concurrent.atomic.AtomicBoolean;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Supplier;
 import org.postgresql.core.BaseConnection;
 import org.postgresql.ds.PGSimpleDataSource;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One read-only transaction on a segment. One thread uses it, and any may close it. */
-final class SegmentConnection implements AutoCloseable {
+/** A login to a segment. One thread at a time uses it, and any may abort it. */
+final class SegmentConnection {
     private static final Logger LOG = LoggerFactory.getLogger(SegmentConnection.class);
     private static final int OLDEST_VERSION = 13;
     private static final String UNABLE_TO_CONNECT = "08001";
+    private static final int MOST_PROBES = 64;
 
     /** They make Howdah's SQL, and the text that comes back, mean the same on any server. */
     private static final Map<String, String> FIXED_SETTINGS = Map.of(
@@ -40,24 +35,28 @@ final class SegmentConnection implements AutoCloseable {
             "quote_all_identifiers", "off",
             "array_nulls", "on",
             "extra_float_digits", "3",
-            "lc_monetary", "C");
+            "lc_monetary", "C",
+            "cursor_tuple_fraction", "1");
+
+    final SegmentLogin login;
+    final Backend backend;
+    final long openedAt;
 
     private final BaseConnection connection;
-    private final int readTimeout;
 
-    private final AtomicBoolean closed = new AtomicBoolean();
-    private volatile @Nullable Backend backend;
-    private @Nullable StreamedRows rows;
-    private volatile boolean busy;
+    /** A server's process keeps the zones and collations that it has loaded, so these last as long as it does. */
+    private final Map<List<Object>, Reply> probes = new HashMap<>();
 
-    private SegmentConnection(BaseConnection connection, int readTimeout) {
+    private SegmentConnection(SegmentLogin login, BaseConnection connection, long openedAt) {
+        this.login = login;
         this.connection = connection;
-        this.readTimeout = readTimeout;
+        this.backend = new Backend(connection, Backend::hangUp);
+        this.openedAt = openedAt;
     }
 
     /** Each option sets one property through its own setter, so that no value can reach another. */
     static SegmentConnection open(SegmentLogin login, PasswordCipher passwords) {
-        int connectTimeout = Integer.parseInt(login.getOptionsOrThrow("connect_timeout"));
+        int connectTimeout = seconds(login, "connect_timeout");
         PGSimpleDataSource source = new PGSimpleDataSource();
         String host = login.getOptionsOrThrow("host");
         source.setServerNames(new String[] {host.contains(":") ? "[" + host + "]" : host});
@@ -67,15 +66,15 @@ final class SegmentConnection implements AutoCloseable {
         source.setConnectTimeout(connectTimeout);
         source.setSocketTimeout(connectTimeout);
         source.setTcpKeepAlive(true);
-        source.setApplicationName("howdah");
+        source.setApplicationName(login.getOptionsOrThrow("application_name"));
         source.setAssumeMinServerVersion(Integer.toString(OLDEST_VERSION));
         source.setGssEncMode("disable");
         // Given no password at all, the driver would look for one in the worker's own files.
         String password = login.getEncryptedPassword().isEmpty() ? "" : passwords.decrypt(login.getEncryptedPassword());
         try {
+            long now = System.nanoTime();
             return new SegmentConnection(
-                    source.getConnection(login.getUser(), password).unwrap(BaseConnection.class),
-                    Integer.parseInt(login.getOptionsOrThrow("read_timeout")));
+                    login, source.getConnection(login.getUser(), password).unwrap(BaseConnection.class), now);
         } catch (SQLException e) {
             throw new SqlError(UNABLE_TO_CONNECT, "could not connect")
                     .withDetail(
@@ -85,98 +84,80 @@ final class SegmentConnection implements AutoCloseable {
         }
     }
 
-    /** Locks the tables, takes the snapshot, and checks the tables' columns. */
-    void begin(SegmentStart start) {
+    static int seconds(SegmentLogin login, String option) {
+        return Integer.parseInt(login.getOptionsOrThrow(option));
+    }
+
+    static List<String> setting(Map<String, String> settings) {
+        return settings.entrySet().stream()
+                .map(each -> "SET LOCAL " + Quote.name(each.getKey()) + " = " + Quote.literal(each.getValue()))
+                .toList();
+    }
+
+    /** Starts a transaction with a savepoint and no snapshot. That waits for nothing, so a dead link shows as soon as at a login. */
+    void begin() {
         if (connection.getQueryExecutor().getServerVersionNum() < OLDEST_VERSION * 10_000) {
             throw SqlError.unsupported(
                     "its PostgreSQL is too old", "A segment needs version " + OLDEST_VERSION + " or later.");
         }
-        StringJoiner statements = new StringJoiner("; ").add("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY");
-        for (Map<String, String> settings :
-                List.of(FIXED_SETTINGS, start.getSettings().getValuesMap())) {
-            settings.forEach(
-                    (name, value) -> statements.add("SET LOCAL " + Quote.name(name) + " = " + Quote.literal(value)));
-        }
-        busy = true;
-        try (Statement statement = connection.createStatement()) {
-            connection.setNetworkTimeout(Runnable::run, readTimeout * 1000);
-            statement.setEscapeProcessing(false);
-            statement.execute(statements.toString());
-            for (SegmentTable table : start.getTablesList()) {
-                lock(statement, table);
-            }
-            for (SegmentTable table : start.getTablesList()) {
-                ColumnCheck.run(connection, table);
-            }
-            busy = false;
-        } catch (SQLException e) {
-            throw failure(e);
-        }
+        List<String> statements = new ArrayList<>(List.of("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"));
+        statements.addAll(setting(FIXED_SETTINGS));
+        statements.add("SAVEPOINT step");
+        limitWaits("connect_timeout");
+        backend.execute(statements);
+        limitWaits("read_timeout");
     }
 
-    /** To a snapshot that is older than a TRUNCATE or a rewrite, a table looks empty. LOCK takes no snapshot. */
-    private static void lock(Statement statement, SegmentTable table) throws SQLException {
-        try {
-            statement.execute("SAVEPOINT locking; LOCK " + table.getName() + " IN ACCESS SHARE MODE");
-        } catch (SQLException e) {
-            // LOCK refuses a materialized view, and a login that may read only some columns.
-            if (!SqlState.WRONG_OBJECT_TYPE.equals(e.getSQLState())
-                    && !SqlState.INSUFFICIENT_PRIVILEGE.equals(e.getSQLState())) {
-                throw e;
-            }
-            statement.execute("ROLLBACK TO locking");
+    /** Ends the transaction, and undoes what a view's functions may have left in the session, such as advisory locks. */
+    void reset() {
+        limitWaits("connect_timeout");
+        backend.execute("ROLLBACK", "DISCARD ALL");
+        backend.takeNotices();
+    }
+
+    private void limitWaits(String option) {
+        PostgresErrors.run(() -> connection.setNetworkTimeout(Runnable::run, seconds(login, option) * 1000));
+    }
+
+    Reply probe(String sql, Map<String, String> settings, Supplier<Reply> ask) {
+        if (probes.size() > MOST_PROBES) {
+            probes.clear();
         }
+        return probes.computeIfAbsent(List.of(sql, settings), question -> ask.get());
     }
 
-    void query(String sql, boolean countsCharacters, ArrivedRows.Limit limit) {
-        if (countsCharacters && "SQL_ASCII".equals(connection.getParameterStatus("server_encoding"))) {
-            throw SqlError.unsupported(
-                    "its encoding is SQL_ASCII, so it would count bytes where the query counts characters",
-                    "Read the table in a subquery that ends in OFFSET 0, and apply the function outside it.");
-        }
-        busy = true;
-        Backend taken = backend == null ? new Backend(connection, Backend::hangUp) : backend;
-        backend = taken;
-        rows = new StreamedRows(taken, StreamedRows.copyOf(sql), limit);
+    boolean hasEncoding() {
+        return !"SQL_ASCII".equals(connection.getParameterStatus("server_encoding"));
     }
 
-    Reply fetch(int batchBytes) {
-        try {
-            Objects.requireNonNull(rows).await(batchBytes);
-        } catch (SqlError e) {
-            throw timedOut(e) ? silent() : e;
-        }
-        busy = rows.isRunning();
-        return rows.take();
-    }
-
-    private SqlError failure(SQLException exception) {
-        return timedOut(exception) ? silent() : PostgresErrors.translate(exception);
-    }
-
-    private SqlError silent() {
-        return new SqlError(SqlState.QUERY_CANCELED, "it sent nothing for " + readTimeout + " s")
-                .withHint("If it needs longer, raise the server's read_timeout.");
+    SqlError explained(SqlError error) {
+        return timedOut(error)
+                ? new SqlError(SqlState.QUERY_CANCELED, "it sent nothing for " + seconds(login, "read_timeout") + " s")
+                        .withHint("If it needs longer, raise the server's read_timeout.")
+                : error;
     }
 
     private static boolean timedOut(Exception exception) {
         return exception.getCause() instanceof SocketTimeoutException;
     }
 
-    @Override
-    public void close() {
-        if (closed.getAndSet(true)) {
-            return;
-        }
+    /** Ends it while it may be at work. A server that is sorting or waiting does not notice that its client has gone. */
+    void abort() {
+        backend.hangUp();
         try {
-            if (busy) {
-                // A server that is sorting or waiting does not notice that its client has gone.
-                connection.getQueryExecutor().abort();
-                connection.getQueryExecutor().sendQueryCancel();
-            }
+            connection.getQueryExecutor().sendQueryCancel();
+        } catch (SQLException e) {
+            LOG.debug("A segment did not take a cancel", e);
+        }
+    }
+
+    /** Ends it while it is idle. */
+    void close() {
+        try {
             connection.close();
         } catch (SQLException e) {
             LOG.debug("A connection to a segment did not close cleanly", e);
         }
+        backend.hangUp();
     }
 }

@@ -2,43 +2,56 @@ package io.howdah.worker.foreign;
 
 import io.grpc.stub.ServerCallStreamObserver;
 import io.grpc.stub.StreamObserver;
-import io.howdah.model.PasswordCipher;
 import io.howdah.model.RowBatch;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
 import io.howdah.node.Node;
-import io.howdah.node.connection.ArrivedRows;
 import io.howdah.node.exchange.MessagePieces;
 import io.howdah.rpc.Delivery;
 import io.howdah.rpc.Reply;
 import io.howdah.rpc.SegmentCommand;
+import io.howdah.rpc.SegmentStart;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import org.jspecify.annotations.Nullable;
 
-/** Runs one stream's commands on one connection to a segment. It reads only when asked, so a slow reader slows the segment. */
+/** Runs one stream's commands. It reads only when asked, so a slow reader slows the segment. */
 final class SegmentStream implements StreamObserver<SegmentCommand> {
     private final Node node;
-    private final PasswordCipher passwords;
+    private final SegmentPool pool;
+    private final Map<String, SegmentTransaction> holds;
     private final ServerCallStreamObserver<Reply> replies;
 
     /** An empty element ends the stream. */
     private final BlockingQueue<Optional<SegmentCommand>> commands = new LinkedBlockingQueue<>();
 
-    private volatile @Nullable SegmentConnection connection;
     private final MessagePieces.Sender<Reply> sender;
+    private volatile @Nullable SegmentRead read;
+    private @Nullable String hold;
     private volatile boolean ended;
 
-    private SegmentStream(Node node, PasswordCipher passwords, ServerCallStreamObserver<Reply> replies) {
+    private SegmentStream(
+            Node node,
+            SegmentPool pool,
+            Map<String, SegmentTransaction> holds,
+            ServerCallStreamObserver<Reply> replies) {
         this.node = node;
-        this.passwords = passwords;
+        this.pool = pool;
+        this.holds = holds;
         this.replies = replies;
         this.sender = MessagePieces.Sender.ofReplies(replies, replies::isCancelled);
     }
 
-    static SegmentStream start(Node node, PasswordCipher passwords, ServerCallStreamObserver<Reply> replies) {
-        SegmentStream stream = new SegmentStream(node, passwords, replies);
+    /** @param holds the transactions that outlast a statement, by name */
+    static SegmentStream start(
+            Node node,
+            SegmentPool pool,
+            Map<String, SegmentTransaction> holds,
+            ServerCallStreamObserver<Reply> replies) {
+        SegmentStream stream = new SegmentStream(node, pool, holds, replies);
         // With a handler, replying on a cancelled stream does nothing, where it would throw.
         replies.setOnCancelHandler(() -> {});
         Thread.startVirtualThread(stream::serve);
@@ -46,68 +59,81 @@ final class SegmentStream implements StreamObserver<SegmentCommand> {
     }
 
     private void serve() {
+        boolean succeeded = true;
         try {
             for (Optional<SegmentCommand> next = commands.take(); next.isPresent(); next = commands.take()) {
                 SegmentCommand command = next.get();
-                sender.send(Node.reply(() -> run(command)));
+                Reply reply = Node.reply(() -> run(command));
+                succeeded &= !reply.hasFailure();
+                sender.send(reply);
             }
             replies.onCompleted();
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         } finally {
-            disconnect();
+            if (read != null) {
+                read.close(succeeded);
+            }
+            if (hold != null) {
+                Objects.requireNonNull(holds.remove(hold)).end(true);
+            }
         }
     }
 
     private Reply run(SegmentCommand command) {
+        if (command.hasHold()) {
+            hold = command.getHold();
+            holds.put(hold, new SegmentTransaction(pool, true));
+            return Reply.getDefaultInstance();
+        }
         if (command.hasStart()) {
-            connection = SegmentConnection.open(command.getStart().getLogin(), passwords);
-            connected().begin(command.getStart());
+            read = new SegmentRead(transaction(command.getStart()), command.getStart());
         }
-        if (command.hasQuery()) {
-            connected()
-                    .query(
-                            command.getQuery(),
-                            command.getCountsCharacters(),
-                            command.getForClient() ? ArrivedRows.Limit.EACH_ROW : ArrivedRows.Limit.NONE);
+        if (command.hasProbe()) {
+            return reading().probe(command.getProbe());
         }
-        return command.hasKeep()
-                ? keep(command.getKeep(), command.getBatchBytes())
-                : connected().fetch(command.getBatchBytes());
+        int batchBytes = command.getBatchBytes();
+        Reply batch = command.hasQuery()
+                ? reading()
+                        .query(command.getQuery(), command.getCountsCharacters(), command.getForClient(), batchBytes)
+                : reading().fetch(batchBytes);
+        return command.hasKeep() ? keep(command.getKeep(), batch, batchBytes) : batch;
     }
 
-    private Reply keep(Delivery destination, int batchBytes) {
+    private SegmentTransaction transaction(SegmentStart start) {
+        SegmentTransaction transaction =
+                start.hasHold() ? holds.get(start.getHold()) : new SegmentTransaction(pool, false);
+        if (transaction == null) {
+            throw SegmentTransaction.lost();
+        }
+        return transaction;
+    }
+
+    private Reply keep(Delivery destination, Reply first, int batchBytes) {
         long rows = 0;
         long bytes = 0;
-        Reply batch;
-        do {
-            batch = connected().fetch(batchBytes);
+        for (Reply batch = first; ; batch = reading().fetch(batchBytes)) {
             rows += batch.getRows().getCount();
             bytes += batch.getRows().getData().size();
             if (!ended) {
                 node.deliver(destination.getTransactionId(), destination.getInput(), RowBatch.of(batch.getRows()));
             }
-        } while (!batch.getDone());
-        return Reply.newBuilder()
-                .setDone(true)
-                .setAffected(rows)
-                .setShippedBytes(bytes)
-                .build();
+            if (batch.getDone()) {
+                return Reply.newBuilder()
+                        .setDone(true)
+                        .setAffected(rows)
+                        .setShippedBytes(bytes)
+                        .build();
+            }
+        }
     }
 
-    private SegmentConnection connected() {
-        SegmentConnection current = connection;
+    private SegmentRead reading() {
+        SegmentRead current = read;
         if (current == null || ended) {
             throw new SqlError(SqlState.QUERY_CANCELED, "the statement has ended");
         }
         return current;
-    }
-
-    private void disconnect() {
-        SegmentConnection current = connection;
-        if (current != null) {
-            current.close();
-        }
     }
 
     @Override
@@ -124,6 +150,9 @@ final class SegmentStream implements StreamObserver<SegmentCommand> {
     public void onCompleted() {
         ended = true;
         commands.add(Optional.empty());
-        Thread.startVirtualThread(this::disconnect);
+        SegmentRead current = read;
+        if (current != null) {
+            current.stop();
+        }
     }
 }

@@ -80,7 +80,7 @@ final class StageDescriber {
         Stage stage = stages.get(index);
         PlanPreview.Placing placing = placings.get(index);
         String sql = preview.sql(stage, input -> "stage_" + producers.get(input));
-        SortedMap<String, String> segments = preview.segments(stage);
+        SortedMap<String, String> segments = preview.segments(stage, input -> "stage_" + producers.get(input));
         boolean foreign = stage.sites() instanceof Sites.Segments;
         return new Part(
                 index + 1,

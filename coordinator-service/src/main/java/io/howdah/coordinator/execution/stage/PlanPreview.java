@@ -104,10 +104,10 @@ public final class PlanPreview {
     }
 
     /** The SQL for each foreign segment that the stage would read, by the name of its server. */
-    public SortedMap<String, String> segments(Stage stage) {
+    public SortedMap<String, String> segments(Stage stage, IntFunction<String> inputs) {
         SortedMap<String, String> sql = new TreeMap<>();
         if (stage.sites() instanceof Sites.Segments segments) {
-            scans(segments).forEach(scan -> sql.put(scan.server(), sql(scan.sql(), Integer::toString)));
+            scans(segments).forEach(scan -> sql.put(scan.server(), sql(scan.sql(), inputs)));
         }
         return sql;
     }

@@ -4,6 +4,7 @@ import io.howdah.coordinator.cluster.membership.FanOut;
 import io.howdah.coordinator.cluster.membership.Server;
 import io.howdah.coordinator.execution.PlanRun;
 import io.howdah.coordinator.execution.RunTotals;
+import io.howdah.coordinator.execution.stage.SegmentQueries.Query;
 import io.howdah.coordinator.execution.write.StatementLocks;
 import io.howdah.coordinator.transaction.link.Answer;
 import io.howdah.coordinator.transaction.link.Links;
@@ -24,7 +25,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a statement's stages on foreign segments. They share one connection for each user mapping, and so one snapshot. */
@@ -37,45 +40,108 @@ final class SegmentStages {
     private final PlanRun run;
     private final Links links;
     private final List<Stage> stages;
-    private final IdentityHashMap<Stage, List<Sites.Scan>> scans = new IdentityHashMap<>();
+    private final Exchange exchange;
+    private final StatementLocks entry;
+    private final Function<Stage, @Nullable Tasks> inCluster;
+    private final SegmentQueries queries;
+    private final IdentityHashMap<Stage, List<Sites.Scan>> scans = new IdentityHashMap<>(2);
     private final List<SegmentLink> connections = new ArrayList<>();
-    private final IdentityHashMap<Sites.Scan, SegmentLink> connectionOf = new IdentityHashMap<>();
+    private final Map<Reader, SegmentLink> connectionOf = new HashMap<>();
     private int serverCount;
 
     private record Mapping(String server, long id) {}
 
-    SegmentStages(PlanRun run, List<Stage> stages) {
+    private record Reader(String server, String role) {}
+
+    /** @param inCluster runs a stage on the catalog or the workers, and returns its open tasks if it has a result */
+    SegmentStages(
+            PlanRun run,
+            List<Stage> stages,
+            Exchange exchange,
+            StatementLocks entry,
+            Function<Stage, @Nullable Tasks> inCluster) {
         this.run = run;
         this.links = run.transaction().links();
         this.stages = stages;
+        this.exchange = exchange;
+        this.entry = entry;
+        this.inCluster = inCluster;
+        this.queries = new SegmentQueries(run, inCluster);
+    }
+
+    /** A plan's stages, and those that its stages on segments run on their way. */
+    static List<Stage> withHelpers(List<Stage> stages) {
+        List<Stage> all = new ArrayList<>(stages);
+        for (Stage stage : stages) {
+            if (stage.sites() instanceof Sites.Segments sites) {
+                sites.sent().forEach(sent -> all.add(sent.reader()));
+                all.addAll(sites.fallback());
+            }
+        }
+        return all;
     }
 
     /** @return the open tasks, if the rows are for the client. Closing them ends the connections. */
     @Nullable
-    Tasks run(Stage stage, Exchange exchange, StatementLocks entry) {
-        long start = System.nanoTime();
+    Tasks run(Stage stage) {
         if (scans.isEmpty()) {
             connect();
         }
-        List<Sites.Scan> own = Objects.requireNonNull(scans.get(stage));
-        List<Server> workers =
-                own.stream().map(scan -> link(scan).worker()).distinct().toList();
-        run.tally().ran(stage, workers, own.size());
         run.tally().readSegments(serverCount);
-        Tasks forClient = null;
-        if (!(stage.output() instanceof Output.Send send)) {
-            forClient = open(stage, own);
-            forClient.beforeClose(this::close);
-        } else if (send.route() instanceof Output.Keep) {
-            exchange.declare(send);
-            exchange.flush(workers, entry);
-            keep(stage, send, own, exchange);
+        return run(stage, Objects.requireNonNull(scans.get(stage)));
+    }
+
+    private @Nullable Tasks run(Stage stage, List<Sites.Scan> chosen) {
+        long start = System.nanoTime();
+        Sites.Segments sites = (Sites.Segments) stage.sites();
+        List<Query> own = queries.write(sites, chosen, (scan, sql) -> call(scan, link -> link.probe(sql)));
+        Set<String> differing = chosen.stream().map(Sites.Scan::server).collect(Collectors.toSet());
+        own.forEach(query -> differing.remove(query.scan().server()));
+        Tasks forClient = differing.isEmpty() ? null : fallBack(sites.fallback(), differing);
+        List<Server> workers = own.stream()
+                .map(query -> link(query.scan()).worker())
+                .distinct()
+                .toList();
+        run.tally().ran(stage, workers, own.size());
+        if (stage.output() instanceof Output.Send send) {
+            // The fallback has started the same input.
+            if (differing.isEmpty()) {
+                exchange.declare(send);
+            }
+            if (send.route() instanceof Output.Keep) {
+                exchange.flush(workers, entry);
+                keep(stage, send, own);
+            } else {
+                Tasks tasks = new Tasks(run, stage, 0, false);
+                open(own, tasks, false);
+                exchange.relay(send, tasks, Server.CATALOG, List.of(Server.CATALOG), entry);
+            }
         } else {
-            exchange.declare(send);
-            exchange.relay(send, open(stage, own), Server.CATALOG, List.of(Server.CATALOG), entry);
+            forClient = forClient == null ? new Tasks(run, stage, 0, false) : forClient;
+            forClient.beforeClose(this::close);
+            try {
+                open(own, forClient, true);
+            } catch (SqlError e) {
+                forClient.close();
+                throw e;
+            }
         }
         run.tally().add(stage, new RunTotals.StageTotals(0, 0, 0, System.nanoTime() - start));
         return forClient;
+    }
+
+    private @Nullable Tasks fallBack(List<Stage> fallback, Set<String> servers) {
+        Tasks last = null;
+        for (Stage stage : fallback) {
+            last = stage.sites() instanceof Sites.Segments sites
+                    ? run(
+                            stage,
+                            sites.scans().stream()
+                                    .filter(scan -> servers.contains(scan.server()))
+                                    .toList())
+                    : inCluster.apply(stage);
+        }
+        return last;
     }
 
     /** A connection locks all of its tables before its snapshot, so it must know those of later stages too. */
@@ -105,58 +171,64 @@ final class SegmentStages {
             mapped.putIfAbsent(mapping, login);
             sharing.computeIfAbsent(mapping, key -> new ArrayList<>()).add(scan);
         }
-        List<Server> workers = SegmentLink.workersFor(links, sharing.size());
+        List<Server> workers = SegmentLink.workersFor(
+                links, sharing.keySet().stream().map(Mapping::server).toList());
+        boolean keepsSnapshots = links.characteristics().isolation().keepsSnapshot()
+                && !run.transaction().isSingle();
         sharing.forEach((mapping, readers) -> {
             List<RemoteTable> tables = readers.stream()
                     .flatMap(scan -> scan.tables().stream())
                     .distinct()
                     .toList();
-            SegmentLink link = new SegmentLink(
-                    links, workers.get(connections.size()), Objects.requireNonNull(mapped.get(mapping)), tables);
+            Server worker = workers.get(connections.size());
+            SegmentLogins.Login login = Objects.requireNonNull(mapped.get(mapping));
+            SegmentLink link = keepsSnapshots
+                    ? SegmentLink.sharing(links, worker, login, tables)
+                    : SegmentLink.alone(links, worker, login, tables);
             connections.add(link);
-            readers.forEach(scan -> connectionOf.put(scan, link));
+            readers.forEach(scan -> connectionOf.put(new Reader(scan.server(), scan.role()), link));
         });
         serverCount = servers.size();
     }
 
-    private Tasks open(Stage stage, List<Sites.Scan> own) {
+    private void open(List<Query> own, Tasks tasks, boolean forClient) {
         // The first batches are small, so that the first row comes soon.
-        boolean forClient = stage.output() instanceof Output.Client;
         List<Answer> first = FanOut.map(
                 own,
-                scan -> call(scan, link -> link.open(sql(scan), scan.countsCharacters(), SMALLEST_BATCH, forClient)),
+                query -> read(
+                        query.scan(),
+                        link -> link.open(query.sql(), query.countsCharacters(), SMALLEST_BATCH, forClient)),
                 () -> {});
-        Tasks tasks = new Tasks(run, stage, 0, false);
         for (int i = 0; i < own.size(); i++) {
-            Sites.Scan scan = own.get(i);
-            tasks.add(link(scan).worker(), first.get(i), () -> call(scan, link -> link.fetch(batchBytes())));
+            Sites.Scan scan = own.get(i).scan();
+            tasks.add(link(scan).worker(), first.get(i), () -> read(scan, link -> link.fetch(batchBytes())));
         }
-        return tasks;
     }
 
-    private void keep(Stage stage, Output.Send send, List<Sites.Scan> own, Exchange exchange) {
+    private void keep(Stage stage, Output.Send send, List<Query> own) {
         StageInput input = exchange.input(send.input());
         List<Answer> totals = FanOut.map(
                 own,
-                scan -> call(scan, link -> link.keep(sql(scan), scan.countsCharacters(), batchBytes(), input)),
+                query -> read(
+                        query.scan(), link -> link.keep(query.sql(), query.countsCharacters(), batchBytes(), input)),
                 () -> {});
         for (int i = 0; i < own.size(); i++) {
-            Server worker = link(own.get(i)).worker();
+            Server worker = link(own.get(i).scan()).worker();
             exchange.arrived(send, worker, Map.of(worker.id(), totals.get(i).affected()));
             run.tally().sent(stage, totals.get(i));
         }
     }
 
-    private String sql(Sites.Scan scan) {
-        return scan.sql().render(run.arguments()::literal);
+    private Answer read(Sites.Scan scan, Function<SegmentLink, Answer> command) {
+        Answer reply = call(scan, command);
+        run.tally().fromSegments(reply.batch().count() + reply.affected());
+        return reply;
     }
 
     /** One segment's failure stops the others at once, and is what they report. */
-    private Answer call(Sites.Scan scan, Function<SegmentLink, Answer> command) {
+    private <T> T call(Sites.Scan scan, Function<SegmentLink, T> command) {
         try {
-            Answer reply = command.apply(link(scan));
-            run.tally().fromSegments(reply.batch().count() + reply.affected());
-            return reply;
+            return command.apply(link(scan));
         } catch (SqlError e) {
             connections.forEach(link -> link.end(e));
             throw e;
@@ -168,7 +240,7 @@ final class SegmentStages {
     }
 
     private SegmentLink link(Sites.Scan scan) {
-        return Objects.requireNonNull(connectionOf.get(scan));
+        return Objects.requireNonNull(connectionOf.get(new Reader(scan.server(), scan.role())));
     }
 
     void close() {

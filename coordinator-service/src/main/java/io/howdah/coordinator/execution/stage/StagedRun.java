@@ -45,6 +45,9 @@ public final class StagedRun {
     private final Links links;
     private final Plan.Stages plan;
     private final List<Stage> stages;
+    /** Those too that the segments' stages may run. */
+    private final List<Stage> allStages;
+
     private final Relocation relocation;
     private final ReferenceChanges references;
     private final boolean runsUserCode;
@@ -84,8 +87,9 @@ public final class StagedRun {
         this.stages = plan.stages();
         this.relocation = relocation;
         this.entry = new StatementLocks(run, plan);
-        this.exchange = new Exchange(run, stages);
-        this.segments = new SegmentStages(run, stages);
+        this.allStages = SegmentStages.withHelpers(stages);
+        this.exchange = new Exchange(run, allStages);
+        this.segments = new SegmentStages(run, stages, exchange, entry, this::runHelper);
         this.snapshots = new Snapshots(
                 links,
                 !mayWriteElsewhere
@@ -383,7 +387,7 @@ public final class StagedRun {
         }
         StageRunner runner = new StageRunner(run, entry, exchange, snapshots, stage, sites);
         Tasks tasks = stage.sites() instanceof Sites.Segments
-                ? segments.run(stage, exchange, entry)
+                ? segments.run(stage)
                 : links.<@Nullable Tasks>as(
                         stage.role() == Role.READ ? "" : stage.rights(),
                         () -> runner.run(destinations(stage), mayCommit && !movesKeys && isLast(stage)));
@@ -406,6 +410,10 @@ public final class StagedRun {
             moveStrays(target.relation(), sites);
             sites.forEach(server -> relocation.guardOn(links, server));
         }
+    }
+
+    private @Nullable Tasks runHelper(Stage stage) {
+        return new StageRunner(run, entry, exchange, snapshots, stage, sites(stage)).run(destinations(stage), false);
     }
 
     @SuppressWarnings("ReferenceEquality") // A plan may have equal stages.
@@ -461,7 +469,7 @@ public final class StagedRun {
     /** The servers that may run a stage that reads the input. */
     private SortedSet<Server> readers(int input) {
         SortedSet<Server> readers = new TreeSet<>();
-        for (Stage stage : stages) {
+        for (Stage stage : allStages) {
             if (stage.sql().inputs().contains(input)) {
                 boolean known = !(stage.sites() instanceof Sites.Receivers);
                 // Only rows that are locked on the catalog are broadcast to stages that run where rows arrive.

@@ -4,6 +4,7 @@ import io.howdah.coordinator.cluster.membership.Server;
 import io.howdah.coordinator.schema.catalog.NamedTables;
 import io.howdah.coordinator.schema.catalog.Table;
 import io.howdah.coordinator.schema.catalog.Tables;
+import io.howdah.coordinator.schema.foreign.SegmentStatistics;
 import io.howdah.coordinator.schema.key.ClaimTables;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.coordinator.transaction.link.Links;
@@ -110,6 +111,11 @@ public final class Maintenance {
 
     void analyze() {
         onAllServers(false);
+        if (!links.characteristics().readOnly()) {
+            TableList named = TableList.at(statement, Classifier.afterOptions(statement));
+            new SegmentStatistics(links)
+                    .gather(named.tables(links).stream().filter(Table::isForeign).toList());
+        }
         // New statistics call for new plans. Elsewhere raising the version could fail, and plans age out anyway.
         if (!links.characteristics().readOnly()
                 && !links.characteristics().isolation().keepsSnapshot()

@@ -50,6 +50,12 @@ record TableList(Tokens statement, int from, int to) {
                         " ", statement.text(0, from), String.join(", ", kept), statement.text(to, statement.size())));
     }
 
+    List<Table> tables(Links links) {
+        return statement.split(from, to).stream()
+                .flatMap(item -> find(links, item).stream())
+                .toList();
+    }
+
     private Optional<Table> find(Links links, Tokens.Range item) {
         int at = Syntax.after(statement, Syntax.after(statement, item.from(), "only"), "(");
         String name = Syntax.name(statement, at);

@@ -4,6 +4,7 @@ import io.howdah.coordinator.schema.catalog.Table;
 import io.howdah.coordinator.schema.catalog.Tables;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.coordinator.transaction.link.Links;
+import io.howdah.coordinator.transaction.link.SegmentLink;
 import io.howdah.model.Row;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
@@ -68,6 +69,7 @@ public final class ForeignServers {
 
     void alter(String name, OptionList options) {
         metadata.beginChange("ALTER SERVER");
+        SegmentLink.retire(links, name);
         metadata.write(
                 "UPDATE howdah.foreign_server SET options = $2::jsonb WHERE name = $1",
                 name,
@@ -78,6 +80,7 @@ public final class ForeignServers {
         metadata.beginChange("ALTER SERVER");
         require(metadata, name);
         requireFree(newName);
+        SegmentLink.retire(links, name);
         metadata.write("UPDATE howdah.foreign_server SET name = $2 WHERE name = $1", name, newName);
     }
 
@@ -105,6 +108,7 @@ public final class ForeignServers {
                             .map(Table::name)
                             .collect(Collectors.joining(", ", "DROP TABLE ", " CASCADE"))));
         }
+        SegmentLink.retire(links, name);
         metadata.write("DELETE FROM howdah.foreign_server WHERE name = $1", name);
     }
 

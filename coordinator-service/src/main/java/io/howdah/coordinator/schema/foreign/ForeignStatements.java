@@ -35,6 +35,8 @@ public final class ForeignStatements {
         transaction.start();
         if (foreign.server() || ServerStatement.isGrant(statement)) {
             new ServerStatement(transaction, statement, passwords).run();
+        } else if (statement.is(0, "import")) {
+            new ImportStatement(transaction, statement).run();
         } else {
             new TableStatement(transaction, statement).run();
         }

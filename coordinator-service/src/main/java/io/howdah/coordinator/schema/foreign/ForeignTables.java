@@ -93,19 +93,29 @@ public final class ForeignTables {
         StringJoiner definitions =
                 new StringJoiner(", ", "CREATE TABLE " + checked(schema) + "." + checked(name) + " (", ")");
         for (Column column : columns) {
-            // PostgreSQL reads the type by itself and prints it back, so that nothing else can come in with it.
-            String type = metadata.read(
-                            "SELECT pg_catalog.format_type($1::text::pg_catalog.regtype, pg_catalog.to_regtypemod($1))",
-                            column.type())
-                    .getFirst()
-                    .text(0);
-            definitions.add(checked(column.name()) + " " + type);
+            definitions.add(checked(column.name()) + " " + typeName(column.type()));
         }
         Table table =
                 create(new Tokens(definitions.toString()), server, options).orElseThrow();
         columns.stream()
                 .filter(column -> !column.options().equals(OptionList.NONE))
                 .forEach(column -> alterColumn(table, column.name(), column.options()));
+    }
+
+    /** PostgreSQL reads the type by itself and prints it back, so that nothing else can come in with it. */
+    String typeName(String given) {
+        return metadata.read(
+                        "SELECT pg_catalog.format_type($1::text::pg_catalog.regtype, pg_catalog.to_regtypemod($1))",
+                        given)
+                .getFirst()
+                .text(0);
+    }
+
+    /** Gives each column its present name as its {@code column_name}, so that renaming it does not change what is read. */
+    void pinColumnNames(Table table) {
+        metadata.write(
+                "UPDATE howdah.foreign_column SET options = jsonb_build_object('column_name', name) WHERE relation = $1::oid",
+                table.id());
     }
 
     private static String checked(String name) {

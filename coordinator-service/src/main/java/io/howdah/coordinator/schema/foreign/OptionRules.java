@@ -7,11 +7,19 @@ import java.util.List;
 
 /** The options that each kind of object may have. The lists are fixed, so that none can reach the driver unchecked. */
 public enum OptionRules {
-    SERVER("host", "port", "dbname", "sslmode", "connect_timeout", "read_timeout", "mpp_execute"),
-    USER_MAPPING("user", "password"),
-    TABLE("schema_name", "table_name", "mpp_execute"),
-    SEGMENT("schema_name", "table_name"),
-    COLUMN("column_name");
+    SERVER("host port dbname sslmode application_name connect_timeout read_timeout idle_timeout keep_connections"
+            + " fdw_startup_cost fdw_tuple_cost extensions parallel_commit parallel_abort mpp_execute " + Tuning.OF_TABLES),
+    USER_MAPPING("user password"),
+    TABLE("schema_name table_name mpp_execute " + Tuning.OF_TABLES),
+    SEGMENT("schema_name table_name " + Tuning.OF_TABLES),
+    COLUMN("column_name"),
+    IMPORT("import_collate import_default import_generated import_not_null");
+
+    /** An enum's constants cannot use its own fields. */
+    private static final class Tuning {
+        static final String OF_TABLES =
+                "analyze_sampling use_remote_estimate fetch_size batch_size async_capable updatable truncatable";
+    }
 
     private static final int LONGEST_NAME = 63;
 
@@ -21,8 +29,8 @@ public enum OptionRules {
     @SuppressWarnings("ImmutableEnumChecker") // List.of() cannot be changed.
     private final List<String> names;
 
-    OptionRules(String... names) {
-        this.names = List.of(names);
+    OptionRules(String names) {
+        this.names = List.of(names.split(" ", -1));
     }
 
     /** No error shows the value, which may be a password in the wrong place. */
@@ -51,12 +59,43 @@ public enum OptionRules {
                         name,
                         isNumber(value, 0, LONGEST_TIMEOUT),
                         "seconds, up to " + LONGEST_TIMEOUT + ", or 0 for no limit");
+            case "idle_timeout" ->
+                require(name, isNumber(value, 0, LONGEST_TIMEOUT), "seconds, up to " + LONGEST_TIMEOUT);
+            case "fetch_size", "batch_size" ->
+                require(name, isNumber(value.strip(), 1, Integer.MAX_VALUE), "a whole number above 0");
+            case "fdw_startup_cost", "fdw_tuple_cost" ->
+                require(
+                        name,
+                        value.strip().matches("[+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]{1,2})?"),
+                        "a number, 0 or more");
+            case "analyze_sampling" ->
+                require(
+                        name,
+                        value.matches("off|auto|random|system|bernoulli"),
+                        "off, auto, random, system or bernoulli");
+            case "keep_connections",
+                    "use_remote_estimate",
+                    "async_capable",
+                    "updatable",
+                    "truncatable",
+                    "parallel_commit",
+                    "parallel_abort",
+                    "import_collate",
+                    "import_default",
+                    "import_generated",
+                    "import_not_null" -> {
+                if (!value.matches("(?i)true|false|on|off")) {
+                    throw new SqlError(SqlState.SYNTAX_ERROR, name + " requires a Boolean value")
+                            .withHint("It must be true, false, on or off.");
+                }
+            }
+            case "application_name" -> require(name, value.matches("[ -~]{0,255}"), "printable ASCII");
             case "mpp_execute" ->
                 require(
                         name,
                         value.matches("(?i)all segments|multi servers|any|coordinator|master"),
                         "'all segments', 'multi servers', 'any' or 'coordinator'");
-            case "password" -> {}
+            case "password", "extensions" -> {}
             default -> require(name, isName(value), "a name of 1 to " + LONGEST_NAME + " bytes");
         }
     }
@@ -75,7 +114,7 @@ public enum OptionRules {
     }
 
     private static boolean isNumber(String value, int least, int most) {
-        return value.matches("[0-9]{1,9}") && Integer.parseInt(value) >= least && Integer.parseInt(value) <= most;
+        return value.matches("[0-9]{1,10}") && Long.parseLong(value) >= least && Long.parseLong(value) <= most;
     }
 
     private static void require(String name, boolean valid, String wanted) {

@@ -32,7 +32,7 @@ public final class SegmentHealth {
                 segments.stream().map(ForeignTables.Segment::server).toList();
         Map<String, SegmentLogins.Login> logins =
                 SegmentLogins.read(links, links.session().currentRole(), servers);
-        List<Server> workers = SegmentLink.workersFor(links, servers.size());
+        List<Server> workers = SegmentLink.workersFor(links, servers);
         List<RemoteColumn> columns = source.columns(relation);
         String names = Quote.names(columns.stream().map(RemoteColumn::name).toList());
         Map<String, SqlError> errors = new ConcurrentHashMap<>();
@@ -43,7 +43,7 @@ public final class SegmentHealth {
                     ForeignTables.Segment segment = segments.get(servers.indexOf(server));
                     RemoteTable there = new RemoteTable(Quote.name(segment.schemaName(), segment.tableName()), columns);
                     try (SegmentLink link =
-                            new SegmentLink(links, workers.get(servers.indexOf(server)), login, List.of(there))) {
+                            SegmentLink.alone(links, workers.get(servers.indexOf(server)), login, List.of(there))) {
                         link.open("SELECT " + names + " FROM " + there.name() + " LIMIT 0", false, 1, false);
                     } catch (SqlError e) {
                         errors.put(server, e);

@@ -49,7 +49,8 @@ final class ServerStatement {
             }
         } catch (SqlError e) {
             // The usual message quotes the token, which may be a password.
-            throw e.is(SqlState.SYNTAX_ERROR) && tokens.contains("options") ? e.withMessage("syntax error") : e;
+            boolean quotes = e.is(SqlState.SYNTAX_ERROR) && !e.fields().message().endsWith("requires a Boolean value");
+            throw quotes && tokens.contains("options") ? e.withMessage("syntax error") : e;
         }
     }
 

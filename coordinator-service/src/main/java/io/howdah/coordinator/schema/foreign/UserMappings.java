@@ -3,6 +3,7 @@ package io.howdah.coordinator.schema.foreign;
 import io.howdah.coordinator.cluster.membership.Server;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.coordinator.transaction.link.Links;
+import io.howdah.coordinator.transaction.link.SegmentLink;
 import io.howdah.model.PasswordCipher;
 import io.howdah.model.Quote;
 import io.howdah.model.Row;
@@ -60,6 +61,8 @@ public final class UserMappings {
 
     /** For DROP OWNED. As in PostgreSQL, REASSIGN OWNED leaves mappings alone. */
     public static void dropOwned(Links links, Collection<String> roles) {
+        links.query(Server.CATALOG, OF_ROLES, links.cluster().token("mappings"), Quote.array(roles))
+                .forEach(held -> SegmentLink.retire(links, held.text(1)));
         links.asSystem(
                 Server.CATALOG,
                 "DELETE FROM howdah.user_mapping WHERE role IN (SELECT oid FROM pg_roles WHERE rolname = ANY ($1::name[]))",
@@ -81,6 +84,7 @@ public final class UserMappings {
         beginChange("ALTER USER MAPPING");
         String role = requireRole(mapping);
         store(mapping, role, require(mapping, role), options);
+        SegmentLink.retire(links, mapping.server());
     }
 
     public void drop(Mapping mapping, boolean ifExists) {
@@ -93,6 +97,7 @@ public final class UserMappings {
                         "DELETE FROM howdah.user_mapping WHERE server = $1 AND role = $2::oid",
                         mapping.server(),
                         role));
+        SegmentLink.retire(links, mapping.server());
     }
 
     private void beginChange(String command) {

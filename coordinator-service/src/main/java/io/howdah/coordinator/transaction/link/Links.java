@@ -73,6 +73,10 @@ public final class Links {
         return clock;
     }
 
+    SegmentHolds segmentHolds() {
+        return participants.segmentHolds;
+    }
+
     /** A number for a cursor or an input, unique in the transaction. */
     public int nextId() {
         return ids.incrementAndGet();

@@ -29,6 +29,7 @@ public final class Participants {
     final CommitMeters meters;
     final String transactionId;
     final SessionState session;
+    final SegmentHolds segmentHolds = new SegmentHolds();
     volatile Cancellation cancellation = new Cancellation();
 
     private final WorkerLinks links;
@@ -160,6 +161,7 @@ public final class Participants {
 
     /** Rolls back what the workers still have open, and gives their connections up. */
     public void releaseWorkers(boolean await) {
+        segmentHolds.release();
         List<CompletableFuture<Reply>> released = new ArrayList<>();
         for (Participant participant : all()) {
             if (participant.link instanceof WorkerLink link) {

@@ -1,6 +1,7 @@
 package io.howdah.coordinator.transaction.link;
 
 import com.google.common.base.Strings;
+import com.google.common.collect.Sets;
 import io.howdah.model.Quote;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
@@ -8,12 +9,21 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** How workers reach foreign servers. A password stays encrypted on its way there. */
 public final class SegmentLogins {
     private static final Map<String, String> DEFAULT_OPTIONS =
-            Map.of("port", "5432", "sslmode", "prefer", "connect_timeout", "10", "read_timeout", "300");
+            Map.of(
+                    "port", "5432",
+                    "sslmode", "prefer",
+                    "application_name", "howdah",
+                    "connect_timeout", "10",
+                    "read_timeout", "300",
+                    "idle_timeout", "60");
+
+    private static final Set<String> CONNECTION_OPTIONS = Sets.union(DEFAULT_OPTIONS.keySet(), Set.of("host", "dbname"));
 
     /** As in PostgreSQL, a mapping for the user comes before one for PUBLIC. */
     private static final String READ = """
@@ -58,6 +68,11 @@ public final class SegmentLogins {
             for (int i = 0; i < options.size(); i += 2) {
                 all.put(options.get(i), options.get(i + 1));
             }
+            if (!isTrue(all.getOrDefault("keep_connections", "on"))) {
+                all.put("idle_timeout", "0");
+            }
+            // The others may change without a transaction losing its connection.
+            all.keySet().retainAll(CONNECTION_OPTIONS);
             logins.put(
                     row.server,
                     new Login(
@@ -69,6 +84,11 @@ public final class SegmentLogins {
                             all));
         }
         return logins;
+    }
+
+    /** For the value of a Boolean option. */
+    public static boolean isTrue(String value) {
+        return value.matches("(?i)true|on");
     }
 
     static void requireComplete(Login login) {
