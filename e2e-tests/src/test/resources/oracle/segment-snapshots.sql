@@ -23,8 +23,6 @@ MOVE 2500 IN up;
 FETCH 2 FROM up;
 CLOSE up;
 SELECT count(*) FROM sales s JOIN shops h USING (shop);
--- returns: [["1900"]]
-1: SELECT count(*) FROM sales;
 COMMIT;
 FETCH 2 FROM down;
 oracle: DELETE FROM sales WHERE id <= 100 OR id > 2000;

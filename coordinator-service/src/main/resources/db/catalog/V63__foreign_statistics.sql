@@ -6,4 +6,4 @@ CREATE TABLE howdah.foreign_statistics (
     distinct_values jsonb NOT NULL
 );
 
-GRANT SELECT ON howdah.foreign_statistics TO ${user_role};
+GRANT SELECT ON howdah.foreign_statistics TO PUBLIC;

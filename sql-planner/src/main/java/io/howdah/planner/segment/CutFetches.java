@@ -2,36 +2,27 @@ package io.howdah.planner.segment;
 
 import io.howdah.model.SqlError;
 import io.howdah.planner.plan.Output;
-import io.howdah.planner.plan.Sites;
-import io.howdah.planner.plan.Stage;
 import io.howdah.planner.relational.FinishPlanner;
-import io.howdah.planner.relational.QueryPlanner;
 import io.howdah.planner.relational.TwoStageAggregates;
 import io.howdah.planner.segment.RemoteFinder.Part;
 import io.howdah.planner.segment.RemoteFinder.Whole;
 import io.howdah.planner.stage.LocatedFrom;
-import io.howdah.planner.stage.LocatedQuery;
 import io.howdah.planner.stage.Locus;
 import io.howdah.planner.stage.PlanDraft;
 import io.howdah.sql.tree.Contents;
 import io.howdah.sql.tree.Expr;
 import io.howdah.sql.tree.Expr.Column;
-import io.howdah.sql.tree.ForeignTable;
 import io.howdah.sql.tree.From;
 import io.howdah.sql.tree.Query;
 import io.howdah.sql.tree.Query.Finish;
 import io.howdah.sql.tree.Query.Select;
 import io.howdah.sql.tree.Query.SortKey;
-import io.howdah.sql.tree.Relation;
 import io.howdah.sql.tree.Rewriter;
-import io.howdah.sql.tree.Statement;
 import io.howdah.sql.tree.Write;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -109,8 +100,10 @@ final class CutFetches extends Rewriter {
                     new Write.Change(change.target(), change.assignments(), from, where, change.returning()));
         }
         if (write instanceof Write.Merge merge) {
-            List<Expr> hints = new ArrayList<>(merge.on().stream().filter(Hint::is).toList());
-            List<Expr> on = merge.on().stream().filter(condition -> !Hint.is(condition)).toList();
+            List<Expr> hints =
+                    new ArrayList<>(merge.on().stream().filter(Hint::is).toList());
+            List<Expr> on =
+                    merge.on().stream().filter(condition -> !Hint.is(condition)).toList();
             From source = finder.fetched(finder.findFor(merge.source(), hints));
             return super.write(new Write.Merge(merge.target(), source, on, merge.whens(), merge.returning()));
         }
@@ -140,7 +133,8 @@ final class CutFetches extends Rewriter {
 
     /** Has the segments run the first stage of the block's aggregates, and the catalog the second; null if they cannot. */
     private @Nullable Select aggregated(Select select, RemoteFrom rows) {
-        if (!checked || !rows.aliases().containsAll(Contents.of(select.outputs()).free())) {
+        if (!checked
+                || !rows.aliases().containsAll(Contents.of(select.outputs()).free())) {
             return null;
         }
         TwoStageAggregates split = new TwoStageAggregates(

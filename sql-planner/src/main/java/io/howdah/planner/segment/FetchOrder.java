@@ -45,7 +45,8 @@ final class FetchOrder {
     record Keys(Hint.Keys hint, KeySource source, List<Expr> values, double rows) {}
 
     /** @param rest the statement, with inputs in place of its foreign tables */
-    FetchOrder(PlanDraft planning, Statement rest, Map<Integer, Fetch> fetches, OfferKeys offers, SegmentEstimates sizes) {
+    FetchOrder(
+            PlanDraft planning, Statement rest, Map<Integer, Fetch> fetches, OfferKeys offers, SegmentEstimates sizes) {
         this.planning = planning;
         this.offers = offers;
         this.sizes = sizes;

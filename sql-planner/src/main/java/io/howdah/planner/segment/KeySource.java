@@ -100,7 +100,8 @@ record KeySource(From from, List<Expr> filters) {
     static boolean isRepeatable(Contents contents) {
         return PlanDraft.isRepeatable(contents)
                 && contents.tables().stream()
-                        .noneMatch(table -> table.relation().opaque() || table.relation().policiesWrite());
+                        .noneMatch(table ->
+                                table.relation().opaque() || table.relation().policiesWrite());
     }
 
     /** Whether nobody can tell if it is computed early, or for nothing. */

@@ -38,9 +38,11 @@ sealed interface LocalData {
     static @Nullable LocalData of(Expr expr, PortableSql sql) {
         return switch (expr) {
             case Expr.Binary(String operator, Expr left, Expr right)
-            when MATCHES.contains(operator.replaceFirst(" (ANY|ALL)", "")) -> letters(List.of(left, right), operator.contains("~~"), sql);
+            when MATCHES.contains(operator.replaceFirst(" (ANY|ALL)", "")) ->
+                letters(List.of(left, right), operator.contains("~~"), sql);
             case Call call
-            when FUNCTIONS.contains(call.routine().sql()) && call.window() == null -> letters(call.arguments(), call.is("lower") || call.is("upper"), sql);
+            when FUNCTIONS.contains(call.routine().sql()) && call.window() == null ->
+                letters(call.arguments(), call.is("lower") || call.is("upper"), sql);
             case Call call
             when call.is("date_trunc") && sql.acceptsAll(call.arguments()) -> {
                 List<Expr> arguments = call.arguments();

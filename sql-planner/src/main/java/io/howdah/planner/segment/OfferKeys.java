@@ -121,7 +121,8 @@ final class OfferKeys extends Rewriter {
 
     /** Keys can cross an inner join in both directions. */
     private static From reduced(From from, List<Expr> conditions) {
-        if (!(from instanceof From.Join given) || !(ReduceOuterJoins.apply(given, conditions) instanceof From.Join join)) {
+        if (!(from instanceof From.Join given)
+                || !(ReduceOuterJoins.apply(given, conditions) instanceof From.Join join)) {
             return from;
         }
         List<Expr> all = LocatedFrom.concat(conditions, join.on());
@@ -160,7 +161,8 @@ final class OfferKeys extends Rewriter {
                         exprs(intoSubqueries(join.on(), from, holding)));
             case LEFT -> {
                 List<Expr> matching = holding(right, join.on());
-                List<Expr> hints = hints(right, matching, KeySource.joined(left, LocatedFrom.concat(holding, join.on())));
+                List<Expr> hints =
+                        hints(right, matching, KeySource.joined(left, LocatedFrom.concat(holding, join.on())));
                 yield new From.Join(
                         join.type(),
                         joins(left, holding),
@@ -227,8 +229,8 @@ final class OfferKeys extends Rewriter {
         }
         // Between two foreign tables, the subquery's rows can go the other way instead.
         List<KeySource> smaller = sources.stream()
-                .filter(source -> !source.isForeign()
-                        || sizes.rows(source.from(), source.filters()) < sizes.rows(link.query()))
+                .filter(source ->
+                        !source.isForeign() || sizes.rows(source.from(), source.filters()) < sizes.rows(link.query()))
                 .toList();
         for (Expr hint : hints(rows, equalities, smaller)) {
             rows = Objects.requireNonNullElse(PushFilters.into(rows, hint), rows);

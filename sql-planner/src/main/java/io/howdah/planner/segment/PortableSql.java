@@ -140,7 +140,9 @@ final class PortableSql {
 
     boolean hasDefaultCollation(Expr expr) {
         return expr instanceof Expr.Text
-                || types.of(expr, from).filter(type -> type.collation().isEmpty()).isPresent();
+                || types.of(expr, from)
+                        .filter(type -> type.collation().isEmpty())
+                        .isPresent();
     }
 
     /** Whether it has subqueries, and one value for the whole statement. */

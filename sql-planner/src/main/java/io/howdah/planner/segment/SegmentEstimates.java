@@ -47,12 +47,14 @@ final class SegmentEstimates {
                 if (from != null && (grouping != null || select.finish().distinctOn() != null)) {
                     rows = Math.min(
                             rows,
-                            groups(from, select.outputs().subList(0, grouping == null ? select.width() : grouping.keys())));
+                            groups(
+                                    from,
+                                    select.outputs().subList(0, grouping == null ? select.width() : grouping.keys())));
                 }
                 yield switch (select.finish().count()) {
                     case null -> rows;
-                    case Expr.Text(String count) when count.matches("[0-9]+") ->
-                        Math.min(rows, Double.parseDouble(count));
+                    case Expr.Text(String count)
+                    when count.matches("[0-9]+") -> Math.min(rows, Double.parseDouble(count));
                     default -> Math.min(rows, UNKNOWN_DISTINCT);
                 };
             }
@@ -128,8 +130,8 @@ final class SegmentEstimates {
             return Optional.empty();
         }
         return Contents.of(from).tables().stream()
-                .filter(table -> table.alias().equals(column.alias())
-                        && table.relation().isForeign())
+                .filter(table ->
+                        table.alias().equals(column.alias()) && table.relation().isForeign())
                 .findFirst()
                 .map(table -> planning.catalog.foreignTable(table.relation()))
                 .map(table -> column.form() == Expr.Column.Form.FOREIGN_SERVER

@@ -1,13 +1,10 @@
 package io.howdah.planner.segment;
 
-import io.howdah.model.SqlError;
 import io.howdah.planner.plan.Output;
-import io.howdah.planner.plan.SentInput;
 import io.howdah.planner.plan.Sites;
 import io.howdah.planner.plan.Stage;
 import io.howdah.planner.relational.FinishPlanner;
 import io.howdah.planner.relational.QueryPlanner;
-import io.howdah.planner.relational.TwoStageAggregates;
 import io.howdah.planner.rewrite.GuardBranches;
 import io.howdah.planner.segment.CutFetches.Fetch;
 import io.howdah.planner.segment.RemoteFinder.Whole;
@@ -24,19 +21,12 @@ import io.howdah.sql.tree.From;
 import io.howdah.sql.tree.Query;
 import io.howdah.sql.tree.Query.Finish;
 import io.howdah.sql.tree.Query.Select;
-import io.howdah.sql.tree.Query.SortKey;
 import io.howdah.sql.tree.Relation;
-import io.howdah.sql.tree.Rewriter;
 import io.howdah.sql.tree.Statement;
-import io.howdah.sql.tree.Write;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
-import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Gives foreign segments all that they can do of a statement, as its first stages. What is left reads those stages'
@@ -129,7 +119,8 @@ public final class SegmentPlanner {
         Query.Cte first = ctes.getFirst();
         List<Query.Cte> others = ctes.subList(1, ctes.size());
         Statement rest = switch (statement) {
-            case Query.With with -> others.isEmpty() ? with.body() : new Query.With(others, with.recursive(), with.body());
+            case Query.With with ->
+                others.isEmpty() ? with.body() : new Query.With(others, with.recursive(), with.body());
             case Statement.WriteWith with ->
                 others.isEmpty() ? with.write() : new Statement.WriteWith(others, with.recursive(), with.write());
             default -> statement;
@@ -179,7 +170,9 @@ public final class SegmentPlanner {
                 .toList();
         return new Stage(
                 Stage.Role.READ,
-                certain ? sites : new Sites.Segments(sites.scans(), sites.chosen(), sites.sent(), fallback(query, output)),
+                certain
+                        ? sites
+                        : new Sites.Segments(sites.scans(), sites.chosen(), sites.sent(), fallback(query, output)),
                 first.sql(),
                 output,
                 tables,
@@ -200,7 +193,12 @@ public final class SegmentPlanner {
         Query cut = plain.query(query);
         Query rest = values.onWorkers().query(cut);
         Map<Integer, Fetch> fetches = plain.takeFetches();
-        Contents.of(cut).moved().forEach(input -> supply(input, Objects.requireNonNull(fetches.get(input.id())), rest));
+        for (From.Moved input : Contents.of(cut).moved()) {
+            Fetch fetch = fetches.get(input.id());
+            if (fetch != null) {
+                supply(input, fetch, rest);
+            }
+        }
         planning.stages.add(
                 rest,
                 new StageBuilder.Parts(Stage.Role.READ, new Sites.Workers(planning.catalog.workers()), output, null));

@@ -74,7 +74,9 @@ final class SegmentSql extends Rewriter {
         Query respelled = writer.query(query);
         Contents contents = Contents.of(respelled);
         Set<Column> used = new LinkedHashSet<>(contents.columns());
-        writer.filters.values().forEach(filter -> used.addAll(Contents.of(filter.condition).columns()));
+        writer.filters
+                .values()
+                .forEach(filter -> used.addAll(Contents.of(filter.condition).columns()));
         List<Sites.Scan> scans = rows.servers().stream()
                 .sorted()
                 .map(server -> new Sites.Scan(
@@ -255,8 +257,10 @@ final class SegmentSql extends Rewriter {
             probes.add(Probes.zone(zone.name() == null ? null : expr(zone.name())));
             return super.expr(expr);
         }
-        List<Expr> operands =
-                exprs(expr instanceof Expr.Binary binary ? List.of(binary.left(), binary.right()) : ((Call) expr).arguments());
+        List<Expr> operands = exprs(
+                expr instanceof Expr.Binary binary
+                        ? List.of(binary.left(), binary.right())
+                        : ((Call) expr).arguments());
         String collation = portable.caseCollation();
         if (beyondAscii != null && ((LocalData.Letters) data).onlyCases()) {
             collation = "\"C\"";

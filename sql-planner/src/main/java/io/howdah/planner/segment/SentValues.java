@@ -141,7 +141,11 @@ final class SentValues {
                 }
                 List<Column> columns = StageBuilder.columns(sent.all);
                 LocatedFrom rows = planning.broadcast(
-                        planning.place(new LocatedQuery(sent.all.select(columns), sent.all.locus().project(List.of())), "sub"),
+                        planning.place(
+                                new LocatedQuery(
+                                        sent.all.select(columns),
+                                        sent.all.locus().project(List.of())),
+                                "sub"),
                         List.of(),
                         WHY);
                 Expr test = new SubLink(
@@ -183,7 +187,9 @@ final class SentValues {
         Expr.Parameter place = planning.sessionValues.reserve(types.getFirst());
         Expr.Parameter error = planning.sessionValues.reserve("text[]");
         Stage reader = planning.stages.guarded(
-                onCatalog.select(columns).withFinish(oneValue ? Finish.NONE : Finish.DISTINCT.withLimit(null, TOO_MANY)),
+                onCatalog
+                        .select(columns)
+                        .withFinish(oneValue ? Finish.NONE : Finish.DISTINCT.withLimit(null, TOO_MANY)),
                 new StageBuilder.Parts(
                         Stage.Role.READ, new Sites.Catalog(), new Output.Client(columns.size(), 0, null), null),
                 error.number());

@@ -94,8 +94,7 @@ final class SegmentStream implements StreamObserver<SegmentCommand> {
         }
         int batchBytes = command.getBatchBytes();
         Reply batch = command.hasQuery()
-                ? reading()
-                        .query(command.getQuery(), command.getCountsCharacters(), command.getForClient(), batchBytes)
+                ? reading().query(command.getQuery(), command.getCountsCharacters(), command.getForClient(), batchBytes)
                 : reading().fetch(batchBytes);
         return command.hasKeep() ? keep(command.getKeep(), batch, batchBytes) : batch;
     }

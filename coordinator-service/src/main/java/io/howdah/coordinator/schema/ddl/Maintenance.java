@@ -114,7 +114,9 @@ public final class Maintenance {
         if (!links.characteristics().readOnly()) {
             TableList named = TableList.at(statement, Classifier.afterOptions(statement));
             new SegmentStatistics(links)
-                    .gather(named.tables(links).stream().filter(Table::isForeign).toList());
+                    .gather(named.tables(links).stream()
+                            .filter(Table::isForeign)
+                            .toList());
         }
         // New statistics call for new plans. Elsewhere raising the version could fail, and plans age out anyway.
         if (!links.characteristics().readOnly()

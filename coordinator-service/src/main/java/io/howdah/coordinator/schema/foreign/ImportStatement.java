@@ -81,7 +81,9 @@ final class ImportStatement {
                         Table table = tables.create(
                                         shell(Quote.name(schema, name), columns, options),
                                         server,
-                                        OptionList.NONE.and("schema_name", remote).and("table_name", name))
+                                        OptionList.NONE
+                                                .and("schema_name", remote)
+                                                .and("table_name", name))
                                 .orElseThrow();
                         tables.pinColumnNames(table);
                     } catch (SqlError e) {
@@ -110,8 +112,8 @@ final class ImportStatement {
     }
 
     private List<Found> read(String server, String remote, String wanted) {
-        SegmentLogins.Login login = Objects.requireNonNull(
-                SegmentLogins.read(links, links.session().currentRole(), List.of(server))
+        SegmentLogins.Login login =
+                Objects.requireNonNull(SegmentLogins.read(links, links.session().currentRole(), List.of(server))
                         .get(server));
         try (SegmentLink link = SegmentLink.alone(
                 links, SegmentLink.workersFor(links, List.of(server)).getFirst(), login, List.of())) {

@@ -8,7 +8,8 @@ import java.util.List;
 /** The options that each kind of object may have. The lists are fixed, so that none can reach the driver unchecked. */
 public enum OptionRules {
     SERVER("host port dbname sslmode application_name connect_timeout read_timeout idle_timeout keep_connections"
-            + " fdw_startup_cost fdw_tuple_cost extensions parallel_commit parallel_abort mpp_execute " + Tuning.OF_TABLES),
+            + " fdw_startup_cost fdw_tuple_cost extensions parallel_commit parallel_abort mpp_execute "
+            + Tuning.OF_TABLES),
     USER_MAPPING("user password"),
     TABLE("schema_name table_name mpp_execute " + Tuning.OF_TABLES),
     SEGMENT("schema_name table_name " + Tuning.OF_TABLES),

@@ -88,7 +88,8 @@ public final class SegmentStatistics {
                 Server.CATALOG,
                 STORE,
                 table.id(),
-                Long.toString(Math.round(shares.stream().mapToDouble(Share::rows).sum())),
+                Long.toString(
+                        Math.round(shares.stream().mapToDouble(Share::rows).sum())),
                 Quote.array(relation.attributes().stream()
                         .map(Relation.Attribute::name)
                         .toList()),

@@ -49,7 +49,8 @@ final class ServerStatement {
             }
         } catch (SqlError e) {
             // The usual message quotes the token, which may be a password.
-            boolean quotes = e.is(SqlState.SYNTAX_ERROR) && !e.fields().message().endsWith("requires a Boolean value");
+            boolean quotes =
+                    e.is(SqlState.SYNTAX_ERROR) && !e.fields().message().endsWith("requires a Boolean value");
             throw quotes && tokens.contains("options") ? e.withMessage("syntax error") : e;
         }
     }

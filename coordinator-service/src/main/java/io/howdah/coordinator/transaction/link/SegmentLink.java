@@ -126,8 +126,8 @@ public final class SegmentLink implements AutoCloseable {
             throw new SqlError(SqlState.OBJECT_NOT_IN_PREREQUISITE_STATE, "the cluster has no workers");
         }
         return IntStream.range(0, servers.size())
-                .mapToObj(i ->
-                        workers.get(Math.floorMod((long) servers.getFirst().hashCode() + i, workers.size())))
+                .mapToObj(
+                        i -> workers.get(Math.floorMod((long) servers.getFirst().hashCode() + i, workers.size())))
                 .toList();
     }
 

@@ -14,16 +14,16 @@ import org.jspecify.annotations.Nullable;
 
 /** How workers reach foreign servers. A password stays encrypted on its way there. */
 public final class SegmentLogins {
-    private static final Map<String, String> DEFAULT_OPTIONS =
-            Map.of(
-                    "port", "5432",
-                    "sslmode", "prefer",
-                    "application_name", "howdah",
-                    "connect_timeout", "10",
-                    "read_timeout", "300",
-                    "idle_timeout", "60");
+    private static final Map<String, String> DEFAULT_OPTIONS = Map.of(
+            "port", "5432",
+            "sslmode", "prefer",
+            "application_name", "howdah",
+            "connect_timeout", "10",
+            "read_timeout", "300",
+            "idle_timeout", "60");
 
-    private static final Set<String> CONNECTION_OPTIONS = Sets.union(DEFAULT_OPTIONS.keySet(), Set.of("host", "dbname"));
+    private static final Set<String> CONNECTION_OPTIONS =
+            Sets.union(DEFAULT_OPTIONS.keySet(), Set.of("host", "dbname"));
 
     /** As in PostgreSQL, a mapping for the user comes before one for PUBLIC. */
     private static final String READ = """
