@@ -24,6 +24,9 @@ class PushdownIT {
             new Case("100 groups", 0.1, "SELECT shop, avg(amount) FROM sales GROUP BY shop"),
             new Case(
                     "join on gp_foreign_server", 0.1, JOIN.formatted(" AND h.gp_foreign_server = s.gp_foreign_server")),
+            new Case("subquery's value", 0.1, "SELECT * FROM sales WHERE amount = (SELECT max(amount) FROM sales)"),
+            new Case("join with two rows", 0.1, "SELECT * FROM (VALUES (1), (2)) v(id) JOIN sales USING (id)"),
+            new Case("ILIKE", 0.1, "SELECT id FROM sales WHERE note ILIKE 'ABC%'"),
             new Case("join across segments", 35, JOIN.formatted("")));
 
     @Test
@@ -35,6 +38,8 @@ class PushdownIT {
             List<Segment> segments = List.of(east, west, north);
             long stored = 0;
             for (Segment segment : segments) {
+                // Each figure then has its logins, and nothing crosses between statements.
+                howdah.run("ALTER SERVER " + segment.server() + " OPTIONS (keep_connections 'off')");
                 stored += Long.parseLong(
                         segment.run("""
                         CREATE TABLE sales AS SELECT g id, g %% 100 shop, (g * 1.5)::numeric(9,2) amount, date '2026-01-01' + g %% 365 sold, md5(g::text) note

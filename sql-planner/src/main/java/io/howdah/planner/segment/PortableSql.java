@@ -372,7 +372,10 @@ final class PortableSql {
             case Expr.Cast cast -> Kind.ofElements(cast.type());
             case Expr.Parameter parameter -> Kind.ofElements(parameter.type());
             case Expr.Array(List<Expr> elements) when !elements.isEmpty() -> kind(elements.getFirst());
-            default -> types.of(expr, from).map(Kind::of).orElse(Kind.OTHER);
+            default ->
+                isSentValue(expr)
+                        ? Kind.ofElements(valueType(expr).orElseThrow())
+                        : types.of(expr, from).map(Kind::of).orElse(Kind.OTHER);
         };
     }
 }

@@ -1,5 +1,6 @@
 package io.howdah.coordinator.transaction.link;
 
+import io.grpc.Channel;
 import io.grpc.stub.StreamObserver;
 import io.howdah.coordinator.cluster.membership.Server;
 import io.howdah.coordinator.cluster.membership.Worker;
@@ -55,7 +56,7 @@ public final class SegmentLink implements AutoCloseable {
         this.worker = links.cluster().worker(worker);
         this.server = server;
         this.start = start;
-        this.commands = service(links, this.worker).read(new Replies());
+        this.commands = SegmentServiceGrpc.newStub(channel(links, worker)).read(new Replies());
     }
 
     /**
@@ -112,8 +113,8 @@ public final class SegmentLink implements AutoCloseable {
         return start;
     }
 
-    private static SegmentServiceGrpc.SegmentServiceStub service(Links links, Worker worker) {
-        return SegmentServiceGrpc.newStub(links.cluster().onAny(worker).channel(Loops.nearest()));
+    private static Channel channel(Links links, Server worker) {
+        return links.cluster().onAny(links.cluster().worker(worker)).channel(Loops.nearest());
     }
 
     /**
@@ -135,8 +136,7 @@ public final class SegmentLink implements AutoCloseable {
     public static void retire(Links links, String server) {
         SegmentServer named = SegmentServer.newBuilder().setName(server).build();
         for (Server each : links.workers()) {
-            var unused = SegmentServiceGrpc.newFutureStub(
-                            service(links, links.cluster().worker(each)).getChannel())
+            var unused = SegmentServiceGrpc.newFutureStub(channel(links, each))
                     .withDeadlineAfter(RETIRE_SECONDS, TimeUnit.SECONDS)
                     .retire(named);
         }
