@@ -121,10 +121,10 @@ final class OfferKeys extends Rewriter {
 
     /** Keys can cross an inner join in both directions. */
     private static From reduced(From from, List<Expr> conditions) {
-        if (!(from instanceof From.Join given)
-                || !(ReduceOuterJoins.apply(given, conditions) instanceof From.Join join)) {
+        if (!(from instanceof From.Join given)) {
             return from;
         }
+        From.Join join = ReduceOuterJoins.apply(given, conditions);
         List<Expr> all = LocatedFrom.concat(conditions, join.on());
         return switch (join.type()) {
             case INNER -> new From.Join(join.type(), reduced(join.left(), all), reduced(join.right(), all), join.on());

@@ -20,24 +20,6 @@ public final class Probes {
             , datlocprovider, datcollate, datctype, datlocale, daticurules, pg_database_collation_actual_version(oid)
             FROM pg_catalog.pg_database WHERE datname = current_database()""";
 
-    /**
-     * Finds the second of each change of offset from 1800 to 2200, by halving. No zone changes earlier, and later years repeat
-     * the rule that those show. PostgreSQL itself relies on changes being two days apart.
-     */
-    private static final String ZONE = """
-            WITH RECURSIVE zone (name) AS (SELECT ?), changes (low, high, before) AS (
-                SELECT at - 172800, at, before FROM (
-                    SELECT at, after, lag(after) OVER (ORDER BY at) AS before FROM (
-                        SELECT at, %1$s AS after FROM zone, generate_series(
-                            -5364662400, CASE WHEN name IN ('UTC', 'Etc/UTC') THEN -5364662400 ELSE 7258118400 END, 172800) at
-                        OFFSET 0) offsets) days
-                WHERE after <> before
-                UNION ALL
-                SELECT CASE WHEN %1$s = before THEN at ELSE low END, CASE WHEN %1$s = before THEN high ELSE at END, before
-                FROM changes, zone, LATERAL (SELECT low + (high - low) / 2 AS at) middle WHERE high - low > 1)
-            SELECT md5(string_agg(at || ' ' || %1$s, ',' ORDER BY at))
-            FROM zone, (SELECT high FROM changes WHERE high - low = 1 UNION ALL SELECT -5364662400) moments (at)""";
-
     private Probes() {}
 
     /** For the letters and cases of a {@link io.howdah.sql.tree.ForeignTable#caseCollation}. */
@@ -47,9 +29,25 @@ public final class Probes {
 
     /** @param name null for the session's zone, which an abbreviation of the same name would hide */
     static Template zone(@Nullable Expr name) {
+        // Finds the second of each change of offset from 1800 to 2200, by halving. No zone changes earlier, and later
+        // years repeat
+        // the rule that those show. PostgreSQL itself relies on changes being two days apart.
+        String changes = """
+                WITH RECURSIVE zone (name) AS (SELECT ?), changes (low, high, before) AS (
+                    SELECT at - 172800, at, before FROM (
+                        SELECT at, after, lag(after) OVER (ORDER BY at) AS before FROM (
+                            SELECT at, %1$s AS after FROM zone, generate_series(
+                                -5364662400, CASE WHEN name IN ('UTC', 'Etc/UTC') THEN -5364662400 ELSE 7258118400 END, 172800) at
+                            OFFSET 0) offsets) days
+                    WHERE after <> before
+                    UNION ALL
+                    SELECT CASE WHEN %1$s = before THEN at ELSE low END, CASE WHEN %1$s = before THEN high ELSE at END, before
+                    FROM changes, zone, LATERAL (SELECT low + (high - low) / 2 AS at) middle WHERE high - low > 1)
+                SELECT md5(string_agg(at || ' ' || %1$s, ',' ORDER BY at))
+                FROM zone, (SELECT high FROM changes WHERE high - low = 1 UNION ALL SELECT -5364662400) moments (at)""";
         String local = name == null ? "to_timestamp(at)::timestamp" : "timezone(name, to_timestamp(at))";
         return SqlWriter.whole(Expr.of(
-                ZONE.formatted("(date_part('epoch', " + local + ") - at)::integer"),
+                changes.formatted("(date_part('epoch', " + local + ") - at)::integer"),
                 name == null ? new Expr.Text("current_setting('TimeZone')") : name));
     }
 }

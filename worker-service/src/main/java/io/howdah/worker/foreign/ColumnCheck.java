@@ -15,15 +15,6 @@ import java.util.regex.Pattern;
 
 /** Refuses a segment's table that lacks a declared column, or whose values a cast to the declared type could change. */
 final class ColumnCheck {
-    /** Each column's name and type, with domains resolved, and whether it is a string or an enum. */
-    private static final String COLUMNS = """
-            WITH RECURSIVE up (name, type, modifier) AS (
-                SELECT attname, atttypid, atttypmod FROM pg_attribute WHERE attrelid = %s::regclass AND attnum > 0 AND NOT attisdropped
-                UNION ALL
-                SELECT name, typbasetype, typtypmod FROM up JOIN pg_type ON oid = type AND typtype = 'd')
-            SELECT name, format_type(type, modifier), typcategory IN ('S', 'E') FROM up JOIN pg_type ON oid = type AND typtype <> 'd'
-            """;
-
     private static final Pattern MODIFIER = Pattern.compile("\\(([0-9]+)(?:,(-?[0-9]+))?\\)");
     private static final Set<String> INTEGERS = Set.of("smallint", "integer", "bigint");
     private static final Set<String> STRINGS = Set.of("text", "character varying");
@@ -33,7 +24,15 @@ final class ColumnCheck {
     private ColumnCheck() {}
 
     static String query(SegmentTable table) {
-        return COLUMNS.formatted(Quote.literal(table.getName()));
+        // Each column's name and type, with domains resolved, and whether it is a string or an enum.
+        String columns = """
+                WITH RECURSIVE up (name, type, modifier) AS (
+                    SELECT attname, atttypid, atttypmod FROM pg_attribute WHERE attrelid = %s::regclass AND attnum > 0 AND NOT attisdropped
+                    UNION ALL
+                    SELECT name, typbasetype, typtypmod FROM up JOIN pg_type ON oid = type AND typtype = 'd')
+                SELECT name, format_type(type, modifier), typcategory IN ('S', 'E') FROM up JOIN pg_type ON oid = type AND typtype <> 'd'
+                """;
+        return columns.formatted(Quote.literal(table.getName()));
     }
 
     /** @param answer the segment's, to {@link #query} */

@@ -24,15 +24,6 @@ final class ImportStatement {
     private static final String INVALID_SCHEMA_NAME = "3F000";
     private static final String FDW_SCHEMA_NOT_FOUND = "HV00Q";
 
-    private static final String COLUMNS = """
-            SELECT relname, attname, format_type(atttypid, atttypmod), coalesce(attnotnull, false), cn.nspname, collname
-            FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
-            LEFT JOIN pg_attribute ON attrelid = c.oid AND attnum > 0 AND NOT attisdropped
-            LEFT JOIN pg_collation co ON co.oid = attcollation AND collprovider <> 'd'
-            LEFT JOIN pg_namespace cn ON cn.oid = collnamespace
-            WHERE n.nspname = %s AND relkind IN ('r', 'v', 'f', 'm', 'p') AND %s
-            ORDER BY relname, attnum""";
-
     private final Links links;
     private final Tokens tokens;
     private final Words words;
@@ -112,6 +103,14 @@ final class ImportStatement {
     }
 
     private List<Found> read(String server, String remote, String wanted) {
+        String columns = """
+                SELECT relname, attname, format_type(atttypid, atttypmod), coalesce(attnotnull, false), cn.nspname, collname
+                FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
+                LEFT JOIN pg_attribute ON attrelid = c.oid AND attnum > 0 AND NOT attisdropped
+                LEFT JOIN pg_collation co ON co.oid = attcollation AND collprovider <> 'd'
+                LEFT JOIN pg_namespace cn ON cn.oid = collnamespace
+                WHERE n.nspname = %s AND relkind IN ('r', 'v', 'f', 'm', 'p') AND %s
+                ORDER BY relname, attnum""";
         SegmentLogins.Login login =
                 Objects.requireNonNull(SegmentLogins.read(links, links.session().currentRole(), List.of(server))
                         .get(server));
@@ -123,7 +122,7 @@ final class ImportStatement {
                         FDW_SCHEMA_NOT_FOUND,
                         "schema \"" + remote + "\" is not present on foreign server \"" + server + "\"");
             }
-            return Row.as(Found.class, link.rows(COLUMNS.formatted(Quote.literal(remote), wanted)));
+            return Row.as(Found.class, link.rows(columns.formatted(Quote.literal(remote), wanted)));
         }
     }
 

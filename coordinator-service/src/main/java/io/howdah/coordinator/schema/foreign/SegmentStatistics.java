@@ -33,13 +33,6 @@ public final class SegmentStatistics {
     /** Above this, a table's pages are sampled, and its rows are not counted. */
     private static final double MOST_TO_COUNT = 1_000_000;
 
-    /** For each column: its values that are not NULL, the different ones, and those seen once. Column 0 is a constant. */
-    private static final String COUNTS = """
-            SELECT i - 1, sum(n), count(*), count(*) FILTER (WHERE n = 1) FROM (
-                SELECT i, count(*) AS n FROM (SELECT ARRAY[0%s] AS hashes FROM %s OFFSET 0) sample, unnest(hashes) WITH ORDINALITY v (hash, i)
-                WHERE hash IS NOT NULL GROUP BY i, hash) counted
-            GROUP BY i""";
-
     private static final String STORE = """
             INSERT INTO howdah.foreign_statistics
             SELECT $1::oid, $2::float8, coalesce(jsonb_object_agg(attnum, count), '{}')
@@ -139,9 +132,16 @@ public final class SegmentStatistics {
                 .map(column -> ", hashtext(" + Quote.name(column.name()) + "::text COLLATE \"C\")")
                 .collect(Collectors.joining());
         String sample = large ? " TABLESAMPLE SYSTEM (" + 100 * fraction + ")" : " WHERE random() < " + fraction;
+        // For each column: its values that are not NULL, the different ones, and those seen once. Column 0 is a
+        // constant.
+        String counts = """
+                SELECT i - 1, sum(n), count(*), count(*) FILTER (WHERE n = 1) FROM (
+                    SELECT i, count(*) AS n FROM (SELECT ARRAY[0%s] AS hashes FROM %s OFFSET 0) sample, unnest(hashes) WITH ORDINALITY v (hash, i)
+                    WHERE hash IS NOT NULL GROUP BY i, hash) counted
+                GROUP BY i""";
         record Counts(int column, long values, long different, long once) {}
         Map<Integer, Double> distinct = new HashMap<>();
-        for (Counts seen : Row.as(Counts.class, link.rows(COUNTS.formatted(hashes, table.name() + sample)))) {
+        for (Counts seen : Row.as(Counts.class, link.rows(counts.formatted(hashes, table.name() + sample)))) {
             // The estimator of Haas and Stokes, which PostgreSQL uses too.
             distinct.put(
                     seen.column,
