@@ -30,6 +30,7 @@ public final class Participants {
     final CommitMeters meters;
     final String transactionId;
     final SessionState session;
+    final SegmentHolds segmentHolds = new SegmentHolds();
     volatile Cancellation cancellation = new Cancellation();
 
     private final WorkerLinks links;
@@ -170,6 +171,7 @@ public final class Participants {
 
     /** Rolls back what the workers still have open, and gives their connections up. */
     public void releaseWorkers(boolean await) {
+        segmentHolds.release();
         List<CompletableFuture<Reply>> released = new ArrayList<>();
         for (Participant participant : all()) {
             if (participant.link instanceof WorkerLink link) {
