@@ -17,8 +17,10 @@ import io.howdah.sql.tree.Query;
 import io.howdah.sql.tree.Query.Select;
 import io.howdah.sql.tree.Rewriter;
 import io.howdah.sql.tree.Write;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -32,6 +34,9 @@ public final class ShardBatchPlanner {
     private final Write.Insert insert;
     /** The calls that take the key out of an array. */
     private final Set<Expr> unnests = new HashSet<>();
+
+    /** By the alias of each item in FROM that does so, the key's column. */
+    private final Map<String, Column> unpacked = new HashMap<>();
 
     public ShardBatchPlanner(PlanDraft planning, Write.Insert insert) {
         this.planning = planning;
@@ -87,17 +92,15 @@ public final class ShardBatchPlanner {
                             planning.oneRow(),
                             List.of(new Expr.Binary("<@", shard, shards)));
                 }
-                return super.from(from);
+                Column key = from instanceof From.Function item ? unpacked.get(item.alias()) : null;
+                return key == null ? super.from(from) : guarded((From.Function) from, key);
             }
 
             @Override
             public Expr expr(Expr expr) {
                 // Set-returning calls in one list advance together, and one that runs out first is padded with NULL.
                 return expr instanceof Call call && unnests.contains(call)
-                        ? Expr.of(
-                                "howdah.batch_key(?, pg_catalog.generate_subscripts(?, 1))",
-                                call,
-                                call.arguments().getFirst())
+                        ? guarded(call, subscripts(call))
                         : super.expr(expr);
             }
         }.query(insert.source());
@@ -107,6 +110,21 @@ public final class ShardBatchPlanner {
         Write.Insert placed =
                 new Write.Insert(insert.target(), insert.fields(), all, insert.onConflict(), insert.returning());
         return new Ready(placed, Stage.Role.DIRECT, new Sites.Shards(group.shards(), ranges.number()), null);
+    }
+
+    private From guarded(From.Function item, Column key) {
+        RowsFrom rows = RowsFrom.of(item).orElseThrow();
+        Call unnest = (Call) rows.callFor(key).orElseThrow();
+        return rows.replacing(key, subscripts(unnest), ShardBatchPlanner::guarded, planning.aliases);
+    }
+
+    private static Expr guarded(Expr key, Expr subscript) {
+        return Expr.of("howdah.batch_key(?, ?)", key, subscript);
+    }
+
+    private static Expr subscripts(Call unnest) {
+        return Expr.of(
+                "pg_catalog.generate_subscripts(?, 1)", unnest.arguments().getFirst());
     }
 
     /** Whether an output is the distribution key or, if {@code array}, exactly {@code array_agg(key)}. */
@@ -144,6 +162,11 @@ public final class ShardBatchPlanner {
                     case From.Derived derived ->
                         derived.columns().contains(column)
                                 && isKey(derived.query(), derived.columns().indexOf(column), array);
+                    case From.Function item
+                    when !array && unpacksKey(item, column, from) -> {
+                        unpacked.put(item.alias(), column);
+                        yield true;
+                    }
                     case null, default -> false;
                 };
             case Call call
@@ -161,6 +184,12 @@ public final class ShardBatchPlanner {
             case Call call -> call.is("any_value") && isKey(call.arguments().getFirst(), from, false);
             default -> false;
         };
+    }
+
+    private boolean unpacksKey(From.Function item, Column column, @Nullable From from) {
+        return RowsFrom.of(item).flatMap(rows -> rows.callFor(column)).orElse(null) instanceof Call call
+                && call.is("unnest")
+                && isKey(call.arguments().getFirst(), from, true);
     }
 
     /** The item with this alias, unless an outer join may make up rows for it. */
