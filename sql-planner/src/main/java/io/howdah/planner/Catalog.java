@@ -34,6 +34,15 @@ public interface Catalog extends Schema {
     /** What those of the users' functions of this name use that see the calling statement's own writes. */
     AfterEvents.Tables usedByVolatile(Routine routine);
 
+    /** Whether a user's function gives one value on any server, for the same arguments, role and custom settings. */
+    boolean needsOnlySettings(Routine routine);
+
+    /**
+     * The canonical SQL of a query on the table, whose WHERE is what its policies ask of the rows that an operation finds.
+     * It is empty if none applies to the role whose rights count.
+     */
+    Optional<String> policies(Relation table, Relation.Operation operation);
+
     /** For a stepped function that is the only one of its name. */
     Optional<OneKey> oneKey(Routine routine);
 

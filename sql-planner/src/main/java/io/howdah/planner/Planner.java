@@ -1,5 +1,6 @@
 package io.howdah.planner;
 
+import io.howdah.planner.route.SettingCalls;
 import io.howdah.model.ErrorFields;
 import io.howdah.model.Placement;
 import io.howdah.model.SqlError;
@@ -111,7 +112,10 @@ public final class Planner {
         UseStandIns standIns = new UseStandIns(contents, sessionValues, aliases);
         Statement replaced = standIns.apply(parsed);
         Supplier<Plan> planned = () -> {
-            Lending lending = new Lending(replaced, options.authors(), aliases);
+            Lending lending = new Lending(
+                    catalogOnly ? replaced : SettingCalls.apply(replaced, catalog, sessionValues),
+                    options.authors(),
+                    aliases);
             boolean scansView =
                     contents.writes().stream().anyMatch(write -> write.target().viewRows() != null);
             Statement pruned = catalogOnly || scansView ? lending.statement() : PruneColumns.apply(lending.statement());

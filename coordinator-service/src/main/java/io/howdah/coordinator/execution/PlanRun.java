@@ -10,6 +10,7 @@ import io.howdah.coordinator.transaction.link.TaskSql;
 import io.howdah.model.ArrayText;
 import io.howdah.model.KeyType;
 import io.howdah.model.Row;
+import io.howdah.model.ShardMap;
 import io.howdah.model.SqlError;
 import io.howdah.planner.plan.RoutingKeys;
 import io.howdah.planner.plan.Sites;
@@ -25,6 +26,7 @@ import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -85,8 +87,9 @@ public record PlanRun(
     public SortedSet<Server> owners(List<RoutingKeys> all) {
         SortedSet<Server> owners = new TreeSet<>();
         for (RoutingKeys keys : all) {
-            hashes(keys)
-                    .forEach(hash -> owners.add(new Server(keys.group().shards().ownerOf(hash))));
+            shards(keys)
+                    .forEach(shard ->
+                            owners.add(new Server(keys.group().shards().owners().get(shard))));
         }
         if (owners.isEmpty()) {
             owners.add(new Server(all.getFirst().group().shards().owners().getFirst()));
@@ -107,7 +110,12 @@ public record PlanRun(
     }
 
     public List<Integer> shards(RoutingKeys keys) {
-        return hashes(keys).stream().map(keys.group().shards()::shardOf).toList();
+        ShardMap map = keys.group().shards();
+        List<Integer> hashes = hashes(keys);
+        // A policy may name no key, and the workers then say what it does allow.
+        return hashes.isEmpty() && keys.ofPolicy()
+                ? IntStream.range(0, map.shardCount()).boxed().toList()
+                : hashes.stream().map(map::shardOf).toList();
     }
 
     List<Integer> hashes(RoutingKeys keys) {
@@ -115,11 +123,35 @@ public record PlanRun(
     }
 
     private List<Integer> hash(RoutingKeys keys) {
+        // An old snapshot gets the newest policies and its own plans. A cursor's policies get the settings of each
+        // FETCH.
+        if (keys.ofPolicy()
+                && (interleaved
+                        || transaction.links().characteristics().isolation().keepsSnapshot())) {
+            return List.of();
+        }
         List<Integer> hashes =
                 keys.keys() == null ? null : hashHere(keys.group().keyType(), keys.keys());
-        return hashes != null
-                ? hashes
-                : evaluate(keys.hashes()).stream().map(row -> row.integer(0)).toList();
+        if (hashes != null) {
+            return hashes;
+        }
+        List<Row> rows = keys.ofPolicy() ? tryOut(keys.hashes()) : evaluate(keys.hashes());
+        return rows.stream().anyMatch(row -> row.nullable(0) == null)
+                ? List.of()
+                : rows.stream().map(row -> row.integer(0)).toList();
+    }
+
+    /** Whether a policy's error comes about is for the workers to find. */
+    private List<Row> tryOut(Template query) {
+        try {
+            return transaction.links().inspect(() -> evaluate(query));
+        } catch (SqlError e) {
+            transaction.links().cancellation().check();
+            if (e.sqlState().matches("(08|40|53|55|57).*")) {
+                throw e;
+            }
+            return List.of();
+        }
     }
 
     /** Null if there is any that only PostgreSQL can be sure of. */
@@ -127,6 +159,9 @@ public record PlanRun(
         List<Integer> hashes = new ArrayList<>(keys.size());
         for (RoutingKeys.Key key : keys) {
             String text = text(key.value());
+            if (text == null && key.value() instanceof RoutingKeys.Setting) {
+                return null;
+            }
             List<@Nullable String> values =
                     key.array() && text != null ? ArrayText.elements(text) : Collections.singletonList(text);
             if (values == null) {
@@ -147,6 +182,8 @@ public record PlanRun(
         return switch (value) {
             case RoutingKeys.Constant constant -> constant.text();
             case RoutingKeys.Argument(int number) -> arguments.get(number);
+            case RoutingKeys.Setting(String name) ->
+                transaction.links().session().settings().get(name);
         };
     }
 

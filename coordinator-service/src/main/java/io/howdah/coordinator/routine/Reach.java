@@ -1,6 +1,7 @@
 package io.howdah.coordinator.routine;
 
 import com.google.common.collect.Sets;
+import io.howdah.planner.route.SettingCalls;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -39,7 +40,9 @@ public record Reach(
         /** It reads a cursor that other code has opened. */
         TAKES_CURSOR,
         /** It uses something whose value only the catalog has, such as the time, a sequence or a system catalog. */
-        ASKS_CATALOG
+        ASKS_CATALOG,
+        /** It calls one of PostgreSQL's volatile functions, such as {@code random()}. */
+        VARIES
     }
 
     static Reach of(Trait trait) {
@@ -68,6 +71,15 @@ public record Reach(
     public boolean needsOnlyArguments() {
         return roots.isEmpty()
                 && settings.isEmpty()
+                && catalogOnly.isEmpty()
+                && Set.of(Trait.HANDLES_ERRORS, Trait.VARIES).containsAll(traits);
+    }
+
+    /** Whether its arguments, the role and the settings that every server gets decide its value. */
+    public boolean needsOnlySettings() {
+        return roots.isEmpty()
+                && settings.stream()
+                        .allMatch(use -> use instanceof SettingUse.Read(String name) && SettingCalls.isCustom(name))
                 && catalogOnly.isEmpty()
                 && Set.of(Trait.HANDLES_ERRORS).containsAll(traits);
     }

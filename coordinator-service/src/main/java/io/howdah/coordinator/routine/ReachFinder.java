@@ -219,11 +219,15 @@ final class ReachFinder {
                 .getFirst();
         List<Node> uses = nodes(named.functions, named.read, Use.READ);
         uses.addAll(nodes(List.of(), named.written, Use.WRITE));
+        Reach own = named.builtIn.stream().anyMatch(each -> each.startsWith("v"))
+                ? body.own().and(Reach.of(Trait.VARIES))
+                : body.own();
         boolean asksCatalog = named.anyRelation
                 || named.builtIn.stream()
+                        .filter(each -> !each.equals("scurrent_setting") || own.settings().isEmpty())
                         .anyMatch(each -> BuiltInFunctions.reach(each.substring(1), each.startsWith("v"))
                                 .needsCatalog());
-        return new Facts(asksCatalog ? body.own().and(Reach.of(Trait.ASKS_CATALOG)) : body.own(), uses, declared);
+        return new Facts(asksCatalog ? own.and(Reach.of(Trait.ASKS_CATALOG)) : own, uses, declared);
     }
 
     private static Reach onlyOnCatalog(String what) {

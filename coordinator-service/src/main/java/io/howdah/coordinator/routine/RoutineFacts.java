@@ -192,6 +192,22 @@ public final class RoutineFacts {
         return new Routine(name, kind, stepped && place == Routine.Place.PURE ? Routine.Place.CATALOG : place, stepped);
     }
 
+    /** Whether the current role can call the functions of this name, and each {@link Reach#needsOnlySettings}. */
+    public boolean needsOnlySettings(Routine routine) {
+        Tokens name = new Tokens(routine.sql());
+        if (name.size() < 3 || name.name(0).startsWith("pg_temp")) {
+            return false;
+        }
+        Overloads all = NeutralQuery.lookUp(links, Overloads.class, ROUTINE, name.name(0), name.name(2))
+                .getFirst();
+        return all.steppable
+                && !all.aggregate
+                && !all.hasOthers
+                && reach(all.written, List.of()).needsOnlySettings()
+                && NeutralQuery.row(links, "SELECT has_schema_privilege($1::text, 'USAGE')", name.name(0))
+                        .flag(0);
+    }
+
     public Reach reachOfCode(String code) {
         return finder.fromCode(code);
     }

@@ -11,13 +11,16 @@ import org.jspecify.annotations.Nullable;
  *
  * @param keys null unless each is a bare constant or parameter
  * @param hashes a query for their hashes, for when Java cannot work those out
+ * @param ofPolicy whether only a policy keeps the rows to them. If their query then fails or gives a NULL, any key may matter
  */
-public record RoutingKeys(ColocationGroup group, @Nullable List<Key> keys, Template hashes) {
+public record RoutingKeys(ColocationGroup group, @Nullable List<Key> keys, Template hashes, boolean ofPolicy) {
     public sealed interface Value {}
 
     public record Constant(@Nullable String text) implements Value {}
 
     public record Argument(int number) implements Value {}
+
+    public record Setting(String name) implements Value {}
 
     /**
      * @param array whether the value's elements are the keys
@@ -26,6 +29,6 @@ public record RoutingKeys(ColocationGroup group, @Nullable List<Key> keys, Templ
     public record Key(Value value, boolean array, int room) {}
 
     public boolean isOneValue() {
-        return keys != null && keys.size() == 1 && !keys.getFirst().array();
+        return !ofPolicy && keys != null && keys.size() == 1 && !keys.getFirst().array();
     }
 }

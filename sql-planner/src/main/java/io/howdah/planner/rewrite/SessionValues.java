@@ -1,6 +1,7 @@
 package io.howdah.planner.rewrite;
 
 import io.howdah.planner.Catalog;
+import io.howdah.planner.route.Predicates;
 import io.howdah.planner.stage.ExpressionTypes;
 import io.howdah.planner.stage.LocatedFrom;
 import io.howdah.sql.canonical.SqlWriter;
@@ -46,6 +47,10 @@ public final class SessionValues extends Rewriter {
     @Override
     public Expr expr(Expr original) {
         Expr expr = super.expr(original);
+        // Users write a subquery around such a value, to have PostgreSQL evaluate it once.
+        if (expr instanceof Expr.SubLink && isOwn(Predicates.withoutSubquery(expr))) {
+            return Predicates.withoutSubquery(expr);
+        }
         Place reach = switch (expr) {
             case Expr.Call call
             when call.routine().kind() == Routine.Kind.SCALAR
@@ -69,6 +74,10 @@ public final class SessionValues extends Rewriter {
                 : new Expr.Call(
                         Routine.scalar("COALESCE"),
                         new Expr.SubLink(Expr.SubLink.Kind.SCALAR, new Query.Select(List.of(expr), null, List.of())));
+    }
+
+    private boolean isOwn(Expr value) {
+        return Contents.of(value).isConstant() && !expanded(value).equals(value);
     }
 
     /** A parameter with the value of a constant, which may itself use such parameters. */

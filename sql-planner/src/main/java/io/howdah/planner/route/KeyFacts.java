@@ -36,18 +36,41 @@ public final class KeyFacts {
     private static final int MOST_VALUES = 1000;
 
     private final ExpressionTypes types;
+    private final PolicyKeys policies;
     private final Map<String, From.Named> leaves = new HashMap<>();
     private final Map<Column, Fact> found = new HashMap<>();
     private final Map<Column, Optional<Fact>> guarantees = new HashMap<>();
 
-    /** The column is one of the values, or an element of one of the arrays. */
-    public record Fact(KeyType type, List<Expr> values, List<Expr> arrays) {
+    /**
+     * The column is one of the values, or an element of one of the arrays.
+     *
+     * @param unless null if the statement itself says so. If {@link PolicyKeys} do, the conditions under which they say nothing
+     */
+    public record Fact(
+            KeyType type,
+            List<Expr> values,
+            List<Expr> arrays,
+            @Nullable List<Expr> unless) {
+        public Fact(KeyType type, List<Expr> values, List<Expr> arrays) {
+            this(type, values, arrays, null);
+        }
+
+        boolean isOfPolicy() {
+            return unless != null;
+        }
+
+        /** A policy's keys cannot always be used, so the statement's own come first. */
+        boolean isBetterThan(Fact other) {
+            return isOfPolicy() == other.isOfPolicy() ? size() < other.size() : other.isOfPolicy();
+        }
+
         int size() {
             return values.size() + MOST_VALUES / 2 * arrays.size();
         }
     }
 
-    public KeyFacts(Statement statement, ExpressionTypes types) {
+    public KeyFacts(Statement statement, ExpressionTypes types, PolicyKeys policies) {
+        this.policies = policies;
         this.types = types;
         new Rewriter() {
             @Override
@@ -72,7 +95,7 @@ public final class KeyFacts {
     @Nullable
     Fact only(Column column) {
         Fact fact = found.get(column);
-        return fact != null && fact.size() == 1 ? fact : null;
+        return fact != null && fact.size() == 1 && !fact.isOfPolicy() ? fact : null;
     }
 
     /** Conditions that the table's rows must meet to matter. */
@@ -253,7 +276,12 @@ public final class KeyFacts {
     }
 
     private void guaranteed(From from, Map<Column, Fact> facts) {
-        if (from instanceof From.Derived derived) {
+        if (from instanceof From.Table table) {
+            // Reading the policies costs a few queries.
+            table.key()
+                    .filter(key -> !facts.containsKey(key))
+                    .ifPresent(key -> policies.of(table).ifPresent(fact -> add(facts, key, fact)));
+        } else if (from instanceof From.Derived derived) {
             for (int i = 0; i < derived.columns().size(); i++) {
                 Column column = derived.columns().get(i);
                 if (!guarantees.containsKey(column)) {
@@ -317,9 +345,10 @@ public final class KeyFacts {
         return type == null ? null : new Fact(type, List.of(expr), List.of());
     }
 
-    private static @Nullable Fact union(List<Optional<Fact>> facts) {
+    static @Nullable Fact union(List<Optional<Fact>> facts) {
         List<Expr> values = new ArrayList<>();
         List<Expr> arrays = new ArrayList<>();
+        List<Expr> unless = null;
         for (Optional<Fact> fact : facts) {
             if (fact.isEmpty()
                     || !fact.get().type().equals(facts.getFirst().orElseThrow().type())) {
@@ -327,14 +356,18 @@ public final class KeyFacts {
             }
             values.addAll(fact.get().values());
             arrays.addAll(fact.get().arrays());
+            List<Expr> own = fact.get().unless();
+            if (own != null) {
+                unless = unless == null ? own : LocatedFrom.concat(unless, own);
+            }
         }
-        return new Fact(facts.getFirst().orElseThrow().type(), values, arrays);
+        return new Fact(facts.getFirst().orElseThrow().type(), values, arrays, unless);
     }
 
     /** Keeps the fact if it is the narrowest so far, and if equal values of the column hash as the constants do. */
     private boolean add(Map<Column, Fact> facts, Column column, Fact fact) {
         Fact known = facts.get(column);
-        if ((known != null && known.size() <= fact.size())
+        if ((known != null && !fact.isBetterThan(known))
                 || !types.of(column, leaves.get(column.alias()))
                         .map(ValueType::keyType)
                         .equals(Optional.of(fact.type()))) {

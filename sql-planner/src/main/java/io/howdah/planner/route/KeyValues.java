@@ -35,20 +35,23 @@ public final class KeyValues {
             arrays.add(new Expr.Array(fact.values()));
         }
         Expr hash = PlanDraft.hash(new Expr.Column("k", "k", null), group.keyType());
-        List<Query> arms = arrays.stream()
+        List<Query> arms = new ArrayList<>(arrays.stream()
                 .<Query>map(array -> new Query.Select(
                         List.of(hash),
                         new From.Function(Expr.of("pg_catalog.unnest(?)", array), "k", "(k)"),
                         List.of()))
-                .toList();
+                .toList());
+        List<Expr> unless = Objects.requireNonNullElse(fact.unless(), List.of());
+        unless.forEach(condition -> arms.add(new Query.Select(List.of(Expr.Text.NULL), null, List.of(condition))));
         List<RoutingKeys.@Nullable Key> keys = new ArrayList<>();
         fact.values().forEach(value -> keys.add(key(value, fact.type(), false)));
         fact.arrays().forEach(array -> keys.add(key(array, fact.type(), true)));
         List<RoutingKeys.Key> known = keys.stream().filter(Objects::nonNull).toList();
         return new RoutingKeys(
                 group,
-                known.size() == keys.size() ? known : null,
-                SqlWriter.whole(new Query.SetOperation("UNION", arms)));
+                known.size() == keys.size() && unless.isEmpty() ? known : null,
+                SqlWriter.whole(new Query.SetOperation("UNION", arms)),
+                fact.isOfPolicy());
     }
 
     /** The family of a constant array's elements; null if they have none. */
@@ -103,7 +106,8 @@ public final class KeyValues {
             case Expr.Cast(Expr.Text(String sql), String type)
             when fits && sql.startsWith("'") && !type.contains("(") ->
                 new RoutingKeys.Constant(sql.substring(1, sql.length() - 1).replace("''", "'"));
-            default -> null;
+            case Expr.Cast(Expr text, String type) when fits && !type.contains("(") -> setting(text);
+            default -> family.equals(KeyType.TEXT) && !array ? setting(constant) : null;
         };
         if (value != null) {
             return new RoutingKeys.Key(value, array, KeyType.ANY_ROOM);
@@ -119,6 +123,16 @@ public final class KeyValues {
                     : new RoutingKeys.Key(key.value(), array, Math.min(key.room(), KeyType.room(type)));
         }
         return null;
+    }
+
+    /** An empty setting that NULLIF makes a NULL matches no row, on whichever worker. */
+    private static RoutingKeys.@Nullable Value setting(Expr text) {
+        Expr read = text instanceof Expr.Call call
+                        && call.is("NULLIF")
+                        && call.arguments().getLast().equals(new Expr.Cast(new Expr.Text("''"), "text"))
+                ? call.arguments().getFirst()
+                : text;
+        return SettingCalls.settingOf(read).map(RoutingKeys.Setting::new).orElse(null);
     }
 
     /** The family that a constant, or each of its elements, is written with. */

@@ -5,6 +5,7 @@ import io.howdah.planner.stage.LocatedFrom;
 import io.howdah.sql.tree.Contents;
 import io.howdah.sql.tree.Expr;
 import io.howdah.sql.tree.From;
+import io.howdah.sql.tree.Query;
 import io.howdah.sql.tree.ValueType;
 import java.util.ArrayList;
 import java.util.List;
@@ -27,6 +28,17 @@ public final class Predicates {
             }
         }
         return expr;
+    }
+
+    /** The {@code x} of {@code (SELECT x)}; any other expression as it is. */
+    public static Expr withoutSubquery(Expr expr) {
+        return expr instanceof Expr.SubLink link
+                        && link.kind() == Expr.SubLink.Kind.SCALAR
+                        && link.query() instanceof Query.Select select
+                        && select.width() == 1
+                        && select.equals(new Query.Select(select.outputs(), null, List.of()))
+                ? select.outputs().getFirst()
+                : expr;
     }
 
     /** Each equality among the conditions, both ways round. */

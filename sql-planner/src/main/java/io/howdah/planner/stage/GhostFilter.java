@@ -60,7 +60,7 @@ final class GhostFilter extends Rewriter {
         }
         // PostgreSQL adds the policies for SELECT to a write that reads a column.
         Access access = table.relation().access();
-        if ((access.rights().isEmpty() ? access.filtersRole() : access.filtersLender())
+        if (access.isFiltered()
                 && stage.columns().stream().noneMatch(column -> column.alias().equals(table.alias()))) {
             throw Refusals.blindWriteBesideMove(table.relation());
         }

@@ -11,6 +11,7 @@ import io.howdah.planner.relational.QueryPlanner;
 import io.howdah.planner.rewrite.IgnoredOrders;
 import io.howdah.planner.rewrite.SessionValues;
 import io.howdah.planner.route.KeyFacts;
+import io.howdah.planner.route.PolicyKeys;
 import io.howdah.planner.route.Predicates;
 import io.howdah.planner.write.WriteMode;
 import io.howdah.planner.write.WritePlanner;
@@ -97,7 +98,8 @@ public final class PlanDraft {
         this.unordered = IgnoredOrders.aliasesIn(statement);
         this.types = new ExpressionTypes(catalog);
         this.sizes = new MoveEstimates(catalog, columns);
-        this.facts = new KeyFacts(statement, types);
+        this.facts = new KeyFacts(
+                statement, types, new PolicyKeys(contents, catalog, types, options.caller(), writes.isStepped()));
         this.stages = new StageBuilder(this);
         contents.writes().forEach(write -> noteGroup(write.target().table()));
         contents.tables().forEach(this::noteGroup);

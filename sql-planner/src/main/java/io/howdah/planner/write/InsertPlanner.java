@@ -64,7 +64,8 @@ public final class InsertPlanner {
         String stored = table.key().orElseThrow().storedType();
         return Optional.of(KeyValues.of(
                 group,
-                new KeyFacts.Fact(fact.type(), cast(fact.values(), stored), cast(fact.arrays(), stored + "[]"))));
+                new KeyFacts.Fact(
+                        fact.type(), cast(fact.values(), stored), cast(fact.arrays(), stored + "[]"), fact.unless())));
     }
 
     private static List<Expr> cast(List<Expr> values, String type) {

@@ -27,6 +27,11 @@ public record Access(
         return rights.isEmpty() ? owner : rights;
     }
 
+    /** Whether policies apply where the statement has it. */
+    public boolean isFiltered() {
+        return rights.isEmpty() ? filtersRole : filtersLender;
+    }
+
     /** Whether the role would be denied its rows, or be shown others, if it read them by itself. */
     public boolean isBehindView() {
         return !rights.isEmpty() && (rowSecurity || !granted.contains(Relation.Operation.SELECT));

@@ -119,6 +119,16 @@ final class AskedCatalog implements Catalog {
     }
 
     @Override
+    public boolean needsOnlySettings(Routine routine) {
+        return ask(catalog -> catalog.needsOnlySettings(routine), "only settings", routine.sql());
+    }
+
+    @Override
+    public Optional<String> policies(Relation table, Relation.Operation operation) {
+        return ask(catalog -> catalog.policies(table, operation), "policies", table.sql(), table.access(), operation);
+    }
+
+    @Override
     public Optional<OneKey> oneKey(Routine routine) {
         return ask(catalog -> catalog.oneKey(routine), "one key", routine.sql());
     }

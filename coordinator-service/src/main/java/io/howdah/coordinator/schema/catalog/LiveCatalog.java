@@ -171,6 +171,24 @@ public final class LiveCatalog implements Catalog {
         return remembered(AfterEvents.Tables.class, () -> routines.usedByVolatile(routine), "used", routine.sql());
     }
 
+    @Override
+    public boolean needsOnlySettings(Routine routine) {
+        return remembered(Boolean.class, () -> routines.needsOnlySettings(routine), "only settings", routine.sql());
+    }
+
+    @Override
+    public Optional<String> policies(Relation table, Relation.Operation operation) {
+        Optional<?> found = remembered(
+                Optional.class,
+                () -> unlessRefused(() -> PolicyReader.read(links, table, operation))
+                        .flatMap(query -> query),
+                "policies",
+                table.sql(),
+                table.access().rights(),
+                operation.name());
+        return found.map(String.class::cast);
+    }
+
     /** The answer depends on the session's search path, so the session keeps it. */
     @Override
     public Optional<OneKey> oneKey(Routine routine) {

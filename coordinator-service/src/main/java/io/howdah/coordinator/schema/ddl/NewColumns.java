@@ -4,6 +4,7 @@ import io.howdah.coordinator.cluster.membership.Server;
 import io.howdah.coordinator.schema.catalog.Table;
 import io.howdah.coordinator.schema.catalog.Tables;
 import io.howdah.coordinator.schema.constraint.Guards;
+import io.howdah.coordinator.schema.constraint.HiddenFlags;
 import io.howdah.coordinator.schema.constraint.Restrictions;
 import io.howdah.coordinator.schema.ddl.NewColumn.Fill;
 import io.howdah.coordinator.schema.ddl.SchemaStatements.Queries;
@@ -92,6 +93,8 @@ final class NewColumns {
                             .tree(table).stream()
                                     .flatMap(part -> Stream.of(Guards.pauseTriggers(part), Guards.dropTriggers(part))),
                     Stream.of(security.unforced().set())));
+            // The planner must not route by a policy that the workers no longer apply.
+            HiddenFlags.record(links, List.of(table));
             onWorkers(wanting.stream().flatMap(this::makeRoom));
             new Restrictions(transaction).lift(table);
             planned.run(
@@ -100,6 +103,7 @@ final class NewColumns {
                             .collect(Collectors.joining(", ", "UPDATE " + table.name() + " SET ", "")),
                     TypedValues.NONE);
             onWorkers(Stream.of(security.set()));
+            HiddenFlags.record(links, List.of(table));
         }
         onWorkers(wanting.stream()
                 .filter(substituted::contains)

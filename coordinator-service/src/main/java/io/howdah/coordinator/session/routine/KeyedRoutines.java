@@ -24,7 +24,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Says which routines and triggers keep to one key, and so can run on its worker as they are. */
 final class KeyedRoutines {
-    private static final Set<Reach.Trait> HARMLESS = Set.of(Reach.Trait.HANDLES_ERRORS, Reach.Trait.ASKS_CATALOG);
+    private static final Set<Reach.Trait> HARMLESS =
+            Set.of(Reach.Trait.HANDLES_ERRORS, Reach.Trait.ASKS_CATALOG, Reach.Trait.VARIES);
     private static final String SEARCH_PATH = "search_path=";
 
     private final Host host;
