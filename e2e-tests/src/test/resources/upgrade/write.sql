@@ -61,3 +61,9 @@ howdah: SELECT undistribute_table('by_uuid'), undistribute_table('by_numeric'), 
 SELECT relname, relrowsecurity, relforcerowsecurity FROM pg_class WHERE relnamespace = current_schema()::regnamespace AND relkind = 'r';
 -- refuse: 42501
 SELECT count(*) FROM pg_stat_get_activity(NULL);
+
+-- A materialized view can be placed.
+howdah: SELECT create_distributed_table('pages', 'page');
+TABLE pages;
+REFRESH MATERIALIZED VIEW CONCURRENTLY pages;
+TABLE pages;

@@ -3,7 +3,7 @@
 -- These four are IMMUTABLE, so that PostgreSQL estimates with their values, and tests each row against a hash table.
 CREATE OR REPLACE FUNCTION howdah.own_schemas() RETURNS oid[] LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE AS $$
 BEGIN
-    RETURN ARRAY(SELECT oid FROM pg_catalog.pg_namespace WHERE nspname IN ('howdah', 'howdah_scratch', 'howdah_keys'));
+    RETURN ARRAY(SELECT oid FROM pg_catalog.pg_namespace WHERE nspname IN ('howdah', 'howdah_scratch', 'howdah_keys', 'howdah_views'));
 END $$;
 
 CREATE OR REPLACE FUNCTION howdah.own_role() RETURNS oid LANGUAGE plpgsql IMMUTABLE PARALLEL SAFE AS $$
@@ -60,6 +60,12 @@ END $$;
 CREATE OR REPLACE FUNCTION howdah.has_triggers(of_table oid) RETURNS boolean LANGUAGE plpgsql STABLE STRICT PARALLEL SAFE COST 1 AS $$
 BEGIN
     RETURN EXISTS (SELECT FROM pg_catalog.pg_trigger WHERE tgrelid = of_table AND NOT tgname ^@ 'howdah_');
+END $$;
+
+-- For a materialized view whose rows are in a table of Howdah's.
+CREATE OR REPLACE FUNCTION howdah.is_populated(of_view oid) RETURNS boolean LANGUAGE plpgsql STABLE STRICT PARALLEL SAFE COST 1 AS $$
+BEGIN
+    RETURN EXISTS (SELECT FROM howdah.placed_view WHERE view = of_view AND populated);
 END $$;
 
 -- Whether a table's policies apply to a role. The system role, which alone bypasses them, asks for none.

@@ -65,6 +65,7 @@ public final class KeyProof extends Rewriter {
                 .distinct()
                 .toList();
         if (contents.needsCatalog()
+                || contents.readsPlacedView()
                 || tables.stream().anyMatch(table -> table.unlogged() || table.policiesWrite() || table.isForeign())
                 || contents.writes().stream().anyMatch(WritePlanner::changesKey)
                 || new WriteModes(statement, catalog, PlannerOptions.Caller.TRIGGER)

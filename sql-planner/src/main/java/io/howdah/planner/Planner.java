@@ -1,6 +1,5 @@
 package io.howdah.planner;
 
-import io.howdah.planner.route.SettingCalls;
 import io.howdah.model.ErrorFields;
 import io.howdah.model.Placement;
 import io.howdah.model.SqlError;
@@ -21,6 +20,7 @@ import io.howdah.planner.route.ClaimRouter;
 import io.howdah.planner.route.KeyRouter;
 import io.howdah.planner.route.KeyedCalls;
 import io.howdah.planner.route.ListParameters;
+import io.howdah.planner.route.SettingCalls;
 import io.howdah.planner.segment.RemoteFinder;
 import io.howdah.planner.segment.SegmentPlanner;
 import io.howdah.planner.stage.ExpressionTypes;
@@ -152,7 +152,10 @@ public final class Planner {
                             true,
                             bodies.usual().writes().isStepped()));
         };
-        if (!catalogOnly || standIns.hasReplaced() || options.caller() == PlannerOptions.Caller.FOREIGN_KEY) {
+        if (!catalogOnly
+                || standIns.hasReplaced()
+                || contents.readsPlacedView()
+                || options.caller() == PlannerOptions.Caller.FOREIGN_KEY) {
             return planned.get();
         }
         boolean needsCluster = contents.hasSteppedCalls()
@@ -238,7 +241,8 @@ public final class Planner {
         if (planning.options.shardLocalInserts()
                 && !planning.writes.isStepped()
                 && statement instanceof Write.Insert insert
-                && !(insert.source() instanceof Query.Values)) {
+                && !(insert.source() instanceof Query.Values)
+                && !insert.target().relation().holdsView()) {
             ShardBatchPlanner batches = new ShardBatchPlanner(planning, insert);
             Optional<String> obstacle = batches.obstacle();
             if (obstacle.isEmpty()) {

@@ -28,6 +28,11 @@ final class Measurements {
             WITH holders AS MATERIALIZED (SELECT id, ARRAY(SELECT DISTINCT unnest(owners)) AS servers FROM howdah.colocation_group)
             SELECT s.relation::text, s.key, h.servers
             FROM howdah.storage s JOIN howdah.placed_table p ON p.relation = s.owner JOIN holders h ON h.id = p.colocation_group
+            UNION ALL
+            -- A materialized view has the figures of the table with its rows, and its indexes those of their twins.
+            SELECT coalesce(pg_catalog.substring(s.key, '[.]index_([0-9]+)$'), v.view::text), s.key, coalesce(h.servers, '{0}')
+            FROM howdah.placed_view v JOIN howdah.storage s ON s.owner = v.storage AND s.key !~ '[.]toast'
+            LEFT JOIN howdah.placement p ON p.relation = v.storage LEFT JOIN holders h ON h.id = p.colocation_group
             """;
 
     private static final String FORKS = "SELECT id || fork, key || fork, servers FROM (" + RELATIONS

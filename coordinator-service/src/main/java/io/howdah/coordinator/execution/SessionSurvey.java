@@ -34,7 +34,7 @@ final class SessionSurvey {
             SELECT pid, jsonb_build_object('locktype', locktype, 'name', c.oid::regclass, 'page', page, 'tuple', tuple,
                 'mode', mode, 'granted', granted, 'fastpath', fastpath, 'waitstart', waitstart)
             FROM pg_locks LEFT JOIN pg_class c ON c.oid = relation
-            WHERE pid IS NOT NULL AND (NOT granted OR relnamespace::regnamespace::text !~ '^(pg_.*|howdah|howdah_scratch|howdah_keys)$')
+            WHERE pid IS NOT NULL AND (NOT granted OR relnamespace::regnamespace::text !~ '^(pg_.*|howdah|howdah_scratch|howdah_keys|howdah_views)$')
             """;
 
     private final Links links;

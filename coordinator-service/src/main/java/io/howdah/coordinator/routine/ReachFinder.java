@@ -45,7 +45,9 @@ final class ReachFinder {
     private static final String RELATION = """
             WITH rule AS (SELECT oid, ev_action FROM pg_rewrite WHERE ev_class = $1 AND (SELECT relkind FROM pg_class WHERE oid = $1) = 'v'),
                 used AS (SELECT refclassid, refobjid FROM rule JOIN pg_depend ON (classid, objid) = ('pg_rewrite'::regclass, rule.oid))
-            SELECT (SELECT relname FROM howdah.placed_table JOIN pg_class ON oid = relation WHERE relation = $1 AND kind <> 'reference'),
+            SELECT (SELECT relname FROM pg_class WHERE oid = $1 AND (
+                    EXISTS (SELECT FROM howdah.placed_table WHERE relation = $1 AND kind <> 'reference')
+                    OR EXISTS (SELECT FROM howdah.placed_view WHERE view = $1))),
                 array_remove(ARRAY(SELECT %s FROM used), NULL),
                 ARRAY(SELECT refobjid FROM used WHERE refclassid = 'pg_class'::regclass),
                 coalesce(pg_partition_root($1)::oid, $1),
@@ -224,7 +226,8 @@ final class ReachFinder {
                 : body.own();
         boolean asksCatalog = named.anyRelation
                 || named.builtIn.stream()
-                        .filter(each -> !each.equals("scurrent_setting") || own.settings().isEmpty())
+                        .filter(each -> !each.equals("scurrent_setting")
+                                || own.settings().isEmpty())
                         .anyMatch(each -> BuiltInFunctions.reach(each.substring(1), each.startsWith("v"))
                                 .needsCatalog());
         return new Facts(asksCatalog ? own.and(Reach.of(Trait.ASKS_CATALOG)) : own, uses, declared);

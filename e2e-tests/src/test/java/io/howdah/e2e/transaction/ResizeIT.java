@@ -47,6 +47,11 @@ class ResizeIT {
             INSERT INTO notes SELECT g, 1, 'calm' FROM generate_series(1, 3000) g;
             INSERT INTO ballast SELECT generate_series(1, 3000);
             INSERT INTO strewn SELECT generate_series(1, 3000);
+            CREATE MATERIALIZED VIEW stale AS SELECT id FROM ballast DISTRIBUTED BY (id);
+            CREATE UNIQUE INDEX ON stale (id);
+            CREATE MATERIALIZED VIEW stale_copy AS SELECT id FROM ballast WHERE id % 30 = 0 DISTRIBUTED REPLICATED;
+            UPDATE ballast SET id = id + 3000 WHERE id = 30;
+            UPDATE ballast SET id = id - 3000 WHERE id = 60;
             ALTER TABLE notes ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY;
             CREATE POLICY most ON notes USING (id > 1000);
             CREATE ROLE keeper;
@@ -62,9 +67,11 @@ class ResizeIT {
             ALTER TABLE kept.things OWNER TO clerk
             """;
 
-    private static final String SUMS =
-            "SELECT concat_ws(' ', (SELECT sum(id) FROM ballast), (SELECT sum(n) FROM strewn), (SELECT count(*) FROM notes))";
-    private static final String WANTED_SUMS = "4501500 4501500 2000";
+    private static final String SUMS = """
+            SELECT concat_ws(' ', (SELECT sum(id) FROM ballast), (SELECT sum(n) FROM strewn), (SELECT count(*) FROM notes),
+                (SELECT count(*) || '/' || max(id) FROM stale), (SELECT count(*) || '/' || max(id) FROM stale JOIN stale_copy USING (id)))
+            """;
+    private static final String WANTED_SUMS = "4501500 4501500 2000 3000/3000 100/3000";
 
     private final Bank bank = new Bank();
     private final AtomicBoolean stop = new AtomicBoolean();

@@ -3,6 +3,7 @@ package io.howdah.planner.write;
 import io.howdah.model.ErrorFields;
 import io.howdah.model.Placement;
 import io.howdah.model.SqlError;
+import io.howdah.model.SqlState;
 import io.howdah.planner.PlannerOptions;
 import io.howdah.planner.plan.Plan;
 import io.howdah.sql.tree.Contents;
@@ -108,9 +109,34 @@ public final class StatementEffects {
 
     public static void enforceRestrictions(Contents contents) {
         contents.tables().forEach(table -> enforce(table.relation(), Operation.SELECT));
+        for (Query.Select block : contents.blocks()) {
+            for (From.Named leaf : leaves(block)) {
+                if (block.locks().stream().anyMatch(lock -> lock.alias().equals(leaf.alias()))) {
+                    requireLockable(leaf);
+                }
+            }
+        }
         for (Write write : contents.writes()) {
             write.operations().forEach(operation -> enforce(write.target().relation(), operation));
         }
+    }
+
+    private static void requireLockable(From.Named locked) {
+        if (locked instanceof From.Derived derived) {
+            Query query = derived.query() instanceof Query.With with ? with.body() : derived.query();
+            for (From.Named leaf : query instanceof Query.Select block ? leaves(block) : List.<From.Named>of()) {
+                if (leaf instanceof From.Table table && table.relation().holdsView()) {
+                    throw new SqlError(
+                            SqlState.WRONG_OBJECT_TYPE,
+                            "cannot lock rows in materialized view \"" + derived.alias() + "\"");
+                }
+                requireLockable(leaf);
+            }
+        }
+    }
+
+    private static List<From.Named> leaves(Query.Select block) {
+        return block.from() == null ? List.of() : Contents.leaves(block.from());
     }
 
     static void enforce(Relation relation, Operation operation) {

@@ -83,8 +83,14 @@ final class FromParser {
         List<String> ownNames =
                 relation.attributes().stream().map(Relation.Attribute::name).toList();
         List<String> names = renamed(ownNames, nameEnd + 1, to);
+        // The method's name is followed by a space, so it does not read as a call.
+        Expr sample = to < end ? new ExpressionParser(source, scope).phrase(to + 1, end) : null;
         if (relation.view() != null) {
             Query query = QueryParser.view(source, relation);
+            // Only a materialized view can be sampled, and it stands for one table.
+            if (sample != null && query instanceof Query.Select all && all.from() instanceof From.Table rows) {
+                query = all.withSource(new From.Table(rows.relation(), rows.alias(), false, sample), List.of());
+            }
             From.Derived view = source.aliases()
                     .derive(query, alias, ownNames, relation.view().securityBarrier())
                     .asView(relation.view());
@@ -93,8 +99,7 @@ final class FromParser {
                     view,
                     new Binding(view.alias(), zip(names, view.columns()), WholeRows.ofView(view, relation), null));
         }
-        // The method's name is followed by a space, so it does not read as a call.
-        Expr sample = to < end ? new ExpressionParser(source, scope).phrase(to + 1, end) : null;
+
         From.Table table = new From.Table(relation, source.aliases().fresh(alias), only, sample);
         return bound(alias, table, binding(table, names));
     }

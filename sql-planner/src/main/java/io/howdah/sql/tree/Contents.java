@@ -174,6 +174,10 @@ public final class Contents {
         return writes;
     }
 
+    public boolean readsPlacedView() {
+        return tables.stream().anyMatch(table -> table.relation().holdsView());
+    }
+
     public boolean hasSubLink() {
         return hasSubLink;
     }

@@ -14,7 +14,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param root its OID on the catalog or, for a partition, its root's
  * @param sql its quoted and qualified name
- * @param view null unless it is a view over a table that is not local, or over something with a {@link StandIn}
+ * @param view null unless it is a view over a table that is not local, or over something with a {@link StandIn}. A materialized
+ *     one that is placed and populated counts as a view over the table that {@link #holdsView}
  * @param opaque whether it is a view, or has rules, that the planner does not look into
  * @param lockable whether LOCK TABLE takes it
  * @param hasTriggers whether a write to it may run a user's trigger
@@ -41,6 +42,7 @@ public record Relation(
         ClockUse clockUse,
         Map<Operation, ErrorFields> restrictions,
         Access access) {
+    public static final String VIEWS_SCHEMA = "howdah_views";
 
     /**
      * @param storedType its type with any modifier, as values are coerced to it
@@ -107,6 +109,11 @@ public record Relation(
 
     public boolean isSystem() {
         return sql.equals(Quote.name("pg_catalog", name)) || sql.equals(Quote.name("information_schema", name));
+    }
+
+    /** Whether it has the rows of a materialized view, which no server can read by that view's name. */
+    public boolean holdsView() {
+        return sql.equals(Quote.name(VIEWS_SCHEMA, name));
     }
 
     public boolean isTemporary() {

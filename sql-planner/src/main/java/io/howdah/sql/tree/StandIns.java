@@ -77,21 +77,17 @@ public final class StandIns {
             new StandIn.OwnCall("pg_notify", Fact.Of.PROCESS),
             new StandIn.OwnCall("pg_listening_channels", Fact.Of.CHANNELS));
 
-    /** What seals and guards change in a table's own row. */
+    /** What seals, guards and placements change in a relation's own row. */
     private static final List<StandIn> FLAGS = List.of(
             column("pg_class", "relrowsecurity", "(@relrowsecurity AND howdah.has_row_security(@oid, false))"),
             column("pg_class", "relforcerowsecurity", "(@relforcerowsecurity AND howdah.has_row_security(@oid, true))"),
             column("pg_class", "relhastriggers", "(@relhastriggers AND howdah.has_triggers(@oid))"),
+            column("pg_class", "relispopulated", "(@relispopulated OR howdah.is_populated(@oid))"),
             new StandIn.OwnCall("row_security_active", null));
 
     private static final List<StandIn> DEFINITIONS = List.of(
             new StandIn.OwnCall("pg_get_viewdef", Fact.Of.DEFINITIONS),
             new StandIn.OwnCall("pg_get_ruledef", Fact.Of.DEFINITIONS),
-            new StandIn.OwnColumn(
-                    "pg_matviews",
-                    "definition",
-                    "howdah.pg_get_viewdef(@$, pg_catalog.format('%I.%I', @schemaname, @matviewname))",
-                    Fact.Of.DEFINITIONS),
             column("pg_views", "definition", "howdah.as_written(@definition)"),
             column(
                     "views",
@@ -196,7 +192,8 @@ public final class StandIns {
                 .findFirst()
                 .ifPresent(column -> found.add(new StandIn.Rows(
                         relation.name(),
-                        "(@" + column + " IN ('howdah', 'howdah_scratch', 'howdah_keys')) IS NOT TRUE")));
+                        "(@" + column
+                                + " IN ('howdah', 'howdah_scratch', 'howdah_keys', 'howdah_views')) IS NOT TRUE")));
         return found;
     }
 

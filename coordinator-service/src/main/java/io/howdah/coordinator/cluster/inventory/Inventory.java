@@ -25,6 +25,11 @@ public final class Inventory {
               AND n.nspname !~ '^(pg_.*|information_schema|howdah|howdah_scratch)$'
             """;
 
+    private static final String NAMED = """
+             AND c.oid = coalesce(
+                (SELECT storage FROM howdah.placed_view WHERE view = pg_catalog.to_regclass($1)), pg_catalog.to_regclass($1))
+            """;
+
     private final Links links;
 
     public Inventory(Links links) {
@@ -38,9 +43,7 @@ public final class Inventory {
 
     /** @param name as SQL spells it */
     public Optional<Table> table(String name) {
-        return new Tables(links)
-                .where(USERS_TABLES + " AND c.oid = pg_catalog.to_regclass($1)", name).stream()
-                        .findFirst();
+        return new Tables(links).where(USERS_TABLES + NAMED, name).stream().findFirst();
     }
 
     public List<Group> groups() {
@@ -51,11 +54,11 @@ public final class Inventory {
         return groups("g.id = " + id).stream().findFirst();
     }
 
-    /** Each table's name as SQL spells it, with its schema and no needless quotes, by OID. */
+    /** Each table's name as SQL spells it, with its schema and no needless quotes, by OID. One with a view's rows has the view's. */
     public Map<Long, String> names(Collection<Table> tables) {
         return links.query(Server.CATALOG, """
-                SELECT c.oid, format('%I.%I', nspname, relname) FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
-                WHERE c.oid = ANY ($1)
+                SELECT given, format('%I.%I', nspname, relname) FROM unnest($1::oid[]) given LEFT JOIN howdah.placed_view ON storage = given
+                        JOIN pg_class c ON c.oid = coalesce(view, given) JOIN pg_namespace n ON n.oid = relnamespace
                 """, Tables.ids(tables)).stream()
                 .collect(Collectors.toMap(row -> row.number(0), row -> row.text(1)));
     }

@@ -41,6 +41,11 @@ public final class LiveCatalog implements Catalog {
     private static final Logger LOG = LoggerFactory.getLogger(LiveCatalog.class);
     private static final Pattern ESTIMATE = Pattern.compile("rows=([0-9]+) width=");
 
+    private static final String DEFINITION = """
+            SELECT coalesce(
+                (SELECT format('SELECT * FROM %s;', storage::regclass) FROM howdah.placed_view WHERE view = $1::oid), pg_get_viewdef($1::oid))
+            """;
+
     private final Transaction transaction;
     private final Links links;
     private final String role;
@@ -97,7 +102,7 @@ public final class LiveCatalog implements Catalog {
                                 ? ""
                                 : view.access().owner(),
                         () -> {
-                            String text = lookUp("SELECT pg_get_viewdef($1::oid)", Long.toString(view.root()))
+                            String text = lookUp(DEFINITION, Long.toString(view.root()))
                                     .text(0)
                                     .strip();
                             return Canonical.of(links, CycleMarks.readable(text.substring(0, text.length() - 1)));

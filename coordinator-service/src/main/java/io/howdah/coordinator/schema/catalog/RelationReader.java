@@ -1,5 +1,6 @@
 package io.howdah.coordinator.schema.catalog;
 
+import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import io.howdah.coordinator.routine.RoutineFacts;
 import io.howdah.coordinator.schema.constraint.Restrictions;
@@ -31,7 +32,7 @@ import org.jspecify.annotations.Nullable;
 public final class RelationReader {
     private static final String RELATION = """
             SELECT c.oid, n.nspname, c.relkind, p.kind, g.id, g.key_type, g.owners || g.isolated_owners, g.isolated, key.attname,
-                c.relkind = 'v' AND EXISTS (
+                placed.populated IS TRUE OR c.relkind = 'v' AND EXISTS (
                     WITH RECURSIVE reached(oid) AS (
                         SELECT c.oid
                         UNION
@@ -43,12 +44,14 @@ public final class RelationReader {
                             AND d.refclassid = 'pg_class'::regclass)
                     SELECT FROM reached
                     WHERE coalesce(pg_partition_root(reached.oid), reached.oid) IN (
-                            SELECT relation FROM howdah.placement UNION ALL SELECT relation FROM howdah.stepped_write)
+                            SELECT relation FROM howdah.placement UNION ALL SELECT relation FROM howdah.stepped_write
+                        UNION ALL SELECT view FROM howdah.placed_view)
                        OR CASE WHEN c.oid >= 16384 THEN pg_get_viewdef(reached.oid) ~ $2
                                ELSE pg_get_viewdef(reached.oid) ~ $3 AND pg_get_viewdef(c.oid) !~ $4 END),
                 EXISTS (SELECT FROM pg_options_to_table(c.reloptions) WHERE option_name = 'security_barrier' AND option_value::boolean),
                 coalesce((SELECT option_value FROM pg_options_to_table(c.reloptions) WHERE option_name = 'check_option'), 'none'),
-                EXISTS (SELECT FROM pg_rewrite WHERE ev_class = c.oid AND ev_type <> '1'),
+                -- A write does not pass through a materialized view either.
+                placed.view IS NOT NULL OR EXISTS (SELECT FROM pg_rewrite WHERE ev_class = c.oid AND ev_type <> '1'),
                 -- A partition or a table that a cascade reaches may have the trigger.
                 EXISTS (
                     SELECT FROM pg_trigger t JOIN pg_proc f ON f.oid = t.tgfoid
@@ -65,7 +68,8 @@ public final class RelationReader {
                 ARRAY(SELECT operation FROM (VALUES ('INSERT', 68), ('DELETE', 72), ('UPDATE', 80)) instead (operation, type)
                       WHERE EXISTS (SELECT FROM pg_trigger WHERE tgrelid = c.oid AND tgtype & type = type)),
                 CASE WHEN c.oid >= 16384 THEN howdah.actor(c.relowner) ELSE '' END, howdah.is_invokers(c.reloptions),
-                (SELECT howdah.authors('pg_rewrite', oid, false) FROM pg_rewrite WHERE ev_class = c.oid AND ev_type = '1' AND c.oid >= 16384),
+                (SELECT howdah.authors('pg_rewrite', oid, false) FROM pg_rewrite WHERE ev_class = c.oid AND ev_type = '1' AND c.oid >= 16384
+                    AND placed.view IS NULL),
                 CASE WHEN unknown THEN c.relrowsecurity ELSE c.relrowsecurity AND howdah.has_row_security(c.oid, false) END,
                 CASE WHEN unknown THEN c.relrowsecurity ELSE howdah.is_filtered(c.oid, $5::name) END,
                 CASE WHEN unknown THEN c.relrowsecurity ELSE howdah.is_filtered(c.oid, coalesce(nullif($6::name, ''), pg_get_userbyid(c.relowner))) END,
@@ -83,6 +87,7 @@ public final class RelationReader {
             FROM (SELECT EXISTS (SELECT FROM howdah.stale_restrictions)) upgrade (unknown), pg_class c
             JOIN pg_namespace n ON n.oid = c.relnamespace
             LEFT JOIN howdah.placement p ON p.relation = coalesce(pg_partition_root(c.oid), c.oid)
+            LEFT JOIN howdah.placed_view placed ON placed.view = c.oid
             LEFT JOIN howdah.colocation_group g ON g.id = p.colocation_group
             LEFT JOIN pg_attribute key ON key.attrelid = p.relation AND key.attnum = p.key_column
             WHERE c.oid = to_regclass($1)
@@ -234,7 +239,7 @@ public final class RelationReader {
                 placement instanceof Placement.Local
                         ? Relation.ClockUse.NONE
                         : new RoutineFacts(links).clockUse(row.oid),
-                restrictions(row.restrictions, row.filtered),
+                row.kind == 'm' && row.expanded ? unwritable(name) : restrictions(row.restrictions, row.filtered),
                 new Access(
                         role,
                         rights,
@@ -297,6 +302,14 @@ public final class RelationReader {
         ValueType type = new ValueType(column.type, column.collation, column.domain, keyType, column.bytewise);
         return new Attribute(
                 column.name, type, column.storedType, column.defaultSql, column.identity, column.generated);
+    }
+
+    private static Map<Relation.Operation, ErrorFields> unwritable(String view) {
+        return Maps.toMap(
+                List.of(Relation.Operation.INSERT, Relation.Operation.UPDATE, Relation.Operation.DELETE),
+                operation -> new SqlError(
+                                SqlState.WRONG_OBJECT_TYPE, "cannot change materialized view \"" + view + "\"")
+                        .fields());
     }
 
     private static Map<Relation.Operation, ErrorFields> restrictions(List<String> triples, boolean filtered) {

@@ -26,6 +26,10 @@ public record Table(
         return kind == 'r' || isPartitioned();
     }
 
+    public boolean isMaterializedView() {
+        return kind == 'm';
+    }
+
     public boolean isPartitioned() {
         return kind == 'p';
     }

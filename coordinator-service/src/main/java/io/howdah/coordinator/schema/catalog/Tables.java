@@ -57,6 +57,20 @@ public final class Tables {
                         () -> new SqlError(SqlState.UNDEFINED_TABLE, "relation with OID " + oid + " does not exist"));
     }
 
+    /** The table that has a materialized view's rows, if the view is placed. */
+    public Optional<Table> storageOf(Table view) {
+        return view.isMaterializedView()
+                ? where("c.oid = (SELECT storage FROM howdah.placed_view WHERE view = $1)", view.id()).stream()
+                        .findFirst()
+                : Optional.empty();
+    }
+
+    /** The relation that has the rows of the one with this name. */
+    public Table requireStorage(String name) {
+        Table named = require(name);
+        return storageOf(named).orElse(named);
+    }
+
     /** The table and its partitions. */
     public List<Table> tree(Table table) {
         return where("c.oid = ANY ($1::oid || ARRAY(SELECT relid::oid FROM pg_partition_tree($1::oid)))", table.id());

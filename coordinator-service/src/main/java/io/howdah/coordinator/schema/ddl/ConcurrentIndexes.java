@@ -63,7 +63,11 @@ final class ConcurrentIndexes {
                         .anyMatch(flow -> flow.source() == table.orElseThrow().oid())) {
             throw Ghosts.inTheWay(table.orElseThrow());
         }
-        if (table.orElseThrow().isSharded()) {
+        if (links.inspect(() -> new Tables(links).storageOf(table.orElseThrow()))
+                .isPresent()) {
+            // A plain build keeps out only refreshes, as a concurrent one does.
+            inTransaction();
+        } else if (table.orElseThrow().isSharded()) {
             workersFirst(table.orElseThrow());
         } else {
             catalogFirst(table.orElseThrow());
@@ -104,11 +108,7 @@ final class ConcurrentIndexes {
         });
         if (trial.isGlobal) {
             // Its claims are filled while writers wait.
-            transaction.start();
-            WorkerLocks.givingWay(transaction, statement, () -> {
-                SchemaChange.everywhere(transaction, new Tokens(plain));
-                return true;
-            });
+            inTransaction();
             return;
         }
         for (String index : trial.created) {
@@ -121,6 +121,14 @@ final class ConcurrentIndexes {
                 throw e;
             }
         }
+    }
+
+    private void inTransaction() {
+        transaction.start();
+        WorkerLocks.givingWay(transaction, statement, () -> {
+            SchemaChange.everywhere(transaction, new Tokens(Syntax.without(statement, concurrently, concurrently + 1)));
+            return true;
+        });
     }
 
     /** The catalog has all the rows, so it is the one to find duplicates. */

@@ -6,7 +6,6 @@ import io.howdah.coordinator.schema.catalog.Table;
 import io.howdah.coordinator.schema.catalog.Tables;
 import io.howdah.coordinator.schema.ddl.SchemaStatements.Queries;
 import io.howdah.coordinator.schema.placement.Distribution;
-import io.howdah.coordinator.schema.placement.Distribution.ByKey;
 import io.howdah.coordinator.schema.placement.Placer;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.coordinator.transaction.link.Links;
@@ -15,12 +14,10 @@ import io.howdah.coordinator.transaction.link.TypedValues;
 import io.howdah.model.Quote;
 import io.howdah.model.SqlError;
 import io.howdah.sql.lexer.Tokens;
-import io.howdah.sql.lexer.Words;
 import io.howdah.sql.statement.Classifier;
 import io.howdah.sql.statement.Syntax;
 import java.util.List;
 import java.util.Optional;
-import java.util.OptionalInt;
 import java.util.stream.Collectors;
 
 /** CREATE TABLE with its DISTRIBUTED clause, CREATE TABLE AS and SELECT INTO. */
@@ -34,15 +31,9 @@ final class CreateTable {
     CreateTable(Transaction transaction, Tokens written) {
         this.transaction = transaction;
         this.links = transaction.links();
-        int clause = distributedClause(written);
-        if (clause < 0) {
-            this.statement = written;
-            this.distribution = Optional.empty();
-        } else {
-            Words words = new Words(written, clause + 1);
-            this.distribution = Optional.of(distribution(words));
-            this.statement = new Tokens(Syntax.without(written, clause, words.position()));
-        }
+        DistributedClause clause = DistributedClause.of(written);
+        this.statement = clause.rest();
+        this.distribution = clause.distribution();
         this.relation = new NewRelation(statement);
     }
 
@@ -127,31 +118,5 @@ final class CreateTable {
             links.callAll(links.workers(), worker -> List.of(Op.execute(rename)));
         }
         return new Tables(links).require(table.oid());
-    }
-
-    private static int distributedClause(Tokens statement) {
-        for (int i = Classifier.objectKind(statement) + 2; i < statement.size(); i = statement.skip(i)) {
-            if (statement.is(i, "distributed") && statement.isAny(i + 1, "by", "randomly", "replicated")) {
-                return i;
-            }
-        }
-        return -1;
-    }
-
-    private static Distribution distribution(Words words) {
-        if (words.accept("randomly")) {
-            return new Distribution.Randomly();
-        }
-        if (words.accept("replicated")) {
-            return new Distribution.Replicated();
-        }
-        words.expect("by", "(");
-        String column = words.name();
-        if (words.peek(",")) {
-            throw SqlError.unsupported(
-                    "a table is distributed by one column", "Choose the one that its queries filter and join on most.");
-        }
-        words.expect(")");
-        return new ByKey(column, ByKey.DEFAULT, OptionalInt.empty());
     }
 }

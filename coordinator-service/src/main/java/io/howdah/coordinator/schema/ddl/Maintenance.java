@@ -126,6 +126,12 @@ public final class Maintenance {
 
     /** A lone statement runs outside a transaction, where PostgreSQL lets go of each table when it is done with it. */
     private void onAllServers(boolean mustBeOutside) {
+        // CLUSTER names an index too.
+        String sql = statement.is(0, "cluster") ? statement.sql() : links.inspect(() -> listed().withStorage(links));
+        new Maintenance(transaction, new Tokens(sql)).runEverywhere(mustBeOutside);
+    }
+
+    private void runEverywhere(boolean mustBeOutside) {
         Optional<String> onWorkers = withoutCatalogOnly();
         if (mustBeOutside
                 || (transaction.isSingle()
@@ -142,15 +148,18 @@ public final class Maintenance {
         });
     }
 
-    private Optional<String> withoutCatalogOnly() {
+    private TableList listed() {
         int list = Classifier.afterOptions(statement);
         if (statement.is(0, "reindex")) {
             list = statement.isAny(list, "table", "index")
                     ? Syntax.after(statement, list + 1, "concurrently")
                     : statement.size();
         }
-        TableList tables = TableList.at(statement, list, "using", "on");
+        return TableList.at(statement, list, "using", "on");
+    }
+
+    private Optional<String> withoutCatalogOnly() {
         return links.inspect(
-                () -> tables.without(links, table -> table.temporary() || (table.isTable() && table.isLocal())));
+                () -> listed().without(links, table -> table.temporary() || (table.isTable() && table.isLocal())));
     }
 }

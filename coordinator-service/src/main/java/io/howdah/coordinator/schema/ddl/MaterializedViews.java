@@ -8,6 +8,7 @@ import io.howdah.coordinator.schema.ddl.NewRelation.Column;
 import io.howdah.coordinator.schema.ddl.SchemaStatements.Queries;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.coordinator.transaction.link.Links;
+import io.howdah.coordinator.transaction.link.Op;
 import io.howdah.coordinator.transaction.link.TypedValues;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
@@ -18,14 +19,14 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 
 /**
- * Materialized views, whose rows are on the catalog.
+ * Creates and refreshes materialized views. A local one has its rows on the catalog, and a placed one in {@link ViewTables}.
  *
  * <p>Only a view's own query can fill it, and the catalog cannot run a query over distributed tables. So the query gets
  * a second branch, which reads a temporary table. To refresh, the planner fills that table, and PostgreSQL does the
  * rest, CONCURRENTLY too. The first branch keeps the view's dependencies, and serves a REFRESH inside a function.
  */
 final class MaterializedViews {
-    private static final String FEED = "pg_temp.howdah_feed";
+    static final String FEED = "pg_temp.howdah_feed";
     private final Transaction transaction;
     private final Links links;
     private final Queries planned;
@@ -36,7 +37,15 @@ final class MaterializedViews {
         this.planned = planned;
     }
 
-    Result create(Tokens statement) {
+    static boolean isPopulated(Links links, Table view) {
+        return !new Tables(links)
+                .where("c.oid = $1 AND (c.relispopulated OR howdah.is_populated(c.oid))", view.id())
+                .isEmpty();
+    }
+
+    Result create(Tokens written) {
+        DistributedClause clause = DistributedClause.of(written);
+        Tokens statement = clause.rest();
         NewRelation relation = new NewRelation(statement);
         boolean existed = relation.find(links).isPresent();
         // As it is written, it gives PostgreSQL's own errors, and the columns.
@@ -64,20 +73,64 @@ final class MaterializedViews {
         SchemaChange change = new SchemaChange(transaction, new Tokens(relation.head()));
         links.execute(Server.CATALOG, create);
         change.finish(List.of(create));
+        Table view = relation.find(links).orElseThrow();
+        clause.distribution().ifPresent(wanted -> new ViewPlacer(transaction).distribute(view, wanted));
         if (!relation.withData()) {
             return Result.none();
         }
-        Table view = relation.find(links).orElseThrow();
-        return Result.count(feed(view, ownQuery(view).orElseThrow(), "REFRESH MATERIALIZED VIEW " + view.name()));
+        String own = ownQuery(view).orElseThrow();
+        return Result.count(placed(view)
+                .map(refresh -> refresh.exclusively(own))
+                .orElseGet(() -> feed(view, own, "REFRESH MATERIALIZED VIEW " + view.name())));
     }
 
     void refresh(Tokens statement) {
         links.characteristics().requireWritable("REFRESH MATERIALIZED VIEW");
         String name = Syntax.name(statement, Syntax.after(statement, 3, "concurrently"));
-        Optional<Table> view = name.isEmpty() || statement.contains("no", "data")
+        Optional<Table> view = name.isEmpty()
                 ? Optional.empty()
-                : new Tables(links).named(name).filter(found -> found.kind() == 'm');
-        Optional<String> query = view.flatMap(this::ownQuery);
+                : new Tables(links).named(name).filter(Table::isMaterializedView);
+        if (view.isEmpty()) {
+            links.execute(Server.CATALOG, statement.sql());
+            return;
+        }
+        Table found = view.orElseThrow();
+        placed(found).ifPresentOrElse(refresh -> refreshPlaced(found, refresh, statement), () -> {
+            refreshLocal(found, statement);
+            requireStillLocal(found);
+        });
+    }
+
+    private Optional<PlacedRefresh> placed(Table view) {
+        return new Tables(links).storageOf(view).map(storage -> new PlacedRefresh(transaction, planned, view, storage));
+    }
+
+    private void refreshPlaced(Table view, PlacedRefresh refresh, Tokens statement) {
+        links.call(Server.CATALOG, List.of(Op.describe(statement.sql(), List.of())));
+        requireMaintainer(view);
+        String query = statement.contains("no", "data")
+                ? null
+                : ownQuery(view).orElseGet(() -> definition(view).sql().replaceFirst(";$", ""));
+        if (statement.is(3, "concurrently")) {
+            refresh.concurrently(query);
+        } else {
+            refresh.exclusively(query);
+        }
+    }
+
+    /** Comes once the view is locked. Unlike a query, a look-up by name sees all that has committed. */
+    private void requireStillLocal(Table view) {
+        if (links.query(Server.CATALOG, "SELECT pg_catalog.to_regclass($1) IS NOT NULL", ViewTables.nameFor(view.oid()))
+                .getFirst()
+                .flag(0)) {
+            throw new SqlError(
+                    SqlState.SERIALIZATION_FAILURE,
+                    "materialized view \"" + view.label() + "\" was distributed meanwhile");
+        }
+    }
+
+    private void refreshLocal(Table view, Tokens statement) {
+        Optional<String> query = statement.contains("no", "data") ? Optional.empty() : ownQuery(view);
         if (query.isEmpty()) {
             links.execute(Server.CATALOG, statement.sql());
             return;
@@ -86,18 +139,22 @@ final class MaterializedViews {
         links.query(
                 Server.CATALOG,
                 "SELECT pg_advisory_xact_lock(hashtext('howdah.refresh'), $1::oid::integer)",
-                view.orElseThrow().id());
-        feed(view.orElseThrow(), query.orElseThrow(), statement.sql());
+                view.id());
+        feed(view, query.orElseThrow(), statement.sql());
     }
 
-    /** As in PostgreSQL, the query runs as the view's owner. */
-    private long feed(Table view, String query, String refresh) {
+    private void requireMaintainer(Table view) {
         if (!links.query(Server.CATALOG, "SELECT has_table_privilege($1::oid, 'MAINTAIN')", view.id())
                 .getFirst()
                 .flag(0)) {
             throw new SqlError(
                     SqlState.INSUFFICIENT_PRIVILEGE, "permission denied for materialized view " + view.label());
         }
+    }
+
+    /** As in PostgreSQL, the query runs as the view's owner. */
+    private long feed(Table view, String query, String refresh) {
+        requireMaintainer(view);
         return links.as(view.owner(), () -> feedAsOwner(view, query, refresh));
     }
 
@@ -120,11 +177,15 @@ final class MaterializedViews {
         return count;
     }
 
-    /** The user's query, as PostgreSQL prints it now. A view that a DO block made has no second branch. */
-    private Optional<String> ownQuery(Table view) {
-        Tokens definition = new Tokens(links.query(Server.CATALOG, "SELECT pg_get_viewdef($1::oid)", view.id())
+    private Tokens definition(Table view) {
+        return new Tokens(links.query(Server.CATALOG, "SELECT pg_get_viewdef($1::oid)", view.id())
                 .getFirst()
                 .text(0));
+    }
+
+    /** The user's query, as PostgreSQL prints it now. A view that a DO block made has no second branch. */
+    private Optional<String> ownQuery(Table view) {
+        Tokens definition = definition(view);
         int outer = definition.find(0, definition.size(), "from") + 1;
         int inner = definition.find(outer + 1, definition.size(), "from") + 1;
         return definition.contains("howdah_own") && definition.is(inner, "(")

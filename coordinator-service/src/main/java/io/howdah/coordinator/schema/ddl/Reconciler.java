@@ -62,6 +62,7 @@ public final class Reconciler {
 
     /** Comes when all servers have the new schema. */
     public void reconcile(List<Table> touched) {
+        new ViewTables(transaction).reconcile();
         new ClaimTables(transaction).reconcile();
         reconcileUnfilled(touched.stream().filter(table -> !table.isHidden()).toList());
     }

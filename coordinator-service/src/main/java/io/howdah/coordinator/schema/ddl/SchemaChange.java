@@ -25,6 +25,8 @@ public final class SchemaChange {
     private static final String LOCKED = """
             c.oid = ANY (ARRAY(SELECT relation FROM howdah.locked_relation))
             AND c.relkind IN ('r', 'p') AND c.relpersistence <> 't' AND howdah.actor(c.relowner) <> ''
+            -- The table of a materialized view that has been dropped is about to go too.
+            AND c.oid NOT IN (SELECT storage FROM howdah.placed_view WHERE NOT EXISTS (SELECT FROM pg_catalog.pg_class WHERE oid = view))
             """;
     /** Locks add up over a transaction, and its earlier statements' tables need no second look. */
     private static final String NAMED = """

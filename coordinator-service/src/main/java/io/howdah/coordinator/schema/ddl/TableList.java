@@ -50,6 +50,22 @@ record TableList(Tokens statement, int from, int to) {
                         " ", statement.text(0, from), String.join(", ", kept), statement.text(to, statement.size())));
     }
 
+    /** The statement with each placed materialized view replaced by the table that has its rows. */
+    String withStorage(Links links) {
+        List<Tokens.Range> all = statement.split(from, to);
+        String sql = statement.sql();
+        for (Tokens.Range item : all.reversed()) {
+            int name = Syntax.after(statement, item.from(), "only");
+            Optional<Table> storage = find(links, item).flatMap(new Tables(links)::storageOf);
+            if (storage.isPresent()) {
+                sql = sql.substring(0, statement.start(name))
+                        + storage.orElseThrow().name()
+                        + sql.substring(statement.end(Syntax.afterName(statement, name) - 1));
+            }
+        }
+        return sql;
+    }
+
     private Optional<Table> find(Links links, Tokens.Range item) {
         int at = Syntax.after(statement, Syntax.after(statement, item.from(), "only"), "(");
         String name = Syntax.name(statement, at);

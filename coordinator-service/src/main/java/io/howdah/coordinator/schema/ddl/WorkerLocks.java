@@ -1,6 +1,7 @@
 package io.howdah.coordinator.schema.ddl;
 
 import io.howdah.coordinator.cluster.membership.Server;
+import io.howdah.coordinator.schema.catalog.Tables;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.coordinator.transaction.lock.Fences;
 import io.howdah.model.Quote;
@@ -10,19 +11,22 @@ import io.howdah.sql.statement.Syntax;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Supplier;
 
 /** Takes on the workers the table locks that a statement has taken on the catalog, before it runs on all at once. */
 final class WorkerLocks {
     private static final String NAMED = """
-            SELECT c.oid, nspname, relname FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = relnamespace
-            WHERE c.oid = ANY (ARRAY(
+            SELECT given, nspname, relname, storage IS NOT NULL FROM pg_catalog.unnest(ARRAY(
                 SELECT coalesce(indrelid, named.oid) FROM pg_catalog.pg_class named
-                LEFT JOIN pg_catalog.pg_index ON indexrelid = named.oid WHERE relname = ANY ($1::name[])))
-              AND EXISTS (SELECT FROM howdah.placed_table WHERE relation = c.oid OFFSET 0)
+                LEFT JOIN pg_catalog.pg_index ON indexrelid = named.oid WHERE relname = ANY ($1::name[]))) given
+            LEFT JOIN howdah.placed_view ON view = given
+            JOIN pg_catalog.pg_class c ON c.oid = coalesce(storage, given) JOIN pg_catalog.pg_namespace n ON n.oid = relnamespace
+            WHERE storage IS NOT NULL OR EXISTS (SELECT FROM howdah.placed_table WHERE relation = c.oid OFFSET 0)
             """;
     private static final String HELD = """
             SELECT relation, regexp_replace(left(mode, -4), '(.)([A-Z])', '\\1 \\2', 'g') FROM howdah.locked_relation
@@ -32,12 +36,18 @@ final class WorkerLocks {
     private final Transaction transaction;
     private final Map<String, String> namesByOid = new HashMap<>();
 
+    /** Those of materialized views, whose locks go to the tables with their rows. */
+    private final Set<String> views = new HashSet<>();
+
     /** Comes before the statement runs on the catalog, where it may rename or drop the tables. */
     WorkerLocks(Transaction transaction, Collection<String> bareNames) {
         this.transaction = transaction;
-        record Named(String oid, String schema, String name) {}
+        record Named(String oid, String schema, String name, boolean isView) {}
         for (Named row : transaction.links().lookUp(Named.class, NAMED, Quote.array(bareNames))) {
             namesByOid.put(row.oid, Quote.name(row.schema, row.name));
+            if (row.isView) {
+                views.add(row.oid);
+            }
         }
     }
 
@@ -56,7 +66,17 @@ final class WorkerLocks {
         List<Fences.Fence> fences = new ArrayList<>();
         for (Row held : transaction.links().query(Server.CATALOG, HELD, Quote.array(namesByOid.keySet()))) {
             String table = Objects.requireNonNull(namesByOid.get(held.text(0)));
-            locks.add("LOCK ONLY " + table + " IN " + held.text(1) + " MODE");
+            String lock = "LOCK ONLY " + table + " IN " + held.text(1) + " MODE";
+            if (views.contains(held.text(0))) {
+                // DROP OWNED drops both.
+                if (new Tables(transaction.links()).named(table).isEmpty()) {
+                    continue;
+                }
+                transaction
+                        .links()
+                        .call(Server.CATALOG, List.of(transaction.links().lock(lock)));
+            }
+            locks.add(lock);
             switch (held.text(1)) {
                 case "Access Exclusive" -> fences.add(new Fences.Fence(table, Fences.Kind.ALL));
                 case "Exclusive", "Share Row Exclusive", "Share" ->

@@ -7,6 +7,7 @@ import io.howdah.coordinator.schema.catalog.Tables;
 import io.howdah.coordinator.schema.constraint.Guards;
 import io.howdah.coordinator.schema.ddl.Maintenance;
 import io.howdah.coordinator.schema.placement.Groups;
+import io.howdah.coordinator.schema.placement.HiddenSchema;
 import io.howdah.coordinator.schema.placement.Placer;
 import io.howdah.coordinator.schema.placement.RowMover;
 import io.howdah.coordinator.schema.placement.StoredRows;
@@ -37,8 +38,6 @@ public final class ClaimTables {
             WHERE c.oid IN (SELECT objid FROM pg_catalog.pg_depend WHERE refobjid = pg_catalog.to_regnamespace('howdah_keys')
                             AND refclassid = 'pg_catalog.pg_namespace'::pg_catalog.regclass) AND c.relowner <> t.relowner
             """;
-
-    private static final String HAS_SCHEMA = "SELECT pg_catalog.to_regnamespace('howdah_keys') IS NOT NULL";
 
     private final Transaction transaction;
     private final Links links;
@@ -74,14 +73,6 @@ public final class ClaimTables {
     /** Has the next {@link #reconcile} build these tables' claims anew, since DDL has changed their values. */
     public void discard(List<Table> tables) {
         drop(storedFor(tables));
-    }
-
-    /** Comes after REASSIGN OWNED. Whoever owns the claims' schema could drop them. */
-    public void keepSchema() {
-        if (links.query(Server.CATALOG, HAS_SCHEMA).getFirst().flag(0)) {
-            everywhere("ALTER SCHEMA " + GlobalIndex.SCHEMA + " OWNER TO "
-                    + Quote.name(links.session().tokensRole()));
-        }
     }
 
     /** Comes after these tables have been emptied. */
@@ -126,7 +117,7 @@ public final class ClaimTables {
     }
 
     private Table create(GlobalIndex index, Table table, Placement tablesPlacement) {
-        createSchema();
+        HiddenSchema.KEYS.create(links);
         GlobalIndex.Home home = index.home();
         String last = index.deferrable() ? ", holders integer" : home == null ? "" : ", home " + home.type();
         everywhere(
@@ -164,26 +155,9 @@ public final class ClaimTables {
                                         .formatted(KeyType.INTEGER.hashSql("c0"), row, index.claimsOf(rows, ""))));
     }
 
-    /** The lock keeps two transactions from both creating it. */
-    private void createSchema() {
-        if (!links.query(Server.CATALOG, HAS_SCHEMA).getFirst().flag(0)) {
-            links.asSystem(Server.CATALOG, "SELECT FROM howdah.schema_version FOR UPDATE");
-            everywhere(
-                    "CREATE SCHEMA IF NOT EXISTS " + GlobalIndex.SCHEMA + " AUTHORIZATION "
-                            + Quote.name(links.session().tokensRole()),
-                    "GRANT USAGE ON SCHEMA " + GlobalIndex.SCHEMA + " TO PUBLIC");
-        }
-    }
-
     /** Claims show values that policies and column privileges may hide, so only their table's owner may use them. */
     private void handOver(String claims, String owner) {
-        if (!owner.equals(links.session().tokensRole())) {
-            // This changes the schema's privileges for a moment.
-            links.asSystem(Server.CATALOG, "SELECT FROM howdah.schema_version FOR UPDATE");
-        }
-        String statement = "ALTER TABLE " + Quote.name(GlobalIndex.SCHEMA, claims) + " OWNER TO " + Quote.name(owner);
-        everywhere("SELECT howdah.hand_over(%s, '{%s}', %s)"
-                .formatted(Quote.literal(statement), GlobalIndex.SCHEMA, Quote.literal(owner)));
+        HiddenSchema.KEYS.handOver(links, claims, owner);
     }
 
     private void everywhere(String... statements) {

@@ -66,7 +66,7 @@ public final class Placer {
         place(table, placement);
     }
 
-    void undistribute(Table wanted) {
+    public void undistribute(Table wanted) {
 
         Table table = lock(wanted);
         if (table.isLocal()) {
@@ -217,8 +217,9 @@ public final class Placer {
         }
         // The lock keeps the other table, and so its group, from being dropped.
         links.execute(
-                Server.CATALOG, "LOCK " + tables.require(request.colocateWith()).name() + " IN ACCESS SHARE MODE");
-        Table other = tables.require(request.colocateWith());
+                Server.CATALOG,
+                "LOCK " + tables.requireStorage(request.colocateWith()).name() + " IN ACCESS SHARE MODE");
+        Table other = tables.requireStorage(request.colocateWith());
         if (!(other.placement() instanceof Placement.Hashed(ColocationGroup group, String key))) {
             throw new SqlError(
                     SqlState.INVALID_PARAMETER_VALUE,

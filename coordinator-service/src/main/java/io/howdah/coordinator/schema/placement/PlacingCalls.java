@@ -10,6 +10,7 @@ import io.howdah.coordinator.schema.catalog.Table;
 import io.howdah.coordinator.schema.catalog.Tables;
 import io.howdah.coordinator.schema.ddl.CodeWatch;
 import io.howdah.coordinator.schema.ddl.Reconciler;
+import io.howdah.coordinator.schema.ddl.ViewPlacer;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.coordinator.transaction.link.Answer;
 import io.howdah.coordinator.transaction.link.Links;
@@ -107,14 +108,24 @@ public final class PlacingCalls {
                         alone);
             }
             case "create_reference_table" -> distribute(tables.require(target), new Distribution.Replicated(), alone);
-            case "undistribute_table" -> new Placer(transaction).undistribute(tables.require(target));
+            case "undistribute_table" -> undistribute(tables.require(target));
             default -> declareShardLocal(request.get(1));
         }
     }
 
     private void distribute(Table table, Distribution distribution, boolean alone) {
-        if (!(alone && isWorthAJob(table) && online.tryPlace(links, table, wanted(distribution)))) {
+        if (table.isMaterializedView()) {
+            new ViewPlacer(transaction).distribute(table, distribution);
+        } else if (!(alone && isWorthAJob(table) && online.tryPlace(links, table, wanted(distribution)))) {
             new Placer(transaction).distribute(table, distribution);
+        }
+    }
+
+    private void undistribute(Table table) {
+        if (table.isMaterializedView()) {
+            new ViewPlacer(transaction).undistribute(table);
+        } else {
+            new Placer(transaction).undistribute(table);
         }
     }
 
@@ -137,7 +148,7 @@ public final class PlacingCalls {
             return new Redistribution.Wanted(Redistribution.Kind.REFERENCE, null, null, null, false);
         }
         if (Distribution.ByKey.namesTable(colocateWith)) {
-            String other = tables.require(colocateWith).name();
+            String other = tables.requireStorage(colocateWith).name();
             // The job would not check the caller's rights on it.
             links.inspect(
                     () -> links.call(Server.CATALOG, List.of(Op.execute("LOCK " + other + " IN ACCESS SHARE MODE"))));

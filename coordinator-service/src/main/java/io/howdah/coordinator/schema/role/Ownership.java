@@ -3,7 +3,7 @@ package io.howdah.coordinator.schema.role;
 import io.howdah.coordinator.cluster.membership.Server;
 import io.howdah.coordinator.schema.ddl.SchemaChange;
 import io.howdah.coordinator.schema.foreign.UserMappings;
-import io.howdah.coordinator.schema.key.ClaimTables;
+import io.howdah.coordinator.schema.placement.HiddenSchema;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.coordinator.transaction.link.Links;
 import io.howdah.coordinator.transaction.link.Op;
@@ -93,7 +93,8 @@ public final class Ownership {
                         + " FROM " + Quote.names(owners) + " CASCADE");
             }
             links.everywhereAsSystem(List.of(ClusterRoles.KEEP));
-            new ClaimTables(transaction).keepSchema();
+            HiddenSchema.KEYS.keep(links);
+            HiddenSchema.VIEWS.keep(links);
         });
     }
 }

@@ -85,7 +85,7 @@ public final class CopyQuery {
     private static boolean isPopulatedView(Links links, Table table) {
         return table.kind() == 'm'
                 && !new Tables(links)
-                        .where("c.oid = $1 AND c.relispopulated", table.id())
+                        .where("c.oid = $1 AND (c.relispopulated OR howdah.is_populated(c.oid))", table.id())
                         .isEmpty();
     }
 
