@@ -65,7 +65,6 @@ BEGIN RETURN current_setting('app.org')::int; EXCEPTION WHEN OTHERS THEN RETURN 
 @app: COMMIT;
 -- stats: workers == 1, tasks == 1
 @app: SELECT o.name, count(*) FROM files JOIN orgs o USING (org) GROUP BY 1;
--- stats: workers == 1
 @app: SELECT label, name FROM labels JOIN files USING (id);
 @app: SELECT o.name, count(id) FROM orgs o LEFT JOIN files USING (org) GROUP BY 1;
 @app: SELECT org FROM orgs o WHERE NOT EXISTS (SELECT FROM files WHERE org = o.org);
