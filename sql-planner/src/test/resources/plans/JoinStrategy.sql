@@ -34,6 +34,6 @@ SELECT t.name, o.id FROM tenants t LEFT JOIN orders o ON t.tenant = o.customer;
 --|   READ on Workers, Broadcast to input1
 --|     SELECT wanted.c1 FROM (SELECT DISTINCT t.tenant FROM tenants AS t) AS wanted(c1)
 --|   READ on Workers, ByHash to input2
---|     SELECT COALESCE(pg_catalog.hashint8(( o.customer )::bigint), '-2147483648'::integer), o.customer, o.id FROM orders AS o WHERE (EXISTS (SELECT FROM input1 AS howdah_input_1 WHERE (o.customer = howdah_input_1.c1)))
+--|     SELECT COALESCE(pg_catalog.hashint8(( o.customer )::bigint), '-2147483648'::integer), o.customer, o.id FROM orders AS o WHERE (EXISTS (SELECT FROM input1 AS howdah_input_1 WHERE (o.customer = howdah_input_1.c1))) AND ( o.customer IS NOT NULL)
 --|   READ on Workers, to the client
 --|     SELECT t.name, howdah_input_2.c2 FROM (tenants AS t LEFT JOIN input2 AS howdah_input_2 ON (t.tenant = howdah_input_2.c1))

@@ -31,7 +31,7 @@ SELECT id FROM orders WHERE tenant = 7 OR id = 7;
 SELECT name FROM orders JOIN customers USING (customer) WHERE tenant = 7;
 --| stages:
 --|   READ on Owners, ByHash to input1
---|     SELECT COALESCE(pg_catalog.hashint8(( orders.customer )::bigint), '-2147483648'::integer), orders.customer FROM orders AS orders WHERE (orders.tenant = 7)
+--|     SELECT COALESCE(pg_catalog.hashint8(( orders.customer )::bigint), '-2147483648'::integer), orders.customer FROM orders AS orders WHERE (orders.tenant = 7) AND ( orders.customer IS NOT NULL)
 --|   READ on Workers, to the client
 --|     SELECT customers.name FROM (input1 AS howdah_input_1 INNER JOIN customers AS customers ON (howdah_input_1.c1 = customers.customer))
 

@@ -12,7 +12,7 @@ SELECT id FROM (SELECT id, amount FROM orders ORDER BY id LIMIT 5) s;
 SELECT customer FROM (SELECT DISTINCT customer, amount FROM orders) s;
 --| stages:
 --|   READ on Workers, ByHash to input1
---|     SELECT COALESCE(pg_catalog.hashint8(( partial.c1 )::bigint), '-2147483648'::integer), partial.c1, partial.c2 FROM (SELECT DISTINCT orders.customer, orders.amount FROM orders AS orders) AS partial(c1, c2)
+--|     SELECT COALESCE(CASE WHEN ( partial.c2 ) IS NOT NULL THEN pg_catalog.hash_record(ROW(( partial.c2 ))) END, '-2147483648'::integer), partial.c1, partial.c2 FROM (SELECT DISTINCT orders.customer, orders.amount FROM orders AS orders) AS partial(c1, c2)
 --|   READ on Workers, to the client
 --|     SELECT s.customer FROM (SELECT DISTINCT howdah_input_1.c1, howdah_input_1.c2 FROM input1 AS howdah_input_1) AS s(customer, amount)
 

@@ -53,11 +53,20 @@ class ExplainIT {
         JsonNode plan = json("ANALYZE", "SELECT row_number() OVER () FROM t WHERE v < 3");
         JsonNode tasks = plan.at("/Stages/0/Task Plans");
 
-        assertThat(tasks).map(task -> task.path("Planned On").asString()).containsExactlyInAnyOrder("worker-1", "worker-2");
-        assertThat(tasks.valueStream().mapToInt(task -> task.at("/Server Plan/Plan/Actual Rows").asInt()).sum()).isEqualTo(30);
-        assertThat(tasks.at("/0/Task Time").asDouble()).isGreaterThanOrEqualTo(tasks.at("/1/Task Time").asDouble());
+        assertThat(tasks)
+                .map(task -> task.path("Planned On").asString())
+                .containsExactlyInAnyOrder("worker-1", "worker-2");
+        assertThat(tasks.valueStream()
+                        .mapToInt(
+                                task -> task.at("/Server Plan/Plan/Actual Rows").asInt())
+                        .sum())
+                .isEqualTo(30);
+        assertThat(tasks.at("/0/Task Time").asDouble())
+                .isGreaterThanOrEqualTo(tasks.at("/1/Task Time").asDouble());
         assertThat(plan.at("/Stages/0/Server Plan")).isEqualTo(tasks.at("/0/Server Plan"));
-        assertThat(plan.at("/Stages/1/Server Plan/Plan/Actual Rows").asInt()).as("from real inputs").isEqualTo(30);
+        assertThat(plan.at("/Stages/1/Server Plan/Plan/Actual Rows").asInt())
+                .as("from real inputs")
+                .isEqualTo(30);
     }
 
     @Test
@@ -67,8 +76,13 @@ class ExplainIT {
         json("ANALYZE", "UPDATE drawn SET k = k + 1000 WHERE k < 50");
         json("ANALYZE", "SELECT nextval('drawn_id_seq') FROM t WHERE v = 1");
 
-        assertThat(plan.findValues("Task Plans").getLast().at("/0/Server Plan/Plan/Operation").asString()).isEqualTo("Insert");
-        assertThat(session.run("SELECT concat_ws(' ', count(*), max(id), max(k), currval('drawn_id_seq')) FROM drawn").value())
+        assertThat(plan.findValues("Task Plans")
+                        .getLast()
+                        .at("/0/Server Plan/Plan/Operation")
+                        .asString())
+                .isEqualTo("Insert");
+        assertThat(session.run("SELECT concat_ws(' ', count(*), max(id), max(k), currval('drawn_id_seq')) FROM drawn")
+                        .value())
                 .isEqualTo("10 10 1041 20");
     }
 

@@ -3,7 +3,6 @@ package io.howdah.planner.relational;
 import io.howdah.planner.stage.LocatedFrom;
 import io.howdah.planner.stage.LocatedQuery;
 import io.howdah.planner.stage.Locus;
-import io.howdah.planner.stage.MoveEstimates;
 import io.howdah.planner.stage.PlanDraft;
 import io.howdah.planner.stage.StageBuilder;
 import io.howdah.sql.tree.Expr;

@@ -5,7 +5,6 @@ import io.howdah.planner.route.KeyValues;
 import io.howdah.planner.stage.LocatedFrom;
 import io.howdah.planner.stage.LocatedQuery;
 import io.howdah.planner.stage.Locus;
-import io.howdah.planner.stage.MoveEstimates;
 import io.howdah.planner.stage.PlanDraft;
 import io.howdah.planner.stage.StageBuilder;
 import io.howdah.sql.canonical.SqlWriter;

@@ -146,14 +146,19 @@ final class JoinStrategy {
         if (right.locus() instanceof Hashed hashed
                 && hashed.joinsOn(equality.right())
                 && (!leftFits || leftBytes < rightBytes)) {
-            return new Way(leftBytes, () -> combine(by(left, equality.left(), hashed.group(), type == Type.INNER), right));
+            return new Way(
+                    leftBytes, () -> combine(by(left, equality.left(), hashed.group(), type == Type.INNER), right));
         }
         if (leftFits && left.locus() instanceof Hashed hashed) {
-            return new Way(rightBytes, () -> combine(left, by(matching(), equality.right(), hashed.group(), type != Type.FULL)));
+            return new Way(
+                    rightBytes,
+                    () -> combine(left, by(matching(), equality.right(), hashed.group(), type != Type.FULL)));
         }
         return new Way(leftBytes + rightBytes, () -> {
             ColocationGroup group = planning.groupFor(keyType);
-            return combine(by(left, equality.left(), group, type == Type.INNER), by(matching(), equality.right(), group, type != Type.FULL));
+            return combine(
+                    by(left, equality.left(), group, type == Type.INNER),
+                    by(matching(), equality.right(), group, type != Type.FULL));
         });
     }
 
@@ -164,7 +169,8 @@ final class JoinStrategy {
 
     /** NULL is often a key's commonest value. It matches nothing, and would all go to one worker. */
     private LocatedFrom by(LocatedFrom side, Expr key, ColocationGroup group, boolean needsMatch) {
-        return planning.repartition(needsMatch ? side.imply(List.of(Expr.of("(? IS NOT NULL)", key))) : side, key, group, List.of(), WHY);
+        return planning.repartition(
+                needsMatch ? side.imply(List.of(Expr.of("(? IS NOT NULL)", key))) : side, key, group, List.of(), WHY);
     }
 
     private LocatedFrom combine(LocatedFrom one, LocatedFrom other) {

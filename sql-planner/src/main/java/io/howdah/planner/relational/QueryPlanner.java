@@ -2,6 +2,7 @@ package io.howdah.planner.relational;
 
 import io.howdah.model.SqlError;
 import io.howdah.planner.plan.Output;
+import io.howdah.planner.rewrite.NarrowSharedRows;
 import io.howdah.planner.stage.LocatedFrom;
 import io.howdah.planner.stage.LocatedQuery;
 import io.howdah.planner.stage.Locus;
@@ -18,7 +19,6 @@ import io.howdah.sql.tree.Query.Select;
 import io.howdah.sql.tree.Rewriter;
 import io.howdah.sql.tree.Statement;
 import io.howdah.sql.tree.Write;
-import io.howdah.planner.rewrite.NarrowSharedRows;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -85,7 +85,8 @@ public final class QueryPlanner {
             if (cte.body() instanceof Query && unread) {
                 continue;
             }
-            List<Statement> readers = LocatedFrom.concat(rest.stream().map(Query.Cte::body).toList(), List.of(statement));
+            List<Statement> readers =
+                    LocatedFrom.concat(rest.stream().map(Query.Cte::body).toList(), List.of(statement));
             int firstStep = planning.stages.size();
             LocatedQuery rows = switch (cte.body()) {
                 case Query query ->

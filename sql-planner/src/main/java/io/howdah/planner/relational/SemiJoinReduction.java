@@ -97,7 +97,10 @@ final class SemiJoinReduction {
         MoveEstimates sizes = planning.sizes;
         double values = sizes.rows(source.rows()) * LEAST_GAIN;
         return values * sizes.workers() <= sizes.rows(inner)
-                && values <= sizes.groups(inner, source.equalities().stream().map(Equality::left).toList());
+                && values
+                        <= sizes.groups(
+                                inner,
+                                source.equalities().stream().map(Equality::left).toList());
     }
 
     /** The join that gave the outer rows, if they have moved since. Only then is it sure to be done before they look anything up. */
@@ -109,7 +112,9 @@ final class SemiJoinReduction {
         return contents.isPlain()
                         && contents.moved().isEmpty()
                         && Contents.leaves(join).stream()
-                                .allMatch(leaf -> leaf instanceof From.Table table && table.sample() == null && !table.relation().isForeign())
+                                .allMatch(leaf -> leaf instanceof From.Table table
+                                        && table.sample() == null
+                                        && !table.relation().isForeign())
                 ? Optional.of(new LocatedFrom(join, planning.motion(moved).source()).filter(plain(moved.where())))
                 : Optional.empty();
     }

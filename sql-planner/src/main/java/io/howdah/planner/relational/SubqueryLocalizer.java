@@ -171,7 +171,8 @@ public final class SubqueryLocalizer extends Rewriter {
         }
         From all = null;
         for (From item : joins.items()) {
-            all = From.cross(all, joins.isUnit(item) ? block.leaf(item, joins.conditions()) : block.item(item, conditions));
+            all = From.cross(
+                    all, joins.isUnit(item) ? block.leaf(item, joins.conditions()) : block.item(item, conditions));
         }
         return block.ownExprs(select).withSource(all, block.exprs(joins.conditions()));
     }

@@ -45,8 +45,8 @@ public final class JoinScalarAggregates extends Rewriter {
         conditions.addAll(select.where());
         Set<String> aliases = Contents.aliases(select.from());
         Set<From.Derived> joined = new LinkedHashSet<>();
-        conditions.replaceAll(condition ->
-                condition instanceof Expr.Binary binary && COMPARISONS.contains(binary.operator())
+        conditions.replaceAll(
+                condition -> condition instanceof Expr.Binary binary && COMPARISONS.contains(binary.operator())
                         ? pull(condition, aliases, joined)
                         : condition);
         if (joined.isEmpty()) {
@@ -64,16 +64,17 @@ public final class JoinScalarAggregates extends Rewriter {
     /** Only operands are sure to be evaluated. */
     private static Expr pull(Expr operand, Set<String> aliases, Set<From.Derived> joined) {
         return switch (operand) {
-            case Expr.Binary(String operator, Expr left, Expr right) when !operator.contains(" ") ->
+            case Expr.Binary(String operator, Expr left, Expr right)
+            when !operator.contains(" ") ->
                 new Expr.Binary(operator, pull(left, aliases, joined), pull(right, aliases, joined));
             case Expr.Cast(Expr value, String type) -> new Expr.Cast(pull(value, aliases, joined), type);
             case Expr.SubLink link
-                    when link.kind() == Expr.SubLink.Kind.SCALAR
-                            && link.query() instanceof Select select
-                            && select.from() instanceof From.Derived aggregates
-                            && select.equals(new Select(select.outputs(), aggregates, List.of()))
-                            && isFormula(select.outputs().getFirst())
-                            && isOneSafeRow(aggregates, aliases) -> {
+            when link.kind() == Expr.SubLink.Kind.SCALAR
+                    && link.query() instanceof Select select
+                    && select.from() instanceof From.Derived aggregates
+                    && select.equals(new Select(select.outputs(), aggregates, List.of()))
+                    && isFormula(select.outputs().getFirst())
+                    && isOneSafeRow(aggregates, aliases) -> {
                 joined.add(aggregates);
                 // If PostgreSQL could make it an inner join, it would test the condition inside, and remember nothing.
                 yield new Expr.Call(Routine.scalar("COALESCE"), select.outputs().getFirst(), Expr.Text.NULL);
@@ -110,8 +111,8 @@ public final class JoinScalarAggregates extends Rewriter {
                                         && AGGREGATES.contains(call.routine().sql())
                                         && call.filter() == null
                                         && call.arguments().stream()
-                                                .allMatch(value -> value instanceof Expr.Column
-                                                        || value instanceof Expr.Text)))
+                                                .allMatch(value ->
+                                                        value instanceof Expr.Column || value instanceof Expr.Text)))
                 && hasOnlyRows(select.from())
                 && !FallibleConditions.areIn(select);
     }

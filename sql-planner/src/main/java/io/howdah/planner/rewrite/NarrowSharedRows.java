@@ -3,7 +3,6 @@ package io.howdah.planner.rewrite;
 import io.howdah.planner.route.Predicates;
 import io.howdah.planner.stage.LocatedFrom;
 import io.howdah.planner.stage.PlanDraft;
-import java.util.function.BooleanSupplier;
 import io.howdah.sql.tree.Contents;
 import io.howdah.sql.tree.Expr;
 import io.howdah.sql.tree.Expr.Column;
@@ -17,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 
 /**
  * Leaves out of a common table expression the rows that none of its readers wants.
@@ -47,13 +47,16 @@ public final class NarrowSharedRows extends Rewriter {
         NarrowSharedRows walk = new NarrowSharedRows(name);
         readers.forEach(walk::statement);
         From.Derived all = planning.aliases.derive(body, "shared");
-From.Derived rows = all;
+        From.Derived rows = all;
         for (int output = 0; output < body.width(); output++) {
             Column column = all.columns().get(output);
             List<Expr> wanted = walk.wanted(
                     output,
                     column,
-                    () -> planning.types.of(column, all).filter(type -> type.sql().equals("character varying")).isPresent());
+                    () -> planning.types
+                            .of(column, all)
+                            .filter(type -> type.sql().equals("character varying"))
+                            .isPresent());
             if (!wanted.isEmpty() && !wanted.contains(Expr.Text.TRUE)) {
                 Expr any = wanted.size() == 1 ? wanted.getFirst() : new Expr.Junction(Expr.Connective.OR, wanted);
                 rows = Objects.requireNonNullElse(PushFilters.into(rows, any), rows);

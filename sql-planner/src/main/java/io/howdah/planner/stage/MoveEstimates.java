@@ -3,6 +3,7 @@ package io.howdah.planner.stage;
 import io.howdah.model.KeyType;
 import io.howdah.model.Placement;
 import io.howdah.planner.Catalog;
+import io.howdah.planner.route.Predicates;
 import io.howdah.sql.tree.Contents;
 import io.howdah.sql.tree.Expr;
 import io.howdah.sql.tree.Expr.Column;
@@ -17,7 +18,6 @@ import java.util.Map;
 import java.util.OptionalDouble;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
-import io.howdah.planner.route.Predicates;
 import org.jspecify.annotations.Nullable;
 
 /** How many rows and bytes a move would take, from PostgreSQL's estimates. They choose among plans that are all right. */
@@ -94,7 +94,7 @@ public final class MoveEstimates {
         if (Contents.of(expr).isConstant()) {
             return 1;
         }
-        if (from == null || !(Predicates.bare(expr) instanceof Column column) ) {
+        if (from == null || !(Predicates.bare(expr) instanceof Column column)) {
             return UNKNOWN_VALUES;
         }
         for (From.Named leaf : Contents.leaves(from)) {

@@ -8,6 +8,8 @@ import io.howdah.planner.plan.RoutingKeys;
 import io.howdah.planner.plan.Sites;
 import io.howdah.planner.plan.Stage;
 import io.howdah.planner.plan.Step;
+import io.howdah.planner.rewrite.FreeJoinOrder;
+import io.howdah.planner.rewrite.JoinScalarAggregates;
 import io.howdah.planner.route.KeyedCalls;
 import io.howdah.planner.write.WriteMode;
 import io.howdah.sql.canonical.SqlWriter;
@@ -21,8 +23,6 @@ import io.howdah.sql.tree.Rewriter;
 import io.howdah.sql.tree.Routine;
 import io.howdah.sql.tree.Statement;
 import io.howdah.sql.tree.ValueType;
-import io.howdah.planner.rewrite.FreeJoinOrder;
-import io.howdah.planner.rewrite.JoinScalarAggregates;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -239,7 +239,7 @@ public final class StageBuilder {
                         .allMatch(
                                 column -> column.type() != null && column.type().hasIdenticalEquals())
                 && sizes.pays(() -> sizes.rows(rows) > MoveEstimates.FEW_ROWS
-                && sizes.groups(rows, List.copyOf(columns)) * sizes.workers() * 2 < sizes.rows(rows));
+                        && sizes.groups(rows, List.copyOf(columns)) * sizes.workers() * 2 < sizes.rows(rows));
     }
 
     /** The address is computed afterwards, once for each row that is left. */

@@ -121,7 +121,7 @@ final class PlanPreparer {
                 analysis.types().size(),
                 session.isOn(HowdahSetting.ENABLE_SORTED_MERGE),
                 session.isOn(HowdahSetting.ALLOW_UNSAFE_INSERT_SELECT_PUSHDOWN),
-session.isOn(HowdahSetting.FORCE_OPTIONAL_PLANS),
+                session.isOn(HowdahSetting.FORCE_OPTIONAL_PLANS),
                 catalog.hasVolatileFunctions(),
                 caller,
                 Set.copyOf(canonical.authors()));

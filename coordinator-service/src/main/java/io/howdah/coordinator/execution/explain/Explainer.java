@@ -169,7 +169,8 @@ public final class Explainer {
     }
 
     private double run(BoundPlan bound, ExplainOptions options) {
-        Rehearsals rehearsals = new Rehearsals(options.command(), bound.prepared().plan().effects());
+        Rehearsals rehearsals =
+                new Rehearsals(options.command(), bound.prepared().plan().effects());
         if (options.showsServerPlans()) {
             bound.run().tally().rehearse(rehearsals);
         }

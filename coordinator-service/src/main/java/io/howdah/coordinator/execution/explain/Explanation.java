@@ -77,7 +77,11 @@ record Explanation(
      * @param output what PostgreSQL's EXPLAIN gave there
      * @param millis null if it did not run, or timing is off
      */
-    record ServerPlan(String server, String output, boolean ran, @Nullable Double millis) {}
+    record ServerPlan(
+            String server,
+            String output,
+            boolean ran,
+            @Nullable Double millis) {}
 
     /** @param millis null if timing is off */
     record Actual(

@@ -12,6 +12,7 @@ import io.howdah.coordinator.execution.explain.Explanation.Part;
 import io.howdah.coordinator.execution.explain.Explanation.ServerPlan;
 import io.howdah.coordinator.execution.explain.Explanation.Sort;
 import io.howdah.coordinator.execution.stage.PlanPreview;
+import io.howdah.coordinator.execution.stage.Rehearsals;
 import io.howdah.coordinator.transaction.link.Links;
 import io.howdah.planner.plan.Output;
 import io.howdah.planner.plan.Plan;
@@ -22,15 +23,14 @@ import io.howdah.planner.plan.SteppedWrite;
 import io.howdah.sql.lexer.Tokens;
 import io.howdah.sql.tree.Routine;
 import java.util.ArrayList;
-import io.howdah.coordinator.execution.stage.Rehearsals;
 import java.util.Comparator;
-import java.util.stream.Stream;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Describes a plan's stages. It asks the servers when it is made, since a run may leave them unable to answer. */

@@ -45,7 +45,10 @@ final class TextFormat {
             details.add("Actual: tasks=" + actual.tasks() + " rows=" + actual.rows() + " bytes=" + actual.bytes()
                     + (actual.millis() == null ? "" : " time=" + time(actual.millis())));
         }
-        if (stage.plans().size() > 1 && stage.plans().getFirst() instanceof Explanation.ServerPlan(String server, String output, boolean ran, Double millis) && millis != null) {
+        if (stage.plans().size() > 1
+                && stage.plans().getFirst()
+                        instanceof Explanation.ServerPlan(String server, String output, boolean ran, Double millis)
+                && millis != null) {
             details.add("Slowest Task: " + server + " time=" + time(millis));
         }
         if (!stage.sql().isEmpty()) {

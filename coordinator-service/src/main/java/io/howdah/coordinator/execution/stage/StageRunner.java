@@ -153,7 +153,8 @@ final class StageRunner {
         Rehearsals rehearsals = run.tally().rehearsals();
         if (rehearsals != null && rehearsals.wants(stage) && !snapshots.runsAlone(stage)) {
             exchange.flush(servers(), entry);
-            TaskSql explain = run.arguments().written(stage.sql().wrap(rehearsals.command() + " ", ""), exchange::input);
+            TaskSql explain =
+                    run.arguments().written(stage.sql().wrap(rehearsals.command() + " ", ""), exchange::input);
             rehearsals.run(links, stage, servers(), explain);
         }
     }
