@@ -29,7 +29,7 @@ SELECT id, v FROM (
 --| Stage 1: read, 2 tasks on worker-1, worker-2
 --|   SQL: SELECT dist.text_id, dist.text_col FROM dist AS dist
 --|   Rows: gathered for stage 2
---|   Why: a window is not partitioned by the distribution key
+--|   Why: a window is not partitioned by the distribution key: all rows must come together, but are distributed by dist.text_id
 --| Stage 2: read, 1 task on catalog
 --|   SQL: SELECT COALESCE(pg_catalog.hashint8(( new_13.c1::integer )::bigint), '-2147483648'::integer), new_13.c1, new_13.c2 FROM (SELECT given.c1::integer, given.c2::integer FROM (SELECT s.id, s.v FROM (SELECT unnest(groups_9.c2), unnest(process_array(groups_9.c3)) FROM (SELECT q.batch, array_agg(q.text_id ORDER BY q.text_id), array_agg(q.text_col ORDER BY q.text_id) FROM (SELECT howdah_input_1.c1, howdah_input_1.c2, ((row_number() OVER ( ) - 1) / 100) FROM stage_1 AS howdah_input_1) AS q(text_id, text_col, batch) GROUP BY 1) AS groups_9(c1, c2, c3)) AS s(id, v)) AS given(c1, c2)) AS new_13(c1, c2)
 --|   Rows: repartitioned by hash for stage 3
@@ -73,7 +73,7 @@ EXPLAIN INSERT INTO res SELECT a.text_id FROM dist a, dist b WHERE a.text_col = 
 --| Stage 1: read, 2 tasks on worker-1, worker-2
 --|   SQL: SELECT b.text_col FROM dist AS b
 --|   Rows: broadcast to stage 2
---|   Why: the join is not on the distribution key of colocated tables
+--|   Why: the join is not on the distribution key of colocated tables: it is on dist.text_col = dist.text_col, but one side is distributed by dist.text_id and the other distributed by dist.text_id
 --| Stage 2: read, 2 tasks on worker-1, worker-2
 --|   SQL: SELECT new_10.c1 FROM (SELECT given.c1 FROM (SELECT a.text_id FROM (dist AS a INNER JOIN stage_1 AS howdah_input_1 ON (a.text_col = howdah_input_1.c1))) AS given(c1)) AS new_10(c1)
 --|   Rows: kept in place for stage 3

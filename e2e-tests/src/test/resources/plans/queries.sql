@@ -29,7 +29,7 @@ EXPLAIN SELECT id, name FROM orders JOIN customers USING (customer);
 --| Stage 1: read, 2 tasks on worker-1, worker-2
 --|   SQL: SELECT customers.customer, customers.name FROM customers AS customers
 --|   Rows: broadcast to stage 2
---|   Why: the join is not on the distribution key of colocated tables
+--|   Why: the join is not on the distribution key of colocated tables: it is on orders.customer = customers.customer, but one side is distributed by orders.tenant and the other distributed by customers.customer
 --| Stage 2: read, 2 tasks on worker-1, worker-2
 --|   SQL: SELECT orders.id, howdah_input_1.c2 FROM (orders AS orders INNER JOIN stage_1 AS howdah_input_1 ON (orders.customer = howdah_input_1.c1))
 --|   Rows: to the client
@@ -39,7 +39,7 @@ EXPLAIN SELECT avg(amount) FROM orders;
 --| Stage 1: read, 2 tasks on worker-1, worker-2
 --|   SQL: SELECT partial.c1, partial.c2 FROM (SELECT sum(orders.amount), count(orders.amount) FROM orders AS orders GROUP BY ()) AS partial(c1, c2)
 --|   Rows: gathered for stage 2
---|   Why: the groups are not on the distribution key
+--|   Why: the groups are not on the distribution key: all rows must come together, but are distributed by orders.tenant
 --| Stage 2: read, 1 task on catalog
 --|   SQL: SELECT groups.c1 FROM (SELECT (sum(howdah_input_1.c1) / sum(howdah_input_1.c2)) FROM stage_1 AS howdah_input_1 GROUP BY ()) AS groups(c1)
 --|   Rows: to the client

@@ -22,8 +22,6 @@ import java.util.Optional;
  * </pre>
  */
 final class AggregatePlanner {
-    private static final String WHY = "the groups are not on the distribution key";
-
     private final PlanDraft planning;
 
     AggregatePlanner(PlanDraft planning) {
@@ -57,7 +55,8 @@ final class AggregatePlanner {
                 && planning.types.keyType(distinct.getFirst(), rows) != null
                 && planning.sizes.hasManyGroups(rows, LocatedFrom.concat(keys, distinct))) {
             // With equal values on one worker, each can count its own.
-            LocatedFrom moved = planning.bringTogether(rows, distinct, "DISTINCT is not on the distribution key");
+            LocatedFrom moved = planning.bringTogether(
+                    rows, distinct, "DISTINCT is not on the distribution key: " + KeyNames.ofGroups(distinct, rows));
             if (moved.locus().isOnWorkers()) {
                 return plan(select, moved);
             }
@@ -66,8 +65,9 @@ final class AggregatePlanner {
         LocatedFrom partial = split.firstStage();
         List<Expr> outputs = split.secondStage(StageBuilder.columns(partial));
         List<Expr> outputKeys = outputs.subList(0, commonKeys.size());
+        String why = "the groups are not on the distribution key: " + KeyNames.ofGroups(commonKeys, rows);
         LocatedFrom moved =
-                manyGroups ? planning.bringTogether(partial, outputKeys, WHY) : planning.gather(partial, WHY);
+                manyGroups ? planning.bringTogether(partial, outputKeys, why) : planning.gather(partial, why);
         return whole(select.withOutputs(outputs), moved, outputKeys);
     }
 

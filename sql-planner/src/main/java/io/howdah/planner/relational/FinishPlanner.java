@@ -78,17 +78,17 @@ public final class FinishPlanner {
         List<Column> columns = StageBuilder.columns(first);
         Finish rest = named(spansWorkers ? numbered : numbered.withDistinctOn(null), columns, select.width());
         Select second = new Select(columns.subList(0, select.width()), null, List.of()).withFinish(rest);
+        String why = spansWorkers
+                ? "DISTINCT is not on the distribution key: " + KeyNames.ofGroups(distinctBy, rows)
+                : "an order or a limit spans all workers";
         LocatedFrom moved;
         if (spansWorkers && enough == null && isMany(rows, distinctBy)) {
             List<Expr> by = Objects.requireNonNull(rest.distinctOn()).stream()
                     .map(second::resolve)
                     .toList();
-            moved = planning.bringTogether(
-                    first, by.isEmpty() ? second.outputs() : by, "DISTINCT is not on the distribution key");
+            moved = planning.bringTogether(first, by.isEmpty() ? second.outputs() : by, why);
         } else {
-            moved = planning.gather(
-                    first,
-                    spansWorkers ? "DISTINCT is not on the distribution key" : "an order or a limit spans all workers");
+            moved = planning.gather(first, why);
         }
         return plan(second.withSource(moved.from(), List.of()), moved, reader);
     }

@@ -28,8 +28,6 @@ final class JoinStrategy {
     /** The catalog is one server that everyone shares, so a byte sent there costs more. */
     private static final int CATALOG_PENALTY = 20;
 
-    private static final String WHY = "the join is not on the distribution key of colocated tables";
-
     private final PlanDraft planning;
     private final Type type;
     private final LocatedFrom left;
@@ -106,6 +104,11 @@ final class JoinStrategy {
                 : planning.broadcast(side, List.of(), "each worker might compute other rows");
     }
 
+    private String why() {
+        return "the join is not on the distribution key of colocated tables: "
+                + KeyNames.ofJoin(equalities, left, right);
+    }
+
     private Way cheapest() {
         List<Way> ways = new ArrayList<>();
         MoveEstimates sizes = planning.sizes;
@@ -118,12 +121,12 @@ final class JoinStrategy {
         if (type != Type.FULL && left.locus().isOnWorkers()) {
             ways.add(new Way(
                     sizes.bytes(right) * sizes.workers(),
-                    () -> combine(left, planning.broadcast(matching(), List.of(), WHY))));
+                    () -> combine(left, planning.broadcast(matching(), List.of(), why()))));
         }
         if (type == Type.INNER && right.locus().isOnWorkers()) {
             ways.add(new Way(
                     sizes.bytes(left) * sizes.workers(),
-                    () -> combine(planning.broadcast(left, List.of(), WHY), right)));
+                    () -> combine(planning.broadcast(left, List.of(), why()), right)));
         }
         if (ways.isEmpty() || left.locus() instanceof Locus.OnCatalog || right.locus() instanceof Locus.OnCatalog) {
             String why = ways.isEmpty()
@@ -170,7 +173,7 @@ final class JoinStrategy {
     /** NULL is often a key's commonest value. It matches nothing, and would all go to one worker. */
     private LocatedFrom by(LocatedFrom side, Expr key, ColocationGroup group, boolean needsMatch) {
         return planning.repartition(
-                needsMatch ? side.imply(List.of(Expr.of("(? IS NOT NULL)", key))) : side, key, group, List.of(), WHY);
+                needsMatch ? side.imply(List.of(Expr.of("(? IS NOT NULL)", key))) : side, key, group, List.of(), why());
     }
 
     private LocatedFrom combine(LocatedFrom one, LocatedFrom other) {

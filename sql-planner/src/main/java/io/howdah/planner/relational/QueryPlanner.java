@@ -185,7 +185,10 @@ public final class QueryPlanner {
                 .filter(key ->
                         windows.stream().allMatch(window -> window.partition().contains(key)))
                 .toList();
-        return planning.bringTogether(rows, shared, "a window is not partitioned by the distribution key");
+        return planning.bringTogether(
+                rows,
+                shared,
+                "a window is not partitioned by the distribution key: " + KeyNames.ofGroups(shared, rows));
     }
 
     private LocatedQuery values(Query values) {

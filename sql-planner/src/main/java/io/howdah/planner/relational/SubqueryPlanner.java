@@ -40,7 +40,7 @@ public final class SubqueryPlanner {
 
     /** Rewrites subqueries so that they can be evaluated wherever these rows are. */
     public SubqueryLocalizer beside(LocatedFrom rows) {
-        return SubqueryLocalizer.beside(planning, rows.locus(), WHY, SemiJoinReduction.of(planning, rows));
+        return SubqueryLocalizer.beside(planning, rows.locus(), why(rows), SemiJoinReduction.of(planning, rows));
     }
 
     /** Likewise, for rows of which only the place is known. */
@@ -75,8 +75,8 @@ public final class SubqueryPlanner {
 
     private Expr localized(LocatedFrom rows, Expr condition) {
         SemiJoinReduction reduction = SemiJoinReduction.forCondition(planning, rows);
-        return reduction.guard(
-                SubqueryLocalizer.beside(planning, rows.locus(), WHY, reduction).expr(condition));
+        return reduction.guard(SubqueryLocalizer.beside(planning, rows.locus(), why(rows), reduction)
+                .expr(condition));
     }
 
     /** Whether the condition can be applied on the workers with no move of the rows. */
@@ -131,7 +131,11 @@ public final class SubqueryPlanner {
         ColocationGroup group = tableStays && lookup.table().locus() instanceof Hashed hashed
                 ? hashed.group()
                 : planning.groupFor(type);
-        return planning.repartition(rows, lookup.outer(), group, List.of(), WHY);
+        return planning.repartition(rows, lookup.outer(), group, List.of(), why(rows));
+    }
+
+    private static String why(LocatedFrom outer) {
+        return WHY + ": the outer rows are " + KeyNames.placement(outer);
     }
 
     private static boolean isKey(LocatedFrom rows, Lookup lookup) {
@@ -187,9 +191,11 @@ public final class SubqueryPlanner {
                     boolean there = inner.locus() instanceof Hashed other
                             && other.group().id() == hashed.group().id()
                             && other.joinsOn(columns.get(i));
-                    inner = there ? inner : planning.repartition(inner, columns.get(i), hashed.group(), List.of(), WHY);
+                    inner = there
+                            ? inner
+                            : planning.repartition(inner, columns.get(i), hashed.group(), List.of(), why(rows));
                 } else {
-                    inner = planning.broadcast(inner, List.of(), WHY);
+                    inner = planning.broadcast(inner, List.of(), why(rows));
                 }
                 if (inner.from() instanceof From.Moved moved) {
                     planning.readAsSet(moved);
