@@ -8,6 +8,7 @@ import jakarta.servlet.Filter;
 import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
+import java.util.Set;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.core.annotation.Order;
@@ -23,10 +24,27 @@ import org.springframework.security.core.context.SecurityContextImpl;
 import org.springframework.security.web.SecurityFilterChain;
 import org.springframework.security.web.access.ExceptionTranslationFilter;
 import org.springframework.security.web.authentication.HttpStatusEntryPoint;
+import org.springframework.security.web.firewall.HttpFirewall;
+import org.springframework.security.web.firewall.StrictHttpFirewall;
 
 /** Who may call what. A call that is not listed here is the admin's alone. {@code QueryShortcut} serves some queries first. */
 @Configuration(proxyBeanMethods = false)
 class SecurityConfiguration {
+    /**
+     * A name in a path may have any character, encoded. That hides no call from the rules below, since they and the
+     * controllers both split a path before they decode it.
+     */
+    @Bean
+    HttpFirewall firewall() {
+        StrictHttpFirewall firewall = new StrictHttpFirewall();
+        Set<String> inNames =
+                Set.of("%2f", "%2F", "%2f%2f", "%2f%2F", "%2F%2f", "%2F%2F", "%5c", "%5C", "%3b", "%3B", "%25");
+        firewall.getEncodedUrlBlocklist().removeAll(inNames);
+        firewall.getDecodedUrlBlocklist().removeAll(inNames);
+        firewall.getDecodedUrlBlocklist().removeAll(Set.of("%", ";"));
+        return firewall;
+    }
+
     @Bean
     @Order(0)
     SecurityFilterChain management(HttpSecurity http, ManagementPort port) {

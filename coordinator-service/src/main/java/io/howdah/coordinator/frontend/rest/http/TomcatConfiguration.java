@@ -6,6 +6,7 @@ import java.io.Writer;
 import org.apache.catalina.connector.Request;
 import org.apache.catalina.connector.Response;
 import org.apache.catalina.valves.ErrorReportValve;
+import org.apache.tomcat.util.buf.EncodedSolidusHandling;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.tomcat.servlet.TomcatServletWebServerFactory;
 import org.springframework.boot.web.server.WebServerFactoryCustomizer;
@@ -23,6 +24,11 @@ class TomcatConfiguration {
         return factory -> {
             factory.setProtocol(ClientConnection.Protocol.class.getName());
             factory.addProtocolHandlerCustomizers(protocol -> protocol.setExecutor(Loops::start));
+            // A name in a path may have any character.
+            factory.addConnectorCustomizers(connector -> {
+                connector.setEncodedSolidusHandling(EncodedSolidusHandling.PASS_THROUGH.getValue());
+                connector.setEncodedReverseSolidusHandling(EncodedSolidusHandling.PASS_THROUGH.getValue());
+            });
             factory.addContextValves(new ClientConnection.Valve());
             factory.addContextCustomizers(
                     context -> context.getParent().getPipeline().addValve(new ProblemReport()));
