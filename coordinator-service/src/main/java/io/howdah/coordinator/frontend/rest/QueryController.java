@@ -69,7 +69,10 @@ final class QueryController {
             @Nullable Values values,
 
             @Schema(description = ApiDescription.TIMEOUT) @Nullable
-            Long timeoutMs) {}
+            Long timeoutMs,
+
+            @Schema(description = "Whether the result, or the error, says what has become of each statement.") @Nullable
+            Boolean outcomes) {}
 
     @Operation(
             summary = "Run SQL",
@@ -108,7 +111,9 @@ final class QueryController {
             @Parameter(description = ApiDescription.SESSION) @RequestParam(required = false) @Nullable String session,
             @RequestParam(required = false) @Nullable Values values,
             @Parameter(description = ApiDescription.TIMEOUT) @RequestParam(required = false) @Nullable Long timeoutMs,
-            @Parameter(description = "For CSV: start with a BOM, and put ' before text that looks like a formula.")
+            @Parameter(
+                            description =
+                                    "For CSV: start with a BOM, and put ' before a value that a spreadsheet would run or round.")
                     @RequestParam(required = false)
                     @Nullable
                     Boolean spreadsheet,
@@ -135,7 +140,13 @@ final class QueryController {
                     request,
                     response)) {
                 call.cancelIfClientLeaves();
-                call.inSession(open -> statement.run(open, call.cancellation(), sink));
+                if (requireNonNullElse(query.outcomes(), false)) {
+                    ScriptLog log = new ScriptLog(either(query.session(), session) != null);
+                    call.inSession(open -> statement.run(open, call.cancellation(), log, sink));
+                    result.report(log.outcomes());
+                } else {
+                    call.inSession(open -> statement.run(open, call.cancellation(), sink));
+                }
             }
         });
     }
@@ -153,7 +164,7 @@ final class QueryController {
             HttpServletRequest request,
             HttpServletResponse response) {
         Charset charset = MediaType.parseMediaType(request.getContentType()).getCharset();
-        Query query = new Query(decode(sql, requireNonNullElse(charset, UTF_8)), null, null, null, null);
+        Query query = new Query(decode(sql, requireNonNullElse(charset, UTF_8)), null, null, null, null, null);
         query(query, session, values, timeoutMs, spreadsheet, caller, request, response);
     }
 

@@ -1,5 +1,7 @@
 package io.howdah.coordinator.frontend.rest;
 
+import io.howdah.coordinator.frontend.rest.format.Notice;
+import io.howdah.coordinator.frontend.rest.format.Outcome;
 import io.swagger.v3.oas.annotations.media.Schema;
 import java.util.List;
 
@@ -23,17 +25,10 @@ final class Replies {
             List<Notice> notices,
 
             Stats stats,
+
+            @Schema(description = "If they were asked for.") List<Outcome> outcomes,
+
             Problem error) {}
-
-    @Schema(requiredProperties = {"severity", "sqlState", "message"})
-    record Notice(
-            @Schema(description = "Such as NOTICE or WARNING.")
-            String severity,
-
-            String sqlState,
-            String message,
-            String detail,
-            String hint) {}
 
     record Column(
             String name,
@@ -84,5 +79,8 @@ final class Replies {
             int statementIndex,
 
             @Schema(description = "In a load: the file's line, from 1.")
-            long line) {}
+            long line,
+
+            @Schema(description = "If they were asked for: those of the statements that began.")
+            List<Outcome> outcomes) {}
 }

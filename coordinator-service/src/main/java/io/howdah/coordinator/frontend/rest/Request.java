@@ -1,6 +1,7 @@
 package io.howdah.coordinator.frontend.rest;
 
 import io.howdah.coordinator.execution.Argument;
+import io.howdah.coordinator.frontend.rest.http.Refusal;
 import io.howdah.coordinator.result.Result;
 import io.howdah.coordinator.result.ResultSink;
 import io.howdah.coordinator.session.ParseCache;
@@ -14,6 +15,9 @@ import io.howdah.model.SqlState;
 import io.howdah.sql.statement.CommandTags;
 import io.howdah.sql.statement.TypedStatement;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** One statement, or several with semicolons between them, and the values of {@code $1}, {@code $2} and so on. */
 record Request(String sql, List<Argument> arguments) {
@@ -26,7 +30,19 @@ record Request(String sql, List<Argument> arguments) {
     /** Runs as with {@code psql -c}, and gives the sink the last statement's result. */
     boolean run(Session session, Cancellation cancellation, ResultSink sink) {
         HeardNotices notices = new HeardNotices();
-        return session.serve(cancellation, notices, () -> run(session, Scope.WHOLE, notices, sink));
+        return session.serve(cancellation, notices, () -> run(session, Scope.WHOLE, notices, null, sink));
+    }
+
+    /** Likewise, and tells the log of every statement. The notices go there too. */
+    boolean run(Session session, Cancellation cancellation, ScriptLog log, ResultSink sink) {
+        HeardNotices notices = new HeardNotices();
+        try {
+            return session.serve(cancellation, notices, () -> run(session, Scope.WHOLE, notices, log, sink));
+        } catch (SqlError e) {
+            log.heard(notices.take());
+            log.failed(e, session);
+            throw new Refusal(e, Map.of("outcomes", log.outcomes()));
+        }
     }
 
     /** Runs the requests as one transaction, or inside the open one, and gives the sink a result for each. */
@@ -35,24 +51,40 @@ record Request(String sql, List<Argument> arguments) {
         session.serve(cancellation, notices, () -> {
             for (int i = 0; i < requests.size(); i++) {
                 requests.get(i)
-                        .run(session, i == requests.size() - 1 ? Scope.LAST_OF_BATCH : Scope.IN_BATCH, notices, sink);
+                        .run(
+                                session,
+                                i == requests.size() - 1 ? Scope.LAST_OF_BATCH : Scope.IN_BATCH,
+                                notices,
+                                null,
+                                sink);
             }
             return true;
         });
     }
 
-    private boolean run(Session session, Scope scope, HeardNotices notices, ResultSink sink) {
+    private boolean run(Session session, Scope scope, HeardNotices notices, @Nullable ScriptLog log, ResultSink sink) {
         List<ParseCache.Parsed> statements = session.parse(sql);
         if (statements.size() > 1 && !arguments.isEmpty()) {
             throw new SqlError(SqlState.SYNTAX_ERROR, "cannot insert multiple commands into a prepared statement")
                     .withHint("Send statements with parameters as a batch.");
         }
-        Runnable finish = scope == Scope.IN_BATCH ? () -> {} : session::sync;
+        Runnable finish = () -> {
+            if (scope != Scope.IN_BATCH) {
+                session.sync();
+            }
+            if (log != null) {
+                log.synced(session);
+                log.heard(notices.take());
+            }
+        };
         if (statements.isEmpty()) {
             deliver(Result.none(), "", finish, notices, sink);
         }
         for (int i = 0; i < statements.size(); i++) {
             ParseCache.Parsed parsed = statements.get(i);
+            if (log != null) {
+                log.begins(parsed.statement(), session);
+            }
             Portal portal = session.bind(parsed.statement(), arguments, scope == Scope.WHOLE && statements.size() == 1);
             if (scope != Scope.WHOLE
                     && parsed.statement() instanceof TypedStatement.Control control
@@ -63,11 +95,28 @@ record Request(String sql, List<Argument> arguments) {
             try {
                 session.requireUsableFor(parsed.statement());
                 String tag = session.tag(parsed.statement());
+                Consumer<Result> ran = result -> {
+                    if (log != null) {
+                        log.ran(parsed.statement(), CommandTags.complete(tag, result.rowCount()), session);
+                        log.heard(notices.take());
+                    }
+                };
                 session.execute(
                         portal,
                         i == statements.size() - 1
-                                ? result -> deliver(result, tag, finish, notices, sink)
-                                : Result::drain);
+                                ? result -> deliver(
+                                        result,
+                                        tag,
+                                        () -> {
+                                            ran.accept(result);
+                                            finish.run();
+                                        },
+                                        notices,
+                                        sink)
+                                : result -> {
+                                    result.drain();
+                                    ran.accept(result);
+                                });
             } catch (SqlError e) {
                 throw parsed.placed(e, sql);
             }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.howdah.coordinator.frontend.rest.format.BodyWriter;
 import io.howdah.coordinator.frontend.rest.format.Encoder;
+import io.howdah.coordinator.frontend.rest.format.Outcome;
 import io.howdah.coordinator.frontend.rest.http.ClientConnection;
 import io.howdah.coordinator.frontend.rest.http.Problems;
 import io.howdah.coordinator.result.ResultColumn;
@@ -54,6 +55,10 @@ final class StreamedResult implements ResultSink {
             throw e;
         }
         out.drain();
+    }
+
+    void report(List<Outcome> outcomes) {
+        encoder.report(outcomes);
     }
 
     @Override

@@ -5,18 +5,40 @@ import io.howdah.model.Bytes;
 import io.howdah.model.RowBatch;
 import io.howdah.model.RowWriter;
 import java.util.List;
-import java.util.Set;
 
 /** CSV as PostgreSQL's COPY writes it, with a header: NULL is nothing, and an empty string is two quotes. */
 public final class CsvEncoder implements Encoder {
-    private static final Set<String> NUMBERS = Set.of("int2", "int4", "int8", "float4", "float8", "numeric");
+    /** How many significant digits a spreadsheet keeps of a number. */
+    private static final int KEPT_DIGITS = 15;
+
+    /** What a spreadsheet could misread in a column, and so is marked as text. */
+    private enum Guard {
+        NONE,
+        NUMBER,
+        TEXT;
+
+        static Guard of(ResultColumn column) {
+            return switch (column.shape() instanceof ResultColumn.Scalar(String type) ? type : "") {
+                case "int2", "int4", "float4", "float8" -> NONE;
+                case "int8", "numeric" -> NUMBER;
+                default -> TEXT;
+            };
+        }
+
+        boolean marks(Bytes bytes, int at) {
+            return switch (this) {
+                case NONE -> false;
+                case NUMBER -> losesDigits(bytes, at);
+                case TEXT -> startsFormula(bytes, at) || losesDigits(bytes, at);
+            };
+        }
+    }
 
     private final BodyWriter out;
     private final boolean spreadsheet;
-    /** For each column, whether a value that looks like a formula is marked as text. */
-    private boolean[] guarded = {};
+    private Guard[] guarded = {};
 
-    /** @param spreadsheet whether to keep a spreadsheet from misreading the charset and from running formulas */
+    /** @param spreadsheet whether to keep a spreadsheet from misreading the charset, running formulas and dropping digits */
     public CsvEncoder(BodyWriter out, boolean spreadsheet) {
         this.out = out;
         this.spreadsheet = spreadsheet;
@@ -28,15 +50,15 @@ public final class CsvEncoder implements Encoder {
             return;
         }
         out.write(spreadsheet ? "\uFEFF" : "");
-        guarded = new boolean[columns.size()];
+        guarded = new Guard[columns.size()];
         RowWriter header = new RowWriter();
         for (int i = 0; i < guarded.length; i++) {
             header.text(columns.get(i).name());
-            guarded[i] = spreadsheet;
+            guarded[i] = spreadsheet ? Guard.TEXT : Guard.NONE;
         }
         rows(header.endRow().take());
         for (int i = 0; i < guarded.length; i++) {
-            guarded[i] &= !(columns.get(i).shape() instanceof ResultColumn.Scalar(String t) && NUMBERS.contains(t));
+            guarded[i] = spreadsheet ? Guard.of(columns.get(i)) : Guard.NONE;
         }
     }
 
@@ -48,7 +70,7 @@ public final class CsvEncoder implements Encoder {
             if (CopyText.isNull(bytes, at)) {
                 at += 2;
             } else if (guarded.length > 0) {
-                at = field(bytes, at, guarded[column] && startsFormula(bytes, at));
+                at = field(bytes, at, guarded[column].marks(bytes, at));
             }
             boolean last = bytes.at(at) == '\n';
             out.write(last ? '\n' : ',');
@@ -59,6 +81,25 @@ public final class CsvEncoder implements Encoder {
     private static boolean startsFormula(Bytes bytes, int at) {
         int first = bytes.at(at) == '\\' ? CopyText.unescape(bytes.at(at + 1)) : bytes.at(at);
         return !CopyText.isEnd(bytes.at(at)) && "=+-@\t\r\n".indexOf(first) >= 0;
+    }
+
+    /** Whether the field is a number with a leading zero, or with more digits than a spreadsheet keeps. */
+    private static boolean losesDigits(Bytes bytes, int start) {
+        int digits = 0;
+        int significant = 0;
+        boolean fraction = false;
+        for (int at = bytes.at(start) == '-' ? start + 1 : start; !CopyText.isEnd(bytes.at(at)); at++) {
+            byte b = bytes.at(at);
+            if (b == '.' && !fraction) {
+                fraction = true;
+            } else if (b < '0' || b > '9') {
+                return false;
+            } else if (b != '0' || digits > 0) {
+                digits++;
+                significant = b == '0' && fraction ? significant : digits;
+            }
+        }
+        return significant > KEPT_DIGITS || (bytes.at(start) == '0' && Character.isDigit(bytes.at(start + 1)));
     }
 
     /** Returns where the field ends. */
@@ -91,6 +132,9 @@ public final class CsvEncoder implements Encoder {
 
     @Override
     public void end(Summary summary) {}
+
+    @Override
+    public void report(List<Outcome> outcomes) {}
 
     @Override
     public boolean fail(String problem) {

@@ -1,6 +1,7 @@
 package io.howdah.coordinator.frontend.rest.format;
 
 import io.howdah.coordinator.result.ResultSink;
+import java.util.List;
 
 /** Writes results in one format. */
 public sealed interface Encoder extends ResultSink permits JsonEncoder, CsvEncoder {
@@ -10,4 +11,7 @@ public sealed interface Encoder extends ResultSink permits JsonEncoder, CsvEncod
      * @return false if the format has no way to say so
      */
     boolean fail(String problem);
+
+    /** Has the result's end carry these, if the format has a place for them. */
+    void report(List<Outcome> outcomes);
 }

@@ -5,11 +5,10 @@ import io.howdah.coordinator.result.QueryStats;
 import io.howdah.coordinator.result.ResultColumn;
 import io.howdah.coordinator.result.ServerNotice;
 import io.howdah.model.Bytes;
-import io.howdah.model.ErrorFields;
 import io.howdah.model.RowBatch;
 import java.util.List;
 import java.util.Locale;
-import java.util.StringJoiner;
+import tools.jackson.databind.json.JsonMapper;
 
 /** One JSON object for a result, or NDJSON: a line of columns, a line for each row, and a last line that sums up. */
 public final class JsonEncoder implements Encoder {
@@ -20,6 +19,7 @@ public final class JsonEncoder implements Encoder {
     private final boolean lines;
     private JsonField[] fields = {};
     private boolean hasRows;
+    private String outcomes = "";
 
     private JsonEncoder(BodyWriter out, Values values, boolean lines) {
         this.out = out;
@@ -90,6 +90,7 @@ public final class JsonEncoder implements Encoder {
         last("\"rowCount\":" + summary.rowCount()
                 + ",\"commandTag\":" + string(summary.commandTag())
                 + ",\"notices\":" + notices(summary.notices())
+                + outcomes
                 + ",\"stats\":{\"workers\":" + stats.workers()
                 + ",\"tasks\":" + stats.tasks()
                 + ",\"rowsToCoordinator\":" + stats.rowsToCoordinator()
@@ -101,17 +102,15 @@ public final class JsonEncoder implements Encoder {
     }
 
     private static String notices(List<ServerNotice> notices) {
-        StringJoiner array = new StringJoiner(",", "[", "]");
-        for (ServerNotice notice : notices) {
-            ErrorFields said = notice.fields();
-            array.add("{\"severity\":" + string(notice.severity())
-                    + ",\"sqlState\":" + string(said.sqlState())
-                    + ",\"message\":" + string(said.message())
-                    + (said.detail().isEmpty() ? "" : ",\"detail\":" + string(said.detail()))
-                    + (said.hint().isEmpty() ? "" : ",\"hint\":" + string(said.hint()))
-                    + "}");
-        }
-        return array.toString();
+        return notices.isEmpty()
+                ? "[]"
+                : JsonMapper.shared()
+                        .writeValueAsString(notices.stream().map(Notice::of).toList());
+    }
+
+    @Override
+    public void report(List<Outcome> outcomes) {
+        this.outcomes = ",\"outcomes\":" + JsonMapper.shared().writeValueAsString(outcomes);
     }
 
     @Override

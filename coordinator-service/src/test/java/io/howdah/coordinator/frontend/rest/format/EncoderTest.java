@@ -60,6 +60,24 @@ class EncoderTest {
     }
 
     @Test
+    void csvForASpreadsheetLosesNoDigits() {
+        RowWriter rows = new RowWriter();
+        rows.text("007").text("-9007199254740993").endRow();
+        rows.text("4111111111111111").text("999999999999999").endRow();
+        rows.text("0.5").text("1.500000000000000000").endRow();
+        rows.text("0").text("0.1234567890123456").endRow();
+        List<ResultColumn> columns = List.of(ResultColumn.of("t", "text"), ResultColumn.of("n", "numeric"));
+        assertThat(encode(out -> new CsvEncoder(out, true), columns, rows)
+                        .lines()
+                        .skip(1))
+                .containsExactly(
+                        "\"'007\",\"'-9007199254740993\"",
+                        "\"'4111111111111111\",999999999999999",
+                        "0.5,1.500000000000000000",
+                        "0,\"'0.1234567890123456\"");
+    }
+
+    @Test
     void csvForASpreadsheetHasNoFormulas() {
         RowWriter rows = new RowWriter();
         for (String text : Arrays.asList("=1", "-2", "\t@a", "a;=1", "", "é")) {
