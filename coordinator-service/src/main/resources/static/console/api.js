@@ -1,8 +1,8 @@
 // Calls to the coordinator. The token travels only in a header, and is kept only for the life of the tab.
 
-const TOKEN = 'howdah.token';
+import { keep, recall } from './tab.js';
 
-let token = sessionStorage.getItem(TOKEN);
+let token = recall('token');
 let role = null;
 let name = null;
 
@@ -27,13 +27,7 @@ export async function signIn(candidate) {
   }
   token = candidate;
   ({ role, name = null } = await call('GET', 'token'));
-  sessionStorage.setItem(TOKEN, token);
-}
-
-/** Leaving the page also closes its session. */
-export function signOut() {
-  sessionStorage.clear();
-  location.reload();
+  keep('token', token);
 }
 
 /** Returns a successful response with its body unread. */

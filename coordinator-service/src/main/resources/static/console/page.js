@@ -40,9 +40,10 @@ export function page({ title, about, content, load, live = false, isCurrent }) {
   }
 
   (live ? poll : refresh)();
-  return el('div', { class: 'page stack' },
+  const element = el('div', { class: 'page stack' },
     el('header', {},
       el('div', {}, el('h1', {}, title), el('p', {}, about)),
       live ? el('span', { class: 'muted' }, 'Updates every second') : action('Refresh', errors, refresh)),
     errors, loading, body);
+  return { element, refresh };
 }

@@ -46,7 +46,9 @@ export class Table {
 
   #update(row, item) {
     this.#columns.forEach((column, index) => {
-      const cell = el('td', { class: column.class }, column.cell(item));
+      // On a phone, a row becomes a list, and each cell shows its column's title.
+      const title = typeof column.title === 'string' && column.title;
+      const cell = el('td', { class: column.class, 'data-title': title }, column.cell(item));
       const old = row.cells[index];
       if (!old) {
         row.append(cell);

@@ -1,8 +1,8 @@
 // The small parts that every page is made of.
 
-import { signOut } from './api.js';
 import { el, fill } from './dom.js';
 import { capitalized, dotted } from './format.js';
+import { changeToken } from './tab.js';
 
 /** @param tone good, warn, bad or busy; neutral if left out */
 export const badge = (text, tone = '') => el('span', { class: `badge ${tone}` }, text);
@@ -11,14 +11,22 @@ export const code = (text) => el('code', {}, text);
 
 export const muted = (text) => el('span', { class: 'muted' }, text);
 
-export const button = (label, onclick, attributes = {}) =>
-  el('button', { type: 'button', onclick, ...attributes }, label);
+/** A double click and a held key each press it once. Its work may be over, or another row's button in its place, by the second. */
+export const button = (label, onPress, attributes = {}) => el('button', {
+  type: 'button',
+  onclick: (event) => event.detail > 1 || onPress(),
+  onkeydown: (event) => event.repeat && event.key === 'Enter' && event.preventDefault(),
+  ...attributes,
+}, label);
 
 export const empty = (title, ...advice) =>
   el('div', { class: 'empty' }, el('strong', {}, title), el('p', {}, advice));
 
 export const card = (title, controls, ...content) =>
   el('section', { class: 'card' }, el('header', {}, el('h2', {}, title), controls), content);
+
+/** A table's last column, whose buttons stay in view however narrow the window is. */
+export const actionsColumn = (cell) => ({ title: el('span', { class: 'unseen' }, 'Actions'), class: 'actions', cell });
 
 /** A bar that is filled to a share from 0 to 1. It only repeats a figure that stands beside it. */
 export const meter = (share, tone = '') =>
@@ -27,7 +35,7 @@ export const meter = (share, tone = '') =>
 export const needsAdmin = (action) =>
   el('p', { class: 'notice needs-admin' },
     `${action} needs the admin token. You are signed in with the query token. `,
-    button('Sign in with another token', signOut, { class: 'link' }));
+    button('Sign in with another token', changeToken, { class: 'link' }));
 
 /** @param place shows where in the SQL the error is */
 export function problem(error, place) {
@@ -37,7 +45,7 @@ export function problem(error, place) {
     error.errorDetail && el('p', {}, el('b', {}, 'Detail: '), error.errorDetail),
     error.hint && el('p', {}, el('b', {}, 'Hint: '), capitalized(error.hint)),
     error.sqlState && el('small', {}, dotted(`SQLSTATE ${error.sqlState}`, error.node && `on ${error.node}`)),
-    error.status === 401 && el('p', {}, button('Sign in again', signOut)));
+    error.status === 401 && el('p', {}, button('Sign in again', changeToken)));
 }
 
 /** A button that ignores presses while its work runs, and shows a failure in `errors`. */

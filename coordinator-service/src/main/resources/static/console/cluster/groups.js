@@ -14,7 +14,11 @@ export function groupsPage() {
   async function load() {
     const [groups, tables] = await Promise.all([list('colocation-groups'), list('tables')]);
     const byGroup = Map.groupBy(tables, (table) => table.group);
+    const unmeasured = tables.some((table) => table.placement !== 'foreign' && table.rows === undefined);
     fill(content,
+      unmeasured && el('p', { id: 'unmeasured', class: 'notice' },
+        'Some rows and sizes are unknown, because a table is locked or a server is down. See ',
+        el('a', { href: '#workers' }, 'the workers'), ' and ', el('a', { href: '#transactions' }, 'the transactions'), '.'),
       groups.length === 0 && el('section', { class: 'card' },
         empty('No colocation groups', 'The first table with ', code('DISTRIBUTED BY (key)'), ' makes one.')),
       groups.map((group) => groupCard(group, byGroup.get(group.id) ?? [])),
@@ -23,7 +27,8 @@ export function groupsPage() {
 
   return page({
     title: 'Colocation groups',
-    about: "In a group, rows with equal keys are on one worker, so a join on the tables' keys moves nothing.",
+    about: "In a group, rows with equal keys are on one worker, so a join on the tables' keys moves nothing. "
+      + 'Rows and sizes are estimated from a sample.',
     content,
     load,
   });
@@ -32,7 +37,8 @@ export function groupsPage() {
 function groupCard(group, tables) {
   return card(`Group ${group.id}`, [
     group.isDefault && badge('default'),
-    muted(dotted(group.keyType && `${group.keyType} key`, count(group.shardCount, 'shard'), bytes(group.bytes))),
+    muted(dotted(group.keyType && `${group.keyType} key`, count(group.shardCount, 'shard'),
+      group.bytes === undefined ? 'size unknown' : bytes(group.bytes))),
     el('a', { href: `#workers/${group.id}`, 'aria-label': `Shard map of group ${group.id}` }, 'Shard map'),
   ], tableList(tables));
 }

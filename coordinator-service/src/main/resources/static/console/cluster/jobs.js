@@ -1,9 +1,10 @@
+import { blockers } from '../activity/blockers.js';
 import { isAdmin, list, remove } from '../api.js';
 import { el } from '../dom.js';
 import { capitalized, count, dotted, duration, moment, number } from '../format.js';
 import { page } from '../page.js';
 import { Table } from '../table.js';
-import { action, badge, empty, meter, muted, needsAdmin } from '../widgets.js';
+import { action, actionsColumn, badge, empty, meter, muted, needsAdmin } from '../widgets.js';
 import { finishButton, followingNotes, withFollowing } from './imports.js';
 
 const TONES = { running: 'busy', succeeded: 'good', failed: 'bad' };
@@ -28,12 +29,8 @@ export function jobsPage({ isCurrent }) {
         class: 'right',
         cell: ({ startedAt, finishedAt }) => startedAt && finishedAt && duration(new Date(finishedAt) - new Date(startedAt)),
       },
-      {
-        title: el('span', { class: 'unseen' }, 'Actions'),
-        class: 'right',
-        cell: (job) => isAdmin() && !isOver(job)
-          && el('div', { class: 'choices' }, finishButton(job, errors), action('Cancel', errors, () => remove(`jobs/${job.id}`))),
-      },
+      actionsColumn((job) => isAdmin() && !isOver(job)
+        && el('div', { class: 'choices' }, finishButton(job, errors), action('Cancel', errors, () => remove(`jobs/${job.id}`)))),
     ],
     whenEmpty: empty('No jobs yet', 'Joins, drains, moves, rebalances, imports and checks are listed here.'),
   });
@@ -41,9 +38,21 @@ export function jobsPage({ isCurrent }) {
     title: 'Jobs',
     about: 'They run one at a time, oldest first, and imports beside the rest. A cancelled job keeps its finished steps.',
     content: [!isAdmin() && needsAdmin('Cancelling a job'), errors, el('section', { class: 'card' }, jobs.element)],
-    load: async () => jobs.show(await Promise.all((await list('jobs')).map(withFollowing))),
+    load: async () => jobs.show(await withBlockers(await Promise.all((await list('jobs')).map(withFollowing)))),
     live: true,
     isCurrent,
+  });
+}
+
+/** Gives each job that waits for a lock a member `blockers`, to show. */
+async function withBlockers(jobs) {
+  if (jobs.every(isOver)) {
+    return jobs;
+  }
+  const transactions = await list('transactions');
+  return jobs.map((job) => {
+    const holders = transactions.filter((each) => each.job === String(job.id)).flatMap((step) => step.waitingFor);
+    return { ...job, blockers: holders.length > 0 && blockers([...new Set(holders)], transactions) };
   });
 }
 
@@ -58,12 +67,16 @@ function subject({ kind, request }) {
 
 function progress({ state, progress: { done, total, unit } }) {
   return total > 0 && el('span', { class: 'gauge' },
-    meter(done / total, state === 'running' ? '' : 'over'), `${number(done)} of ${count(total, unit.replace(/s$/, ''))}`);
+    meter(done / total, TONES[state] ?? 'plain'), `${number(done)} of ${count(total, unit.replace(/s$/, ''))}`);
 }
 
 function outcome(job) {
   if (!isOver(job)) {
-    return [el('p', {}, muted(capitalized(job.progress.message))), job.following && followingNotes(job.following)];
+    return [
+      el('p', {}, muted(capitalized(job.progress.message))),
+      job.blockers && el('div', { class: 'held' }, el('p', {}, el('b', {}, 'The lock is held by')), job.blockers),
+      job.following && followingNotes(job.following),
+    ];
   }
   const { error, result = {} } = job;
   return [

@@ -1,13 +1,14 @@
 // Draws a plan: a box for each stage, and arrows that say how its rows move on.
 
 import { el, px, svg } from '../dom.js';
-import { bytes, capitalized, count, dotted, duration } from '../format.js';
+import { bytes, count, dotted, duration } from '../format.js';
 import { button, meter } from '../widgets.js';
 import { BOX, layOut } from './layout.js';
+import { planNodes, title } from './words.js';
 
 const CLIENT = 'client';
 const CLIENT_HEIGHT = 30;
-const MOVEMENTS = { keep: 'kept in place', return: "to each row's server", single: 'to one server' };
+const LABELS = { keep: 'kept in place', return: "to each row's server", single: 'to one server' };
 const COSTLY = new Set(['broadcast', 'repartition']);
 
 /** @param stages as EXPLAIN's JSON has them */
@@ -47,14 +48,14 @@ function readers({ Id, Output }) {
 
 function content(stage, totalTime) {
   const time = stage['Actual Time'];
-  const names = [...new Set(tables(stage['Server Plan']?.Plan))];
+  const names = [...new Set(planNodes(stage['Server Plan']?.Plan).flatMap((node) => node['Relation Name'] ?? []))];
   const reads = [...names, ...stage.Inputs.map((id) => `stage ${id}`)].join(', ');
   const servers = stage.Servers.length === 1
     ? stage.Servers[0]
     : count(stage.Servers.length, stage['Segment SQL'] ? 'segment' : 'server');
   return [
     el('span', { class: 'line' },
-      el('b', {}, `${stage.Id}. ${capitalized(stage.Role)}`),
+      el('b', {}, `${stage.Id}. ${title(stage)}`),
       el('span', { class: 'muted' }, stage.Exact ? servers : `up to ${servers}`)),
     el('span', { class: 'reads', title: reads }, reads),
     time === undefined
@@ -66,15 +67,11 @@ function content(stage, totalTime) {
   ];
 }
 
-function tables(node) {
-  return node ? [node['Relation Name'] ?? [], (node.Plans ?? []).flatMap(tables)].flat() : [];
-}
-
 function flow(stage) {
   const { Movement } = stage.Output;
   const size = stage['Actual Bytes'];
   return el('span', { class: COSTLY.has(Movement) ? 'costly' : null },
-    dotted(MOVEMENTS[Movement] ?? Movement, size > 0 && bytes(size)));
+    dotted(LABELS[Movement] ?? Movement, size > 0 && bytes(size)));
 }
 
 function arrow([start, ...points]) {

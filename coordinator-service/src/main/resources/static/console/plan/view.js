@@ -4,6 +4,7 @@ import { el, fill } from '../dom.js';
 import { capitalized, count, dotted, duration } from '../format.js';
 import { badge, muted } from '../widgets.js';
 import { picture } from './picture.js';
+import { actualRows, estimatedRows, MOVEMENTS, title } from './words.js';
 
 /** @param plan the one object of EXPLAIN's JSON */
 export function planView(plan) {
@@ -19,9 +20,17 @@ export function planView(plan) {
         count(stages.length, 'stage'),
         ran ? `planned in ${duration(plan['Planning Time'])}` : 'not run',
         ran && `ran in ${duration(plan['Execution Time'])}, and rolled back`)),
-      plan.Notes?.map((note) => el('p', {}, capitalized(note)))),
+      plan.Notes?.map((note) => el('p', {}, capitalized(note))),
+      legend(stages)),
     el('div', { class: 'canvas' }, picture(stages, slowest, (stage) => fill(aside, details(stage)))),
     aside);
+}
+
+/** Explains the picture's words for rows that go from worker to worker. */
+function legend(stages) {
+  return ['broadcast', 'repartition']
+    .filter((movement) => stages.some((stage) => stage.Output.Movement === movement))
+    .map((movement) => el('p', { class: 'legend-line' }, badge(movement, 'warn'), ' ', MOVEMENTS[movement]));
 }
 
 /** For a statement that needs no worker, EXPLAIN gives PostgreSQL's own plan. */
@@ -36,7 +45,7 @@ function catalogStage(plan) {
     Output: { Movement: 'result' },
     'Planned On': 'catalog',
     'Server Plan': plan,
-    'Actual Rows': plan.Plan?.['Actual Rows'],
+    'Actual Rows': actualRows(plan.Plan),
     'Actual Time': plan['Execution Time'],
   };
 }
@@ -46,11 +55,12 @@ function details(stage) {
   const sql = (text) => text && el('pre', {}, text);
   const serverPlan = stage['Server Plan']?.Plan;
   return [
-    el('h3', {}, `Stage ${stage.Id}`),
+    el('h3', {}, `Stage ${stage.Id}: ${title(stage)}`),
     el('dl', {},
       fact('Runs', `${count(stage['Actual Tasks'] ?? stage.Tasks, 'task')} on ${stage.Servers.join(', ')}`),
       fact('Repeats', stage.Repeats && 'Until enough rows are locked'),
-      fact('Why its rows move', capitalized(stage.Output.Why ?? '')),
+      fact(`Its rows: ${stage.Output.Movement}`, MOVEMENTS[stage.Output.Movement]),
+      fact('Why they move', capitalized(stage.Output.Why ?? '')),
       fact('Sorted merge', stage.Merge && `${capitalized(stage.Merge)}, compared by the ${stage['Compared By']}`),
       fact(`Plan on ${stage['Planned On']}`, serverPlan && el('ul', { class: 'tree' }, branch(serverPlan))),
       fact('SQL', sql(stage.SQL)),
@@ -60,9 +70,10 @@ function details(stage) {
 
 function branch(node) {
   const rows = node['Actual Rows'] === undefined
-    ? `~${count(node['Plan Rows'], 'row')}`
-    : count(node['Actual Rows'], 'row');
+    ? `~${count(estimatedRows(node), 'row')}`
+    : count(actualRows(node), 'row');
   return el('li', {},
-    node['Node Type'], node['Relation Name'] && ` on ${node['Relation Name']}`, ' ', muted(rows),
+    node['Node Type'] === 'ModifyTable' ? node.Operation : node['Node Type'],
+    node['Relation Name'] && ` on ${node['Relation Name']}`, ' ', muted(rows),
     node.Plans && el('ul', {}, node.Plans.map(branch)));
 }

@@ -1,5 +1,6 @@
 // A result's rows. Only the cells in view exist, however long and wide the result is.
 
+import { copy } from '../clipboard.js';
 import { el, fill, px } from '../dom.js';
 import { number } from '../format.js';
 import { isNumber } from './result.js';
@@ -32,7 +33,7 @@ export class Grid {
     onpointerdown: (event) => this.#onPointer(event),
   }, this.#sheet);
 
-  /** @param onSelect gets the indexes of a row and a column */
+  /** @param onSelect gets the indexes of a row and a column, and whether the value has just been copied */
   constructor(result, onSelect) {
     this.#result = result;
     this.#onSelect = onSelect;
@@ -113,6 +114,12 @@ export class Grid {
   }
 
   #onKey(event) {
+    if (this.#selected && (event.ctrlKey || event.metaKey) && event.key.toLowerCase() === 'c') {
+      event.preventDefault();
+      const { row, column } = this.#selected;
+      this.#onSelect(row, column, copy(this.#result.rows[row][column] ?? ''));
+      return;
+    }
     const { row, column } = this.#selected ?? { row: -1, column: 0 };
     const page = Math.floor((this.element.clientHeight - HEADER_HEIGHT) / ROW_HEIGHT);
     const far = event.ctrlKey || event.metaKey;

@@ -3,29 +3,43 @@
 import { el, fill } from '../dom.js';
 import { duration } from '../format.js';
 import { planView } from '../plan/view.js';
-import { badge, button, empty, problem } from '../widgets.js';
+import { names } from '../schema/catalog.js';
+import { guard } from '../tab.js';
+import { badge, button, problem } from '../widgets.js';
+import { Completion } from './completion.js';
+import { Draft } from './draft.js';
 import { Editor } from './editor.js';
 import { errorPlace } from './error-place.js';
+import { History } from './history.js';
+import { outcomesView } from './outcomes.js';
 import { ResultView } from './result-view.js';
 import { Result } from './result.js';
 import { Session } from './session.js';
+import { FIRST_TEXT, welcome } from './welcome.js';
 
 const TRANSACTIONS = {
   none: ['No transaction'],
   open: ['In a transaction', 'warn'],
   failed: ['Transaction failed: roll it back', 'bad'],
+  ended: ['Session ended, and rolled back', 'bad'],
   unknown: ['Session not reached', 'bad'],
 };
 /** What the page's own EXPLAIN takes the place of. */
 const EXPLAIN = /^explain\b\s*(\((?!\s*(select|with|values|table|\())[^)]*\)|(analy[sz]e\b\s*)?(verbose\b)?)/i;
 
 export function sqlPage() {
-  const editor = new Editor();
   const session = new Session();
+  const draft = new Draft(() => editor.text);
+  const completion = new Completion(loadNames);
+  const editor = new Editor({ text: draft.kept ?? FIRST_TEXT, extensions: completion.extension, onChange: () => draft.changed() });
+  const history = new History((sql) => editor.add(sql));
   const state = el('span', { id: 'transaction', role: 'status' });
   const clock = el('span', { class: 'muted' });
   const output = el('section', { class: 'output card', 'aria-label': 'Output' },
-    empty('Nothing has run yet', 'Ctrl+Enter runs the selection, or else all of the text.'));
+    welcome((sql) => {
+      editor.add(sql);
+      run();
+    }));
   const starters = [
     button('Run', run, { id: 'run', class: 'primary', title: 'Run the selection, or else all of the text (Ctrl+Enter)' }),
     button('Explain', () => explain(false), { id: 'explain', title: 'Draw the plan of the statement at the caret' }),
@@ -43,6 +57,20 @@ export function sqlPage() {
     cancel.ariaDisabled = running ? null : 'true';
     output.ariaBusy = String(Boolean(running));
     fill(state, badge(...TRANSACTIONS[transaction]));
+  }
+
+  /** A look-up inside a transaction could fail it, or take its snapshot. */
+  function loadNames() {
+    return running || transaction !== 'none' ? names() : session.lookUp(names).catch(() => names());
+  }
+
+  /** The session may have expired, or been ended from another page. */
+  async function checkTransaction() {
+    if (!running && transaction !== 'none') {
+      const now = await session.lookUp(() => session.transaction()).catch(() => 'unknown');
+      transaction = running ? transaction : now;
+      showState();
+    }
   }
 
   async function oneAtATime(work) {
@@ -80,10 +108,15 @@ export function sqlPage() {
       fill(output, view.element);
       try {
         await session.run(script.sql, { result, signal, onProgress: () => view.progress() });
+        const { outcomes, commandTag } = result.summary;
+        output.prepend(...outcomesView(outcomes).filter(Boolean));
         view.finish(elapsed());
+        history.add({ sql: script.sql, millis: elapsed(), ending: commandTag });
       } catch (error) {
-        fill(output, failure(error, script), view.finish(elapsed()) && view.element);
+        fill(output, failure(error, script), outcomesView(error.outcomes, true), view.finish(elapsed()) && view.element);
+        history.add({ sql: script.sql, millis: elapsed(), ending: error.message, failed: true });
       }
+      completion.forget();
     });
   }
 
@@ -94,7 +127,7 @@ export function sqlPage() {
       const replaced = EXPLAIN.exec(statement.sql)?.[0].length ?? 0;
       fill(output, el('p', { class: 'loading' }, analyze ? 'Running…' : 'Planning…'));
       try {
-        const { rows } = await session.runAndUndo(command + statement.sql.slice(replaced), { signal });
+        const rows = await session.runAndUndo(command + statement.sql.slice(replaced), signal);
         fill(output, planView(JSON.parse(rows[0][0])[0]));
       } catch (error) {
         fill(output, failure(error, statement, replaced - command.length));
@@ -108,6 +141,7 @@ export function sqlPage() {
 
   async function endSession() {
     transaction = 'none';
+    completion.forget();
     showState();
     await session.close();
   }
@@ -119,12 +153,14 @@ export function sqlPage() {
   }
 
   function onKey(event) {
-    if (element.hidden) {
+    if (element.hidden || history.element.open) {
       return;
     }
     if (event.key === 'Enter' && (event.ctrlKey || event.metaKey)) {
       event.preventDefault();
-      event.shiftKey ? explain(true) : run();
+      if (!event.repeat) {
+        event.shiftKey ? explain(true) : run();
+      }
     } else if (event.key === 'Escape') {
       running?.abort();
     }
@@ -135,14 +171,24 @@ export function sqlPage() {
     el('section', { class: 'card' },
       editor.element,
       el('div', { class: 'toolbar' }, starters, cancel, clock, state,
+        button('History', () => history.open(), { id: 'open-history', title: 'What this tab has run' }),
         button('New session', startOver, {
           id: 'new-session',
           title: 'Roll back, and forget settings and temporary tables',
         }))),
-    output);
+    draft.warning,
+    output,
+    history.element);
   addEventListener('keydown', onKey);
-  addEventListener('beforeunload', (event) => hasWorkToLose() && event.preventDefault());
+  guard(() => hasWorkToLose() && 'What the session has not committed will be rolled back.');
   addEventListener('pagehide', endSession);
   showState();
-  return { element, focus: () => editor.focus() };
+  return {
+    element,
+    add: (sql) => editor.add(sql),
+    focus() {
+      editor.focus();
+      checkTransaction();
+    },
+  };
 }

@@ -3,7 +3,7 @@
 import { el, fill } from '../dom.js';
 import { count, dotted, duration, number } from '../format.js';
 import { button, code, empty } from '../widgets.js';
-import { download } from './csv.js';
+import { downloadExact, downloadForSpreadsheets } from './csv.js';
 import { Grid } from './grid.js';
 
 const LONGEST_SHOWN = 100_000;
@@ -38,17 +38,25 @@ export class ResultView {
     }
     const { workers, segments, rowsShuffled } = summary.stats;
     const line = dotted(
-      (columns.length > 0 || summary.rowCount > 0) && count(summary.rowCount, 'row'),
+      (columns.length > 0 || /\d$/.test(summary.commandTag)) && count(summary.rowCount, 'row'),
+      // The rows of a query speak for themselves, but those of a write do not say that it wrote.
+      columns.length > 0 && !summary.commandTag.startsWith('SELECT') && summary.commandTag,
+      summary.outcomes.at(-1)?.state === 'uncommitted' && 'in an open transaction',
       duration(millis),
       workers > 0 && count(workers, 'worker'),
       segments > 0 && count(segments, 'segment'),
       rowsShuffled > 0 && `${count(rowsShuffled, 'row')} shuffled`);
     if (columns.length === 0) {
-      fill(this.element, el('div', { id: 'summary', role: 'status' }, empty('Done', line)));
+      fill(this.element, el('div', { id: 'summary', role: 'status' }, empty(summary.commandTag || 'There was no statement to run', line)));
     } else {
       this.#footer.role = 'status';
-      const label = rows.length < seen ? `Download ${count(rows.length, 'row')}` : 'Download CSV';
-      this.#draw(line, button(label, () => download(this.#result), { id: 'download' }));
+      this.#draw(line, el('span', { class: 'downloads' },
+        rows.length < seen ? `Download ${count(rows.length, 'row')}:` : 'Download:',
+        button('Exact CSV', () => downloadExact(this.#result), { id: 'download', title: 'Every value as it is, to load or to process' }),
+        button('CSV for spreadsheets', () => downloadForSpreadsheets(this.#result), {
+          id: 'download-for-spreadsheets',
+          title: "Puts a ' before each value that a spreadsheet would run as a formula, or drop digits of",
+        })));
     }
     return true;
   }
@@ -59,7 +67,7 @@ export class ResultView {
       return;
     }
     if (!this.#grid) {
-      this.#grid = new Grid(this.#result, (row, column) => this.#showValue(row, column));
+      this.#grid = new Grid(this.#result, (row, column, copied) => this.#showValue(row, column, copied));
       fill(this.element, this.#grid.element, this.#value, this.#footer);
     }
     fill(this.#footer,
@@ -70,13 +78,14 @@ export class ResultView {
     this.#grid.draw();
   }
 
-  #showValue(row, column) {
+  #showValue(row, column, copied) {
     const value = this.#result.rows[row][column];
     const label = dotted(
       this.#result.columns[column].name,
       `row ${number(row + 1)}`,
       value === '' && 'an empty string',
-      value?.length > LONGEST_SHOWN && `its first ${number(LONGEST_SHOWN)} characters`);
+      value?.length > LONGEST_SHOWN && `its first ${number(LONGEST_SHOWN)} characters`,
+      copied && 'copied');
     fill(this.#value, el('small', {}, label), el('pre', { tabindex: 0 },
       value === null ? el('span', { class: 'null' }, 'NULL') : value.slice(0, LONGEST_SHOWN)));
   }

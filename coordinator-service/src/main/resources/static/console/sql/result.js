@@ -14,7 +14,7 @@ export class Result {
   rows = [];
   /** How many rows have come, kept or not. */
   seen = 0;
-  /** `rowCount` and `stats`, once the statement has succeeded. */
+  /** `rowCount`, `commandTag`, `outcomes` and `stats`, once the statement has succeeded. */
   summary = null;
 
   #room = MOST_CHARACTERS;

@@ -8,14 +8,38 @@ const CANCEL_AGAIN_MILLIS = 300;
 
 export class Session {
   #id = null;
+  #lookups = Promise.resolve();
 
-  /** none, open or failed. Only the coordinator can tell, since a script may begin and end any number of blocks. */
+  /** none, open, failed or ended. Only the coordinator can tell, since a script may begin and end any number of blocks. */
   async transaction() {
-    return this.#id ? (await call('GET', `sessions/${this.#id}`)).transaction : 'none';
+    try {
+      return this.#id ? (await call('GET', `sessions/${this.#id}`)).transaction : 'none';
+    } catch (error) {
+      if (error.sqlState === NO_SUCH_SESSION) {
+        return 'ended';
+      }
+      throw error;
+    }
   }
 
-  /** Fills `result`, and returns it. Aborting `signal` cancels the statement. */
-  async run(sql, { result = new Result(), signal, onProgress } = {}) {
+  /** Gives `work` the session's id, or null if it has none yet. Statements wait for it. */
+  lookUp(work) {
+    const answer = this.#lookups.then(() => work(this.#id));
+    this.#lookups = answer.catch(() => {});
+    return answer;
+  }
+
+  /** Fills `result`. Aborting `signal` cancels the statement. */
+  run(sql, { result = new Result(), signal, onProgress } = {}) {
+    return this.#send(signal, async (session) => {
+      const body = { sql, session, values: 'text', outcomes: true };
+      const response = await request('POST', 'query', { body, accept: 'application/x-ndjson' });
+      await result.read(response.body, onProgress);
+    });
+  }
+
+  async #send(signal, work) {
+    await this.#lookups;
     this.#id ??= (await call('POST', 'sessions')).id;
     if (signal?.aborted) {
       throw new Problem({ detail: 'canceling statement due to user request', sqlState: '57014' });
@@ -23,10 +47,7 @@ export class Session {
     const statement = { session: this.#id, running: true };
     signal?.addEventListener('abort', () => cancel(statement));
     try {
-      const body = { sql, session: this.#id, values: 'text' };
-      const response = await request('POST', 'query', { body, accept: 'application/x-ndjson' });
-      await result.read(response.body, onProgress);
-      return result;
+      return await work(this.#id);
     } catch (error) {
       throw this.#explained(error);
     } finally {
@@ -34,17 +55,18 @@ export class Session {
     }
   }
 
-  /** Runs a statement and rolls it back. An open transaction is left as it was, even by an error. */
-  async runAndUndo(sql, options) {
-    const transaction = await this.transaction().catch((error) => {
-      throw this.#explained(error);
-    });
+  /** Gives a statement's rows, and rolls it back. An open transaction is left as it was, even by an error. */
+  async runAndUndo(sql, signal) {
+    const transaction = await this.transaction();
     const [begin, undo] = transaction === 'none'
       ? ['BEGIN', 'ROLLBACK']
       : ['SAVEPOINT howdah_console', 'ROLLBACK TO howdah_console; RELEASE howdah_console'];
     await this.run(begin);
     try {
-      return await this.run(sql, options);
+      // A batch refuses COMMIT, so no text can keep its changes.
+      const { results } = await this.#send(signal,
+        (session) => call('POST', 'batch', { body: { statements: [{ sql }], session, values: 'text' } }));
+      return results[0].rows;
     } finally {
       // A new session has nothing to undo.
       if (this.#id) {

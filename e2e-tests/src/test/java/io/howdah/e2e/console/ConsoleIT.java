@@ -10,74 +10,16 @@ import io.howdah.e2e.harness.OracleDatabase;
 import io.howdah.e2e.harness.PostgresSession;
 import io.howdah.e2e.harness.Servers;
 import io.howdah.e2e.harness.SourceDatabase;
-import io.howdah.e2e.harness.TestCluster;
 import io.howdah.model.Quote;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import org.openqa.selenium.Dimension;
 import org.openqa.selenium.Keys;
-import org.openqa.selenium.logging.LogEntry;
-import org.openqa.selenium.logging.LogType;
 
-/** The tests share one tab. Each leaves it signed in as the admin, with no transaction open. */
-class ConsoleIT {
-    private static final String MARKUP = "<img src=x onerror=alert(1)>";
-
-    private static TestCluster cluster;
-    private static HowdahSession session;
-    private static Browser browser;
-    private static Console console;
-
-    @BeforeAll
-    static void signIn() throws Exception {
-        // A rebalance would move the shards of a borrowed cluster's other tables.
-        cluster = TestCluster.killable();
-        browser = Browser.open();
-        session = cluster.sessionInNewSchema();
-        session.run("""
-                CREATE TABLE orders (id int, customer int) DISTRIBUTED BY (id);
-                CREATE TABLE customers (id int, name text) DISTRIBUTED BY (id);
-                INSERT INTO orders SELECT g, g % 10 FROM generate_series(1, 2000) g;
-                INSERT INTO customers SELECT g, 'customer ' || g FROM generate_series(0, 9) g;
-                ANALYZE orders, customers
-                """);
-        browser.driver().manage().window().setSize(new Dimension(1280, 1000));
-        browser.driver().get(cluster.spec().url() + "/");
-        console = new Console(browser);
-        console.signIn(cluster.spec().secrets().adminToken());
-    }
-
-    @AfterAll
-    static void close() {
-        // Without Chromium, nothing was opened.
-        if (browser != null) {
-            browser.close();
-            session.close();
-        }
-    }
-
-    @BeforeEach
-    void openEditor() {
-        console.open("sql");
-        console.run("SET search_path = " + session.schema());
-    }
-
-    @AfterEach
-    void noScriptFailedAndNothingWasBlocked() {
-        assertThat(browser.driver().manage().logs().get(LogType.BROWSER).getAll())
-                .extracting(LogEntry::getMessage)
-                .allMatch(message -> message.contains("the server responded with a status of 4"));
-    }
-
+class ConsoleIT extends ConsoleTab {
     @Test
     void valuesStayExactTextInTheGridAndTheDownload(@TempDir Path downloads) throws Exception {
         console.run("""
@@ -90,17 +32,12 @@ class ConsoleIT {
         assertThat(browser.texts(".grid .null")).hasSize(1);
         browser.screenshot("console-result");
 
-        browser.driver()
-                .executeCdpCommand(
-                        "Browser.setDownloadBehavior",
-                        Map.of("behavior", "allow", "downloadPath", downloads.toString()));
-        browser.click("#download");
-        Browser.eventually("the download")
-                .untilAsserted(() -> assertThat(downloads.resolve("result.csv")).isNotEmptyFile());
-        assertThat(Files.readAllLines(downloads.resolve("result.csv")))
+        browser.expect("#download-for-spreadsheets", "for spreadsheets");
+        assertThat(console.download("#download-for-spreadsheets", downloads.resolve("result-for-spreadsheets.csv"))
+                        .lines())
                 .containsExactly(
                         "\uFEFF\"'@a\",\"b\",\"c\",\"d\",\"e\",\"f\",\"name\",\"g\"",
-                        ",\"NULL\",\"\",9007199254740993,-0.10,\"" + MARKUP + "\",\"'=1+1\",\"\"\"é\"\";\"");
+                        ",\"NULL\",\"\",\"'9007199254740993\",-0.10,\"" + MARKUP + "\",\"'=1+1\",\"\"\"é\"\";\"");
         assertThat(session.run("DELETE FROM customers WHERE id = -1").rowCount())
                 .isOne();
     }
@@ -337,17 +274,21 @@ class ConsoleIT {
                                 Quote.literal(OracleDatabase.PASSWORD)));
             }
             session.run("""
-                    CREATE FOREIGN TABLE "All <b>sales?" (id int) SERVER %1$s_a OPTIONS (schema_name 'public', table_name 'sales');
-                    ADD FOREIGN SEGMENT FROM SERVER %1$s_a INTO "All <b>sales?";
-                    ADD FOREIGN SEGMENT FROM SERVER %1$s_b OPTIONS (table_name 'missing') INTO "All <b>sales?"
+                    CREATE FOREIGN TABLE "All <b>/;%%\\sales?" (id int) SERVER %1$s_a OPTIONS (schema_name 'public', table_name 'sales');
+                    ADD FOREIGN SEGMENT FROM SERVER %1$s_a INTO "All <b>/;%%\\sales?";
+                    ADD FOREIGN SEGMENT FROM SERVER %1$s_b OPTIONS (table_name 'missing') INTO "All <b>/;%%\\sales?"
                     """.formatted(server));
 
             console.open("foreign");
 
-            browser.expect(".card", "All <b>sales?", "1 of 2 healthy");
+            browser.expect(".card", "All <b>/;%\\sales?", "1 of 2 healthy");
             browser.expect("tr", server + "_a", "healthy");
             browser.expect("tr", server + "_b", "failing", "missing");
             browser.screenshot("console-foreign");
+
+            segment.run("CREATE TABLE missing (id int)");
+            browser.click(".page > header button");
+            browser.expect(".card .badge.good", "2 of 2 healthy");
         } finally {
             session.run("DROP SERVER IF EXISTS %1$s_a CASCADE; DROP SERVER IF EXISTS %1$s_b CASCADE".formatted(server));
         }
@@ -377,8 +318,7 @@ class ConsoleIT {
         });
 
         browser.click(".needs-admin button");
-        console.signIn(cluster.spec().secrets().adminToken());
-        browser.expect("#role", "Admin token");
+        signInAsAdmin();
     }
 
     @Test
@@ -390,18 +330,21 @@ class ConsoleIT {
         try {
             console.signIn(cluster.withTokenFor(role).token());
             browser.expect("#role", "Role " + role);
-            assertThat(browser.texts("nav > a")).containsExactly("SQL", "Running queries");
+            assertThat(browser.texts("nav > a")).containsExactly("SQL", "Schema", "Running queries", "Statements");
 
             console.run("SELECT current_user");
             assertThat(console.cells()).containsExactly(role);
             console.attempt("TABLE " + session.schema() + ".orders");
             browser.expect(".problem", "permission denied", "42501");
+            console.open("schema");
+            browser.expect(".branches", "public");
+            assertThat(browser.texts(".page .problem, .branches summary"))
+                    .noneMatch(text -> text.contains(session.schema()));
             console.open("queries");
             browser.expect(".page", "the role's own", "Nothing is running");
         } finally {
             browser.click("#sign-out");
-            console.signIn(cluster.spec().secrets().adminToken());
-            browser.expect("#role", "Admin token");
+            signInAsAdmin();
             cluster.dropRoles(role);
         }
     }

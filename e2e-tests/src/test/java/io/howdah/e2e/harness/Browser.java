@@ -26,6 +26,17 @@ import org.openqa.selenium.chrome.ChromeOptions;
 public record Browser(ChromeDriver driver) implements AutoCloseable {
     private static final Duration PATIENCE = Duration.ofMinutes(1);
 
+    private static Browser shared;
+
+    /** One that lasts for the run. Leave it on a blank page. */
+    public static synchronized Browser shared() {
+        if (shared == null) {
+            shared = open();
+            Servers.atExit(shared);
+        }
+        return shared;
+    }
+
     public static Browser open() {
         Optional<Path> chromium = program("chromium", "chromium-browser", "google-chrome");
         Optional<Path> driver = program("chromedriver");

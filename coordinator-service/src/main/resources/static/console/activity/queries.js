@@ -3,7 +3,7 @@ import { el } from '../dom.js';
 import { duration, moment } from '../format.js';
 import { page } from '../page.js';
 import { Table } from '../table.js';
-import { action, empty } from '../widgets.js';
+import { action, actionsColumn, empty } from '../widgets.js';
 
 export function queriesPage({ isCurrent }) {
   const errors = el('div', {});
@@ -13,11 +13,7 @@ export function queriesPage({ isCurrent }) {
       { title: 'Statement', class: 'wide', cell: (query) => el('pre', { class: 'statement' }, query.sql) },
       { title: 'Started', cell: (query) => moment(query.startedAt) },
       { title: 'Running for', class: 'right', cell: (query) => duration(query.elapsedMs) },
-      {
-        title: el('span', { class: 'unseen' }, 'Actions'),
-        class: 'right',
-        cell: (query) => action('Cancel', errors, () => remove(`queries/${query.id}`)),
-      },
+      actionsColumn((query) => action('Cancel', errors, () => remove(`queries/${query.id}`))),
     ],
     whenEmpty: empty('Nothing is running', 'Queries, batches and loads are listed here until they end.'),
   });
