@@ -872,6 +872,87 @@ paths:
       summary: Show a session
       tags:
       - SQL
+  /v1/statements:
+    delete:
+      description: On all coordinators.
+      operationId: resetStatements
+      responses:
+        "204":
+          description: No Content
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: An error.
+      summary: Reset the statements' statistics
+      tags:
+      - Cluster
+    get:
+      description: "By shape and role, summed over all coordinators. Any token but\
+        \ the admin's sees only its own."
+      operationId: listStatements
+      parameters:
+      - description: The figure whose largest values come first.
+        in: query
+        name: sort
+        required: false
+        schema:
+          type: string
+          default: time
+          enum:
+          - time
+          - calls
+          - mean
+          - max
+          - rows
+          - bytes
+          - errors
+      - description: How many to list.
+        in: query
+        name: limit
+        required: false
+        schema:
+          type: integer
+          default: 100
+          minimum: 1
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/GatheredStatementUsage"
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: An error.
+      summary: List the costliest statements
+      tags:
+      - Cluster
+  /v1/statements/totals:
+    get:
+      description: "Since the coordinators started, whatever was reset. The difference\
+        \ of two answers gives throughput and latency."
+      operationId: getStatementTotals
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/StatementTotals"
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: An error.
+      summary: Count all statements
+      tags:
+      - Cluster
   /v1/tables:
     get:
       description: "With placement, size and skew. Partitions count as part of their\
@@ -1165,6 +1246,66 @@ paths:
       summary: List a table's shards
       tags:
       - Tables and shards
+  /v1/tenants:
+    delete:
+      description: On all coordinators.
+      operationId: resetTenants
+      responses:
+        "204":
+          description: No Content
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: An error.
+      summary: Reset the keys' statistics
+      tags:
+      - Cluster
+    get:
+      description: "What the statements for one value of a distribution key have cost,\
+        \ over all coordinators. It needs the admin token."
+      operationId: listTenants
+      parameters:
+      - description: The figure whose largest values come first.
+        in: query
+        name: sort
+        required: false
+        schema:
+          type: string
+          default: time
+          enum:
+          - time
+          - calls
+          - mean
+          - max
+          - rows
+          - bytes
+          - errors
+      - description: How many to list.
+        in: query
+        name: limit
+        required: false
+        schema:
+          type: integer
+          default: 100
+          minimum: 1
+      responses:
+        "200":
+          content:
+            application/json:
+              schema:
+                $ref: "#/components/schemas/GatheredTenantUsage"
+          description: OK
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: An error.
+      summary: List the busiest keys
+      tags:
+      - Cluster
   /v1/token:
     get:
       operationId: getToken
@@ -1271,6 +1412,29 @@ paths:
                 $ref: "#/components/schemas/Problem"
           description: An error.
       summary: List the transactions
+      tags:
+      - Cluster
+  /v1/transactions/{id}:
+    delete:
+      description: "It is rolled back, and its session ends with SQLSTATE 57P01, as\
+        \ with `pg_terminate_backend`."
+      operationId: endTransaction
+      parameters:
+      - in: path
+        name: id
+        required: true
+        schema:
+          type: string
+      responses:
+        "204":
+          description: No Content
+        default:
+          content:
+            application/problem+json:
+              schema:
+                $ref: "#/components/schemas/Problem"
+          description: An error.
+      summary: End a transaction
       tags:
       - Cluster
   /v1/verify:
@@ -1621,6 +1785,30 @@ components:
         server:
           type: string
           example: east
+    GatheredStatementUsage:
+      type: object
+      properties:
+        items:
+          type: array
+          items:
+            $ref: "#/components/schemas/StatementUsage"
+        missingCoordinators:
+          type: integer
+          format: int32
+          description: "How many coordinators did not answer, and are left out."
+          example: 0
+    GatheredTenantUsage:
+      type: object
+      properties:
+        items:
+          type: array
+          items:
+            $ref: "#/components/schemas/TenantUsage"
+        missingCoordinators:
+          type: integer
+          format: int32
+          description: "How many coordinators did not answer, and are left out."
+          example: 0
     Import:
       type: object
       properties:
@@ -1878,6 +2066,18 @@ components:
         unit:
           type: string
           example: shards
+    LatencyBucket:
+      type: object
+      description: A cumulative histogram.
+      properties:
+        calls:
+          type: integer
+          format: int64
+          example: 9000
+        upToMs:
+          type: number
+          format: double
+          example: 2.5
     Loaded:
       type: object
       properties:
@@ -2443,6 +2643,97 @@ components:
           type: string
       required:
       - sql
+    StatementTotals:
+      type: object
+      properties:
+        at:
+          type: string
+          format: date-time
+        calls:
+          type: integer
+          format: int64
+          example: 10500
+        epoch:
+          type: string
+          description: "Changes when a coordinator comes, goes or restarts. Compare\
+            \ only totals of one epoch."
+        errors:
+          type: integer
+          format: int64
+          example: 3
+        latency:
+          type: array
+          description: A cumulative histogram.
+          items:
+            $ref: "#/components/schemas/LatencyBucket"
+        missingCoordinators:
+          type: integer
+          format: int32
+          description: "How many coordinators did not answer, and are left out."
+          example: 0
+        totalMs:
+          type: number
+          format: double
+          example: 9120.5
+    StatementUsage:
+      type: object
+      properties:
+        bytesMoved:
+          type: integer
+          format: int64
+          description: Of the rows that workers and segments sent.
+          example: 20480
+        calls:
+          type: integer
+          format: int64
+          example: 120
+        errors:
+          type: integer
+          format: int64
+          description: Those of the calls that failed.
+          example: 1
+        id:
+          type: string
+          description: "The shape's, which is the same on every coordinator."
+          example: 9f3c0e1a5b7d2c44
+        maxMs:
+          type: number
+          format: double
+          example: 12.5
+        meanMs:
+          type: number
+          format: double
+          example: 0.702
+        plans:
+          type: object
+          additionalProperties:
+            type: integer
+            format: int64
+            description: The calls by their kind of plan.
+          description: The calls by their kind of plan.
+          example:
+            routed: 120
+        role:
+          type: string
+          description: The one that logged in.
+          example: howdah_user
+        rows:
+          type: integer
+          format: int64
+          description: Returned or changed.
+          example: 360
+        since:
+          type: string
+          format: date-time
+          description: When the counting began.
+        statement:
+          type: string
+          description: With `?` for each constant and parameter.
+          example: SELECT * FROM orders WHERE tenant = ?
+        totalMs:
+          type: number
+          format: double
+          example: 84.2
     Stats:
       type: object
       properties:
@@ -2524,6 +2815,74 @@ components:
           description: Empty unless it is distributed.
           items:
             $ref: "#/components/schemas/Share"
+    TenantUsage:
+      type: object
+      properties:
+        bytesMoved:
+          type: integer
+          format: int64
+          description: Of the rows that workers and segments sent.
+          example: 20480
+        calls:
+          type: integer
+          format: int64
+          example: 120
+        errors:
+          type: integer
+          format: int64
+          description: Those of the calls that failed.
+          example: 1
+        group:
+          type: integer
+          format: int32
+          description: The key's colocation group.
+          example: 1
+        key:
+          type: string
+          example: "42"
+        maxMs:
+          type: number
+          format: double
+          example: 12.5
+        meanMs:
+          type: number
+          format: double
+          example: 0.702
+        plans:
+          type: object
+          additionalProperties:
+            type: integer
+            format: int64
+            description: The calls by their kind of plan.
+          description: The calls by their kind of plan.
+          example:
+            routed: 120
+        rows:
+          type: integer
+          format: int64
+          description: Returned or changed.
+          example: 360
+        since:
+          type: string
+          format: date-time
+          description: When the counting began.
+        tables:
+          type: array
+          description: The group's tables.
+          example:
+          - public.orders
+          items:
+            type: string
+            description: The group's tables.
+            example: "[\"public.orders\"]"
+        totalMs:
+          type: number
+          format: double
+          example: 84.2
+        worker:
+          type: string
+          description: The key's owner now. Absent if the group is gone.
+          example: worker-2
     Throttle:
       type: object
       properties:
@@ -2550,8 +2909,28 @@ components:
     Transaction:
       type: object
       properties:
+        activity:
+          type: string
+          description: "Its session's state. Absent, like `sql`, if the token may\
+            \ not see that session."
+          example: idle in transaction
+        application:
+          type: string
+          example: psql
         id:
           type: string
+        job:
+          type: string
+          description: The job that it is a step of.
+          example: "7"
+        pid:
+          type: integer
+          format: int32
+          description: Its session's process id. Absent unless it is a client's.
+          example: 8388612
+        role:
+          type: string
+          example: howdah_user
         servers:
           type: array
           description: "Where it is open, waiting or prepared."
@@ -2561,6 +2940,10 @@ components:
             type: string
             description: "Where it is open, waiting or prepared."
             example: "[\"worker-1\"]"
+        sql:
+          type: string
+          description: The start of its current or last statement.
+          example: UPDATE orders SET paid = true
         startedAt:
           type: string
           format: date-time
@@ -2572,10 +2955,12 @@ components:
           - in-doubt
         waitingFor:
           type: array
-          description: The transactions whose locks it waits for.
+          description: "The ids of the transactions whose locks it waits for, and\
+            \ words for any other holder."
           items:
             type: string
-            description: The transactions whose locks it waits for.
+            description: "The ids of the transactions whose locks it waits for, and\
+              \ words for any other holder."
     Worker:
       type: object
       properties:

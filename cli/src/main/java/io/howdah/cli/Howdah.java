@@ -22,8 +22,10 @@ import io.howdah.cli.command.RestorePointCommand;
 import io.howdah.cli.command.SegmentsCommand;
 import io.howdah.cli.command.ShardsCommand;
 import io.howdah.cli.command.SqlCommand;
+import io.howdah.cli.command.StatementsCommand;
 import io.howdah.cli.command.StatusCommand;
 import io.howdah.cli.command.TablesCommand;
+import io.howdah.cli.command.TenantsCommand;
 import io.howdah.cli.command.TokenCommand;
 import io.howdah.cli.command.TokensCommand;
 import io.howdah.cli.command.TransactionsCommand;
@@ -76,6 +78,8 @@ import picocli.CommandLine.ScopeType;
             JobsCommand.class,
             QueriesCommand.class,
             TransactionsCommand.class,
+            StatementsCommand.class,
+            TenantsCommand.class,
             VerifyCommand.class,
             BackupCommand.class,
             RestoreCommand.class,

@@ -137,7 +137,8 @@ public final class Planner {
                                 writes,
                                 lending,
                                 PlanDraft.Mode.NORMAL));
-                return new Variant(catalogOnly ? planner.onCatalog() : planner.body(), writes);
+                Plan.Body body = catalogOnly ? planner.onCatalog() : planner.body();
+                return new Variant(body, writes, body instanceof Plan.Stages ? planner.insertedKeys() : null);
             };
             Bodies bodies = bodies(statement, variantOf, refusals);
             return new Plan(
@@ -150,7 +151,8 @@ public final class Planner {
                             options,
                             refusals,
                             true,
-                            bodies.usual().writes().isStepped()));
+                            bodies.usual().writes().isStepped()),
+                    bodies.usual().inserted());
         };
         if (!catalogOnly
                 || standIns.hasReplaced()
@@ -183,7 +185,8 @@ public final class Planner {
         }
     }
 
-    private record Variant(Plan.Body body, WriteMode writes) {}
+    private record Variant(
+            Plan.Body body, WriteMode writes, @Nullable RoutingKeys inserted) {}
 
     private record Bodies(Variant usual, Plan.@Nullable SameKey sameKey) {}
 
@@ -217,6 +220,14 @@ public final class Planner {
                 && (same.writes().isInterrupted()
                         || (same.writes().isStepped() && contents.writes().size() > 1));
         return new Bodies(usual, same == null || leavesTrace ? null : new Plan.SameKey(same.body(), keys.parameters()));
+    }
+
+    /** An INSERT that draws from a sequence is not routed, and may still be one tenant's. */
+    private @Nullable RoutingKeys insertedKeys() {
+        return statement instanceof Write.Insert insert
+                        && Contents.of(insert.source()).tables().isEmpty()
+                ? new InsertPlanner(planning).keys(insert).orElse(null)
+                : null;
     }
 
     /** The catalog runs all of it, but not in the user's own words. */

@@ -26,7 +26,8 @@ final class Listing {
             "maxHash",
             "done",
             "total",
-            "elapsedMs");
+            "calls",
+            "errors");
 
     private Listing() {}
 
@@ -55,12 +56,20 @@ final class Listing {
         String name = member.substring(member.indexOf('/') + 1);
         return new ResultField(
                 name.replaceAll("[A-Z]", " $0").toLowerCase(Locale.ROOT),
-                NUMBERS.contains(name) || name.startsWith("bytes") ? "numeric" : "text");
+                NUMBERS.contains(name) || name.startsWith("bytes") || name.endsWith("Ms") ? "numeric" : "text");
     }
 
     private static String cell(String member, JsonNode value) {
         if (value.isArray()) {
             return value.valueStream().map(JsonNode::asString).collect(Collectors.joining(", "));
+        }
+        if (value.isObject()) {
+            return value.propertyStream()
+                    .map(each -> each.getKey() + " " + each.getValue().asString())
+                    .collect(Collectors.joining(", "));
+        }
+        if (member.endsWith("Ms") && value.isFloatingPointNumber()) {
+            return String.format(Locale.ROOT, "%.2f", value.asDouble());
         }
         if (member.matches("rows|bytes") && !value.isNumber()) {
             return "unknown";

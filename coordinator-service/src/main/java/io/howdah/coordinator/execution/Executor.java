@@ -2,6 +2,7 @@ package io.howdah.coordinator.execution;
 
 import com.google.common.collect.Iterables;
 import io.howdah.coordinator.cluster.membership.Server;
+import io.howdah.coordinator.cluster.monitor.Activity;
 import io.howdah.coordinator.execution.merge.ClientRows;
 import io.howdah.coordinator.execution.stage.DeferredError;
 import io.howdah.coordinator.execution.stage.Overtaken;
@@ -22,6 +23,7 @@ import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
 import io.howdah.planner.plan.ClaimLookup;
 import io.howdah.planner.plan.Plan;
+import io.howdah.planner.plan.RoutingKeys;
 import io.howdah.planner.plan.Stage;
 import io.howdah.sql.tree.GlobalKey;
 import java.util.Arrays;
@@ -75,9 +77,12 @@ public final class Executor {
         WritePath.FollowUp followUp = effects.hidesValues() ? begun.hidingValues() : begun;
         evaluateSessionValues(run, planned);
         Plan plan = planned.given(run.arguments()::get);
+        Activity activity = run.transaction().links().session().activity();
+        List<RoutingKeys> keys = List.of();
         try {
             Plan.Body body = choose(run, plan.body());
-            run.transaction().links().session().activity().runs(StatementKinds.of(plan, body), run.tally()::stats);
+            keys = plan.keys();
+            activity.runs(StatementKinds.of(plan, body), run.tally()::stats);
             boolean wrote = !effects.command().isEmpty()
                     || effects.writesCatalog()
                     || (body instanceof Plan.Stages staged
@@ -123,6 +128,11 @@ public final class Executor {
         } catch (SqlError e) {
             ErrorFields refusal = effects.refusals().get(e.sqlState());
             throw refusal == null ? explained(effects.hidesValues() ? e.withoutValues() : e) : new SqlError(refusal);
+        } finally {
+            // By now the keys have their hashes. A statement that has timed out counts for its key too.
+            if (!keys.isEmpty()) {
+                activity.usesKey(run.soleKey(keys));
+            }
         }
     }
 

@@ -72,7 +72,7 @@ final class Measurements {
         String value = switch (measurement.fact()) {
             case ClusterFigure figure -> figure(figure, only(measurement));
             case Fact.Of.PROCESS -> Integer.toString(links.session().activity().process());
-            case Fact.Of.PREPARED, Fact.Of.CURSORS, Fact.Of.CHANNELS ->
+            case Fact.Of.PREPARED, Fact.Of.CURSORS, Fact.Of.CHANNELS, Fact.Of.STATEMENTS, Fact.Of.TENANTS ->
                 links.session().activity().listing(measurement.fact());
             case Fact.Of.SESSIONS -> new SessionSurvey(links).take(false);
             case Fact.Of.LOCKS -> new SessionSurvey(links).take(true);

@@ -1,6 +1,7 @@
 package io.howdah.coordinator.execution;
 
 import io.howdah.coordinator.cluster.membership.Server;
+import io.howdah.coordinator.cluster.monitor.TenantKey;
 import io.howdah.coordinator.execution.stage.BoundSql;
 import io.howdah.coordinator.routine.Stepper;
 import io.howdah.coordinator.transaction.Transaction;
@@ -118,6 +119,42 @@ public record PlanRun(
                 : hashes.stream().map(map::shardOf).toList();
     }
 
+    /** The one key that these all are. Null if there are several, or if only a further query could tell. */
+    @Nullable
+    TenantKey soleKey(List<RoutingKeys> all) {
+        TenantKey sole = null;
+        for (RoutingKeys keys : all) {
+            List<RoutingKeys.Key> given = keys.keys();
+            if (given == null || given.isEmpty()) {
+                return null;
+            }
+            List<Integer> hashes = keyHashes.get(keys);
+            hashes = hashes != null ? hashes : hashHere(keys.group().keyType(), given);
+            if (hashes == null || hashes.isEmpty()) {
+                return null;
+            }
+            if (sole == null) {
+                List<@Nullable String> values = values(given.getFirst());
+                String value = values == null || values.isEmpty() ? null : values.getFirst();
+                if (value == null) {
+                    return null;
+                }
+                sole = new TenantKey(keys.group().id(), hashes.getFirst(), value);
+            }
+            for (int hash : hashes) {
+                if (hash != sole.hash()) {
+                    return null;
+                }
+            }
+        }
+        return sole;
+    }
+
+    /** Notes rows that a worker or a segment has sent. */
+    public void moved(long bytes) {
+        transaction.links().session().activity().moved(bytes);
+    }
+
     List<Integer> hashes(RoutingKeys keys) {
         return keyHashes.computeIfAbsent(keys, this::hash);
     }
@@ -158,12 +195,7 @@ public record PlanRun(
     private @Nullable List<Integer> hashHere(KeyType type, List<RoutingKeys.Key> keys) {
         List<Integer> hashes = new ArrayList<>(keys.size());
         for (RoutingKeys.Key key : keys) {
-            String text = text(key.value());
-            if (text == null && key.value() instanceof RoutingKeys.Setting) {
-                return null;
-            }
-            List<@Nullable String> values =
-                    key.array() && text != null ? ArrayText.elements(text) : Collections.singletonList(text);
+            List<@Nullable String> values = values(key);
             if (values == null) {
                 return null;
             }
@@ -176,6 +208,15 @@ public record PlanRun(
             }
         }
         return hashes;
+    }
+
+    /** Null if only PostgreSQL can tell. */
+    private @Nullable List<@Nullable String> values(RoutingKeys.Key key) {
+        String text = text(key.value());
+        if (text == null && key.value() instanceof RoutingKeys.Setting) {
+            return null;
+        }
+        return key.array() && text != null ? ArrayText.elements(text) : Collections.singletonList(text);
     }
 
     public @Nullable String text(RoutingKeys.Value value) {

@@ -27,6 +27,9 @@ final class StatementKinds {
     }
 
     private static StatementKind of(List<Stage> stages) {
+        if (stages.stream().allMatch(stage -> stage.sites() instanceof Sites.Catalog)) {
+            return StatementKind.CATALOG;
+        }
         StatementKind kind = StatementKind.PUSHED_DOWN;
         for (Stage stage : stages) {
             if (!(stage.output() instanceof Output.Send send)

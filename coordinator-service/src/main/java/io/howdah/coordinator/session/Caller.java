@@ -26,6 +26,19 @@ public record Caller(Kind kind, Account account, int connectionLimit, Map<String
 
     /** Whether this caller may see and use the sessions and queries of {@code owner}. */
     boolean covers(Caller owner) {
-        return kind == Kind.ADMIN || (kind == owner.kind && account.id() == owner.account.id());
+        return covers(owner.id());
+    }
+
+    boolean covers(long ownerId) {
+        return kind == Kind.ADMIN || id() == ownerId;
+    }
+
+    /** Tells callers apart. A role's is its OID. */
+    long id() {
+        return switch (kind) {
+            case ADMIN -> -1;
+            case QUERY -> -2;
+            case ROLE -> account.id();
+        };
     }
 }

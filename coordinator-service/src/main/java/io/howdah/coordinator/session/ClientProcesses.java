@@ -39,7 +39,7 @@ public final class ClientProcesses {
             int pid = coordinators.processId(count.incrementAndGet());
             ClientProcess process = new ClientProcess(pid, owner, state, block, () -> open.remove(pid));
             if (open.putIfAbsent(pid, process) == null) {
-                state.activity().register(pid, new Directory(owner));
+                state.activity().register(pid, new Activity.Client(owner.id(), state.loginRole()), directory(owner));
                 if (owner.connectionLimit() >= 0 && sessionsOf(owner) > owner.connectionLimit()) {
                     process.close();
                     throw new SqlError(
@@ -55,6 +55,11 @@ public final class ClientProcesses {
     private long sessionsOf(Caller role) {
         return new Directory(role)
                 .list().stream().filter(SessionStatus::showsAll).count();
+    }
+
+    /** All coordinators' sessions, with the caller's rights. */
+    public SessionDirectory directory(Caller caller) {
+        return new Directory(caller);
     }
 
     /** This coordinator's alone. */

@@ -18,6 +18,7 @@ import io.howdah.model.Quote;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
 import io.howdah.pg.ClientEncoding;
+import io.howdah.sql.lexer.Tokens;
 import io.howdah.sql.lexer.Words;
 import io.howdah.sql.statement.DataStatement;
 import io.howdah.sql.statement.TypedStatement;
@@ -29,6 +30,7 @@ import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 
 /**
@@ -217,21 +219,23 @@ public final class Session implements AutoCloseable {
 
     /** The reader must read the result to its end, and may then {@link #sync}. Its time counts as the statement's. */
     public void execute(Portal portal, Consumer<Result> reader) {
-        monitor.watch(state.activity(), portal.tokens().sql(), () -> {
-            try (StatementTimer timer = StatementTimer.start(state, block.cancellation());
-                    Result result = run(portal)) {
-                if (block.isOpen()) {
-                    dispatcher
-                            .kept()
-                            .afterStatement(
-                                    portal.tokens(),
-                                    () -> block.forStatement(false).links());
-                }
-                reader.accept(result);
-                block.endStatement();
+        monitor.watch(state.activity(), portal.tokens(), () -> runToEnd(portal, reader), Long::longValue);
+    }
+
+    /** Returns the row count. */
+    private long runToEnd(Portal portal, Consumer<Result> reader) {
+        try (StatementTimer timer = StatementTimer.start(state, block.cancellation());
+                Result result = run(portal)) {
+            if (block.isOpen()) {
+                dispatcher
+                        .kept()
+                        .afterStatement(
+                                portal.tokens(), () -> block.forStatement(false).links());
             }
-            return true;
-        });
+            reader.accept(result);
+            block.endStatement();
+            return result.rowCount();
+        }
     }
 
     private Result run(Portal portal) {
@@ -281,12 +285,16 @@ public final class Session implements AutoCloseable {
      *
      * @param then may {@link #sync}
      */
-    public <T> T load(String sql, Function<Transaction, T> work, Runnable then) {
-        return monitor.watch(state.activity(), sql, () -> {
-            state.requireIsoDates();
-            state.activity().runs(StatementKind.LOAD, () -> QueryStats.NONE);
-            return asStatement(work, then);
-        });
+    public <T> T load(Tokens sql, Function<Transaction, T> work, ToLongFunction<T> rowCount, Runnable then) {
+        return monitor.watch(
+                state.activity(),
+                sql,
+                () -> {
+                    state.requireIsoDates();
+                    state.activity().runs(StatementKind.LOAD, () -> QueryStats.NONE);
+                    return asStatement(work, then);
+                },
+                rowCount);
     }
 
     /** Whether a transaction block is open, failed or not. */

@@ -26,6 +26,7 @@ public final class SessionFactory {
     private final ForeignStatements foreign;
     private final ClientProcesses processes;
     private final Notifications notifications;
+    private final ClusterUsage usage;
     private final Limits limits;
     private final StatementMonitor monitor;
     private final ParseCache parsed = new ParseCache();
@@ -40,7 +41,9 @@ public final class SessionFactory {
             Limits limits,
             StatementMonitor monitor,
             Notifications notifications,
-            ClientProcesses processes) {
+            ClientProcesses processes,
+            ClusterUsage usage) {
+        this.usage = usage;
         this.processes = processes;
         this.notifications = notifications;
         this.foreign = foreign;
@@ -65,6 +68,7 @@ public final class SessionFactory {
         }
         Cursors cursors = new Cursors();
         state.activity().lists(Fact.Of.CURSORS, cursors::list);
+        usage.offerTo(state, owner);
         TransactionBlock block =
                 new TransactionBlock(transactions, state, cursors, new Listener(notifications, state.activity()));
         return new Session(

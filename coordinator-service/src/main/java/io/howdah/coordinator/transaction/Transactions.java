@@ -105,6 +105,11 @@ public final class Transactions implements MeterBinder {
         return text.matches(YIELDING + "?\\p{XDigit}{32}");
     }
 
+    /** Whether the id is that of one of Howdah's own. */
+    public static boolean isYielding(String id) {
+        return isId(id) && id.startsWith(YIELDING);
+    }
+
     public static Instant startOf(String id) {
         int start = id.startsWith(YIELDING) ? YIELDING.length() : 0;
         return Instant.EPOCH.plus(HexFormat.fromHexDigitsToLong(id, start, start + 16), ChronoUnit.MICROS);

@@ -3,16 +3,26 @@ package io.howdah.e2e.transaction;
 import static io.howdah.e2e.transaction.Background.eventually;
 import static io.howdah.e2e.transaction.Background.inBackground;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.howdah.cli.client.ApiClient;
+import io.howdah.cli.client.ApiError;
+import io.howdah.e2e.admin.Admin;
 import io.howdah.e2e.harness.Answer;
 import io.howdah.e2e.harness.HowdahSession;
+import io.howdah.e2e.harness.PostgresSession;
 import io.howdah.e2e.harness.TestCluster;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Predicate;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import tools.jackson.databind.JsonNode;
 
 class TwoCoordinatorsIT {
     private static Accounts accounts;
@@ -90,6 +100,162 @@ class TwoCoordinatorsIT {
             // Until it has noticed, the coordinator still holds connections that the servers gave up.
             eventually().until(() -> session.attempt(Accounts.SUM) instanceof Answer.Rows);
         }
+    }
+
+    @Test
+    void aSlowStatementAndAHotTenantAreFoundThroughEither() {
+        ApiClient first = accounts.cluster.admin();
+        String hot = accounts.keyOn("worker-2");
+        try (PostgresSession wire = accounts.cluster.wireSession();
+                HowdahSession rest = onSecond()) {
+            wire.run("SET search_path = " + accounts.schema);
+            wire.run("CREATE TABLE visits (id int, visit serial) DISTRIBUTED BY (id)");
+            first.delete("/v1/statements");
+            second.admin().delete("/v1/tenants");
+            for (int id = 1; id <= Accounts.COUNT; id++) {
+                wire.run("SELECT balance FROM accounts WHERE id = " + id);
+                rest.run("select balance from accounts where id = $1", hot);
+            }
+            wire.run("INSERT INTO visits VALUES (" + hot + ")");
+            rest.run("SELECT * FROM accounts WHERE id IN (" + hot + ", 4711)");
+            wire.run("SELECT pg_sleep(0.25), count(*) FROM accounts WHERE balance::text <> 'hush'");
+            rest.run("SELECT pg_sleep(0.5), count(*) FROM accounts WHERE balance::text <> 'shush'");
+            rest.fail("hush");
+
+            for (ApiClient api : List.of(first, second.admin())) {
+                JsonNode statements = api.get("/v1/statements?sort=calls").path("items");
+                assertThat(statements.toString()).doesNotContain("hush", "4711", "CREATE TABLE");
+                assertThat(statements.at("/0/plans/routed").asInt()).isEqualTo(2 * Accounts.COUNT);
+                assertThat(statements.at("/0/rows").asInt()).isEqualTo(2 * Accounts.COUNT);
+                assertThat(statements.at("/0/bytesMoved").asInt()).isEqualTo(2 * Accounts.COUNT * "100\n".length());
+
+                JsonNode tenant = api.get("/v1/tenants?sort=calls&limit=1").at("/items/0");
+                assertThat(tenant.path("key").asString()).isEqualTo(hot);
+                assertThat(tenant.path("calls").asInt()).isEqualTo(Accounts.COUNT + 2);
+                assertThat(tenant.path("worker").asString()).isEqualTo("worker-2");
+                assertThat(tenant.path("tables").toString()).contains(accounts.schema + ".accounts");
+            }
+            assertThat(wire.run(
+                                    "SELECT statement FROM howdah.stat_statements WHERE calls = 2 AND total_ms > 750 AND max_ms > 500")
+                            .firstColumn())
+                    .containsExactly("SELECT pg_sleep(?), count(*) FROM accounts WHERE balance::text <> ?");
+            assertThat(rest.run("SELECT key FROM howdah.stat_tenants ORDER BY calls DESC LIMIT 1")
+                            .value())
+                    .isEqualTo(hot);
+
+            JsonNode before = first.get("/v1/statements/totals");
+            wire.run("SELECT 1");
+            rest.fail("SELECT 1 / 0");
+            JsonNode after = second.admin().get("/v1/statements/totals");
+            assertThat(after.path("epoch")).isEqualTo(before.path("epoch"));
+            assertThat(after.path("calls").asLong())
+                    .isEqualTo(before.path("calls").asLong() + 2);
+            assertThat(after.path("errors").asLong())
+                    .isEqualTo(before.path("errors").asLong() + 1);
+        }
+    }
+
+    @Test
+    void statisticsAreShownOnlyToThoseWhoMaySeeThem() {
+        String role = accounts.schema + "_reader";
+        accounts.run("CREATE ROLE " + role + " LOGIN PASSWORD 'hush'");
+        try {
+            for (ApiClient api : List.of(accounts.cluster.withTokenFor(role), accounts.cluster.withQueryToken())) {
+                try (HowdahSession here = new HowdahSession(api);
+                        HowdahSession there =
+                                new HowdahSession(new ApiClient(second.admin().url(), api.token()));
+                        HowdahSession admin = onSecond()) {
+                    accounts.cluster.admin().delete("/v1/statements");
+                    admin.run("SELECT 1 AS admins");
+                    there.run("SELECT 1 AS own");
+
+                    assertThat(api.get("/v1/statements").findValuesAsString("statement"))
+                            .containsExactly("SELECT ? AS own");
+                    assertThat(here.run("SELECT statement FROM howdah.stat_statements")
+                                    .firstColumn())
+                            .containsExactly("SELECT ? AS own");
+                    assertThat(admin.run("SELECT statement FROM howdah.stat_statements")
+                                    .firstColumn())
+                            .contains("SELECT ? AS own", "SELECT ? AS admins");
+                    assertThat(here.fail("SELECT * FROM howdah.stat_tenants").sqlState())
+                            .isEqualTo("42501");
+                    assertRefused(403, () -> api.get("/v1/tenants"));
+                    assertRefused(403, () -> api.delete("/v1/statements"));
+                }
+            }
+        } finally {
+            accounts.cluster.dropRoles(role);
+        }
+    }
+
+    @Test
+    void oneNamesAndEndsABlockerOnTheOther() {
+        ApiClient api = accounts.cluster.admin();
+        for (String locking : List.of(accounts.add("worker-1", 0), "SELECT pg_advisory_xact_lock(2)")) {
+            try (HowdahSession holder = onSecond();
+                    HowdahSession waiter = accounts.session()) {
+                holder.run("SET application_name = 'holder'");
+                holder.run("BEGIN; " + locking);
+                CompletableFuture<Answer.Rows> waiting = inBackground(() -> waiter.run(locking));
+
+                JsonNode blocker =
+                        blockerOf(item -> item.path("sql").asString("").equals(locking));
+                String id = blocker.path("id").asString();
+                assertThat(blocker.path("application").asString()).isEqualTo("holder");
+                assertThat(blocker.path("role").asString()).isEqualTo("howdah_user");
+                assertThat(blocker.path("activity").asString()).isEqualTo("idle in transaction");
+                assertThat(blocker.path("sql").asString()).endsWith(locking);
+                ApiClient lesser = accounts.cluster.withQueryToken();
+                assertThat(lesser.get("/v1/transactions").toString())
+                        .contains(id)
+                        .doesNotContain(locking);
+                assertRefused(403, () -> lesser.delete("/v1/transactions/" + id));
+
+                api.delete("/v1/transactions/" + id);
+                waiting.join();
+                assertRefused(404, () -> api.delete("/v1/transactions/" + id));
+            }
+        }
+    }
+
+    @Test
+    void namesWhomAJobWaitsFor() {
+        Admin admin = new Admin(accounts.cluster.admin());
+        try (HowdahSession holder = onSecond()) {
+            holder.run("CREATE TABLE held (k int)");
+            holder.run("BEGIN; LOCK held");
+            JsonNode job = admin.distribute(accounts.schema + ".held", Map.of("key", "k"));
+
+            JsonNode blocker = blockerOf(item -> item.path("job").equals(job.path("id")));
+            assertThat(blocker.path("sql").asString()).endsWith("LOCK held");
+            admin.api().delete("/v1/transactions/" + blocker.path("id").asString());
+            admin.await(job);
+        }
+    }
+
+    /** Waits until such a transaction is listed as waiting for another one, and returns that. */
+    private static JsonNode blockerOf(Predicate<JsonNode> waiter) {
+        return eventually()
+                .until(
+                        () -> {
+                            JsonNode items = accounts.cluster
+                                    .admin()
+                                    .get("/v1/transactions")
+                                    .path("items");
+                            return items.valueStream()
+                                    .filter(waiter)
+                                    .flatMap(item -> items.valueStream()
+                                            .filter(other -> other.path("id").equals(item.at("/waitingFor/0"))))
+                                    .findAny();
+                        },
+                        Optional::isPresent)
+                .orElseThrow();
+    }
+
+    private static void assertRefused(int status, ThrowingCallable call) {
+        assertThatThrownBy(call)
+                .isInstanceOfSatisfying(
+                        ApiError.class, error -> assertThat(error.status()).isEqualTo(status));
     }
 
     private static void signalSecond(String signal) throws IOException, InterruptedException {

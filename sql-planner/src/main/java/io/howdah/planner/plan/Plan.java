@@ -25,13 +25,15 @@ import org.jspecify.annotations.Nullable;
  * @param sessionValues a query for the catalog, whose one row gives further parameters such as now(), and then
  *     the times at which the transaction and the statement began
  * @param measurements the sizes, statistics and other facts that it reads, which are further parameters too
+ * @param inserted the keys of the rows that it inserts, if they are constants and it is not routed by them
  */
 public record Plan(
         @Nullable Template sessionValues,
         List<Measurement> measurements,
         Body body,
         @Nullable SameKey sameKey,
-        Effects effects) {
+        Effects effects,
+        @Nullable RoutingKeys inserted) {
     /** The SQLSTATE with which a body fails that was planned for keys that stay as they are. */
     public static final String KEY_CHANGES = "HD004";
 
@@ -43,7 +45,7 @@ public record Plan(
     }
 
     public static Plan onCatalog(OnCatalog body, Effects effects) {
-        return new Plan(null, List.of(), body, null, effects);
+        return new Plan(null, List.of(), body, null, effects, null);
     }
 
     /**
@@ -61,7 +63,21 @@ public record Plan(
         boolean stays = Objects.equals(
                 values.apply(sameKey.parameters().getFirst()),
                 values.apply(sameKey.parameters().getLast()));
-        return new Plan(sessionValues, measurements, stays ? sameKey.body() : body, null, effects);
+        return new Plan(sessionValues, measurements, stays ? sameKey.body() : body, null, effects, inserted);
+    }
+
+    /** The distribution keys of all the sharded rows that it uses, for statistics. Empty if it does not name them. */
+    public List<RoutingKeys> keys() {
+        if (inserted != null) {
+            return List.of(inserted);
+        }
+        return switch (body) {
+            case OnCatalog catalog -> List.of();
+            case Routed routed -> routed.keys();
+            case Claimed claimed -> claimed.keys();
+            case Optimistic optimistic -> optimistic.direct().keys();
+            case Stages stages -> stages.keys();
+        };
     }
 
     /** One that the catalog runs whole may still have a stage, if it has stand-ins. */
@@ -169,6 +185,18 @@ public record Plan(
                 }
             }
             return stages;
+        }
+
+        private List<RoutingKeys> keys() {
+            List<RoutingKeys> keys = new ArrayList<>(0);
+            for (Stage stage : stages()) {
+                if (stage.sites() instanceof Sites.Owners owners) {
+                    keys.addAll(owners.keys());
+                } else if (!(stage.sites() instanceof Sites.Catalog || stage.sites() instanceof Sites.Receivers)) {
+                    return List.of();
+                }
+            }
+            return keys;
         }
 
         public List<SteppedWrite> steppedWrites() {

@@ -51,6 +51,7 @@ public final class CallPlanner {
                 List.of(),
                 new Plan.Routed(keys, new Plan.Stages(List.of(stage), List.of(), Map.of(), ""), null),
                 null,
-                effects);
+                effects,
+                null);
     }
 }

@@ -72,7 +72,7 @@ public final class LoadPlanner {
                 Map.of(),
                 Map.of());
         return new Load(
-                new Plan(null, List.of(), onCatalog ? Plan.OnCatalog.UNKNOWN : stages, null, effects),
+                new Plan(null, List.of(), onCatalog ? Plan.OnCatalog.UNKNOWN : stages, null, effects, null),
                 stages,
                 defaults.keySet());
     }

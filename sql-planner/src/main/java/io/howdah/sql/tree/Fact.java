@@ -20,6 +20,10 @@ public sealed interface Fact permits ClusterFigure, Fact.Of {
         PREPARED,
         /** Its cursors that are not on the catalog. */
         CURSORS,
+        /** What statements have cost on all coordinators, by their shapes. */
+        STATEMENTS,
+        /** The same by their keys. */
+        TENANTS,
         /** The materialized views' own queries. Their subject is a view. */
         DEFINITIONS
     }

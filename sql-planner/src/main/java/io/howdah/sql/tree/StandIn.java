@@ -12,7 +12,7 @@ public sealed interface StandIn {
         String name();
     }
 
-    /** For a table or a view of {@code pg_catalog} or {@code information_schema}. */
+    /** For a table or a view of {@code pg_catalog}, {@code information_schema} or {@code howdah}. */
     sealed interface OfCatalog extends StandIn {
         String catalog();
     }

@@ -1,5 +1,6 @@
 package io.howdah.sql.tree;
 
+import io.howdah.model.Quote;
 import io.howdah.sql.lexer.Tokens;
 import io.howdah.sql.tree.ClusterFigure.Subject;
 import java.util.ArrayList;
@@ -72,6 +73,11 @@ public final class StandIns {
             new StandIn.OwnCall("pg_export_snapshot", null),
             new StandIn.OwnCall("pg_cancel_backend", Fact.Of.SESSIONS),
             new StandIn.OwnCall("pg_terminate_backend", Fact.Of.SESSIONS));
+
+    /** Views of Howdah's own, in {@code R__usage.sql}. */
+    private static final List<StandIn.OfCatalog> USAGE = List.of(
+            new StandIn.OwnRows("stat_statements", Fact.Of.STATEMENTS),
+            new StandIn.OwnRows("stat_tenants", Fact.Of.TENANTS));
 
     private static final List<StandIn> NOTIFICATIONS = List.of(
             new StandIn.OwnCall("pg_notify", Fact.Of.PROCESS),
@@ -150,7 +156,8 @@ public final class StandIns {
     private static final Pattern SCHEMA_COLUMN = Pattern.compile("schemaname|schema_name|.*_schema");
 
     /** A regular expression of PostgreSQL's, for the text of a user's view that may use one. */
-    public static final String IN_USERS_VIEW = words(TABLE.stream().map(StandIns::word));
+    public static final String IN_USERS_VIEW =
+            words(Stream.concat(TABLE.stream(), USAGE.stream()).map(StandIns::word));
 
     /**
      * The same for a system view. One that would only show Howdah's schemas is not expanded, which keeps planning quick.
@@ -178,7 +185,9 @@ public final class StandIns {
 
     public static List<StandIn.OfCatalog> of(Relation relation) {
         if (!relation.isSystem()) {
-            return List.of();
+            return USAGE.stream()
+                    .filter(view -> relation.sql().equals(Quote.name("howdah", view.catalog())))
+                    .toList();
         }
         List<StandIn.OfCatalog> found = new ArrayList<>();
         for (StandIn standIn : TABLE) {

@@ -6,6 +6,7 @@ import io.howdah.model.SqlState;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
@@ -22,6 +23,7 @@ public final class JobRun {
     private final SystemWorkRunner chores;
     private final long id;
     private final UUID runner;
+    private final LockWatch locks;
     private final Patience patience = new Patience();
     private Job.Progress progress;
     private @Nullable Object result;
@@ -31,7 +33,8 @@ public final class JobRun {
     private volatile @Nullable Long rowsPerSecond;
     private long pacedAt = System.nanoTime();
 
-    JobRun(Jobs jobs, SystemWorkRunner chores, Job job, UUID runner) {
+    JobRun(Jobs jobs, SystemWorkRunner chores, Job job, UUID runner, LockWatch locks) {
+        this.locks = locks;
         this.runner = runner;
         this.jobs = jobs;
         this.chores = chores;
@@ -46,8 +49,10 @@ public final class JobRun {
         for (int setbacks = 0; ; setbacks++) {
             attempt = new Cancellation();
             checkCancelled();
+            boolean metLock = false;
             try {
                 return chores.attempt(attempt, setbacks, patience, chore -> {
+                    locks.begin(chore.transaction().links().id());
                     T outcome = work.apply(chore);
                     // While it still has its locks. So whoever takes over, and waits for those, sees its last step.
                     if (isTakenOver()) {
@@ -57,6 +62,7 @@ public final class JobRun {
                     return outcome;
                 });
             } catch (SqlError e) {
+                metLock = e.is(SqlState.LOCK_NOT_AVAILABLE) || e.is(SqlState.DEADLOCK_DETECTED);
                 if (SystemWorkRunner.isConflict(e)) {
                     giveUp = null;
                 } else if (cancelled
@@ -67,9 +73,15 @@ public final class JobRun {
                     giveUp = Instant.now().plus(LONGEST_OUTAGE);
                 }
                 say("waiting: " + e.getMessage());
-                SystemWorkRunner.pause(setbacks);
+            } finally {
+                locks.end(metLock);
             }
+            SystemWorkRunner.pause(setbacks);
         }
+    }
+
+    Optional<JobStep> currentStep() {
+        return locks.step(id);
     }
 
     /** A restart of the catalog frees the lane's lock, and another coordinator may then resume the job. */

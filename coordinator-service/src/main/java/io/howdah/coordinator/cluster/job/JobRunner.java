@@ -1,5 +1,9 @@
 package io.howdah.coordinator.cluster.job;
 
+import io.howdah.coordinator.cluster.monitor.SessionDirectory;
+import io.howdah.coordinator.session.Caller;
+import io.howdah.coordinator.session.ClientProcesses;
+import io.howdah.coordinator.transaction.lock.TransactionReport;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
 import io.howdah.node.Node;
@@ -26,22 +30,39 @@ import org.springframework.stereotype.Component;
  * on the catalog, so when it dies another takes over. One that has lost the lock and lives on commits no further step.
  */
 @Component
-final class JobRunner {
+public final class JobRunner {
     private static final Logger LOG = LoggerFactory.getLogger(JobRunner.class);
 
     private final Jobs jobs;
     private final SystemWorkRunner chores;
     private final Node catalog;
+    private final TransactionReport report;
+    private final SessionDirectory sessions;
     private final Map<String, JobKind<?>> kinds;
     private final Set<JobKind.Lane> busy = ConcurrentHashMap.newKeySet();
     private final Map<JobKind.Lane, JobRun> running = new ConcurrentHashMap<>();
     private volatile boolean stopping;
 
-    JobRunner(Jobs jobs, SystemWorkRunner chores, Node catalog, List<JobKind<?>> kinds) {
+    JobRunner(
+            Jobs jobs,
+            SystemWorkRunner chores,
+            Node catalog,
+            List<JobKind<?>> kinds,
+            TransactionReport report,
+            ClientProcesses processes) {
+        this.report = report;
+        this.sessions = processes.directory(Caller.ADMIN);
         this.jobs = jobs;
         this.chores = chores;
         this.catalog = catalog;
         this.kinds = kinds.stream().collect(Collectors.toMap(JobKind::name, kind -> kind));
+    }
+
+    /** Of the jobs that run on this coordinator. */
+    public List<JobStep> steps() {
+        return running.values().stream()
+                .flatMap(run -> run.currentStep().stream())
+                .toList();
     }
 
     @Scheduled(fixedDelay = 250)
@@ -105,7 +126,7 @@ final class JobRunner {
     }
 
     private <R> void run(Job job, JobKind<R> kind, UUID runner) {
-        JobRun run = new JobRun(jobs, chores, job, runner);
+        JobRun run = new JobRun(jobs, chores, job, runner, new LockWatch(() -> report.waiting(sessions)));
         running.put(kind.lane(), run);
         if (jobs.isCancelling(run.id())) {
             run.cancel();

@@ -110,7 +110,7 @@ public final class SystemWork {
 
     private SqlError inTheWay(Server server) {
         return new SqlError(SqlState.LOCK_NOT_AVAILABLE, "an open transaction holds a lock that this needs")
-                .withHint("GET /v1/transactions lists the open ones.")
+                .withHint("GET /v1/transactions lists the open ones, and whom a job waits for.")
                 .on(links.cluster().name(server));
     }
 }

@@ -2,7 +2,6 @@ package io.howdah.coordinator.cluster.monitor;
 
 import io.howdah.coordinator.result.QueryStats;
 import io.howdah.coordinator.result.ServerNotice;
-import io.howdah.model.SqlError;
 import io.howdah.sql.tree.Fact;
 import java.util.HashMap;
 import java.util.List;
@@ -10,8 +9,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
@@ -28,6 +27,10 @@ public final class Activity {
 
     private final Queue<CompletableFuture<?>> signals = new ConcurrentLinkedQueue<>();
     private final Map<Fact, Supplier<List<?>>> listings = new HashMap<>();
+    private final AtomicLong bytesMoved = new AtomicLong();
+    private @Nullable Client client;
+    private @Nullable TenantKey key;
+    private boolean hasOtherKeys;
     private int process;
     private @Nullable SessionDirectory directory;
     private volatile @Nullable String sql;
@@ -41,8 +44,12 @@ public final class Activity {
     /** Its times are those of {@link System#nanoTime}. */
     public record Statement(String sql, long startedAt, long changedAt) {}
 
+    /** @param id tells the two tokens and the roles apart */
+    public record Client(long id, String role) {}
+
     /** Makes it a client's session. */
-    public void register(int process, SessionDirectory directory) {
+    public void register(int process, Client client, SessionDirectory directory) {
+        this.client = client;
         this.process = process;
         this.directory = directory;
     }
@@ -106,17 +113,16 @@ public final class Activity {
     /** Waits until the signals that the statement has sent have arrived. */
     void awaitSignals() {
         for (CompletableFuture<?> delivery = signals.poll(); delivery != null; delivery = signals.poll()) {
-            try {
-                delivery.join();
-            } catch (CompletionException e) {
-                throw e.getCause() instanceof SqlError error ? error : e;
-            }
+            SessionDirectory.awaitDelivery(delivery);
         }
     }
 
     void startStatement(String text) {
         kind = StatementKind.OTHER;
         stats = () -> QueryStats.NONE;
+        key = null;
+        hasOtherKeys = false;
+        bytesMoved.set(0);
         startedAt = System.nanoTime();
         changedAt = startedAt;
         sql = text;
@@ -126,6 +132,33 @@ public final class Activity {
     public void runs(StatementKind kind, Supplier<QueryStats> stats) {
         this.kind = kind;
         this.stats = stats;
+    }
+
+    /** For each of the statement's plans that names keys. Null stands for several. */
+    public void usesKey(@Nullable TenantKey used) {
+        hasOtherKeys |= used == null || (key != null && key.hash() != used.hash());
+        key = key == null ? used : key;
+    }
+
+    /** Any thread may call it. */
+    public void moved(long bytes) {
+        bytesMoved.addAndGet(bytes);
+    }
+
+    long bytesMoved() {
+        return bytesMoved.get();
+    }
+
+    /** The statement's key, if it has just one. */
+    @Nullable
+    TenantKey key() {
+        return hasOtherKeys ? null : key;
+    }
+
+    /** Null for Howdah's own work. */
+    @Nullable
+    Client client() {
+        return client;
     }
 
     StatementKind kind() {

@@ -6,15 +6,22 @@ import com.google.common.base.Ascii;
 import io.howdah.coordinator.result.QueryStats;
 import io.howdah.model.SqlError;
 import io.howdah.sql.lexer.Masking;
+import io.howdah.sql.lexer.Tokens;
 import io.howdah.sql.statement.Passwords;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Timer;
+import io.micrometer.core.instrument.distribution.CountAtBucket;
+import io.micrometer.core.instrument.distribution.HistogramSnapshot;
+import java.security.SecureRandom;
 import java.time.Duration;
 import java.util.EnumMap;
 import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
+import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -32,11 +39,14 @@ public final class StatementMonitor {
     private final Counter toCoordinator;
     private final Counter shuffled;
     private final Counter fromSegments;
+    private final UsageLedger ledger;
     private final long slowNanos;
+    private final long epoch = new SecureRandom().nextLong();
 
     private record Meters(Timer duration, Map<Outcome, Counter> outcomes) {}
 
-    StatementMonitor(MeterRegistry registry, @Value("${howdah.slow-query}") Duration slow) {
+    StatementMonitor(MeterRegistry registry, UsageLedger ledger, @Value("${howdah.slow-query}") Duration slow) {
+        this.ledger = ledger;
         slowNanos = slow.toNanos();
         for (StatementKind kind : StatementKind.values()) {
             Map<Outcome, Counter> outcomes = new EnumMap<>(Outcome.class);
@@ -52,25 +62,46 @@ public final class StatementMonitor {
     }
 
     /** Runs one statement, to its last row and its commit. */
-    public <T> T watch(Activity activity, String sql, Supplier<T> statement) {
-        activity.startStatement(sql);
+    public <T> T watch(Activity activity, Tokens sql, Supplier<T> statement, ToLongFunction<T> rowCount) {
+        activity.startStatement(sql.sql());
         T result;
         try {
             result = statement.get();
             activity.awaitSignals();
         } catch (SqlError e) {
-            record(activity, sql, Outcome.of(e), e);
+            record(activity, sql, Outcome.of(e), 0, e);
             throw e;
         } catch (RuntimeException e) {
             // A bad line in a load, or a client that left. What is Howdah's fault is logged where it is answered.
-            record(activity, sql, Outcome.ERROR, null);
+            record(activity, sql, Outcome.ERROR, 0, null);
             throw e;
         }
-        record(activity, sql, Outcome.OK, null);
+        record(activity, sql, Outcome.OK, rowCount.applyAsLong(result), null);
         return result;
     }
 
-    private void record(Activity activity, String sql, Outcome outcome, @Nullable SqlError error) {
+    public StatementTotals totals() {
+        return meters.values().stream()
+                .map(StatementMonitor::totals)
+                .reduce(StatementTotals::plus)
+                .map(sum -> new StatementTotals(epoch, sum.calls(), sum.errors(), sum.totalMs(), sum.latency()))
+                .orElseThrow();
+    }
+
+    private static StatementTotals totals(Meters ofKind) {
+        double errors = ofKind.outcomes().entrySet().stream()
+                .filter(outcome -> outcome.getKey() != Outcome.OK)
+                .mapToDouble(outcome -> outcome.getValue().count())
+                .sum();
+        HistogramSnapshot times = ofKind.duration().takeSnapshot();
+        SortedMap<Long, Long> latency = new TreeMap<>();
+        for (CountAtBucket bucket : times.histogramCounts()) {
+            latency.put((long) bucket.bucket(), (long) bucket.count());
+        }
+        return new StatementTotals(0, times.count(), (long) errors, times.total(TimeUnit.MILLISECONDS), latency);
+    }
+
+    private void record(Activity activity, Tokens sql, Outcome outcome, long rows, @Nullable SqlError error) {
         long nanos = activity.endStatement();
         QueryStats stats = activity.stats();
         Meters ofKind = requireNonNull(meters.get(activity.kind()));
@@ -79,6 +110,16 @@ public final class StatementMonitor {
         toCoordinator.increment((double) stats.rowsToCoordinator());
         shuffled.increment((double) stats.rowsShuffled());
         fromSegments.increment((double) stats.rowsFromSegments());
+        Activity.Client client = activity.client();
+        // What was rejected may be any text, such as a password that was pasted in the wrong place.
+        boolean rejected = outcome == Outcome.ERROR && activity.kind() == StatementKind.OTHER;
+        if (client != null && !rejected && sql.size() > 0) {
+            ledger.add(
+                    client,
+                    sql,
+                    activity.key(),
+                    new Busiest.Cost(activity.kind(), outcome != Outcome.OK, nanos, rows, activity.bytesMoved()));
+        }
 
         Level level = outcome == Outcome.FAULT ? Level.WARN : nanos >= slowNanos ? Level.INFO : Level.DEBUG;
         if (!LOG.isEnabledForLevel(level)) {
@@ -98,10 +139,11 @@ public final class StatementMonitor {
             entry = entry.addKeyValue("sqlState", error.sqlState()).addKeyValue("node", node);
             ending += " " + error.sqlState() + (node.isEmpty() ? "" : " on " + node);
         }
-        entry.log("{} ms, {}, {}: {}", millis, label(activity.kind()), ending, Masking.mask(Passwords.hidden(sql)));
+        entry.log(
+                "{} ms, {}, {}: {}", millis, label(activity.kind()), ending, Masking.mask(Passwords.hidden(sql.sql())));
     }
 
-    private static String label(Enum<?> value) {
+    static String label(Enum<?> value) {
         return Ascii.toLowerCase(value.name());
     }
 }

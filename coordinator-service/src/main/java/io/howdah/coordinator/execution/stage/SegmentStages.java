@@ -216,6 +216,7 @@ final class SegmentStages {
             Server worker = link(own.get(i).scan()).worker();
             exchange.arrived(send, worker, Map.of(worker.id(), totals.get(i).affected()));
             run.tally().sent(stage, totals.get(i));
+            run.moved(totals.get(i).shippedBytes());
         }
     }
 

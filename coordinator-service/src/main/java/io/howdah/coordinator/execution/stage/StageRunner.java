@@ -196,6 +196,7 @@ final class StageRunner {
                     affected += totals.affected();
                     exchange.arrived(send, server, totals.shipped());
                     run.tally().sent(stage, totals);
+                    run.moved(stays ? 0 : totals.shippedBytes());
                 });
     }
 

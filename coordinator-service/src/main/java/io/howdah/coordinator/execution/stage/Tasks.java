@@ -152,7 +152,10 @@ public final class Tasks implements RowStream {
                                 stage,
                                 new RunTotals.StageTotals(
                                         0, batch.count(), batch.bytes().length(), System.nanoTime() - start));
-                run.tally().toCoordinator(server.isCatalog() ? 0 : batch.count());
+                if (!server.isCatalog()) {
+                    run.tally().toCoordinator(batch.count());
+                    run.moved(batch.bytes().length());
+                }
                 if (readsAhead) {
                     request();
                 }

@@ -12,6 +12,7 @@ import io.howdah.coordinator.session.load.read.LoadOptions;
 import io.howdah.coordinator.session.load.read.RowSource;
 import io.howdah.model.SqlError;
 import io.howdah.model.SqlState;
+import io.howdah.sql.lexer.Tokens;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.Parameter;
 import io.swagger.v3.oas.annotations.media.Content;
@@ -105,12 +106,13 @@ final class LoadController {
             Loader.Loaded loaded = call.inSession(session -> session.serve(
                     call.cancellation(),
                     () -> session.load(
-                            sql,
+                            new Tokens(sql),
                             work -> loader.load(
                                     work,
                                     table,
                                     (columns, required, rowLimit) ->
                                             RowSource.open(body, options, columns, required, rowLimit)),
+                            Loader.Loaded::rowCount,
                             session::sync)));
             return new Loaded(loaded.rowCount(), loaded.skippedLines() == 0 ? null : loaded.skippedLines());
         } catch (LineError e) {

@@ -30,9 +30,14 @@ final class CopyFlow {
         CopyCommand command = CopyChecks.parse(session, statement.tokens());
         if (command.fromClient()) {
             CopyFrom copy = new CopyFrom(loader);
-            String sql = statement.tokens().sql();
+
             results.complete(
-                    "COPY", session.load(sql, transaction -> copy.run(transaction, command, this::start), then));
+                    "COPY",
+                    session.load(
+                            statement.tokens(),
+                            transaction -> copy.run(transaction, command, this::start),
+                            Long::longValue,
+                            then));
         } else {
             new CopyTo(command, session, results).run(then);
         }

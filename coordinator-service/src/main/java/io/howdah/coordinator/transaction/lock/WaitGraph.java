@@ -10,6 +10,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalInt;
 import java.util.Set;
 import java.util.stream.Collectors;
 
@@ -52,6 +53,13 @@ record WaitGraph(Set<Edge> edges) {
 
     private static String party(String name, Server server, Map<String, String> names) {
         return name.startsWith(BARE_BACKEND) ? names.getOrDefault(name, name + "@" + server.id()) : name;
+    }
+
+    /** The process id of a party that is only a backend, and no known transaction. */
+    static OptionalInt backendOf(String party) {
+        return party.startsWith(BARE_BACKEND)
+                ? OptionalInt.of(Integer.parseInt(party, BARE_BACKEND.length(), party.indexOf('@'), 10))
+                : OptionalInt.empty();
     }
 
     WaitGraph alsoIn(WaitGraph other) {

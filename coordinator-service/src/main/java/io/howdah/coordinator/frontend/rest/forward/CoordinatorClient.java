@@ -32,7 +32,7 @@ import org.springframework.stereotype.Component;
 @Component
 final class CoordinatorClient implements AutoCloseable {
     /** Marks a request that its receiver must answer alone. */
-    private static final String FORWARDED = "Howdah-Forwarded";
+    static final String FORWARDED = "Howdah-Forwarded";
 
     private static final List<String> HEADERS = List.of(
             HttpHeaders.AUTHORIZATION, HttpHeaders.ACCEPT, HttpHeaders.CONTENT_TYPE, HttpHeaders.CONTENT_ENCODING);

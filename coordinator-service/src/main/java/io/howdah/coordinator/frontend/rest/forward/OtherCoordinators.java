@@ -2,9 +2,11 @@ package io.howdah.coordinator.frontend.rest.forward;
 
 import io.howdah.coordinator.cluster.membership.Coordinators;
 import io.howdah.coordinator.cluster.membership.FanOut;
+import io.howdah.coordinator.cluster.monitor.Gathered;
 import jakarta.servlet.http.HttpServletRequest;
 import java.io.IOException;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
 import org.apache.hc.client5.http.classic.methods.HttpUriRequestBase;
 import org.apache.hc.client5.http.config.RequestConfig;
@@ -46,24 +48,29 @@ public final class OtherCoordinators {
     }
 
     <T> List<T> items(Function<String, HttpUriRequestBase> requestTo, Class<T> type) {
-        List<HttpUriRequestBase> copies =
-                coordinators.others().stream().map(requestTo).toList();
-        return FanOut.map(copies, copy -> ask(copy, type), () -> {}).stream()
-                .flatMap(List::stream)
-                .toList();
+        return gather(requestTo, type).items();
     }
 
-    private <T> List<T> ask(HttpUriRequestBase copy, Class<T> type) {
+    <T> Gathered<T> gather(Function<String, HttpUriRequestBase> requestTo, Class<T> type) {
+        List<HttpUriRequestBase> copies =
+                coordinators.others().stream().map(requestTo).toList();
+        List<List<T>> answers = FanOut.map(copies, copy -> ask(copy, type), () -> {}).stream()
+                .flatMap(Optional::stream)
+                .toList();
+        return new Gathered<>(answers.stream().flatMap(List::stream).toList(), copies.size() - answers.size());
+    }
+
+    private <T> Optional<List<T>> ask(HttpUriRequestBase copy, Class<T> type) {
         copy.setConfig(BRIEF);
         try {
-            return JSON.readTree(client.send(copy, new BasicHttpClientResponseHandler()))
+            return Optional.of(JSON.readTree(client.send(copy, new BasicHttpClientResponseHandler()))
                     .path("items")
                     .valueStream()
                     .map(item -> JSON.treeToValue(item, type))
-                    .toList();
+                    .toList());
         } catch (IOException | JacksonException e) {
             LOG.warn("A list lacks the part of the coordinator at {}: {}", copy.getAuthority(), e.getMessage());
-            return List.of();
+            return Optional.empty();
         }
     }
 }

@@ -4,7 +4,6 @@ import com.google.common.io.BaseEncoding;
 import io.howdah.coordinator.cluster.membership.Coordinators;
 import io.howdah.coordinator.cluster.monitor.SessionDirectory.Signal;
 import io.howdah.coordinator.cluster.monitor.SessionStatus;
-import io.howdah.coordinator.frontend.AccessTokens;
 import io.howdah.coordinator.session.Caller;
 import io.howdah.coordinator.session.RemoteProcesses;
 import io.howdah.model.SqlError;
@@ -15,7 +14,6 @@ import java.util.Map;
 import java.util.Optional;
 import org.apache.hc.client5.http.classic.methods.HttpUriRequestBase;
 import org.apache.hc.client5.http.impl.classic.BasicHttpClientResponseHandler;
-import org.springframework.http.HttpHeaders;
 import org.springframework.stereotype.Component;
 
 /** Reaches the other coordinators' sessions with the caller's token, so that each checks the caller's rights itself. */
@@ -24,13 +22,13 @@ final class ProcessClient implements RemoteProcesses {
     private final Coordinators coordinators;
     private final CoordinatorClient client;
     private final OtherCoordinators others;
-    private final AccessTokens tokens;
+    private final Vouching vouching;
 
-    ProcessClient(Coordinators coordinators, CoordinatorClient client, OtherCoordinators others, AccessTokens tokens) {
+    ProcessClient(Coordinators coordinators, CoordinatorClient client, OtherCoordinators others, Vouching vouching) {
         this.coordinators = coordinators;
         this.client = client;
         this.others = others;
-        this.tokens = tokens;
+        this.vouching = vouching;
     }
 
     @Override
@@ -70,13 +68,6 @@ final class ProcessClient implements RemoteProcesses {
     }
 
     private HttpUriRequestBase request(String method, String address, String path, Caller caller) {
-        HttpUriRequestBase request = client.request(method, address, ProcessController.PATH + path);
-        // A role may have shown only a password, so the admin token vouches for it.
-        boolean isRole = caller.kind() == Caller.Kind.ROLE;
-        request.addHeader(HttpHeaders.AUTHORIZATION, "Bearer " + tokens.of(isRole ? Caller.ADMIN : caller));
-        if (isRole) {
-            request.addHeader(ProcessController.ROLE, caller.account().id());
-        }
-        return request;
+        return vouching.request(method, address, ProcessController.PATH + path, caller);
     }
 }

@@ -26,7 +26,6 @@ import org.springframework.web.bind.annotation.RestController;
 @RequestMapping(ProcessController.PATH)
 final class ProcessController {
     static final String PATH = "/v1/sessions/processes";
-    static final String ROLE = "Howdah-Role";
     static final String KEY = "Howdah-Cancel-Key";
 
     private final ClientProcesses processes;
@@ -38,8 +37,8 @@ final class ProcessController {
     }
 
     @GetMapping(produces = APPLICATION_JSON_VALUE)
-    Listing list(@AuthenticationPrincipal Caller caller, @RequestHeader(ROLE) Optional<Long> role) {
-        return new Listing(processes.list(vouchedFor(caller, role)));
+    Listing list(@AuthenticationPrincipal Caller caller, @RequestHeader(Vouching.ROLE) Optional<Long> role) {
+        return new Listing(processes.list(Vouching.callerOf(caller, role)));
     }
 
     @PostMapping("/{pid}/signals/{signal}")
@@ -48,14 +47,8 @@ final class ProcessController {
             @PathVariable int pid,
             @PathVariable Signal signal,
             @AuthenticationPrincipal Caller caller,
-            @RequestHeader(ROLE) Optional<Long> role) {
-        processes.signal(pid, signal, vouchedFor(caller, role)).join();
-    }
-
-    private static Caller vouchedFor(Caller caller, Optional<Long> role) {
-        return role.filter(oid -> caller.equals(Caller.ADMIN))
-                .map(Caller::ofRole)
-                .orElse(caller);
+            @RequestHeader(Vouching.ROLE) Optional<Long> role) {
+        processes.signal(pid, signal, Vouching.callerOf(caller, role)).join();
     }
 
     @PostMapping("/{pid}/cancel-requests")

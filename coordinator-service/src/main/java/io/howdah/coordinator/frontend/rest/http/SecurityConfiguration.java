@@ -58,7 +58,9 @@ class SecurityConfiguration {
                                 "/v1/tables/*/rows",
                                 "/v1/token")
                         .authenticated()
-                        .requestMatchers("/v1/tokens/**")
+                        .requestMatchers(HttpMethod.GET, "/v1/statements")
+                        .authenticated()
+                        .requestMatchers("/v1/tokens/**", "/v1/tenants/**")
                         .hasAuthority(Caller.Kind.ADMIN.name())
                         .requestMatchers(HttpMethod.GET, "/v1/**", "/actuator/prometheus")
                         .hasAnyAuthority(Caller.Kind.ADMIN.name(), Caller.Kind.QUERY.name())
