@@ -214,9 +214,12 @@ public final class OpenSessions {
     }
 
     private void age(Entry entry, Duration idle) {
-        if (entry.session.holdsTransaction()
+        boolean expired = entry.session.holdsTransaction()
                 ? idle.compareTo(expiry.idleInTransaction()) > 0
-                : entry.onExpiry == null && idle.compareTo(expiry.idle()) > 0) {
+                : entry.onExpiry == null && idle.compareTo(expiry.idle()) > 0;
+        // A connection watches its session's own timeouts itself.
+        Duration own = entry.onExpiry == null ? entry.session.idleTimeout() : Duration.ZERO;
+        if (expired || (own.isPositive() && idle.compareTo(own) > 0)) {
             if (entry.onExpiry != null) {
                 entry.onExpiry.run();
             }
