@@ -26,8 +26,11 @@ export function bytes(size) {
 }
 
 export function duration(millis) {
+  if (millis === 0) {
+    return '0 ms';
+  }
   if (millis < 1000) {
-    return `${millis.toFixed(millis < 1 && millis > 0 ? 2 : millis < 10 ? 1 : 0)} ms`;
+    return `${millis.toFixed(millis < 1 ? 2 : millis < 10 ? 1 : 0)} ms`;
   }
   const seconds = Math.floor(millis / 1000);
   if (seconds < 60) {

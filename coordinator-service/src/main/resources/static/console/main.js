@@ -23,7 +23,7 @@ const ALL_PAGES = [
   ['schema', { label: 'Schema', open: schemaPage, forRoles: true }],
   ['queries', { section: 'Activity', label: 'Running queries', open: queriesPage, forRoles: true }],
   ['transactions', { label: 'Transactions', open: transactionsPage }],
-  ['load', { label: 'Throughput and latency', open: loadPage }],
+  ['load', { label: 'Charts', open: loadPage }],
   ['statements', { label: 'Statements', open: statementsPage, forRoles: true }],
   ['tenants', { label: 'Tenants', open: tenantsPage }],
   ['workers', { section: 'Cluster', label: 'Workers and shards', open: workersPage }],

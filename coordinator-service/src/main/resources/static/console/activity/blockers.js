@@ -2,11 +2,10 @@
 
 import { el } from '../dom.js';
 import { dotted } from '../format.js';
-import { code } from '../widgets.js';
 
 export function owner({ pid, role, application, job, state }) {
   if (pid !== undefined) {
-    return dotted(role, application, `pid ${pid}`);
+    return dotted(role, application, `pid\u00a0${pid}`);
   }
   if (job !== undefined) {
     return `Job ${job}`;
@@ -15,10 +14,10 @@ export function owner({ pid, role, application, job, state }) {
 }
 
 /** @param holders a `waitingFor`: ids of transactions, or words for a holder that is none of Howdah's */
-export function blockers(holders, transactions) {
+export function blockers(holders, transactions, { withSql = false } = {}) {
   return holders.map((id) => {
     const holder = transactions.find((each) => each.id === id);
     return el('p', { class: 'blocker' },
-      holder ? [el('a', { href: `#transactions/${id}` }, owner(holder)), holder.sql && code(holder.sql)] : id);
+      holder ? [el('a', { href: `#transactions/${id}` }, owner(holder)), withSql && el('code', { class: 'two-lines' }, holder.sql)] : id);
   });
 }

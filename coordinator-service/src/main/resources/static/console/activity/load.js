@@ -45,8 +45,8 @@ export function loadPage({ isCurrent }) {
   }
 
   return page({
-    title: 'Throughput and latency',
-    about: 'Over all coordinators, and measured only while this page is shown. A statement counts when it ends, '
+    title: 'Charts',
+    about: 'Throughput and latency over all coordinators, measured while this page is shown. A statement counts when it ends, '
       + 'and percentiles are estimated from a histogram.',
     content,
     load,

@@ -46,7 +46,8 @@ export function tenantsPage() {
       cell: (item) => [
         el('b', {}, code(item.key)), ' in ', el('a', { href: `#workers/${item.group}` }, `group ${item.group}`),
         item.worker && `, on ${item.worker}`,
-        notes(item, item.tables.join(', ')),
+        el('p', { class: 'one-line muted', title: item.tables.join(', ') }, `The group has ${item.tables.join(', ') || 'no table'}`),
+        notes(item),
       ],
     },
     whenEmpty: empty('No keys yet', 'A statement counts for a key if it runs on that key’s worker alone.'),

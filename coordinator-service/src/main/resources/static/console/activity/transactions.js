@@ -61,7 +61,7 @@ export function transactionsPage({ argument, isCurrent }) {
   return page({
     title: 'Transactions',
     about: 'The oldest comes first. Ending one rolls it back, and ends its session with SQLSTATE 57P01.',
-    content: [!isAdmin() && needsAdmin('Ending a transaction'), errors, el('section', { class: 'card' }, table.element)],
+    content: [!isAdmin() && needsAdmin('Ending a transaction'), errors, el('section', { class: 'card transactions' }, table.element)],
     load,
     live: true,
     isCurrent,

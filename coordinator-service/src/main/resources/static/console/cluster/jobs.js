@@ -52,7 +52,7 @@ async function withBlockers(jobs) {
   const transactions = await list('transactions');
   return jobs.map((job) => {
     const holders = transactions.filter((each) => each.job === String(job.id)).flatMap((step) => step.waitingFor);
-    return { ...job, blockers: holders.length > 0 && blockers([...new Set(holders)], transactions) };
+    return { ...job, blockers: holders.length > 0 && blockers([...new Set(holders)], transactions, { withSql: true }) };
   });
 }
 

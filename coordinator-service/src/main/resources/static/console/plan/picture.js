@@ -4,7 +4,7 @@ import { el, px, svg } from '../dom.js';
 import { bytes, count, dotted, duration } from '../format.js';
 import { button, meter } from '../widgets.js';
 import { BOX, layOut } from './layout.js';
-import { planNodes, title } from './words.js';
+import { planNodes, tableOf, title } from './words.js';
 
 const CLIENT = 'client';
 const CLIENT_HEIGHT = 30;
@@ -48,7 +48,7 @@ function readers({ Id, Output }) {
 
 function content(stage, totalTime) {
   const time = stage['Actual Time'];
-  const names = [...new Set(planNodes(stage['Server Plan']?.Plan).flatMap((node) => node['Relation Name'] ?? []))];
+  const names = [...new Set(planNodes(stage['Server Plan']?.Plan).flatMap((node) => tableOf(node) ?? []))];
   const reads = [...names, ...stage.Inputs.map((id) => `stage ${id}`)].join(', ');
   const servers = stage.Servers.length === 1
     ? stage.Servers[0]

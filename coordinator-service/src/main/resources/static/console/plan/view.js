@@ -4,7 +4,7 @@ import { el, fill } from '../dom.js';
 import { capitalized, count, dotted, duration } from '../format.js';
 import { badge, muted } from '../widgets.js';
 import { picture } from './picture.js';
-import { actualRows, estimatedRows, MOVEMENTS, title } from './words.js';
+import { actualRows, estimatedRows, MOVEMENTS, tableOf, title } from './words.js';
 
 /** @param plan the one object of EXPLAIN's JSON */
 export function planView(plan) {
@@ -74,6 +74,6 @@ function branch(node) {
     : count(actualRows(node), 'row');
   return el('li', {},
     node['Node Type'] === 'ModifyTable' ? node.Operation : node['Node Type'],
-    node['Relation Name'] && ` on ${node['Relation Name']}`, ' ', muted(rows),
+    node['Relation Name'] && ` on ${tableOf(node) ?? "an earlier stage's rows"}`, ' ', muted(rows),
     node.Plans && el('ul', {}, node.Plans.map(branch)));
 }

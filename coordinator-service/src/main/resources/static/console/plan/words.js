@@ -21,6 +21,12 @@ const WORK = [
   ['sort', /Sort$/],
 ];
 
+/** The tables that hold earlier stages' rows while a statement runs. */
+const INPUT = /^i\d+_[0-9a-f]{16,}/;
+
+/** The name of the user's table that a node reads or writes, if any. */
+export const tableOf = (node) => INPUT.test(node['Relation Name']) ? undefined : node['Relation Name'];
+
 /** A server's plan node, and all below it. */
 export const planNodes = (node) => node ? [node, ...(node.Plans ?? []).flatMap(planNodes)] : [];
 

@@ -2,7 +2,7 @@
 
 import { call, Problem } from '../api.js';
 
-const TIMEOUT_MILLIS = 30_000;
+const TIMEOUT_MILLIS = 10_000;
 
 const KIND = `CASE WHEN f.relation IS NOT NULL THEN 'foreign table' WHEN c.relispartition THEN 'partition'
   WHEN c.relkind = 'v' THEN 'view' WHEN c.relkind = 'm' THEN 'materialized view'
@@ -46,7 +46,7 @@ export const schemas = () => query(`
 /** Undefined if it has been dropped. A materialized view is placed as the table that stores its rows is. */
 export const relation = async (oid) => (await query(`
   SELECT format('%I.%I', n.nspname, c.relname) AS sql, ${KIND} AS kind, pg_get_userbyid(c.relowner) AS owner,
-    obj_description(c.oid, 'pg_class') AS comment, p.kind AS placement, p.key_name AS key, p.colocation_group AS "group",
+    obj_description(c.oid, 'pg_class') AS comment, p.kind AS placement, pk.attname AS key, p.colocation_group AS "group",
     (SELECT cardinality(owners) FROM howdah.colocation_group WHERE id = p.colocation_group) AS shards,
     CASE WHEN c.relkind IN ('v', 'm') THEN pg_get_viewdef(c.oid, true) END AS definition,
     CASE WHEN c.relkind = 'p' THEN pg_get_partkeydef(c.oid) END AS "partitionKey",
@@ -65,5 +65,7 @@ export const relation = async (oid) => (await query(`
      FROM pg_catalog.pg_constraint k WHERE conrelid = c.oid AND contype IN ('f', 'c', 'x')) AS constraints
   FROM ${RELATIONS}
   LEFT JOIN howdah.placed_view v ON v.view = c.oid
-  LEFT JOIN howdah.placed_table p ON p.relation = coalesce(v.storage, c.oid)
+  CROSS JOIN LATERAL coalesce(pg_partition_root(c.oid)::oid, c.oid) root
+  LEFT JOIN howdah.placement p ON p.relation::oid = coalesce(v.storage, root)
+  LEFT JOIN pg_catalog.pg_attribute pk ON pk.attrelid = root AND pk.attnum = p.key_column
   WHERE c.oid = $1`, { params: [oid] }))[0];

@@ -33,7 +33,7 @@ function statementList(outcomes, failed) {
   const table = new Table({
     columns: [
       { title: '#', cell: ({ number }) => muted(number) },
-      { title: 'Statement', class: 'wide one-line', cell: ({ sql }) => code(sql) },
+      { title: 'Statement', class: 'widest', cell: ({ sql }) => el('code', { class: 'one-line', title: sql }, sql) },
       { title: 'Command tag', cell: ({ commandTag }) => commandTag && code(commandTag) },
       { title: 'Outcome', cell: ({ state }) => badge(...STATES[state]) },
     ],

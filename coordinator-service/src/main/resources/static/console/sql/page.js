@@ -24,6 +24,8 @@ const TRANSACTIONS = {
   ended: ['Session ended, and rolled back', 'bad'],
   unknown: ['Session not reached', 'bad'],
 };
+/** The statements that seldom change the schema or the search path. */
+const KEEPS_NAMES = /^(select|with|table|values|insert|update|delete|merge|show|fetch|explain)\b/i;
 /** What the page's own EXPLAIN takes the place of. */
 const EXPLAIN = /^explain\b\s*(\((?!\s*(select|with|values|table|\())[^)]*\)|(analy[sz]e\b\s*)?(verbose\b)?)/i;
 
@@ -62,6 +64,12 @@ export function sqlPage() {
   /** A look-up inside a transaction could fail it, or take its snapshot. */
   function loadNames() {
     return running || transaction !== 'none' ? names() : session.lookUp(names).catch(() => names());
+  }
+
+  function noteChanges(outcomes) {
+    if (outcomes.some(({ sql }) => !KEEPS_NAMES.test(sql))) {
+      completion.forget();
+    }
   }
 
   /** The session may have expired, or been ended from another page. */
@@ -111,12 +119,13 @@ export function sqlPage() {
         const { outcomes, commandTag } = result.summary;
         output.prepend(...outcomesView(outcomes).filter(Boolean));
         view.finish(elapsed());
+        noteChanges(outcomes);
         history.add({ sql: script.sql, millis: elapsed(), ending: commandTag });
       } catch (error) {
         fill(output, failure(error, script), outcomesView(error.outcomes, true), view.finish(elapsed()) && view.element);
+        noteChanges(error.outcomes ?? []);
         history.add({ sql: script.sql, millis: elapsed(), ending: error.message, failed: true });
       }
-      completion.forget();
     });
   }
 

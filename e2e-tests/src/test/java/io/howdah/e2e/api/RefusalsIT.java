@@ -47,6 +47,24 @@ class RefusalsIT {
     }
 
     @Test
+    void anEncodedSlashIsPartOfANameAndLeadsToNoOtherCall() {
+        Http user = new Http(cluster.withQueryToken());
+
+        assertThat(Http.send(user.api().request("/v1/tables/%22a%2F%2Fb%5C%3B%252F%22"))
+                        .problem(404, "42704")
+                        .get("detail")
+                        .asString())
+                .contains("a//b\\;%2F");
+        for (String path :
+                new String[] {"/v1%2Ftokens", "/v1/sessions/..%2Ftokens", "/v1/tokens%3B", "/console/..%2Fv1%2Ftokens"
+                }) {
+            assertThat(Http.send(user.api().request(path)).response().statusCode())
+                    .as(path)
+                    .isBetween(400, 404);
+        }
+    }
+
+    @Test
     void theQueryTokenRunsSqlButCannotChangeTheCluster() {
         Http user = new Http(cluster.withQueryToken());
         var worker = cluster.spec().workers().getFirst();

@@ -2,9 +2,6 @@ package io.howdah.e2e.console;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.howdah.e2e.harness.TestCluster;
-import java.net.URI;
-import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.openqa.selenium.Keys;
 
@@ -92,33 +89,19 @@ class ConsoleEditorIT extends ConsoleTab {
     }
 
     @Test
-    void aSessionThatHasExpiredSaysSoAndRunsNothing() throws Exception {
+    void aSessionThatHasExpiredSaysSoAndRunsNothing() {
         String table = session.schema() + ".customers";
-        String token = cluster.spec().secrets().adminToken();
-        try (TestCluster.Coordinator impatient = cluster.startCoordinator(service ->
-                service.with(Map.of("howdah.session-expiry.idle-in-transaction", "200ms"), service::isReady))) {
-            URI home = cluster.spec().url();
-            console.leave();
-            console.visit(impatient.admin().url(), token);
-            try {
-                console.run("BEGIN; UPDATE " + table + " SET name = 'lost'");
-                // This waits until the expiry has freed the rows.
-                session.run("SELECT FROM customers FOR UPDATE");
-                console.open("schema");
-                browser.find("#relation .card");
-                console.open("sql");
-                browser.expect("#transaction", "Session ended");
+        console.run("SET idle_in_transaction_session_timeout = '200ms'; BEGIN; UPDATE customers SET name = 'lost'");
+        // This waits until the expiry has freed the rows.
+        session.run("SELECT FROM customers FOR UPDATE");
+        console.open("queries");
+        console.open("sql");
+        browser.expect("#transaction", "Session ended");
 
-                console.attempt("DELETE FROM " + table);
+        console.attempt("DELETE FROM " + table);
 
-                browser.expect(".problem", "expired", "rolled back", "This statement did not run");
-                console.run("SELECT count(*) FROM " + table + " WHERE name <> 'lost'");
-                assertThat(console.cells()).containsExactly("10");
-            } finally {
-                console.leave();
-                console.visit(home, token);
-                impatient.service().stop();
-            }
-        }
+        browser.expect(".problem", "expired", "rolled back", "This statement did not run");
+        console.run("SELECT count(*) FROM " + table + " WHERE name <> 'lost'");
+        assertThat(console.cells()).containsExactly("10");
     }
 }

@@ -75,12 +75,17 @@ class ConsolePagesIT extends ConsoleTab {
     @Test
     void leadsFromAWaitingJobToItsBlockerAndEndsThat() throws Exception {
         Admin admin = new Admin(cluster.admin());
+        session.run("""
+                CREATE TABLE bills (id int);
+                SELECT create_distributed_table('bills', 'id', colocate_with => 'none', shard_count => 2);
+                INSERT INTO bills VALUES (1)
+                """);
         try (PostgresSession writer = cluster.wireSession()) {
             writer.run("SET application_name = 'billing'");
             writer.run("BEGIN");
-            writer.run("DELETE FROM %s.orders WHERE id = 1 /* %s */ AND true".formatted(session.schema(), MARKUP));
+            writer.run("DELETE FROM %s.bills WHERE id = 1 /* %s */ AND true".formatted(session.schema(), MARKUP));
             String job = "tr[data-key='"
-                    + admin.moveAway(admin.shard(session.schema() + ".orders", 1))
+                    + admin.moveAway(admin.shard(session.schema() + ".bills", 1))
                             .path("id")
                             .asString() + "']";
 
@@ -98,21 +103,23 @@ class ConsolePagesIT extends ConsoleTab {
             assertThat(browser.find(job + " .meter i").getCssValue("background-color"))
                     .as("a finished job's bar has its badge's colour")
                     .isEqualTo(browser.find(job + " .badge").getCssValue("color"));
-            assertThat(session.run("SELECT FROM orders WHERE id = 1").rowCount())
-                    .isOne();
+            assertThat(session.run("SELECT FROM bills WHERE id = 1").rowCount()).isOne();
         }
     }
 
     @Test
     void findsTheSlowStatementAndTheBusyTenant() throws Exception {
+        String lookup = "SELECT name FROM customers WHERE id = 7";
+        // Planning it must not make it the slow one.
+        session.run(lookup);
         cluster.admin().delete("/v1/tenants");
         console.open("statements");
         browser.click("#reset");
         console.question().accept();
         browser.find("#reset:not([aria-disabled])");
-        session.run("SELECT pg_sleep(0.3), 'a secret' AS \"%s\"".formatted(MARKUP));
+        session.run("SELECT pg_sleep(1), 'a secret' AS \"%s\"".formatted(MARKUP));
         for (int i = 0; i < 5; i++) {
-            session.run("SELECT name FROM customers WHERE id = 7");
+            session.run(lookup);
         }
 
         browser.click(".page > header button");
