@@ -65,3 +65,19 @@ BEGIN
     END IF;
     RETURN figure #>> '{}';
 END $$;
+
+-- This server's rows of pg_stats for a relation, as far as the role may see them, for R__statistics.sql to merge.
+CREATE OR REPLACE FUNCTION howdah.column_statistics(relation oid) RETURNS jsonb
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    named record;
+BEGIN
+    SELECT nspname, relname, reltuples INTO named
+    FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace WHERE c.oid = relation AND relkind <> 't';
+    RETURN (
+        SELECT jsonb_agg(part) FROM (
+            SELECT greatest(named.reltuples, 1) AS tuples, attname, inherited, null_frac, avg_width, n_distinct,
+                most_common_vals::text, most_common_freqs, histogram_bounds::text, correlation, most_common_elems::text,
+                most_common_elem_freqs, elem_count_histogram, range_length_histogram::text, range_empty_frac, range_bounds_histogram::text
+            FROM pg_stats WHERE schemaname = named.nspname AND tablename = named.relname) part);
+END $$;

@@ -13,7 +13,7 @@ import java.util.stream.Stream;
 /**
  * The one table of what users' statements get in place of PostgreSQL's own functions and catalogs. A view that uses one
  * of these is expanded, so {@code pg_stat_user_tables} and its kin need no line of their own. Howdah's functions for them
- * are in {@code R__figures.sql}, {@code R__introspection.sql} and {@code R__processes.sql}.
+ * are in {@code R__figures.sql}, {@code R__statistics.sql}, {@code R__introspection.sql} and {@code R__processes.sql}.
  */
 public final class StandIns {
     private static final String SUM = "sum(value::numeric)";
@@ -58,6 +58,13 @@ public final class StandIns {
                             pages("relallfrozen")))
             .flatMap(List::stream)
             .toList();
+
+    private static final List<StandIn> COLUMN_STATISTICS = List.of(new StandIn.OwnRows(
+            "pg_stats",
+            new ClusterFigure(
+                    Subject.RELATION,
+                    "howdah.column_statistics($1)",
+                    "jsonb_agg(value) FILTER (WHERE value IS NOT NULL)")));
 
     private static final List<StandIn> SESSIONS = List.of(
             new StandIn.FactCall("pg_backend_pid", Fact.Of.PROCESS),
@@ -149,7 +156,16 @@ public final class StandIns {
             column("pg_user", "useconfig", "COALESCE(howdah.role_settings(@usesysid), @useconfig)"));
 
     private static final List<StandIn> TABLE = Stream.of(
-                    FIGURES, SESSIONS, NOTIFICATIONS, FLAGS, DEFINITIONS, GUARDS, OWN_SCHEMAS, FOR_DUMPS, ROLES)
+                    FIGURES,
+                    COLUMN_STATISTICS,
+                    SESSIONS,
+                    NOTIFICATIONS,
+                    FLAGS,
+                    DEFINITIONS,
+                    GUARDS,
+                    OWN_SCHEMAS,
+                    FOR_DUMPS,
+                    ROLES)
             .flatMap(List::stream)
             .toList();
 
@@ -208,7 +224,8 @@ public final class StandIns {
 
     /** Whether a statement that cannot be parsed may use one without which the catalog's answer would be wrong. */
     public static boolean mayBeIn(Tokens canonical) {
-        return Stream.concat(FIGURES.stream(), SESSIONS.stream())
+        return Stream.of(FIGURES, COLUMN_STATISTICS, SESSIONS)
+                .flatMap(List::stream)
                 .map(StandIns::word)
                 .anyMatch(canonical::contains);
     }
