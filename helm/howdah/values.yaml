@@ -166,3 +166,14 @@ serviceMonitor:
   enabled: false
   interval: 30s
   labels: {}
+
+# A PrometheusRule with files/alerts.yaml. It needs the serviceMonitor.
+alerts:
+  enabled: false
+  labels: {}
+
+# A ConfigMap with files/dashboard.json, which Grafana's sidecar finds by these labels.
+dashboard:
+  enabled: false
+  labels:
+    grafana_dashboard: "1"

@@ -26,6 +26,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ObjectNode;
 
 /** The chart and the kustomize base, as an API server sees them. */
@@ -261,6 +262,7 @@ class ChartIT {
     void installsAndUpgradesOnExistingServersWithEveryOption() {
         Namespace namespace = api.namespace("existing");
         api.define("monitoring.coreos.com", "ServiceMonitor");
+        api.define("monitoring.coreos.com", "PrometheusRule");
         namespace.release(EXISTING, TWO_SERVERS, "tls.enabled=false");
         Map<String, String> passwords = namespace.secrets().get("howdah");
 
@@ -270,20 +272,32 @@ class ChartIT {
                 "tls.enabled=true,tls.existingSecret=mine",
                 "ingress.enabled=true,ingress.host=db.example.com,ingress.className=edge,ingress.tlsSecret=public",
                 "serviceMonitor.enabled=true,serviceMonitor.labels.release=prometheus",
+                "alerts.enabled=true,alerts.labels.release=prometheus,dashboard.enabled=true",
                 "networkPolicy.apiFrom[0].podSelector.matchLabels.app=shop",
                 "images.pullSecrets={registry},worker.nodeSelector.disk=ssd,worker.tolerations[0].operator=Exists",
                 "coordinator.extraEnv[0].name=TZ,coordinator.extraEnv[0].value=UTC",
                 "foreignServers.caSecret=partners");
 
         assertThat(namespace.secrets()).isEqualTo(Map.of("howdah", passwords));
-        Map<String, JsonNode> objects = namespace.objects(WORKLOADS + ",configmaps,ingresses,servicemonitors");
+        Map<String, JsonNode> objects =
+                namespace.objects(WORKLOADS + ",configmaps,ingresses,servicemonitors,prometheusrules");
         assertThat(objects)
                 .containsOnlyKeys(
                         "Deployment/howdah-coordinator",
                         WORKERS,
                         "ConfigMap/howdah-servers",
                         "Ingress/howdah-coordinator",
-                        "ServiceMonitor/howdah-metrics");
+                        "ServiceMonitor/howdah-metrics",
+                        "PrometheusRule/howdah-alerts",
+                        "ConfigMap/howdah-dashboard");
+        assertThat(objects.get("PrometheusRule/howdah-alerts").findValuesAsString("expr"))
+                .isNotEmpty()
+                .allMatch(query -> query.contains("{namespace=\"existing\", job=\"howdah-metrics\""));
+        assertThat(JsonMapper.shared()
+                        .readTree(Namespace.dataOf(objects.get("ConfigMap/howdah-dashboard"))
+                                .get("howdah.json"))
+                        .path("panels"))
+                .isNotEmpty();
         assertThat(objects.get(WORKERS).path("spec").has("volumeClaimTemplates"))
                 .isFalse();
         assertThat(Namespace.dataOf(objects.get("ConfigMap/howdah-servers")).get("howdah-worker-2.yaml"))
@@ -299,6 +313,7 @@ class ChartIT {
             worker.replica=3                        | 'replica'
             worker.postgres.storage=much            | /worker/postgres/storage
             ingress.enabled=true                    | /ingress/host
+            alerts.enabled=true                     | needs serviceMonitor.enabled
             settings.howdah\\.limits\\.sessions=5   | howdah.limits.sessions
             existingServers.enabled=true            | /existingServers/catalog
             EXISTING,existingServers.caSecret=      | /existingServers/caSecret

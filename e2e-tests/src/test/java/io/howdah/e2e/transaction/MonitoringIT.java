@@ -9,6 +9,7 @@ import io.howdah.cli.cluster.ClusterSpec;
 import io.howdah.cli.cluster.Service;
 import io.howdah.cli.os.Ports;
 import io.howdah.e2e.harness.HowdahSession;
+import io.howdah.e2e.harness.Servers;
 import io.howdah.e2e.harness.TestCluster;
 import java.io.IOException;
 import java.net.URI;
@@ -19,12 +20,14 @@ import java.net.http.HttpResponse.BodyHandlers;
 import java.nio.file.Files;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -145,6 +148,32 @@ class MonitoringIT {
                     "howdah_gate_hold_seconds_count{role=\"committer\"}",
                     "howdah_commit_duration_seconds_count{phases=\"2\"}");
         }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"dashboard.json", "alerts.yaml"})
+    void theChartAsksOnlyForSeriesThatExist(String file) throws IOException {
+        String text = Files.readString(Servers.CHECKOUT.resolve("helm/howdah/files/" + file))
+                .replace("\\\"", "\"");
+        List<String> served = Stream.of(COORDINATOR, WORKER)
+                .flatMap(port -> get(port, METRICS).body().lines())
+                .toList();
+        // Prometheus itself adds `up`, and the labels that say whose a series is.
+        Pattern selector = Pattern.compile("\\b(?!up\\{)(?:(\\w+)\\{(.*?)}|(howdah_\\w+))");
+        Pattern label = Pattern.compile("\\b(?!namespace|job)(\\w+)!?=(\".*?\")");
+
+        assertThat(selector.matcher(text).results()).hasSizeGreaterThan(5).allSatisfy(found -> {
+            String name = found.group(1) == null ? found.group(3) : found.group(1);
+            List<String> labels = label.matcher(found.group())
+                    .results()
+                    .map(each -> each.group(1) + "=" + each.group(2))
+                    .toList();
+            assertThat(served.stream()
+                            .anyMatch(line -> line.matches(name + "[{ ].*")
+                                    && labels.stream().allMatch(line::contains)))
+                    .as(found.group())
+                    .isTrue();
+        });
     }
 
     @Test
