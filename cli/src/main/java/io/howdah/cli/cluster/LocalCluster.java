@@ -1,7 +1,5 @@
 package io.howdah.cli.cluster;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.howdah.cli.client.ApiClient;
 import io.howdah.cli.client.ApiError;
 import io.howdah.cli.client.RemoteJob;
@@ -12,14 +10,13 @@ import io.howdah.cli.postgres.HowdahDatabase;
 import io.howdah.cli.postgres.PostgresServer;
 import io.howdah.cli.postgres.ServerSpec;
 import java.io.IOException;
-import java.io.Reader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Properties;
+import java.util.Optional;
 import java.util.function.Function;
 import tools.jackson.databind.JsonNode;
 
@@ -27,6 +24,8 @@ import tools.jackson.databind.JsonNode;
 public final class LocalCluster {
     /** A service and the server that it owns. The coordinator's is the catalog. */
     public record Node(Service service, PostgresServer postgres) {}
+
+    private static final String PG_DUMP = "howdah.pg-dump";
 
     private final ClusterHome home;
     private final ClusterSpec spec;
@@ -42,7 +41,7 @@ public final class LocalCluster {
         this.spec = spec;
         this.programs = programs;
         this.servers = servers;
-        this.userSettings = readSettings(home.settingsFile());
+        this.userSettings = Service.readSettings(home.settingsFile());
         PostgresServer catalog = server(ClusterSpec.CATALOG, spec.catalogPort(), 920);
         nodes.add(new Node(coordinator("coordinator", spec.port(), spec.pgPort(), catalog), catalog));
         for (ClusterSpec.Worker worker : spec.workers()) {
@@ -72,17 +71,34 @@ public final class LocalCluster {
     /** Remembers the spec, starts whatever does not run, and returns when every process is ready. */
     public void start() throws IOException, InterruptedException {
         requireFreePorts();
+        boolean grows = home.find()
+                .filter(old -> old.workers().size() < spec.workers().size())
+                .isPresent();
         home.write(spec);
-        Parallel.each(nodes, this::start);
+        Parallel.each(nodes, node -> start(node, grows));
     }
 
     /** Starts what does not run of one node, and restarts its service if that is outdated. */
     public void start(Node node) throws IOException, InterruptedException {
+        start(node, false);
+    }
+
+    private void start(Node node, boolean clusterGrows) throws IOException, InterruptedException {
         ClusterSpec.Secrets secrets = spec.secrets();
         node.postgres().start();
         HowdahDatabase.prepare(node.postgres().spec(), secrets.userPassword(), secrets.systemPassword());
-        node.postgres().pgDump().ifPresent(path -> node.service().setDefault("howdah.pg-dump", path.toString()));
+        if (!node.equals(nodes.getFirst())) {
+            pgDumpOf(node, clusterGrows).ifPresent(path -> node.service().setDefault(PG_DUMP, path.toString()));
+        }
         node.service().start();
+    }
+
+    /** Another PATH may offer another. That is a reason to restart a worker only if it has none, and a new worker needs one. */
+    private static Optional<Path> pgDumpOf(Node worker, boolean needed) throws IOException, InterruptedException {
+        Optional<Path> inUse = worker.service().startedWith(PG_DUMP).map(Path::of);
+        boolean keeps = worker.service().pid().isPresent()
+                && (!needed || inUse.filter(Files::isExecutable).isPresent());
+        return keeps ? inUse : worker.postgres().pgDump();
     }
 
     /** Tells the coordinator where a worker is, and waits until it is a member. It may be told again. */
@@ -193,17 +209,5 @@ public final class LocalCluster {
 
     private Path directory(String node) {
         return home.directory().resolve(node);
-    }
-
-    private static Map<String, String> readSettings(Path file) throws IOException {
-        Properties properties = new Properties();
-        if (Files.exists(file)) {
-            try (Reader text = Files.newBufferedReader(file, UTF_8)) {
-                properties.load(text);
-            }
-        }
-        Map<String, String> settings = new HashMap<>();
-        properties.forEach((name, value) -> settings.put((String) name, (String) value));
-        return settings;
     }
 }

@@ -1,22 +1,33 @@
 package io.howdah.cli.cluster;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.howdah.cli.os.Daemon;
 import io.howdah.cli.os.PrivateFiles;
 import io.howdah.model.Protocol;
 import java.io.IOException;
+import java.io.Reader;
 import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Properties;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** A coordinator's or a worker's JVM. Its settings hold secrets, so they go in a file and not in its arguments. */
 public final class Service {
+    /** An archive's jars may be older than a service of an earlier release, which must restart all the same. */
+    private static final String HEADING =
+            "# Written for protocol " + Protocol.VERSION + " by `howdah up`, which overwrites it.\n";
+
     private final String name;
     private final String module;
     private final int port;
@@ -73,7 +84,9 @@ public final class Service {
 
     /** Returns when the service is ready. One that runs is restarted only if its jars or its settings are newer. */
     public void start() throws IOException, InterruptedException {
-        if (pid().isPresent() && isOutdated()) {
+        List<String> reasons = pid().isPresent() ? reasonsToRestart() : List.of();
+        if (!reasons.isEmpty()) {
+            System.err.println("Restarting " + name + ", because " + String.join(" and ", reasons));
             stop();
         }
         if (pid().isEmpty()) {
@@ -88,6 +101,25 @@ public final class Service {
     /** Gives a setting, from the next start on, a value unless it has one. */
     void setDefault(String setting, String value) {
         settings.putIfAbsent(setting, value);
+    }
+
+    /** The value that the running process was started with. */
+    Optional<String> startedWith(String setting) throws IOException {
+        return pid().isPresent()
+                ? Optional.ofNullable(readSettings(settingsFile()).get(setting))
+                : Optional.empty();
+    }
+
+    /** Empty if there is no such file. */
+    static Map<String, String> readSettings(Path file) throws IOException {
+        Properties properties = new Properties();
+        if (Files.exists(file)) {
+            try (Reader text = Files.newBufferedReader(file, UTF_8)) {
+                properties.load(text);
+            }
+        }
+        return properties.stringPropertyNames().stream()
+                .collect(Collectors.toMap(name -> name, properties::getProperty));
     }
 
     public void stop() throws IOException, InterruptedException {
@@ -109,9 +141,24 @@ public final class Service {
                 .orElse(List.of());
     }
 
-    private boolean isOutdated() throws IOException {
-        return !Files.readString(settingsFile()).equals(settingsText())
-                || programs.builtAfter(module, daemon.startedAt());
+    /** They name settings and show no values, which may be secrets. */
+    private List<String> reasonsToRestart() throws IOException {
+        List<String> reasons = new ArrayList<>();
+        if (!Files.readString(settingsFile()).startsWith(HEADING)) {
+            reasons.add("it is of another release");
+        } else if (programs.builtAfter(module, daemon.startedAt())) {
+            reasons.add("its jars have changed");
+        }
+        Map<String, String> old = readSettings(settingsFile());
+        String changed = Stream.concat(old.keySet().stream(), settings.keySet().stream())
+                .filter(setting -> !Objects.equals(old.get(setting), settings.get(setting)))
+                .distinct()
+                .sorted()
+                .collect(Collectors.joining(", "));
+        if (!changed.isEmpty()) {
+            reasons.add("its settings have changed: " + changed);
+        }
+        return reasons;
     }
 
     private Path settingsFile() {
@@ -129,11 +176,10 @@ public final class Service {
         properties.putAll(settings);
         StringWriter text = new StringWriter();
         properties.store(text, null);
-        // An archive's jars may be older than a service of an earlier release, which must restart all the same.
-        String heading = "# Written for protocol " + Protocol.VERSION + " by `howdah up`, which overwrites it.\n";
+
         return text.toString()
                 .lines()
                 .filter(line -> !line.startsWith("#"))
-                .collect(Collectors.joining("\n", heading, "\n"));
+                .collect(Collectors.joining("\n", HEADING, "\n"));
     }
 }

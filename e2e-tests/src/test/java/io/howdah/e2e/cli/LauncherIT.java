@@ -7,6 +7,7 @@ import io.howdah.cli.client.ApiClient;
 import io.howdah.cli.cluster.ClusterHome;
 import io.howdah.cli.cluster.ClusterSpec;
 import io.howdah.cli.os.Ports;
+import io.howdah.cli.postgres.PostgresBinaries;
 import io.howdah.e2e.harness.TestCluster;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -14,6 +15,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
@@ -57,6 +59,21 @@ class LauncherIT {
 
         assertThat(howdah.run("up", "--demo")).contains("(5 rows)").doesNotContain("Loading");
         assertThat(pids()).hasSize(6).isEqualTo(before);
+    }
+
+    @Test
+    void otherProgramsOnThePathRestartNothing(@TempDir Path other) throws Exception {
+        Path installed = new PostgresBinaries(System.getenv(), progress -> {}).directory();
+        for (String program : List.of("postgres", "initdb", "pg_dump")) {
+            Files.createSymbolicLink(other.resolve(program), installed.resolve(program));
+        }
+        Map<String, String> environment = new HashMap<>(howdah.installation().environment());
+        environment.put("HOWDAH_POSTGRES_BIN", other.toString());
+        Shell changed = new Shell(home, new Installation(howdah.installation().root(), environment));
+        Map<String, Long> before = pids();
+
+        assertThat(changed.run("up")).doesNotContain("Restarting");
+        assertThat(pids()).isEqualTo(before);
     }
 
     @Test
