@@ -697,8 +697,8 @@ paths:
           type: integer
           format: int64
           nullable: true
-      - description: "For CSV: start with a BOM, and put ' before text that looks\
-          \ like a formula."
+      - description: "For CSV: start with a BOM, and put ' before a value that a spreadsheet\
+          \ would run or round."
         in: query
         name: spreadsheet
         required: false
@@ -2248,7 +2248,6 @@ components:
       - name
     Notice:
       type: object
-      description: The notices and warnings that the statements raised.
       properties:
         detail:
           type: string
@@ -2270,6 +2269,28 @@ components:
       properties:
         id:
           type: string
+    Outcome:
+      type: object
+      description: What has become of one statement by the end of its call.
+      properties:
+        commandTag:
+          type: string
+          description: Absent unless it ran to its end.
+        notices:
+          type: array
+          items:
+            $ref: "#/components/schemas/Notice"
+        sql:
+          type: string
+          description: Its first 200 characters.
+        state:
+          type: string
+          enum:
+          - committed
+          - rolled-back
+          - uncommitted
+          - failed
+          - unknown
     PlannedMove:
       type: object
       properties:
@@ -2332,6 +2353,11 @@ components:
         node:
           type: string
           description: The server that failed.
+        outcomes:
+          type: array
+          description: "If they were asked for: those of the statements that began."
+          items:
+            $ref: "#/components/schemas/Outcome"
         position:
           type: integer
           format: int32
@@ -2387,6 +2413,10 @@ components:
     Query:
       type: object
       properties:
+        outcomes:
+          type: boolean
+          description: "Whether the result, or the error, says what has become of\
+            \ each statement."
         params:
           type: array
           description: "The values of $1, $2 and so on."
@@ -2456,6 +2486,11 @@ components:
           description: The notices and warnings that the statements raised.
           items:
             $ref: "#/components/schemas/Notice"
+        outcomes:
+          type: array
+          description: If they were asked for.
+          items:
+            $ref: "#/components/schemas/Outcome"
         rowCount:
           type: integer
           format: int64

@@ -51,7 +51,7 @@ class RefusalsIT {
         Http user = new Http(cluster.withQueryToken());
 
         assertThat(Http.send(user.api().request("/v1/tables/%22a%2F%2Fb%5C%3B%252F%22"))
-                        .problem(404, "42704")
+                        .problem(404, "42P01")
                         .get("detail")
                         .asString())
                 .contains("a//b\\;%2F");
