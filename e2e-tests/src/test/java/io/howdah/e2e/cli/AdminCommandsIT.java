@@ -82,6 +82,17 @@ class AdminCommandsIT {
     }
 
     @Test
+    void listsStatementsAndTenants() throws Exception {
+        howdah.run("tenants reset");
+        session.run("SELECT 1 AS planted FROM \"Sales?\" WHERE id = 4711");
+
+        assertThat(howdah.run("statements --sort mean --limit 10000"))
+                .containsPattern("routed 1 \\| .*SELECT \\? AS planted");
+        assertThat(howdah.run("tenants")).contains("| 4711 | worker-");
+        assertThat(howdah.expect(1, "transactions end none")).contains("no client has such a transaction open");
+    }
+
+    @Test
     void cancelsAMoveThatWaitsAndThenMakesIt() throws Exception {
         String move = "move %s %s %s".formatted(shard.path("group"), shard.path("index"), stranger);
         session.run("BEGIN; DELETE FROM \"Sales?\" WHERE id = 1");
