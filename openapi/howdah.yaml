@@ -2269,28 +2269,6 @@ components:
       properties:
         id:
           type: string
-    Outcome:
-      type: object
-      description: What has become of one statement by the end of its call.
-      properties:
-        commandTag:
-          type: string
-          description: Absent unless it ran to its end.
-        notices:
-          type: array
-          items:
-            $ref: "#/components/schemas/Notice"
-        sql:
-          type: string
-          description: Its first 200 characters.
-        state:
-          type: string
-          enum:
-          - committed
-          - rolled-back
-          - uncommitted
-          - failed
-          - unknown
     PlannedMove:
       type: object
       properties:
@@ -2357,7 +2335,7 @@ components:
           type: array
           description: "If they were asked for: those of the statements that began."
           items:
-            $ref: "#/components/schemas/Outcome"
+            $ref: "#/components/schemas/StatementOutcome"
         position:
           type: integer
           format: int32
@@ -2490,7 +2468,7 @@ components:
           type: array
           description: If they were asked for.
           items:
-            $ref: "#/components/schemas/Outcome"
+            $ref: "#/components/schemas/StatementOutcome"
         rowCount:
           type: integer
           format: int64
@@ -2678,6 +2656,28 @@ components:
           type: string
       required:
       - sql
+    StatementOutcome:
+      type: object
+      description: What has become of one statement by the end of its call.
+      properties:
+        commandTag:
+          type: string
+          description: Absent unless it ran to its end.
+        notices:
+          type: array
+          items:
+            $ref: "#/components/schemas/Notice"
+        sql:
+          type: string
+          description: Its first 200 characters.
+        state:
+          type: string
+          enum:
+          - committed
+          - rolled-back
+          - uncommitted
+          - failed
+          - unknown
     StatementTotals:
       type: object
       properties:

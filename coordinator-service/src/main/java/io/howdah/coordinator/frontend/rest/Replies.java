@@ -1,7 +1,7 @@
 package io.howdah.coordinator.frontend.rest;
 
 import io.howdah.coordinator.frontend.rest.format.Notice;
-import io.howdah.coordinator.frontend.rest.format.Outcome;
+import io.howdah.coordinator.frontend.rest.format.StatementOutcome;
 import io.swagger.v3.oas.annotations.media.Schema;
 import java.util.List;
 
@@ -26,7 +26,7 @@ final class Replies {
 
             Stats stats,
 
-            @Schema(description = "If they were asked for.") List<Outcome> outcomes,
+            @Schema(description = "If they were asked for.") List<StatementOutcome> outcomes,
 
             Problem error) {}
 
@@ -82,5 +82,5 @@ final class Replies {
             long line,
 
             @Schema(description = "If they were asked for: those of the statements that began.")
-            List<Outcome> outcomes) {}
+            List<StatementOutcome> outcomes) {}
 }

@@ -1,8 +1,8 @@
 package io.howdah.coordinator.frontend.rest;
 
 import io.howdah.coordinator.frontend.rest.format.Notice;
-import io.howdah.coordinator.frontend.rest.format.Outcome;
-import io.howdah.coordinator.frontend.rest.format.Outcome.State;
+import io.howdah.coordinator.frontend.rest.format.StatementOutcome;
+import io.howdah.coordinator.frontend.rest.format.StatementOutcome.State;
 import io.howdah.coordinator.result.ServerNotice;
 import io.howdah.coordinator.session.BlockState;
 import io.howdah.coordinator.session.Session;
@@ -97,9 +97,9 @@ final class ScriptLog {
         }
     }
 
-    List<Outcome> outcomes() {
+    List<StatementOutcome> outcomes() {
         return lines.stream()
-                .map(line -> new Outcome(line.sql, line.tag, line.state, line.notices))
+                .map(line -> new StatementOutcome(line.sql, line.tag, line.state, line.notices))
                 .toList();
     }
 

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.howdah.coordinator.frontend.rest.format.BodyWriter;
 import io.howdah.coordinator.frontend.rest.format.Encoder;
-import io.howdah.coordinator.frontend.rest.format.Outcome;
+import io.howdah.coordinator.frontend.rest.format.StatementOutcome;
 import io.howdah.coordinator.frontend.rest.http.ClientConnection;
 import io.howdah.coordinator.frontend.rest.http.Problems;
 import io.howdah.coordinator.result.ResultColumn;
@@ -57,7 +57,7 @@ final class StreamedResult implements ResultSink {
         out.drain();
     }
 
-    void report(List<Outcome> outcomes) {
+    void report(List<StatementOutcome> outcomes) {
         encoder.report(outcomes);
     }
 

@@ -134,7 +134,7 @@ public final class CsvEncoder implements Encoder {
     public void end(Summary summary) {}
 
     @Override
-    public void report(List<Outcome> outcomes) {}
+    public void report(List<StatementOutcome> outcomes) {}
 
     @Override
     public boolean fail(String problem) {

@@ -13,5 +13,5 @@ public sealed interface Encoder extends ResultSink permits JsonEncoder, CsvEncod
     boolean fail(String problem);
 
     /** Has the result's end carry these, if the format has a place for them. */
-    void report(List<Outcome> outcomes);
+    void report(List<StatementOutcome> outcomes);
 }

@@ -109,7 +109,7 @@ public final class JsonEncoder implements Encoder {
     }
 
     @Override
-    public void report(List<Outcome> outcomes) {
+    public void report(List<StatementOutcome> outcomes) {
         this.outcomes = ",\"outcomes\":" + JsonMapper.shared().writeValueAsString(outcomes);
     }
 

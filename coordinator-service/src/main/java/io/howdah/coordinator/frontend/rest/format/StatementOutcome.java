@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 @Schema(description = "What has become of one statement by the end of its call.")
 @JsonInclude(JsonInclude.Include.NON_NULL)
-public record Outcome(
+public record StatementOutcome(
         @Schema(description = "Its first 200 characters.") String sql,
 
         @Schema(description = "Absent unless it ran to its end.") @Nullable
