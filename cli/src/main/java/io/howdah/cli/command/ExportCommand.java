@@ -1,5 +1,6 @@
 package io.howdah.cli.command;
 
+import io.howdah.cli.dump.PortableDump;
 import io.howdah.cli.os.Failure;
 import java.io.BufferedOutputStream;
 import java.io.FileDescriptor;

@@ -1,6 +1,7 @@
 package io.howdah.cli.command;
 
 import io.howdah.cli.client.ApiClient;
+import io.howdah.cli.dump.SourceDump;
 import io.howdah.cli.os.Failure;
 import io.howdah.cli.terminal.Printable;
 import java.io.IOException;
@@ -67,7 +68,7 @@ public final class ImportCommand implements Callable<Integer> {
                 throw new Failure("the cluster already has tables of the source", "Drop them, or import into them.");
             }
             System.err.println("Creating the schema.");
-            new SourceDump(found.required("source"), source, password).createSchemaIn(api);
+            new SourceDump(found.required("source"), source, password).createSchemaIn(api, Clusters.binaries().client("pg_dump"));
             System.err.println("Created the schema.");
             if (schemaOnly) {
                 return 0;

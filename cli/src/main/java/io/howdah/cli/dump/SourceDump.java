@@ -1,4 +1,4 @@
-package io.howdah.cli.command;
+package io.howdah.cli.dump;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -7,6 +7,7 @@ import io.howdah.cli.client.ApiError;
 import io.howdah.cli.os.Failure;
 import java.io.IOException;
 import java.net.URLDecoder;
+import java.nio.file.Path;
 import java.util.Map;
 import java.util.UUID;
 import java.util.regex.Matcher;
@@ -14,7 +15,7 @@ import java.util.regex.Pattern;
 import tools.jackson.databind.JsonNode;
 
 /** Brings an import's schema over with pg_dump, which a coordinator does not have. */
-final class SourceDump {
+public final class SourceDump {
     private static final Pattern PASSWORD = Pattern.compile("[a-z]+://[^:@/?]+:([^@/]*)@");
 
     private final Map<String, String> login;
@@ -23,7 +24,7 @@ final class SourceDump {
      * @param address the URL as the coordinator has read it
      * @param password for a URL that has none
      */
-    SourceDump(JsonNode address, String url, String password) {
+    public SourceDump(JsonNode address, String url, String password) {
         Matcher own = PASSWORD.matcher(url);
         login = Map.of(
                 "PGHOST", address.required("host").asString(),
@@ -35,8 +36,8 @@ final class SourceDump {
     }
 
     /** One request is one transaction, so a statement that is refused leaves nothing behind. */
-    void createSchemaIn(ApiClient api) throws IOException, InterruptedException {
-        String script = dump();
+    public void createSchemaIn(ApiClient api, Path pgDump) throws IOException, InterruptedException {
+        String script = dump(pgDump);
         try {
             api.post("/v1/query", Map.of("sql", script));
         } catch (ApiError e) {
@@ -47,10 +48,10 @@ final class SourceDump {
         }
     }
 
-    private String dump() throws IOException, InterruptedException {
+    private String dump(Path pgDump) throws IOException, InterruptedException {
         String key = UUID.randomUUID().toString().replace("-", "");
         ProcessBuilder command = new ProcessBuilder(
-                        Clusters.binaries().client("pg_dump").toString(),
+                        pgDump.toString(),
                         "--schema-only",
                         "--no-password",
                         "--encoding=UTF8",

@@ -1,4 +1,4 @@
-package io.howdah.cli.command;
+package io.howdah.cli.dump;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
@@ -12,19 +12,19 @@ import java.io.OutputStream;
  * Copies a plain dump without the tokens' role, which no other server has. What that role owns then belongs to whoever
  * restores the dump. Bytes are read as Latin-1, so all others come out as they went in.
  */
-final class PortableDump {
+public final class PortableDump {
     private final String role;
     private final OutputStream out;
     private final StringBuilder statement = new StringBuilder();
     private boolean inRows;
 
     /** @param role the tokens' role */
-    PortableDump(String role, OutputStream out) {
+    public PortableDump(String role, OutputStream out) {
         this.role = role;
         this.out = out;
     }
 
-    void copy(InputStream dump) throws IOException {
+    public void copy(InputStream dump) throws IOException {
         byte[] buffer = new byte[1 << 16];
         ByteArrayOutputStream line = new ByteArrayOutputStream();
         for (int length = dump.read(buffer); length >= 0; length = dump.read(buffer)) {

@@ -1,4 +1,4 @@
-package io.howdah.cli.command;
+package io.howdah.cli.dump;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
