@@ -351,7 +351,7 @@ class ConsoleIT extends ConsoleTab {
 
     @Test
     void thePageMayLoadOnlyFromItsOwnOrigin() throws Exception {
-        for (String path : List.of("/", "/index.html")) {
+        for (String path : List.of("/", "/index.html", "/%2Findex.html")) {
             assertThat(cluster.spec()
                             .url()
                             .resolve(path)

@@ -92,24 +92,25 @@ class SecurityConfiguration {
                 .build();
     }
 
-    /** The console's page holds a token, so it may load and call nothing but this origin, and parse no text as HTML. */
     @Bean
     @Order(2)
+    SecurityFilterChain swaggerUi(HttpSecurity http) {
+        return stateless(http).securityMatcher("/swagger-ui/**").build();
+    }
+
+    /**
+     * The console's page holds a token, so it may load and call nothing but this origin, and parse no text as HTML. This
+     * takes all other paths, since a file has many: {@code /%2Findex.html} is the page too.
+     */
+    @Bean
+    @Order(3)
     SecurityFilterChain console(HttpSecurity http) {
         String policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
                 + "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
                 + "require-trusted-types-for 'script'; trusted-types 'none'";
         return stateless(http)
-                .securityMatcher("/", "/index.html", "/console/**")
                 .headers(headers -> headers.contentSecurityPolicy(csp -> csp.policyDirectives(policy)))
                 .build();
-    }
-
-    /** Swagger UI and the API's description. */
-    @Bean
-    @Order(3)
-    SecurityFilterChain pages(HttpSecurity http) {
-        return stateless(http).build();
     }
 
     /** No cookie ever carries authority, so there is nothing to store, log out of or forge. */
