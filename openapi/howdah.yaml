@@ -2400,6 +2400,10 @@ components:
           description: "The values of $1, $2 and so on."
           items:
             type: object
+        sequence:
+          type: integer
+          format: int64
+          description: "In a session: a number that must rise from call to call."
         session:
           type: string
           description: The id of the session to run in.

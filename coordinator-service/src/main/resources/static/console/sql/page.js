@@ -1,7 +1,7 @@
 // The SQL page: the editor, its session, and what the last statement gave.
 
 import { el, fill } from '../dom.js';
-import { duration } from '../format.js';
+import { dotted, duration } from '../format.js';
 import { planView } from '../plan/view.js';
 import { names } from '../schema/catalog.js';
 import { guard } from '../tab.js';
@@ -21,13 +21,21 @@ const TRANSACTIONS = {
   none: ['No transaction'],
   open: ['In a transaction', 'warn'],
   failed: ['Transaction failed: roll it back', 'bad'],
-  ended: ['Session ended, and rolled back', 'bad'],
+  ended: ['Session ended, and uncommitted work is lost', 'bad'],
   unknown: ['Session not reached', 'bad'],
 };
 /** The statements that seldom change the schema or the search path. */
 const KEEPS_NAMES = /^(select|with|table|values|insert|update|delete|merge|show|fetch|explain)\b/i;
+const OUTCOME_UNKNOWN = '08007';
 /** What the page's own EXPLAIN takes the place of. */
 const EXPLAIN = /^explain\b\s*(\((?!\s*(select|with|values|table|\())[^)]*\)|(analy[sz]e\b\s*)?(verbose\b)?)/i;
+
+/** For the history, where a bare "failed" would invite a second run. */
+function kept({ outcomes = [], mayHaveRun, sqlState }) {
+  return mayHaveRun || sqlState === OUTCOME_UNKNOWN
+    ? 'may have taken effect'
+    : outcomes.some(({ state }) => state === 'committed') && 'partly committed';
+}
 
 export function sqlPage() {
   const session = new Session();
@@ -124,7 +132,7 @@ export function sqlPage() {
       } catch (error) {
         fill(output, failure(error, script), outcomesView(error.outcomes, true), view.finish(elapsed()) && view.element);
         noteChanges(error.outcomes ?? []);
-        history.add({ sql: script.sql, millis: elapsed(), ending: error.message, failed: true });
+        history.add({ sql: script.sql, millis: elapsed(), ending: dotted(error.message, kept(error)), failed: true });
       }
     });
   }

@@ -4,10 +4,13 @@ import { call, list, Problem, remove, request } from '../api.js';
 import { Result } from './result.js';
 
 const NO_SUCH_SESSION = '08003';
+const IN_USE = '55006';
 const CANCEL_AGAIN_MILLIS = 300;
 
 export class Session {
   #id = null;
+  /** A browser sends a call again by itself if the connection breaks before the reply. Its number then has it refused. */
+  #sequence = 0;
   #lookups = Promise.resolve();
 
   /** none, open, failed or ended. Only the coordinator can tell, since a script may begin and end any number of blocks. */
@@ -32,7 +35,7 @@ export class Session {
   /** Fills `result`. Aborting `signal` cancels the statement. */
   run(sql, { result = new Result(), signal, onProgress } = {}) {
     return this.#send(signal, async (session) => {
-      const body = { sql, session, values: 'text', outcomes: true };
+      const body = { sql, session, values: 'text', outcomes: true, sequence: ++this.#sequence };
       const response = await request('POST', 'query', { body, accept: 'application/x-ndjson' });
       await result.read(response.body, onProgress);
     });
@@ -40,7 +43,7 @@ export class Session {
 
   async #send(signal, work) {
     await this.#lookups;
-    this.#id ??= (await call('POST', 'sessions')).id;
+    await this.#open();
     if (signal?.aborted) {
       throw new Problem({ detail: 'canceling statement due to user request', sqlState: '57014' });
     }
@@ -49,9 +52,22 @@ export class Session {
     try {
       return await work(this.#id);
     } catch (error) {
-      throw this.#explained(error);
+      throw this.#explained(error, true);
     } finally {
       statement.running = false;
+    }
+  }
+
+  /** Only before a statement is sent does a missing session prove that it did not run. */
+  async #open() {
+    try {
+      if (this.#id) {
+        await call('GET', `sessions/${this.#id}`);
+      } else {
+        this.#id = (await call('POST', 'sessions')).id;
+      }
+    } catch (error) {
+      throw this.#explained(error, false);
     }
   }
 
@@ -85,13 +101,17 @@ export class Session {
   }
 
   /** The statement is never tried again: without its transaction and settings, it could mean something else. */
-  #explained(error) {
+  #explained(error, sent) {
+    const fate = sent ? 'The statement may or may not have taken effect.' : 'This statement did not run.';
     if (error.status === 404 && error.sqlState === NO_SUCH_SESSION) {
       this.#id = null;
+      error.mayHaveRun = sent;
       error.hint = 'It has expired or was closed, so its settings are gone and any open transaction was rolled back. '
-        + 'This statement did not run. The next one starts a new session.';
-    } else if (!error.sqlState) {
-      error.hint = 'The statement may or may not have taken effect.';
+        + `${fate} The next one starts a new session.`;
+    } else if (!error.sqlState || (error.sqlState === IN_USE && error.outcomes === undefined)) {
+      // The page makes one call at a time, so what keeps the session busy may be this call's first sending.
+      error.mayHaveRun = sent;
+      error.hint = fate;
     }
     return error;
   }

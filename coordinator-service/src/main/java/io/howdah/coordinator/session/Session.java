@@ -46,6 +46,7 @@ public final class Session implements AutoCloseable {
     private final Limits limits;
     private final StatementMonitor monitor;
     private final boolean lasting;
+    private long lastSequence = Long.MIN_VALUE;
 
     Session(
             ClientProcess process,
@@ -80,6 +81,18 @@ public final class Session implements AutoCloseable {
     public Session serving(String queryId) {
         state.activity().serve(queryId);
         return this;
+    }
+
+    /** Refuses a call whose number has not risen, and leaves the transaction as it is. */
+    public void requireRising(long sequence) {
+        if (sequence <= lastSequence) {
+            throw new SqlError(
+                            SqlState.TRANSACTION_RESOLUTION_UNKNOWN,
+                            "this call has come before, and was not run again")
+                    .withDetail("Its sequence is " + sequence + ", and the session has had " + lastSequence + ".")
+                    .withHint("The first reply was lost. The call may or may not have taken effect.");
+        }
+        lastSequence = sequence;
     }
 
     /** Gives the script's statements. PostgreSQL has analysed none of them yet. */

@@ -151,6 +151,22 @@ record Console(Browser browser) {
         return Files.readString(file);
     }
 
+    /** Runs the script once the reply to the next call with this text has come. It has `again`, which repeats the call. */
+    void beforeReplyTo(String text, String script) {
+        browser.driver().executeScript("""
+                const [text, real] = [arguments[0], fetch];
+                window.fetch = async (url, call) => {
+                  const again = () => real(url, call);
+                  const reply = await again();
+                  if (call.body?.includes(text)) {
+                    window.fetch = real;
+                    %s
+                  }
+                  return reply;
+                };
+                """.formatted(script), text);
+    }
+
     Alert question() {
         return Browser.eventually("a question")
                 .until(() -> browser.driver().switchTo().alert(), alert -> true);

@@ -8,6 +8,7 @@ import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.openqa.selenium.Keys;
+import org.openqa.selenium.logging.LogType;
 
 /** A run happens once, and the page says what it did. */
 class ConsoleResultsIT extends ConsoleTab {
@@ -30,6 +31,24 @@ class ConsoleResultsIT extends ConsoleTab {
             }
             assertThat(session.run("DELETE FROM presses").rowCount()).isOne();
         }
+    }
+
+    @Test
+    void aCallThatTheBrowserSendsAgainRunsOnce() {
+        session.run("CREATE TABLE resent (id int)");
+        console.beforeReplyTo("INSERT INTO resent", "await reply.text(); return again();");
+
+        console.attempt("INSERT INTO resent VALUES (1)");
+
+        browser.expect(".problem", "08007", "may or may not have taken effect");
+        assertThat(session.run("TABLE resent").rowCount()).isOne();
+        assertThat(browser.driver().manage().logs().get(LogType.BROWSER).getAll())
+                .singleElement()
+                .asString()
+                .contains("status of 500");
+        browser.click("#open-history");
+        browser.expect(".run:first-child", "may have taken effect");
+        browser.click("#history header button:last-child");
     }
 
     @Test

@@ -1,5 +1,6 @@
 package io.howdah.coordinator.frontend.rest;
 
+import io.howdah.model.SqlState;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 import static org.springframework.http.MediaType.APPLICATION_JSON_VALUE;
@@ -72,7 +73,10 @@ final class QueryController {
             Long timeoutMs,
 
             @Schema(description = "Whether the result, or the error, says what has become of each statement.") @Nullable
-            Boolean outcomes) {}
+            Boolean outcomes,
+
+            @Schema(description = "In a session: a number that must rise from call to call.") @Nullable
+            Long sequence) {}
 
     @Operation(
             summary = "Run SQL",
@@ -124,6 +128,11 @@ final class QueryController {
         if (forwarding.toSession(either(query.session(), session), request, response)) {
             return;
         }
+        boolean lasting = either(query.session(), session) != null;
+        Long sequence = query.sequence();
+        if (sequence != null && !lasting) {
+            throw new SqlError(SqlState.INVALID_PARAMETER_VALUE, "sequence needs a session");
+        }
         Request statement = JsonArgument.request(query.sql(), query.params());
         Values style = requireNonNullElse(either(query.values(), values), Values.JSON);
         ResultFormat format = ResultFormat.accepted(request.getHeader(HttpHeaders.ACCEPT));
@@ -140,13 +149,18 @@ final class QueryController {
                     request,
                     response)) {
                 call.cancelIfClientLeaves();
-                if (requireNonNullElse(query.outcomes(), false)) {
-                    ScriptLog log = new ScriptLog(either(query.session(), session) != null);
-                    call.inSession(open -> statement.run(open, call.cancellation(), log, sink));
+                call.inSession(open -> {
+                    if (sequence != null) {
+                        open.requireRising(sequence);
+                    }
+                    if (!requireNonNullElse(query.outcomes(), false)) {
+                        return statement.run(open, call.cancellation(), sink);
+                    }
+                    ScriptLog log = new ScriptLog(lasting);
+                    statement.run(open, call.cancellation(), log, sink);
                     result.report(log.outcomes());
-                } else {
-                    call.inSession(open -> statement.run(open, call.cancellation(), sink));
-                }
+                    return true;
+                });
             }
         });
     }
@@ -164,7 +178,7 @@ final class QueryController {
             HttpServletRequest request,
             HttpServletResponse response) {
         Charset charset = MediaType.parseMediaType(request.getContentType()).getCharset();
-        Query query = new Query(decode(sql, requireNonNullElse(charset, UTF_8)), null, null, null, null, null);
+        Query query = new Query(decode(sql, requireNonNullElse(charset, UTF_8)), null, null, null, null, null, null);
         query(query, session, values, timeoutMs, spreadsheet, caller, request, response);
     }
 
