@@ -157,6 +157,8 @@ export function sqlPage() {
   }
 
   async function endSession() {
+    // What is still to be sent would go to a new session, outside the transaction that it was meant for.
+    running?.abort();
     transaction = 'none';
     completion.forget();
     showState();

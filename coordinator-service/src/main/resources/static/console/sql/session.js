@@ -43,9 +43,11 @@ export class Session {
 
   async #send(signal, work) {
     await this.#lookups;
+    stopIfCancelled(signal);
     await this.#open();
-    if (signal?.aborted) {
-      throw new Problem({ detail: 'canceling statement due to user request', sqlState: '57014' });
+    stopIfCancelled(signal);
+    if (!this.#id) {
+      throw new Problem({ detail: 'the session was closed', hint: 'This statement did not run.' });
     }
     const statement = { session: this.#id, running: true };
     signal?.addEventListener('abort', () => cancel(statement));
@@ -114,6 +116,12 @@ export class Session {
       error.hint = fate;
     }
     return error;
+  }
+}
+
+function stopIfCancelled(signal) {
+  if (signal?.aborted) {
+    throw new Problem({ detail: 'canceling statement due to user request', sqlState: '57014' });
   }
 }
 

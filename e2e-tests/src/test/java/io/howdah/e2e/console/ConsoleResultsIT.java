@@ -52,6 +52,22 @@ class ConsoleResultsIT extends ConsoleTab {
     }
 
     @Test
+    void aNewSessionDoesNotLetAnAnalyzedWriteCommit() {
+        session.run("CREATE TABLE analyzed (id int)");
+        console.beforeReplyTo("BEGIN", """
+                const ask = confirm;
+                window.confirm = () => true;
+                document.querySelector('#new-session').click();
+                window.confirm = ask;
+                """);
+
+        console.press("#analyze", "INSERT INTO " + session.schema() + ".analyzed VALUES (1)");
+
+        browser.expect(".problem", "57014");
+        assertThat(session.run("TABLE analyzed").rowCount()).isZero();
+    }
+
+    @Test
     void showsTheTagTheNoticesAndThatACommitRolledBack() throws Exception {
         console.run("UPDATE customers SET name = '' WHERE id = -1");
         browser.expect("#summary", "UPDATE 0", "0 rows");
