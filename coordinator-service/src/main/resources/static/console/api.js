@@ -27,6 +27,9 @@ export async function signIn(candidate) {
   }
   token = candidate;
   ({ role, name = null } = await call('GET', 'token'));
+  if (token !== recall('token')) {
+    keep('history', '[]');
+  }
   keep('token', token);
 }
 

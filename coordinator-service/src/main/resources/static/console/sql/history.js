@@ -9,6 +9,8 @@ const MOST_RUNS = 200;
 /** For all runs together. The rest of the browser's room is the editor's. */
 const MOST_CHARACTERS = 500_000;
 const LONGEST_SHOWN = 600;
+/** As a role's or a user mapping's option, in a connection string, or in a URL. */
+const PASSWORD = /password"?\s*(=|\$|(e|u&)?')|:\/\/[^\s/:@]*:[^\s/@]+@/i;
 
 export class History {
   #runs = JSON.parse(recall('history')) ?? [];
@@ -30,7 +32,7 @@ export class History {
 
   /** @param ending the last command tag, or the error's message */
   add({ sql, millis, ending, failed }) {
-    if (sql.length <= MOST_CHARACTERS / 4) {
+    if (sql.length <= MOST_CHARACTERS / 4 && !PASSWORD.test(sql)) {
       let room = MOST_CHARACTERS;
       this.#set([{ sql, millis, ending: ending.slice(0, LONGEST_SHOWN), failed, at: Date.now() }, ...this.#runs]
         .filter((run, index) => index < MOST_RUNS && (room -= run.sql.length) >= 0));

@@ -28,6 +28,9 @@ class ConsoleEditorIT extends ConsoleTab {
         signInAsAdmin();
         console.open("sql");
         assertThat(console.text()).isEqualTo("SELECT 'kept'");
+        browser.click("#open-history");
+        browser.expect("#history", "Nothing has run yet");
+        browser.click("#history header button:last-child");
 
         browser.click("#example");
         console.awaitOutput();
@@ -73,6 +76,8 @@ class ConsoleEditorIT extends ConsoleTab {
         String sql = "SELECT '" + MARKUP + "' AS remembered";
         console.run(sql);
         console.attempt("SELECT forgotten");
+        console.attempt("ALTER ROLE nobody_at_all PASSWORD 'secret'");
+        console.write("SELECT forgotten");
         browser.driver().navigate().refresh();
 
         browser.click("#open-history");
