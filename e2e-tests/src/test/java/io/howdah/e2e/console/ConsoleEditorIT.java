@@ -54,6 +54,7 @@ class ConsoleEditorIT extends ConsoleTab {
 
     @Test
     void completesTablesAndColumnsThatWereJustMade() throws Exception {
+        session.run("CREATE FUNCTION quote_ident(name) RETURNS text LANGUAGE sql RETURN 'not a name'");
         console.run("CREATE TABLE \"Line Items\" (\"Unit Price\" int, \"%s\" int)".formatted(MARKUP));
 
         console.write("SELECT * FROM ");
