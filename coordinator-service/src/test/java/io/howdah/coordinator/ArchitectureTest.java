@@ -1,5 +1,9 @@
 package io.howdah.coordinator;
 
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.stream.Stream;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -129,5 +133,17 @@ class ArchitectureTest {
         assertThat(top).extracting(JavaClass::getSimpleName).doesNotHaveDuplicates();
         assertThat(top.stream().collect(Collectors.groupingBy(JavaClass::getPackageName, Collectors.counting())))
                 .allSatisfy((name, size) -> assertThat(size).as(name).isLessThan(40));
+    }
+
+    /** The CLI and the worker are not on this module's class path, so their files are counted. */
+    @Test
+    void noPackageOfAnotherModuleHasForty() throws IOException {
+        for (String module : List.of("cli", "worker-service")) {
+            try (Stream<Path> files = Files.walk(Path.of("..", module, "src/main/java"))) {
+                assertThat(files.filter(file -> Files.isRegularFile(file) && !file.endsWith("package-info.java"))
+                                .collect(Collectors.groupingBy(Path::getParent, Collectors.counting())))
+                        .allSatisfy((folder, size) -> assertThat(size).as("%s", folder).isLessThan(40));
+            }
+        }
     }
 }
