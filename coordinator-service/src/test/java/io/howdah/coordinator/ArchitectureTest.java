@@ -1,9 +1,5 @@
 package io.howdah.coordinator;
 
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.stream.Stream;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -12,9 +8,13 @@ import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class ArchitectureTest {
@@ -142,7 +142,8 @@ class ArchitectureTest {
             try (Stream<Path> files = Files.walk(Path.of("..", module, "src/main/java"))) {
                 assertThat(files.filter(file -> Files.isRegularFile(file) && !file.endsWith("package-info.java"))
                                 .collect(Collectors.groupingBy(Path::getParent, Collectors.counting())))
-                        .allSatisfy((folder, size) -> assertThat(size).as("%s", folder).isLessThan(40));
+                        .allSatisfy((folder, size) ->
+                                assertThat(size).as("%s", folder).isLessThan(40));
             }
         }
     }

@@ -68,7 +68,8 @@ public final class ImportCommand implements Callable<Integer> {
                 throw new Failure("the cluster already has tables of the source", "Drop them, or import into them.");
             }
             System.err.println("Creating the schema.");
-            new SourceDump(found.required("source"), source, password).createSchemaIn(api, Clusters.binaries().client("pg_dump"));
+            new SourceDump(found.required("source"), source, password)
+                    .createSchemaIn(api, Clusters.binaries().client("pg_dump"));
             System.err.println("Created the schema.");
             if (schemaOnly) {
                 return 0;

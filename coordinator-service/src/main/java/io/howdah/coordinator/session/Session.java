@@ -87,8 +87,7 @@ public final class Session implements AutoCloseable {
     public void requireRising(long sequence) {
         if (sequence <= lastSequence) {
             throw new SqlError(
-                            SqlState.TRANSACTION_RESOLUTION_UNKNOWN,
-                            "this call has come before, and was not run again")
+                            SqlState.TRANSACTION_RESOLUTION_UNKNOWN, "this call has come before, and was not run again")
                     .withDetail("Its sequence is " + sequence + ", and the session has had " + lastSequence + ".")
                     .withHint("The first reply was lost. The call may or may not have taken effect.");
         }

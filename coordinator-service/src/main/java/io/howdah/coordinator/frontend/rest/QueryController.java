@@ -1,6 +1,5 @@
 package io.howdah.coordinator.frontend.rest;
 
-import io.howdah.model.SqlState;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 import static org.springframework.http.MediaType.APPLICATION_JSON_VALUE;
@@ -12,6 +11,7 @@ import io.howdah.coordinator.frontend.rest.http.ClientConnection;
 import io.howdah.coordinator.frontend.rest.http.Headers;
 import io.howdah.coordinator.session.Caller;
 import io.howdah.model.SqlError;
+import io.howdah.model.SqlState;
 import io.swagger.v3.oas.annotations.Hidden;
 import io.swagger.v3.oas.annotations.Operation;
 import io.swagger.v3.oas.annotations.Parameter;
