@@ -90,8 +90,13 @@ public final class Service {
         settings.putIfAbsent(setting, value);
     }
 
+    /** Whether it will save a {@link StartCache} when it is stopped. */
+    public boolean isRecording() {
+        return StartCache.isRecording(arguments());
+    }
+
     public void stop() throws IOException, InterruptedException {
-        if (StartCache.isRecording(arguments())) {
+        if (isRecording()) {
             System.err.println("Stopping " + name + ", which first saves what makes this build start faster");
         }
         daemon.stop("TERM");

@@ -29,7 +29,7 @@ record StartCache(Path folder, String build) {
     /** Null if this JVM, with these further options, is not known to work with a cache. */
     static @Nullable StartCache of(Path jar, List<Path> libraries, List<String> options) {
         if (Runtime.version().feature() < FIRST_JDK
-                || !options.stream().allMatch(option -> option.matches("-D.*|-Xm[sx].*"))) {
+                || !options.stream().allMatch(option -> option.matches("-D.*|-Xm[sx].*|-XX:TieredStopAtLevel=1"))) {
             return null;
         }
         String all = Stream.concat(Stream.of(jar), libraries.stream().sorted())

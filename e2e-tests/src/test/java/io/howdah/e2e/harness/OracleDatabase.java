@@ -78,6 +78,7 @@ public record OracleDatabase(ServerSpec server, String name) implements AutoClos
                 Servers.delete(directory.resolve("data"));
             });
             postgres.start();
+            Servers.stopSyncing(spec);
             HowdahDatabase.prepare(spec, PASSWORD, Secrets.generate());
             new OracleDatabase(spec, "")
                     .administer("ALTER ROLE " + USER + " CREATEROLE; ALTER ROLE " + USER

@@ -44,6 +44,15 @@ public final class Servers {
         return new LocalPostgres(spec, BINARIES);
     }
 
+    /** Tests kill processes and never the machine, and what a process has written outlives it. */
+    static void stopSyncing(ServerSpec server) {
+        try (PostgresSession admin =
+                new PostgresSession(server, "postgres", ServerSpec.SUPERUSER, server.superuserPassword())) {
+            admin.run("ALTER SYSTEM SET fsync = off");
+            admin.run("SELECT pg_reload_conf()");
+        }
+    }
+
     static void delete(Path directory) throws IOException {
         if (Files.exists(directory)) {
             PathUtils.deleteDirectory(directory);

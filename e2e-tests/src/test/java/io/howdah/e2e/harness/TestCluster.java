@@ -99,7 +99,19 @@ public final class TestCluster implements AutoCloseable {
         Servers.atExit(started::destroy);
         cluster.start();
         cluster.spec().workers().forEach(cluster::register);
+        cluster.nodes().forEach(node -> Servers.stopSyncing(node.postgres().spec()));
+        started.saveStartCaches();
         return started;
+    }
+
+    /** A run starts about a hundred services, and kills them, so none would ever save what halves the next start. */
+    private void saveStartCaches() throws IOException, InterruptedException {
+        Parallel.each(cluster.nodes(), node -> {
+            if (node.service().isRecording()) {
+                node.service().stop();
+            }
+        });
+        cluster.start();
     }
 
     /** Takes over what {@code bin/howdah} started in a home. Whatever is started from now on is of this build. */
