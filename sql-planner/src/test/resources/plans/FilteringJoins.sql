@@ -16,7 +16,7 @@ SELECT name FROM tenants t WHERE EXISTS (SELECT FROM customers c JOIN countries 
 --|   READ on Workers, ByHash to input1
 --|     SELECT COALESCE(pg_catalog.hashtext(( t.name )::text COLLATE C), '-2147483648'::integer), t.name FROM tenants AS t
 --|   READ on Workers, Broadcast to input2
---|     SELECT wanted.c1 FROM (SELECT DISTINCT t.name FROM tenants AS t) AS wanted(c1)
+--|     SELECT wanted.c1 FROM (SELECT DISTINCT howdah_input_1.c1 FROM input1 AS howdah_input_1) AS wanted(c1)
 --|   READ on Workers, ByHash to input3
 --|     SELECT COALESCE(pg_catalog.hashtext(( c.name )::text COLLATE C), '-2147483648'::integer), c.country, c.name FROM customers AS c WHERE (EXISTS (SELECT FROM input2 AS howdah_input_2 WHERE (c.name = howdah_input_2.c1)))
 --|   READ on Workers, to the client

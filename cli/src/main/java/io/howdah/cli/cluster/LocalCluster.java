@@ -31,7 +31,6 @@ public final class LocalCluster {
     private final ClusterHome home;
     private final ClusterSpec spec;
     private final Programs programs;
-    private final Function<ServerSpec, PostgresServer> servers;
     private final Map<String, String> userSettings;
     private final List<Node> nodes = new ArrayList<>();
 
@@ -41,12 +40,11 @@ public final class LocalCluster {
         this.home = home;
         this.spec = spec;
         this.programs = programs;
-        this.servers = servers;
         this.userSettings = readSettings(home.settingsFile());
-        PostgresServer catalog = server(ClusterSpec.CATALOG, spec.catalogPort(), 920);
+        PostgresServer catalog = servers.apply(server(ClusterSpec.CATALOG, spec.catalogPort(), 920));
         nodes.add(new Node(coordinator("coordinator", spec.port(), spec.pgPort(), catalog), catalog));
         for (ClusterSpec.Worker worker : spec.workers()) {
-            PostgresServer postgres = server(worker.name(), worker.postgresPort(), 500);
+            PostgresServer postgres = servers.apply(server(worker.name(), worker.postgresPort(), 500).oneOf(spec.workers().size()));
             nodes.add(new Node(worker(worker, postgres), postgres));
         }
     }
@@ -155,9 +153,9 @@ public final class LocalCluster {
         }
     }
 
-    private PostgresServer server(String name, int port, int maxConnections) {
+    private ServerSpec server(String name, int port, int maxConnections) {
         String password = spec.secrets().superuserPassword();
-        return servers.apply(new ServerSpec(name + " PostgreSQL", directory(name), port, maxConnections, password));
+        return new ServerSpec(name + " PostgreSQL", directory(name), port, maxConnections, password);
     }
 
     private Service coordinator(String name, int port, int pgPort, PostgresServer catalog) {

@@ -242,11 +242,11 @@ public final class TestCluster implements AutoCloseable {
     /** Starts one more worker, and waits until it has joined. */
     public void addWorker() throws IOException, InterruptedException {
         requireOwn();
-        Map<ServerSpec, PostgresServer> servers = new HashMap<>();
-        cluster.nodes().forEach(node -> servers.put(node.postgres().spec(), node.postgres()));
+        Map<String, PostgresServer> servers = new HashMap<>();
+        cluster.nodes().forEach(node -> servers.put(node.postgres().spec().name(), node.postgres()));
         ClusterSpec grown =
                 spec().withPgPort(home.read().pgPort()).withWorkers(workers().size() + 1);
-        cluster = new LocalCluster(home, grown, programs(), server -> servers.computeIfAbsent(server, Servers::create));
+        cluster = new LocalCluster(home, grown, programs(), server -> servers.computeIfAbsent(server.name(), name -> Servers.create(server)));
         cluster.start();
         cluster.register(grown.workers().getLast());
     }

@@ -17,9 +17,11 @@ final class Reports {
     }
 
     String query() {
-        return switch (dice.below(4)) {
+        return switch (dice.below(6)) {
             case 0 -> sharedRows();
             case 1 -> longJoin();
+            case 2 -> groupedJoin();
+            case 3 -> distinctJoin();
             default -> correlated();
         };
     }
@@ -59,6 +61,43 @@ final class Reports {
             columns.addAll(dice.percent(30) ? next.columns() : List.of());
         }
         return "SELECT " + Value.commas(columns) + " FROM " + from;
+    }
+
+    private String groupedJoin() {
+        Table parents = dice.percent(70) ? table() : filtered();
+        Table children = table();
+        List<Value> columns = Scope.concat(parents.columns(), children.columns());
+        String aggregates = dice.pick(
+                        "count(%s), min(%s)", "sum(%s), avg(%s)", "count(*), max(%s), sum(%s)", "count(*), count(*)")
+                .formatted(
+                        expressions.column(children.columns(), Type.INTEGER),
+                        expressions.column(children.columns(), Type.INTEGER));
+        String key = dice.percent(80) ? expressions.column(columns, Type.INTEGER).toString() : "";
+        return "SELECT %s FROM %s %s JOIN %s ON %s AND %s WHERE %s %s"
+                .formatted(
+                        key.isEmpty() ? aggregates : key + ", " + aggregates,
+                        parents.sql(),
+                        dice.pick("INNER", "LEFT"),
+                        children.sql(),
+                        expressions.equality(parents.columns(), children.columns()),
+                        dice.percent(50) ? "true" : expressions.condition(flat(children.columns())),
+                        dice.percent(50) ? "true" : expressions.condition(flat(columns)),
+                        key.isEmpty() ? "" : "GROUP BY 1");
+    }
+
+    private String distinctJoin() {
+        Table read = table();
+        StringBuilder from = new StringBuilder(read.sql());
+        List<Value> columns = new ArrayList<>(read.columns());
+        for (int more = 1 + dice.below(3); more > 0; more--) {
+            Table next = table();
+            from.append(" JOIN " + next.sql() + " ON " + expressions.equality(columns, next.columns()));
+            columns.addAll(next.columns());
+        }
+        String outputs = expressions.column(read.columns(), Type.INTEGER) + ", "
+                + expressions.column(dice.percent(70) ? read.columns() : columns, Type.INTEGER);
+        return dice.pick("SELECT DISTINCT %s FROM %s WHERE %s", "SELECT %s FROM %s WHERE %s GROUP BY 1, 2")
+                .formatted(outputs, from, dice.percent(50) ? "true" : expressions.condition(flat(columns)));
     }
 
     private String correlated() {

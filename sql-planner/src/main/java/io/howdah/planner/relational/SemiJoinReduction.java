@@ -1,4 +1,6 @@
 package io.howdah.planner.relational;
+import io.howdah.planner.stage.FallibleConditions;
+import io.howdah.planner.plan.Output;
 
 import io.howdah.model.KeyType;
 import io.howdah.planner.route.Predicates;
@@ -33,8 +35,8 @@ import org.jspecify.annotations.Nullable;
  * p WHERE f(p) AND x &lt; (SELECT avg(y) FROM moved(l WHERE k IN broadcast(SELECT k FROM p WHERE f(p))) WHERE l.k = p.k)
  * </pre>
  *
- * <p>The values are read from their table a second time, at the same snapshot. That may give more than the outer rows
- * have, but never fewer.
+ * <p>If the outer rows have moved, the values are read from where they arrived. Otherwise they are read from their table a
+ * second time, at the same snapshot. That may give more than the outer rows have, but never fewer.
  */
 final class SemiJoinReduction {
     /** A further stage costs about as much as moving this many rows. */
@@ -46,7 +48,7 @@ final class SemiJoinReduction {
     private final LocatedFrom outer;
     private final Set<Expr> reliedOn = new LinkedHashSet<>();
 
-    /** One outer table's rows, and the equalities that have its columns on their right. */
+    /** Outer rows, and the equalities that have their columns on their right. */
     private record Source(LocatedFrom rows, List<Equality> equalities) {}
 
     private SemiJoinReduction(PlanDraft planning, LocatedFrom outer) {
@@ -75,13 +77,9 @@ final class SemiJoinReduction {
         if (sources.isEmpty() || !sizes.pays(() -> sizes.rows(inner) >= LEAST_ROWS)) {
             return inner;
         }
-        Source table = sources.stream()
+        Source best = sources.stream()
                 .min(Comparator.comparingDouble(source -> sizes.rows(source.rows())))
                 .orElseThrow();
-        // A join is dearer to read again than one of its tables.
-        Source best = isSmall(table, inner)
-                ? table
-                : movedJoin().map(rows -> new Source(rows, table.equalities())).orElse(table);
         if (!sizes.pays(() -> isSmall(best, inner))) {
             return inner;
         }
@@ -103,28 +101,14 @@ final class SemiJoinReduction {
                                 source.equalities().stream().map(Equality::left).toList());
     }
 
-    /** The join that gave the outer rows, if they have moved since. Only then is it sure to be done before they look anything up. */
-    private Optional<LocatedFrom> movedJoin() {
-        if (!(outer.from() instanceof From.Moved moved && moved.source() instanceof From.Join join)) {
-            return Optional.empty();
-        }
-        Contents contents = Contents.of(join);
-        return contents.isPlain()
-                        && contents.moved().isEmpty()
-                        && Contents.leaves(join).stream()
-                                .allMatch(leaf -> leaf instanceof From.Table table
-                                        && table.sample() == null
-                                        && !table.relation().isForeign())
-                ? Optional.of(new LocatedFrom(join, planning.motion(moved).source()).filter(plain(moved.where())))
-                : Optional.empty();
-    }
+    
 
     /**
      * PostgreSQL may test the condition before another that has a subquery. A row that the other would drop finds its
      * matches missing, which could raise an error such as a division by zero.
      */
     Expr guard(Expr condition) {
-        return reliedOn.isEmpty()
+        return reliedOn.isEmpty() || !FallibleConditions.mayFail(condition)
                 ? condition
                 : Expr.of("CASE WHEN ? THEN ? END", Expr.all(List.copyOf(reliedOn)), condition);
     }
@@ -144,23 +128,32 @@ final class SemiJoinReduction {
     }
 
     private List<Source> sources(LocatedFrom inner, List<Expr> conditions) {
-        Set<String> aliases = inner.aliases();
+        if (outer.from() instanceof From.Moved && outer.locus().isOnWorkers()) {
+            List<Equality> equalities = equalities(inner, outer.aliases(), conditions);
+            LocatedFrom stored = new LocatedFrom(outer.from(), outer.locus()).filter(plain(outer.filters()));
+            return equalities.isEmpty() ? List.of() : List.of(new Source(stored, equalities));
+        }
         List<Source> sources = new ArrayList<>();
         for (From.Named leaf : Contents.leaves(outer.from())) {
-            List<Equality> equalities = Predicates.equalities(conditions).stream()
-                    .filter(equality -> equality.left() instanceof Column left
-                            && equality.right() instanceof Column right
-                            && aliases.contains(left.alias())
-                            && right.alias().equals(leaf.alias())
-                            && right.form() == Column.Form.PLAIN
-                            && haveOneKeyType(left, right))
-                    .toList();
+            List<Equality> equalities = equalities(inner, Set.of(leaf.alias()), conditions);
             if (!equalities.isEmpty()) {
                 table(leaf.alias(), outer.from(), outer.filters(), outer.locus())
                         .ifPresent(rows -> sources.add(new Source(rows, equalities)));
             }
         }
         return sources;
+    }
+
+    private static List<Equality> equalities(LocatedFrom inner, Set<String> source, List<Expr> conditions) {
+        Set<String> aliases = inner.aliases();
+        return Predicates.equalities(conditions).stream()
+                .filter(equality -> equality.left() instanceof Column left
+                        && equality.right() instanceof Column right
+                        && aliases.contains(left.alias())
+                        && source.contains(right.alias())
+                        && right.form() == Column.Form.PLAIN
+                        && haveOneKeyType(left, right))
+                .toList();
     }
 
     private static boolean haveOneKeyType(Column one, Column other) {
@@ -203,9 +196,9 @@ final class SemiJoinReduction {
         };
     }
 
-    private static boolean standsAlone(Expr condition) {
+    private boolean standsAlone(Expr condition) {
         Contents contents = Contents.of(condition);
-        return contents.moved().isEmpty() && !contents.needsCatalog() && PlanDraft.isRepeatable(contents);
+        return contents.moved().stream().allMatch(input -> planning.motion(input).route() instanceof Output.Broadcast) && !contents.needsCatalog() && PlanDraft.isRepeatable(contents);
     }
 
     private static List<Expr> plain(List<Expr> conditions) {

@@ -36,7 +36,7 @@ public final class TwoStageAggregates {
             "any_value",
             "range_agg",
             "range_intersect_agg");
-    private static final Set<String> EXACT = Set.of("smallint", "integer", "bigint", "numeric");
+    static final Set<String> EXACT = Set.of("smallint", "integer", "bigint", "numeric");
     private static final Set<String> FLOATS = Set.of("real", "double precision");
     private static final Set<String> SPREADS =
             Set.of("variance", "var_samp", "var_pop", "stddev", "stddev_samp", "stddev_pop");

@@ -32,6 +32,24 @@ public final class FallibleConditions extends Rewriter {
                         .allMatch(FallibleConditions::isSafe);
     }
 
+    /** Whether the condition may raise an error. A test for a row that meets plain comparisons does not. */
+    public static boolean mayFail(Expr condition) {
+        return switch (condition) {
+            case Expr.SubLink link
+            when link.kind() == Expr.SubLink.Kind.EXISTS
+                    && link.query() instanceof Query.Select select
+                    && select.grouping() == null
+                    && select.from() instanceof From.Moved ->
+                !LocatedFrom.concat(select.where(), select.ownExprs()).stream().allMatch(FallibleConditions::isSafe);
+            case Expr.Phrase(List<Expr> parts) ->
+                parts.stream()
+                        .anyMatch(part -> part instanceof Expr.Text(String sql)
+                                ? !TEST.matcher(sql).matches()
+                                : mayFail(part));
+            default -> !isSafe(condition);
+        };
+    }
+
     @Override
     public Query query(Query query) {
         if (query instanceof Query.Select select) {

@@ -1,4 +1,5 @@
 package io.howdah.planner.stage;
+import io.howdah.planner.rewrite.SemiJoinUnreadTables;
 
 import io.howdah.model.GroupLock;
 import io.howdah.planner.Refusals;
@@ -204,7 +205,7 @@ public final class StageBuilder {
     /** Gives the server's own planner more to choose from. A routed statement stays as it was written. */
     private Statement tuned(Statement statement, Parts parts) {
         return planning.mode == PlanDraft.Mode.NORMAL && parts.role() == Stage.Role.READ
-                ? new FreeJoinOrder().statement(new JoinScalarAggregates().statement(statement))
+                ? new FreeJoinOrder().statement(new SemiJoinUnreadTables().statement(new JoinScalarAggregates().statement(statement)))
                 : statement;
     }
 
