@@ -62,6 +62,18 @@ public final class Bytes {
         return array != null ? array[index] : file.get(index);
     }
 
+    /** The eight bytes from here as one of {@link Words}, with zeros for any past the end. */
+    long word(int index) {
+        if (array != null && index <= array.length - Long.BYTES) {
+            return Words.read(array, index);
+        }
+        long word = 0;
+        for (int i = Math.min(Long.BYTES, length() - index) - 1; i >= 0; i--) {
+            word = (word << Byte.SIZE) | (at(index + i) & 0xff);
+        }
+        return word;
+    }
+
     public void copyTo(int from, byte[] target, int at, int length) {
         if (array != null) {
             System.arraycopy(array, from, target, at, length);

@@ -23,17 +23,20 @@ public final class RowReader {
         }
         fields = 0;
         starts[0] = at;
-        byte b;
-        do {
-            b = bytes.at(at++);
-            if (b == '\t' || b == '\n') {
+        for (; at < bytes.length(); at += Long.BYTES) {
+            long word = bytes.word(at);
+            long newlines = Words.matching(word, '\n');
+            for (long ends = newlines | Words.matching(word, '\t'); ends != 0; ends &= ends - 1) {
                 if (++fields == starts.length) {
                     starts = Arrays.copyOf(starts, fields * 2);
                 }
-                starts[fields] = at;
+                starts[fields] = at + Words.first(ends) + 1;
+                if ((Long.lowestOneBit(ends) & newlines) != 0) {
+                    return true;
+                }
             }
-        } while (b != '\n');
-        return true;
+        }
+        throw new IllegalStateException("a batch ends within a row");
     }
 
     public int fieldCount() {

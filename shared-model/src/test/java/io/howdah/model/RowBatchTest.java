@@ -30,6 +30,29 @@ class RowBatchTest {
     }
 
     @Test
+    void plainFieldsAreConvertedUpToTheFirstThatIsNot() {
+        Random random = new Random(3);
+        PlainFields plain = new PlainFields(',', '"');
+        for (int round = 0; round < 2000; round++) {
+            List<String> values = new ArrayList<>();
+            for (int fields = 1 + random.nextInt(6); fields > 0; fields--) {
+                values.add("x".repeat(random.nextInt(12)) + (random.nextInt(4) == 0 ? text(random) : ""));
+            }
+            List<String> passed = values.stream()
+                    .takeWhile(value -> value.matches("(?! )[^\\\\\t\n\r\",]+"))
+                    .toList();
+            RowWriter writer = new RowWriter();
+            values.forEach(writer::text);
+
+            int length = plain.convert(writer.endRow().text("next").endRow().take().bytes(), 0);
+
+            assertThat(plain.converted().slice(0, length).text())
+                    .as("%s", values)
+                    .isEqualTo(String.join(",", passed) + (passed.equals(values) ? "\n" : passed.isEmpty() ? "" : ","));
+        }
+    }
+
+    @Test
     void anArrayReadsBackAsItsElements() {
         Random random = new Random(2);
         for (int round = 0; round < 200; round++) {

@@ -1,4 +1,6 @@
 package io.howdah.coordinator.frontend.wire;
+import com.google.common.primitives.Booleans;
+import io.howdah.model.PlainFields;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -27,6 +29,9 @@ final class CopyEncoder {
     /** The bytes with which a field cannot be sent as it has arrived. */
     private final boolean[] special = new boolean[256];
 
+    /** Null if a field that it passes might need quotes. */
+    private final @Nullable PlainFields plain;
+
     private final BytesWriter out = new BytesWriter();
 
     CopyEncoder(CopyFormat format, List<String> names) {
@@ -36,6 +41,9 @@ final class CopyEncoder {
         this.quoted = format.forces(CopyFormat.FORCE_QUOTE, names);
         this.usual =
                 !format.csv() && format.delimiter() == '\t' && format.nullText().equals("\\N");
+        this.plain = format.csv() && nullText.length() == 0 && !Booleans.contains(quoted, true)
+                ? new PlainFields(format.delimiter(), format.quote())
+                : null;
         special['\\'] = true;
         special[format.delimiter()] = true;
         (format.csv() ? IntStream.of(format.quote()) : ESCAPED.chars()).forEach(b -> special[b] = true);
@@ -76,23 +84,38 @@ final class CopyEncoder {
         int[] starts = new int[batch.count() + 1];
         RowReader row = batch.reader();
         for (int count = 1; row.next(); count++) {
-            for (int field = 0; field < names.size(); field++) {
-                separate(field);
-                if (row.isNull(field)) {
-                    out.write(nullText, 0, nullText.length());
-                } else if (isPlain(row, field)) {
-                    out.write(row.bytes(), row.start(field), row.end(field));
-                } else {
-                    value(row.value(field), quoted[field]);
-                }
-            }
-            out.write('\n');
+            line(row);
             starts[count] = out.size();
         }
         ByteBuffer all = out.take().buffer();
         return IntStream.range(0, batch.count())
                 .mapToObj(i -> all.slice(starts[i], starts[i + 1] - starts[i]))
                 .toList();
+    }
+
+    private void line(RowReader row) {
+        int last = names.size() - 1;
+        for (int field = 0; field <= last; field++) {
+            int length = plain == null ? 0 : plain.convert(row.bytes(), row.start(field));
+            if (plain != null && length > 0) {
+                out.write(plain.converted(), 0, length);
+                for (int end = row.start(field) + length - 1; row.end(field) < end; ) {
+                    field++;
+                }
+                continue;
+            }
+            if (row.isNull(field)) {
+                out.write(nullText, 0, nullText.length());
+            } else if (isPlain(row, field)) {
+                out.write(row.bytes(), row.start(field), row.end(field));
+            } else {
+                value(row.value(field), quoted[field]);
+            }
+            out.write(field == last ? '\n' : format.delimiter());
+        }
+        if (names.isEmpty()) {
+            out.write('\n');
+        }
     }
 
     private boolean isPlain(RowReader row, int field) {

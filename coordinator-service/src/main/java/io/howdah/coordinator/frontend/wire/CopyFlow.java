@@ -25,8 +25,8 @@ final class CopyFlow {
         this.loader = loader;
     }
 
-    /** @param then comes before the client hears of success */
-    void run(TypedStatement.Copy statement, Session session, Runnable then) {
+    /** As {@link CopyTo#run}. */
+    void run(TypedStatement.Copy statement, Session session, boolean alone, Runnable then) {
         CopyCommand command = CopyChecks.parse(session, statement.tokens());
         if (command.fromClient()) {
             CopyFrom copy = new CopyFrom(loader);
@@ -34,7 +34,7 @@ final class CopyFlow {
             results.complete(
                     "COPY", session.load(sql, transaction -> copy.run(transaction, command, this::start), then));
         } else {
-            new CopyTo(command, session, results).run(then);
+            new CopyTo(command, session, results).run(alone, then);
         }
     }
 

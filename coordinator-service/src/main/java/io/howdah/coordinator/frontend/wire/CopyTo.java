@@ -34,10 +34,14 @@ final class CopyTo {
         this.results = results;
     }
 
-    /** @param then comes before the client hears of success */
-    void run(Runnable then) {
+    /**
+     * @param alone whether its transaction, unless that is a block, ends right after it
+     * @param then comes before the client hears of success
+     */
+    void run(boolean alone, Runnable then) {
         DataStatement query = CopyQuery.of(session, command);
-        session.execute(session.bind(query, List.of(), false), result -> {
+        // A write with no RETURNING would commit before it is refused.
+        session.execute(session.bind(query, List.of(), alone && query.tag().equals("SELECT")), result -> {
             RowBatch first = result.next();
             if (!ResultWriter.givesRows(query, query.tag(), result.columns())) {
                 throw new SqlError(SqlState.FEATURE_NOT_SUPPORTED, "COPY query must have a RETURNING clause");

@@ -96,7 +96,7 @@ final class QueryFlow implements AutoCloseable {
             Portal portal = session.bind(parsed.statement(), List.of(), false);
             try {
                 if (parsed.statement() instanceof TypedStatement.Copy copy) {
-                    copies.run(copy, session, last ? session::sync : () -> {});
+                    copies.run(copy, session, statements.size() == 1, last ? session::sync : () -> {});
                 } else {
                     new OpenPortal(
                                     "",
@@ -208,7 +208,7 @@ final class QueryFlow implements AutoCloseable {
         settleOthers(portal, session);
         if (portal.statement() instanceof TypedStatement.Copy copy) {
             portals.remove(execute.portal());
-            copies.run(copy, session, () -> {});
+            copies.run(copy, session, inbox.peek() instanceof FrontendMessage.Sync, () -> {});
             return;
         }
         // PostgreSQL commits these at once, wherever they stand in a pipeline.

@@ -1,4 +1,5 @@
 package io.howdah.coordinator.frontend.rest.format;
+import io.howdah.model.PlainFields;
 
 import io.howdah.coordinator.result.ResultColumn;
 import io.howdah.model.Bytes;
@@ -11,6 +12,7 @@ import java.util.Set;
 public final class CsvEncoder implements Encoder {
     private static final Set<String> NUMBERS = Set.of("int2", "int4", "int8", "float4", "float8", "numeric");
 
+    private final PlainFields plain = new PlainFields(',', '"');
     private final BodyWriter out;
     private final boolean spreadsheet;
     /** For each column, whether a value that looks like a formula is marked as text. */
@@ -45,6 +47,12 @@ public final class CsvEncoder implements Encoder {
         Bytes bytes = rows.bytes();
         int column = 0;
         for (int at = 0; at < bytes.length(); at++) {
+            int length = spreadsheet ? 0 : plain.convert(bytes, at);
+            if (length > 0) {
+                out.write(plain.converted(), 0, length);
+                at += length - 1;
+                continue;
+            }
             if (CopyText.isNull(bytes, at)) {
                 at += 2;
             } else if (guarded.length > 0) {
@@ -52,7 +60,7 @@ public final class CsvEncoder implements Encoder {
             }
             boolean last = bytes.at(at) == '\n';
             out.write(last ? '\n' : ',');
-            column = last ? 0 : column + 1;
+            column = last || !spreadsheet ? 0 : column + 1;
         }
     }
 
