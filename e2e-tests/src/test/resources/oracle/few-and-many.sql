@@ -53,3 +53,9 @@ SELECT count(*) FROM few WHERE EXISTS (SELECT FROM many WHERE many.a = few.id HA
 UPDATE few SET b = (SELECT max(id)::text FROM many WHERE many.a = few.a) WHERE kind = 3;
 DELETE FROM few WHERE kind = 4 AND EXISTS (SELECT FROM many WHERE many.a = few.a);
 SELECT * FROM few WHERE kind IN (3, 4);
+
+-- A join's key, and a materialized query's output, are computed only for the rows that pass the filters.
+SELECT count(*) FROM few JOIN tags ON 60 / kind = tags.id WHERE kind IN (1, 2, 3, 4, 5);
+SELECT count(*) FROM (SELECT 60 / kind AS n FROM few WHERE kind IN (1, 2, 3, 4, 5)) q JOIN tags ON n = id;
+WITH s AS MATERIALIZED (SELECT 60 / kind AS n FROM few WHERE kind IN (1, 2, 3, 4, 5)) SELECT count(*) FROM s WHERE n = 30;
+WITH s AS (SELECT n FROM (SELECT 60 / kind AS n FROM few WHERE kind IN (1, 2, 3, 4, 5)) q) SELECT count(*) FROM s a, s b WHERE a.n = 30 AND b.n = 20;

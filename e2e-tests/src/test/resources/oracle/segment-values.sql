@@ -57,6 +57,9 @@ SELECT * FROM (SELECT shop, sum(amount) FROM sales GROUP BY shop) totals WHERE s
 -- stats: rowsFromSegments == 3
 SELECT count(*) FROM (SELECT id FROM sales UNION ALL SELECT id FROM notes) both_kinds WHERE id IN (SELECT id FROM picks);
 
+-- A key is computed only for the rows that pass their filters, even those that no segment can apply.
+SELECT count(*) FROM picks p JOIN sales s ON 25 / s.shop = p.id WHERE md5(s.shop::text) <> md5('0');
+
 -- Keys, from a table of each placement.
 -- stats: rowsFromSegments == 20
 SELECT body, amount FROM notes n JOIN sales s USING (id) WHERE n.org = 7 ORDER BY 1;

@@ -4,6 +4,7 @@ import io.howdah.model.ColocationGroup;
 import io.howdah.model.KeyType;
 import io.howdah.planner.route.Predicates;
 import io.howdah.planner.route.Predicates.Equality;
+import io.howdah.planner.stage.FallibleConditions;
 import io.howdah.planner.stage.LocatedFrom;
 import io.howdah.planner.stage.Locus;
 import io.howdah.planner.stage.Locus.Hashed;
@@ -169,8 +170,10 @@ final class JoinStrategy {
 
     /** NULL is often a key's commonest value. It matches nothing, and would all go to one worker. */
     private LocatedFrom by(LocatedFrom side, Expr key, ColocationGroup group, boolean needsMatch) {
+        // The test may run before the side's own filters, which the join would not.
+        boolean filters = needsMatch && FallibleConditions.isSafeOver(key, side.from());
         return planning.repartition(
-                needsMatch ? side.imply(List.of(Expr.of("(? IS NOT NULL)", key))) : side, key, group, List.of(), WHY);
+                filters ? side.imply(List.of(Expr.of("(? IS NOT NULL)", key))) : side, key, group, List.of(), WHY);
     }
 
     private LocatedFrom combine(LocatedFrom one, LocatedFrom other) {

@@ -1,6 +1,7 @@
 package io.howdah.planner.rewrite;
 
 import io.howdah.planner.route.Predicates;
+import io.howdah.planner.stage.FallibleConditions;
 import io.howdah.planner.stage.LocatedFrom;
 import io.howdah.planner.stage.PlanDraft;
 import io.howdah.sql.tree.Contents;
@@ -57,7 +58,9 @@ public final class NarrowSharedRows extends Rewriter {
                             .of(column, all)
                             .filter(type -> type.sql().equals("character varying"))
                             .isPresent());
-            if (!wanted.isEmpty() && !wanted.contains(Expr.Text.TRUE)) {
+            // PostgreSQL computes the outputs only of the rows that the body keeps, and a condition may come before
+            // that.
+            if (!wanted.isEmpty() && !wanted.contains(Expr.Text.TRUE) && FallibleConditions.isSafeOver(column, all)) {
                 Expr any = wanted.size() == 1 ? wanted.getFirst() : new Expr.Junction(Expr.Connective.OR, wanted);
                 rows = Objects.requireNonNullElse(PushFilters.into(rows, any), rows);
             }

@@ -3,6 +3,7 @@ package io.howdah.planner.segment;
 import io.howdah.model.SqlError;
 import io.howdah.planner.rewrite.PushFilters;
 import io.howdah.planner.route.Predicates;
+import io.howdah.planner.stage.FallibleConditions;
 import io.howdah.planner.stage.LocatedFrom;
 import io.howdah.planner.stage.PlanDraft;
 import io.howdah.sql.tree.Contents;
@@ -110,7 +111,9 @@ public final class RemoteFinder {
         for (Expr condition : List.copyOf(conditions)) {
             Hint hint = Hint.of(condition);
             rows = hint == null ? rows.choosing(condition) : rows;
-            if (hint instanceof Hint.Keys keys ? possible.acceptsAll(keys.values()) : portable.accepts(condition)) {
+            if (hint instanceof Hint.Keys keys
+                    ? possible.acceptsAll(keys.values()) && !mayFailEarly(keys, rows.from(), conditions)
+                    : portable.accepts(condition)) {
                 rows = rows.filter(condition);
                 conditions.remove(condition);
             } else if (!checked && possible.accepts(condition)) {
@@ -197,6 +200,15 @@ public final class RemoteFinder {
             }
         }
         return false;
+    }
+
+    /** PostgreSQL computes a join's keys only for the rows that pass their own filters, and those may stay on the workers. */
+    private boolean mayFailEarly(Hint.Keys keys, From from, List<Expr> conditions) {
+        return !keys.values().stream().allMatch(value -> FallibleConditions.isSafeOver(value, from))
+                && conditions.stream()
+                        .anyMatch(condition -> !Hint.is(condition)
+                                && Predicates.isOver(condition, Contents.aliases(from))
+                                && !conditions(from).accepts(condition));
     }
 
     /** Whether the segments would send every pair of rows, for want of a condition that they cannot apply. */

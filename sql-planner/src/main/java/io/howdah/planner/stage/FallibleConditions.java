@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Finds whether a statement has a condition that may raise an error for some row. Only plain comparisons are known not to. */
 public final class FallibleConditions extends Rewriter {
@@ -30,6 +31,37 @@ public final class FallibleConditions extends Rewriter {
         return !found.conditions.isEmpty()
                 && !Stream.concat(found.conditions.stream(), found.derivedOutputs.stream())
                         .allMatch(FallibleConditions::isSafe);
+    }
+
+    /** Whether an expression has a value for every row of the item, even one that a filter or a join is about to drop. */
+    public static boolean isSafeOver(Expr expr, @Nullable From from) {
+        return isSafe(expr) && Contents.of(expr).columns().stream().allMatch(column -> isSafeColumn(column, from));
+    }
+
+    private static boolean isSafeColumn(Expr.Column column, @Nullable From from) {
+        return switch (from) {
+            case null -> true;
+            case From.Join join -> isSafeColumn(column, join.left()) && isSafeColumn(column, join.right());
+            case From.Moved stored -> true;
+            case From.Named other when !other.alias().equals(column.alias()) -> true;
+            case From.Table table -> !table.relation().opaque();
+            case From.Derived derived ->
+                derived.columns().contains(column)
+                        && isSafeOutput(derived.query(), derived.columns().indexOf(column));
+            case From.Function function -> true;
+            case From.CteReference inlined -> false;
+        };
+    }
+
+    private static boolean isSafeOutput(Query query, int output) {
+        return switch (query) {
+            case Query.Select select ->
+                (select.outputs().get(output) instanceof Expr.Call call && call.isAggregate())
+                        || isSafeOver(select.outputs().get(output), select.from());
+            case Query.SetOperation operation -> operation.arms().stream().allMatch(arm -> isSafeOutput(arm, output));
+            case Query.With with -> isSafeOutput(with.body(), output);
+            case Query.Values values -> true;
+        };
     }
 
     @Override
