@@ -35,6 +35,9 @@ BEGIN RETURN current_setting('app.org')::int; EXCEPTION WHEN OTHERS THEN RETURN 
 @app: SET app.org = '6';
 -- stats: workers == 1, tasks == 1
 @app: SELECT count(*), min(org) FROM files WHERE org = tenant();
+@app: SELECT count(*) FROM files, tenant() t, now() WITH ORDINALITY, ROWS FROM (tenant(), current_setting('app.org')) r (a, b) WHERE org = t;
+@owner: CREATE FUNCTION tagged(text) RETURNS text LANGUAGE sql STABLE RETURN $1 || current_setting('app.org');
+@app: SELECT upper(tagged('é' COLLATE "C")) FROM orgs;
 @app: SET app.org = 'none';
 @app: SELECT count(*) FROM files WHERE org = tenant();
 @app: SELECT count(*) FROM files WHERE CASE WHEN id < 0 THEN org = tenant() END;
@@ -122,6 +125,13 @@ BEGIN RETURN current_setting('app.org')::int; EXCEPTION WHEN OTHERS THEN RETURN 
 @auditor: SET app.orgs = '0,1,3,5,6,7';
 @auditor: SELECT org, count(*) FROM files GROUP BY 1;
 @owner: DROP POLICY support ON files;
+-- A key update that reads no column finds rows that its role cannot select.
+@owner: CREATE POLICY adopt ON files FOR UPDATE TO @app USING (id IN (4, 5));
+@app: SET app.org = '9';
+@app: UPDATE files SET org = 9;
+@app: SELECT id FROM files;
+@owner: DROP POLICY adopt ON files;
+@app: SET app.org = '2';
 
 -- Other ways to write it.
 @owner: ALTER POLICY own ON files USING (org = (SELECT tenant_or_null()) AND id > 0);

@@ -40,7 +40,7 @@ public final class SameKeys extends Rewriter {
     @Override
     public Write write(Write original) {
         Write write = super.write(original);
-        if (!WritePlanner.changesKey(write)) {
+        if (!WritePlanner.changesKey(write) || isBlindUnderPolicies(write)) {
             return write;
         }
         return switch (write) {
@@ -79,6 +79,13 @@ public final class SameKeys extends Rewriter {
                                 .toList(),
                         merge.returning());
         };
+    }
+
+    /** The guard reads the key, and PostgreSQL adds the policies for SELECT to a write that reads a column. */
+    private static boolean isBlindUnderPolicies(Write write) {
+        return write instanceof Write.Change
+                && write.target().relation().access().isFiltered()
+                && !WritePlanner.readsTarget(write);
     }
 
     private List<Write.Assignment> guarded(Write write, List<Write.Assignment> assignments, List<Expr> where) {

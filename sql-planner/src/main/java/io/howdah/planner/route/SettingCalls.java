@@ -115,10 +115,10 @@ public final class SettingCalls {
                     && catalog.needsOnlySettings(call.routine());
         }
 
-        /** A parameter cannot be of a domain, but the cast that compares one has the base type. */
+        /** A parameter has no collation of its own. Nor can it be of a domain, but the cast that compares one has the base type. */
         private boolean note(Expr value) {
             types.of(value, null)
-                    .filter(type -> type.domain().isEmpty())
+                    .filter(type -> type.domain().isEmpty() && type.collation().isEmpty())
                     .ifPresent(type -> parameters.put(value, values.add(value, type.sql())));
             return parameters.containsKey(value);
         }

@@ -196,7 +196,7 @@ public final class WritePlanner {
     }
 
     /** Only a write that names one of its table's columns is subject to the policies for SELECT. */
-    static boolean readsTarget(Write write) {
+    public static boolean readsTarget(Write write) {
         Write.Target target = write.target();
         Set<String> aliases = Set.of(target.table().alias(), target.oldAlias(), target.newAlias());
         return Contents.of(write).columns().stream().anyMatch(column -> aliases.contains(column.alias()));

@@ -10,6 +10,7 @@ import io.howdah.sql.tree.From;
 import io.howdah.sql.tree.Query;
 import io.howdah.sql.tree.Query.Finish;
 import io.howdah.sql.tree.Query.Select;
+import io.howdah.sql.tree.Routine;
 import io.howdah.sql.tree.Statement;
 import io.howdah.sql.tree.Template;
 import io.howdah.sql.tree.Write;
@@ -169,6 +170,22 @@ public final class SqlWriter {
         return items.size() > From.MOST_REORDERED && conditions.isEmpty() ? items : List.of(from);
     }
 
+    /** FROM takes only calls, and the planner may have put a parameter in place of one such as {@code now()}. */
+    private static Expr asCalls(Expr item) {
+        return switch (item) {
+            case Expr.Parameter value -> new Expr.Call(Routine.scalar("COALESCE"), value);
+            case Expr.Phrase(List<Expr> parts) ->
+                new Expr.Phrase(parts.stream().map(SqlWriter::asCalls).toList());
+            // The parser takes the second word of ROWS FROM for the name of a function.
+            case Expr.Call rows
+            when rows.is("FROM") ->
+                new Expr.Call(
+                        rows.routine(),
+                        rows.arguments().stream().map(SqlWriter::asCalls).toArray(Expr[]::new));
+            default -> item;
+        };
+    }
+
     SqlWriter from(From from) {
         switch (from) {
             case From.Table table -> {
@@ -187,7 +204,7 @@ public final class SqlWriter {
                         derived.columns().stream().map(Column::name).toList());
             }
             case From.Function function ->
-                expr(function.call()).add(" AS " + name(function.alias()) + function.columnList());
+                expr(asCalls(function.call())).add(" AS " + name(function.alias()) + function.columnList());
             case From.CteReference reference ->
                 add(name(reference.name()) + " AS ")
                         .alias(
