@@ -42,6 +42,7 @@ SELECT enrol(2, 500);
 SELECT enrol(3, 500);
 
 -- They are arbiters.
+howdah: EXPLAIN INSERT INTO users (id, shop) VALUES (28, 50) ON CONFLICT (id) DO UPDATE SET n = 1;
 INSERT INTO users (id, shop, n) SELECT g, 50, 2 FROM generate_series(28, 33) g ON CONFLICT (id) DO UPDATE SET n = excluded.n RETURNING id, shop, n;
 INSERT INTO users (id, shop, email) VALUES (600, 1, 'U21'), (601, 2, 'U22'), (602, 3, 'new')
     ON CONFLICT (lower(email)) WHERE gone IS NOT TRUE DO UPDATE SET shop = excluded.shop, id = excluded.id RETURNING id, shop, email;

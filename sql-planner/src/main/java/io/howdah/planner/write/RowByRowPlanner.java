@@ -297,7 +297,8 @@ final class RowByRowPlanner {
         if (conflict == null || conflict.assignments().isEmpty()) {
             return null;
         }
-        String noted = "(pg_catalog.current_setting('howdah.conflict')::text[])";
+        // EXPLAIN evaluates it too, when there is no note.
+        String noted = "(NULLIF(pg_catalog.current_setting('howdah.conflict', true), '')::text[])";
         List<Expr> outputs = new ArrayList<>(List.of(new Expr.Text("0")));
         outputs.addAll(Candidates.oldRow(target));
         outputs.add(new Expr.Text(noted + "[3]"));
