@@ -99,6 +99,13 @@ RESET ROLE;
 @app: SELECT count(*) FROM sales JOIN picked ON title = 'east ' || id;
 @guest: ANALYZE shops;
 @owner: ANALYZE shops;
+CREATE ROLE @stranger;
+SET ROLE @stranger;
+-- returns: [["{}"]]
+howdah: SELECT DISTINCT distinct_values FROM howdah.foreign_stats WHERE relation::text IN ('shops', '${case}.shops');
+-- refuse: 42501
+TABLE howdah.foreign_statistics;
+RESET ROLE;
 howdah: ALTER USER MAPPING FOR @owner SERVER ${case}_west OPTIONS (SET user 'nobody');
 -- refuse: 08001
 SELECT * FROM titles;

@@ -6,4 +6,9 @@ CREATE TABLE howdah.foreign_statistics (
     distinct_values jsonb NOT NULL
 );
 
-GRANT SELECT ON howdah.foreign_statistics TO PUBLIC;
+
+-- As with pg_stats, only a role that may read a table learns of its values.
+CREATE VIEW howdah.foreign_stats AS
+SELECT relation, row_count, CASE WHEN has_table_privilege(relation, 'SELECT') THEN distinct_values ELSE '{}' END AS distinct_values
+FROM howdah.foreign_statistics;
+GRANT SELECT ON howdah.foreign_stats TO PUBLIC;

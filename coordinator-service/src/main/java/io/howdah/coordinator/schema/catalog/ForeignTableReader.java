@@ -26,7 +26,7 @@ public final class ForeignTableReader {
 
     private static final String STATISTICS = """
             SELECT row_count, attname, distinct_values ->> attnum::text
-            FROM howdah.foreign_statistics LEFT JOIN pg_attribute ON attrelid = relation AND distinct_values ? attnum::text
+            FROM howdah.foreign_stats LEFT JOIN pg_attribute ON attrelid = relation AND distinct_values ? attnum::text
             WHERE relation = $1::regclass
             """;
 

@@ -42,7 +42,7 @@ public final class SegmentStatistics {
 
     private static final String SHOW = """
             SELECT pg_catalog.pg_restore_relation_stats('schemaname', nspname::text, 'relname', relname::text, 'reltuples', row_count::real)
-            FROM howdah.foreign_statistics JOIN pg_catalog.pg_class c ON c.oid = relation
+            FROM howdah.foreign_stats JOIN pg_catalog.pg_class c ON c.oid = relation
             JOIN pg_catalog.pg_namespace n ON n.oid = relnamespace WHERE c.oid = $1::oid
             """;
 
