@@ -44,27 +44,29 @@ TRUNCATE res;
 CREATE FUNCTION stable_lengths(texts text[], extra int DEFAULT 0) RETURNS int[] LANGUAGE plpgsql STABLE AS $$
 BEGIN RETURN ARRAY(SELECT length(format('%s', t)) + extra FROM unnest(texts) WITH ORDINALITY u (t, i) ORDER BY i); END $$;
 CREATE FUNCTION stable_rows(texts text[]) RETURNS SETOF int STABLE BEGIN ATOMIC SELECT unnest(stable_lengths(texts)); END;
-CREATE VIEW batches AS SELECT array_agg(text_id ORDER BY text_id) AS ks, array_agg(text_col ORDER BY text_id) AS vs
+CREATE VIEW packed AS SELECT array_agg(text_id ORDER BY text_id) AS ks, array_agg(text_col ORDER BY text_id) AS vs
   FROM (SELECT *, (row_number() OVER () - 1) / 100 AS batch FROM dist) q GROUP BY batch;
 -- stats: tasks == 4, rowsToCoordinator == 0, rowsShuffled == 0
-INSERT INTO res SELECT k, v FROM batches, unnest(ks, stable_lengths(vs)) u (k, v);
+INSERT INTO res SELECT k, v FROM packed, unnest(ks, stable_lengths(vs)) u (k, v);
 -- stats: tasks == 4, rowsToCoordinator == 0, rowsShuffled == 0
-INSERT INTO res SELECT k, v FROM batches CROSS JOIN LATERAL unnest(process_array(vs), ks) WITH ORDINALITY u (v, k, i) WHERE i > 0;
+INSERT INTO res SELECT k, v FROM packed CROSS JOIN LATERAL unnest(process_array(vs), ks) WITH ORDINALITY u (v, k, i) WHERE i > 0;
 -- stats: tasks == 4, rowsToCoordinator == 0, rowsShuffled == 0
-INSERT INTO res SELECT u.* FROM batches, ROWS FROM (unnest(ks), stable_rows(vs)) u (k, v);
+INSERT INTO res SELECT u.* FROM packed, ROWS FROM (unnest(ks), stable_rows(vs)) u (k, v);
 -- stats: tasks == 4, rowsToCoordinator == 0, rowsShuffled == 0
-INSERT INTO res SELECT k, length(vs[i]) FROM batches, unnest(ks) WITH ORDINALITY u (k, i);
+INSERT INTO res SELECT k, length(vs[i]) FROM packed, unnest(ks) WITH ORDINALITY u (k, i);
 -- stats: tasks == 4, rowsToCoordinator == 0, rowsShuffled == 0
-WITH done AS (SELECT ks, stable_lengths(vs) AS ls FROM batches)
+WITH done AS (SELECT ks, stable_lengths(vs) AS ls FROM packed) INSERT INTO res SELECT k, v FROM done, unnest(ks, ls) u (k, v);
+-- The keys are not traced out of a lateral subquery, so this takes the ordinary plan.
+WITH done AS (SELECT ks, stable_lengths(vs) AS ls FROM packed)
 INSERT INTO res SELECT k, v FROM done JOIN LATERAL (SELECT * FROM unnest(ks, ls) u (k, v)) s ON true;
 -- stats: tasks == 4, rowsToCoordinator == 0, rowsShuffled == 0
-INSERT INTO res SELECT unnest(ks), unnest(stable_lengths(vs)) FROM batches;
+INSERT INTO res SELECT unnest(ks), unnest(stable_lengths(vs)) FROM packed;
 SELECT count(*), count(*) FILTER (WHERE val = length(text_col)) FROM res JOIN dist USING (text_id);
 TRUNCATE res;
 -- refuse: 22000
-INSERT INTO res SELECT k, v FROM batches, unnest(ks, stable_lengths(vs) || 1) u (k, v);
+INSERT INTO res SELECT k, v FROM packed, unnest(ks, stable_lengths(vs) || 1) u (k, v);
 -- The key is not the array of keys, or an outer join may make one up.
-INSERT INTO res SELECT v, k FROM batches, unnest(ks, stable_lengths(vs)) u (k, v);
+INSERT INTO res SELECT v, k FROM packed, unnest(ks, stable_lengths(vs)) u (k, v);
 INSERT INTO res SELECT k, n FROM (SELECT array_agg(text_id) AS ks, count(*) AS n FROM dist) g LEFT JOIN unnest(ks) k ON k < 0;
 INSERT INTO res SELECT i, n FROM (SELECT array_agg(text_id) AS ks, count(*) AS n FROM dist) g, unnest(ks) WITH ORDINALITY u (k, i);
 SELECT count(*), sum(text_id), sum(val) FROM res;
