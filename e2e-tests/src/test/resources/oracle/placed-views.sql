@@ -147,6 +147,40 @@ REFRESH MATERIALIZED VIEW CONCURRENTLY per_org;
 2: REFRESH MATERIALIZED VIEW per_org;
 2: ROLLBACK;
 
+-- An older snapshot cannot be shown the rows of a plain refresh, or of a view that has moved.
+2: BEGIN ISOLATION LEVEL REPEATABLE READ;
+2: REFRESH MATERIALIZED VIEW strewn;
+2: SELECT count(*) FROM strewn;
+1: BEGIN;
+1: REFRESH MATERIALIZED VIEW per_org;
+2&: SELECT n FROM per_org WHERE org = 3;
+1: COMMIT;
+-- refuse: 40001
+2<: ;
+2: ROLLBACK;
+2: BEGIN ISOLATION LEVEL REPEATABLE READ;
+2: SELECT 1;
+howdah: SELECT undistribute_table('kept');
+-- refuse: 40001
+2: TABLE kept;
+2: ROLLBACK;
+
+-- What PostgreSQL runs by itself can neither read nor refresh it.
+CREATE TABLE dials (n int);
+CREATE MATERIALIZED VIEW readings AS TABLE dials DISTRIBUTED REPLICATED;
+CREATE FUNCTION is_read(int) RETURNS boolean LANGUAGE sql STABLE AS 'SELECT $1 IN (TABLE readings)';
+CREATE FUNCTION reread() RETURNS int LANGUAGE plpgsql AS 'BEGIN REFRESH MATERIALIZED VIEW readings; RETURN 1; END';
+CREATE TABLE checked (a int CHECK (is_read(a)));
+CREATE TABLE stamped (a int DEFAULT reread());
+INSERT INTO dials VALUES (1);
+-- refuse: 0A000
+INSERT INTO checked VALUES (1);
+-- refuse: 0A000
+INSERT INTO stamped DEFAULT VALUES;
+SELECT reread();
+TABLE readings;
+DROP TABLE dials CASCADE;
+
 -- Owners, grants and names.
 GRANT SELECT ON notes TO @owner;
 ALTER MATERIALIZED VIEW per_org OWNER TO @owner;
@@ -165,6 +199,15 @@ ALTER MATERIALIZED VIEW per_org OWNER TO @owner;
 @app: SELECT * FROM per_tenant WHERE tenant = 3;
 -- refuse: 42501
 @app: SELECT undistribute_table('per_tenant');
+-- Naming the table with its rows is no way around the view's schema.
+howdah: CREATE FUNCTION may_name_rows() RETURNS boolean LANGUAGE sql
+    RETURN has_table_privilege('@app', 'howdah_views.rows_' || 'per_tenant'::regclass::oid, 'SELECT');
+REVOKE ALL ON SCHEMA ${case} FROM PUBLIC;
+-- returns: [["f"]]
+howdah: SELECT may_name_rows();
+GRANT ALL ON SCHEMA ${case} TO PUBLIC;
+-- returns: [["t"]]
+howdah: SELECT may_name_rows();
 @owner: REVOKE ALL ON per_tenant FROM @app;
 @app: SELECT * FROM per_tenant WHERE tenant = 3;
 @owner: CREATE MATERIALIZED VIEW own AS SELECT org, id, current_user = '@owner' AS by_owner FROM notes DISTRIBUTED BY (id);

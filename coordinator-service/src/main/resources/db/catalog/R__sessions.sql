@@ -73,7 +73,8 @@ BEGIN
             SELECT sum(hashtid(ctid)) FROM (
                 SELECT ctid, xmin, oid, false AS guard FROM pg_class
                 UNION ALL SELECT ctid, xmin, tgrelid, starts_with(tgname, 'howdah_') FROM pg_trigger) c
-            WHERE CASE WHEN guard OR oid IN (SELECT relation FROM howdah.placed_table) THEN howdah.is_own(xmin) END) END,
+            WHERE CASE WHEN guard OR oid IN (SELECT relation FROM howdah.placed_table UNION ALL SELECT view FROM howdah.placed_view)
+                THEN howdah.is_own(xmin) END) END,
         pg_current_xact_id_if_assigned() IS NOT NULL
     FROM written;
 END $$;

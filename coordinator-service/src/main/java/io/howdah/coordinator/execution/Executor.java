@@ -9,6 +9,7 @@ import io.howdah.coordinator.execution.stage.RowChanged;
 import io.howdah.coordinator.execution.stage.StagedRun;
 import io.howdah.coordinator.execution.write.WritePath;
 import io.howdah.coordinator.result.Result;
+import io.howdah.coordinator.schema.catalog.PlacedViews;
 import io.howdah.coordinator.schema.placement.Relocation;
 import io.howdah.coordinator.schema.reference.ReferenceChanges;
 import io.howdah.coordinator.transaction.Pins;
@@ -122,7 +123,9 @@ public final class Executor {
                     : new SqlError(SqlState.SERIALIZATION_FAILURE, "the schema changed while a STABLE function ran");
         } catch (SqlError e) {
             ErrorFields refusal = effects.refusals().get(e.sqlState());
-            throw refusal == null ? explained(effects.hidesValues() ? e.withoutValues() : e) : new SqlError(refusal);
+            throw refusal == null
+                    ? explained(run, effects.hidesValues() ? e.withoutValues() : e)
+                    : new SqlError(refusal);
         }
     }
 
@@ -294,7 +297,7 @@ public final class Executor {
     }
 
     /** A place in a task's SQL means nothing to the user. */
-    static SqlError explained(SqlError error) {
+    static SqlError explained(PlanRun run, SqlError error) {
         String node = error.fields().node();
         if (error.is(SEQUENCE_EXHAUSTED) && !node.isEmpty() && !node.equals("catalog")) {
             return SqlError.unsupported(
@@ -303,6 +306,6 @@ public final class Executor {
                     .withDetail(error.fields().context())
                     .on(node);
         }
-        return error.withPosition(0);
+        return PlacedViews.explained(run.transaction(), error).withPosition(0);
     }
 }

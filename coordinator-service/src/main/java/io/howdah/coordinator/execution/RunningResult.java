@@ -48,7 +48,7 @@ final class RunningResult implements Result {
         try {
             batch = rows == null ? null : rows.next();
         } catch (SqlError e) {
-            throw Executor.explained(e);
+            throw Executor.explained(run, e);
         }
         if (batch != null) {
             count += batch.count();

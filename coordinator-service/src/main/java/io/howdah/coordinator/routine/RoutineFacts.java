@@ -82,9 +82,10 @@ public final class RoutineFacts {
             SELECT array_remove(array_agg(%s), NULL) FROM used
             """.formatted(FUNCTION_USED);
 
-    /** Whether dynamic SQL could meet a distributed table, or one of these tables has stepped triggers or distributed children. */
+    /** Whether dynamic SQL could meet a distributed table or a placed view, or one of these tables has stepped triggers or distributed children. */
     private static final String CONCERNS_WORKERS = """
-            SELECT $1::boolean AND EXISTS (SELECT FROM howdah.placement WHERE kind <> 'reference') OR EXISTS (
+            SELECT $1::boolean AND EXISTS (
+                SELECT FROM howdah.placement WHERE kind <> 'reference' UNION ALL SELECT FROM howdah.placed_view) OR EXISTS (
                 SELECT FROM pg_catalog.pg_constraint JOIN howdah.placement ON relation = conrelid
                 WHERE confrelid = ANY ($2::oid[]) AND colocation_group IS NOT NULL)
                 OR EXISTS (SELECT FROM howdah.stepped_write WHERE relation = ANY ($2::oid[]))

@@ -4,6 +4,7 @@ import io.howdah.coordinator.cluster.membership.Server;
 import io.howdah.coordinator.execution.PlanRun;
 import io.howdah.coordinator.execution.merge.ClientRows;
 import io.howdah.coordinator.execution.write.StatementLocks;
+import io.howdah.coordinator.schema.catalog.PlacedViews;
 import io.howdah.coordinator.schema.placement.Departures;
 import io.howdah.coordinator.schema.placement.Relocation;
 import io.howdah.coordinator.schema.reference.ReferenceChanges;
@@ -272,6 +273,7 @@ public final class StagedRun {
                     case SteppedWrite write -> step(write);
                 }
             }
+            requireCurrentViews();
             return new Outcome(rows, affected);
         } finally {
             if (rows == null || !(stages.getLast().sites() instanceof Sites.Segments)) {
@@ -279,6 +281,24 @@ public final class StagedRun {
             }
             snapshots.release();
             exchange.forgetAll();
+        }
+    }
+
+    private void requireCurrentViews() {
+        if (!links.characteristics().isolation().keepsSnapshot() || transaction.isSingle()) {
+            return;
+        }
+        try {
+            stages.stream()
+                    .flatMap(stage -> stage.tables().stream())
+                    .filter(Relation::holdsView)
+                    .distinct()
+                    .forEach(storage -> PlacedViews.requireNotRewritten(links, storage));
+        } catch (SqlError e) {
+            if (rows != null) {
+                rows.close();
+            }
+            throw e;
         }
     }
 

@@ -210,6 +210,9 @@ public final class RelationReader {
             throw new SqlError(SqlState.UNDEFINED_TABLE, "relation \"" + name + "\" does not exist");
         }
         Stored row = found.getFirst();
+        if (row.kind == 'm' && links.characteristics().isolation().keepsSnapshot()) {
+            PlacedViews.requireNotMoved(links, row.oid, name);
+        }
         boolean rewritten = row.hasRules || (row.kind == 'v' && row.hasTriggers);
         Relation.CheckOption checkOption = Relation.CheckOption.valueOf(row.checkOption.toUpperCase(Locale.ROOT));
         Placement placement = Tables.placement(

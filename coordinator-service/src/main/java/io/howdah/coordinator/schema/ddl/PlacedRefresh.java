@@ -57,7 +57,7 @@ final class PlacedRefresh {
             locks.takeAsOnCatalog();
             return true;
         });
-        return replace(query);
+        return replace(query, true);
     }
 
     void concurrently(@Nullable String query) {
@@ -79,7 +79,7 @@ final class PlacedRefresh {
                             "Create a unique index with no WHERE clause on one or more columns of the materialized view.");
         }
         try {
-            transaction.attempt(() -> replace(query));
+            transaction.attempt(() -> replace(query, false));
         } catch (SqlError e) {
             throw e.is(SqlState.UNIQUE_VIOLATION) && links.as(view.owner(), () -> repeatsARow(query))
                     ? new SqlError(
@@ -90,12 +90,15 @@ final class PlacedRefresh {
         }
     }
 
-    private long replace(@Nullable String query) {
+    private long replace(@Nullable String query, boolean exclusive) {
         boolean populated = query != null;
         boolean wasPopulated = MaterializedViews.isPopulated(links, view);
         // With a snapshot from before another refresh, this fails. The DELETE would leave that one's rows.
         links.asSystem(
-                Server.CATALOG, "UPDATE howdah.placed_view SET populated = populated WHERE view = $1::oid", view.id());
+                Server.CATALOG,
+                "UPDATE howdah.placed_view SET rewrites = rewrites + $2::bigint WHERE view = $1::oid",
+                view.id(),
+                exclusive ? "1" : "0");
         long count = new ViewTables(transaction)
                 .inViewsWords(view, () -> links.as(view.owner(), () -> query == null ? empty() : fill(query)));
         if (populated != wasPopulated) {

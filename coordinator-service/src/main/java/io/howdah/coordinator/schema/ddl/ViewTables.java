@@ -40,13 +40,19 @@ final class ViewTables {
             WHERE v.oid IS NULL OR v.relowner <> s.relowner ORDER BY view
             """;
 
-    /** A role with privileges on some columns only has none on the table, and borrows the owner's as for a view. */
+    /**
+     * Any role can name the table. So one that may read only some columns, or is not itself given the use of the view's schema,
+     * has no right to read it, and borrows the owner's as for a view.
+     */
     private static final String CHANGES = """
             WITH granted AS (
                 SELECT storage, c.oid = view AS wanted, privilege_type,
                     CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END AS grantee
-                FROM howdah.placed_view JOIN pg_class c ON c.oid IN (view, storage), aclexplode(relacl)
-                WHERE grantee <> relowner AND privilege_type IN ('SELECT', 'MAINTAIN'))
+                FROM howdah.placed_view JOIN pg_class c ON c.oid IN (view, storage), aclexplode(relacl) acl
+                WHERE grantee <> relowner AND privilege_type IN ('SELECT', 'MAINTAIN')
+                  AND (c.oid = storage OR privilege_type = 'MAINTAIN' OR grantee IN (SELECT nspowner FROM pg_namespace WHERE oid = relnamespace)
+                       OR EXISTS (SELECT FROM pg_namespace n, aclexplode(nspacl) usage
+                                  WHERE n.oid = relnamespace AND usage.privilege_type = 'USAGE' AND usage.grantee IN (0, acl.grantee))))
             SELECT format(CASE WHEN bool_and(wanted) THEN 'GRANT %s ON %s TO %s' ELSE 'REVOKE %s ON %s FROM %s' END,
                 privilege_type, storage::regclass, grantee)
             FROM granted GROUP BY storage, privilege_type, grantee HAVING bool_and(wanted) = bool_or(wanted)
