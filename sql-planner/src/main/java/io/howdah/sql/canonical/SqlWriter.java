@@ -175,7 +175,10 @@ public final class SqlWriter {
         return switch (item) {
             case Expr.Parameter value -> new Expr.Call(Routine.scalar("COALESCE"), value);
             case Expr.Phrase(List<Expr> parts) ->
-                new Expr.Phrase(parts.stream().map(SqlWriter::asCalls).toList());
+                new Expr.Phrase(IntStream.range(0, parts.size())
+                        .mapToObj(
+                                i -> i == 0 || parts.get(i) instanceof Expr.Call ? asCalls(parts.get(i)) : parts.get(i))
+                        .toList());
             // The parser takes the second word of ROWS FROM for the name of a function.
             case Expr.Call rows
             when rows.is("FROM") ->
