@@ -1,6 +1,7 @@
 package io.howdah.planner.relational;
 
 import io.howdah.planner.route.Predicates;
+import io.howdah.planner.stage.FallibleConditions;
 import io.howdah.planner.stage.LocatedFrom;
 import io.howdah.planner.stage.Locus;
 import io.howdah.planner.stage.MoveEstimates;
@@ -83,17 +84,19 @@ final class AggregateBeforeJoin {
             return Optional.empty();
         }
         List<Expr> filters = SubqueryLocalizer.ownFilters(table, around);
-        List<Expr> rest = around.stream().filter(each -> !filters.contains(each)).toList();
+        List<Expr> rest =
+                around.stream().filter(each -> !filters.contains(each)).toList();
         List<From> others = new ArrayList<>(items);
         From stub = planning.oneRow();
         others.set(item, outer == null ? stub : new From.Join(outer.type(), outer.left(), stub, rest));
-        Select above = new Select(
-                keys, others.stream().reduce(From::cross).orElseThrow(), outer == null ? rest : conditions);
+        Select above =
+                new Select(keys, others.stream().reduce(From::cross).orElseThrow(), outer == null ? rest : conditions);
         List<Column> used = Contents.of(above).columns().stream()
                 .filter(column -> column.alias().equals(table.alias()))
                 .toList();
         LocatedFrom rows = new LocatedFrom(table, Locus.strewn()).filter(filters);
-        return used.stream().allMatch(AggregateBeforeJoin::isGroupable) && planning.sizes.pays(() -> pays(rows, used))
+        return used.stream().allMatch(column -> isGroupable(column, table))
+                        && planning.sizes.pays(() -> pays(rows, used))
                 ? Optional.of(rewritten(above, stub, rows, used))
                 : Optional.empty();
     }
@@ -108,6 +111,7 @@ final class AggregateBeforeJoin {
                 ? column.alias().equals(table.alias())
                         && column.form() == Column.Form.PLAIN
                         && column.type() != null
+                        && FallibleConditions.isSafeOver(column, table)
                         && (OTHERS.contains(name)
                                 || (SUMS.contains(name)
                                         && TwoStageAggregates.EXACT.contains(
@@ -128,13 +132,15 @@ final class AggregateBeforeJoin {
                 && Contents.leaves(Objects.requireNonNull(select.from())).stream()
                         .anyMatch(leaf -> leaf instanceof From.Table other
                                 && other.relation().isSharded()
-                                && joins.stream().anyMatch(join -> Predicates.isOver(join.right(), Set.of(other.alias()))));
+                                && joins.stream()
+                                        .anyMatch(join -> Predicates.isOver(join.right(), Set.of(other.alias()))));
     }
 
-    private static boolean isGroupable(Column column) {
+    private static boolean isGroupable(Column column, From.Table table) {
         return column.form() == Column.Form.PLAIN
                 && column.type() != null
-                && column.type().hasIdenticalEquals();
+                && column.type().hasIdenticalEquals()
+                && FallibleConditions.isSafeOver(column, table);
     }
 
     private boolean pays(LocatedFrom rows, List<Column> used) {
@@ -155,17 +161,20 @@ final class AggregateBeforeJoin {
                 rows.select(LocatedFrom.concat(used, aggregates)).withGrouping(new Query.Grouping(used.size())));
         From.Derived partial = (From.Derived) split.firstStage().from();
         List<Expr> second = split.secondStage(partial.columns());
-        Select joined = (Select) new Rewriter() {
-            @Override
-            public From from(From from) {
-                return from.equals(stub) ? partial : super.from(from);
-            }
+        Select joined = (Select)
+                new Rewriter() {
+                    @Override
+                    public From from(From from) {
+                        return from.equals(stub) ? partial : super.from(from);
+                    }
 
-            @Override
-            public Expr expr(Expr expr) {
-                return expr instanceof Column && used.contains(expr) ? second.get(used.indexOf(expr)) : super.expr(expr);
-            }
-        }.query(above);
+                    @Override
+                    public Expr expr(Expr expr) {
+                        return expr instanceof Column && used.contains(expr)
+                                ? second.get(used.indexOf(expr))
+                                : super.expr(expr);
+                    }
+                }.query(above);
 
         List<Expr> formulas = second.subList(used.size(), second.size());
         List<Call> totals = Contents.of(formulas).calls().stream()

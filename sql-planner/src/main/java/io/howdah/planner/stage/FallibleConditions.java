@@ -4,6 +4,7 @@ import io.howdah.sql.tree.Contents;
 import io.howdah.sql.tree.Expr;
 import io.howdah.sql.tree.From;
 import io.howdah.sql.tree.Query;
+import io.howdah.sql.tree.Relation;
 import io.howdah.sql.tree.Rewriter;
 import io.howdah.sql.tree.Statement;
 import io.howdah.sql.tree.Write;
@@ -62,7 +63,13 @@ public final class FallibleConditions extends Rewriter {
             case From.Join join -> isSafeColumn(column, join.left()) && isSafeColumn(column, join.right());
             case From.Moved stored -> true;
             case From.Named other when !other.alias().equals(column.alias()) -> true;
-            case From.Table table -> !table.relation().opaque();
+            // A generated column may be virtual, and so be computed as it is read.
+            case From.Table table ->
+                !table.relation().opaque()
+                        && table.relation()
+                                .attribute(column.name())
+                                .filter(Relation.Attribute::generated)
+                                .isEmpty();
             case From.Derived derived ->
                 derived.columns().contains(column)
                         && isSafeOutput(derived.query(), derived.columns().indexOf(column));
