@@ -25,6 +25,9 @@ SELECT DISTINCT ON (t.region) t.region, t.name FROM tenants t JOIN orders o USIN
 SELECT t.region, t.name FROM tenants t JOIN orders o USING (tenant_id) WHERE o.amount > 100 GROUP BY ROLLUP (1, 2);
 SELECT DISTINCT o.status, (SELECT p.name) FROM orders o JOIN products p ON p.product_id > o.product_id + 22;
 
+-- A row after the first match still raises its error.
+SELECT DISTINCT t.region FROM tenants t JOIN products p ON 100 / (25 - p.product_id + t.tenant_id * 0) > 0;
+
 -- Only the matches move, of outer rows that have moved or that a broadcast subquery filters.
 SELECT c.name, (SELECT sum(amount) FROM orders o WHERE o.customer_id = c.referrer),
   (SELECT name FROM customers r WHERE r.customer_id = c.referrer) FROM customers c WHERE country = 'DE';

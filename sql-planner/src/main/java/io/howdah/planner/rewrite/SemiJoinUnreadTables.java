@@ -1,5 +1,6 @@
 package io.howdah.planner.rewrite;
 
+import io.howdah.planner.stage.FallibleConditions;
 import io.howdah.sql.tree.Contents;
 import io.howdah.sql.tree.Expr;
 import io.howdah.sql.tree.From;
@@ -70,7 +71,9 @@ public final class SemiJoinUnreadTables extends Rewriter {
         long linked = items.stream()
                 .filter(item -> !tables.contains(item) && links.uses(Contents.aliases(item)))
                 .count();
-        if (linked == 1 && links.isPlain()) {
+        From all = items.stream().reduce(From::cross).orElseThrow();
+        // Stopping at the first match would hide an error that a later row raises.
+        if (linked == 1 && links.isPlain() && FallibleConditions.isSafeOver(Expr.all(on), all)) {
             items.removeAll(tables);
             conditions.removeAll(on);
             conditions.add(new Expr.SubLink(
