@@ -44,7 +44,8 @@ class RowBatchTest {
             RowWriter writer = new RowWriter();
             values.forEach(writer::text);
 
-            int length = plain.convert(writer.endRow().text("next").endRow().take().bytes(), 0);
+            int length =
+                    plain.convert(writer.endRow().text("next").endRow().take().bytes(), 0);
 
             assertThat(plain.converted().slice(0, length).text())
                     .as("%s", values)

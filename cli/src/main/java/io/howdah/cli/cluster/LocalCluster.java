@@ -44,7 +44,8 @@ public final class LocalCluster {
         PostgresServer catalog = servers.apply(server(ClusterSpec.CATALOG, spec.catalogPort(), 920));
         nodes.add(new Node(coordinator("coordinator", spec.port(), spec.pgPort(), catalog), catalog));
         for (ClusterSpec.Worker worker : spec.workers()) {
-            PostgresServer postgres = servers.apply(server(worker.name(), worker.postgresPort(), 500).oneOf(spec.workers().size()));
+            PostgresServer postgres = servers.apply(server(worker.name(), worker.postgresPort(), 500)
+                    .oneOf(spec.workers().size()));
             nodes.add(new Node(worker(worker, postgres), postgres));
         }
     }

@@ -13,7 +13,8 @@ import java.util.List;
  * @param directory holds its data and its log
  * @param cores how many one query may keep busy
  */
-public record ServerSpec(String name, Path directory, int port, int maxConnections, String superuserPassword, int cores) {
+public record ServerSpec(
+        String name, Path directory, int port, int maxConnections, String superuserPassword, int cores) {
     public static final String SUPERUSER = "postgres";
 
     /** PostgreSQL's default: a backend and two parallel workers. */
@@ -27,7 +28,8 @@ public record ServerSpec(String name, Path directory, int port, int maxConnectio
     /** One of several that work on the same query at once. More processes than cores would only add their cost. */
     public ServerSpec oneOf(int servers) {
         int share = Runtime.getRuntime().availableProcessors() / servers;
-        return new ServerSpec(name, directory, port, maxConnections, superuserPassword, Math.clamp(share, 1, CORES_FOR_A_QUERY));
+        return new ServerSpec(
+                name, directory, port, maxConnections, superuserPassword, Math.clamp(share, 1, CORES_FOR_A_QUERY));
     }
 
     /** The same on every server, because a worker with another encoding or collation cannot join. */

@@ -72,7 +72,8 @@ final class Reports {
                 .formatted(
                         expressions.column(children.columns(), Type.INTEGER),
                         expressions.column(children.columns(), Type.INTEGER));
-        String key = dice.percent(80) ? expressions.column(columns, Type.INTEGER).toString() : "";
+        String key =
+                dice.percent(80) ? expressions.column(columns, Type.INTEGER).toString() : "";
         return "SELECT %s FROM %s %s JOIN %s ON %s AND %s WHERE %s %s"
                 .formatted(
                         key.isEmpty() ? aggregates : key + ", " + aggregates,

@@ -63,7 +63,8 @@ public final class QueryPlanner {
             return new LocatedQuery(SubqueryLocalizer.onCatalog(planning, why).inside(query), Locus.catalog());
         }
         return switch (query) {
-            case Select select -> select(AggregateBeforeJoin.apply(planning, select).orElse(select), reader);
+            case Select select ->
+                select(AggregateBeforeJoin.apply(planning, select).orElse(select), reader);
             case Query.SetOperation operation -> new SetOperationPlanner(planning).plan(operation);
             default -> values(query);
         };

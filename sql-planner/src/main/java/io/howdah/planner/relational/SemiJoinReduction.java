@@ -1,10 +1,10 @@
 package io.howdah.planner.relational;
-import io.howdah.planner.stage.FallibleConditions;
-import io.howdah.planner.plan.Output;
 
 import io.howdah.model.KeyType;
+import io.howdah.planner.plan.Output;
 import io.howdah.planner.route.Predicates;
 import io.howdah.planner.route.Predicates.Equality;
+import io.howdah.planner.stage.FallibleConditions;
 import io.howdah.planner.stage.LocatedFrom;
 import io.howdah.planner.stage.LocatedQuery;
 import io.howdah.planner.stage.Locus;
@@ -101,8 +101,6 @@ final class SemiJoinReduction {
                                 source.equalities().stream().map(Equality::left).toList());
     }
 
-    
-
     /**
      * PostgreSQL may test the condition before another that has a subquery. A row that the other would drop finds its
      * matches missing, which could raise an error such as a division by zero.
@@ -198,7 +196,10 @@ final class SemiJoinReduction {
 
     private boolean standsAlone(Expr condition) {
         Contents contents = Contents.of(condition);
-        return contents.moved().stream().allMatch(input -> planning.motion(input).route() instanceof Output.Broadcast) && !contents.needsCatalog() && PlanDraft.isRepeatable(contents);
+        return contents.moved().stream()
+                        .allMatch(input -> planning.motion(input).route() instanceof Output.Broadcast)
+                && !contents.needsCatalog()
+                && PlanDraft.isRepeatable(contents);
     }
 
     private static List<Expr> plain(List<Expr> conditions) {

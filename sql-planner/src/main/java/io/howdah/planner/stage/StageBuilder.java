@@ -1,5 +1,4 @@
 package io.howdah.planner.stage;
-import io.howdah.planner.rewrite.SemiJoinUnreadTables;
 
 import io.howdah.model.GroupLock;
 import io.howdah.planner.Refusals;
@@ -11,6 +10,7 @@ import io.howdah.planner.plan.Stage;
 import io.howdah.planner.plan.Step;
 import io.howdah.planner.rewrite.FreeJoinOrder;
 import io.howdah.planner.rewrite.JoinScalarAggregates;
+import io.howdah.planner.rewrite.SemiJoinUnreadTables;
 import io.howdah.planner.route.KeyedCalls;
 import io.howdah.planner.write.WriteMode;
 import io.howdah.sql.canonical.SqlWriter;
@@ -205,7 +205,9 @@ public final class StageBuilder {
     /** Gives the server's own planner more to choose from. A routed statement stays as it was written. */
     private Statement tuned(Statement statement, Parts parts) {
         return planning.mode == PlanDraft.Mode.NORMAL && parts.role() == Stage.Role.READ
-                ? new FreeJoinOrder().statement(new SemiJoinUnreadTables().statement(new JoinScalarAggregates().statement(statement)))
+                ? new FreeJoinOrder()
+                        .statement(
+                                new SemiJoinUnreadTables().statement(new JoinScalarAggregates().statement(statement)))
                 : statement;
     }
 

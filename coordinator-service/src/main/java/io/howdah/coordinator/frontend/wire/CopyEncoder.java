@@ -1,11 +1,11 @@
 package io.howdah.coordinator.frontend.wire;
-import com.google.common.primitives.Booleans;
-import io.howdah.model.PlainFields;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.primitives.Booleans;
 import io.howdah.model.Bytes;
 import io.howdah.model.BytesWriter;
+import io.howdah.model.PlainFields;
 import io.howdah.model.RowBatch;
 import io.howdah.model.RowReader;
 import io.howdah.sql.statement.CopyFormat;

@@ -1,8 +1,8 @@
 package io.howdah.coordinator.frontend.rest.format;
-import io.howdah.model.PlainFields;
 
 import io.howdah.coordinator.result.ResultColumn;
 import io.howdah.model.Bytes;
+import io.howdah.model.PlainFields;
 import io.howdah.model.RowBatch;
 import io.howdah.model.RowWriter;
 import java.util.List;
