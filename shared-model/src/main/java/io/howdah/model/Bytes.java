@@ -64,14 +64,25 @@ public final class Bytes {
 
     /** The eight bytes from here as one of {@link Words}, with zeros for any past the end. */
     long word(int index) {
-        if (array != null && index <= array.length - Long.BYTES) {
-            return Words.read(array, index);
-        }
+        return array != null && index <= array.length - Long.BYTES ? Words.read(array, index) : byBytes(index);
+    }
+
+    private long byBytes(int index) {
         long word = 0;
         for (int i = Math.min(Long.BYTES, length() - index) - 1; i >= 0; i--) {
             word = (word << Byte.SIZE) | (at(index + i) & 0xff);
         }
         return word;
+    }
+
+    /** The value of these digits, which may have a minus sign. */
+    public long integer(int from, int to) {
+        boolean negative = at(from) == '-';
+        long value = 0;
+        for (int i = negative ? from + 1 : from; i < to; i++) {
+            value = value * 10 - (at(i) - '0');
+        }
+        return negative ? value : -value;
     }
 
     public void copyTo(int from, byte[] target, int at, int length) {
@@ -86,7 +97,10 @@ public final class Bytes {
         if (array == null) {
             return new Bytes(file.slice(from, to - from));
         }
-        return to - from == array.length ? this : copyOf(ByteBuffer.wrap(array, from, to - from));
+        if (to - from == array.length) {
+            return this;
+        }
+        return Heap.takes(to - from) ? of(Arrays.copyOfRange(array, from, to)) : copyOf(ByteBuffer.wrap(array, from, to - from));
     }
 
     /** Compares bytes without their signs, as {@code memcmp} does. */

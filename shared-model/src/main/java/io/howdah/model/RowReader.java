@@ -89,13 +89,7 @@ public final class RowReader {
 
     /** The value of an integer field that is not NULL. */
     public long integer(int field) {
-        int at = starts[field];
-        boolean negative = bytes.at(at) == '-';
-        long value = 0;
-        for (int i = negative ? at + 1 : at, end = end(field); i < end; i++) {
-            value = value * 10 - (bytes.at(i) - '0');
-        }
-        return negative ? value : -value;
+        return bytes.integer(starts[field], end(field));
     }
 
     private static byte unescape(byte letter) {

@@ -46,7 +46,7 @@ public final class TextOrder {
     /** What turns a value's UTF-8 text into its key; empty if only PostgreSQL can order the type. */
     public static Optional<Function<Bytes, Key>> of(ValueType type) {
         return switch (type.sql()) {
-            case "smallint", "integer", "bigint" -> parsing(text -> new Whole(Long.parseLong(text)));
+            case "smallint", "integer", "bigint" -> Optional.of(text -> new Whole(text.integer(0, text.length())));
             case "numeric" -> parsing(TextOrder::decimal);
             case "real", "double precision" -> parsing(TextOrder::floating);
             case "date" -> parsing(text -> moment(text, false));
