@@ -100,7 +100,9 @@ public final class Bytes {
         if (to - from == array.length) {
             return this;
         }
-        return Heap.takes(to - from) ? of(Arrays.copyOfRange(array, from, to)) : copyOf(ByteBuffer.wrap(array, from, to - from));
+        return Heap.takes(to - from)
+                ? of(Arrays.copyOfRange(array, from, to))
+                : copyOf(ByteBuffer.wrap(array, from, to - from));
     }
 
     /** Compares bytes without their signs, as {@code memcmp} does. */

@@ -246,7 +246,11 @@ public final class TestCluster implements AutoCloseable {
         cluster.nodes().forEach(node -> servers.put(node.postgres().spec().name(), node.postgres()));
         ClusterSpec grown =
                 spec().withPgPort(home.read().pgPort()).withWorkers(workers().size() + 1);
-        cluster = new LocalCluster(home, grown, programs(), server -> servers.computeIfAbsent(server.name(), name -> Servers.create(server)));
+        cluster = new LocalCluster(
+                home,
+                grown,
+                programs(),
+                server -> servers.computeIfAbsent(server.name(), name -> Servers.create(server)));
         cluster.start();
         cluster.register(grown.workers().getLast());
     }
