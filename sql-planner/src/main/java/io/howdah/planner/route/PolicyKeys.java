@@ -120,9 +120,9 @@ public final class PolicyKeys {
                     : each.stream()
                             .flatMap(Optional::stream)
                             .min(Comparator.comparing((Fact fact) -> fact.size() == 0)
-                                    .thenComparing(fact -> Objects.requireNonNull(fact.unless())
+                                    .thenComparingInt(fact -> Objects.requireNonNull(fact.unless())
                                             .size())
-                                    .thenComparing(Fact::size));
+                                    .thenComparingInt(Fact::size));
         }
         if (condition instanceof Expr.Binary(String operator, Expr left, Expr right)) {
             if (operator.equals("=")) {

@@ -29,9 +29,9 @@ public final class Probes {
 
     /** @param name null for the session's zone, which an abbreviation of the same name would hide */
     static Template zone(@Nullable Expr name) {
+        String local = name == null ? "to_timestamp(at)::timestamp" : "timezone(name, to_timestamp(at))";
         // Finds the second of each change of offset from 1800 to 2200, by halving. No zone changes earlier, and later
-        // years repeat
-        // the rule that those show. PostgreSQL itself relies on changes being two days apart.
+        // years repeat the rule that those show. PostgreSQL itself relies on changes being two days apart.
         String changes = """
                 WITH RECURSIVE zone (name) AS (SELECT ?), changes (low, high, before) AS (
                     SELECT at - 172800, at, before FROM (
@@ -44,10 +44,9 @@ public final class Probes {
                     SELECT CASE WHEN %1$s = before THEN at ELSE low END, CASE WHEN %1$s = before THEN high ELSE at END, before
                     FROM changes, zone, LATERAL (SELECT low + (high - low) / 2 AS at) middle WHERE high - low > 1)
                 SELECT md5(string_agg(at || ' ' || %1$s, ',' ORDER BY at))
-                FROM zone, (SELECT high FROM changes WHERE high - low = 1 UNION ALL SELECT -5364662400) moments (at)""";
-        String local = name == null ? "to_timestamp(at)::timestamp" : "timezone(name, to_timestamp(at))";
+                FROM zone, (SELECT high FROM changes WHERE high - low = 1 UNION ALL SELECT -5364662400) moments (at)""".formatted("(date_part('epoch', " + local + ") - at)::integer");
         return SqlWriter.whole(Expr.of(
-                changes.formatted("(date_part('epoch', " + local + ") - at)::integer"),
+                changes,
                 name == null ? new Expr.Text("current_setting('TimeZone')") : name));
     }
 }

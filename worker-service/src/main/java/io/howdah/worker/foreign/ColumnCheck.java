@@ -25,14 +25,13 @@ final class ColumnCheck {
 
     static String query(SegmentTable table) {
         // Each column's name and type, with domains resolved, and whether it is a string or an enum.
-        String columns = """
+        return """
                 WITH RECURSIVE up (name, type, modifier) AS (
                     SELECT attname, atttypid, atttypmod FROM pg_attribute WHERE attrelid = %s::regclass AND attnum > 0 AND NOT attisdropped
                     UNION ALL
                     SELECT name, typbasetype, typtypmod FROM up JOIN pg_type ON oid = type AND typtype = 'd')
                 SELECT name, format_type(type, modifier), typcategory IN ('S', 'E') FROM up JOIN pg_type ON oid = type AND typtype <> 'd'
-                """;
-        return columns.formatted(Quote.literal(table.getName()));
+                """.formatted(Quote.literal(table.getName()));
     }
 
     /** @param answer the segment's, to {@link #query} */

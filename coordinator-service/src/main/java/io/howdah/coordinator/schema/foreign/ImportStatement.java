@@ -110,7 +110,7 @@ final class ImportStatement {
                 LEFT JOIN pg_collation co ON co.oid = attcollation AND collprovider <> 'd'
                 LEFT JOIN pg_namespace cn ON cn.oid = collnamespace
                 WHERE n.nspname = %s AND relkind IN ('r', 'v', 'f', 'm', 'p') AND %s
-                ORDER BY relname, attnum""";
+                ORDER BY relname, attnum""".formatted(Quote.literal(remote), wanted);
         SegmentLogins.Login login =
                 Objects.requireNonNull(SegmentLogins.read(links, links.session().currentRole(), List.of(server))
                         .get(server));
@@ -122,7 +122,7 @@ final class ImportStatement {
                         FDW_SCHEMA_NOT_FOUND,
                         "schema \"" + remote + "\" is not present on foreign server \"" + server + "\"");
             }
-            return Row.as(Found.class, link.rows(columns.formatted(Quote.literal(remote), wanted)));
+            return Row.as(Found.class, link.rows(columns));
         }
     }
 

@@ -138,10 +138,10 @@ public final class SegmentStatistics {
                 SELECT i - 1, sum(n), count(*), count(*) FILTER (WHERE n = 1) FROM (
                     SELECT i, count(*) AS n FROM (SELECT ARRAY[0%s] AS hashes FROM %s OFFSET 0) sample, unnest(hashes) WITH ORDINALITY v (hash, i)
                     WHERE hash IS NOT NULL GROUP BY i, hash) counted
-                GROUP BY i""";
+                GROUP BY i""".formatted(hashes, table.name() + sample);
         record Counts(int column, long values, long different, long once) {}
         Map<Integer, Double> distinct = new HashMap<>();
-        for (Counts seen : Row.as(Counts.class, link.rows(counts.formatted(hashes, table.name() + sample)))) {
+        for (Counts seen : Row.as(Counts.class, link.rows(counts))) {
             // The estimator of Haas and Stokes, which PostgreSQL uses too.
             distinct.put(
                     seen.column,
