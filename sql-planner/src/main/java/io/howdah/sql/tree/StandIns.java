@@ -1,5 +1,6 @@
 package io.howdah.sql.tree;
 
+import io.howdah.model.Quote;
 import io.howdah.sql.lexer.Tokens;
 import io.howdah.sql.tree.ClusterFigure.Subject;
 import java.util.ArrayList;
@@ -12,7 +13,7 @@ import java.util.stream.Stream;
 /**
  * The one table of what users' statements get in place of PostgreSQL's own functions and catalogs. A view that uses one
  * of these is expanded, so {@code pg_stat_user_tables} and its kin need no line of their own. Howdah's functions for them
- * are in {@code R__figures.sql}, {@code R__introspection.sql} and {@code R__processes.sql}.
+ * are in {@code R__figures.sql}, {@code R__statistics.sql}, {@code R__introspection.sql} and {@code R__processes.sql}.
  */
 public final class StandIns {
     private static final String SUM = "sum(value::numeric)";
@@ -58,6 +59,13 @@ public final class StandIns {
             .flatMap(List::stream)
             .toList();
 
+    private static final List<StandIn> COLUMN_STATISTICS = List.of(new StandIn.OwnRows(
+            "pg_stats",
+            new ClusterFigure(
+                    Subject.RELATION,
+                    "howdah.column_statistics($1)",
+                    "jsonb_agg(value) FILTER (WHERE value IS NOT NULL)")));
+
     private static final List<StandIn> SESSIONS = List.of(
             new StandIn.FactCall("pg_backend_pid", Fact.Of.PROCESS),
             new StandIn.OwnRows("pg_stat_activity", Fact.Of.SESSIONS),
@@ -72,6 +80,11 @@ public final class StandIns {
             new StandIn.OwnCall("pg_export_snapshot", null),
             new StandIn.OwnCall("pg_cancel_backend", Fact.Of.SESSIONS),
             new StandIn.OwnCall("pg_terminate_backend", Fact.Of.SESSIONS));
+
+    /** Views of Howdah's own, in {@code R__usage.sql}. */
+    private static final List<StandIn.OfCatalog> USAGE = List.of(
+            new StandIn.OwnRows("stat_statements", Fact.Of.STATEMENTS),
+            new StandIn.OwnRows("stat_tenants", Fact.Of.TENANTS));
 
     private static final List<StandIn> NOTIFICATIONS = List.of(
             new StandIn.OwnCall("pg_notify", Fact.Of.PROCESS),
@@ -143,14 +156,24 @@ public final class StandIns {
             column("pg_user", "useconfig", "COALESCE(howdah.role_settings(@usesysid), @useconfig)"));
 
     private static final List<StandIn> TABLE = Stream.of(
-                    FIGURES, SESSIONS, NOTIFICATIONS, FLAGS, DEFINITIONS, GUARDS, OWN_SCHEMAS, FOR_DUMPS, ROLES)
+                    FIGURES,
+                    COLUMN_STATISTICS,
+                    SESSIONS,
+                    NOTIFICATIONS,
+                    FLAGS,
+                    DEFINITIONS,
+                    GUARDS,
+                    OWN_SCHEMAS,
+                    FOR_DUMPS,
+                    ROLES)
             .flatMap(List::stream)
             .toList();
 
     private static final Pattern SCHEMA_COLUMN = Pattern.compile("schemaname|schema_name|.*_schema");
 
     /** A regular expression of PostgreSQL's, for the text of a user's view that may use one. */
-    public static final String IN_USERS_VIEW = words(TABLE.stream().map(StandIns::word));
+    public static final String IN_USERS_VIEW =
+            words(Stream.concat(TABLE.stream(), USAGE.stream()).map(StandIns::word));
 
     /**
      * The same for a system view. One that would only show Howdah's schemas is not expanded, which keeps planning quick.
@@ -178,7 +201,9 @@ public final class StandIns {
 
     public static List<StandIn.OfCatalog> of(Relation relation) {
         if (!relation.isSystem()) {
-            return List.of();
+            return USAGE.stream()
+                    .filter(view -> relation.sql().equals(Quote.name("howdah", view.catalog())))
+                    .toList();
         }
         List<StandIn.OfCatalog> found = new ArrayList<>();
         for (StandIn standIn : TABLE) {
@@ -199,7 +224,8 @@ public final class StandIns {
 
     /** Whether a statement that cannot be parsed may use one without which the catalog's answer would be wrong. */
     public static boolean mayBeIn(Tokens canonical) {
-        return Stream.concat(FIGURES.stream(), SESSIONS.stream())
+        return Stream.of(FIGURES, COLUMN_STATISTICS, SESSIONS)
+                .flatMap(List::stream)
                 .map(StandIns::word)
                 .anyMatch(canonical::contains);
     }
