@@ -39,3 +39,8 @@ SELECT name FROM customers c WHERE referrer IN (SELECT product_id FROM orders WH
   AND 60 / (SELECT count(*) FROM clicks k WHERE k.customer_id = c.customer_id) > 1;
 UPDATE customers c SET name = name || (SELECT count(*) FROM orders o WHERE o.customer_id = c.referrer) WHERE country = 'JP'
   RETURNING name, (SELECT max(page) FROM clicks k WHERE k.customer_id = c.referrer);
+
+-- PostgreSQL accepts this FULL JOIN only once the outer condition has reached it.
+SELECT count(*), sum(x.n) FROM products p LEFT JOIN (
+  SELECT k.page, count(o.order_id) AS n FROM customers c FULL JOIN orders o ON o.customer_id < c.referrer
+  LEFT JOIN clicks k ON k.customer_id = c.customer_id + 1 GROUP BY 1) x ON x.n > p.product_id AND x.page = '/page/1' GROUP BY ();

@@ -15,7 +15,7 @@ EXPLAIN SELECT body FROM notes;
 EXPLAIN SELECT sum(amount) FROM orders WHERE tenant = 7;
 --| Plan: routed
 --| Stage 1: read, 1 task on worker-1
---|   SQL: SELECT groups.c1 FROM (SELECT sum(orders.amount) FROM orders AS orders WHERE (orders.tenant = ('7'::integer)) GROUP BY ()) AS groups(c1)
+--|   SQL: SELECT groups.c1 FROM (SELECT sum(orders.amount) FROM orders AS orders WHERE (orders.tenant = ('7'::integer))) AS groups(c1)
 --|   Rows: to the client
 
 EXPLAIN SELECT name, sum(amount) FROM orders JOIN tenants USING (tenant) GROUP BY tenant, name;
@@ -37,11 +37,11 @@ EXPLAIN SELECT id, name FROM orders JOIN customers USING (customer);
 EXPLAIN SELECT avg(amount) FROM orders;
 --| Plan: gathered
 --| Stage 1: read, 2 tasks on worker-1, worker-2
---|   SQL: SELECT partial.c1, partial.c2 FROM (SELECT sum(orders.amount), count(orders.amount) FROM orders AS orders GROUP BY ()) AS partial(c1, c2)
+--|   SQL: SELECT partial.c1, partial.c2 FROM (SELECT sum(orders.amount), count(orders.amount) FROM orders AS orders) AS partial(c1, c2)
 --|   Rows: gathered for stage 2
 --|   Why: the groups are not on the distribution key: all rows must come together, but are distributed by orders.tenant
 --| Stage 2: read, 1 task on catalog
---|   SQL: SELECT groups.c1 FROM (SELECT (sum(howdah_input_1.c1) / sum(howdah_input_1.c2)) FROM stage_1 AS howdah_input_1 GROUP BY ()) AS groups(c1)
+--|   SQL: SELECT groups.c1 FROM (SELECT (sum(howdah_input_1.c1) / sum(howdah_input_1.c2)) FROM stage_1 AS howdah_input_1) AS groups(c1)
 --|   Rows: to the client
 
 EXPLAIN SELECT percentile_disc(0.5) WITHIN GROUP (ORDER BY amount) FROM orders WHERE id > 10;

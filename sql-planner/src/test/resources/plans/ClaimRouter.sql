@@ -19,12 +19,12 @@ SELECT count(*) FROM users WHERE lower(email) = 'a@example.com' AND gone IS NULL
 --|     SELECT claim.home, claim.xmin FROM claims AS claim WHERE (claim.c1 = 'a@example.com'::text)
 --| routed if the claim stays, stages:
 --|   READ on Owners, to the client
---|     SELECT groups.c1 FROM (SELECT count(*) FROM users AS users WHERE (lower(users.email) = 'a@example.com'::text) AND ( users.gone IS NULL ) AND (users.tenant = $-1) GROUP BY ()) AS groups(c1)
+--|     SELECT groups.c1 FROM (SELECT count(*) FROM users AS users WHERE (lower(users.email) = 'a@example.com'::text) AND ( users.gone IS NULL ) AND (users.tenant = $-1)) AS groups(c1)
 --| or else stages:
 --|   READ on Workers, Broadcast to input1
---|     SELECT partial.c1 FROM (SELECT count(*) FROM users AS users WHERE (lower(users.email) = 'a@example.com'::text) AND ( users.gone IS NULL ) GROUP BY ()) AS partial(c1)
+--|     SELECT partial.c1 FROM (SELECT count(*) FROM users AS users WHERE (lower(users.email) = 'a@example.com'::text) AND ( users.gone IS NULL )) AS partial(c1)
 --|   READ on Catalog, to the client
---|     SELECT groups.c1 FROM (SELECT COALESCE( sum(howdah_input_1.c1) , 0)::bigint FROM input1 AS howdah_input_1 GROUP BY ()) AS groups(c1)
+--|     SELECT groups.c1 FROM (SELECT COALESCE( sum(howdah_input_1.c1) , 0)::bigint FROM input1 AS howdah_input_1) AS groups(c1)
 
 -- fires: routed if that finds a row
 UPDATE users SET tenant = tenant WHERE id = 7;

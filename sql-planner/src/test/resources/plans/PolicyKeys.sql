@@ -4,12 +4,12 @@
 SELECT count(*) FROM files JOIN tenants USING (tenant);
 --| routed stages:
 --|   READ on Owners, to the client
---|     SELECT groups.c1 FROM (SELECT count(*) FROM (files AS files INNER JOIN tenants AS tenants ON (files.tenant = tenants.tenant)) GROUP BY ()) AS groups(c1)
+--|     SELECT groups.c1 FROM (SELECT count(*) FROM (files AS files INNER JOIN tenants AS tenants ON (files.tenant = tenants.tenant))) AS groups(c1)
 --| or else stages:
 --|   READ on Owners, Broadcast to input1
---|     SELECT partial.c1 FROM (SELECT count(*) FROM (files AS files INNER JOIN tenants AS tenants ON (files.tenant = tenants.tenant)) GROUP BY ()) AS partial(c1)
+--|     SELECT partial.c1 FROM (SELECT count(*) FROM (files AS files INNER JOIN tenants AS tenants ON (files.tenant = tenants.tenant))) AS partial(c1)
 --|   READ on Catalog, to the client
---|     SELECT groups.c1 FROM (SELECT COALESCE( sum(howdah_input_1.c1) , 0)::bigint FROM input1 AS howdah_input_1 GROUP BY ()) AS groups(c1)
+--|     SELECT groups.c1 FROM (SELECT COALESCE( sum(howdah_input_1.c1) , 0)::bigint FROM input1 AS howdah_input_1) AS groups(c1)
 
 -- fires: routed
 UPDATE files SET name = '';

@@ -109,7 +109,7 @@ final class AggregateSplit {
             return select;
         }
         Select lower = new Select(outputs, select.from(), select.where())
-                .withGrouping(new Query.Grouping(keys, common, hasSets ? groupBy : null));
+                .withGrouping(new Query.Grouping(keys, common, hasSets && !"()".equals(groupBy) ? groupBy : null));
         List<Column> columns = new ArrayList<>();
         for (int i = 0; i < outputs.size(); i++) {
             columns.add(column(alias, i));

@@ -141,7 +141,8 @@ public final class SqlWriter {
         Query.Grouping grouping = select.grouping();
         if (grouping != null && grouping.sets() != null) {
             add(" GROUP BY " + grouping.sets());
-        } else if (grouping != null) {
+        } else if (grouping != null && (grouping.keys() > 0 || !select.hasOwnAggregate())) {
+            // An empty grouping set keeps PostgreSQL from aggregating in parallel, and from pushing conditions down.
             add(grouping.keys() == 0 ? " GROUP BY ()" : " GROUP BY ");
             list(IntStream.rangeClosed(1, grouping.keys()).boxed().toList(), ", ", key -> add(key.toString()));
         }

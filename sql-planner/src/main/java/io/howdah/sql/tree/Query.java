@@ -1,4 +1,5 @@
 package io.howdah.sql.tree;
+import java.util.Set;
 
 import java.util.ArrayList;
 import java.util.List;
@@ -64,12 +65,20 @@ public sealed interface Query extends Statement {
 
         /** The windows of its own calls. */
         public List<Expr.Window> windows() {
-            List<Expr.Window> windows = new ArrayList<>();
+            return ownCalls().stream()
+                    .map(Expr.Call::window)
+                    .filter(Objects::nonNull)
+                    .toList();
+        }
+
+        /** Those in its outputs, order and limits, short of subqueries. */
+        private List<Expr.Call> ownCalls() {
+            List<Expr.Call> calls = new ArrayList<>();
             new Rewriter() {
                 @Override
                 public Expr expr(Expr expr) {
-                    if (expr instanceof Expr.Call call && call.window() != null) {
-                        windows.add(call.window());
+                    if (expr instanceof Expr.Call call) {
+                        calls.add(call);
                     }
                     return super.expr(expr);
                 }
@@ -79,7 +88,18 @@ public sealed interface Query extends Statement {
                     return subquery;
                 }
             }.ownExprs(this);
-            return windows;
+            return calls;
+        }
+
+        /** Whether it has an aggregate that PostgreSQL takes for this block's, and not for an outer one's. */
+        public boolean hasOwnAggregate() {
+            Set<String> own = from == null ? Set.of() : Contents.aliases(from);
+            return ownCalls().stream()
+                    .filter(call -> call.isAggregate() && !call.withinGroup())
+                    // A user's aggregate may share its name with a plain function.
+                    .filter(call -> !call.routine().sql().contains("."))
+                    .map(Contents::of)
+                    .anyMatch(aggregate -> !aggregate.isCorrelated() || aggregate.uses(own));
         }
 
         /** The expression that an ORDER BY or DISTINCT ON item stands for. */
