@@ -54,15 +54,7 @@ class LauncherIT {
     }
 
     @Test
-    void aSecondUpRestartsNothingAndLoadsNothing() throws Exception {
-        Map<String, Long> before = pids();
-
-        assertThat(howdah.run("up", "--demo")).contains("(5 rows)").doesNotContain("Loading");
-        assertThat(pids()).hasSize(6).isEqualTo(before);
-    }
-
-    @Test
-    void otherProgramsOnThePathRestartNothing(@TempDir Path other) throws Exception {
+    void aSecondUpRestartsNothingAndLoadsNothingThoughItFindsOtherPrograms(@TempDir Path other) throws Exception {
         Path installed = new PostgresBinaries(System.getenv(), progress -> {}).directory();
         for (String program : List.of("postgres", "initdb", "pg_dump")) {
             Files.createSymbolicLink(other.resolve(program), installed.resolve(program));
@@ -72,8 +64,8 @@ class LauncherIT {
         Shell changed = new Shell(home, new Installation(howdah.installation().root(), environment));
         Map<String, Long> before = pids();
 
-        assertThat(changed.run("up")).doesNotContain("Restarting");
-        assertThat(pids()).isEqualTo(before);
+        assertThat(changed.run("up", "--demo")).contains("(5 rows)").doesNotContain("Loading", "Restarting");
+        assertThat(pids()).hasSize(6).isEqualTo(before);
     }
 
     @Test
