@@ -228,6 +228,12 @@ final class ExpressionParser {
             boolean pure = source.schema().isImmutableOperator(tokens.name(open + 1), tokens.text(open + 3));
             return endingAt(end, pure ? operator : new Expr.CatalogOnly(operator, Place.CATALOG_VOLATILE));
         }
+        if (tokens.is(start, "CAST")) {
+            // Only an item of FROM is written so. Its type would read as a column, a subscript or a call.
+            int as = tokens.find(open + 1, end - 1, "AS");
+            Expr argument = new Phrase(List.of(phrase(open + 1, as), new Text(tokens.text(as, end - 1))));
+            return endingAt(end, new Expr.Call(Routine.scalar("CAST"), argument));
+        }
         if (tokens.matches(start, "howdah", ".", "parameter")) {
             // howdah.parameter(1, NULL::integer), in which a domain's NULL is cast from its base type's.
             int cast = tokens.find(open + 1, end, "::");
