@@ -29,6 +29,25 @@ CREATE MATERIALIZED VIEW copied AS SELECT tenant, kind FROM facts DISTRIBUTED BY
 ANALYZE copied;
 SELECT attname, n_distinct FROM mine WHERE tablename = 'copied';
 
+-- These bounds are not of the type that the index stores, or no longer pass their domain's check.
+CREATE DOMAIN digit AS int;
+CREATE TABLE odd (tenant int, word text, digits digit[]) WITH (autovacuum_enabled = off) DISTRIBUTED BY (tenant);
+CREATE INDEX hashed ON odd USING hash (lower(word));
+CREATE INDEX named ON odd ((word::name));
+INSERT INTO odd SELECT g % 20, 'w' || g, ARRAY[g] FROM generate_series(1, 400) g;
+ANALYZE odd;
+ALTER DOMAIN digit ADD CHECK (VALUE < 10) NOT VALID;
+SELECT tablename, attname, histogram_bounds IS NULL FROM pg_stats WHERE schemaname = current_schema AND tablename IN ('odd', 'hashed', 'named');
+ALTER TABLE odd ALTER tenant SET (n_distinct = 7);
+ANALYZE odd;
+SELECT attname, n_distinct FROM mine WHERE tablename = 'odd';
+-- Statistics outlive their rows.
+TRUNCATE odd;
+SELECT attname, n_distinct FROM mine WHERE tablename = 'odd';
+INSERT INTO odd SELECT 1, 'same' FROM generate_series(1, 50);
+ANALYZE odd;
+SELECT attname, null_frac, n_distinct, histogram_bounds FROM pg_stats WHERE schemaname = current_schema AND tablename = 'odd';
+
 -- A role sees only the columns that it may read, and none of a table that is filtered for it.
 CREATE ROLE @app;
 GRANT SELECT (id) ON facts TO @app;

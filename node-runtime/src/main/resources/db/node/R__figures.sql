@@ -76,7 +76,7 @@ BEGIN
     FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace WHERE c.oid = relation AND relkind <> 't';
     RETURN (
         SELECT jsonb_agg(part) FROM (
-            SELECT greatest(named.reltuples, 1) AS tuples, attname, inherited, null_frac, avg_width, n_distinct,
+            SELECT named.reltuples, attname, inherited, null_frac, avg_width, n_distinct,
                 most_common_vals::text, most_common_freqs, histogram_bounds::text, correlation, most_common_elems::text,
                 most_common_elem_freqs, elem_count_histogram, range_length_histogram::text, range_empty_frac, range_bounds_histogram::text
             FROM pg_stats WHERE schemaname = named.nspname AND tablename = named.relname) part);
