@@ -110,6 +110,7 @@ class TwoCoordinatorsIT {
                 HowdahSession rest = onSecond()) {
             wire.run("SET search_path = " + accounts.schema);
             wire.run("CREATE TABLE visits (id int, visit serial) DISTRIBUTED BY (id)");
+            wire.run("CREATE TABLE names (name text) DISTRIBUTED BY (name)");
             first.delete("/v1/statements");
             second.admin().delete("/v1/tenants");
             for (int id = 1; id <= Accounts.COUNT; id++) {
@@ -121,6 +122,10 @@ class TwoCoordinatorsIT {
             wire.run("SELECT pg_sleep(0.25), count(*) FROM accounts WHERE balance::text <> 'hush'");
             rest.run("SELECT pg_sleep(0.5), count(*) FROM accounts WHERE balance::text <> 'shush'");
             rest.fail("hush");
+            // The view must not stumble over a key that is no text.
+            assertThat(rest.attempt("SELECT * FROM names WHERE name = $1", List.of("a \0"))
+                            .toString())
+                    .contains("22021");
 
             for (ApiClient api : List.of(first, second.admin())) {
                 JsonNode statements = api.get("/v1/statements?sort=calls").path("items");

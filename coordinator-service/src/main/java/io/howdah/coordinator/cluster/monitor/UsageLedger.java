@@ -28,7 +28,8 @@ public final class UsageLedger {
                 new OwnedShape(client.id(), fingerprint),
                 () -> new Shown(fingerprint, NormalizedSql.text(statement), client.role()),
                 cost);
-        if (key != null && key.value().length() <= LONGEST_KEY) {
+        // No text in PostgreSQL holds a NUL, so such a key would make the whole view fail.
+        if (key != null && key.value().length() <= LONGEST_KEY && key.value().indexOf('\0') < 0) {
             keys.add(key.id(), () -> key, cost);
         }
     }
