@@ -142,7 +142,7 @@ public final class Service {
     }
 
     /** They name settings and show no values, which may be secrets. */
-    private List<String> reasonsToRestart() throws IOException {
+    List<String> reasonsToRestart() throws IOException {
         List<String> reasons = new ArrayList<>();
         if (!Files.readString(settingsFile()).startsWith(HEADING)) {
             reasons.add("it is of another release");
@@ -171,7 +171,7 @@ public final class Service {
                 + settingsFile().toUri().toASCIIString().replace(",", "%2C");
     }
 
-    private String settingsText() throws IOException {
+    String settingsText() throws IOException {
         Properties properties = new Properties();
         properties.putAll(settings);
         StringWriter text = new StringWriter();
