@@ -2,6 +2,7 @@ package io.howdah.coordinator.session;
 
 import io.howdah.coordinator.cluster.membership.Limits;
 import io.howdah.coordinator.cluster.membership.Server;
+import io.howdah.coordinator.cluster.monitor.CountedAs;
 import io.howdah.coordinator.cluster.monitor.StatementKind;
 import io.howdah.coordinator.cluster.monitor.StatementMonitor;
 import io.howdah.coordinator.execution.Argument;
@@ -219,7 +220,13 @@ public final class Session implements AutoCloseable {
 
     /** The reader must read the result to its end, and may then {@link #sync}. Its time counts as the statement's. */
     public void execute(Portal portal, Consumer<Result> reader) {
-        monitor.watch(state.activity(), portal.tokens(), () -> runToEnd(portal, reader), Long::longValue);
+        execute(portal, CountedAs.callOf(portal.tokens()), reader);
+    }
+
+    /** The same, for a statement that stands in for the client's. */
+    public void execute(Portal portal, CountedAs counted, Consumer<Result> reader) {
+        monitor.watch(
+                state.activity(), portal.tokens().sql(), counted, () -> runToEnd(portal, reader), Long::longValue);
     }
 
     /** Returns the row count. */
@@ -288,7 +295,8 @@ public final class Session implements AutoCloseable {
     public <T> T load(Tokens sql, Function<Transaction, T> work, ToLongFunction<T> rowCount, Runnable then) {
         return monitor.watch(
                 state.activity(),
-                sql,
+                sql.sql(),
+                CountedAs.callOf(sql),
                 () -> {
                     state.requireIsoDates();
                     state.activity().runs(StatementKind.LOAD, () -> QueryStats.NONE);

@@ -122,6 +122,30 @@ class DriverIT {
     }
 
     @Test
+    void statisticsCountWhatTheDriverSent() throws Exception {
+        String table = "counted_" + UUID.randomUUID().toString().replace("-", "");
+        try (Twins twins = new Twins();
+                Connection connection = twins.toHowdah("&defaultRowFetchSize=2")) {
+            Twins.execute(connection, "CREATE TABLE " + table + " (k text) DISTRIBUTED BY (k)");
+            Twins.execute(connection, "INSERT INTO " + table + " SELECT generate_series(1, 5)");
+            connection.setAutoCommit(false);
+            for (int call = 0; call < 2; call++) {
+                Twins.column(connection, "SELECT k FROM " + table);
+            }
+            connection
+                    .unwrap(PGConnection.class)
+                    .getCopyAPI()
+                    .copyOut("COPY " + table + " TO STDOUT", OutputStream.nullOutputStream());
+
+            assertThat(Twins.column(twins.ours, """
+                            SELECT concat_ws(' ', calls, rows, statement) FROM howdah.stat_statements
+                            WHERE statement ~ '%s' AND statement !~ '^(CREATE|INSERT)'
+                            """.formatted(table)))
+                    .containsExactlyInAnyOrder("2 10 SELECT k FROM " + table, "1 5 COPY " + table + " TO STDOUT");
+        }
+    }
+
+    @Test
     void countsNoticesAndErrorsAreAlike() throws Exception {
         compare(
                 "options=-c%20my.tenant=7",

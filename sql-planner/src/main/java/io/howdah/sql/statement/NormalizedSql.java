@@ -23,6 +23,7 @@ public final class NormalizedSql {
 
     private final Tokens tokens;
     private final @Nullable StringBuilder text;
+    private final int handle;
     private long hash = FNV_BASIS;
 
     private NormalizedSql(Tokens given, @Nullable StringBuilder text) {
@@ -30,6 +31,7 @@ public final class NormalizedSql {
         // A password need not be in quotes.
         this.tokens = defines ? new Tokens(Passwords.hidden(given.sql())) : given;
         this.text = text;
+        this.handle = handle(tokens);
         int value = defines || tokens.is(0, "set") ? valueOfSetting() : tokens.size();
         copy(0, value);
         if (value < tokens.size()) {
@@ -54,6 +56,20 @@ public final class NormalizedSql {
 
     private static int startOfCharacter(CharSequence text, int at) {
         return Character.isLowSurrogate(text.charAt(at)) ? at - 1 : at;
+    }
+
+    /**
+     * Where it names a cursor, a savepoint or a prepared statement to forget; or else -1. Drivers make up a new name each
+     * time, which would fill the statistics with shapes.
+     */
+    private static int handle(Tokens tokens) {
+        int last = tokens.size() - (tokens.is(tokens.size() - 1, ";") ? 2 : 1);
+        if (tokens.is(0, "declare")) {
+            return 1;
+        }
+        boolean endsInName = tokens.isAny(0, "fetch", "move", "close", "savepoint", "release", "deallocate")
+                || (tokens.is(0, "rollback") && tokens.isAny(last - 1, "to", "savepoint"));
+        return endsInName && last > 0 && !tokens.is(last, "all") ? last : -1;
     }
 
     /** Where the value of {@code SET name TO value} starts, which may be a bare word; or else the end. */
@@ -141,6 +157,9 @@ public final class NormalizedSql {
 
     /** {@code i} itself, if no constant or parameter starts there. */
     private int afterConstant(int i) {
+        if (i == handle) {
+            return i + 1;
+        }
         return switch (tokens.kind(i)) {
             case STRING, SPECIAL_STRING, NUMBER, PARAMETER, UNTERMINATED -> i + 1;
             case OPERATOR ->

@@ -23,6 +23,11 @@ class NormalizedSqlTest {
             ALTER TABLE t ALTER a SET NOT NULL                          | ALTER TABLE t ALTER a SET NOT NULL
             CREATE ROLE r PASSWORD hush                                 | CREATE ROLE r PASSWORD ?
             ALTER USER MAPPING FOR r SERVER s OPTIONS (password 'hush') | ALTER USER MAPPING FOR r SERVER s OPTIONS (password ?)
+            DECLARE "c_17" CURSOR FOR SELECT a FROM t                   | DECLARE ? CURSOR FOR SELECT a FROM t
+            FETCH FORWARD 100 FROM c_17                                 | FETCH FORWARD ? FROM ?
+            ROLLBACK TO SAVEPOINT s_17                                  | ROLLBACK TO SAVEPOINT ?
+            ROLLBACK AND CHAIN                                          | ROLLBACK AND CHAIN
+            DEALLOCATE ALL                                              | DEALLOCATE ALL
             DO $$ BEGIN PERFORM 1; END $$                               | DO ?
             SELECT a IN (1, 2, 'no end                                  | SELECT a IN (?, ...
             VALUES (1), (                                               | VALUES (?), (

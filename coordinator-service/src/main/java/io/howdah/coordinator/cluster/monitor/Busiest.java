@@ -10,6 +10,7 @@ import java.util.function.BiFunction;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Sums what calls cost for each subject, in bounded memory. When it is full, it keeps the half that has lately taken the
@@ -27,7 +28,8 @@ final class Busiest<K, S> {
     private final int capacity;
     private final Map<K, Sums<S>> subjects = new ConcurrentHashMap<>();
 
-    record Cost(StatementKind kind, boolean failed, long nanos, long rows, long bytesMoved) {}
+    /** @param kind null for more work of a call that is already counted */
+    record Cost(@Nullable StatementKind kind, boolean failed, long nanos, long rows, long bytesMoved) {}
 
     Busiest(int capacity) {
         this.capacity = capacity;
@@ -94,7 +96,9 @@ final class Busiest<K, S> {
 
         @SuppressWarnings("EnumOrdinal") // A map of counts would double what a new key costs.
         synchronized void add(Cost cost) {
-            calls[cost.kind().ordinal()]++;
+            if (cost.kind() != null) {
+                calls[cost.kind().ordinal()]++;
+            }
             errors += cost.failed() ? 1 : 0;
             nanos += cost.nanos();
             mostNanos = Math.max(mostNanos, cost.nanos());

@@ -6,7 +6,6 @@ import com.google.common.base.Ascii;
 import io.howdah.coordinator.result.QueryStats;
 import io.howdah.model.SqlError;
 import io.howdah.sql.lexer.Masking;
-import io.howdah.sql.lexer.Tokens;
 import io.howdah.sql.statement.Passwords;
 import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -62,21 +61,22 @@ public final class StatementMonitor {
     }
 
     /** Runs one statement, to its last row and its commit. */
-    public <T> T watch(Activity activity, Tokens sql, Supplier<T> statement, ToLongFunction<T> rowCount) {
-        activity.startStatement(sql.sql());
+    public <T> T watch(
+            Activity activity, String sql, CountedAs counted, Supplier<T> statement, ToLongFunction<T> rowCount) {
+        activity.startStatement(sql);
         T result;
         try {
             result = statement.get();
             activity.awaitSignals();
         } catch (SqlError e) {
-            record(activity, sql, Outcome.of(e), 0, e);
+            record(activity, sql, counted, Outcome.of(e), 0, e);
             throw e;
         } catch (RuntimeException e) {
             // A bad line in a load, or a client that left. What is Howdah's fault is logged where it is answered.
-            record(activity, sql, Outcome.ERROR, 0, null);
+            record(activity, sql, counted, Outcome.ERROR, 0, null);
             throw e;
         }
-        record(activity, sql, Outcome.OK, rowCount.applyAsLong(result), null);
+        record(activity, sql, counted, Outcome.OK, rowCount.applyAsLong(result), null);
         return result;
     }
 
@@ -101,7 +101,8 @@ public final class StatementMonitor {
         return new StatementTotals(0, times.count(), (long) errors, times.total(TimeUnit.MILLISECONDS), latency);
     }
 
-    private void record(Activity activity, Tokens sql, Outcome outcome, long rows, @Nullable SqlError error) {
+    private void record(
+            Activity activity, String sql, CountedAs counted, Outcome outcome, long rows, @Nullable SqlError error) {
         long nanos = activity.endStatement();
         QueryStats stats = activity.stats();
         Meters ofKind = requireNonNull(meters.get(activity.kind()));
@@ -112,13 +113,18 @@ public final class StatementMonitor {
         fromSegments.increment((double) stats.rowsFromSegments());
         Activity.Client client = activity.client();
         // What was rejected may be any text, such as a password that was pasted in the wrong place.
-        boolean rejected = outcome == Outcome.ERROR && activity.kind() == StatementKind.OTHER;
-        if (client != null && !rejected && sql.size() > 0) {
+        boolean rejected = outcome == Outcome.ERROR && activity.kind() == StatementKind.OTHER && !counted.resumes();
+        if (client != null && !rejected && counted.statement().size() > 0) {
             ledger.add(
                     client,
-                    sql,
+                    counted.statement(),
                     activity.key(),
-                    new Busiest.Cost(activity.kind(), outcome != Outcome.OK, nanos, rows, activity.bytesMoved()));
+                    new Busiest.Cost(
+                            counted.resumes() ? null : activity.kind(),
+                            outcome != Outcome.OK,
+                            nanos,
+                            rows,
+                            activity.bytesMoved()));
         }
 
         Level level = outcome == Outcome.FAULT ? Level.WARN : nanos >= slowNanos ? Level.INFO : Level.DEBUG;
@@ -139,8 +145,7 @@ public final class StatementMonitor {
             entry = entry.addKeyValue("sqlState", error.sqlState()).addKeyValue("node", node);
             ending += " " + error.sqlState() + (node.isEmpty() ? "" : " on " + node);
         }
-        entry.log(
-                "{} ms, {}, {}: {}", millis, label(activity.kind()), ending, Masking.mask(Passwords.hidden(sql.sql())));
+        entry.log("{} ms, {}, {}: {}", millis, label(activity.kind()), ending, Masking.mask(Passwords.hidden(sql)));
     }
 
     static String label(Enum<?> value) {

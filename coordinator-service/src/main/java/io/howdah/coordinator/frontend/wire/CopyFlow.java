@@ -1,5 +1,6 @@
 package io.howdah.coordinator.frontend.wire;
 
+import io.howdah.coordinator.cluster.monitor.CountedAs;
 import io.howdah.coordinator.session.Session;
 import io.howdah.coordinator.session.load.Loader;
 import io.howdah.coordinator.session.load.copy.CopyChecks;
@@ -39,7 +40,7 @@ final class CopyFlow {
                             Long::longValue,
                             then));
         } else {
-            new CopyTo(command, session, results).run(then);
+            new CopyTo(command, session, results).run(CountedAs.callOf(statement.tokens()), then);
         }
     }
 

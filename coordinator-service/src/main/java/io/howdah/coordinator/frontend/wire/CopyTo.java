@@ -1,6 +1,7 @@
 package io.howdah.coordinator.frontend.wire;
 
 import com.google.common.primitives.Ints;
+import io.howdah.coordinator.cluster.monitor.CountedAs;
 import io.howdah.coordinator.result.Result;
 import io.howdah.coordinator.result.ResultColumn;
 import io.howdah.coordinator.session.Session;
@@ -35,9 +36,9 @@ final class CopyTo {
     }
 
     /** @param then comes before the client hears of success */
-    void run(Runnable then) {
+    void run(CountedAs counted, Runnable then) {
         DataStatement query = CopyQuery.of(session, command);
-        session.execute(session.bind(query, List.of(), false), result -> {
+        session.execute(session.bind(query, List.of(), false), counted, result -> {
             RowBatch first = result.next();
             if (!ResultWriter.givesRows(query, query.tag(), result.columns())) {
                 throw new SqlError(SqlState.FEATURE_NOT_SUPPORTED, "COPY query must have a RETURNING clause");

@@ -1,6 +1,7 @@
 package io.howdah.coordinator.frontend.wire;
 
 import com.google.common.collect.Lists;
+import io.howdah.coordinator.cluster.monitor.CountedAs;
 import io.howdah.coordinator.execution.Argument;
 import io.howdah.coordinator.result.Result;
 import io.howdah.coordinator.result.ResultColumn;
@@ -185,10 +186,17 @@ final class OpenPortal implements AutoCloseable {
                             session,
                             "FETCH " + (mostRows == 0 ? "ALL" : mostRows) + " FROM " + Quote.name(name),
                             List.of()),
+                    // A cursor that SQL has declared has no query here, so each FETCH is a call.
+                    new CountedAs(
+                            portal.statement().tokens(), !(portal.statement() instanceof TypedStatement.CursorUse)),
                     wanted);
         } else if (tag == null) {
             tag = session.tag(statement());
-            count = run(session, new Portal(portal.statement(), portal.arguments(), alone), wanted);
+            count = run(
+                    session,
+                    new Portal(portal.statement(), portal.arguments(), alone),
+                    CountedAs.callOf(portal.statement().tokens()),
+                    wanted);
             if (source != null) {
                 source.confirm(session);
             }
@@ -214,7 +222,9 @@ final class OpenPortal implements AutoCloseable {
         String head = "DECLARE " + Quote.name(name) + " NO SCROLL CURSOR FOR ";
         try {
             session.execute(
-                    statement(session, head + portal.statement().tokens().sql(), portal.arguments()), Result::drain);
+                    statement(session, head + portal.statement().tokens().sql(), portal.arguments()),
+                    CountedAs.callOf(portal.statement().tokens()),
+                    Result::drain);
         } catch (SqlError e) {
             throw e.withPosition(Math.max(0, e.fields().position() - head.length()));
         }
@@ -226,9 +236,9 @@ final class OpenPortal implements AutoCloseable {
     }
 
     /** Returns the rows that it has sent or, if there is no result, changed. */
-    private long run(Session session, Portal running, long wanted) {
+    private long run(Session session, Portal running, CountedAs counted, long wanted) {
         AtomicLong count = new AtomicLong();
-        session.execute(running, result -> {
+        session.execute(running, counted, result -> {
             RowBatch batch = result.next();
             columns = result.columns();
             if (promised != null) {
