@@ -1,6 +1,7 @@
 package io.howdah.coordinator.frontend.wire;
 
 import com.google.common.primitives.Ints;
+import io.howdah.coordinator.cluster.monitor.CountedAs;
 import io.howdah.coordinator.result.Result;
 import io.howdah.coordinator.result.ResultColumn;
 import io.howdah.coordinator.session.Session;
@@ -38,10 +39,10 @@ final class CopyTo {
      * @param alone whether its transaction, unless that is a block, ends right after it
      * @param then comes before the client hears of success
      */
-    void run(boolean alone, Runnable then) {
+    void run(CountedAs counted, boolean alone, Runnable then) {
         DataStatement query = CopyQuery.of(session, command);
         // A write with no RETURNING would commit before it is refused.
-        session.execute(session.bind(query, List.of(), alone && query.tag().equals("SELECT")), result -> {
+        session.execute(session.bind(query, List.of(), alone && query.tag().equals("SELECT")), counted, result -> {
             RowBatch first = result.next();
             if (!ResultWriter.givesRows(query, query.tag(), result.columns())) {
                 throw new SqlError(SqlState.FEATURE_NOT_SUPPORTED, "COPY query must have a RETURNING clause");
