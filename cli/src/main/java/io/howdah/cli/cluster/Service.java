@@ -103,6 +103,11 @@ public final class Service {
         settings.putIfAbsent(setting, value);
     }
 
+    /** Whether it will save a {@link StartCache} when it is stopped. */
+    public boolean isRecording() {
+        return StartCache.isRecording(arguments());
+    }
+
     /** The value that the running process was started with. */
     Optional<String> startedWith(String setting) throws IOException {
         return pid().isPresent()
@@ -123,7 +128,7 @@ public final class Service {
     }
 
     public void stop() throws IOException, InterruptedException {
-        if (StartCache.isRecording(arguments())) {
+        if (isRecording()) {
             System.err.println("Stopping " + name + ", which first saves what makes this build start faster");
         }
         daemon.stop("TERM");
@@ -142,7 +147,7 @@ public final class Service {
     }
 
     /** They name settings and show no values, which may be secrets. */
-    private List<String> reasonsToRestart() throws IOException {
+    List<String> reasonsToRestart() throws IOException {
         List<String> reasons = new ArrayList<>();
         if (!Files.readString(settingsFile()).startsWith(HEADING)) {
             reasons.add("it is of another release");
@@ -171,7 +176,7 @@ public final class Service {
                 + settingsFile().toUri().toASCIIString().replace(",", "%2C");
     }
 
-    private String settingsText() throws IOException {
+    String settingsText() throws IOException {
         Properties properties = new Properties();
         properties.putAll(settings);
         StringWriter text = new StringWriter();

@@ -99,7 +99,19 @@ public final class TestCluster implements AutoCloseable {
         Servers.atExit(started::destroy);
         cluster.start();
         cluster.spec().workers().forEach(cluster::register);
+        cluster.nodes().forEach(node -> Servers.stopSyncing(node.postgres().spec()));
+        started.saveStartCaches();
         return started;
+    }
+
+    /** A run starts about a hundred services, and kills them, so none would ever save what halves the next start. */
+    private void saveStartCaches() throws IOException, InterruptedException {
+        Parallel.each(cluster.nodes(), node -> {
+            if (node.service().isRecording()) {
+                node.service().stop();
+            }
+        });
+        cluster.start();
     }
 
     /** Takes over what {@code bin/howdah} started in a home. Whatever is started from now on is of this build. */
@@ -230,11 +242,15 @@ public final class TestCluster implements AutoCloseable {
     /** Starts one more worker, and waits until it has joined. */
     public void addWorker() throws IOException, InterruptedException {
         requireOwn();
-        Map<ServerSpec, PostgresServer> servers = new HashMap<>();
-        cluster.nodes().forEach(node -> servers.put(node.postgres().spec(), node.postgres()));
+        Map<String, PostgresServer> servers = new HashMap<>();
+        cluster.nodes().forEach(node -> servers.put(node.postgres().spec().name(), node.postgres()));
         ClusterSpec grown =
                 spec().withPgPort(home.read().pgPort()).withWorkers(workers().size() + 1);
-        cluster = new LocalCluster(home, grown, programs(), server -> servers.computeIfAbsent(server, Servers::create));
+        cluster = new LocalCluster(
+                home,
+                grown,
+                programs(),
+                server -> servers.computeIfAbsent(server.name(), name -> Servers.create(server)));
         cluster.start();
         cluster.register(grown.workers().getLast());
     }

@@ -1,5 +1,6 @@
 package io.howdah.coordinator.frontend.wire;
 
+import io.howdah.coordinator.cluster.monitor.CountedAs;
 import io.howdah.coordinator.session.Session;
 import io.howdah.coordinator.session.load.Loader;
 import io.howdah.coordinator.session.load.copy.CopyChecks;
@@ -25,8 +26,8 @@ final class CopyFlow {
         this.loader = loader;
     }
 
-    /** @param then comes before the client hears of success */
-    void run(TypedStatement.Copy statement, Session session, Runnable then) {
+    /** As {@link CopyTo#run}. */
+    void run(TypedStatement.Copy statement, Session session, boolean alone, Runnable then) {
         CopyCommand command = CopyChecks.parse(session, statement.tokens());
         if (command.fromClient()) {
             CopyFrom copy = new CopyFrom(loader);
@@ -39,7 +40,7 @@ final class CopyFlow {
                             Long::longValue,
                             then));
         } else {
-            new CopyTo(command, session, results).run(then);
+            new CopyTo(command, session, results).run(CountedAs.callOf(statement.tokens()), alone, then);
         }
     }
 

@@ -42,7 +42,7 @@ public final class SegmentStatistics {
 
     private static final String SHOW = """
             SELECT pg_catalog.pg_restore_relation_stats('schemaname', nspname::text, 'relname', relname::text, 'reltuples', row_count::real)
-            FROM howdah.foreign_statistics JOIN pg_catalog.pg_class c ON c.oid = relation
+            FROM howdah.foreign_stats JOIN pg_catalog.pg_class c ON c.oid = relation
             JOIN pg_catalog.pg_namespace n ON n.oid = relnamespace WHERE c.oid = $1::oid
             """;
 
@@ -138,10 +138,10 @@ public final class SegmentStatistics {
                 SELECT i - 1, sum(n), count(*), count(*) FILTER (WHERE n = 1) FROM (
                     SELECT i, count(*) AS n FROM (SELECT ARRAY[0%s] AS hashes FROM %s OFFSET 0) sample, unnest(hashes) WITH ORDINALITY v (hash, i)
                     WHERE hash IS NOT NULL GROUP BY i, hash) counted
-                GROUP BY i""";
+                GROUP BY i""".formatted(hashes, table.name() + sample);
         record Counts(int column, long values, long different, long once) {}
         Map<Integer, Double> distinct = new HashMap<>();
-        for (Counts seen : Row.as(Counts.class, link.rows(counts.formatted(hashes, table.name() + sample)))) {
+        for (Counts seen : Row.as(Counts.class, link.rows(counts))) {
             // The estimator of Haas and Stokes, which PostgreSQL uses too.
             distinct.put(
                     seen.column,

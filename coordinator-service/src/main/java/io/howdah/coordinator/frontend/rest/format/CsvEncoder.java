@@ -2,6 +2,7 @@ package io.howdah.coordinator.frontend.rest.format;
 
 import io.howdah.coordinator.result.ResultColumn;
 import io.howdah.model.Bytes;
+import io.howdah.model.PlainFields;
 import io.howdah.model.RowBatch;
 import io.howdah.model.RowWriter;
 import java.util.List;
@@ -34,6 +35,7 @@ public final class CsvEncoder implements Encoder {
         }
     }
 
+    private final PlainFields plain = new PlainFields(',', '"');
     private final BodyWriter out;
     private final boolean spreadsheet;
     private Guard[] guarded = {};
@@ -67,6 +69,12 @@ public final class CsvEncoder implements Encoder {
         Bytes bytes = rows.bytes();
         int column = 0;
         for (int at = 0; at < bytes.length(); at++) {
+            int length = spreadsheet ? 0 : plain.convert(bytes, at);
+            if (length > 0) {
+                out.write(plain.converted(), 0, length);
+                at += length - 1;
+                continue;
+            }
             if (CopyText.isNull(bytes, at)) {
                 at += 2;
             } else if (guarded.length > 0) {
@@ -74,7 +82,7 @@ public final class CsvEncoder implements Encoder {
             }
             boolean last = bytes.at(at) == '\n';
             out.write(last ? '\n' : ',');
-            column = last ? 0 : column + 1;
+            column = last || !spreadsheet ? 0 : column + 1;
         }
     }
 
