@@ -45,8 +45,6 @@ public final class Probes {
                     FROM changes, zone, LATERAL (SELECT low + (high - low) / 2 AS at) middle WHERE high - low > 1)
                 SELECT md5(string_agg(at || ' ' || %1$s, ',' ORDER BY at))
                 FROM zone, (SELECT high FROM changes WHERE high - low = 1 UNION ALL SELECT -5364662400) moments (at)""".formatted("(date_part('epoch', " + local + ") - at)::integer");
-        return SqlWriter.whole(Expr.of(
-                changes,
-                name == null ? new Expr.Text("current_setting('TimeZone')") : name));
+        return SqlWriter.whole(Expr.of(changes, name == null ? new Expr.Text("current_setting('TimeZone')") : name));
     }
 }

@@ -1,9 +1,9 @@
 package io.howdah.sql.tree;
-import java.util.Set;
 
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
