@@ -62,9 +62,9 @@ public final class Bytes {
         return array != null ? array[index] : file.get(index);
     }
 
-    /** The eight bytes from here as one of {@link Words}, with zeros for any past the end. */
+    /** The eight bytes from here as a word for {@link Octets}, with zeros for any past the end. */
     long word(int index) {
-        return array != null && index <= array.length - Long.BYTES ? Words.read(array, index) : byBytes(index);
+        return array != null && index <= array.length - Long.BYTES ? Octets.read(array, index) : byBytes(index);
     }
 
     private long byBytes(int index) {

@@ -29,20 +29,20 @@ public final class PlainFields {
         long startsField = FIRST_BYTE;
         for (int length = 0; length < MOST_BYTES; length += Long.BYTES) {
             long word = rows.word(start + length);
-            long tabs = Words.matching(word, '\t');
-            long newlines = Words.matching(word, '\n');
+            long tabs = Octets.matching(word, '\t');
+            long newlines = Octets.matching(word, '\n');
             long ends = tabs | newlines;
-            Words.write(buffer, length, word ^ ((tabs >>> 7) * ('\t' ^ delimiter)));
-            long special = Words.matching(word, '\\')
-                    | Words.matching(word, quote)
-                    | Words.matching(word, delimiter)
-                    | ((startsField | (ends << Byte.SIZE)) & (ends | Words.matching(word, ' ')));
+            Octets.write(buffer, length, word ^ ((tabs >>> 7) * ('\t' ^ delimiter)));
+            long special = Octets.matching(word, '\\')
+                    | Octets.matching(word, quote)
+                    | Octets.matching(word, delimiter)
+                    | ((startsField | (ends << Byte.SIZE)) & (ends | Octets.matching(word, ' ')));
             long stop = Long.lowestOneBit(special | newlines);
             if (stop != 0 && (stop & special) == 0) {
-                return length + Words.first(stop) + 1;
+                return length + Octets.first(stop) + 1;
             }
             long passed = tabs & (stop - 1);
-            whole = passed == 0 ? whole : length + Words.first(Long.highestOneBit(passed)) + 1;
+            whole = passed == 0 ? whole : length + Octets.first(Long.highestOneBit(passed)) + 1;
             if (stop != 0) {
                 break;
             }

@@ -25,12 +25,12 @@ public final class RowReader {
         starts[0] = at;
         for (; at < bytes.length(); at += Long.BYTES) {
             long word = bytes.word(at);
-            long newlines = Words.matching(word, '\n');
-            for (long ends = newlines | Words.matching(word, '\t'); ends != 0; ends &= ends - 1) {
+            long newlines = Octets.matching(word, '\n');
+            for (long ends = newlines | Octets.matching(word, '\t'); ends != 0; ends &= ends - 1) {
                 if (++fields == starts.length) {
                     starts = Arrays.copyOf(starts, fields * 2);
                 }
-                starts[fields] = at + Words.first(ends) + 1;
+                starts[fields] = at + Octets.first(ends) + 1;
                 if ((Long.lowestOneBit(ends) & newlines) != 0) {
                     return true;
                 }

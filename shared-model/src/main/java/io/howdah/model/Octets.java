@@ -5,13 +5,13 @@ import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 
 /** Looks at eight bytes at once, with the first in the lowest bits. A mask has the top bit of each byte that it stands for. */
-final class Words {
+final class Octets {
     private static final VarHandle IN_ARRAY =
             MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
     private static final long ONES = 0x0101010101010101L;
     private static final long LOW_BITS = 0x7f * ONES;
 
-    private Words() {}
+    private Octets() {}
 
     static long read(byte[] array, int index) {
         return (long) IN_ARRAY.get(array, index);
