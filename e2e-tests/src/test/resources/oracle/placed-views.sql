@@ -164,6 +164,15 @@ howdah: SELECT undistribute_table('kept');
 -- refuse: 40001
 2: TABLE kept;
 2: ROLLBACK;
+-- The same with a plan that has been kept.
+CREATE MATERIALIZED VIEW planned AS SELECT 1 AS n DISTRIBUTED BY (n);
+2: TABLE planned;
+2: BEGIN ISOLATION LEVEL REPEATABLE READ;
+2: SELECT 1;
+howdah: SELECT undistribute_table('planned');
+-- refuse: 40001
+2: TABLE planned;
+2: ROLLBACK;
 
 -- What PostgreSQL runs by itself can neither read nor refresh it.
 CREATE TABLE dials (n int);

@@ -5,6 +5,7 @@ import io.howdah.coordinator.cluster.membership.Server;
 import io.howdah.coordinator.execution.cache.PlanCache;
 import io.howdah.coordinator.result.Result;
 import io.howdah.coordinator.result.ResultColumn;
+import io.howdah.coordinator.schema.catalog.PlacedViews;
 import io.howdah.coordinator.schema.catalog.ResultTypes;
 import io.howdah.coordinator.transaction.Transaction;
 import io.howdah.coordinator.transaction.link.TypedValues;
@@ -102,9 +103,11 @@ public final class QueryEngine {
                 } catch (SqlError e) {
                     // Locking a table that has been dropped fails before the plan's version can be checked.
                     if (!e.sqlState().matches("42P01|3F000")
-                            || !e.fields().context().isEmpty()
-                            || !transaction.restart()) {
+                            || !e.fields().context().isEmpty()) {
                         throw e;
+                    }
+                    if (!transaction.restart()) {
+                        throw PlacedViews.ifStorageIsGone(e);
                     }
                     if (transaction.links().inspect(transaction.schema()::read)
                             == found.prepared().schemaVersion()) {

@@ -51,6 +51,15 @@ public final class PlacedViews {
         }
     }
 
+    /** A plan that was kept from before the snapshot still names the view's table. */
+    public static SqlError ifStorageIsGone(SqlError missing) {
+        return missing.fields().message().contains("\"howdah_views.rows_")
+                ? new SqlError(
+                        SqlState.SERIALIZATION_FAILURE,
+                        "a materialized view was dropped or undistributed after the transaction began")
+                : missing;
+    }
+
     private static SqlError changed(String view, String how) {
         return new SqlError(
                 SqlState.SERIALIZATION_FAILURE,
