@@ -89,8 +89,7 @@ final class AggregateBeforeJoin {
         List<From> others = new ArrayList<>(items);
         From stub = planning.oneRow();
         others.set(item, outer == null ? stub : new From.Join(outer.type(), outer.left(), stub, rest));
-        Select above =
-                new Select(keys, others.stream().reduce(From::cross).orElseThrow(), outer == null ? rest : conditions);
+        Select above = new Select(keys, From.cross(others), outer == null ? rest : conditions);
         List<Column> used = Contents.of(above).columns().stream()
                 .filter(column -> column.alias().equals(table.alias()))
                 .toList();

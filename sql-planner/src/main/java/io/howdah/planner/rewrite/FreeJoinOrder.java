@@ -29,6 +29,6 @@ public final class FreeJoinOrder extends Rewriter {
             return query;
         }
         conditions.addAll(select.where());
-        return select.withSource(items.stream().reduce(From::cross).orElseThrow(), conditions);
+        return select.withSource(From.cross(items), conditions);
     }
 }

@@ -52,7 +52,7 @@ public final class JoinScalarAggregates extends Rewriter {
         if (joined.isEmpty()) {
             return query;
         }
-        From from = items.stream().reduce(From::cross).orElseThrow();
+        From from = From.cross(items);
         for (From.Derived aggregates : joined) {
             // PostgreSQL does not remember what it knows to be one row, and a barrier hides that.
             From hidden = new From.Derived(aggregates.query(), aggregates.alias(), aggregates.columns(), true);

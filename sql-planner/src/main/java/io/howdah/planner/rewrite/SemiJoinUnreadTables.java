@@ -8,7 +8,6 @@ import io.howdah.sql.tree.Query;
 import io.howdah.sql.tree.Query.Select;
 import io.howdah.sql.tree.Rewriter;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 
@@ -39,9 +38,7 @@ public final class SemiJoinUnreadTables extends Rewriter {
         while (!unread.isEmpty()) {
             toExists(takeJoined(unread, conditions), items, conditions);
         }
-        return items.size() == before
-                ? query
-                : select.withSource(items.stream().reduce(From::cross).orElseThrow(), conditions);
+        return items.size() == before ? query : select.withSource(From.cross(items), conditions);
     }
 
     private static boolean dropsDuplicates(Select select) {
@@ -71,20 +68,17 @@ public final class SemiJoinUnreadTables extends Rewriter {
         long linked = items.stream()
                 .filter(item -> !tables.contains(item) && links.uses(Contents.aliases(item)))
                 .count();
-        From all = items.stream().reduce(From::cross).orElseThrow();
+        From all = From.cross(items);
         // Stopping at the first match would hide an error that a later row raises.
         if (linked == 1 && links.isPlain() && FallibleConditions.isSafeOver(Expr.all(on), all)) {
             items.removeAll(tables);
             conditions.removeAll(on);
-            conditions.add(new Expr.SubLink(
-                    Expr.SubLink.Kind.EXISTS,
-                    new Select(List.of(), tables.stream().reduce(From::cross).orElseThrow(), on)));
+            conditions.add(new Expr.SubLink(Expr.SubLink.Kind.EXISTS, new Select(List.of(), From.cross(tables), on)));
         }
     }
 
     private static List<Expr> on(List<From> tables, List<Expr> conditions) {
-        Set<String> aliases = new HashSet<>();
-        tables.forEach(table -> aliases.addAll(Contents.aliases(table)));
+        Set<String> aliases = Contents.aliases(From.cross(tables));
         return conditions.stream()
                 .filter(condition -> Contents.of(condition).uses(aliases))
                 .toList();

@@ -78,6 +78,11 @@ public sealed interface From {
         }
     }
 
+    /** The cross product of one item or more, in their order. */
+    static From cross(List<From> items) {
+        return items.stream().reduce(From::cross).orElseThrow();
+    }
+
     static From cross(@Nullable From left, From right) {
         return left == null ? right : new Join(Join.Type.INNER, left, right, List.of());
     }
